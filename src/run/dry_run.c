@@ -99,9 +99,9 @@ static void record_bytes(const record *out, const char *path, double bytes)
         record_real(out, path, bytes);
 }
 
-/* What a process holds before the run, and the most that the reader of a graph file has held. */
 typedef struct process_size {
-    double resident, while_reading;
+    double resident;        /* before the run */
+    double while_preparing; /* the most that rank 0 held, to read a graph file and partition it */
 } process_size;
 
 static void record_job(hop_run *run, int per_host, process_size process)
@@ -122,11 +122,11 @@ static void record_job(hop_run *run, int per_host, process_size process)
         (double)placing_record_cut(&net->placement, cut, out) / (double)net->topology->nodes;
     record_flag(out, "machine.cut_is_sampled", !exact);
     const double on_each = run->replicated_bytes + process.resident;
-    const double on_busiest = fmax(run->divided_bytes * share + on_each, process.while_reading);
-    const double on_all =
-        fmax(run->divided_bytes + on_each * ranks, on_busiest + process.resident * (ranks - 1));
-    record_bytes(out, "machine.bytes_per_rank", on_busiest);
-    record_bytes(out, "machine.bytes_per_host", fmin(on_busiest * per_host, on_all));
+    const double running = run->divided_bytes * share + on_each;
+    const double extra_of_rank_0 = fmax(0, process.while_preparing - running);
+    const double on_all = run->divided_bytes + on_each * ranks + extra_of_rank_0;
+    record_bytes(out, "machine.bytes_per_rank", running + extra_of_rank_0);
+    record_bytes(out, "machine.bytes_per_host", fmin(running * per_host + extra_of_rank_0, on_all));
     record_bytes(out, "machine.peak_bytes", on_all);
 }
 
@@ -139,10 +139,6 @@ hop_status dry_run(driver *self, const run_request *request)
     const int per_host = hop_option_given(options, "ranks-per-host")
                              ? (int)hop_option_count(options, "ranks-per-host")
                              : ranks;
-    uint64_t peaks = 0;
-    HOP_TRY(memory_peak(request->ranks, &peaks));
-    process_size process = {.resident = memory_resident()};
-    process.while_reading = (double)peaks - process.resident * (request->ranks->size - 1);
     /* The real ranks, which plan for the imagined ones. */
     comm *const planners = hop_alloc(scope, 1, sizeof *planners);
     if (!planners)
@@ -152,12 +148,14 @@ hop_status dry_run(driver *self, const run_request *request)
         return HOP_NO_RESOURCE;
     run_request imagined = *request;
     imagined.ranks = planners;
-    const double before_plan = memory_resident();
     HOP_TRY(driver_estimate(self, &imagined));
-    process.resident += fmax(0, memory_resident() - before_plan); /* a plan may read its input */
+    process_size process = {.resident = memory_resident()}; /* with what the plan has read */
     network *const net = physical_network(&self->run);
     net->placement.rank = 0;
     HOP_TRY(placing_complete(net));
+    uint64_t peaks = 0;
+    HOP_TRY(memory_peak(request->ranks, &peaks));
+    process.while_preparing = (double)peaks - process.resident * (request->ranks->size - 1);
     if (planners->rank == 0)
         record_job(&self->run, per_host, process);
     return scope->status;
