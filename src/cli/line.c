@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "cli/files.h"
 #include "cli/help.h"
 #include "cli/words.h"
 #include "run/driver.h"
@@ -124,7 +125,8 @@ static hop_status take_arguments(command_line *line, const char *const *argument
  * So the words are read several times, each time with more options declared. */
 hop_status line_parse(command_line *line, const registry *known, const char *const *words)
 {
-    *line = (command_line){.registry = *known, .options = {.scope = &line->scope}};
+    *line = (command_line){
+        .registry = *known, .options.scope = &line->scope, .call.options = &line->options};
     const bool opens_with_help = words[0] && strcmp(words[0], "help") == 0;
     words += opens_with_help;
     HOP_TRY(read_common_options(line, words));
@@ -158,7 +160,6 @@ static hop_status invoke(command_line *line, const line_setting *setting)
     call->scope = &line->scope;
     call->ranks = &line->ranks;
     call->registry = &line->registry;
-    call->options = &line->options;
     call->validate_only = setting->validate_only;
     call->sink = setting->sink;
     call->loader = (topology_loader){
@@ -169,6 +170,8 @@ static hop_status invoke(command_line *line, const line_setting *setting)
         .share = share_from_rank_0,
         .user = &line->ranks,
     };
+    if (line->ranks.rank == 0)
+        HOP_TRY(files_check(call, setting->sweep));
     if (line->command->takes_algorithm && !setting->validate_only)
         HOP_TRY(placing_arrange(&line->options, &line->ranks));
     return line->command->execute(call);

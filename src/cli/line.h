@@ -30,6 +30,7 @@ typedef struct line_setting {
     const comm *ranks; /* its scope is not touched */
     listener listener;
     record_sink sink;
+    const invocation *sweep; /* of which the line is a point, or NULL */
     bool validate_only;
 } line_setting;
 

@@ -5,7 +5,6 @@
 
 #include "analysis/search.h"
 #include "base/bits.h"
-#include "base/file.h"
 #include "comm/hosts.h"
 #include "comm/memory.h"
 #include "run/link_loads.h"
@@ -32,19 +31,6 @@ static hop_status open_record(driver *self)
     return out->scope->status;
 }
 
-static hop_status check_outputs(const run_request *request)
-{
-    hop_scope *const scope = request->ranks->scope;
-    if (!request->algorithm->write && hop_option_given(request->options, "output"))
-        return hop_fail(scope, HOP_BAD_INPUT, "--output does not apply to %s, which writes no data",
-                        request->algorithm->name);
-    const option_value *const values = request->options->values.items;
-    for (size_t i = 0; request->ranks->rank == 0 && i < request->options->values.count; i++)
-        if (values[i].option->kind == HOP_OUTPUT_FILE && values[i].text)
-            HOP_TRY(file_check_writable(scope, values[i].text));
-    return HOP_OK;
-}
-
 hop_status driver_estimate(driver *self, const run_request *request)
 {
     const hop_algorithm *const algorithm = request->algorithm;
@@ -64,7 +50,9 @@ hop_status driver_estimate(driver *self, const run_request *request)
     if (request->default_max_steps > 0 && !hop_option_given(request->options, "max-steps"))
         self->run.network.max_steps = request->default_max_steps;
     HOP_TRY(open_record(self));
-    HOP_TRY(check_outputs(request));
+    if (!algorithm->write && hop_option_given(request->options, "output"))
+        return hop_fail(request->ranks->scope, HOP_BAD_INPUT,
+                        "--output does not apply to %s, which writes no data", algorithm->name);
     if (algorithm->plan)
         HOP_TRY(algorithm->plan(&self->run, self->data));
     self->seconds.setup = seconds_now() - start;

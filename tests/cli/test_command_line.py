@@ -137,6 +137,26 @@ class Errors(Case):
             with self.subTest(line):
                 self.refused(line, phrase)
 
+    def test_an_output_is_no_other_file_of_the_line(self):
+        self.write("g.edges", "0 1 0.5\n")
+        (self.directory / "link").symlink_to("g.edges")
+        for line, phrase in (
+                (SORT + " --trace t.txt -o ./t.txt", "given to --output"),
+                (SORT + " --link-loads-file t.csv --timeline t.csv", "--link-loads-file"),
+                (SORT + " --input g.edges -o link", "given to --input"),
+                ("run route ring:2 --on bsn:g.edges --link-loads-file g.edges", "given to --on"),
+                ("export g.edges -o g.edges", "also read"),
+                ("fit g.edges -o g.edges", "also read")):
+            with self.subTest(line):
+                self.refused(line, "would overwrite", phrase, ranks=2)
+        self.assertEqual(sorted(os.listdir(self.directory)), ["g.edges", "link"])
+        self.assertEqual(self.read("g.edges"), "0 1 0.5\n")
+        self.hopstep(SORT + " -o /dev/null --timeline /dev/null")
+
+    def test_an_output_that_cannot_be_written_is_refused_before_the_work(self):
+        for line in ("run token ring:4 --max-steps 1 --timeline", "fit absent -o"):
+            self.refused(line + " no/such.json", "cannot write no/such.json", status=3, ranks=2)
+
     def test_a_failed_write_to_standard_output_is_exit_3(self):
         full = in_shell('exec "$@" >/dev/full')
         for line in ("--help", SORT, SORT + " --format json"):

@@ -52,7 +52,6 @@ class Traces(PictureCase):
 
     def test_what_cannot_be_written_is_refused(self):
         self.refused(f"{SORT} --trace t.png", ".jsonl, .txt or .html")
-        self.refused(f"{SORT} --trace t.txt -o t.txt", "both name")
         self.refused("run token ring:5000 --trace t.html", "4096", status=3)
         self.refused("run token ring:4 --hops 200000 --trace t.html", "at most 131072 hops",
                      ".jsonl")

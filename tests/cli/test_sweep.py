@@ -40,6 +40,7 @@ class Plans(SweepCase):
             ("run route ring:{4,6} --pattern shuffle", "in: run route ring:6"),
             ("run route ring:4 --input absent", "cannot read absent"),
             ("run route ring:4 -o results", "would overwrite"),
+            ("export ring:4 --to edges -o plan", "would overwrite"),
             ("info ring:{4..}", "{4..} is none of"),
             ("info ring:{4,5", "no partner"),
             ("info ring:{1..99999999999}", "at most 100000"),

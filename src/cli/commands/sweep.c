@@ -1,7 +1,6 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/number.h"
 #include "cli/sweep/fingerprint.h"
@@ -77,33 +76,14 @@ static void pass_progress(void *user, const char *what, double done, double tota
     scope_progress(self->call->scope, text, done, total);
 }
 
-static bool is_same_file(const char *one, const char *other)
-{
-    struct stat a, b;
-    return strcmp(one, other) == 0 || (stat(one, &a) == 0 && stat(other, &b) == 0 &&
-                                       a.st_dev == b.st_dev && a.st_ino == b.st_ino);
-}
-
-static hop_status refuse_unsuitable(const sweep *self, command_line *line)
-{
-    if (line->wants_help || line->wants_version || strcmp(line->command->name, "sweep") == 0)
-        return hop_fail(&line->scope, HOP_BAD_INPUT,
-                        "a plan cannot have --help, --version or another sweep");
-    const option_value *const values = line->options.values.items;
-    for (size_t i = 0; self->output && i < line->options.values.count; i++)
-        if (values[i].option->kind == HOP_OUTPUT_FILE && values[i].text &&
-            is_same_file(values[i].text, self->output))
-            return hop_fail(&line->scope, HOP_BAD_INPUT, "--%s would overwrite the sweep's results",
-                            values[i].option->name);
-    return HOP_OK;
-}
-
 /* Any failure is the line's, and shows when that is executed. Only rank 0 gets the key. */
 static void open_line(sweep *self, const plan_point *point, command_line *line, fingerprint *key)
 {
     self->current = point;
-    if (line_parse(line, self->call->registry, point->words) == HOP_OK)
-        refuse_unsuitable(self, line);
+    if (line_parse(line, self->call->registry, point->words) == HOP_OK &&
+        (line->wants_help || line->wants_version || strcmp(line->command->name, "sweep") == 0))
+        hop_fail(&line->scope, HOP_BAD_INPUT,
+                 "a plan cannot have --help, --version or another sweep");
     if (self->call->ranks->rank == 0)
         *key = fingerprint_of(self->call, line, point->words, self->digests);
 }
@@ -119,6 +99,7 @@ static hop_status execute_line(sweep *self, command_line *line, bool validate_on
         .ranks = line_needs_ranks(line) ? &ranks : &alone,
         .listener = validate_only ? (listener){0} : (listener){self, pass_warning, pass_progress},
         .sink = {self, take_record},
+        .sweep = self->call,
         .validate_only = validate_only,
     };
     if (line_needs_ranks(line))

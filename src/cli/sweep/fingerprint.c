@@ -8,6 +8,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "cli/files.h"
+
 typedef struct hasher {
     XXH3_state_t state;
     hop_scope *scope;
@@ -73,36 +75,16 @@ static hop_status add_file(hasher *self, const char *path)
     return HOP_OK;
 }
 
-/* A topology may be a file, also after a family's name as in bsn:group.edges. */
-static hop_status add_if_file(hasher *self, const char *text)
+/* Of the sweep's own files only the plug-ins count: its plan may change while a point stays. */
+static hop_status add_inputs(hasher *self, const invocation *call, bool with_arguments)
 {
-    for (const char *rest = text; rest; rest = strchr(rest, ':') ? strchr(rest, ':') + 1 : NULL) {
-        struct stat about;
-        const bool is_size = rest != text && strspn(rest, "0123456789x") == strlen(rest);
-        if (!is_size && stat(rest, &about) == 0 && S_ISREG(about.st_mode))
-            return add_file(self, rest);
-    }
+    vector listed = {0};
+    HOP_TRY(files_list(self->scope, call, &listed));
+    const named_file *const files = listed.items;
+    for (size_t i = 0; i < listed.count; i++)
+        if (!files[i].is_output && (with_arguments || files[i].option))
+            HOP_TRY(add_file(self, files[i].path));
     return HOP_OK;
-}
-
-static hop_status add_options(hasher *self, const hop_options *options)
-{
-    const option_value *const values = options->values.items;
-    for (const option_value *value = values; value < values + options->values.count; value++) {
-        const char *const *const given = value->given.items;
-        for (size_t i = 0; value->option->kind == HOP_INPUT_FILE && i < value->given.count; i++)
-            HOP_TRY(add_file(self, given[i]));
-    }
-    const char *const host = hop_option_text(options, "on");
-    return host ? add_if_file(self, host) : HOP_OK;
-}
-
-static hop_status add_files(hasher *self, const invocation *sweep, const command_line *line)
-{
-    for (size_t i = line->command->takes_algorithm; i < line->call.argument_count; i++)
-        HOP_TRY(add_if_file(self, line->call.arguments[i]));
-    HOP_TRY(add_options(self, &line->options));
-    return add_options(self, sweep->options);
 }
 
 fingerprint fingerprint_of(const invocation *sweep, command_line *line, const char *const *words,
@@ -115,7 +97,7 @@ fingerprint fingerprint_of(const invocation *sweep, command_line *line, const ch
     add_text(&self, setting);
     for (; *words; words++)
         add_text(&self, *words);
-    if (line->scope.status == HOP_OK)
-        add_files(&self, sweep, line);
+    if (line->scope.status == HOP_OK && add_inputs(&self, &line->call, true) == HOP_OK)
+        add_inputs(&self, sweep, false);
     return finish(&self.state);
 }

@@ -1,7 +1,6 @@
 #include "output/trace/trace_files.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/bits.h"
 #include "base/file.h"
@@ -34,24 +33,6 @@ static const struct trace_form *form_of(const char *path)
     return NULL;
 }
 
-static hop_status check_paths(const driver *run)
-{
-    static const char *const names[] = {"trace", "timeline", "output"};
-    hop_scope *const scope = run->run.network.scope;
-    for (size_t i = 0; i < 2; i++) {
-        const char *const path = hop_option_text(run->request.options, names[i]);
-        if (path && run->request.ranks->rank == 0)
-            HOP_TRY(file_check_writable(scope, path));
-        for (size_t other = i + 1; path && other < COUNT_OF(names); other++) {
-            const char *const second = hop_option_text(run->request.options, names[other]);
-            if (second && strcmp(path, second) == 0 && strncmp(path, "/dev/", 5) != 0)
-                return hop_fail(scope, HOP_BAD_INPUT, "--%s and --%s both name %s", names[i],
-                                names[other], path);
-        }
-    }
-    return HOP_OK;
-}
-
 hop_status trace_files_check(const driver *run)
 {
     const network *const net = &run->run.network;
@@ -63,7 +44,7 @@ hop_status trace_files_check(const driver *run)
         HOP_TRY(layout_require_fit(net->scope, net->topology));
         net->trace->lower_limit = REPLAY_MOST_EVENTS;
     }
-    return check_paths(run);
+    return HOP_OK;
 }
 
 static hop_status write_trace(const driver *run, const char *path)

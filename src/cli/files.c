@@ -1,0 +1,99 @@
+#include "cli/files.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+
+static hop_status add_file(hop_scope *scope, vector *files, named_file file)
+{
+    named_file *const slot = vector_extend(scope, files, 1, sizeof *slot);
+    if (slot)
+        *slot = file;
+    return scope->status;
+}
+
+/* A topology may be a file, also after a family's name as in bsn:group.edges. */
+static hop_status add_if_file(hop_scope *scope, vector *files, const char *text, const char *option)
+{
+    for (const char *rest = text; rest; rest = strchr(rest, ':') ? strchr(rest, ':') + 1 : NULL) {
+        struct stat about;
+        const bool is_size = rest != text && strspn(rest, "0123456789x") == strlen(rest);
+        if (!is_size && stat(rest, &about) == 0 && S_ISREG(about.st_mode))
+            return add_file(scope, files, (named_file){rest, option, .is_output = false});
+    }
+    return HOP_OK;
+}
+
+static hop_status add_options(hop_scope *scope, vector *files, const hop_options *options)
+{
+    const option_value *const values = options->values.items;
+    for (const option_value *value = values; value < values + options->values.count; value++) {
+        const hop_option *const option = value->option;
+        const char *const *const given = value->given.items;
+        const bool is_output = option->kind == HOP_OUTPUT_FILE;
+        for (size_t i = 0; (is_output || option->kind == HOP_INPUT_FILE) && i < value->given.count;
+             i++)
+            HOP_TRY(add_file(scope, files, (named_file){given[i], option->name, is_output}));
+    }
+    return add_if_file(scope, files, hop_option_text(options, "on"), "on");
+}
+
+hop_status files_list(hop_scope *scope, const invocation *call, vector *files)
+{
+    for (size_t i = call->algorithm != NULL; i < call->argument_count; i++)
+        HOP_TRY(add_if_file(scope, files, call->arguments[i], NULL));
+    return add_options(scope, files, call->options);
+}
+
+/* What all paths to a file have in common. One that is not there yet is a name in a directory. */
+typedef struct identity {
+    struct stat place;
+    const char *name;
+} identity;
+
+/* False for what any number of outputs may share: devices, pipes and standard output. */
+static bool identify(const char *path, identity *file)
+{
+    file->name = "";
+    if (stat(path, &file->place) == 0)
+        return S_ISREG(file->place.st_mode) && strcmp(path, "/dev/stdout") != 0;
+    file->name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    char directory[PATH_MAX];
+    snprintf(directory, sizeof directory, "%.*s.", (int)(file->name - path), path);
+    return stat(directory, &file->place) == 0;
+}
+
+static bool is_same_file(const char *one, const char *other)
+{
+    identity a, b;
+    return identify(one, &a) && identify(other, &b) && a.place.st_dev == b.place.st_dev &&
+           a.place.st_ino == b.place.st_ino && strcmp(a.name, b.name) == 0;
+}
+
+static hop_status check_output(hop_scope *scope, const named_file *output, const vector *files)
+{
+    const named_file *const all = files->items;
+    for (const named_file *other = all; other < all + files->count; other++)
+        if (other != output && is_same_file(output->path, other->path))
+            return hop_fail(scope, HOP_BAD_INPUT,
+                            "--%s would overwrite %s, which is also %s%s; choose another name",
+                            output->option, other->path, other->option ? "given to --" : "read",
+                            other->option ? other->option : "");
+    return file_check_writable(scope, output->path);
+}
+
+hop_status files_check(const invocation *call, const invocation *sweep)
+{
+    vector files = {0};
+    HOP_TRY(files_list(call->scope, call, &files));
+    const size_t own = files.count;
+    if (sweep)
+        HOP_TRY(files_list(call->scope, sweep, &files));
+    const named_file *const all = files.items;
+    for (size_t i = 0; i < own; i++)
+        if (all[i].is_output)
+            HOP_TRY(check_output(call->scope, &all[i], &files));
+    return HOP_OK;
+}

@@ -1,0 +1,20 @@
+/* The files that a command line names. Nothing is collective. */
+#ifndef CLI_FILES_H
+#define CLI_FILES_H
+
+#include "cli/command.h"
+
+typedef struct named_file {
+    const char *path;
+    const char *option; /* NULL for an argument */
+    bool is_output;
+} named_file;
+
+/* Appends them to a vector of named_file. An argument counts if there is such a file. */
+hop_status files_list(hop_scope *scope, const invocation *call, vector *files);
+
+/* Refuses an output that cannot be written, or that is another file of the line or of the sweep
+ * in which the line runs. `sweep` may be NULL. */
+hop_status files_check(const invocation *call, const invocation *sweep);
+
+#endif
