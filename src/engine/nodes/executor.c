@@ -115,11 +115,8 @@ hop_status executor_open(network *net, hop_run *run, const hop_program *program,
     self->shortcut = shortcut_for(self);
     lay_out_packets(self);
     HOP_TRY(allocate_buffers(self));
-    if (program->routed) {
-        const double start = seconds_now();
+    if (program->routed)
         HOP_TRY(routes_prepare(net));
-        net->planning_seconds += seconds_now() - start;
-    }
     return net->carrier ? carrier_begin(self) : comm_agree(net->ranks);
 }
 
