@@ -1,5 +1,6 @@
 #include "analysis/bisection.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "analysis/bisection_proof.h"
@@ -69,7 +70,8 @@ static hop_status try_growth(trials *self, uint64_t trial)
 static hop_status try_partitioner(trials *self, uint64_t trial)
 {
     const adjacency *const graph = self->graph;
-    HOP_TRY(partitioner_cut(self->scope, graph, graph->nodes / 2, (unsigned)trial, self->side));
+    const partitioner_method method = {.seed = (unsigned)trial, .cluster_nodes = 1};
+    HOP_TRY(partitioner_cut(self->scope, graph, graph->nodes / 2, method, self->side));
     self->work += 64 * ((uint64_t)graph->links + graph->nodes);
     return refine(self, "metis");
 }
@@ -108,6 +110,11 @@ static hop_status improve_cut(hop_scope *scope, const adjacency *graph, uint64_t
     }
     hop_free(scope, self.side);
     return HOP_OK;
+}
+
+double bisection_bytes(const hop_topology *topology)
+{
+    return fmax(bisection_congest_bytes(topology), partitioner_bytes(topology, 1));
 }
 
 hop_status bisection_bound(hop_scope *scope, const hop_topology *topology, const adjacency *graph,

@@ -15,6 +15,9 @@ typedef struct bisection {
 hop_status bisection_cut(hop_scope *scope, const hop_topology *topology, const adjacency *graph,
                          bisection *best);
 
+/* What bisection_bound needs beside the adjacency. */
+double bisection_bytes(const hop_topology *topology);
+
 /* The best bounds within the budget. They meet up to 32 nodes, whatever the budget. */
 hop_status bisection_bound(hop_scope *scope, const hop_topology *topology, const adjacency *graph,
                            uint64_t budget, bisection *best);

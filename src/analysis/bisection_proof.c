@@ -112,6 +112,12 @@ typedef struct traffic {
     double *passing;       /* for each node */
 } traffic;
 
+double bisection_congest_bytes(const hop_topology *topology)
+{
+    return (double)topology->nodes * (2 * sizeof(uint32_t) + sizeof(double)) +
+           2 * (double)topology->edges * (sizeof(uint32_t) + 2 * sizeof(double));
+}
+
 static void route_to(traffic *self, uint32_t source)
 {
     const adjacency *const graph = self->bfs.graph;

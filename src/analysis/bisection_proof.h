@@ -13,5 +13,6 @@ void bisection_search(const adjacency *graph, uint64_t budget, bisection *best);
  * busiest edge, is a lower bound. */
 hop_status bisection_congest(hop_scope *scope, const adjacency *graph, uint64_t budget,
                              bisection *best);
+double bisection_congest_bytes(const hop_topology *topology);
 
 #endif

@@ -113,8 +113,7 @@ static double search_bytes(const inquiry *self)
         (wants(self, MEASURE_EDGE_CONNECTIVITY) && known->edge_connectivity == HOP_UNKNOWN))
         bytes = fmax(bytes, flow_bytes(topology));
     if (wants(self, MEASURE_BISECTION) && known->bisection == HOP_UNKNOWN)
-        bytes = fmax(bytes, fmax(40 * (double)topology->edges + 20 * (double)topology->nodes,
-                                 partitioner_bytes(topology)));
+        bytes = fmax(bytes, bisection_bytes(topology));
     return bytes;
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/partition.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,8 @@
 #include "analysis/search.h"
 
 enum { LEAST_REPORTED_NODES = 1024 };
+/* Refining the cut of such clusters gives about as few edges as METIS finds among single nodes. */
+enum { LEAST_CLUSTERED_NODES = 1 << 15, CLUSTER_NODES = 8 };
 
 /* Each range of parts has a range of `order`; until it is divided, its nodes are in its first. */
 typedef struct dissection {
@@ -17,13 +20,22 @@ typedef struct dissection {
     uint32_t *part_of, *order;
     uint32_t *index; /* of each node in `piece` */
     adjacency piece; /* what the range that is being divided induces; it has no ports */
+    adjacency room;  /* the arrays of a piece that is not the whole graph */
     uint8_t *side;   /* for each node of `piece`: 1 in the earlier half */
 } dissection;
 
+static uint32_t cluster_nodes(hop_id nodes)
+{
+    return nodes >= LEAST_CLUSTERED_NODES ? CLUSTER_NODES : 1;
+}
+
 double partition_bytes(const hop_topology *topology, bool with_metis)
 {
-    return adjacency_bytes(topology) + (double)topology->nodes * (CUT_BYTES_PER_NODE + 9) +
-           (with_metis ? partitioner_bytes(topology) : 0);
+    /* `order`, `index`, `side` and the room for a piece; METIS and the refiner take turns. */
+    const double nodes = (double)topology->nodes, links = 2 * (double)topology->edges;
+    return (3 * nodes + links) * sizeof(uint32_t) + nodes +
+           fmax(nodes * CUT_BYTES_PER_NODE,
+                with_metis ? partitioner_bytes(topology, cluster_nodes(topology->nodes)) : 0);
 }
 
 static uint32_t start_of(const dissection *self, uint32_t part)
@@ -47,8 +59,12 @@ static void induce(dissection *self, uint32_t part, const uint32_t *nodes, uint3
 {
     const adjacency *const graph = self->graph;
     adjacency *const piece = &self->piece;
-    piece->nodes = count;
-    piece->links = piece->max_degree = 0;
+    if (count == graph->nodes) { /* then `order` is still that of the ids */
+        *piece = *graph;
+        return;
+    }
+    *piece =
+        (adjacency){.nodes = count, .first = self->room.first, .neighbors = self->room.neighbors};
     for (uint32_t i = 0; i < count; i++)
         self->index[nodes[i]] = i;
     for (uint32_t i = 0; i < count; i++) {
@@ -92,9 +108,10 @@ static bool faces_backwards(const dissection *self, uint32_t part, const uint32_
 static hop_status cut_piece(dissection *self, uint32_t part, const uint32_t *nodes, uint32_t ones)
 {
     const uint32_t count = self->piece.nodes;
+    const partitioner_method method = {.seed = 1, .cluster_nodes = cluster_nodes(count)};
     uint64_t work = 0;
     if (self->request->with_metis && ones > 0 && ones < count && self->piece.links > 0)
-        HOP_TRY(partitioner_cut(self->scope, &self->piece, ones, 1, self->side));
+        HOP_TRY(partitioner_cut(self->scope, &self->piece, ones, method, self->side));
     else
         HOP_TRY(cut_by_distance(self, ones));
     if (llabs((int64_t)count - 2 * (int64_t)ones) <= 1 && faces_backwards(self, part, nodes))
@@ -137,8 +154,8 @@ hop_status partition_graph(hop_scope *scope, const adjacency *graph,
         .part_of = part_of,
         .order = hop_alloc(scope, graph->nodes, sizeof(uint32_t)),
         .index = hop_alloc(scope, graph->nodes, sizeof(uint32_t)),
-        .piece = {.first = hop_alloc(scope, graph->nodes + 1, sizeof(uint32_t)),
-                  .neighbors = hop_alloc(scope, graph->links, sizeof(uint32_t))},
+        .room = {.first = hop_alloc(scope, graph->nodes + 1, sizeof(uint32_t)),
+                 .neighbors = hop_alloc(scope, graph->links, sizeof(uint32_t))},
         .side = hop_alloc(scope, graph->nodes, 1),
     };
     HOP_TRY(scope->status);
@@ -150,6 +167,6 @@ hop_status partition_graph(hop_scope *scope, const adjacency *graph,
     hop_free(scope, self.order);
     hop_free(scope, self.index);
     hop_free(scope, self.side);
-    adjacency_free(scope, &self.piece);
+    adjacency_free(scope, &self.room);
     return HOP_OK;
 }

@@ -6,12 +6,19 @@
 
 bool partitioner_available(void);
 
-/* What a call needs beside the adjacency. */
-double partitioner_bytes(const hop_topology *topology);
+typedef struct partitioner_method {
+    unsigned seed;
+    /* Up to so many neighbouring nodes go to METIS as one. That saves most of its time and memory,
+     * and leaves a rougher cut. */
+    uint32_t cluster_nodes;
+} partitioner_method;
+
+/* What partitioner_cut needs beside the adjacency, at most. */
+double partitioner_bytes(const hop_topology *topology, uint32_t cluster_nodes);
 
 /* Cuts a graph of two or more nodes so that side 1 has about `ones` of them, which is neither none
- * nor all. The same seed gives the same cut. */
-hop_status partitioner_cut(hop_scope *scope, const adjacency *graph, uint32_t ones, unsigned seed,
-                           uint8_t *side);
+ * nor all. The same method gives the same cut. */
+hop_status partitioner_cut(hop_scope *scope, const adjacency *graph, uint32_t ones,
+                           partitioner_method method, uint8_t *side);
 
 #endif

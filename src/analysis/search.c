@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/bits.h"
+
 hop_status search_open(hop_scope *scope, const adjacency *graph, search *bfs)
 {
     *bfs = (search){.graph = graph,
@@ -84,20 +86,42 @@ hop_status components_find(hop_scope *scope, const adjacency *graph, components 
     return HOP_OK;
 }
 
+static uint32_t find_root(uint32_t *parent, uint32_t node)
+{
+    for (; parent[node] != node; node = parent[node])
+        parent[node] = parent[parent[node]];
+    return node;
+}
+
+/* By union-find, which needs no adjacency: every rank asks this before a run. */
+static uint32_t count_components(const hop_topology *topology, uint32_t *parent)
+{
+    uint32_t count = (uint32_t)topology->nodes;
+    for (uint32_t node = 0; node < count; node++)
+        parent[node] = node;
+    for (edge_walk edge = {.topology = topology}; count > 1 && edge_walk_next(&edge);) {
+        const uint32_t one = find_root(parent, (uint32_t)edge.from);
+        const uint32_t other = find_root(parent, (uint32_t)edge.to);
+        parent[max_u64(one, other)] = (uint32_t)min_u64(one, other);
+        count -= one != other;
+    }
+    return count;
+}
+
 hop_status topology_require_connected(hop_scope *scope, const hop_topology *topology,
                                       const char *who)
 {
     if (topology->extras->connected)
         return HOP_OK;
-    adjacency graph;
-    components parts;
-    HOP_TRY(adjacency_build(scope, topology, &graph));
-    HOP_TRY(components_find(scope, &graph, &parts));
-    hop_free(scope, parts.of_node);
-    adjacency_free(scope, &graph);
-    if (parts.count == 1)
+    HOP_TRY(adjacency_require_fit(scope, topology));
+    uint32_t *const parent = hop_alloc(scope, topology->nodes, sizeof *parent);
+    if (!parent)
+        return HOP_NO_RESOURCE;
+    const uint32_t count = count_components(topology, parent);
+    hop_free(scope, parent);
+    if (count == 1)
         return HOP_OK;
     return hop_fail(scope, HOP_BAD_INPUT,
                     "%s needs a connected network, but %s has %" PRIu32 " components", who,
-                    topology->spec, parts.count);
+                    topology->spec, count);
 }

@@ -111,25 +111,32 @@ static hop_status bisect(const network *net, const partition_request *request, u
 {
     adjacency graph;
     HOP_TRY(adjacency_build(net->scope, net->topology, &graph));
+    hop_free(net->scope, graph.ports); /* half of its memory, and of no use here */
+    graph.ports = NULL;
     HOP_TRY(partition_graph(net->scope, &graph, request, part_of));
     adjacency_free(net->scope, &graph);
     return HOP_OK;
 }
 
-static hop_status fill_table(const network *net, uint32_t *part_of)
+static hop_status require_room_to_bisect(const network *net, const partition_request *request)
+{
+    HOP_TRY(adjacency_require_fit(net->scope, net->topology));
+    const double bytes =
+        adjacency_bytes(net->topology) + partition_bytes(net->topology, request->with_metis);
+    return memory_require(net->ranks, net->ranks->rank == 0 ? bytes : 0, "partitioning");
+}
+
+static hop_status fill_table(const network *net, const partition_request *request,
+                             uint32_t *part_of)
 {
     const hop_topology *const topology = net->topology;
-    const partition_request request = request_parts(net);
     if (bisects(&net->placement)) {
-        const double bytes =
-            adjacency_bytes(topology) + partition_bytes(topology, request.with_metis);
-        HOP_TRY(memory_require(net->ranks, net->ranks->rank == 0 ? bytes : 0, "partitioning"));
         if (net->ranks->rank == 0)
-            HOP_TRY(bisect(net, &request, part_of));
+            HOP_TRY(bisect(net, request, part_of));
         return comm_broadcast(net->ranks, 0, part_of, topology->nodes * sizeof *part_of);
     }
     if (is_named(&net->placement, "tiles"))
-        tiles_cut(topology, &request, part_of);
+        tiles_cut(topology, request, part_of);
     else
         for (hop_id node = 0; node < topology->nodes; node++)
             part_of[node] =
@@ -142,11 +149,13 @@ hop_status placing_complete(network *net)
     placement *const where = &net->placement;
     if (where->period > 0)
         return placement_by_rows(net->scope, where->period, where);
-    HOP_TRY(adjacency_require_fit(net->scope, net->topology));
+    const partition_request request = request_parts(net);
+    if (bisects(where))
+        HOP_TRY(require_room_to_bisect(net, &request));
     uint32_t *const part_of = hop_alloc(net->scope, where->nodes, sizeof *part_of);
     if (!part_of)
         return HOP_NO_RESOURCE;
-    HOP_TRY(fill_table(net, part_of));
+    HOP_TRY(fill_table(net, &request, part_of));
     return placement_by_table(net->scope, (const int *)part_of, where);
 }
 

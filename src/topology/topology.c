@@ -84,6 +84,17 @@ hop_port topology_port_to(const hop_topology *topology, hop_id node, hop_id neig
     return HOP_NO_PORT;
 }
 
+bool edge_walk_next(edge_walk *walk)
+{
+    for (; walk->from < walk->topology->nodes; walk->from++, walk->next_port = 0)
+        while (walk->next_port < topology_ports(walk->topology, walk->from)) {
+            walk->to = topology_neighbor(walk->topology, walk->from, walk->next_port++);
+            if (walk->to != HOP_NO_NODE && walk->to > walk->from)
+                return true;
+        }
+    return false;
+}
+
 bool topology_is_terminal(const hop_topology *topology, hop_id node)
 {
     const hop_id count = topology_terminal_count(topology);

@@ -166,6 +166,15 @@ static inline hop_link_class topology_link_class(const hop_topology *topology, h
                                : HOP_INTRA;
 }
 
+/* Visits each edge once, from its lower end. Start with {.topology = ...}. */
+typedef struct edge_walk {
+    const hop_topology *topology;
+    hop_id from, to;
+    hop_port next_port;
+} edge_walk;
+
+bool edge_walk_next(edge_walk *walk);
+
 /* Whether it is a member of this family, without faults. */
 bool topology_is(const hop_topology *topology, const char *family);
 

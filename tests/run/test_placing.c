@@ -129,6 +129,32 @@ START_TEST(bisection_balances_exactly)
         }
 }
 
+/* Large enough for METIS to get clusters. Two straight cuts have 400 edges. */
+START_TEST(a_large_graph_is_cut_well)
+{
+    if (!partitioner_available())
+        return;
+    const outcome found = place("mesh:200x200", "metis", machine_imagine(test_scope, 4, 4));
+    ck_assert_uint_eq(found.most, 10000);
+    ck_assert_uint_le(found.total, 480);
+}
+
+/* Too many edges for an adjacency, which its groups do not need. */
+START_TEST(a_dense_family_gets_its_groups)
+{
+    hop_options options = {.scope = test_scope};
+    assert_ok(options_declare(&options, run_options));
+    comm ranks = *test_ranks;
+    ranks.machine = machine_imagine(test_scope, 2, 2);
+    network net = {
+        .scope = test_scope, .ranks = &ranks, .topology = test_topology("dragonfly:1x820x1")};
+    ck_assert(!adjacency_fits(net.topology));
+    placing_plan(&options, &net);
+    assert_ok(placing_complete(&net));
+    ck_assert_str_eq(net.placement.name, "groups");
+    ck_assert_uint_eq(2 * net.placement.local_count, net.topology->nodes);
+}
+
 START_TEST(ranks_are_ordered_by_host_then_package)
 {
     const site sites[] = {{0, 1}, {1, 0}, {0, 0}, {1, 1}, {0, 1}, {1, 0}, {0, 0}};
@@ -202,6 +228,8 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, hosts_are_cut_first);
     tcase_add_test(tests, auto_cuts_no_more_than_blocks);
     tcase_add_test(tests, bisection_balances_exactly);
+    tcase_add_test(tests, a_large_graph_is_cut_well);
+    tcase_add_test(tests, a_dense_family_gets_its_groups);
     tcase_add_test(tests, ranks_are_ordered_by_host_then_package);
     tcase_add_test(tests, a_binding_ends_with_its_scope);
     tcase_add_test(tests, the_lowest_limit_of_a_control_group_counts);

@@ -41,17 +41,6 @@ hop_status graph_format_choose(hop_scope *scope, const char *option, const char 
                     path, option, known);
 }
 
-bool edge_walk_next(edge_walk *walk)
-{
-    for (; walk->from < walk->topology->nodes; walk->from++, walk->next_port = 0)
-        while (walk->next_port < topology_ports(walk->topology, walk->from)) {
-            walk->to = topology_neighbor(walk->topology, walk->from, walk->next_port++);
-            if (walk->to != HOP_NO_NODE && walk->to > walk->from)
-                return true;
-        }
-    return false;
-}
-
 const char *edge_walk_class(const edge_walk *walk)
 {
     return topology_link_class(walk->topology, walk->from, walk->next_port - 1) == HOP_INTER

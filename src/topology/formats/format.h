@@ -25,15 +25,6 @@ extern const graph_format *const graph_formats[];
 hop_status graph_format_choose(hop_scope *scope, const char *option, const char *name,
                                const char *path, const graph_format **format);
 
-/* For writers: visits each edge once, from its lower end. Start with {.topology = ...}. */
-typedef struct edge_walk {
-    const hop_topology *topology;
-    hop_id from, to;
-    hop_port next_port;
-} edge_walk;
-
-bool edge_walk_next(edge_walk *walk);
-
 /* "intra" or "inter". */
 const char *edge_walk_class(const edge_walk *walk);
 
