@@ -37,18 +37,28 @@ PKG_CHECK_MODULES([JANSSON], [jansson], [], [MISSING([jansson], [libjansson-dev]
 PKG_CHECK_MODULES([POPT], [popt], [], [MISSING([popt], [libpopt-dev])])
 AC_CHECK_HEADER([Random123/philox.h], [], [MISSING([Random123], [librandom123-dev])])
 AC_CHECK_HEADER([xxhash.h], [], [MISSING([xxHash], [libxxhash-dev])])
+
+dnl OPTIONAL(NAME, PURPOSE, DEBIAN-PACKAGE, TEST) offers --with-NAME and --without-NAME, and
+dnl defines HAVE_NAME if the library is wanted and TEST sets `found`.
+AC_DEFUN([OPTIONAL], [
+AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [do not use $1 for $2])])
+found=no
+AS_IF([test "$with_$1" != no], [$4])
+AS_IF([test $found = yes], [AC_DEFINE([HAVE_]m4_toupper([$1]), [1], [For $2.])],
+    [test "${with_$1:-no}" != no], [MISSING([$1, which was asked for], [$3])])
+with_$1=$found])
+
+OPTIONAL([metis], [partitioning], [libmetis-dev], [AC_CHECK_HEADER([metis.h],
+    [AC_SEARCH_LIBS([METIS_PartGraphKway], [metis], [found=yes])])])
+OPTIONAL([libxml2], [reading GraphML], [libxml2-dev],
+    [PKG_CHECK_MODULES([LIBXML2], [libxml-2.0], [found=yes], [:])])
+OPTIONAL([cgraph], [reading DOT], [libgraphviz-dev],
+    [PKG_CHECK_MODULES([CGRAPH], [libcgraph], [found=yes], [:])])
+OPTIONAL([gvc], [layouts by Graphviz], [libgraphviz-dev],
+    [PKG_CHECK_MODULES([GVC], [libgvc], [found=yes], [:])])
+
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([hopstep needs what follows:$missing
 For a private prefix, set PKG_CONFIG_PATH, CPPFLAGS and LDFLAGS; see doc/building.md.])])
-
-with_metis=no with_libxml2=no with_cgraph=no with_gvc=no
-AC_CHECK_HEADER([metis.h], [AC_SEARCH_LIBS([METIS_PartGraphKway], [metis],
-    [with_metis=yes; AC_DEFINE([HAVE_METIS], [1], [METIS partitions graphs.])])])
-PKG_CHECK_MODULES([LIBXML2], [libxml-2.0],
-    [with_libxml2=yes; AC_DEFINE([HAVE_LIBXML2], [1], [libxml2 reads GraphML.])], [:])
-PKG_CHECK_MODULES([CGRAPH], [libcgraph],
-    [with_cgraph=yes; AC_DEFINE([HAVE_CGRAPH], [1], [Graphviz's cgraph reads DOT.])], [:])
-PKG_CHECK_MODULES([GVC], [libgvc], [with_gvc=yes
-    AC_DEFINE([HAVE_GVC], [1], [Graphviz lays out graphs that have no coordinates.])], [:])
 
 PKG_CHECK_MODULES([CHECK], [check], [with_check=yes], [with_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test $with_check = yes])
