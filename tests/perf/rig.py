@@ -102,6 +102,14 @@ def timed(line, ranks=1):
     return lambda: records("run " + line, ranks)[0]["time"]["run"]
 
 
+def timed_packet(line):
+    """The same for each packet."""
+    def measure():
+        record = records("run " + line)[0]
+        return record["time"]["run"] / record["cost"]["packets"]
+    return measure
+
+
 def in_turns(one, other):
     """The least of each of two measurements. They alternate, since a machine's speed drifts."""
     start, pairs = time.monotonic(), []

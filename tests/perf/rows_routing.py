@@ -1,9 +1,5 @@
 """Greedy routing with FIFO queues: the speed of routed programs."""
-from rig import in_turns, limit, row, run, seconds, timed
-
-
-def seconds_a_hop(line):
-    return seconds(line) / run(line)["cost"]["packets"]
+from rig import in_turns, limit, row, run, timed, timed_packet
 
 
 @row("route hypercube:16 against limit route 16", at_most=2.5)
@@ -30,7 +26,7 @@ def route_ranks():
 def add_congested_row(dimension):
     def measure():
         line = f"route hypercube:{dimension}"
-        return seconds_a_hop(line + " --pattern transpose"), seconds_a_hop(line)
+        return in_turns(timed_packet(line + " --pattern transpose"), timed_packet(line))
     measure.__name__ = f"route-congested-{dimension}"
     row(f"route hypercube:{dimension}, time a hop under transpose against random",
         at_most=2)(measure)

@@ -2,11 +2,8 @@
 import functools
 import shutil
 
-from rig import Failure, Skip, build, in_turns, limit, output_of, row, run, seconds, timed, tool
-
-
-def seconds_per_packet(line):
-    return seconds(line) / run(line)["cost"]["packets"]
+from rig import (Failure, Skip, build, in_turns, limit, output_of, row, run, seconds, timed,
+                 timed_packet, tool)
 
 
 @row("bitonic-sort hypercube:20 against limit bitonic 20", at_most=1.5)
@@ -37,8 +34,8 @@ def sort_blocks():
 
 def add_host_row(family):
     def measure():
-        return (seconds_per_packet(f"butterfly-sort {family}:18"),
-                seconds_per_packet("butterfly-sort hypercube:18"))
+        return in_turns(timed_packet(f"butterfly-sort {family}:18"),
+                        timed_packet("butterfly-sort hypercube:18"))
     measure.__name__ = f"sort-on-{family}"
     row(f"butterfly-sort {family}:18 against hypercube:18, time a packet", at_most=6)(measure)
 

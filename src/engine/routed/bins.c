@@ -53,9 +53,8 @@ const chunk *bin_next(const bin *list, const chunk *previous)
     if (previous == last)
         return NULL;
     const chunk *const found = (previous ? previous : last)->next;
-    /* Chunks are too short and too scattered for the processor to fetch them ahead by itself. */
-    for (size_t byte = 0; found != last && byte < sizeof(chunk); byte += CACHE_LINE)
-        __builtin_prefetch((const char *)found->next + byte);
+    if (found != last)
+        chunk_prefetch(found->next);
     return found;
 }
 

@@ -50,8 +50,12 @@ static inline chunk *bin_last(const bin *list)
     return (chunk *)(list->end - CHUNK_BYTES);
 }
 
-/* The chunk after this one, or after NULL the first, of a bin that is not empty; NULL at the end.
- */
+static inline chunk *bin_first(const bin *list)
+{
+    return bin_last(list)->next;
+}
+
+/* In a bin that is not empty: the chunk after this one or, after NULL, the first. NULL ends. */
 const chunk *bin_next(const bin *list, const chunk *previous);
 
 static inline size_t bin_bytes_in(const bin *list, const chunk *part)
@@ -59,12 +63,19 @@ static inline size_t bin_bytes_in(const bin *list, const chunk *part)
     return part == bin_last(list) ? (size_t)(list->cursor - part->items) : CHUNK_BYTES;
 }
 
+/* Chunks are scattered, so the processor only fetches ahead by itself once it is inside one. */
+static inline void chunk_prefetch(const chunk *part)
+{
+    for (size_t line = 0; line < 8; line++)
+        __builtin_prefetch(part->items + line * CACHE_LINE);
+    __builtin_prefetch(&part->next);
+}
+
 /* For a bin that will be read soon, and may be short. */
 static inline void bin_prefetch(const bin *list)
 {
-    for (size_t line = 0; line < 8; line++)
-        __builtin_prefetch(bin_last(list)->items + line * CACHE_LINE);
-    __builtin_prefetch(&bin_last(list)->next);
+    if (!bin_is_empty(list))
+        chunk_prefetch(bin_last(list));
 }
 
 /* The items in the first chunk of a bin that is not empty, and how many bytes they are. */

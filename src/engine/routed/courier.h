@@ -1,9 +1,10 @@
 /* The state of the fast executor of routed programs.
  *
  * A rank's nodes are cut into regions, which take turns in a step, so that all the work of a turn
- * stays in the cache. A packet on a link lies in the bin of the region that it is going to. A turn
- * sorts those packets by the ports at which they come in, which is the model's order at each
- * node, and passes them on in batches. */
+ * stays in the cache. A packet on a link lies in a bin of the region that it is going to. A turn
+ * passes them on in batches, in the order of the ports at which they come in, which is the model's
+ * order at each node. In a step with many packets a region has a bin for each port. With few,
+ * each bin would cost a miss of the cache, so it has only one, which the turn sorts. */
 #ifndef ENGINE_ROUTED_COURIER_H
 #define ENGINE_ROUTED_COURIER_H
 
@@ -14,18 +15,30 @@
 
 enum { MOST_PORTS = 1024 }; /* a region's turn takes time for each */
 
-/* Two bins come before the regions': one that is never read, and one for all packets that have
- * reached their destinations. */
-enum { NO_BIN, DELIVERY_BIN, REGION_BINS };
+/* Two bins come before the regions': one for what a batch sets aside, and one for all packets that
+ * have reached their destinations. */
+enum { ASIDE_BIN, DELIVERY_BIN, REGION_BINS };
 
 enum { NEAR_STEPS = 256 };
 
 /* The packets that come in in one step. In these bins, a packet is at a courier_slot. */
 typedef struct inbound {
     bin *bins;
+    uint32_t lanes;    /* the bins of a region: 1, or one for each port and one for new packets */
     uint32_t *regions; /* those that have any, in no order */
     size_t region_count;
+    bool *listed; /* for each region, whether it is among those */
 } inbound;
+
+static inline uint32_t inbound_bin(uint32_t lanes, uint32_t region, hop_port port)
+{
+    return REGION_BINS + region * lanes + (lanes > 1 ? port : 0);
+}
+
+static inline uint32_t inbound_region(const inbound *step, uint32_t bin_index)
+{
+    return (bin_index - REGION_BINS) / step->lanes;
+}
 
 typedef struct courier {
     network *net;
@@ -36,7 +49,7 @@ typedef struct courier {
     unsigned region_bits; /* a region is 2^region_bits nodes, by index */
     chunk_pool pool;
     inbound arrived, arriving;
-    vector sorted;       /* the packets of a turn */
+    vector sorted;       /* the packets of a turn, where a region has one bin */
     size_t *port_starts; /* for sorting them; new packets come in at the port after the last */
     backlog backlog;
     vector *busy_links; /* for each region */
@@ -80,7 +93,7 @@ bool courier_grow_bin(courier *self, inbound *step, uint32_t bin_index);
 static inline void courier_put(courier *self, inbound *step, size_t index, hop_port port,
                                routed_packet packet)
 {
-    const uint32_t onward = REGION_BINS + (uint32_t)(index >> self->region_bits);
+    const uint32_t onward = inbound_bin(step->lanes, (uint32_t)(index >> self->region_bits), port);
     const uint32_t bin_index = packet_at(packet) == packet_to(packet) ? DELIVERY_BIN : onward;
     bin *const list = &step->bins[bin_index];
     if (__builtin_expect(list->cursor == list->end, 0) && !courier_grow_bin(self, step, bin_index))
@@ -100,8 +113,13 @@ void courier_exchange(courier *self);
 /* Lets the packets cross whose wait is over. */
 void courier_serve_queues(courier *self);
 
-/* Passes on the sorted packets of the region whose turn it is. None is at its destination. */
-void courier_pass_on(courier *self, size_t region, const routed_packet *packets, size_t count);
+/* Gives each region that has arrivals its turn. */
+void courier_take_turns(courier *self);
+
+/* Passes on packets of the region whose turn it is, in their order; none is at its destination.
+ * Meanwhile as many from `upcoming` on are fetched into the cache. */
+void courier_pass_on(courier *self, size_t region, const routed_packet *packets, size_t count,
+                     const routed_packet *upcoming);
 
 /* For a router that chose a port without a link. */
 void courier_fail_port(const courier *self, hop_id at, hop_port port);

@@ -23,7 +23,8 @@ static uint64_t lowest_with_arrival(const courier *self, uint32_t bin_index)
             lowest = min_u64(
                 lowest, bin_index == DELIVERY_BIN
                             ? placement_locate(&self->net->placement, packet_to(packets[i])).index
-                            : courier_index(self, bin_index - REGION_BINS, packet_at(packets[i])));
+                            : courier_index(self, inbound_region(&self->arrived, bin_index),
+                                            packet_at(packets[i])));
     }
     return lowest;
 }
@@ -55,7 +56,9 @@ hop_status courier_fail_max_steps(const courier *self)
     const network *const net = self->net;
     uint64_t index = min_u64(lowest_sender(self), lowest_with_arrival(self, DELIVERY_BIN));
     for (uint32_t region = 0; region < courier_regions(self); region++) {
-        index = min_u64(index, lowest_with_arrival(self, REGION_BINS + region));
+        const uint32_t lanes = self->arrived.lanes;
+        for (uint32_t lane = 0; lane < lanes; lane++)
+            index = min_u64(index, lowest_with_arrival(self, inbound_bin(lanes, region, lane)));
         index = min_u64(index, lowest_with_queue(self, region));
     }
     return network_fail_still_busy(net, index);

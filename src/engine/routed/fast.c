@@ -6,15 +6,29 @@
 
 enum { STEPS_PER_COUNT = 16 };
 
-/* A small region's backlog is in a nearer cache, but many regions share few packets badly. */
-enum { USUAL_REGIONS = 64, LEAST_REGION_LINKS = 1 << 14, MOST_REGION_LINKS = 1 << 17 };
+/* At most. A region's backlog then fits the second-level cache. */
+enum { REGION_LINKS = 3 << 15 };
+
+/* The mean number of packets from which a bin for each port is faster than sorting. */
+enum { WORTH_A_BIN = 32 };
 
 static unsigned region_bits(const hop_topology *topology)
 {
-    const uint64_t ports = max_u64(topology->ports, 1);
-    const uint64_t usual = topology->nodes * ports / USUAL_REGIONS;
-    const uint64_t links = min_u64(max_u64(usual, LEAST_REGION_LINKS), MOST_REGION_LINKS);
-    return (unsigned)min_u64(floor_log2(links / ports), ceil_log2(topology->nodes));
+    const unsigned most = floor_log2(REGION_LINKS / max_u64(topology->ports, 1));
+    return (unsigned)min_u64(most, ceil_log2(topology->nodes));
+}
+
+static uint32_t lanes_for(const hop_topology *topology, double regions, double packets)
+{
+    const uint32_t lanes = topology->ports + 1;
+    return packets >= regions * lanes * WORTH_A_BIN ? lanes : 1;
+}
+
+/* For so many moving packets, where each bin's last chunk is partly empty. */
+static double chunks_for(const hop_topology *topology, double regions, double packets)
+{
+    const double bins = regions * (lanes_for(topology, regions, packets) + 1);
+    return packets * sizeof(routed_packet) / CHUNK_BYTES + fmin(bins, packets);
 }
 
 bool routed_fast_fits(const hop_topology *topology)
@@ -25,8 +39,7 @@ bool routed_fast_fits(const hop_topology *topology)
 double routed_fast_bytes(const hop_topology *topology, double moving, double queued)
 {
     const double regions = ldexp((double)topology->nodes, -(int)region_bits(topology));
-    return fmin(regions, moving) * sizeof(chunk) + moving * sizeof(routed_packet) +
-           queued * sizeof(crossing);
+    return chunks_for(topology, regions, moving) * sizeof(chunk) + queued * sizeof(crossing);
 }
 
 static void deliver(courier *self)
@@ -39,81 +52,6 @@ static void deliver(courier *self)
             courier_end_journey(self, packet_to(packets[i]), packet_to(packets[i]),
                                 packets[i].word);
     }
-}
-
-/* Sets where each port's packets start when sorted, and returns how many there are in all. */
-static ALWAYS_INLINE size_t count_by_port(const courier *self, const bin *list)
-{
-    size_t *const starts = self->port_starts;
-    const hop_port ports = self->net->topology->ports;
-    const unsigned bits = self->region_bits;
-    memset(starts, 0, (ports + 1) * sizeof *starts);
-    for (const chunk *each = bin_next(list, NULL); each; each = bin_next(list, each)) {
-        const routed_packet *const packets = (const routed_packet *)each->items;
-        const size_t count = bin_bytes_in(list, each) / sizeof *packets;
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++)
-            starts[packet_at(packets[i]) >> bits]++;
-    }
-    size_t total = 0;
-    for (hop_port port = 0; port <= ports; port++) {
-        const size_t count = starts[port];
-        starts[port] = total;
-        total += count;
-    }
-    return total;
-}
-
-/* Empties a bin into `sorted`, and returns the number of packets; 0 after a failure. */
-CPU_DISPATCH static size_t sort_by_port(courier *self, bin *list)
-{
-    const size_t total = count_by_port(self, list);
-    if (!vector_reserve(self->net->scope, &self->sorted, total, sizeof(routed_packet)))
-        return 0;
-    routed_packet *const sorted = self->sorted.items;
-    size_t *const starts = self->port_starts;
-    const unsigned bits = self->region_bits;
-    for (; !bin_is_empty(list); bin_drop_front(&self->pool, list)) {
-        const chunk *const first = bin_last(list)->next;
-        const routed_packet *const packets = (const routed_packet *)first->items;
-        const size_t count = bin_bytes_in(list, first) / sizeof *packets;
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++)
-            sorted[starts[packet_at(packets[i]) >> bits]++] = packets[i];
-    }
-    return total;
-}
-
-static void pass_on_in_order(courier *self, size_t region)
-{
-    bin *const list = &self->arrived.bins[REGION_BINS + region];
-    if (self->now != self->net->now) {
-        const size_t count = sort_by_port(self, list);
-        courier_pass_on(self, region, self->sorted.items, count);
-        return;
-    }
-    /* In the first step there are only new packets. */
-    for (; !bin_is_empty(list); bin_drop_front(&self->pool, list)) {
-        size_t bytes;
-        const routed_packet *const packets = bin_front(list, &bytes);
-        courier_pass_on(self, region, packets, bytes / sizeof *packets);
-    }
-}
-
-static void take_turns(courier *self)
-{
-    inbound *const step = &self->arrived;
-    for (size_t turn = 0; turn < step->region_count; turn++) {
-        if (turn + 1 < step->region_count) {
-            bin_prefetch(&step->bins[REGION_BINS + step->regions[turn + 1]]);
-            __builtin_prefetch(self->busy_links[step->regions[turn + 1]].items);
-        }
-        const size_t region = step->regions[turn];
-        backlog_begin_turn(&self->backlog, &self->busy_links[region], self->now);
-        pass_on_in_order(self, region);
-        backlog_end_turn(self->net->scope, &self->backlog, &self->busy_links[region], self->now);
-    }
-    step->region_count = 0;
 }
 
 static void wake_later(courier *self, size_t index, hop_time due)
@@ -130,7 +68,7 @@ static void wake_later(courier *self, size_t index, hop_time due)
 }
 
 /* Takes a node's packets that are due, and notes when its next one is. */
-static inline void take_packets(courier *self, size_t index, hop_time due)
+static ALWAYS_INLINE void take_packets(courier *self, size_t index, hop_time due)
 {
     const routed_program *const program = self->program;
     while (due <= self->now) {
@@ -152,7 +90,7 @@ static void start_nodes(courier *self)
     for (size_t first = 0; first < nodes; first += size) {
         for (size_t index = first, end = min_u64(first + size, nodes); index < end; index++)
             take_packets(self, index, program->first_due(program->user, index));
-        take_turns(self);
+        courier_take_turns(self);
     }
 }
 
@@ -178,18 +116,26 @@ static void work(courier *self)
     wake_senders(self);
     deliver(self);
     courier_serve_queues(self);
-    take_turns(self);
+    courier_take_turns(self);
+}
+
+static void expect_arrivals(courier *self, uint64_t packets)
+{
+    self->arriving.lanes =
+        lanes_for(self->net->topology, (double)courier_regions(self), (double)packets);
 }
 
 /* A rank that has failed still takes part in the exchange. */
 static void step(courier *self)
 {
+    const uint64_t packets_before = self->tally.packets;
     if (self->net->scope->status == HOP_OK)
         work(self);
     courier_exchange(self);
     const inbound emptied = self->arrived;
     self->arrived = self->arriving;
     self->arriving = emptied;
+    expect_arrivals(self, self->tally.packets - packets_before);
     self->now++;
     if (self->figures->largest_packet > 0)
         self->tally.last_arrival = self->tally.last_event = self->now;
@@ -231,14 +177,18 @@ static hop_status run_steps(courier *self)
 static inbound inbound_open(const courier *self)
 {
     hop_scope *const scope = self->net->scope;
-    return (inbound){.bins = hop_alloc(scope, REGION_BINS + courier_regions(self), sizeof(bin)),
-                     .regions = hop_alloc(scope, courier_regions(self), sizeof(uint32_t))};
+    const size_t regions = courier_regions(self), most_lanes = self->net->topology->ports + 1;
+    return (inbound){.bins = hop_alloc(scope, REGION_BINS + regions * most_lanes, sizeof(bin)),
+                     .lanes = 1,
+                     .regions = hop_alloc(scope, regions, sizeof(uint32_t)),
+                     .listed = hop_alloc(scope, regions, sizeof(bool))};
 }
 
 static void inbound_close(hop_scope *scope, const inbound *step)
 {
     hop_free(scope, step->bins);
     hop_free(scope, step->regions);
+    hop_free(scope, step->listed);
 }
 
 /* A lack of memory fails the scope. */
@@ -289,8 +239,10 @@ hop_status routed_fast_prepare(network *net, routed_program *program, size_t pac
     courier *const self = program->prepared = courier_open(net, program);
     HOP_TRY(net->scope->status);
     const size_t moving = min_u64(packets, net->local_links);
-    chunk_pool_set_aside(&self->pool, moving * sizeof(routed_packet) / CHUNK_BYTES +
-                                          2 * min_u64(courier_regions(self), moving));
+    expect_arrivals(self, moving);
+    chunk_pool_set_aside(
+        &self->pool,
+        (size_t)chunks_for(net->topology, (double)courier_regions(self), (double)moving));
     set_aside(net->scope, &self->sorted, min_u64(moving, 2 * power_of_2(self->region_bits)),
               sizeof(routed_packet));
     exchange *const x = &net->exchange;

@@ -14,22 +14,23 @@ typedef struct hops {
     hop_port ports[BATCH], return_ports[BATCH];
     uint32_t exits[BATCH]; /* the links, as slots */
     uint32_t waits[BATCH];
-    uint32_t bins[BATCH];       /* NO_BIN for a packet that waits, or whose bin takes a search */
+    uint32_t bins[BATCH];       /* ASIDE_BIN for a packet that waits, or whose bin takes a search */
     routed_packet moved[BATCH]; /* as they go into those */
+    routed_packet aside[BATCH]; /* that bin's room; a packet in it is "at" its place in the batch */
 } hops;
 
 bool courier_grow_bin(courier *self, inbound *step, uint32_t bin_index)
 {
     bin *const list = &step->bins[bin_index];
     const bool was_empty = bin_is_empty(list);
-    if (bin_index == NO_BIN && !was_empty) {
-        list->cursor -= CHUNK_BYTES;
-        return true;
-    }
     if (!bin_grow(&self->pool, list))
         return false;
-    if (bin_index >= REGION_BINS && was_empty)
-        step->regions[step->region_count++] = bin_index - REGION_BINS;
+    if (bin_index < REGION_BINS || !was_empty)
+        return true;
+    const uint32_t region = inbound_region(step, bin_index);
+    if (!step->listed[region])
+        step->regions[step->region_count++] = region;
+    step->listed[region] = true;
     return true;
 }
 
@@ -213,48 +214,46 @@ CPU_DISPATCH static void choose_bins(const courier *self, hops *restrict batch)
     const uint32_t first = (uint32_t)self->net->placement.first;
     const uint32_t width = (uint32_t)min_u64(self->net->placement.width, UINT32_MAX);
     const unsigned bits = self->region_bits;
-    const size_t count = batch->count;
-    for (size_t i = 0; i < count; i++) {
+    const uint32_t lanes = self->arriving.lanes;
+    for (uint32_t i = 0, count = (uint32_t)batch->count; i < count; i++) {
         const uint32_t index = batch->next[i] - first;
-        const uint32_t onward =
-            batch->next[i] == batch->to[i] ? DELIVERY_BIN : REGION_BINS + (index >> bits);
-        batch->bins[i] = onward & -(uint32_t)((index < width) & (batch->waits[i] == 0));
-        batch->moved[i] = packet_of(courier_slot(bits, index, batch->return_ports[i]), batch->to[i],
-                                    batch->words[i]);
+        const uint32_t lane = inbound_bin(lanes, index >> bits, batch->return_ports[i]);
+        const uint32_t onward = batch->next[i] == batch->to[i] ? DELIVERY_BIN : lane;
+        const uint32_t slot = courier_slot(bits, index, batch->return_ports[i]);
+        const bool at_once = (index < width) & (batch->waits[i] == 0);
+        batch->bins[i] = at_once ? onward : ASIDE_BIN;
+        batch->moved[i] = packet_of(at_once ? slot : i, batch->to[i], batch->words[i]);
     }
 }
 
-/* Moves the packets that have a bin, and lists the others. Those go to NO_BIN meanwhile, since a
- * branch would be mispredicted. */
-static size_t cross_at_once(courier *self, const hops *batch, uint32_t *others)
+/* Returns how many packets were set aside. They have a bin like the others, since a branch would
+ * be mispredicted. */
+static size_t fill_bins(courier *self, hops *batch, const routed_packet *upcoming)
 {
     bin *const bins = self->arriving.bins;
+    bins[ASIDE_BIN] = (bin){(char *)batch->aside, (char *)(batch->aside + BATCH)};
     const size_t count = batch->count;
-    size_t listed = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        const uint32_t bin_index = batch->bins[i];
-        others[listed] = (uint32_t)i;
-        listed += bin_index == NO_BIN;
-        bin *const list = &bins[bin_index];
+        __builtin_prefetch(upcoming + i);
+        bin *const list = &bins[batch->bins[i]];
         if (__builtin_expect(list->cursor == list->end, 0) &&
-            !courier_grow_bin(self, &self->arriving, bin_index))
+            !courier_grow_bin(self, &self->arriving, batch->bins[i]))
             break;
         routed_packet *const added = (routed_packet *)list->cursor;
         list->cursor += sizeof *added;
         *added = batch->moved[i];
     }
-    return listed;
+    return (size_t)((routed_packet *)bins[ASIDE_BIN].cursor - batch->aside);
 }
 
-static void cross_others(courier *self, vector *busy, const hops *batch, const uint32_t *others,
-                         size_t count)
+static void send_those_aside(courier *self, vector *busy, const hops *batch, size_t count)
 {
     if (count == 0 || !vector_reserve(self->net->scope, busy, count, sizeof(busy_link)))
         return;
     busy_link *newly_busy = (busy_link *)busy->items + busy->count;
     for (size_t other = 0; other < count; other++) {
-        const size_t i = others[other];
+        const size_t i = packet_at(batch->aside[other]);
         const uint32_t wait = batch->waits[i];
         const routed_packet moved = packet_of(batch->next[i], batch->to[i], batch->words[i]);
         if (wait == 0) {
@@ -294,10 +293,10 @@ static void count_hops(courier *self, const hops *batch)
     }
 }
 
-void courier_pass_on(courier *self, size_t region, const routed_packet *packets, size_t count)
+void courier_pass_on(courier *self, size_t region, const routed_packet *packets, size_t count,
+                     const routed_packet *upcoming)
 {
     hops batch;
-    uint32_t others[BATCH];
     for (size_t done = 0; done < count; done += BATCH) {
         batch.count = min_u64(count - done, BATCH);
         load(self, region, packets + done, &batch);
@@ -306,7 +305,7 @@ void courier_pass_on(courier *self, size_t region, const routed_packet *packets,
         backlog_join(&self->backlog, batch.exits, batch.waits, batch.count);
         count_hops(self, &batch);
         choose_bins(self, &batch);
-        const size_t listed = cross_at_once(self, &batch, others);
-        cross_others(self, &self->busy_links[region], &batch, others, listed);
+        const size_t aside = fill_bins(self, &batch, upcoming + done);
+        send_those_aside(self, &self->busy_links[region], &batch, aside);
     }
 }

@@ -1,0 +1,108 @@
+/* A region's turn: its arrivals are passed on in the order of their ports. */
+#include <string.h>
+
+#include "engine/routed/courier.h"
+
+/* Sets where each port's packets start when sorted, and returns how many there are in all. */
+static ALWAYS_INLINE size_t count_by_port(const courier *self, const bin *list)
+{
+    size_t *const starts = self->port_starts;
+    const hop_port ports = self->net->topology->ports;
+    const unsigned bits = self->region_bits;
+    memset(starts, 0, (ports + 1) * sizeof *starts);
+    for (const chunk *each = bin_next(list, NULL); each; each = bin_next(list, each)) {
+        const routed_packet *const packets = (const routed_packet *)each->items;
+        const size_t count = bin_bytes_in(list, each) / sizeof *packets;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++)
+            starts[packet_at(packets[i]) >> bits]++;
+    }
+    size_t total = 0;
+    for (hop_port port = 0; port <= ports; port++) {
+        const size_t count = starts[port];
+        starts[port] = total;
+        total += count;
+    }
+    return total;
+}
+
+/* Empties a bin into `sorted`, and returns the number of packets; 0 after a failure. */
+CPU_DISPATCH static size_t sort_by_port(courier *self, bin *list)
+{
+    const size_t total = count_by_port(self, list);
+    if (!vector_reserve(self->net->scope, &self->sorted, total, sizeof(routed_packet)))
+        return 0;
+    routed_packet *const sorted = self->sorted.items;
+    size_t *const starts = self->port_starts;
+    const unsigned bits = self->region_bits;
+    for (; !bin_is_empty(list); bin_drop_front(&self->pool, list)) {
+        const chunk *const first = bin_first(list);
+        const routed_packet *const packets = (const routed_packet *)first->items;
+        const size_t count = bin_bytes_in(list, first) / sizeof *packets;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++)
+            sorted[starts[packet_at(packets[i]) >> bits]++] = packets[i];
+    }
+    return total;
+}
+
+static bin *first_filled(bin *list, const bin *end)
+{
+    while (list < end && bin_is_empty(list))
+        list++;
+    return list;
+}
+
+/* The chunk to be read after the first of this bin; after the last of all, any one. */
+static const chunk *second_chunk(bin *list, const bin *end)
+{
+    const chunk *const first = bin_first(list);
+    const bin *const later = first == bin_last(list) ? first_filled(list + 1, end) : end;
+    return later < end ? bin_first(later) : first->next;
+}
+
+/* Empties a run of bins. */
+static void pass_on_as_they_lie(courier *self, size_t region, bin *list, const bin *end)
+{
+    for (const bin *each = list; each < end; each++)
+        if (!bin_is_empty(each))
+            __builtin_prefetch(&bin_last(each)->next);
+    while ((list = first_filled(list, end)) < end) {
+        const chunk *const part = bin_first(list), *const upcoming = second_chunk(list, end);
+        __builtin_prefetch(&upcoming->next);
+        courier_pass_on(self, region, (const routed_packet *)part->items,
+                        bin_bytes_in(list, part) / sizeof(routed_packet),
+                        (const routed_packet *)upcoming->items);
+        bin_drop_front(&self->pool, list);
+    }
+}
+
+static void pass_on_in_order(courier *self, uint32_t region)
+{
+    const uint32_t lanes = self->arrived.lanes;
+    bin *const bins = &self->arrived.bins[inbound_bin(lanes, region, 0)];
+    const bool all_new = self->now == self->net->now;
+    if (lanes > 1 || all_new) {
+        pass_on_as_they_lie(self, region, bins, bins + lanes);
+        return;
+    }
+    const size_t count = sort_by_port(self, bins);
+    courier_pass_on(self, region, self->sorted.items, count, self->sorted.items);
+}
+
+void courier_take_turns(courier *self)
+{
+    inbound *const step = &self->arrived;
+    for (size_t turn = 0; turn < step->region_count; turn++) {
+        if (turn + 1 < step->region_count) {
+            bin_prefetch(&step->bins[inbound_bin(step->lanes, step->regions[turn + 1], 0)]);
+            __builtin_prefetch(self->busy_links[step->regions[turn + 1]].items);
+        }
+        const uint32_t region = step->regions[turn];
+        backlog_begin_turn(&self->backlog, &self->busy_links[region], self->now);
+        pass_on_in_order(self, region);
+        backlog_end_turn(self->net->scope, &self->backlog, &self->busy_links[region], self->now);
+        step->listed[region] = false;
+    }
+    step->region_count = 0;
+}
