@@ -50,8 +50,8 @@ HOP_API hop_status hop_fail(hop_scope *scope, hop_status status, const char *for
 /* One line on standard error. Only rank 0's are shown. */
 HOP_API void hop_warn(hop_scope *scope, const char *format, ...) HOP_PRINTF(2);
 
-/* Zeroed memory that lasts until hop_free or the end of the command. Returns NULL, also for no
- * items, only after recording a failure: the caller then returns HOP_NO_RESOURCE. */
+/* Zeroed memory that lasts until hop_free or the end of the command; `count` may be 0. NULL means
+ * that a failure has been recorded: the caller then returns HOP_NO_RESOURCE. */
 HOP_API void *hop_alloc(hop_scope *scope, size_t count, size_t size);
 
 /* Releases memory from hop_alloc early. NULL is allowed. */

@@ -2,13 +2,11 @@
 
 #include "base/bits.h"
 
-enum { MOST_AXES = 64 };
-
 typedef struct tiling {
     const hop_topology *grid;
     const partition_request *request;
     uint32_t *part_of;
-    id_range box[MOST_AXES]; /* the one that is being cut */
+    id_range box[MOST_SIDES]; /* the one that is being cut */
 } tiling;
 
 static hop_id length_of(id_range range)
@@ -55,8 +53,6 @@ static hop_id divide(tiling *self, uint32_t first, uint32_t end)
 hop_id tiles_cut(const hop_topology *grid, const partition_request *request, uint32_t *part_of)
 {
     tiling self = {.grid = grid, .request = request, .part_of = part_of};
-    if (grid->side_count > MOST_AXES)
-        return grid->nodes;
     for (unsigned axis = 0; axis < grid->side_count; axis++)
         self.box[axis].end = grid->sides[axis];
     return divide(&self, 0, request->parts);

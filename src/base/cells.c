@@ -39,8 +39,7 @@ static char *bare_end(char *at, char separator)
     return at;
 }
 
-/* Ends the cell that starts at `cell`, and returns where the next may start; NULL for a bad quote.
- */
+/* Ends a cell, and returns where the next may start; NULL for a bad quote. */
 static char *cut_cell(char *cell, char separator)
 {
     if (*cell == '"') {

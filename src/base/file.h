@@ -1,7 +1,9 @@
 /* Output files of one process, which appear whole or not at all. Nothing is collective.
  *
  * A regular file is written under a temporary name and renamed, so a failure keeps what was there.
- * A symbolic link is followed. Devices, pipes and /dev/stdout are written in place. */
+ * A killed process leaves that name behind; a file without a name would not do, since other
+ * processes open it too. A symbolic link is followed. Devices, pipes and /dev/stdout are written
+ * in place. */
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 

@@ -7,17 +7,23 @@
 
 enum { LONGEST_KEY = 256 };
 
-static void release_json(void *value)
+static void release(void *value)
 {
     json_decref(value);
 }
 
+json_t *json_keep(hop_scope *scope, json_t *value)
+{
+    if (!value)
+        hop_fail(scope, HOP_NO_RESOURCE, "out of memory for records");
+    return value && scope_defer(scope, release, value) == HOP_OK ? value : NULL;
+}
+
 hop_status record_open(hop_scope *scope, const char *command, record *out)
 {
-    *out = (record){scope, json_pack("{siss}", "schema", RECORD_SCHEMA, "command", command)};
-    if (!out->root)
-        return hop_fail(scope, HOP_NO_RESOURCE, "out of memory for the record");
-    return scope_defer(scope, release_json, out->root);
+    json_t *const root = json_pack("{siss}", "schema", RECORD_SCHEMA, "command", command);
+    *out = (record){scope, json_keep(scope, root)};
+    return out->root ? HOP_OK : HOP_NO_RESOURCE;
 }
 
 /* Copies the path's first name to `key`. Returns the rest, or NULL if there is no more. */
@@ -62,6 +68,14 @@ void record_text(const record *out, const char *path, const char *value)
 void record_flag(const record *out, const char *path, bool value)
 {
     record_set(out, path, json_boolean(value));
+}
+
+bool text_is_utf8(const char *text)
+{
+    json_t *const checked = json_string(text);
+    const bool valid = checked != NULL;
+    json_decref(checked);
+    return valid;
 }
 
 json_t *json_user_text(const char *text)

@@ -25,6 +25,11 @@ void record_real(const record *out, const char *path, double value); /* null unl
 void record_text(const record *out, const char *path, const char *value);
 void record_flag(const record *out, const char *path, bool value);
 
+/* Has the scope release a new value, and returns it; NULL, after failing the scope, for NULL. */
+json_t *json_keep(hop_scope *scope, json_t *value);
+
+bool text_is_utf8(const char *text);
+
 /* A JSON string for users' text, such as a path; if it is not UTF-8, non-ASCII bytes become '?'. */
 json_t *json_user_text(const char *text);
 

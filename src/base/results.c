@@ -5,18 +5,6 @@
 
 #include "base/lines.h"
 
-static void release(void *value)
-{
-    json_decref(value);
-}
-
-json_t *json_keep(hop_scope *scope, json_t *value)
-{
-    if (!value)
-        hop_fail(scope, HOP_NO_RESOURCE, "out of memory for records");
-    return value && scope_defer(scope, release, value) == HOP_OK ? value : NULL;
-}
-
 static hop_status read_line(const line_reader *in, const char *line, json_t *records)
 {
     json_error_t error;

@@ -10,7 +10,4 @@ enum { RESULTS_MOST_RECORDS = 1 << 17 };
  * killed job leaves it, is skipped with a warning; a file without records is refused. */
 hop_status results_read(hop_scope *scope, const char *const *paths, size_t count, json_t **records);
 
-/* Has the scope release a new value, and returns it; NULL, after failing the scope, for NULL. */
-json_t *json_keep(hop_scope *scope, json_t *value);
-
 #endif

@@ -59,16 +59,11 @@ static void unpack(uint64_t *block, stored_graph *graph)
         *array_of(graph, i) = (vector){block + at, block[i], block[i]};
 }
 
-static const char *option_of(const topology_loader *loader, const char *name)
-{
-    return loader->options ? hop_option_text(loader->options, name) : NULL;
-}
-
 static hop_status read_draft(const topology_loader *loader, graph_draft *draft)
 {
     const graph_format *format = NULL;
-    HOP_TRY(graph_format_choose(draft->scope, "--graph-format", option_of(loader, "graph-format"),
-                                draft->path, &format));
+    HOP_TRY(graph_format_choose(draft->scope, loader->options ? "--graph-format" : NULL,
+                                loader_option(loader, "graph-format"), draft->path, &format));
     if (draft->class_name && format->bare)
         return draft_fail(draft, "--link-class does not apply to %s files", format->name);
     return format->read(draft);
@@ -79,7 +74,7 @@ static void read_block(const topology_loader *loader, const char *path, void **b
 {
     hop_scope reading = {.listener = loader->scope->listener};
     graph_draft draft = {
-        .scope = &reading, .path = path, .class_name = option_of(loader, "link-class")};
+        .scope = &reading, .path = path, .class_name = loader_option(loader, "link-class")};
     stored_graph graph;
     if (read_draft(loader, &draft) == HOP_OK && stored_graph_build(&draft, &graph) == HOP_OK)
         pack(loader->scope, &graph, bytes, size);
@@ -130,45 +125,15 @@ static void label(const void *data, hop_id node, char *text, size_t size)
     name_table_print(&((const stored_graph *)data)->names, (uint32_t)node, text, size);
 }
 
-hop_status file_graph_create(const topology_loader *loader, const char *path,
-                             const hop_family **family, hop_shape *shape)
-{
-    void *block = NULL;
-    size_t size = 0;
-    if (!loader->reads_elsewhere)
-        read_block(loader, path, &block, &size);
-    HOP_TRY(loader->share ? loader->share(loader->user, &block, &size) : loader->scope->status);
-    stored_graph *const graph = hop_alloc(loader->scope, 1, sizeof *graph);
-    hop_family *const file = hop_alloc(loader->scope, 1, sizeof *file);
-    if (!graph || !file)
-        return HOP_NO_RESOURCE;
-    unpack(block, graph);
-    *file = (hop_family){
-        .size = sizeof *file,
-        .name = "file",
-        .neighbor = neighbor,
-        .return_port = return_port,
-        .ports = ports,
-        .link_class = option_of(loader, "link-class") ? link_class : NULL,
-        .position = graph->positions.count ? position : NULL,
-        .label = label,
-    };
-    *family = file;
-    *shape = (hop_shape){graph, graph->names.keys.count, graph->links.count / 2, 0};
-    for (hop_id node = 0; node < shape->nodes; node++)
-        shape->ports = (hop_port)max_u64(shape->ports, ports(graph, node));
-    return HOP_OK;
-}
-
-bool file_graph_is_numbered(const void *data)
+static bool is_numbered(const void *data)
 {
     return ((const stored_graph *)data)->names.text.count == 0;
 }
 
-hop_id file_graph_find(const void *data, const char *name)
+static hop_id find(const void *data, const char *name)
 {
     const stored_graph *const graph = data;
-    if (file_graph_is_numbered(graph)) {
+    if (is_numbered(graph)) {
         const uint64_t *const keys = graph->names.keys.items;
         uint64_t number = 0;
         const uint64_t *const found =
@@ -183,13 +148,46 @@ hop_id file_graph_find(const void *data, const char *name)
     return node == NO_NAME ? HOP_NO_NODE : node;
 }
 
-bool file_graph_has_terminals(const void *data)
+static hop_status list_terminals(hop_scope *scope, const stored_graph *graph, hop_topology *file)
 {
-    return ((const stored_graph *)data)->terminals.count > 0;
+    const bool *const is_terminal = graph->terminals.items;
+    hop_id *const ids = hop_alloc(scope, file->nodes, sizeof *ids);
+    if (!ids)
+        return HOP_NO_RESOURCE;
+    for (hop_id node = 0; node < file->nodes; node++)
+        if (is_terminal[node])
+            ids[file->terminals.end++] = node;
+    file->terminal_ids = ids;
+    return HOP_OK;
 }
 
-bool file_graph_is_terminal(const void *data, hop_id node)
+hop_status file_graph_load(const topology_loader *loader, const char *path, hop_topology **topology)
 {
-    return file_graph_has_terminals(data) &&
-           ((const bool *)((const stored_graph *)data)->terminals.items)[node];
+    static const node_namer namer = {find, is_numbered};
+    static const hop_family_extras extras = {.namer = &namer};
+    void *block = NULL;
+    size_t size = 0;
+    if (!loader->reads_elsewhere)
+        read_block(loader, path, &block, &size);
+    HOP_TRY(loader->share ? loader->share(loader->user, &block, &size) : loader->scope->status);
+    stored_graph *const graph = hop_alloc(loader->scope, 1, sizeof *graph);
+    if (!graph)
+        return HOP_NO_RESOURCE;
+    unpack(block, graph);
+    const hop_family family = {
+        .size = sizeof family,
+        .name = "file",
+        .neighbor = neighbor,
+        .return_port = return_port,
+        .ports = ports,
+        .link_class = loader_option(loader, "link-class") ? link_class : NULL,
+        .position = graph->positions.count ? position : NULL,
+        .label = label,
+        .extras = &extras,
+    };
+    hop_shape shape = {graph, graph->names.keys.count, graph->links.count / 2, 0};
+    for (hop_id node = 0; node < shape.nodes; node++)
+        shape.ports = (hop_port)max_u64(shape.ports, ports(graph, node));
+    HOP_TRY(topology_create(loader->scope, &family, &shape, path, topology));
+    return graph->terminals.count ? list_terminals(loader->scope, graph, *topology) : HOP_OK;
 }

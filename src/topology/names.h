@@ -49,9 +49,8 @@ hop_id node_set_count_below(const node_set *set, hop_id node);
 /* The K of "random:K", or NULL for other text. */
 const char *random_count_text(const char *text);
 
-/* Cuts the first item, without blanks around it, off a list with commas; those of a
- * label such as (1,2) do not count. After the last item
- * the list is NULL. */
+/* Cuts the first item, without blanks around it, off a list with commas; those of a label such as
+ * (1,2) do not count. After the last item the list is NULL. */
 char *next_list_item(char **list);
 
 #endif

@@ -38,7 +38,14 @@ const hop_option topology_options[] = {
      .value = "ids|native",
      .fallback = "ids",
      .help = "show a family's nodes as numbers, or as the textbooks write them"},
-    FILE_GRAPH_OPTIONS,
+    {.name = "graph-format",
+     .kind = HOP_TEXT,
+     .value = "FORMAT",
+     .help = "the graph file's format, where its extension does not tell (see `hopstep list`)"},
+    {.name = "link-class",
+     .kind = HOP_TEXT,
+     .value = "NAME",
+     .help = "the graph file's column or attribute that calls each edge intra or inter"},
     {0},
 };
 
@@ -49,9 +56,9 @@ typedef struct loading {
     bool read_a_file, used_the_seed;
 } loading;
 
-static const char *option_text(const loading *self, const char *name)
+const char *loader_option(const topology_loader *loader, const char *name)
 {
-    return self->loader->options ? hop_option_text(self->loader->options, name) : NULL;
+    return loader->options ? hop_option_text(loader->options, name) : NULL;
 }
 
 static uint64_t take_seed(loading *self)
@@ -63,7 +70,7 @@ static uint64_t take_seed(loading *self)
 
 uint64_t spec_seed(const hop_spec *spec)
 {
-    return take_seed(spec->progress);
+    return take_seed(spec->loading);
 }
 
 hop_scope *hop_spec_scope(const hop_spec *spec)
@@ -110,33 +117,6 @@ static hop_status load_member(loading *self, const hop_family *family, const cha
     return family->extras ? HOP_OK : topology_verify(scope, *topology);
 }
 
-static hop_status list_terminals(hop_scope *scope, hop_topology *file)
-{
-    hop_id *const ids = hop_alloc(scope, file->nodes, sizeof *ids);
-    if (!ids)
-        return HOP_NO_RESOURCE;
-    for (hop_id node = 0; node < file->nodes; node++)
-        if (file_graph_is_terminal(file->data, node))
-            ids[file->terminals.end++] = node;
-    file->terminal_ids = file->terminals.end > 0 ? ids : NULL;
-    return HOP_OK;
-}
-
-static hop_status load_file(loading *self, const char *path, hop_topology **topology)
-{
-    static const node_namer namer = {file_graph_find, file_graph_is_numbered};
-    static const hop_family_extras extras = {.namer = &namer};
-    hop_scope *const scope = self->loader->scope;
-    const hop_family *found = NULL;
-    hop_shape shape = {.edges = HOP_UNKNOWN};
-    self->read_a_file = true;
-    HOP_TRY(file_graph_create(self->loader, path, &found, &shape));
-    hop_family family = *found;
-    family.extras = &extras;
-    HOP_TRY(topology_create(scope, &family, &shape, path, topology));
-    return file_graph_has_terminals(shape.data) ? list_terminals(scope, *topology) : HOP_OK;
-}
-
 /* The text alone decides between a family and a file, since not every rank can see the file. */
 static hop_status load(loading *self, const char *text, hop_topology **topology)
 {
@@ -149,8 +129,10 @@ static hop_status load(loading *self, const char *text, hop_topology **topology)
         family = find_family(self->loader->families, &name);
     if (family)
         return load_member(self, family, text, topology);
-    if (strpbrk(name.hint[0] ? name.typed : text, "./") || option_text(self, "graph-format"))
-        return load_file(self, text, topology);
+    if (strpbrk(name.hint[0] ? name.typed : text, "./") || loader_option(self->loader, "graph-format")) {
+        self->read_a_file = true;
+        return file_graph_load(self->loader, text, topology);
+    }
     return hop_fail(scope, HOP_BAD_INPUT,
                     "unknown topology '%.200s'%s; give FAMILY:SIZE from `hopstep list`, or a graph "
                     "file with its extension",
@@ -159,11 +141,11 @@ static hop_status load(loading *self, const char *text, hop_topology **topology)
 
 hop_status spec_load_factor(const hop_spec *spec, const char *text, const hop_topology **factor)
 {
-    if (++spec->progress->depth > DEEPEST_NESTING)
+    if (++spec->loading->depth > DEEPEST_NESTING)
         return spec_refuse(spec, "at most %d topologies may be nested", DEEPEST_NESTING);
     hop_topology *loaded = NULL;
-    HOP_TRY(load(spec->progress, text, &loaded));
-    spec->progress->depth--;
+    HOP_TRY(load(spec->loading, text, &loaded));
+    spec->loading->depth--;
     *factor = loaded;
     return HOP_OK;
 }
@@ -172,7 +154,7 @@ static hop_status load_labelled(loading *self, const char *text, const hop_topol
 {
     hop_topology *loaded = NULL;
     HOP_TRY(load(self, text, &loaded));
-    const char *const labels = option_text(self, "labels");
+    const char *const labels = loader_option(self->loader, "labels");
     *topology = loaded;
     const bool native = labels && strcmp(labels, "native") == 0;
     return native ? topology_use_labels(self->loader->scope, loaded) : HOP_OK;
@@ -180,8 +162,8 @@ static hop_status load_labelled(loading *self, const char *text, const hop_topol
 
 static hop_status apply_faults(loading *self, const hop_topology **topology)
 {
-    const char *const nodes = option_text(self, "fail-nodes");
-    const char *const links = option_text(self, "fail-links");
+    const char *const nodes = loader_option(self->loader, "fail-nodes");
+    const char *const links = loader_option(self->loader, "fail-links");
     if (!nodes && !links)
         return HOP_OK;
     const bool random = (nodes && random_count_text(nodes)) || (links && random_count_text(links));
@@ -200,8 +182,8 @@ static hop_status refuse_unused_options(const loading *self)
         HOP_TRY(
             options_refuse(options, "topology-seed", "without a random graph or random faults"));
     if (options && !self->read_a_file) {
-        HOP_TRY(options_refuse(options, "graph-format", "without a graph file"));
-        HOP_TRY(options_refuse(options, "link-class", "without a graph file"));
+        HOP_TRY(options_refuse(options, "graph-format", "unless the topology is a graph file"));
+        HOP_TRY(options_refuse(options, "link-class", "unless the topology is a graph file"));
     }
     return HOP_OK;
 }

@@ -18,11 +18,14 @@ typedef struct topology_loader {
     void *user;
 } topology_loader;
 
+/* The text of one of topology_options, or NULL. */
+const char *loader_option(const topology_loader *loader, const char *name);
+
 struct hop_spec {
     const topology_loader *loader;
     const hop_family *family;
     const char *text; /* after "family:" */
-    struct loading *progress;
+    struct loading *loading; /* the state of the whole command */
 };
 
 /* For a family that is built on another topology, and for one that is random. */

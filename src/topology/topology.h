@@ -7,6 +7,7 @@
 #include "base/scope.h"
 
 #define MOST_NODES (UINT64_C(1) << 62)
+enum { MOST_SIDES = 62 }; /* of a mesh or torus */
 
 /* Measures by formula. Each starts as HOP_UNKNOWN, or NAN. */
 typedef struct formulas {

@@ -104,10 +104,7 @@ static const char *look_problem(const hop_topology *topology, hop_id node)
     family->label(topology->data, node, name.text, sizeof name.text);
     if (!*name.text || !memchr(name.text, '\0', sizeof name.text))
         return "has a label that is empty or does not end";
-    json_t *const utf8 = json_string(name.text);
-    const bool valid = utf8 != NULL;
-    json_decref(utf8);
-    return valid ? NULL : "has a label that is not UTF-8";
+    return text_is_utf8(name.text) ? NULL : "has a label that is not UTF-8";
 }
 
 static hop_status verify_looks(hop_scope *scope, const hop_topology *topology)

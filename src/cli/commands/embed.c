@@ -1,6 +1,5 @@
 #include "analysis/constructions.h"
 #include "analysis/embedding.h"
-#include "base/file.h"
 #include "cli/graph_record.h"
 #include "comm/memory.h"
 
@@ -46,7 +45,6 @@ static hop_status measure(const invocation *call, const embedding *placed, const
 
 static hop_status prepare(const invocation *call, embedding *placed)
 {
-    const char *const output = hop_option_text(call->options, "output");
     placed->method = hop_option_text(call->options, "method");
     if (hop_option_given(call->options, "map")) {
         HOP_TRY(options_refuse(call->options, "method", "with --map"));
@@ -62,8 +60,7 @@ static hop_status prepare(const invocation *call, embedding *placed)
                  placed->guest->spec, placed->host->spec);
         placed->may_share = true;
     }
-    HOP_TRY(embedding_check(call->scope, placed));
-    return output && call->ranks->rank == 0 ? file_check_writable(call->scope, output) : HOP_OK;
+    return embedding_check(call->scope, placed);
 }
 
 static hop_status execute(const invocation *call)

@@ -5,7 +5,6 @@
 #include "topology/topology.h"
 
 enum { AXIS_UP, AXIS_DOWN, AXIS_PORTS };
-enum { MOST_SIDES = 62 };
 
 /* Wrapping adds no edge to a side of one or two, and on a side of two port 0 has the only one. */
 static inline hop_id ring_step(hop_id side, hop_id at, hop_port way)

@@ -6,11 +6,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include <jansson.h>
-
 #include "base/bits.h"
 #include "base/lines.h"
 #include "base/number.h"
+#include "base/record.h"
 
 hop_status draft_fail(const graph_draft *draft, const char *format, ...)
 {
@@ -47,12 +46,7 @@ static const char *flaw_of(const char *name)
     }
     if (!*name || strlen(name) > LONGEST_NODE_NAME)
         return *name ? "is longer than 255 bytes" : "is empty";
-    if (ascii)
-        return NULL;
-    json_t *const utf8 = json_string(name);
-    const bool valid = utf8 != NULL;
-    json_decref(utf8);
-    return valid ? NULL : "is not UTF-8; save the file in that encoding";
+    return ascii || text_is_utf8(name) ? NULL : "is not UTF-8; save the file in that encoding";
 }
 
 hop_status draft_node(graph_draft *draft, const char *name, uint32_t *node)

@@ -1,5 +1,4 @@
-/* Edge lists: two nodes in each row of a table, as SNAP, networkx, OSU and spreadsheets write them.
- */
+/* Edge lists: two nodes in each row of a table, as from SNAP, networkx, OSU or a spreadsheet. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>

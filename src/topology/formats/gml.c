@@ -1,5 +1,4 @@
-/* GML: nested lists of keys and values, as in graph [ node [ id 0 ] edge [ source 0 target 1 ] ].
- */
+/* GML: nested lists of keys and values, as in graph [ node [ id 0 ] edge [ source 0 ... ] ]. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>

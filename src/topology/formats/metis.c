@@ -1,5 +1,4 @@
-/* METIS: a line "NODES EDGES [FORMAT [WEIGHTS]]", then for each node from 1 a line of neighbours.
- */
+/* METIS: a line "NODES EDGES [FORMAT [WEIGHTS]]", then a line of neighbours for each node. */
 #include <inttypes.h>
 
 #include "topology/formats/format.h"
