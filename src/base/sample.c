@@ -51,7 +51,7 @@ size_t sample_margin(sample first)
     return margin == SIZE_MAX ? 0 : margin;
 }
 
-static bool is_one_of(const char *text, size_t length, const char *const *words, size_t count)
+bool text_is_one_of(const char *text, size_t length, const char *const *words, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (strlen(words[i]) == length && strncasecmp(text, words[i], length) == 0)
@@ -73,7 +73,8 @@ static bool resembles_number(const char *text)
         letters += isalpha((unsigned char)*at) != 0;
     }
     return digits > letters || (isdigit((unsigned char)*text) && !strchr(text, ' ')) ||
-           is_one_of(text, strlen(text), words, COUNT_OF(words)) || cell_is_formula_error(text);
+           text_is_one_of(text, strlen(text), words, COUNT_OF(words)) ||
+           cell_is_formula_error(text);
 }
 
 /* What most rows look like. */
@@ -116,19 +117,11 @@ static size_t stem_length(const char *text)
     return strcspn(text, " _-.:0123456789");
 }
 
-bool text_labels_total(const char *text)
-{
-    static const char *const words[] = {"total", "totals",  "subtotal", "grand total", "sum",
-                                        "summe", "average", "mean",     "gesamt"};
-    return isalpha((unsigned char)*text) &&
-           is_one_of(text, strcspn(text, ":"), words, COUNT_OF(words));
-}
-
 static bool names_end_of_edge(const char *text, size_t length)
 {
     static const char *const words[] = {"source", "target", "from",        "to",    "src",
                                         "dst",    "dest",   "destination", "guest", "host"};
-    return is_one_of(text, length, words, COUNT_OF(words));
+    return text_is_one_of(text, length, words, COUNT_OF(words));
 }
 
 /* "source", "Node 1", "from_id" and the like. */
@@ -141,7 +134,7 @@ static bool is_usual_heading(const char *text)
         "parent",   "child",      "neighbor", "neighbour", "switch",   "router"};
     const size_t stem = stem_length(text);
     return !strpbrk(text, "03456789") &&
-           (names_end_of_edge(text, stem) || is_one_of(text, stem, words, COUNT_OF(words)));
+           (names_end_of_edge(text, stem) || text_is_one_of(text, stem, words, COUNT_OF(words)));
 }
 
 /* Equal, or of one series, as "node1" and "node7" are, or "host-a" and "host-b". */
@@ -202,7 +195,8 @@ static bool is_plain_header(const sample_row *row, profile body, bool names)
     if (names)
         return !(body.numeric & 3);
     const char *const word = cell_of(row, lowest_bit(body.numeric));
-    return count_ones(body.numeric) > 1 || is_one_of(word, strlen(word), words, COUNT_OF(words));
+    return count_ones(body.numeric) > 1 ||
+           text_is_one_of(word, strlen(word), words, COUNT_OF(words));
 }
 
 static bool is_data(sample first, size_t index, profile body, bool names)

@@ -8,6 +8,7 @@
 #include "base/bits.h"
 #include "base/number.h"
 #include "base/sample.h"
+#include "base/totals.h"
 
 enum { SAMPLE_ROWS = 128, SAMPLE_BYTES = 1 << 20 };
 #define ALL_FIELDS SIZE_MAX
@@ -21,10 +22,9 @@ struct table_state {
     const sample_row *header;
     vector comments; /* of char */
     sample_row last_comment;
-    size_t width;        /* of a rectangular table; 0 until it is known */
-    size_t chosen;       /* the only field that the caller sees, or ALL_FIELDS */
-    uint64_t total_line; /* of the current row, if its label is "Total" or the like; else 0 */
-    bool warned_of_total;
+    size_t width;  /* of a rectangular table; 0 until it is known */
+    size_t chosen; /* the only field that the caller sees, or ALL_FIELDS */
+    totals_watch totals;
     vector cells;
     vector joined; /* of char: a row that spans lines */
     char where[MESSAGE_SIZE / 2];
@@ -222,7 +222,9 @@ hop_status table_open_column(hop_scope *scope, const char *path, const char *col
 {
     const table_layout list = {.most = column ? 0 : 1, .rectangular = true, .heading = column};
     HOP_TRY(table_open(scope, path, &list, in));
-    return column ? table_find_column(*in, "--column", column, &(*in)->state->chosen) : HOP_OK;
+    size_t *const chosen = &(*in)->state->chosen;
+    *chosen = 0;
+    return column ? table_find_column(*in, "--column", column, chosen) : HOP_OK;
 }
 
 const char *table_comments(const table *in)
@@ -279,7 +281,8 @@ static const char *comma_hint(const table *in)
 static bool keeps_column(const table *in)
 {
     const struct table_state *const state = in->state;
-    return state->chosen != ALL_FIELDS && state->first.separator != BLANKS &&
+    return state->chosen != ALL_FIELDS && state->layout.heading &&
+           state->first.separator != BLANKS &&
            (state->first.separator != ',' || (state->header && in->count < state->width));
 }
 
@@ -305,29 +308,6 @@ static hop_status check_width(table *in)
     return HOP_OK;
 }
 
-/* In the last row such a label marks a sum, which is refused. Above that it may be a name. */
-static void note_total(table *in)
-{
-    struct table_state *const state = in->state;
-    if (state->total_line && !state->warned_of_total)
-        hop_warn(in->source->scope,
-                 "%s:%" PRIu64 ": took this row for data, though it may hold totals",
-                 in->source->path, state->total_line);
-    state->warned_of_total |= state->total_line > 0;
-    state->total_line = 0;
-    for (size_t i = 0; i < in->count; i++)
-        if (text_labels_total(in->fields[i]))
-            state->total_line = in->line;
-}
-
-static void refuse_final_total(table *in)
-{
-    if (!in->state->total_line)
-        return;
-    in->line = in->state->total_line;
-    table_fail(in, "a row of totals is no data; delete it, or start it with #");
-}
-
 static hop_status take_row(table *in, char *line)
 {
     struct table_state *const state = in->state;
@@ -347,7 +327,7 @@ static hop_status take_row(table *in, char *line)
         return HOP_OK;
     if (state->chosen >= in->count || !*in->fields[state->chosen])
         return table_fail(in, "no value in column %zu", state->margin + state->chosen + 1);
-    note_total(in);
+    totals_note_row(&state->totals, in, state->chosen);
     in->fields += state->chosen;
     in->count = 1;
     return HOP_OK;
@@ -364,7 +344,7 @@ bool table_next(table *in)
         } else if (next_line(in, &line) != HOP_OK)
             return false;
         if (!line)
-            refuse_final_total(in);
+            totals_check_end(&state->totals, in);
         if (!line || take_row(in, line) != HOP_OK)
             return false;
     } while (in->count == 0);

@@ -129,7 +129,8 @@ static hop_status load(loading *self, const char *text, hop_topology **topology)
         family = find_family(self->loader->families, &name);
     if (family)
         return load_member(self, family, text, topology);
-    if (strpbrk(name.hint[0] ? name.typed : text, "./") || loader_option(self->loader, "graph-format")) {
+    if (strpbrk(name.hint[0] ? name.typed : text, "./") ||
+        loader_option(self->loader, "graph-format")) {
         self->read_a_file = true;
         return file_graph_load(self->loader, text, topology);
     }

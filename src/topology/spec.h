@@ -24,7 +24,7 @@ const char *loader_option(const topology_loader *loader, const char *name);
 struct hop_spec {
     const topology_loader *loader;
     const hop_family *family;
-    const char *text; /* after "family:" */
+    const char *text;        /* after "family:" */
     struct loading *loading; /* the state of the whole command */
 };
 

@@ -78,6 +78,7 @@ static const struct {
     {"5\n#SPILL!\n6\n", NULL, "k:2: '#SPILL!' is not a number"},
     {"some\nwords\n", NULL, "k:2: 'words' is not a number"},
     {"name,key\na,\nb,2\nc,3\n", "key", "k:2: no value in column 2"},
+    {"id,key\n1,\n2,\n", NULL, "k:2: 1 field, but the rows above have 2"},
     {"a,key\n1,2\n", "kee", "k:1: --column kee: the header 'a,key' has no such name"},
     {"key,key\n1,2\n", "key", "that name twice"},
     {"1,2\n", "key", "no header names the columns"},
@@ -104,6 +105,12 @@ static const struct {
     {"O\n1\n", NULL, "k:1: took 'O' for a header"},
     {"Oslo,unknown\nBern,1\n", "2", "k:1: took 'Oslo,unknown' for a header"},
     {"name,key\na,1\nSubtotal,1\nb,2\n", "key", "k:3: took this row for data"},
+    {"1\n20\n300\n321\n\n", NULL, "k:4: took the last value for data"},
+    {"name,key\na,1\nb,7\nc,4\n,12\n", "key", "k:5: took the last value for data"},
+    {"1\n2\n3\n", NULL, NULL},
+    {"1\n20\n300\n321\n5\n", NULL, NULL},
+    {"1\n0\n0\n1\n", NULL, NULL},
+    {"1\n9223372036854775807\n5\n9223372036854775807\n", NULL, NULL},
 };
 
 START_TEST(only_a_doubtful_guess_is_mentioned)

@@ -153,7 +153,7 @@ static const char *const mistakes[][4] = {
     {"random-regular:100000000x4", NULL, NULL, "at most"},
     {"random-regular:65536x256", NULL, NULL, "at most"},
     {"ring:8", "topology-seed", "2", "does not apply"},
-    {"ring:8", "link-class", "kind", "without a graph file"},
+    {"ring:8", "link-class", "kind", "unless the topology is a graph file"},
     {"ring:8", "fail-nodes", "8", "its nodes are 0 to 7"},
     {"ring:8", "fail-nodes", "1,,2", "no node ''"},
     {"ring:8", "fail-nodes", "5-2", "backwards"},

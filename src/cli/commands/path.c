@@ -155,9 +155,10 @@ const command path_command = {
     .name = "path",
     .arguments = "TOPOLOGY FROM TO",
     .summary = "the route between two nodes, or disjoint paths",
-    .help = "Gives the route of the family's rule, such as bit-fixing on the hypercube or dimension "
-            "order on a mesh, where that is a shortest path or the textbook's, and otherwise "
-            "searches for a shortest path.",
+    .help =
+        "Gives the route of the family's rule, such as bit-fixing on the hypercube or dimension "
+        "order on a mesh, where that is a shortest path or the textbook's, and otherwise "
+        "searches for a shortest path.",
     .example = "path hypercube:4 0b0010 0b1101 --disjoint nodes",
     .options = options,
     .takes_topology = true,

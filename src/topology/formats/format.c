@@ -40,7 +40,8 @@ hop_status graph_format_choose(hop_scope *scope, const char *option, const char 
     if (!option)
         return hop_fail(scope, HOP_BAD_INPUT,
                         "%s: the extension does not tell the format; rename the file to end in one "
-                        "of %s", path, known);
+                        "of %s",
+                        path, known);
     return hop_fail(scope, HOP_BAD_INPUT, "%s: the extension does not tell the format; give %s %s",
                     path, option, known);
 }
