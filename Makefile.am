@@ -18,6 +18,10 @@ lib_LTLIBRARIES = libhopstep.la
 libhopstep_la_SOURCES =
 libhopstep_la_LIBADD = libinternal.la
 libhopstep_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^hop_'
+if GNU_LD
+# A node's turn is a few calls of the library's own hop_ functions, which should not go by the PLT.
+libhopstep_la_LDFLAGS += -Wl,-Bsymbolic-functions
+endif
 pkginclude_HEADERS = $(public_headers)
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = hopstep.pc

@@ -25,6 +25,7 @@ AC_SYS_LARGEFILE
 AC_PROG_AWK
 AM_PROG_AR
 LT_INIT([disable-static])
+AM_CONDITIONAL([GNU_LD], [test "$with_gnu_ld" = yes])
 AC_SEARCH_LIBS([log2], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 
