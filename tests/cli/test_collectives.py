@@ -21,16 +21,16 @@ class Collectives(Case):
                          {("f", name) for name in "abcdef"})
         self.assertEqual(self.record("run alltoall ring.edges")["cost"]["steps"], 5)
 
-    def test_a_bridge_holds_a_scatter_above_its_bound(self):
+    def test_a_bridge_raises_the_bound_of_a_scatter(self):
         """Whatever the root's links, the eight nodes behind the bridge share one."""
         far = "".join(f"b0 b{i}\n" for i in range(1, 8))
         self.write("bridge.edges", "r x\nr y\nx m\ny m\nm b0\n" + far)
         record = self.record("run scatter bridge.edges --root r")
-        self.assertEqual((record["cost"]["steps"], record["bounds"]["lower_steps"]), (10, 7))
+        self.assertEqual((record["cost"]["steps"], record["bounds"]["lower_steps"]), (10, 10))
         self.assertFalse(record["result"]["cheaper_schedule"])
 
     def test_a_large_network_gets_a_cheaper_schedule(self):
-        result = self.record("run scatter mesh:100x100 --root 101")["result"]
+        result = self.record("run scatter mesh:3x3400 --root 3401")["result"]
         self.assertEqual(result, {"schedule": "balanced-tree", "cheaper_schedule": True})
 
     def test_broadcast_avoids_slow_links(self):

@@ -84,8 +84,10 @@ hop_status paths_for_alltoall(hop_scope *scope, const adjacency *graph, uint64_t
                               path_table *table)
 {
     const uint32_t nodes = graph->nodes, pairs = nodes * nodes;
-    *table = (path_table){nodes, 1, hop_alloc(scope, pairs, sizeof(path)),
-                          hop_alloc(scope, hops, sizeof(hop_port))};
+    *table = (path_table){.source_stride = nodes,
+                          .destination_stride = 1,
+                          .paths = hop_alloc(scope, pairs, sizeof(path)),
+                          .ports = hop_alloc(scope, hops, sizeof(hop_port))};
     planner plan = {.graph = graph,
                     .distances = hop_alloc(scope, pairs, sizeof(uint16_t)),
                     .loads = hop_alloc(scope, graph->links, sizeof(uint32_t)),

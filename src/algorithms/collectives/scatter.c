@@ -1,11 +1,13 @@
-/* Scatter and gather. Each value leaves at its planned step and never waits. Along a tree they
- * take as many steps as the largest branch has nodes. */
+/* Scatter and gather. Each value leaves at its planned step. Along a tree none waits, and they take
+ * as many steps as the largest branch has nodes. If that misses the bound, each gets its own path.
+ */
+#include "algorithms/collectives/scatter.h"
 #include "algorithms/collectives/cube.h"
-#include "algorithms/collectives/path_table.h"
 #include "analysis/collective_bounds.h"
 #include "base/bits.h"
+#include "engine/footprint.h"
 
-enum { TIMER_BYTES = 40 };
+enum { PATHS_MOST_EDGES = 1 << 20, PATHS_MOST_HOPS = 1 << 24, MOST_ATTEMPTS = 32 };
 
 /* The child of `node` above the node with this label. */
 static uint32_t child_towards(const tree *plan, hop_id node, uint32_t label)
@@ -54,14 +56,17 @@ static turn turn_up(const void *data, const hop_node *at, journey trip)
 
 static hop_time departure_on_path(const void *data, journey trip)
 {
-    return path_of(data, trip)->departure;
+    const path_table *const table = data;
+    return table->steps[path_of(table, trip)->first];
 }
 
+/* A link that serves the values in the order of their planned steps sends none of them late. */
 static turn turn_on_path(const void *data, const hop_node *at, journey trip)
 {
     (void)at;
     const path_table *const table = data;
-    return (turn){.port = table->ports[path_of(table, trip)->first + trip.hops]};
+    const uint32_t hop = path_of(table, trip)->first + trip.hops;
+    return (turn){.port = table->ports[hop], .priority = table->steps[hop]};
 }
 
 static hop_status grow_tree(collective *self, tree *plan)
@@ -84,41 +89,71 @@ static hop_status grow_tree(collective *self, tree *plan)
     return HOP_OK;
 }
 
+static uint64_t tree_hops(const tree *branches)
+{
+    uint64_t hops = 0;
+    for (uint32_t node = 0; node < branches->count; node++)
+        hops += branches->depth[node];
+    return hops;
+}
+
+static bool wants_paths(const collective *self)
+{
+    return !self->cheap && self->expected_steps > self->lower_steps;
+}
+
+static bool affords_paths(const tree *branches)
+{
+    return branches->topology->edges <= PATHS_MOST_EDGES && tree_hops(branches) <= PATHS_MOST_HOPS;
+}
+
 /* Leaves the table empty unless its paths beat the tree. */
 static hop_status try_paths(collective *self, const tree *branches, path_table *table)
 {
-    scatter_search goal = {branches, self->expected_steps, self->lower_steps,
-                           .gathers = self->kind->dual};
-    if (self->cheap || goal.steps == goal.lower_steps)
-        return HOP_OK;
-    self->cheap = !scatter_flow_is_affordable(self->topology, &goal);
-    if (self->cheap)
-        return HOP_OK;
+    hop_scope *const scope = self->scope;
     adjacency graph;
-    HOP_TRY(adjacency_build(self->scope, self->topology, &graph));
-    HOP_TRY(paths_for_scatter(self->scope, &graph, &goal, table));
-    adjacency_free(self->scope, &graph);
+    HOP_TRY(adjacency_build(scope, self->topology, &graph));
+    uint32_t *const opposite = adjacency_reverse_links(scope, &graph);
+    scatter_search goal = {.graph = &graph,
+                           .opposite = opposite,
+                           .distance = branches->depth,
+                           .root = tree_root(branches),
+                           .gathers = self->kind->dual,
+                           .lower_steps = self->lower_steps,
+                           .steps = self->expected_steps,
+                           .loads = hop_alloc(scope, graph.links, sizeof(int32_t)),
+                           .detours = hop_alloc(scope, graph.links, sizeof(uint32_t))};
+    HOP_TRY(scope->status);
+    bool found = true;
+    for (unsigned i = 0; i < MOST_ATTEMPTS && found && goal.steps > goal.lower_steps; i++) {
+        HOP_TRY(scatter_find_loads(scope, &goal, i, &found));
+        if (found && goal.steps > goal.lower_steps)
+            HOP_TRY(scatter_time_loads(scope, &goal, table));
+    }
     self->expected_steps = goal.steps;
-    self->cheap = goal.gave_up;
+    self->lower_steps = goal.lower_steps;
+    self->cheap = !found && !table->paths;
+    hop_free(scope, goal.loads);
+    hop_free(scope, goal.detours);
+    hop_free(scope, opposite);
+    adjacency_free(scope, &graph);
     return HOP_OK;
 }
 
-/* Only the tree tells whether a flow will be tried. It is grown here too where the flow might be
- * affordable, and so the network is small. */
-static hop_status expect_flow(const collective *self)
+/* Only the tree tells whether paths will be tried, so a small network's is grown here too. */
+static hop_status expect_paths(const collective *self)
 {
     const hop_topology *const topology = self->topology;
-    const uint64_t least = ceil_div(topology->nodes - 1, max_u64(topology->ports, 1));
-    scatter_search goal = {.steps = least, .lower_steps = least};
-    if (self->cheap || !scatter_flow_is_affordable(topology, &goal))
+    if (self->cheap || topology->edges > PATHS_MOST_EDGES)
         return HOP_OK;
     collective trial = *self;
     tree branches;
     HOP_TRY(grow_tree(&trial, &branches));
+    if (wants_paths(&trial) && affords_paths(&branches))
+        hop_run_expect_memory(self->run, 0,
+                              scatter_timing_bytes(topology, tree_hops(&branches)) +
+                                  adjacency_bytes(topology));
     tree_close(self->scope, &branches);
-    goal = (scatter_search){.steps = trial.expected_steps, .lower_steps = trial.lower_steps};
-    if (goal.steps > goal.lower_steps && scatter_flow_is_affordable(topology, &goal))
-        hop_run_expect_memory(self->run, 0, scatter_flow_bytes(topology, &goal));
     return HOP_OK;
 }
 
@@ -127,10 +162,10 @@ static hop_status plan(const collective *self)
     const double nodes = (double)self->topology->nodes;
     journeys_expect_memory(self, (double)self->topology->ports, 0);
     /* The root of a scatter sets a timer for every node, and that of a gather checks them all. */
-    const double at_root = self->kind->dual ? (double)self->words * sizeof(hop_word) : TIMER_BYTES;
-    hop_run_expect_memory(self->run, self->kind->dual ? nodes * TIMER_BYTES : 0,
-                          nodes * (LABELLED_TREE_BYTES + at_root));
-    return expect_flow(self);
+    const double timers = timer_bytes(nodes), checked = nodes * self->words * sizeof(hop_word);
+    hop_run_expect_memory(self->run, self->kind->dual ? timers : 0,
+                          nodes * LABELLED_TREE_BYTES + (self->kind->dual ? checked : timers));
+    return expect_paths(self);
 }
 
 static hop_status setup(collective *self)
@@ -140,14 +175,18 @@ static hop_status setup(collective *self)
     if (!branches || !table)
         return HOP_NO_RESOURCE;
     HOP_TRY(grow_tree(self, branches));
-    HOP_TRY(try_paths(self, branches, table));
+    if (wants_paths(self) && affords_paths(branches))
+        HOP_TRY(try_paths(self, branches, table));
+    else if (wants_paths(self))
+        self->cheap = true;
     if (table->paths) {
         tree_close(self->scope, branches);
         self->schedule = "maximum-flow";
         return journeys_use(self, (itinerary){.data = table,
                                               .departure = departure_on_path,
                                               .next = turn_on_path,
-                                              .counts_hops = true});
+                                              .counts_hops = true,
+                                              .prioritized = true});
     }
     const bool up = self->kind->dual;
     return journeys_use(self, (itinerary){.data = branches,
