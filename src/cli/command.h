@@ -46,9 +46,9 @@ typedef struct command {
      * command line reads only their names, texts and options. */
     const hop_algorithm *const *own_algorithms;
     /* Optional, for the help: the only other algorithms that `execute` accepts, and which of the
-     * declared options it always refuses. */
+     * declared options it always refuses with an algorithm, or for NULL with any. */
     const hop_algorithm *const *accepted_algorithms;
-    bool (*refuses)(const hop_option *option);
+    bool (*refuses)(const hop_algorithm *algorithm, const hop_option *option);
     bool without_mpi; /* runs in one process, whose `ranks` serve only for comm_agree */
     size_t least_arguments, most_arguments;
     hop_status (*execute)(const invocation *call); /* on every rank */

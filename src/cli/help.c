@@ -45,7 +45,7 @@ static void print_more_options(FILE *out, const command_line *line, const char *
     const command *const chosen = line->command;
     for (const hop_option *option = list; option && option->name; option++) {
         if (!is_in_force(&line->options, option) ||
-            (chosen && chosen->refuses && chosen->refuses(option)))
+            (chosen && chosen->refuses && chosen->refuses(line->call.algorithm, option)))
             continue;
         if (*title)
             fprintf(out, "\n%s:\n", *title);

@@ -39,9 +39,7 @@ static hop_status take_record(void *user, const record *result)
     }
     if (!self->held)
         self->held = json_array();
-    if (json_array_append_new(self->held, json_deep_copy(result->root)) != 0)
-        return hop_fail(result->scope, HOP_NO_RESOURCE, "out of memory for the records");
-    return HOP_OK;
+    return json_push(result->scope, self->held, json_deep_copy(result->root));
 }
 
 static hop_status print_held(program *self)

@@ -3,7 +3,6 @@
 
 #include "base/bits.h"
 #include "base/number.h"
-#include "comm/memory.h"
 #include "measure/functions.h"
 #include "measure/session.h"
 
@@ -61,10 +60,14 @@ static hop_status check_function(const bench_request *request)
                     function->name);
 }
 
-bool bench_refuses(const hop_option *option)
+bool bench_refuses(const hop_algorithm *function, const hop_option *option)
 {
-    static const char *const taken[] = {"seed",      "ports",     "engine",
-                                        "transport", "placement", "bind"};
+    static const char *const taken[] = {"seed", "transport", "placement", "bind"};
+    const bool is_ping_pong = function == bench_functions[LINK_FUNCTION];
+    if (strcmp(option->name, "engine") == 0)
+        return is_ping_pong;
+    if (strcmp(option->name, "ports") == 0) /* both are one step by definition */
+        return is_ping_pong || function == bench_functions[EXCHANGE_FUNCTION];
     for (size_t i = 0; i < COUNT_OF(taken); i++)
         if (strcmp(option->name, taken[i]) == 0)
             return false;
@@ -77,12 +80,14 @@ bool bench_refuses(const hop_option *option)
 static hop_status check_options(const bench_request *request)
 {
     const hop_options *const options = request->run.options;
+    const hop_algorithm *const function = request->run.algorithm;
     HOP_TRY(options_refuse(options, "words", "to bench, which takes its sizes from -m MIN:MAX"));
     HOP_TRY(
         options_refuse(options, "output", "to bench; save its records with --format json >FILE"));
     for (const hop_option *option = run_options; option->name; option++)
-        if (bench_refuses(option))
-            HOP_TRY(options_refuse(options, option->name, "to bench"));
+        if (bench_refuses(function, option) && hop_option_given(options, option->name))
+            return hop_fail(options->scope, HOP_BAD_INPUT, "--%s does not apply to bench %s",
+                            option->name, function->name);
     if (!hop_option_given(options, "native") || is_link(request))
         return HOP_OK;
     HOP_TRY(options_refuse(options, "to", "with --native"));
@@ -193,8 +198,7 @@ static hop_status plan_session(const comm *ranks, void *user)
     const char *const what =
         scope_printf(ranks->scope, "%s on %s with values of %zu bytes (see -m)",
                      run.algorithm->name, run.topology->spec, self->size.words * sizeof(hop_word));
-    const double bytes = self->run.run.divided_bytes / ranks->size + self->run.run.replicated_bytes;
-    return what ? memory_require(ranks, bytes, what) : HOP_NO_RESOURCE;
+    return what ? driver_require_memory(&self->run, what) : HOP_NO_RESOURCE;
 }
 
 static hop_status time_session(const comm *ranks, void *user)

@@ -6,8 +6,8 @@
 
 extern const hop_option bench_options[];
 
-/* Whether an option of the runs or of a collective has no use in a benchmark. */
-bool bench_refuses(const hop_option *option);
+/* Whether an option has no use in the benchmark of a function, or for NULL of any. */
+bool bench_refuses(const hop_algorithm *function, const hop_option *option);
 
 typedef struct bench_request {
     run_request run; /* with bench_options among its options */

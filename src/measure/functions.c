@@ -1,8 +1,8 @@
 #include "measure/functions.h"
-#include "engine/footprint.h"
 
 #include "algorithms/collectives/values.h"
 #include "base/random.h"
+#include "engine/footprint.h"
 #include "engine/run.h"
 
 typedef struct exchanging_node {
@@ -39,7 +39,6 @@ static hop_status plan_exchange(hop_run *run, void *data)
     neighbor_exchange *const self = data;
     const hop_topology *const topology = hop_run_topology(run);
     const double links = 2 * (double)topology->edges;
-    HOP_TRY(options_refuse(hop_run_options(run), "ports", "to exchange, which is one step"));
     self->words = (uint32_t)hop_option_count(hop_run_options(run), "words");
     hop_run_expect_memory(run,
                           (double)topology->nodes * sizeof(exchanging_node) +
@@ -141,8 +140,6 @@ static hop_status plan_link(hop_run *run, void *data)
 {
     (void)data;
     const hop_options *const options = hop_run_options(run);
-    HOP_TRY(options_refuse(options, "ports", "to link"));
-    HOP_TRY(options_refuse(options, "engine", "to link"));
     if (hop_run_topology(run)->edges == 0)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "%s has no link to time",
                         hop_run_topology(run)->spec);
@@ -184,7 +181,7 @@ static hop_status rehearse_link(hop_run *run, void *data)
     return HOP_OK;
 }
 
-static hop_status nothing(hop_run *run, void *data)
+static hop_status leave_unchecked(hop_run *run, void *data)
 {
     (void)run, (void)data;
     return HOP_OK;
@@ -205,7 +202,7 @@ static const hop_algorithm link_function = {
     .plan = plan_link,
     .setup = setup_link,
     .run = rehearse_link,
-    .check = nothing,
+    .check = leave_unchecked,
 };
 
 static const hop_algorithm exchange_function = {

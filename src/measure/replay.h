@@ -19,8 +19,8 @@ typedef struct replay {
 } replay;
 
 /* Collective. Completes a replay of which `op` and `words` are set. It executes the run, which so
- * gets its cost; the outputs are then garbage. `namer` is
- * the collective's, or NULL if nothing is combined. */
+ * gets its cost; the outputs are then garbage. `namer` is the collective's, or NULL if nothing is
+ * combined. */
 hop_status replay_rehearse(driver *run, const value_arrays *values, value_namer *namer,
                            replay *self);
 

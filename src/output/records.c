@@ -3,10 +3,21 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/results.h"
 
 static hop_status out_of_memory(hop_scope *scope)
 {
     return hop_fail(scope, HOP_NO_RESOURCE, "out of memory for the records");
+}
+
+hop_status json_push(hop_scope *scope, json_t *array, json_t *value)
+{
+    return json_array_append_new(array, value) == 0 ? HOP_OK : out_of_memory(scope);
+}
+
+hop_status json_put(hop_scope *scope, json_t *object, const char *key, json_t *value)
+{
+    return json_object_set_new_nocheck(object, key, value) == 0 ? HOP_OK : out_of_memory(scope);
 }
 
 hop_status record_print_json(hop_scope *scope, FILE *out, const json_t *root)
@@ -34,17 +45,10 @@ static bool flatten_into(json_t *row, const char *prefix, json_t *object)
     return true;
 }
 
-static void release_json(void *value)
-{
-    json_decref(value);
-}
-
 hop_status records_flatten(hop_scope *scope, const json_t *records, flat_records *flat)
 {
-    *flat = (flat_records){json_array(), NULL};
-    HOP_TRY(scope_defer(scope, release_json, flat->rows));
-    flat->columns = json_object();
-    HOP_TRY(scope_defer(scope, release_json, flat->columns));
+    *flat = (flat_records){json_keep(scope, json_array()), json_keep(scope, json_object())};
+    HOP_TRY(scope->status);
     for (size_t i = 0; i < json_array_size(records); i++) {
         json_t *const row = json_object();
         if (json_array_append_new(flat->rows, row) != 0 ||

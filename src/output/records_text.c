@@ -159,8 +159,7 @@ static hop_status print_table(const page *to, const flat_records *table, int ind
             const int needed = put_value(NULL, path, value);
             width = needed > width ? needed : width;
         }
-        if (json_object_set_new(table->columns, path, json_integer(width)) != 0)
-            return hop_fail(to->scope, HOP_NO_RESOURCE, "out of memory for the records");
+        HOP_TRY(json_put(to->scope, table->columns, path, json_integer(width)));
     }
     for (size_t i = 0; i <= json_array_size(table->rows); i++) {
         pad(to->out, indent);
@@ -279,8 +278,10 @@ static void print_title(FILE *out, json_t *fields)
     print_in_title(out, fields, gap, "algorithm", "");
     print_in_title(out, fields, " on ", "topology.spec", "");
     if (json_object_get(fields, "topology.nodes") && json_object_get(fields, "topology.edges")) {
-        print_in_title(out, fields, " (", "topology.nodes", " nodes, ");
-        print_in_title(out, fields, "", "topology.edges", " edges)");
+        const json_int_t nodes = json_integer_value(json_object_get(fields, "topology.nodes"));
+        const json_int_t edges = json_integer_value(json_object_get(fields, "topology.edges"));
+        print_in_title(out, fields, " (", "topology.nodes", nodes == 1 ? " node, " : " nodes, ");
+        print_in_title(out, fields, "", "topology.edges", edges == 1 ? " edge)" : " edges)");
     }
     const json_t *const verified = json_object_get(fields, "verified");
     if (verified)

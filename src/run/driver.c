@@ -59,16 +59,19 @@ hop_status driver_estimate(driver *self, const run_request *request)
     return HOP_OK;
 }
 
+hop_status driver_require_memory(const driver *self, const char *what)
+{
+    const comm *const ranks = self->request.ranks;
+    return memory_require(ranks, self->run.divided_bytes / ranks->size + self->run.replicated_bytes,
+                          what);
+}
+
 hop_status driver_plan(driver *self, const run_request *request)
 {
     HOP_TRY(driver_estimate(self, request));
-    const hop_run *const run = &self->run;
     const char *const what = scope_printf(request->ranks->scope, "%s on %s",
                                           request->algorithm->name, request->topology->spec);
-    if (!what)
-        return HOP_NO_RESOURCE;
-    return memory_require(request->ranks,
-                          run->divided_bytes / request->ranks->size + run->replicated_bytes, what);
+    return what ? driver_require_memory(self, what) : HOP_NO_RESOURCE;
 }
 
 hop_status driver_setup(driver *self)

@@ -34,8 +34,9 @@ typedef struct driver {
 /* Checks the options and the memory. It does no long work, so it also serves to validate. */
 hop_status driver_plan(driver *self, const run_request *request);
 
-/* The same without the check of the memory, which is left in self->run. */
+/* Its two halves. The first leaves the estimate in self->run; `what` opens the second's refusal. */
 hop_status driver_estimate(driver *self, const run_request *request);
+hop_status driver_require_memory(const driver *self, const char *what);
 
 hop_status driver_setup(driver *self);
 hop_status driver_execute(driver *self);

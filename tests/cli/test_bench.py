@@ -4,14 +4,11 @@ import os
 import statistics
 
 from harness import Case
+from sweeps import model_part
 
 QUICK = "-i 3 -x 1 --quiet"
 COLLECTIVES = ("broadcast reduce scatter gather allgather reduce-scatter alltoall allreduce "
                "scan").split()
-
-
-def outside_the_machine(record):
-    return {key: value for key, value in record.items() if key not in ("time", "machine")}
 
 
 class Bench(Case):
@@ -61,7 +58,7 @@ class Bench(Case):
         line = f"bench scan hypercube:2 -m 16:16 {QUICK}"
         direct = self.record(line, ranks=5)
         self.assertEqual(direct["machine"]["engine"], "direct")
-        self.assertEqual(outside_the_machine(direct), outside_the_machine(self.record(line)))
+        self.assertEqual(model_part(direct), model_part(self.record(line)))
 
     def test_links_by_kind_and_by_pair(self):
         found = self.records(f"bench link ring:6 -m 8 {QUICK}", ranks=3)
@@ -85,7 +82,16 @@ class Bench(Case):
         self.assertTrue(json.loads(done.stdout)["machine"]["oversubscribed"])
         self.assertIn("oversubscribed", done.stderr)
 
+    def test_the_help_offers_only_what_works(self):
+        for name in ["link", "exchange"] + COLLECTIVES:
+            text = self.hopstep(f"bench {name} --help").stdout
+            example = text.split("Example:\n  hopstep ")[1].splitlines()[0]
+            self.write("plan", example)
+            self.hopstep("sweep plan --dry-run")
+            self.assertEqual("  --ports " in text, name in COLLECTIVES)
+
     def test_refusals(self):
+        self.refused("bench exchange ring:4 --ports one", "--ports", "exchange")
         self.refused("bench token ring:4", "collectives")
         self.refused("bench link line:1", "no link")
         self.refused("bench scan ring:4 --native", "one rank for each node")

@@ -74,6 +74,11 @@ class Reports(PictureCase):
         (row,) = self.table("r --x nodes --y steps")  # 0..10 have a standard error of 1
         self.assertAlmostEqual(float(row["ci_high"]), 5 + 2.228139, places=4)
 
+    def test_a_table_for_latex_rounds_large_means_to_whole_numbers(self):
+        self.write_records("r", [run_record(8, 12345 + seed // 2, seed) for seed in range(3)])
+        self.hopstep("report r --x nodes --y steps -o t.tex")
+        self.assertIn("8 & 12345 & 3 & 12344 & 12347 ", self.read("t.tex"))
+
     def test_other_differences_are_never_averaged(self):
         self.write_records("r", [run_record(8, 10, options={"router": "greedy"}),
                                  run_record(8, 20, options={"router": "valiant"})])

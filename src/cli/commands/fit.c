@@ -4,6 +4,7 @@
 #include "base/results.h"
 #include "cli/command.h"
 #include "measure/functions.h"
+#include "output/records.h"
 
 static const hop_option fit_options[] = {
     {.name = "output",
@@ -45,7 +46,7 @@ static hop_status choose_links(const invocation *call, const json_t *records, li
     else if (counts[*chosen] < usable)
         hop_warn(call->scope, "fitting the %zu %s timings, and not the %zu others; see --links",
                  counts[*chosen], link_kind_name(*chosen), usable - counts[*chosen]);
-    else if (*chosen <= SAME_RANK)
+    if (*chosen <= SAME_RANK && !hop_option_given(call->options, "links"))
         hop_warn(call->scope, "these timings are not of links between ranks; for those, run bench "
                               "with one rank for each node");
     if (crowded > 0)
@@ -59,13 +60,12 @@ static hop_status add_residuals(const record *out, const cost_model *model, cons
     for (; *functions; functions++) {
         residuals errors;
         HOP_TRY(fit_residuals(out->scope, model, records, (*functions)->name, &errors));
-        if (errors.count > 0 &&
-            json_array_append_new(json_at(out->root, "result.residuals"),
-                                  json_pack("{ss ss sI sf sf}", "set", set, "function",
-                                            (*functions)->name, "records", (json_int_t)errors.count,
-                                            "median_error", errors.median, "max_error",
-                                            errors.largest)) != 0)
-            return hop_fail(out->scope, HOP_NO_RESOURCE, "out of memory for the residuals");
+        if (errors.count > 0)
+            HOP_TRY(
+                json_push(out->scope, json_at(out->root, "result.residuals"),
+                          json_pack("{ss ss sI sf sf}", "set", set, "function", (*functions)->name,
+                                    "records", (json_int_t)errors.count, "median_error",
+                                    errors.median, "max_error", errors.largest)));
     }
     return HOP_OK;
 }

@@ -6,16 +6,17 @@
 #include "algorithms/routing/router.h"
 #include "base/bits.h"
 #include "cli/command.h"
+#include "output/records.h"
 #include "output/wrap.h"
 #include "topology/formats/format.h"
 
 enum { TERM_WIDTH = 26 };
 
-static json_t *json_texts(const char *const *texts)
+static json_t *json_texts(hop_scope *scope, const char *const *texts)
 {
     json_t *const list = json_array();
     for (; texts && *texts; texts++)
-        json_array_append_new(list, json_user_text(*texts));
+        json_push(scope, list, json_user_text(*texts));
     return list;
 }
 
@@ -23,8 +24,8 @@ static json_t *json_texts(const char *const *texts)
 static record add_item(const record *list, const char *name, const char *summary)
 {
     record item = {list->scope, json_object()};
-    if (json_array_append_new(list->root, item.root) != 0)
-        item.root = NULL; /* so that the setters fail the scope */
+    if (json_push(list->scope, list->root, item.root) != HOP_OK)
+        item.root = NULL; /* it has been released */
     record_text(&item, "name", name);
     record_text(&item, "summary", summary ? summary : "");
     return item;
@@ -52,7 +53,7 @@ static void list_algorithms(const record *list, const registry *known)
 {
     for (const hop_algorithm *const *each = known->algorithms; *each; each++) {
         const record item = add_item(list, (*each)->name, (*each)->summary);
-        record_set(&item, "examples", json_texts((*each)->examples));
+        record_set(&item, "examples", json_texts(list->scope, (*each)->examples));
     }
 }
 
@@ -167,7 +168,7 @@ static void print_text(FILE *out, const json_t *records)
 const command list_command = {
     .name = "list",
     .arguments = "[KIND]",
-    .summary = "name the topologies, algorithms, routers, patterns and formats",
+    .summary = "name the topologies, algorithms, routers and all else on offer",
     .help = "Names what a command line can ask for, with plug-ins' additions. KIND is topologies, "
             "algorithms, routers, patterns, programs or formats. As JSON the list also has each "
             "family's numbering and each algorithm's examples.",

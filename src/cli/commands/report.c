@@ -50,7 +50,6 @@ static hop_status find_field(const report *page, const char *option, const char 
     suggestion best = {.typed = name};
     json_t *unused = NULL;
     HOP_TRY(page->scope->status);
-
     static const char *const first_choices[] = {"", "topology.", "cost."};
     for (size_t i = 0; i < COUNT_OF(first_choices); i++) {
         *field = scope_printf(page->scope, "%s%s", first_choices[i], name);
@@ -79,7 +78,7 @@ static hop_status find_series_fields(const invocation *call, const report *page,
         char *rest = scope_printf(page->scope, "%s", list);
         for (const char *name, *field = NULL; (name = strsep(&rest, ","));) {
             HOP_TRY(find_field(page, "by", name, &field));
-            json_array_append_new(by, json_string(field));
+            HOP_TRY(json_push(page->scope, by, json_string(field)));
         }
     }
     return page->scope->status;
@@ -94,6 +93,7 @@ static hop_status build_chart(const invocation *call, const report *page, chart 
     HOP_TRY(find_series_fields(call, page, plot->by));
     const json_t *const rows = rows_with(scope, page->flat.rows, plot->x, plot->y);
     const size_t all = json_array_size(page->flat.rows), asked = json_array_size(plot->by);
+    HOP_TRY(scope->status);
     if (json_array_size(rows) == 0)
         return hop_fail(scope, HOP_BAD_INPUT,
                         "--y %s: no verified record has a number there, together with %s", plot->y,

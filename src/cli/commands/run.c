@@ -87,6 +87,11 @@ static hop_status execute(const invocation *call)
                                                       : perform(call, run, &request);
 }
 
+static bool refuses(const hop_algorithm *algorithm, const hop_option *option)
+{
+    return algorithm && !algorithm->write && strcmp(option->name, "output") == 0;
+}
+
 const command run_command = {
     .name = "run",
     .arguments = "ALGORITHM TOPOLOGY",
@@ -99,6 +104,7 @@ const command run_command = {
     .more_options = (const hop_option *const[]){predict_options, dry_run_options, NULL},
     .takes_topology = true,
     .takes_algorithm = true,
+    .refuses = refuses,
     .least_arguments = 2,
     .most_arguments = 2,
     .execute = execute,

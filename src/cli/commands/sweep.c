@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "base/results.h"
 #include "cli/sweep/fingerprint.h"
 #include "cli/sweep/plan.h"
 #include "cli/sweep/results.h"
 #include "comm/launch.h"
+#include "output/records.h"
 
 typedef struct sweep {
     const invocation *call;
@@ -56,9 +58,7 @@ static bool is_mine(const sweep *self, size_t index)
 static hop_status take_record(void *user, const record *result)
 {
     sweep *const self = user;
-    if (json_array_append_new(self->records, json_deep_copy(result->root)) != 0)
-        return hop_fail(result->scope, HOP_NO_RESOURCE, "out of memory for the records");
-    return HOP_OK;
+    return json_push(result->scope, self->records, json_deep_copy(result->root));
 }
 
 static void pass_warning(void *user, const char *message)
@@ -242,7 +242,10 @@ static hop_status carry_out(sweep *self)
 
 static hop_status execute(const invocation *call)
 {
-    sweep self = {.call = call, .output = hop_option_text(call->options, "output")};
+    sweep self = {.call = call,
+                  .output = hop_option_text(call->options, "output"),
+                  .digests = json_keep(call->scope, json_object()),
+                  .records = json_keep(call->scope, json_array())};
     if (!self.output && !hop_option_given(call->options, "dry-run"))
         return hop_fail(call->scope, HOP_BAD_INPUT,
                         "sweep needs -o FILE, as in: hopstep sweep plan.txt -o results.jsonl");
@@ -250,11 +253,7 @@ static hop_status execute(const invocation *call)
     asked_to_stop = 0;
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART},
               &before);
-    self.digests = json_object();
-    self.records = json_array();
     const hop_status status = carry_out(&self);
-    json_decref(self.digests);
-    json_decref(self.records);
     /* By default the signal kills, which a finished sweep does not deserve. */
     if (before.sa_handler != SIG_DFL)
         sigaction(SIGUSR1, &before, NULL);

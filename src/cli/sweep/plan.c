@@ -191,8 +191,7 @@ static hop_status expand_line(expander *self, char *line)
     return expand(self, line);
 }
 
-/* Ends the first line of a text, which goes on after a backslash at its end, and returns the rest.
- */
+/* Ends the first line of a text and returns the rest. A line goes on after a final backslash. */
 static char *cut_line(char *text, uint64_t *lines)
 {
     for (char *end; (end = strchr(text, '\n'));) {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/bits.h"
+#include "base/results.h"
 #include "output/records.h"
 
 static hop_status fail_to(const results *self, const char *verb)
@@ -40,13 +41,12 @@ static bool note_record(results *self, const json_t *root)
         return false;
     if (!json_equal(json_object_get(mark, "record"), json_object_get(mark, "records")))
         return true;
-    json_object_set_new(self->states, key,
-                        json_integer(json_object_get(root, "error") ? POINT_FAILED : POINT_DONE));
+    json_put(self->scope, self->states, key,
+             json_integer(json_object_get(root, "error") ? POINT_FAILED : POINT_DONE));
     return false;
 }
 
-/* Reads on to the end of the last whole point. `unended` tells that its last line has no newline.
- */
+/* Reads on to the end of the last whole point, whose last line is `unended` without a newline. */
 static hop_status read_on(results *self, bool *unended)
 {
     char *line = NULL;
@@ -110,11 +110,9 @@ static hop_status catch_up(results *self)
     return HOP_OK;
 }
 
-static void close_results(void *opened)
+static void close_file(void *file)
 {
-    results *const self = opened;
-    fclose(self->file);
-    json_decref(self->states);
+    fclose(file);
 }
 
 hop_status results_open(hop_scope *scope, const char *path, results **opened)
@@ -130,8 +128,9 @@ hop_status results_open(hop_scope *scope, const char *path, results **opened)
             "--output: %s is not a regular file, and a sweep must read its results again", path);
     if (!(self->file = fopen(path, "a+")))
         return fail_to(self, "write");
-    self->states = json_object();
-    HOP_TRY(scope_defer(scope, close_results, self));
+    HOP_TRY(scope_defer(scope, close_file, self->file));
+    if (!(self->states = json_keep(scope, json_object())))
+        return HOP_NO_RESOURCE;
     set_lock(self, F_WRLCK);
     const hop_status status = catch_up(self);
     set_lock(self, F_UNLCK);

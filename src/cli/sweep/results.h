@@ -1,8 +1,7 @@
 /* A sweep's file of records, as JSON Lines. It is also the only memory of what is done.
  *
  * A point's records are appended together and synced, under a lock, so several sweeps may share
- * the file. What a killed sweep has left unfinished at the end is cut off. Nothing is collective.
- */
+ * the file. What a killed sweep has left unfinished is cut off. Nothing is collective. */
 #ifndef CLI_SWEEP_RESULTS_H
 #define CLI_SWEEP_RESULTS_H
 

@@ -33,7 +33,6 @@ typedef struct canvas {
     const chart *plot;
     const chart_series *series;
     axis x, y;
-
     bool slanted;            /* the categories' names */
     bool used[CURVE_STYLES]; /* as in style_notes */
     int legend_top;
@@ -43,7 +42,6 @@ static void measure(canvas *page)
 {
     for (const chart_series *s = page->series; s < page->series + page->plot->series.count; s++) {
         const chart_point *const points = s->points.items;
-
         for (const chart_point *p = points; p < points + s->points.count; p++) {
             page->used[s->style] |= s->style != MEASURED || p->hollow;
             axis_include(&page->x, p->x);

@@ -6,35 +6,48 @@
 #include "base/file.h"
 #include "output/report/chart.h"
 
-value_text value_text_of(const json_t *value)
+static value_text shortened(const char *text)
 {
-    value_text shown = {""};
-    char *const dumped = json_is_string(value) || json_is_null(value)
-                             ? NULL
-                             : json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
-    const char *const text = json_is_string(value) ? json_string_value(value)
-                             : dumped              ? dumped
-                                                   : "";
+    value_text shown;
     size_t length = strnlen(text, sizeof shown.text - sizeof "…");
     while ((text[length] & 0xC0) == 0x80) /* inside a UTF-8 character */
         length--;
     snprintf(shown.text, sizeof shown.text, "%.*s%s", (int)length, text, text[length] ? "…" : "");
-    free(dumped);
+    return shown;
+}
+
+value_text value_text_of(const json_t *value)
+{
+    value_text shown = {""};
+    if (json_is_string(value)) {
+        shown = shortened(json_string_value(value));
+    } else if (json_is_integer(value)) {
+        snprintf(shown.text, sizeof shown.text, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    } else if (json_is_real(value)) {
+        snprintf(shown.text, sizeof shown.text, "%.6g", json_real_value(value));
+    } else if (json_is_boolean(value)) {
+        shown = shortened(json_is_true(value) ? "true" : "false");
+    } else if (json_is_array(value)) {
+        char *const list = json_dumps(value, JSON_REAL_PRECISION(6));
+        shown = shortened(list ? list : "…");
+        free(list);
+    }
     return shown;
 }
 
 typedef struct dialect {
     void (*write_text)(FILE *out, const char *text);
     const char *gap, *row_end;
-    const char *number; /* a format for printf */
+    const char *number;  /* a format for printf */
+    double rounded_from; /* from this size on, that format would show no fraction */
 } dialect;
 
 static void write_number(FILE *out, const dialect *form, double number)
 {
     fputs(form->gap, out);
+    const bool is_whole = number == floor(number) || fabs(number) >= form->rounded_from;
     if (!isnan(number))
-        fprintf(out, number == floor(number) && fabs(number) < 1e15 ? "%.0f" : form->number,
-                number);
+        fprintf(out, is_whole && fabs(number) < 1e15 ? "%.0f" : form->number, number);
 }
 
 static void write_headings(FILE *out, const dialect *form, const chart *plot)
@@ -75,7 +88,7 @@ static void write_rows(FILE *out, const dialect *form, const chart *plot)
 
 void chart_write_csv(FILE *out, const chart *plot)
 {
-    static const dialect csv = {csv_write_field, ",", "\n", "%.10g"};
+    static const dialect csv = {csv_write_field, ",", "\n", "%.10g", 1e9};
     write_headings(out, &csv, plot);
     fputs(",mean,count,ci_low,ci_high\n", out);
     write_rows(out, &csv, plot);
@@ -97,7 +110,7 @@ static void write_tex_text(FILE *out, const char *text)
 
 void chart_write_tex(FILE *out, const chart *plot)
 {
-    static const dialect tex = {write_tex_text, " & ", " \\\\\n", "%#.4g"};
+    static const dialect tex = {write_tex_text, " & ", " \\\\\n", "%#.4g", 999.95};
     fputs("\\begin{tabular}{", out);
     for (size_t i = 0; i < json_array_size(plot->by); i++)
         fputc('l', out);

@@ -13,10 +13,11 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static void add_derived(const flat_records *flat, json_t *row, const char *field, json_t *value)
+static void add_derived(hop_scope *scope, const flat_records *flat, json_t *row, const char *field,
+                        json_t *value)
 {
-    json_object_set_new(row, field, value);
-    json_object_set_new(flat->columns, field, json_null());
+    json_put(scope, row, field, value);
+    json_put(scope, flat->columns, field, json_null());
 }
 
 /* "bsn:mesh:3x3" is of the family "bsn:mesh". A file is a family of its own. */
@@ -36,11 +37,11 @@ hop_status rows_from_records(hop_scope *scope, const json_t *records, flat_recor
         const double nodes = json_number_value(json_object_get(row, "topology.nodes"));
         const double ranks = json_number_value(json_object_get(row, "machine.ranks"));
         if (spec)
-            add_derived(flat, row, "topology.family", family_of(spec));
+            add_derived(scope, flat, row, "topology.family", family_of(spec));
         if (nodes > 0 && ranks > 0)
-            add_derived(flat, row, "machine.nodes_per_rank", json_real(nodes / ranks));
+            add_derived(scope, flat, row, "machine.nodes_per_rank", json_real(nodes / ranks));
     }
-    return HOP_OK;
+    return scope->status;
 }
 
 bool field_is_derived(const char *field)
@@ -69,18 +70,18 @@ json_t *rows_with(hop_scope *scope, const json_t *rows, const char *x, const cha
         const json_t *const place = json_object_get(row, x);
         if (place && !json_is_null(place) && json_is_number(json_object_get(row, y)) &&
             row_is_sound(row))
-            json_array_append(chosen, row);
+            json_push(scope, chosen, json_incref(row));
     }
     return chosen;
 }
 
 /* A new array. */
-static json_t *values_of(const json_t *row, const json_t *fields)
+static json_t *values_of(hop_scope *scope, const json_t *row, const json_t *fields)
 {
     json_t *const values = json_array();
     for (size_t i = 0; i < json_array_size(fields); i++) {
         json_t *const value = json_object_get(row, json_string_value(json_array_get(fields, i)));
-        json_array_append(values, value ? value : json_null());
+        json_push(scope, values, value ? json_incref(value) : json_null());
     }
     return values;
 }
@@ -89,15 +90,13 @@ json_t *rows_grouped(hop_scope *scope, const json_t *rows, const json_t *fields)
 {
     json_t *const groups = json_keep(scope, json_object());
     for (size_t i = 0; groups && i < json_array_size(rows); i++) {
-        json_t *const row = json_array_get(rows, i), *const values = values_of(row, fields);
+        json_t *const row = json_array_get(rows, i), *const values = values_of(scope, row, fields);
         char *const key = json_dumps(values, JSON_COMPACT);
         if (!json_object_get(groups, key))
-            json_object_set_new(groups, key, json_array());
-        const int failed = json_array_append(json_object_get(groups, key), row);
+            json_put(scope, groups, key, json_array());
+        json_push(scope, json_object_get(groups, key), json_incref(row));
         free(key);
         json_decref(values);
-        if (failed)
-            return json_keep(scope, NULL);
     }
     return groups;
 }
@@ -129,10 +128,10 @@ static json_t *settings_of(const chart *plot, const json_t *rows)
         json_object_foreach (json_array_get(rows, i), field, value) {
             if ((starts_with(field, "options.") && !is_seed(field)) ||
                 strcmp(field, "result.bytes") == 0)
-                json_object_set(settings, field, json_null());
+                json_put(plot->scope, settings, field, json_null());
         }
     for (size_t i = 0; is_measured(plot->y) && i < COUNT_OF(machine); i++)
-        json_object_set(settings, machine[i], json_null());
+        json_put(plot->scope, settings, machine[i], json_null());
     return settings;
 }
 
@@ -149,8 +148,8 @@ bool rows_differ(const json_t *rows, const char *field)
 
 static json_t *points_of(const chart *plot, const json_t *rows)
 {
-    json_t *const fields = json_keep(plot->scope, json_copy(plot->by));
-    json_array_append_new(fields, json_string(plot->x));
+    json_t *const fields = json_keep(plot->scope, json_deep_copy(plot->by));
+    json_push(plot->scope, fields, json_string(plot->x));
     return rows_grouped(plot->scope, rows, fields);
 }
 
@@ -163,7 +162,7 @@ hop_status chart_separate(chart *plot, const json_t *rows)
         json_object_foreach (points, key, group) {
             if (!rows_differ(group, field))
                 continue;
-            json_array_append_new(plot->by, json_string(field));
+            HOP_TRY(json_push(plot->scope, plot->by, json_string(field)));
             points = points_of(plot, rows);
             break;
         }
@@ -190,7 +189,7 @@ static double number_at(const json_t *row, const char *field)
 }
 
 /* A count is the same whenever its seeds are, so a repeated run is no new sample of it. */
-static bool repeats_a_run(json_t *seen, json_t *row, const char *y)
+static bool repeats_a_run(hop_scope *scope, json_t *seen, json_t *row, const char *y)
 {
     char seeds[256] = "";
     const char *field = NULL;
@@ -201,11 +200,11 @@ static bool repeats_a_run(json_t *seen, json_t *row, const char *y)
             snprintf(seeds + length, sizeof seeds - length, "%.40s ", value_text_of(value).text);
     }
     const bool repeats = !is_measured(y) && json_object_get(seen, seeds);
-    json_object_set_nocheck(seen, seeds, json_null());
+    json_put(scope, seen, seeds, json_null());
     return repeats;
 }
 
-static chart_point merge_point(const json_t *rows, const curve *source)
+static chart_point merge_point(hop_scope *scope, const json_t *rows, const curve *source)
 {
     const json_t *const first = json_array_get(rows, 0);
     chart_point point = {.low = number_at(first, source->low),
@@ -214,7 +213,7 @@ static chart_point merge_point(const json_t *rows, const curve *source)
     double squares = 0; /* Welford's running sum */
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *const row = json_array_get(rows, i);
-        if (repeats_a_run(seen, row, source->y))
+        if (repeats_a_run(scope, seen, row, source->y))
             continue;
         const double y = number_at(row, source->y), deviation = y - point.y;
         point.y += deviation / (double)++point.count;
@@ -235,9 +234,9 @@ static double category_of(const chart *plot, json_t *value)
 {
     const value_text name = value_text_of(value);
     if (!json_object_get(plot->category_places, name.text)) {
-        json_object_set_new(plot->category_places, name.text,
-                            json_integer((json_int_t)json_array_size(plot->categories)));
-        json_array_append(plot->categories, value);
+        json_put(plot->scope, plot->category_places, name.text,
+                 json_integer((json_int_t)json_array_size(plot->categories)));
+        json_push(plot->scope, plot->categories, json_incref(value));
     }
     return json_number_value(json_object_get(plot->category_places, name.text));
 }
@@ -279,7 +278,8 @@ static hop_status add_series(chart *plot, const json_t *rows, const curve *sourc
                              const bool *varies)
 {
     hop_scope *const scope = plot->scope;
-    const json_t *const values = json_keep(scope, values_of(json_array_get(rows, 0), plot->by));
+    const json_t *const values =
+        json_keep(scope, values_of(scope, json_array_get(rows, 0), plot->by));
     chart_series series = {values, label_of(plot, values, varies),
                            colour_of(plot, values, source->style), .style = source->style};
     json_t *const points = points_of(plot, rows), *group = NULL;
@@ -289,7 +289,7 @@ static hop_status add_series(chart *plot, const json_t *rows, const curve *sourc
         if (!point)
             return HOP_NO_RESOURCE;
         json_t *const x = json_object_get(json_array_get(group, 0), plot->x);
-        *point = merge_point(group, source);
+        *point = merge_point(scope, group, source);
         point->x = plot->categories ? category_of(plot, x) : json_number_value(x);
     }
     HOP_TRY(scope->status);

@@ -15,11 +15,11 @@ bool rows_differ(const json_t *rows, const char *field);
 bool row_is_sound(const json_t *row);
 size_t rows_unsound(const json_t *rows);
 
-/* The sound rows that have an x and a number for y. NULL after a failure. */
+/* The sound rows that have an x and a number for y. After a failure of the scope, this and the
+ * next may give a part of their answer, or NULL. */
 json_t *rows_with(hop_scope *scope, const json_t *rows, const char *x, const char *y);
 
-/* An object of arrays: the rows, grouped by their values of `fields`, an array. NULL after a
- * failure. */
+/* An object of arrays: the rows, grouped by their values of `fields`, an array. */
 json_t *rows_grouped(hop_scope *scope, const json_t *rows, const json_t *fields);
 
 /* Adds fields to plot->by until the rows of any one point differ only in their seeds. */

@@ -49,13 +49,13 @@ static json_t *write_shared_fields(const report *page)
     const json_t *const rows = page->flat.rows;
     for (size_t i = 0; i < COUNT_OF(first); i++)
         if (json_object_get(page->flat.columns, first[i]))
-            json_object_set(columns, first[i], json_null());
+            json_put(page->scope, columns, first[i], json_null());
     const char *field = NULL, *gap = "<p>In all records: ";
     json_object_foreach (page->flat.columns, field, value) {
         if (strcmp(field, "schema") == 0 || field_is_derived(field))
             continue;
         if (json_array_size(rows) == 1 || rows_differ(rows, field))
-            json_object_set(columns, field, json_null());
+            json_put(page->scope, columns, field, json_null());
         else if (!json_object_get(columns, field)) {
             fputs(gap, page->out);
             xml_write_text(page->out, field);

@@ -9,7 +9,6 @@ enum { REPORT_MOST_ROWS = 5000 };
 typedef struct report {
     hop_scope *scope;
     const char *title;
-
     flat_records flat;
     FILE *out;
     size_t charts; /* written so far */

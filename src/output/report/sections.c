@@ -18,7 +18,7 @@ static const char *text_in(const json_t *rows, const char *field)
 /* `second` may be NULL. */
 static json_t *fields(const report *page, const char *first, const char *second)
 {
-    return json_keep(page->scope, json_pack("[ss*]", first, second));
+    return json_keep(page->scope, json_pack(second ? "[ss]" : "[s]", first, second));
 }
 
 static json_t *grouped(const report *page, const json_t *rows, const char *first,
@@ -113,7 +113,7 @@ static json_t *records_of(hop_scope *scope, const json_t *rows)
         const char *field = NULL;
         json_object_foreach (json_array_get(rows, i), field, value)
             record_set(&nested, field, json_incref(value));
-        json_array_append_new(records, nested.root);
+        json_push(scope, records, nested.root);
     }
     return records;
 }
@@ -128,9 +128,8 @@ static void add_fitted_times(hop_scope *scope, const json_t *rows)
         return;
     for (size_t i = 0; i < json_array_size(records); i++)
         if (timing_from_record(json_array_get(records, i), &each))
-            json_object_set_new(
-                json_array_get(rows, i), FITTED_TIME,
-                json_real(cost_model_seconds(&fitted, each.steps, each.critical_words)));
+            json_put(scope, json_array_get(rows, i), FITTED_TIME,
+                     json_real(cost_model_seconds(&fitted, each.steps, each.critical_words)));
 }
 
 static hop_status draw_times(report *page, const json_t *rows)
@@ -164,8 +163,8 @@ static json_t *on_several_ranks(const report *page, const json_t *rows, const ch
     json_t *const groups = grouped(page, rows, field, second);
     const char *key = NULL;
     json_object_foreach (groups, key, group)
-        if (rows_differ(group, "machine.ranks"))
-            json_array_extend(kept, group);
+        if (rows_differ(group, "machine.ranks") && json_array_extend(kept, group) != 0)
+            return json_keep(page->scope, NULL);
     return kept;
 }
 

@@ -19,8 +19,8 @@ static int compare_changes(const void *left, const void *right)
     return a->node != b->node ? compare_u64(&a->node, &b->node) : (a > b) - (a < b);
 }
 
-/* A new string with the node's state at the end of a step of a phase; NULL if it has none. */
-static json_t *state_of(history past, hop_id node, hop_time time, uint64_t phase)
+/* The node's state at the end of a step of a phase; "" if it has none. */
+static const char *state_of(history past, hop_id node, hop_time time, uint64_t phase)
 {
     size_t low = 0;
     for (size_t high = past.count; low < high;) {
@@ -33,25 +33,35 @@ static json_t *state_of(history past, hop_id node, hop_time time, uint64_t phase
             high = middle;
     }
     const trace_event *const last = low ? past.changes[low - 1] : NULL;
-    return last && last->node == node && *last->text ? json_user_text(last->text) : NULL;
+    return last && last->node == node ? last->text : "";
 }
 
-static json_t *json_of_hop(const traced_run *run, history past, const trace_event *hop)
+static void record_unless_empty(const record *line, const char *name, const char *text)
 {
+    if (*text)
+        record_text(line, name, text);
+}
+
+static hop_status write_hop(FILE *out, const traced_run *run, history past, const trace_event *hop)
+{
+    const record line = {run->scope, json_object()};
+    record_count(&line, "step", hop->time);
+    record_count(&line, "arrival", hop->arrival);
+    record_count(&line, "phase", hop->phase);
+    record_set(&line, "from", topology_name_json(run->topology, hop->node));
+    record_set(&line, "to", topology_name_json(run->topology, hop->to));
+    record_count(&line, "port", hop->port);
+    record_unless_empty(&line, "type", hop->text);
+    record_count(&line, "words", hop->count);
     json_t *const payload = json_array();
     for (uint32_t i = 0; i < min_u64(hop->count, TRACE_WORDS); i++)
-        json_array_append_new(payload, json_integer((json_int_t)hop->words[i]));
-    return json_pack("{sI sI sI so so sI so* sI so so* so*}",               //
-                     "step", (json_int_t)hop->time,                         //
-                     "arrival", (json_int_t)hop->arrival,                   //
-                     "phase", (json_int_t)hop->phase,                       //
-                     "from", topology_name_json(run->topology, hop->node),  //
-                     "to", topology_name_json(run->topology, hop->to),      //
-                     "port", (json_int_t)hop->port,                         //
-                     "type", *hop->text ? json_user_text(hop->text) : NULL, //
-                     "words", (json_int_t)hop->count, "payload", payload,   //
-                     "from_state", state_of(past, hop->node, hop->time, hop->phase), "to_state",
-                     state_of(past, hop->to, hop->arrival, hop->phase));
+        json_push(run->scope, payload, json_integer((json_int_t)hop->words[i]));
+    record_set(&line, "payload", payload);
+    record_unless_empty(&line, "from_state", state_of(past, hop->node, hop->time, hop->phase));
+    record_unless_empty(&line, "to_state", state_of(past, hop->to, hop->arrival, hop->phase));
+    record_print_json(run->scope, out, line.root);
+    json_decref(line.root);
+    return run->scope->status;
 }
 
 hop_status trace_write_lines(FILE *out, const traced_run *run)
@@ -65,10 +75,7 @@ hop_status trace_write_lines(FILE *out, const traced_run *run)
             past.changes[past.count++] = event;
     qsort(past.changes, past.count, sizeof *past.changes, compare_changes);
     for (const trace_event *event = run->events; event < end; event++)
-        if (is_hop(event)) {
-            json_t *const line = json_of_hop(run, past, event);
-            record_print_json(run->scope, out, line);
-            json_decref(line);
-        }
-    return run->scope->status;
+        if (is_hop(event))
+            HOP_TRY(write_hop(out, run, past, event));
+    return HOP_OK;
 }
