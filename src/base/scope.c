@@ -7,6 +7,10 @@
 #include <sys/mman.h>
 #include <time.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 /* Vector loops want whole cache lines; the address sanitizer wants no slack behind a block. */
 #ifdef __SANITIZE_ADDRESS__
 enum { ALIGNMENT = 16 };
@@ -161,6 +165,13 @@ void hop_free(hop_scope *scope, void *memory)
     struct block *const block = (struct block *)memory - 1;
     unlink_block(scope, block);
     free(allocation_of(block));
+}
+
+void return_freed_memory(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }
 
 char *scope_printf(hop_scope *scope, const char *format, ...)

@@ -37,6 +37,10 @@ hop_status scope_defer(hop_scope *scope, void (*release)(void *), void *resource
  * failure the old memory is still valid. */
 void *scope_resize(hop_scope *scope, void *memory, size_t count, size_t size);
 
+/* After work that has freed much memory in small pieces, which the C library would otherwise keep
+ * beside the large arrays of a run. */
+void return_freed_memory(void);
+
 /* A formatted string in the scope's memory, or NULL. */
 char *scope_printf(hop_scope *scope, const char *format, ...) HOP_PRINTF(2);
 

@@ -115,6 +115,7 @@ static hop_status bisect(const network *net, const partition_request *request, u
     graph.ports = NULL;
     HOP_TRY(partition_graph(net->scope, &graph, request, part_of));
     adjacency_free(net->scope, &graph);
+    return_freed_memory();
     return HOP_OK;
 }
 

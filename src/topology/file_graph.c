@@ -81,6 +81,7 @@ static void read_block(const topology_loader *loader, const char *path, void **b
     else
         hop_fail(loader->scope, reading.status, "%s", reading.message);
     scope_close(&reading);
+    return_freed_memory();
 }
 
 static hop_port ports(const void *data, hop_id node)

@@ -68,6 +68,15 @@ class DryRun(harness.Case):
         for name in "placement", "cut_edges", "load_balance":
             self.assertEqual(dry[name], real[name])
 
+    @unittest.skipIf("-fsanitize" in os.environ.get("CFLAGS", ""), "sanitizers add memory")
+    def test_the_estimate_counts_the_partitioning(self):
+        line = "run broadcast hypercube:16 --fail-nodes 1"
+        real = self.record(line, ranks=2)["machine"]
+        dry = self.record(line + " --dry-run --ranks 2")["machine"]
+        blocks = self.record(line + " --dry-run --ranks 2 --placement block")["machine"]
+        self.assertGreater(dry["bytes_per_rank"], blocks["bytes_per_rank"] + 4e6)
+        self.assertAlmostEqual(dry["peak_bytes"] / real["peak_bytes"], 1, delta=0.25)
+
     def test_tiles_of_a_torus(self):
         machine = self.record("run broadcast torus:64x64 --dry-run --ranks 16", ranks=2)["machine"]
         self.assertEqual((machine["ranks"], machine["cut_edges"]), (16, 512))
