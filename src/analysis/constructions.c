@@ -191,10 +191,18 @@ static hop_id snake(const hop_topology *grid, hop_id index)
     return node;
 }
 
+/* As it does when it fills a torus with an even first side. */
+static bool snake_closes(const hop_topology *grid, hop_id length)
+{
+    return grid->extras->distance(grid->data, 0, snake(grid, length - 1)) <= 1;
+}
+
 static hop_id in_grid(const hop_topology *guest, const hop_topology *host, hop_id node)
 {
-    if (guest->side_count < host->side_count)
-        return snake(host, wraps(guest) ? fold(node, guest->nodes) : node);
+    if (guest->side_count < host->side_count) {
+        const bool folded = wraps(guest) && !snake_closes(host, guest->nodes);
+        return snake(host, folded ? fold(node, guest->nodes) : node);
+    }
     hop_id place = 0, stride = 1;
     for (unsigned axis = guest->side_count; axis-- > 0;) {
         const hop_id side = guest->sides[axis], index = node % side;
