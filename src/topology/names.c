@@ -1,5 +1,6 @@
 #include "topology/names.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,8 @@
 #include "base/random.h"
 #include "base/vector.h"
 #include "topology/faults.h"
+
+enum { MOST_INDEXED = 1 << 16 }; /* nodes that are found by labels other than binary ones */
 
 static bool names_are_numbers(const hop_topology *whole)
 {
@@ -52,7 +55,6 @@ static int compare_labels(const void *left, const void *right)
 
 hop_status topology_use_labels(hop_scope *scope, hop_topology *topology)
 {
-    enum { MOST_INDEXED = 1 << 16 };
     topology->native_labels = topology->family->label && !topology->extras->namer;
     if (!topology->native_labels || topology->nodes > MOST_INDEXED)
         return HOP_OK;
@@ -117,6 +119,11 @@ static hop_status refuse_node(hop_scope *scope, const hop_topology *whole, const
     if (whole->extras->namer)
         return hop_fail(scope, HOP_BAD_INPUT, "%s: %s has no node '%s'; one of its nodes is '%s'",
                         where, whole->spec, text, topology_name(whole, 0).text);
+    if (whole->native_labels && !whole->by_label && !isdigit((unsigned char)*text))
+        return hop_fail(scope, HOP_BAD_INPUT,
+                        "%s: labels such as '%s' are looked up among at most %d nodes; give an id "
+                        "of %s, from 0 to %" PRIu64,
+                        where, text, MOST_INDEXED, whole->spec, whole->nodes - 1);
     return hop_fail(scope, HOP_BAD_INPUT,
                     "%s: %s has no node '%s'; its nodes are 0 to %" PRIu64
                     ", in decimal or in binary after 0b",

@@ -12,7 +12,7 @@ class Info(harness.Case):
         self.assertEqual(set(result["basis"].values()), {"formula"})
 
     def test_what_is_too_large_says_so(self):
-        done = self.hopstep("info debruijn:40 --measure mean-distance")
+        done = self.hopstep("info debruijn:40 --measure Mean-Distance")
         self.assertIn("too large", done.stderr)
         self.assertRegex(done.stdout, r"mean distance upper +40 +bound")
         self.refused("info hypercube:40 --compute", "limited to", status=3)
@@ -74,6 +74,7 @@ class Path(harness.Case):
 
     def test_refusals(self):
         self.refused("path ring:5 0 5", "TO", "0 to 4")
+        self.refused("path mesh:300x300 0 '(1,1)' --labels native", "at most 65536 nodes")
         self.refused("path ring:5 0 1 --cards", "shuffle-exchange")
         self.refused("path ring:5 1 1 --disjoint nodes", "different")
         self.refused("path line:1000000000 0 999999999", "limit", status=3)

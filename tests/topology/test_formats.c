@@ -115,6 +115,7 @@ static const example faults[] = {
     {"g.graph", "3 1\n2\n\n1\n", "g.graph:3: node 2 and the nodes before it disagree"},
     {"g.graph", "2 1\n1\n0\n", "g.graph:3: a neighbour must be from 1 to 2"},
     {"g.graph", "99999999999 1\n", "the limit for a graph file"},
+    {"g.mtx", "", "the file is empty"},
     {"g.mtx", "2 2 1\n1 2\n", "g.mtx:1: '2' does not fit"},
     {"g.mtx", MTX "coordinate pattern general\n2 3 0\n", "g.mtx:2: a graph needs a square"},
     {"g.mtx", MTX "coordinate pattern general\n2 2 2\n1 2\n", "g.mtx:3: the file ends after 1"},
@@ -130,6 +131,7 @@ static const example faults[] = {
 #ifdef HAVE_LIBXML2
     {"g.graphml", "<graphml><graph>\n<node id='a'/>\n<node id=", "g.graphml:3: the XML is"},
     {"g.graphml", "<graphml><graph>\n<node id='a'/>\n", "malformed or cut off"},
+    {"g.graphml", "", "the file is empty"},
     {"g.graphml", "<!DOCTYPE graphml [<!ENTITY e 'x'>]><graphml/>", "declares entities"},
 #endif
 #ifdef HAVE_CGRAPH
@@ -143,6 +145,14 @@ START_TEST(faulty_files_are_refused)
     const example *const file = &faults[_i];
     ck_assert_ptr_null(load(scratch_file(file->name, file->text), file->class_name));
     ck_assert_msg(strstr(test_scope->message, file->expected), "%s", test_scope->message);
+}
+END_TEST
+
+START_TEST(no_option_is_suggested_where_none_applies)
+{
+    const hop_topology *graph = NULL;
+    topology_load(&(topology_loader){.scope = test_scope}, scratch_file("g.dat", "1 2\n"), &graph);
+    ck_assert_msg(strstr(test_scope->message, "rename the file"), "%s", test_scope->message);
 }
 END_TEST
 
@@ -307,6 +317,7 @@ static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, quirky_files_are_read, 0, COUNT_OF(quirks));
     tcase_add_loop_test(tests, faulty_files_are_refused, 0, COUNT_OF(faults));
+    tcase_add_test(tests, no_option_is_suggested_where_none_applies);
     tcase_add_test(tests, one_line_counts_what_was_dropped);
     tcase_add_test(tests, a_first_edge_that_may_be_a_header_is_mentioned);
     tcase_add_test(tests, names_that_hardly_differ_are_mentioned);

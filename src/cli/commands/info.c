@@ -1,4 +1,5 @@
 #include <string.h>
+#include <strings.h>
 
 #include "analysis/effort.h"
 #include "analysis/measures.h"
@@ -9,12 +10,12 @@
 #include "output/records.h"
 #include "topology/names.h"
 
+#define MEASURES                                                                               \
+    "mean_distance, vertex_connectivity, edge_connectivity and bisection, or `all` for those " \
+    "four; fault_diameter, wide_diameter, layout_area"
+
 static const hop_option options[] = {
-    {.name = "measure",
-     .kind = HOP_TEXT,
-     .value = "LIST",
-     .help = "more measures: mean_distance, vertex_connectivity, edge_connectivity and bisection, "
-             "or `all` for those four; fault_diameter, wide_diameter, layout_area"},
+    {.name = "measure", .kind = HOP_TEXT, .value = "LIST", .help = "more measures: " MEASURES},
     {.name = "compute", .kind = HOP_FLAG, .help = "ignore the family's formulas"},
     {.name = "effort",
      .kind = HOP_COUNT,
@@ -57,14 +58,14 @@ static hop_status want(hop_scope *scope, char *name, measure_request *request)
     suggestion meant = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(measure_names); i++) {
         suggestion_offer(&meant, measure_names[i].name);
-        if (strcmp(name, measure_names[i].name) != 0)
+        if (strcasecmp(name, measure_names[i].name) != 0)
             continue;
         for (optional_measure which = measure_names[i].first; which < measure_names[i].end; which++)
             request->wanted[which] = true;
         return HOP_OK;
     }
-    return hop_fail(scope, HOP_BAD_INPUT, "--measure: unknown measure '%s'%s; it takes %s", name,
-                    meant.hint, options[0].help);
+    return hop_fail(scope, HOP_BAD_INPUT, "--measure: unknown measure '%s'%s; it takes " MEASURES,
+                    name, meant.hint);
 }
 
 static hop_status read_request(const invocation *call, const hop_topology *topology,

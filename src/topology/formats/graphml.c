@@ -155,11 +155,13 @@ static hop_status read_graphml(graph_draft *draft)
     char *text = NULL;
     HOP_TRY(lines_open(draft->scope, draft->path, &source));
     HOP_TRY(lines_rest(source, MOST_BYTES, &text));
+    if (!*text)
+        return draft_fail(draft, "the file is empty");
     graphml_reader reader = {.draft = draft};
     reader.xml = xmlReaderForMemory(text, (int)strlen(text), NULL, NULL,
                                     XML_PARSE_NONET | XML_PARSE_BIG_LINES);
     if (!reader.xml)
-        return draft_fail(draft, "the file is empty");
+        return hop_fail(draft->scope, HOP_NO_RESOURCE, "out of memory for reading %s", draft->path);
     xmlTextReaderSetErrorHandler(reader.xml, note_error, draft);
     int step = 0;
     while (draft->scope->status == HOP_OK && (step = xmlTextReaderRead(reader.xml)) == 1) {

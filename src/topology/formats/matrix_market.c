@@ -37,6 +37,8 @@ static hop_status read_banner(matrix_reader *matrix)
     word_reader *const in = &matrix->in;
     unsigned any = 0;
     HOP_TRY(words_next_line(in, "", true));
+    if (!in->rest)
+        return draft_fail(in->draft, "the file is empty");
     /* The Network Repository's files have a single percent sign. */
     HOP_TRY(read_keyword(in, (keywords){"%%MatrixMarket", "%MatrixMarket", NULL}, &any));
     HOP_TRY(read_keyword(in, (keywords){"matrix", NULL}, &any));
