@@ -34,25 +34,19 @@ struct cleanup {
     void *resource;
 };
 
-hop_status scope_vfail(hop_scope *scope, hop_status status, const char *format, va_list arguments)
+hop_status hop_fail(hop_scope *scope, hop_status status, const char *format, ...)
 {
+    if (scope->status != HOP_OK)
+        return scope->status;
     /* A plug-in may return any number, and the status becomes the exit code. */
     const bool known =
         status == HOP_BAD_INPUT || status == HOP_NO_RESOURCE || status == HOP_STOPPED;
-    if (scope->status == HOP_OK) {
-        scope->status = known ? status : HOP_FAILED;
-        vsnprintf(scope->message, sizeof scope->message, format, arguments);
-    }
-    return scope->status;
-}
-
-hop_status hop_fail(hop_scope *scope, hop_status status, const char *format, ...)
-{
+    scope->status = known ? status : HOP_FAILED;
     va_list arguments;
     va_start(arguments, format);
-    status = scope_vfail(scope, status, format, arguments);
+    vsnprintf(scope->message, sizeof scope->message, format, arguments);
     va_end(arguments);
-    return status;
+    return scope->status;
 }
 
 void hop_warn(hop_scope *scope, const char *format, ...)

@@ -28,8 +28,6 @@ struct hop_scope {
 /* Runs the clean-ups, last first, and frees the memory. The status and message stay. */
 void scope_close(hop_scope *scope);
 
-hop_status scope_vfail(hop_scope *scope, hop_status status, const char *format, va_list arguments);
-
 /* Has scope_close call release(resource). If that cannot be noted, it is called at once. */
 hop_status scope_defer(hop_scope *scope, void (*release)(void *), void *resource);
 
