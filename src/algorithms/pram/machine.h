@@ -102,6 +102,11 @@ static inline bool is_cell_address(const hop_pram_shape *shape, uint64_t address
     return address % shape->spacing == 0 && address / shape->spacing < shape->cells;
 }
 
+static inline uint32_t cell_at_address(const hop_pram_shape *shape, uint64_t address)
+{
+    return (uint32_t)(shape->spacing == 1 ? address : address / shape->spacing);
+}
+
 /* Lets a node's slot-th processor do this half of its step. False if it makes no access. */
 bool site_issue(const pram_rules *rules, site *self, uint32_t slot, request *made);
 
