@@ -1,118 +1,131 @@
 #include "engine/routes.h"
 
-#include "base/number.h"
+#include <math.h>
 
-/* A table entry is a port plus one, so that zeroed memory means that no path is known. */
-typedef uint16_t entry;
+#include "analysis/pair_search.h"
+#include "engine/route_tables.h"
+#include "engine/run.h"
 
-/* A row costs one search of the graph. This many links take a rank about a minute. */
-#define MOST_SEARCHED_LINKS 0x1p34
+/* Work is counted in the links that a plain search scans. This many take a rank a minute or so. */
+#define MOST_WORK 0x1p34
+
+/* About how many plain searches the tables make in the time of one. */
+enum { TABLE_SPEEDUP = 4 };
+
+/* A plan must not allocate much, so it tries no searches on a larger graph. */
+enum { MOST_TRIED_EDGES = 1 << 22 };
 
 struct routes {
-    entry *rows; /* for each of this rank's nodes, one entry for every node */
+    double searched_packets; /* 0 for tables */
+    route_tables *tables;
+    adjacency graph;
+    pair_search search;
+    uint64_t searches; /* so far */
+    bool ready;
 };
-
-/* The graph in arrays, since every row walks all of it. */
-typedef struct search {
-    size_t *first;       /* for each node and one more, where its neighbours start */
-    uint32_t *neighbors; /* without the empty ports */
-    uint32_t *queue;
-} search;
 
 double routes_bytes(const hop_topology *topology)
 {
-    const double nodes = (double)topology->nodes;
-    return topology->family->route ? 0 : nodes * nodes * sizeof(entry);
+    return topology->family->route ? 0 : route_tables_bytes(topology) + adjacency_bytes(topology);
 }
 
-static hop_status refuse_if_too_large(const network *net)
+static double table_work(const hop_topology *topology)
 {
-    const hop_topology *const topology = net->topology;
     const double nodes = (double)topology->nodes;
-    const double searched = nodes / net->ranks->size * (nodes + 2 * (double)topology->edges);
-    if (topology->ports >= UINT16_MAX)
-        return hop_fail(net->scope, HOP_NO_RESOURCE,
-                        "%s has no routing rule, and routing tables allow at most %d ports a node",
-                        topology->spec, UINT16_MAX - 1);
-    if (topology->nodes <= UINT32_MAX && searched <= MOST_SEARCHED_LINKS)
-        return HOP_OK;
-    return hop_fail(net->scope, HOP_NO_RESOURCE,
-                    "%s has no routing rule, and its routing tables (%s) are too large to build "
-                    "on fewer than %.0f ranks",
-                    topology->spec, format_bytes(routes_bytes(topology)).text,
-                    searched * net->ranks->size / MOST_SEARCHED_LINKS + 1);
+    return nodes * (nodes + 2 * (double)topology->edges) / TABLE_SPEEDUP;
 }
 
-static hop_status search_open(hop_scope *scope, const hop_topology *topology, search *graph)
+static hop_status open_search(const network *net, struct routes *self)
 {
-    graph->first = hop_alloc(scope, topology->nodes + 1, sizeof *graph->first);
-    graph->neighbors = hop_alloc(scope, 2 * topology->edges, sizeof *graph->neighbors);
-    graph->queue = hop_alloc(scope, topology->nodes, sizeof *graph->queue);
-    if (!graph->first || !graph->neighbors || !graph->queue)
-        return HOP_NO_RESOURCE;
-    size_t count = 0;
-    for (hop_id node = 0; node < topology->nodes; node++) {
-        for (hop_port port = 0; port < topology_ports(topology, node); port++) {
-            const hop_id neighbor = topology_neighbor(topology, node, port);
-            if (neighbor != HOP_NO_NODE)
-                graph->neighbors[count++] = (uint32_t)neighbor;
-        }
-        graph->first[node + 1] = count;
+    HOP_TRY(adjacency_build(net->scope, net->topology, &self->graph));
+    return pair_search_open(net->scope, &self->graph, &self->search);
+}
+
+/* Of one packet, from a few random pairs. Its searches get smaller on the way: on a grid they
+ * average a third of the first, and on other graphs less. */
+static double search_work(struct routes *self)
+{
+    enum { PAIRS = 8 };
+    const hop_stream stream = hop_stream_for(0, "routes");
+    pair_search *const search = &self->search;
+    double work = 0;
+    for (unsigned pair = 0; pair < PAIRS; pair++) {
+        const shortest_path path =
+            pair_search_find(search, (uint32_t)hop_random_below(stream, pair, 0, self->graph.nodes),
+                             (uint32_t)hop_random_below(stream, pair, 1, self->graph.nodes));
+        const double searches = path.length == UNREACHED ? 1 : 1 + path.length / 3.0;
+        work += searches * (double)(1 + search->source.work + search->target.work);
     }
+    return work / PAIRS;
+}
+
+static hop_status choose_search(const network *net, double packets, bool *searches)
+{
+    const double tables = table_work(net->topology);
+    *searches = tables > MOST_WORK * net->placement.ranks;
+    if (*searches || net->topology->edges > MOST_TRIED_EDGES)
+        return HOP_OK;
+    struct routes trial = {0};
+    HOP_TRY(open_search(net, &trial));
+    *searches = packets * search_work(&trial) < tables;
+    pair_search_close(net->scope, &trial.search);
+    adjacency_free(net->scope, &trial.graph);
     return HOP_OK;
 }
 
-/* Breadth first, each node inheriting the port of the one that found it. The queue starts in the
- * order of the ports, so that is the lowest port on any shortest path. */
-static void fill_row(const hop_topology *topology, const search *graph, hop_id from, entry *row)
+hop_status routes_plan(hop_run *run, double packets)
 {
-    size_t found = 0;
-    row[from] = 1;
-    for (hop_port port = 0; port < topology_ports(topology, from); port++) {
-        const hop_id neighbor = topology_neighbor(topology, from, port);
-        if (neighbor != HOP_NO_NODE) {
-            row[neighbor] = (entry)(port + 1);
-            graph->queue[found++] = (uint32_t)neighbor;
-        }
+    network *const net = &run->network;
+    const hop_topology *const topology = net->topology;
+    bool searches = false;
+    if (!topology->family->route && packets > 0)
+        HOP_TRY(choose_search(net, packets, &searches));
+    if (!searches) {
+        hop_run_expect_memory(run, routes_bytes(topology), 0);
+        return HOP_OK;
     }
-    for (size_t next = 0; next < found && found < topology->nodes - 1; next++) {
-        const uint32_t node = graph->queue[next];
-        for (size_t link = graph->first[node]; link < graph->first[node + 1]; link++) {
-            const uint32_t neighbor = graph->neighbors[link];
-            if (row[neighbor] == 0) {
-                row[neighbor] = row[node];
-                graph->queue[found++] = neighbor;
-            }
-        }
-    }
-    row[from] = 0;
+    if (!(net->routes = hop_alloc(net->scope, 1, sizeof *net->routes)))
+        return HOP_NO_RESOURCE;
+    net->routes->searched_packets = packets;
+    hop_run_expect_memory(
+        run, 0, adjacency_bytes(topology) + (double)topology->nodes * PAIR_SEARCH_BYTES_PER_NODE);
+    return HOP_OK;
+}
+
+static hop_status refuse_long_work(const network *net, double work)
+{
+    if (work <= MOST_WORK * net->placement.ranks)
+        return HOP_OK;
+    return hop_fail(net->scope, HOP_NO_RESOURCE,
+                    "%s has no routing rule, and finding its shortest paths would take too long on "
+                    "fewer than %.0f ranks",
+                    net->topology->spec, ceil(fmin(work, table_work(net->topology)) / MOST_WORK));
+}
+
+static hop_status build_tables(const network *net, struct routes *self)
+{
+    HOP_TRY(refuse_long_work(net, table_work(net->topology)));
+    HOP_TRY(adjacency_build(net->scope, net->topology, &self->graph));
+    self->tables = route_tables_build(net, &self->graph);
+    adjacency_free(net->scope, &self->graph);
+    return self->tables ? HOP_OK : HOP_NO_RESOURCE;
 }
 
 hop_status routes_prepare(network *net)
 {
-    const hop_topology *const topology = net->topology;
-    if (topology->family->route || net->routes)
+    if (net->topology->family->route || (net->routes && net->routes->ready))
         return HOP_OK;
-    HOP_TRY(refuse_if_too_large(net));
-
-    const double start = seconds_now();
-    const size_t count = net->placement.local_count;
-    struct routes *const routes = hop_alloc(net->scope, 1, sizeof *routes);
-    entry *const rows = hop_alloc(net->scope, count, topology->nodes * sizeof *rows);
-    if (!routes || !rows)
+    if (!net->routes && !(net->routes = hop_alloc(net->scope, 1, sizeof *net->routes)))
         return HOP_NO_RESOURCE;
-    search graph;
-    HOP_TRY(search_open(net->scope, topology, &graph));
-    for (size_t index = 0; index < count; index++) {
-        fill_row(topology, &graph, placement_node(&net->placement, index),
-                 rows + index * topology->nodes);
-        scope_progress(net->scope, "routing tables", (double)index + 1, (double)count);
+    struct routes *const self = net->routes;
+    const double start = seconds_now();
+    if (self->searched_packets > 0) {
+        HOP_TRY(open_search(net, self));
+        HOP_TRY(refuse_long_work(net, self->searched_packets * search_work(self)));
+    } else {
+        HOP_TRY(build_tables(net, self));
     }
-    hop_free(net->scope, graph.first);
-    hop_free(net->scope, graph.neighbors);
-    hop_free(net->scope, graph.queue);
-    routes->rows = rows;
-    net->routes = routes;
+    self->ready = true;
     net->planning_seconds += seconds_now() - start;
     return HOP_OK;
 }
@@ -122,6 +135,9 @@ hop_port routes_next(const network *net, size_t index, hop_id at, hop_id to)
     const hop_topology *const topology = net->topology;
     if (topology->family->route)
         return topology->family->route(topology->data, at, to);
-    const entry found = net->routes->rows[index * topology->nodes + to];
-    return found ? found - 1U : HOP_NO_PORT;
+    struct routes *const self = net->routes;
+    if (self->tables)
+        return route_tables_port(self->tables, index, to);
+    scope_progress(net->scope, "searches for routes", (double)++self->searches, 0);
+    return pair_search_find(&self->search, (uint32_t)at, (uint32_t)to).port;
 }

@@ -171,6 +171,23 @@ class Route(RoutingCase):
         self.assertGreater(greedy["cost"]["steps"], 1)
         self.assertEqual((adaptive["cost"]["steps"], greedy["bounds"]["lower_steps"]), (1, 1))
 
+    def test_searches_and_tables_give_the_same_routes(self):
+        """A pipe hides how few its packets are, so only there are tables built."""
+        draw = random.Random(4)
+        self.write_pairs("pairs", ((draw.randrange(3000), draw.randrange(9)) for _ in range(200)))
+        line = "run route random-regular:3000x3 --fail-links random:600 --input "
+        searched = self.record(line + "pairs --link-loads-file searched", ranks=3)
+        piped = self.record(line + "/dev/stdin --link-loads-file tabled",
+                            through=["sh", "-c", 'cat pairs | "$0" "$@"'])
+        self.assertEqual(self.read("searched"), self.read("tabled"))
+        self.assertEqual(searched["cost"], piped["cost"])
+
+    def test_few_packets_need_no_tables(self):
+        self.write_pairs("pairs", [(0, 89999), (301, 5)])
+        record = self.record("run route mesh:300x300 --fail-nodes 1 --input pairs")
+        self.assertEqual((record["cost"]["packets"], record["bounds"]["lower_steps"]),
+                         (598 + 5, 598))
+
     def test_packets_across_a_cut_are_counted(self):
         line = "route line:8 --pattern bit-complement --fail-nodes 1"
         self.assertIn("3 of 7 packets are undeliverable", self.hopstep("run " + line).stderr)

@@ -20,14 +20,15 @@ hop_status batch_require(hop_run *run, const vector *batch, const dispatcher *ro
 
 /* A packet at its destination. */
 typedef struct arrival {
-    hop_id at;
+    hop_id at; /* first, for compare_u64 */
     hop_time step;
     hop_word word;
 } arrival;
 
-/* No router can deliver the batch in fewer steps. `arrivals` are those at this rank's nodes. */
+/* No router can deliver the batch in fewer steps. `arrivals` are those at this rank's nodes, and
+ * may be reordered. */
 hop_status batch_lower_bound(hop_run *run, const vector *batch, const ledger *sent,
-                             const vector *arrivals, hop_time *steps);
+                             vector *arrivals, hop_time *steps);
 
 static inline hop_id batch_source_of(const hop_topology *topology, hop_word word)
 {

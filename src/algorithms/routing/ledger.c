@@ -36,10 +36,10 @@ void ledger_sent(ledger *self, const hop_parcel *parcel)
 {
     if (parcel->to == HOP_NO_NODE)
         self->to_failed_nodes++;
-    else if (self->component && self->component[parcel->from] != self->component[parcel->to])
-        set_add(&self->cut_off, parcel->to, parcel->word);
-    else
+    else if (ledger_can_deliver(self, parcel))
         set_add(&self->deliverable, parcel->to, parcel->word);
+    else
+        set_add(&self->cut_off, parcel->to, parcel->word);
 }
 
 void ledger_ended(hop_run *run, ledger *self, const journey_end *end)

@@ -22,6 +22,11 @@ typedef struct ledger {
 void ledger_plan(hop_run *run);
 hop_status ledger_setup(hop_run *run, ledger *self);
 
+static inline bool ledger_can_deliver(const ledger *self, const hop_parcel *parcel)
+{
+    return !self->component || self->component[parcel->from] == self->component[parcel->to];
+}
+
 /* `parcel->to` is HOP_NO_NODE for a failed node. */
 void ledger_sent(ledger *self, const hop_parcel *parcel);
 

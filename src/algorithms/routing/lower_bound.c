@@ -1,61 +1,73 @@
 /* The steps that a batch needs at least: its longest distance, and the time in which a node's
  * links can take its packets out or in. */
+#include <stdlib.h>
+
 #include "algorithms/routing/batch.h"
+#include "analysis/pair_search.h"
 #include "base/bits.h"
 #include "engine/run.h"
 
-/* A family whose routes are not the shortest can be too large for a search from every source.
- * Then evenly spaced ones are searched, for a few seconds of one rank, or none. */
+/* A family whose routes are not the shortest can be too large for a search for every packet. Then
+ * only those from evenly spaced sources are searched, for a few seconds of one rank, or none. */
 #define MOST_SEARCHED_LINKS 0x1p29
+#define MOST_SAMPLED_LINKS 0x1p24
 
-static bool is_deliverable(const ledger *sent, const hop_parcel *parcel)
+/* Moves the sample to the front, by destination, and returns its size. */
+static size_t take_sample(const hop_topology *topology, arrival *arrivals, size_t count)
 {
-    return !sent->component || sent->component[parcel->from] == sent->component[parcel->to];
+    const double all_searches = (double)topology->nodes * 2 * (double)topology->edges;
+    const hop_id spacing =
+        topology->family->route ? (hop_id)(all_searches / MOST_SEARCHED_LINKS) + 1 : 1;
+    size_t taken = 0;
+    for (size_t i = 0; i < count; i++) {
+        const arrival packet = arrivals[i];
+        if (batch_source_of(topology, packet.word) % spacing != 0)
+            continue;
+        arrivals[i] = arrivals[taken];
+        arrivals[taken++] = packet;
+    }
+    qsort(arrivals, taken, sizeof *arrivals, compare_u64);
+    return taken;
 }
 
-/* Where there is a rule, its route is no shorter than the distance, which saves most searches. */
-static hop_status search_longest(hop_run *run, const vector *batch, hop_time *longest)
+static hop_status search_longest(hop_run *run, vector *arrivals, hop_time *longest)
 {
     hop_scope *const scope = hop_run_scope(run);
     const hop_topology *const topology = hop_run_topology(run);
-    const ruler routes = {.topology = topology};
-    const bool has_rule = topology->family->route;
-    const double links = 2 * (double)topology->edges;
-    if (has_rule && links * 32 > MOST_SEARCHED_LINKS)
+    if (topology->family->route && 2 * (double)topology->edges > MOST_SAMPLED_LINKS)
         return HOP_OK;
-    const hop_id spacing =
-        has_rule ? (hop_id)((double)topology->nodes * links / MOST_SEARCHED_LINKS) + 1 : 1;
+    arrival *const sample = arrivals->items;
+    const size_t count = take_sample(topology, sample, arrivals->count);
     adjacency graph;
-    search bfs;
+    pair_search paths;
     HOP_TRY(adjacency_build(scope, topology, &graph));
-    HOP_TRY(search_open(scope, &graph, &bfs));
-    const hop_parcel *const parcels = batch->items;
-    hop_id searched = HOP_NO_NODE;
-    for (const hop_parcel *parcel = parcels; parcel < parcels + batch->count; parcel++) {
-        if (parcel->from % spacing != 0 ||
-            (has_rule && ruler_measure(&routes, parcel->from, parcel->to) <= *longest))
+    HOP_TRY(pair_search_open(scope, &graph, &paths));
+    for (size_t i = 0; i < count; i++) {
+        if (sample[i].step <= *longest)
             continue;
-        if (searched != parcel->from)
-            search_from(&bfs, (uint32_t)(searched = parcel->from));
-        if (bfs.distance[parcel->to] != UNREACHED)
-            *longest = max_u64(*longest, bfs.distance[parcel->to]);
-        scope_progress(scope, "distances", (double)(parcel - parcels), (double)batch->count);
+        const uint32_t from = (uint32_t)batch_source_of(topology, sample[i].word);
+        *longest = max_u64(*longest, pair_search_find(&paths, from, (uint32_t)sample[i].at).length);
+        scope_progress(scope, "distances", (double)i, (double)count);
     }
-    search_close(scope, &bfs);
+    pair_search_close(scope, &paths);
     adjacency_free(scope, &graph);
     return HOP_OK;
 }
 
-static hop_status longest_distance(hop_run *run, const vector *batch, hop_time *longest)
+/* No distance exceeds the time that the packet took, so most need not be measured. */
+static hop_status longest_distance(hop_run *run, vector *arrivals, hop_time *longest)
 {
     const ruler distances = {.topology = hop_run_topology(run)};
-    if (batch->count == 0)
+    if (arrivals->count == 0)
         return HOP_OK;
     if (ruler_needs_tables(distances.topology, SHORTEST_PATHS))
-        return search_longest(run, batch, longest);
-    const hop_parcel *const parcels = batch->items;
-    for (size_t i = 0; i < batch->count; i++)
-        *longest = max_u64(*longest, ruler_measure(&distances, parcels[i].from, parcels[i].to));
+        return search_longest(run, arrivals, longest);
+    const arrival *const each = arrivals->items;
+    for (size_t i = 0; i < arrivals->count; i++) {
+        const hop_id from = batch_source_of(distances.topology, each[i].word);
+        if (each[i].step > *longest)
+            *longest = max_u64(*longest, ruler_measure(&distances, from, each[i].at));
+    }
     return HOP_OK;
 }
 
@@ -71,7 +83,7 @@ static hop_time steps_through_links(const hop_topology *topology, hop_id node, u
 
 static bool travels(const ledger *sent, const hop_parcel *parcel)
 {
-    return parcel->from != parcel->to && is_deliverable(sent, parcel);
+    return parcel->from != parcel->to && ledger_can_deliver(sent, parcel);
 }
 
 static hop_time busiest_source(const hop_topology *topology, const vector *batch,
@@ -108,10 +120,10 @@ static hop_status busiest_sink(hop_run *run, const vector *arrivals, hop_time *s
 }
 
 hop_status batch_lower_bound(hop_run *run, const vector *batch, const ledger *sent,
-                             const vector *arrivals, hop_time *steps)
+                             vector *arrivals, hop_time *steps)
 {
     *steps = 0;
-    HOP_TRY(longest_distance(run, batch, steps));
+    HOP_TRY(longest_distance(run, arrivals, steps));
     *steps = max_u64(*steps, busiest_source(hop_run_topology(run), batch, sent));
     HOP_TRY(busiest_sink(run, arrivals, steps));
     return hop_run_reduce(run, HOP_MAX, steps, 1);

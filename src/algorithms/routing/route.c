@@ -11,6 +11,7 @@
 #include "engine/footprint.h"
 #include "engine/input.h"
 #include "engine/output.h"
+#include "engine/routes.h"
 #include "engine/run.h"
 #include "topology/names.h"
 
@@ -83,9 +84,10 @@ static hop_status route_plan(hop_run *run, void *data)
                               (double)topology->nodes * sizeof *self->next_parcel,
                           0);
     ledger_plan(run);
-    if (!self->dispatcher.extras->deliver)
-        routed_expect_memory(run, &self->dispatcher.program, moving, queued);
-    return HOP_OK;
+    if (self->dispatcher.extras->deliver)
+        return HOP_OK;
+    routed_expect_memory(run, &self->dispatcher.program, moving, queued);
+    return routes_plan(run, packets);
 }
 
 static hop_status prepare_nodes(hop_run *run, route_run *self)

@@ -8,6 +8,7 @@
 #include "algorithms/routing/router.h"
 #include "base/bits.h"
 #include "base/random.h"
+#include "engine/routes.h"
 #include "engine/run.h"
 
 enum { MOST_LOAD = 64 };
@@ -60,7 +61,7 @@ static hop_status plan_slots(hop_run *run, traffic_run *self)
 }
 
 /* Whether the queues will fill is not known beforehand, so the estimate supposes that they do. */
-static void expect_memory(hop_run *run, const traffic_run *self)
+static hop_status expect_memory(hop_run *run, const traffic_run *self)
 {
     const hop_topology *const topology = hop_run_topology(run);
     const double links = 2 * (double)topology->edges;
@@ -71,6 +72,7 @@ static void expect_memory(hop_run *run, const traffic_run *self)
     routed_expect_memory(run, &self->dispatcher.program, moving, queued);
     hop_run_expect_memory(run, (double)topology->nodes * sizeof(sender), 0);
     ledger_plan(run);
+    return routes_plan(run, packets);
 }
 
 static hop_status traffic_plan(hop_run *run, void *data)
@@ -86,8 +88,7 @@ static hop_status traffic_plan(hop_run *run, void *data)
     program->queue_limit = (uint32_t)hop_option_count(hop_run_options(run), "queue-limit");
     HOP_TRY(demand_from_options(run, self->dispatcher.ends, &self->wanted));
     HOP_TRY(plan_slots(run, self));
-    expect_memory(run, self);
-    return HOP_OK;
+    return expect_memory(run, self);
 }
 
 static sender sender_at(const traffic_run *self, hop_id node)

@@ -26,18 +26,20 @@ static void launch(const void *data, const hop_parcel *parcel, hop_tag *tag)
 static hop_port choose(const void *data, const hop_junction *junction, hop_id to, hop_tag *tag)
 {
     (void)data;
-    tag->notes[LOT] = hop_hash(hop_junction_node(junction), tag->notes[LOT]);
-    tag->priority = tag->notes[LOT] >> 1;
-    const hop_port direct = hop_junction_route(junction, to);
-    if (direct == HOP_NO_PORT && hop_junction_node(junction) != to)
+    const hop_id at = hop_junction_node(junction);
+    /* A packet that faults have cut off from its destination does not set out. */
+    const bool at_source = tag->priority == 0;
+    if (at_source && at != to && hop_junction_route(junction, to) == HOP_NO_PORT)
         return HOP_NO_PORT;
-    /* There is no such port at the stop, nor towards one that faults have cut off. */
+    tag->notes[LOT] = hop_hash(at, tag->notes[LOT]);
+    tag->priority = tag->notes[LOT] >> 1;
+    /* There is no such port at the stop, nor towards one that is cut off. */
     const hop_port first_leg = hop_junction_route(junction, tag->notes[STOP]);
     if (first_leg != HOP_NO_PORT)
         return first_leg;
     tag->notes[STOP] = HOP_NO_NODE;
     tag->priority |= power_of_2(63);
-    return direct;
+    return hop_junction_route(junction, to);
 }
 
 const hop_router valiant_router = {

@@ -1,0 +1,196 @@
+/* The tables are filled by breadth-first searches from a group of sources at once, with one bit
+ * for each source. So an entry is spread over several bit planes, and is computed where it stays.
+ * It is the complement of its port: zero means no path, and the lowest port is the greatest entry.
+ */
+#include "engine/route_tables.h"
+
+#include <string.h>
+
+#include "analysis/wavefront.h"
+#include "base/bits.h"
+
+enum { WORDS = WAVE_SOURCES / 64 };
+
+typedef uint64_t plane __attribute__((vector_size(WAVE_SOURCES / 8), aligned(8)));
+
+struct route_tables {
+    size_t nodes;
+    unsigned bits;   /* of an entry */
+    uint32_t *slots; /* for each of this rank's nodes, its group * WAVE_SOURCES + its place there */
+    plane *planes;   /* by group, destination, and bit from the lowest */
+};
+
+/* The sources that reached a node before this level, and those that reach it in this level. */
+typedef struct visits {
+    plane earlier, now;
+} visits;
+
+/* One group's searches. */
+typedef struct wave {
+    const adjacency *graph;
+    unsigned bits;
+    plane *entries;
+    visits *visits;         /* for each node */
+    uint32_t *front, *next; /* the nodes reached in the last level, and in this one */
+    plane *fresh;           /* for each node of the front, the sources that reached it then */
+} wave;
+
+static unsigned entry_bits(const hop_topology *topology)
+{
+    return ceil_log2(topology->ports + UINT64_C(1));
+}
+
+double route_tables_bytes(const hop_topology *topology)
+{
+    const double nodes = (double)topology->nodes;
+    const double groups = (double)ceil_div(topology->nodes, WAVE_SOURCES);
+    return nodes * (groups * entry_bits(topology) * sizeof(plane) + sizeof(visits) + sizeof(plane) +
+                    4 * sizeof(uint32_t));
+}
+
+static ALWAYS_INLINE bool is_empty(const plane *sources)
+{
+    uint64_t any = 0;
+    for (unsigned word = 0; word < WORDS; word++)
+        any |= (*sources)[word];
+    return any == 0;
+}
+
+/* Notes that some sources reach a node in this level; returns the new length of `next`. */
+static ALWAYS_INLINE uint32_t reach(const wave *self, uint32_t node, const plane *sources,
+                                    uint32_t count)
+{
+    if (is_empty(&self->visits[node].now))
+        self->next[count++] = node;
+    self->visits[node].now |= *sources;
+    return count;
+}
+
+/* The first level gives each neighbour of a source its own port. */
+static uint32_t leave_sources(const wave *self, const uint32_t *sources, uint32_t source_count)
+{
+    const adjacency *const graph = self->graph;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < source_count; i++) {
+        plane source = {0};
+        source[i / 64] = power_of_2(i % 64);
+        self->visits[sources[i]].earlier = source;
+        for (uint32_t link = graph->first[sources[i]]; link < graph->first[sources[i] + 1];
+             link++) {
+            count = reach(self, graph->neighbors[link], &source, count);
+            for (unsigned bit = 0; bit < self->bits; bit++)
+                if (~graph->ports[link] >> bit & 1)
+                    self->entries[(size_t)graph->neighbors[link] * self->bits + bit] |= source;
+        }
+    }
+    return count;
+}
+
+static ALWAYS_INLINE void keep_greater(plane *held, const plane *offered, unsigned bits,
+                                       const plane *sources)
+{
+    plane greater = {0};
+    for (unsigned bit = 0; bit < bits; bit++)
+        greater ^= (greater ^ offered[bit]) & (held[bit] ^ offered[bit]);
+    greater &= *sources;
+    for (unsigned bit = 0; bit < bits; bit++)
+        held[bit] ^= (held[bit] ^ offered[bit]) & greater;
+}
+
+/* Takes the nodes of `next` as the front, and returns how many the following level reaches. */
+CPU_DISPATCH static uint32_t advance(const wave *self, uint32_t width)
+{
+    const uint32_t *const first = self->graph->first, *const neighbors = self->graph->neighbors;
+    const size_t bits = self->bits;
+    for (uint32_t i = 0; i < width; i++) {
+        visits *const node = &self->visits[self->front[i] = self->next[i]];
+        self->fresh[i] = node->now;
+        *node = (visits){.earlier = node->earlier | node->now};
+    }
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < width; i++) {
+        const uint32_t node = self->front[i];
+        for (uint32_t link = first[node], end = first[node + 1]; link < end; link++) {
+            const plane arriving = self->fresh[i] & ~self->visits[neighbors[link]].earlier;
+            if (is_empty(&arriving))
+                continue;
+            count = reach(self, neighbors[link], &arriving, count);
+            keep_greater(&self->entries[neighbors[link] * bits], &self->entries[node * bits],
+                         self->bits, &arriving);
+        }
+    }
+    return count;
+}
+
+/* This rank's nodes in groups that lie close together, whose searches share the most. */
+static uint32_t *group_sources(const network *net, const adjacency *graph, uint32_t *slots)
+{
+    const uint32_t count = (uint32_t)net->placement.local_count;
+    uint32_t *const sources = hop_alloc(net->scope, count, sizeof *sources);
+    wavefront *const clusters = wavefront_open(net->scope, graph);
+    if (!sources || !clusters)
+        return NULL;
+    for (uint32_t index = 0; index < count; index++)
+        sources[index] = (uint32_t)placement_node(&net->placement, index);
+    wavefront_cluster(clusters, sources, count);
+    wavefront_close(net->scope, clusters);
+    for (uint32_t slot = 0; slot < count; slot++)
+        slots[placement_locate(&net->placement, sources[slot]).index] = slot;
+    return sources;
+}
+
+static plane *entries_of(const route_tables *tables, size_t slot, hop_id to)
+{
+    return &tables->planes[(slot / WAVE_SOURCES * tables->nodes + to) * tables->bits];
+}
+
+static hop_status fill(const network *net, const adjacency *graph, const route_tables *tables)
+{
+    hop_scope *const scope = net->scope;
+    const size_t count = net->placement.local_count;
+    uint32_t *const sources = group_sources(net, graph, tables->slots);
+    wave group = {.graph = graph,
+                  .bits = tables->bits,
+                  .visits = hop_alloc(scope, graph->nodes, sizeof(visits)),
+                  .front = hop_alloc(scope, graph->nodes, sizeof(uint32_t)),
+                  .next = hop_alloc(scope, graph->nodes, sizeof(uint32_t)),
+                  .fresh = hop_alloc(scope, graph->nodes, sizeof(plane))};
+    HOP_TRY(scope->status);
+    for (size_t slot = 0; slot < count; slot += WAVE_SOURCES) {
+        scope_progress(scope, "routing tables", (double)slot, (double)count);
+        memset(group.visits, 0, graph->nodes * sizeof(visits));
+        group.entries = entries_of(tables, slot, 0);
+        uint32_t width =
+            leave_sources(&group, sources + slot, (uint32_t)min_u64(count - slot, WAVE_SOURCES));
+        while (width > 0)
+            width = advance(&group, width);
+    }
+    void *const buffers[] = {sources, group.visits, group.front, group.next, group.fresh};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        hop_free(scope, buffers[i]);
+    return HOP_OK;
+}
+
+route_tables *route_tables_build(const network *net, const adjacency *graph)
+{
+    const size_t count = net->placement.local_count;
+    const unsigned bits = entry_bits(net->topology);
+    route_tables *const tables = hop_alloc(net->scope, 1, sizeof *tables);
+    uint32_t *const slots = hop_alloc(net->scope, count, sizeof *slots);
+    plane *const planes =
+        hop_alloc(net->scope, ceil_div(count, WAVE_SOURCES) * graph->nodes, bits * sizeof *planes);
+    if (!tables || !slots || !planes)
+        return NULL;
+    *tables = (route_tables){graph->nodes, bits, slots, planes};
+    return fill(net, graph, tables) == HOP_OK ? tables : NULL;
+}
+
+hop_port route_tables_port(const route_tables *tables, size_t index, hop_id to)
+{
+    const uint32_t slot = tables->slots[index];
+    const plane *const planes = entries_of(tables, slot, to);
+    uint64_t entry = 0;
+    for (unsigned bit = 0; bit < tables->bits; bit++)
+        entry |= (planes[bit][slot / 64 % WORDS] >> slot % 64 & 1) << bit;
+    return entry ? (hop_port)(power_of_2(tables->bits) - 1 - entry) : HOP_NO_PORT;
+}
