@@ -16,6 +16,7 @@
 #endif
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
 
 static inline uint64_t min_u64(uint64_t a, uint64_t b)
 {

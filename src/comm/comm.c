@@ -51,7 +51,7 @@ static void flip_signs(uint64_t *values, size_t count)
 hop_status comm_reduce(const comm *ranks, hop_reduction how, uint64_t *values, size_t count)
 {
     HOP_TRY(comm_agree(ranks));
-    if (how == HOP_SUM) {
+    if (how == HOP_SUM || ranks->size == 1) {
         reduce_words(ranks, how, MPI_UINT64_T, values, count);
         return HOP_OK;
     }

@@ -34,9 +34,10 @@ typedef struct exchange {
     span *out, *in;
     vector *outbox, *inbox; /* of hop_word */
 
-    double seconds; /* spent moving words */
-    uint64_t small_exchanges;
-    exchange_log *log; /* or NULL */
+    double seconds;           /* spent moving words */
+    uint64_t small_exchanges; /* that were timed */
+    unsigned untimed;         /* small ones to come before the next sample */
+    exchange_log *log;        /* or NULL */
     struct channel *channel;
 } exchange;
 
@@ -48,7 +49,8 @@ hop_status exchange_open(const comm *ranks, transport how, const uint64_t *links
 void exchange_spans(exchange *x, size_t longest);
 
 /* Sends and empties the outboxes, and replaces the inboxes. `bound` is the same on all ranks,
- * and no outbox anywhere is longer. If an inbox cannot grow it stays empty and the scope fails. */
-void exchange_boxes(exchange *x, uint64_t bound);
+ * and no outbox anywhere is longer. If an inbox cannot grow it stays empty and the scope fails.
+ * False means that nothing came, and that the inboxes are not to be read. */
+bool exchange_boxes(exchange *x, uint64_t bound);
 
 #endif

@@ -1,7 +1,6 @@
 #include "engine/network.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/bits.h"
 #include "topology/names.h"
@@ -61,16 +60,45 @@ bool network_allows_fast(const network *net)
     return !net->reference_only && model_is_plain(&net->model) && !net->carrier && !net->trace;
 }
 
-hop_status network_count_steps(network *net, step_figures *steps, size_t count)
+/* Where one rank has the greatest figure of all in every step, that is each step's maximum. */
+static hop_status find_constant_maximum(const network *net, const uint64_t *by_step, size_t count,
+                                        uint64_t *maximum)
 {
-    const size_t figures = count * (sizeof *steps / sizeof(uint64_t));
-    HOP_TRY(comm_reduce(net->ranks, HOP_MAX, (uint64_t *)steps, figures));
+    uint64_t least = UINT64_MAX, most = 0;
     for (size_t step = 0; step < count; step++) {
-        net->cost.critical_words += steps[step].largest_packet;
-        net->cost.class_steps[HOP_INTRA] += steps[step].class_entered[HOP_INTRA];
-        net->cost.class_steps[HOP_INTER] += steps[step].class_entered[HOP_INTER];
+        least = min_u64(least, by_step[step]);
+        most = max_u64(most, by_step[step]);
     }
-    memset(steps, 0, count * sizeof *steps);
+    uint64_t greatest[] = {least, most};
+    HOP_TRY(comm_reduce(net->ranks, HOP_MAX, greatest, COUNT_OF(greatest)));
+    *maximum = greatest[0] == greatest[1] ? greatest[0] : HOP_UNKNOWN;
+    return HOP_OK;
+}
+
+/* Adds up each step's maximum over the ranks. Reducing a full window takes as long as dozens of
+ * idle steps, so it is avoided where two words tell the same. */
+static hop_status add_maxima(const network *net, uint64_t *by_step, size_t count, uint64_t *total)
+{
+    uint64_t constant = HOP_UNKNOWN;
+    if (count == LONGEST_WINDOW)
+        HOP_TRY(find_constant_maximum(net, by_step, count, &constant));
+    if (constant != HOP_UNKNOWN) {
+        *total += count * constant;
+        return HOP_OK;
+    }
+    HOP_TRY(comm_reduce(net->ranks, HOP_MAX, by_step, count));
+    for (size_t step = 0; step < count; step++)
+        *total += by_step[step];
+    return HOP_OK;
+}
+
+hop_status network_count_steps(network *net, step_window *steps)
+{
+    const size_t count = steps->count;
+    steps->count = 0;
+    HOP_TRY(add_maxima(net, steps->largest_packets, count, &net->cost.critical_words));
+    for (size_t i = 0; net->topology->two_level && i < COUNT_OF(steps->classes_entered); i++)
+        HOP_TRY(add_maxima(net, steps->classes_entered[i], count, &net->cost.class_steps[i]));
     return HOP_OK;
 }
 

@@ -77,8 +77,27 @@ typedef struct step_figures {
     uint64_t class_entered[2]; /* 0 or 1, by hop_link_class */
 } step_figures;
 
-/* Collective. Adds the same consecutive steps of all ranks to the cost, and zeroes them. */
-hop_status network_count_steps(network *net, step_figures *steps, size_t count);
+enum { LONGEST_WINDOW = 1024 };
+
+/* The figures of steps that the ranks have yet to compare. Zeroed, it is empty. */
+typedef struct step_window {
+    size_t count;
+    uint64_t largest_packets[LONGEST_WINDOW];
+    uint64_t classes_entered[2][LONGEST_WINDOW];
+} step_window;
+
+/* Moves a step's figures into a window that has room. */
+static inline void step_window_add(step_window *steps, step_figures *step)
+{
+    const size_t at = steps->count++;
+    steps->largest_packets[at] = step->largest_packet;
+    steps->classes_entered[HOP_INTRA][at] = step->class_entered[HOP_INTRA];
+    steps->classes_entered[HOP_INTER][at] = step->class_entered[HOP_INTER];
+    *step = (step_figures){0};
+}
+
+/* Collective. Adds a window to the cost, and empties it. All ranks' have the same steps. */
+hop_status network_count_steps(network *net, step_window *steps);
 
 /* Collective. Adds all ranks' tallies to the cost, and moves the clock to the last event. */
 hop_status network_count_tally(network *net, const tally *mine);

@@ -1,14 +1,15 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/bits.h"
 #include "comm/exchange.h"
 #include "unit.h"
 
-static exchange open_line(transport how)
+static exchange open_graph(transport how, bool complete)
 {
     uint64_t *const links_to = hop_alloc(test_scope, test_ranks->size, sizeof *links_to);
     for (int rank = 0; rank < test_ranks->size; rank++)
-        links_to[rank] = rank == test_ranks->rank - 1 || rank == test_ranks->rank + 1;
+        links_to[rank] = complete ? rank != test_ranks->rank : abs(rank - test_ranks->rank) == 1;
     exchange x;
     assert_ok(exchange_open(test_ranks, how, links_to, &x));
     return x;
@@ -20,24 +21,44 @@ static size_t length_from(int rank, size_t most)
     return rank == 0 ? most : most / 100 * (size_t)(rank % 2);
 }
 
+static bool boxes_arrive(exchange *x, size_t most, size_t bound)
+{
+    for (int peer = 0; peer < x->peer_count; peer++)
+        for (size_t at = 0; at < length_from(test_ranks->rank, most); at++)
+            *(hop_word *)vector_extend(test_scope, &x->outbox[peer], 1, sizeof(hop_word)) =
+                at * 64 + test_ranks->rank * 8 + x->peers[peer];
+    const bool any = exchange_boxes(x, bound);
+    bool right = true;
+    for (int peer = 0; peer < x->peer_count; peer++) {
+        const hop_word *const words = x->inbox[peer].items;
+        const size_t count = any ? x->inbox[peer].count : 0;
+        right &= count == length_from(x->peers[peer], most);
+        for (size_t at = 0; at < count; at++)
+            right &= words[at] == at * 64 + x->peers[peer] * 8 + test_ranks->rank;
+    }
+    return right;
+}
+
 START_TEST(boxes_of_any_size_arrive)
 {
     static const size_t sizes[] = {0, 1, 3, 4, 63, 64, 255, 256, 5000, 600000, 2};
-    exchange x = open_line(_i);
+    exchange x = open_graph(_i % 2, _i / 2);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        assert_all(boxes_arrive(&x, sizes[i], sizes[i]));
+}
+END_TEST
+
+/* After many empty steps the slots have shrunk, few exchanges are timed, and the ranks take the
+ * short way. */
+START_TEST(boxes_arrive_after_a_silence)
+{
+    static const size_t sizes[] = {3, 300, 1};
+    exchange x = open_graph(_i % 2, _i / 2);
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        for (int peer = 0; peer < x.peer_count; peer++)
-            for (size_t at = 0; at < length_from(test_ranks->rank, sizes[i]); at++)
-                *(hop_word *)vector_extend(test_scope, &x.outbox[peer], 1, sizeof(hop_word)) =
-                    at * 64 + test_ranks->rank * 8 + x.peers[peer];
-        exchange_boxes(&x, sizes[i]);
         bool right = true;
-        for (int peer = 0; peer < x.peer_count; peer++) {
-            const hop_word *const words = x.inbox[peer].items;
-            right &= x.inbox[peer].count == length_from(x.peers[peer], sizes[i]);
-            for (size_t at = 0; at < x.inbox[peer].count; at++)
-                right &= words[at] == at * 64 + x.peers[peer] * 8 + test_ranks->rank;
-        }
-        assert_all(right);
+        for (int step = 0; step < 1100; step++)
+            right &= boxes_arrive(&x, 0, sizes[i]);
+        assert_all(boxes_arrive(&x, sizes[i], sizes[i]) && right);
     }
 }
 END_TEST
@@ -66,7 +87,9 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, boxes_of_any_size_arrive, TRANSPORT_NEIGHBOR, TRANSPORT_P2P + 1);
+    /* On a line of ranks and on a complete graph, with each transport. */
+    tcase_add_loop_test(tests, boxes_of_any_size_arrive, 0, 4);
+    tcase_add_loop_test(tests, boxes_arrive_after_a_silence, 0, 4);
     tcase_add_test(tests, a_failure_of_one_rank_reaches_the_next_collective_of_the_others);
     tcase_add_test(tests, extremes_are_unsigned);
 }

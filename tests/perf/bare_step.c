@@ -5,7 +5,7 @@
 
 #include <mpi.h>
 
-enum { WARM_UP = 1000, CALLS = 200000 };
+enum { WARM_UP = 1000, CALLS = 1 << 20 }; /* as many as the token's steps */
 
 int main(int argc, char **argv)
 {

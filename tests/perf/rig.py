@@ -102,10 +102,10 @@ def timed(line, ranks=1):
     return lambda: records("run " + line, ranks)[0]["time"]["run"]
 
 
-def timed_packet(line):
+def timed_packet(line, ranks=1):
     """The same for each packet."""
     def measure():
-        record = records("run " + line)[0]
+        record = records("run " + line, ranks)[0]
         return record["time"]["run"] / record["cost"]["packets"]
     return measure
 

@@ -52,9 +52,7 @@ def token_size():
 
 @row("token ring:1048576 on 2 ranks, a step against a bare neighborhood collective", at_most=1.3)
 def token_ranks():
-    hops = 200000  # as many as the baseline's calls
-    token = timed(f"token ring:1048576 --hops {hops}", 2)
-    return in_turns(lambda: token() / hops,
+    return in_turns(timed_packet("token ring:1048576", 2),
                     lambda: float(output_of([build("bare_step.c")], ranks=2)))
 
 

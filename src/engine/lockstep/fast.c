@@ -302,21 +302,21 @@ static void run_strides(sweep *self, stride *moves, size_t count)
 static hop_status count_strides(const lockstep *program, const stride *moves)
 {
     network *const net = program->columns->network;
-    const size_t count = program->move_count, state_words = program->columns->state_words;
-    step_figures *const steps = hop_alloc(net->scope, count, sizeof *steps);
-    if (!steps)
-        return HOP_NO_RESOURCE;
+    const size_t state_words = program->columns->state_words;
+    step_window steps;
+    steps.count = 0;
     tally total = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (moves[i].moved + moves[i].crossed == 0)
-            continue;
-        total.packets += moves[i].moved + moves[i].crossed;
-        total.words += moves[i].moved * state_words + moves[i].crossed * program->sent_words;
-        total.last_arrival = net->now + i + 1;
-        steps[i].largest_packet = moves[i].moved > 0 ? state_words : program->sent_words;
+    for (size_t i = 0; i < program->move_count; i++) {
+        const uint64_t moved = moves[i].moved, crossed = moves[i].crossed;
+        total.packets += moved + crossed;
+        total.words += moved * state_words + crossed * program->sent_words;
+        if (moved + crossed > 0)
+            total.last_arrival = net->now + i + 1;
+        const uint64_t largest = moved > 0 ? state_words : crossed > 0 ? program->sent_words : 0;
+        step_window_add(&steps, &(step_figures){.largest_packet = largest});
+        if (steps.count == LONGEST_WINDOW || i + 1 == program->move_count)
+            HOP_TRY(network_count_steps(net, &steps));
     }
-    HOP_TRY(network_count_steps(net, steps, count));
-    hop_free(net->scope, steps);
     return network_count_tally(net, &total);
 }
 

@@ -184,24 +184,23 @@ static hop_time next_busy_step(const executor *self)
 static hop_status run_window(executor *self, size_t steps, size_t first, size_t starting)
 {
     network *const net = self->net;
-    size_t done = 0;
-    while (done < steps && self->now <= net->max_steps) {
-        const bool healthy = net->scope->status == HOP_OK && self->failure.time == HOP_UNKNOWN;
-        if (healthy)
-            play_nodes(self, first, done == 0 ? starting : 0);
+    const uint64_t most_words = net->exchange.most_links * self->packet_words;
+    for (; self->window.count < steps && self->now <= net->max_steps; starting = 0) {
+        const bool has_work = starting > 0 || next_busy_step(self) == self->now;
+        if (has_work && net->scope->status == HOP_OK && self->failure.time == HOP_UNKNOWN)
+            play_nodes(self, first, starting);
         if (net->carrier)
             HOP_TRY(carrier_deliver(self));
-        else if (net->exchange.most_links > 0)
-            links_cross_ranks(self);
-        self->window[done++] = self->figures;
-        self->figures = (step_figures){0};
+        else if (most_words > 0 && exchange_boxes(&net->exchange, most_words))
+            links_take_in(self);
+        step_window_add(&self->window, &self->figures);
         self->now++;
         if (net->placement.ranks == 1 && next_busy_step(self) != self->now)
             break;
         if (self->current.words.capacity > 1 << 16) /* such steps take long */
             scope_progress(net->scope, "step", (double)self->now, 0);
     }
-    return network_count_steps(net, self->window, done);
+    return network_count_steps(net, &self->window);
 }
 
 hop_status executor_run(executor *self, size_t first, size_t count)

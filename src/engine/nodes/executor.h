@@ -67,8 +67,6 @@ typedef struct shortcut {
     hop_id first, width; /* of the placement */
 } shortcut;
 
-enum { LONGEST_WINDOW = 1024 };
-
 struct executor {
     hop_node node; /* first, so that a callback's node leads back here */
     network *net;
@@ -101,7 +99,7 @@ struct executor {
 
     tally tally;
     step_figures figures; /* this step's */
-    step_figures window[LONGEST_WINDOW];
+    step_window window;
 };
 
 static inline executor *executor_of(const hop_node *node)
@@ -150,7 +148,7 @@ void envelope_copy(const executor *self, envelope *to, const envelope *from);
 void links_forward(executor *self, const envelope *packet);
 void links_drain(executor *self);
 void links_release_due(executor *self);
-void links_cross_ranks(executor *self);
+void links_take_in(executor *self); /* what other ranks have sent */
 
 /* turns.c */
 void turns_start(executor *self, size_t first, size_t count);

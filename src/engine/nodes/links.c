@@ -106,8 +106,7 @@ static ALWAYS_INLINE bool fits(hop_node *node, const hop_message *message)
     return message->count <= most;
 }
 
-__attribute__((noinline)) static void send_generally(executor *self, hop_port port,
-                                                     const hop_message *message)
+static NEVER_INLINE void send_generally(executor *self, hop_port port, const hop_message *message)
 {
     hop_node *const node = &self->node;
     const hop_topology *const topology = self->net->topology;
@@ -312,11 +311,10 @@ void links_release_due(executor *self)
     }
 }
 
-void links_cross_ranks(executor *self)
+void links_take_in(executor *self)
 {
-    exchange *const x = &self->net->exchange;
+    const exchange *const x = &self->net->exchange;
     const size_t packet_words = self->packet_words;
-    exchange_boxes(x, x->most_links * packet_words);
     for (int peer = 0; peer < x->peer_count; peer++) {
         const hop_word *const words = x->inbox[peer].items;
         for (size_t at = 0; at < x->inbox[peer].count; at += packet_words) {

@@ -61,7 +61,8 @@ typedef struct courier {
     calendar later_senders;
 
     tally tally;
-    step_figures *figures; /* of this step */
+    step_figures figures; /* of this step */
+    step_window window;
 } courier;
 
 static inline void courier_end_journey(const courier *self, hop_id at, hop_id to, hop_word word)

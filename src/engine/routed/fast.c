@@ -137,7 +137,7 @@ static void step(courier *self)
     self->arriving = emptied;
     expect_arrivals(self, self->tally.packets - packets_before);
     self->now++;
-    if (self->figures->largest_packet > 0)
+    if (self->figures.largest_packet > 0)
         self->tally.last_arrival = self->tally.last_event = self->now;
 }
 
@@ -156,16 +156,15 @@ static hop_time next_event(const courier *self)
 static hop_status run_steps(courier *self)
 {
     network *const net = self->net;
-    step_figures figures[STEPS_PER_COUNT] = {0};
     while (self->now != HOP_UNKNOWN) {
         if (self->now > net->max_steps)
             return courier_fail_max_steps(self);
         for (size_t i = 0; i < STEPS_PER_COUNT && self->now <= net->max_steps; i++) {
-            self->figures = &figures[i];
             step(self);
+            step_window_add(&self->window, &self->figures);
             scope_progress(net->scope, "steps", (double)self->now, 0);
         }
-        HOP_TRY(network_count_steps(net, figures, STEPS_PER_COUNT));
+        HOP_TRY(network_count_steps(net, &self->window));
         self->now = next_event(self);
         HOP_TRY(comm_reduce(net->ranks, HOP_MIN, &self->now, 1));
     }

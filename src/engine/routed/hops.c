@@ -107,7 +107,8 @@ void courier_exchange(courier *self)
 {
     exchange *const x = &self->net->exchange;
     const size_t size = courier_parcel_words(self);
-    exchange_boxes(x, x->most_links * size);
+    if (!exchange_boxes(x, x->most_links * size))
+        return;
     for (int peer = 0; peer < x->peer_count; peer++) {
         const hop_word *const words = x->inbox[peer].items;
         for (size_t i = 0; i < x->inbox[peer].count; i += size)
@@ -125,9 +126,9 @@ void courier_serve_queues(courier *self)
         for (size_t i = 0; i < count; i++)
             land(self, entries[i].packet, entries[i].return_port);
         for (size_t i = 0; self->net->topology->two_level && i < count; i++)
-            self->figures->class_entered[entries[i].link_class] = 1;
+            self->figures.class_entered[entries[i].link_class] = 1;
         self->waiting -= count;
-        self->figures->largest_packet = self->counted_words;
+        self->figures.largest_packet = self->counted_words;
     }
 }
 
@@ -282,10 +283,9 @@ static void count_hops(courier *self, const hops *batch)
     const size_t count = batch->count;
     self->tally.packets += count;
     if (count > 0)
-        self->figures->largest_packet = self->counted_words;
+        self->figures.largest_packet = self->counted_words;
     for (size_t i = 0; net->topology->two_level && i < count; i++)
-        self->figures->class_entered[topology_link_class(net->topology, at[i], batch->ports[i])] =
-            1;
+        self->figures.class_entered[topology_link_class(net->topology, at[i], batch->ports[i])] = 1;
     for (size_t i = 0; net->link_loads && i < count; i++) {
         const size_t index = placement_locate(&net->placement, at[i]).index;
         net->link_loads[network_link(net, index, batch->ports[i])] +=
