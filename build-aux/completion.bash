@@ -7,8 +7,8 @@ _hopstep_names() {
 }
 
 # These read the variables of _hopstep.
-_hopstep_ask() {
-    "${COMP_WORDS[0]}" "${plugins[@]}" "$@" 2>/dev/null
+_hopstep_list() {
+    "${COMP_WORDS[0]}" "${plugins[@]}" list "$1" 2>/dev/null
 }
 
 _hopstep_offer() {
@@ -30,7 +30,7 @@ _hopstep_offer_files() {
 }
 
 _hopstep_offer_topologies() {
-    _hopstep_offer_names < <(_hopstep_ask list topologies)
+    _hopstep_offer_names < <(_hopstep_list topologies)
     _hopstep_offer_files
     [[ ${COMPREPLY[0]-} == *: ]] && compopt +o filenames -o nospace 2>/dev/null
 }
@@ -43,8 +43,8 @@ _hopstep_offer_values() {
         IFS='|' read -ra choices <<<"$2"
         _hopstep_offer "${choices[@]}"
         ;;
-    --router:* | --pattern:* | --program:*) _hopstep_offer_names < <(_hopstep_ask list "${1#--}s") ;;
-    --graph-format:*) _hopstep_offer_names < <(_hopstep_ask list formats) ;;
+    --router:* | --pattern:* | --program:*) _hopstep_offer_names < <(_hopstep_list "${1#--}s") ;;
+    --graph-format:*) _hopstep_offer_names < <(_hopstep_list formats) ;;
     *:HOST) _hopstep_offer_topologies ;;
     *:*FILE* | *:MODEL | *:RESULTS) _hopstep_offer_files ;;
     esac
@@ -52,22 +52,21 @@ _hopstep_offer_values() {
 
 _hopstep() {
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
-    local plugins=() subject=() options help value i
+    local words=() plugins=() options help value i
     COMPREPLY=()
     # Bash splits --option=value into three words.
     [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
     [[ $current == = ]] && current=
     for ((i = 1; i < COMP_CWORD; i++)); do
-        if [[ ${COMP_WORDS[i]} == --plugin ]]; then
-            [[ ${COMP_WORDS[i + 1]} == = ]] && ((i++))
-            ((++i < COMP_CWORD)) && plugins+=(--plugin "${COMP_WORDS[i]}")
-        elif [[ ${COMP_WORDS[i]} != -* && ${COMP_WORDS[i - 1]} != -* ]]; then
-            subject+=("${COMP_WORDS[i]}")
-        fi
+        [[ ${COMP_WORDS[i]} == = ]] && continue
+        [[ ${words[*]: -1} == --plugin ]] && plugins+=(--plugin "${COMP_WORDS[i]}")
+        words+=("${COMP_WORDS[i]}")
     done
-    help=$(_hopstep_ask --help "${subject[@]:0:2}")
+    # The program knows best which of the words are the command and the algorithm.
+    [[ ${words[0]-} == help ]] || words=(--help "${words[@]}")
+    help=$("${COMP_WORDS[0]}" "${words[@]}" 2>/dev/null)
     mapfile -t options < <(sed -nE 's/^  (-., |    )(--[a-z0-9-]+).*/\2/p' <<<"$help")
-    [[ $previous == -o ]] && previous=--output
+    [[ $previous == -[a-z] ]] && previous=$(sed -nE "s/^  $previous, (--[a-z-]+).*/\1/p" <<<"$help")
     value=$(awk -v name="$previous" 'match($0, /^  (-., |    )--[^ ]+ [^ ]+/) {
         split(substr($0, 7, RLENGTH - 6), words, " "); if (words[1] == name) print words[2] }' <<<"$help")
 
@@ -75,9 +74,9 @@ _hopstep() {
         _hopstep_offer_values "$previous" "$value"
     elif [[ $current == -* ]]; then
         _hopstep_offer "${options[@]}"
-    elif ((${#subject[@]} == 0)) || [[ $help == *$'\nAlgorithms'* ]]; then
+    elif [[ $help == *$'\nCommands:'* || $help == *$'\nAlgorithms'* ]]; then
         _hopstep_offer_names < <(sed -nE '/^(Commands|Algorithms)/,/^$/p' <<<"$help")
-    elif [[ ${subject[0]} == list ]]; then
+    elif [[ $help == 'Usage: hopstep list '* ]]; then
         _hopstep_offer topologies algorithms routers patterns programs formats
     elif [[ $help == *'Options of the topology'* ]]; then
         _hopstep_offer_topologies
