@@ -13,9 +13,14 @@ enum { BINS_PER_OCTAVE = 4, MOST_BINS = 32 * BINS_PER_OCTAVE, PARAMETERS_PER_PIE
 
 #define NOISE 0.02 /* a smaller relative error is no better */
 
-bool timing_from_record(const json_t *root, timing *out)
+bool record_is_of_bench(const json_t *root)
 {
     const char *const command = json_string_value(json_at(root, "command"));
+    return command && strcmp(command, "bench") == 0;
+}
+
+bool timing_from_record(const json_t *root, timing *out)
+{
     const json_int_t steps = json_integer_value(json_at(root, "cost.steps"));
     const json_int_t words = json_integer_value(json_at(root, "cost.critical_words"));
     *out = (timing){
@@ -25,9 +30,9 @@ bool timing_from_record(const json_t *root, timing *out)
         .critical_words = (uint64_t)words,
         .seconds = json_number_value(json_at(root, "time.median")),
     };
-    return command && strcmp(command, "bench") == 0 && json_is_true(json_at(root, "verified")) &&
-           out->function && out->links != LINK_KINDS && steps > 0 && words > 0 &&
-           out->seconds > 1e-12 && out->seconds < 1e12;
+    return record_is_of_bench(root) && json_is_true(json_at(root, "verified")) && out->function &&
+           out->links != LINK_KINDS && steps > 0 && words > 0 && out->seconds > 1e-12 &&
+           out->seconds < 1e12;
 }
 
 /* The normal equations of a*s + b*w = 1, where s and w are steps and words for each second. */

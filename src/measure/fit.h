@@ -11,6 +11,8 @@ typedef struct timing {
     double seconds;
 } timing;
 
+bool record_is_of_bench(const json_t *root);
+
 /* False for any but a verified record of `bench` in which something moved. */
 bool timing_from_record(const json_t *root, timing *out);
 

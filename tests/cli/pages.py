@@ -7,15 +7,20 @@ import subprocess
 from harness import BUILD, LAUNCHER, PROGRAM, SOURCE, TIME_LIMIT, Case
 
 
+def console_rows(page):
+    """The rows of the page's console blocks. One that ends with a backslash includes the next."""
+    blocks = re.findall(r"^```console\n(.*?)^```", page.read_text(), re.M | re.S)
+    return re.split(r"(?<!\\)\n", "".join(blocks))
+
+
+def output_in(page):
+    """The rows that the page shows as printed."""
+    return [row for row in console_rows(page) if row not in ("", "...") and row[:2] != "$ "]
+
+
 def commands_in(page):
-    """Each command of the page's console blocks, with the exit code that it should have."""
-    commands = []
-    for block in re.findall(r"^```console\n(.*?)^```", page.read_text(), re.M | re.S):
-        for row in block.splitlines():
-            if row.startswith("$ "):
-                commands.append(row[2:])
-            elif row.startswith("> ") or commands and commands[-1].endswith("\\"):
-                commands[-1] += "\n" + row.removeprefix("> ")
+    """Each command of the page, with the exit code that it should have."""
+    commands = [row[2:] for row in console_rows(page) if row[:2] == "$ "]
     for command in commands:
         marked = re.search(r"# exit (\d+)$", command)
         yield command, int(marked[1]) if marked else 0
@@ -57,12 +62,12 @@ class ShellCase(Case):
             ["timeout", "-k", "5", str(4 * TIME_LIMIT), "bash", "-o", "pipefail", "-c", script],
             cwd=self.directory, env=self.environment, stdin=subprocess.DEVNULL,
             capture_output=True, text=True, errors="replace", check=False)
-        self.assertEqual(done.returncode, 0, done.stderr[-3000:])
+        self.assertEqual(done.returncode, 0, (done.stdout + done.stderr)[-3000:])
         return done.stdout
 
     def run_page(self, page):
         """Returns all output. A reader such as `head` may end its writer with SIGPIPE, 141."""
-        return self.shell("".join(
+        return self.shell("exec 2>&1\n" + "".join(
             f"{command}\ncode=$?; [ $code = {status} ] || [ $code/{status} = 141/0 ] || "
-            f"{{ echo exit $code from: {shlex.quote(command)} >&2; exit 1; }}\n"
+            f"{{ echo exit $code from: {shlex.quote(command)}; exit 1; }}\n"
             for command, status in commands_in(page)))

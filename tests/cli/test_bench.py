@@ -125,6 +125,10 @@ class Fit(Case):
         self.assertAlmostEqual(prediction["seconds"] / (8 * (1e-5 + 100e-8)), 1)
         self.assertIn("extrapolation", prediction["note"])
 
+    def test_a_timing_that_is_left_out_is_counted(self):
+        self.write("b.jsonl", timing(8, 1e-6, links="Other-Host"))
+        self.assertIn("left out 1 record", self.hopstep("fit a.jsonl b.jsonl").stderr)
+
     def test_what_bench_writes_can_be_fitted(self):
         self.write("real.jsonl", self.hopstep(f"bench link line:2 -m 4096 {QUICK} --format json",
                                               ranks=2).stdout)

@@ -2,7 +2,7 @@
 import re
 
 from harness import SOURCE
-from pages import ShellCase, commands_in
+from pages import ShellCase, commands_in, output_in
 
 PAGES = [*SOURCE.glob("*.md"), *sorted(SOURCE.glob("doc/**/*.md"))]
 
@@ -38,11 +38,18 @@ class Manual(ShellCase):
         self.assertEqual(self.complete("hopstep info --format = j"), ["json"])
         self.assertEqual(self.complete("hopstep run route --router va"), ["valiant"])
         self.assertEqual(self.complete("hopstep run bitonic-sort --input "), ["ring.edges"])
+        self.assertEqual(self.complete("hopstep -q --format = json run --dry-run tok"), ["token"])
+        self.assertEqual(self.complete("hopstep help run tok"), ["token"])
+        self.assertEqual(self.complete("hopstep list rou"), ["routers"])
+        self.assertEqual(self.complete("hopstep bench link -m "), [])
+        self.assertEqual(self.complete("hopstep draw ring : 4 -o "), ["ring.edges"])
 
 
 def add_test_for(page):
     def test(self):
-        self.run_page(page)
+        printed = self.run_page(page).splitlines()
+        for row in output_in(page):
+            self.assertTrue(row in printed, f"{page.name} shows what is not printed: {row}")
 
     setattr(Manual, f"test_commands_of_{page.parent.name}_{page.stem}", test)
 

@@ -25,12 +25,14 @@ static const hop_option fit_options[] = {
 
 static hop_status choose_links(const invocation *call, const json_t *records, link_kind *chosen)
 {
-    size_t counts[LINK_KINDS] = {0}, usable = 0, crowded = 0;
+    size_t counts[LINK_KINDS] = {0}, usable = 0, unusable = 0, crowded = 0;
     for (size_t i = 0; i < json_array_size(records); i++) {
         const json_t *const root = json_array_get(records, i);
         timing next;
-        if (!timing_from_record(root, &next))
+        if (!timing_from_record(root, &next)) {
+            unusable += record_is_of_bench(root);
             continue;
+        }
         counts[next.links]++;
         usable++;
         crowded += json_is_true(json_at(root, "machine.oversubscribed"));
@@ -49,6 +51,10 @@ static hop_status choose_links(const invocation *call, const json_t *records, li
     if (*chosen <= SAME_RANK && !hop_option_given(call->options, "links"))
         hop_warn(call->scope, "these timings are not of links between ranks; for those, run bench "
                               "with one rank for each node");
+    if (unusable > 0)
+        hop_warn(call->scope,
+                 "left out %zu records of bench, which failed, moved nothing or lack a field",
+                 unusable);
     if (crowded > 0)
         hop_warn(call->scope, "%zu of the timings were taken oversubscribed", crowded);
     return HOP_OK;

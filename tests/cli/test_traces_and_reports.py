@@ -18,7 +18,7 @@ def run_record(nodes, steps, seed=1, algorithm="route", **more):
             "cost": {"steps": steps}, **more}
 
 
-class PictureCase(Case):
+class OutputCase(Case):
     def setUp(self):
         super().setUp()
         self.write("keys.txt", "7\n-2\n9\n4\n")
@@ -31,7 +31,7 @@ class PictureCase(Case):
         return list(csv.DictReader(self.read("t.csv").splitlines()))
 
 
-class Traces(PictureCase):
+class Traces(OutputCase):
     def test_a_line_for_each_hop_on_any_number_of_ranks(self):
         cost = self.record(f"{SORT} --trace one.jsonl")["cost"]
         self.hopstep(f"{SORT} --trace three.jsonl --placement cyclic --timeline t.json", ranks=3)
@@ -58,7 +58,7 @@ class Traces(PictureCase):
         self.assertEqual(os.listdir(self.directory), ["keys.txt"])
 
 
-class Reports(PictureCase):
+class Reports(OutputCase):
     def test_seeds_merge_into_students_interval(self):
         self.write_records("a", [run_record(8, 10, 1), run_record(8, 12, 2), run_record(4, 5)])
         self.write_records("b", [run_record(8, 17, 3), run_record(8, 17, 3),
@@ -119,7 +119,7 @@ class Reports(PictureCase):
 
 
 @unittest.skipUnless(CHROMIUM, "needs chromium on PATH, or named by CHROMIUM")
-class Pages(PictureCase):
+class Pages(OutputCase):
     @classmethod
     def setUpClass(cls):
         cls.page = Browser()
