@@ -162,8 +162,9 @@ hop_status comm_gather(const comm *ranks, const void *items, size_t count, size_
     return HOP_OK;
 }
 
-hop_status comm_deal(const comm *ranks, const void *items, const uint64_t *counts, size_t size,
-                     void **received, size_t *total)
+/* Sends the first counts[0] items to rank 0, the next counts[1] to rank 1, and so on. */
+static hop_status deal_in_order(const comm *ranks, const void *items, const uint64_t *counts,
+                                size_t size, void **received, size_t *total)
 {
     layout in, out;
     uint64_t *const arriving = hop_alloc(ranks->scope, (size_t)ranks->size, sizeof *arriving);
@@ -185,6 +186,26 @@ hop_status comm_deal(const comm *ranks, const void *items, const uint64_t *count
     return HOP_OK;
 }
 
+hop_status comm_deal(const comm *ranks, const void *items, const int *owners, size_t count,
+                     size_t size, void **received, size_t *total)
+{
+    uint64_t *const counts = hop_alloc(ranks->scope, 2 * (size_t)ranks->size, sizeof *counts);
+    char *const by_owner = hop_alloc(ranks->scope, count, size);
+    if (!counts || !by_owner)
+        return HOP_NO_RESOURCE;
+    uint64_t *const next = counts + ranks->size;
+    for (size_t i = 0; i < count; i++)
+        counts[owners[i]]++;
+    for (int rank = 1; rank < ranks->size; rank++)
+        next[rank] = next[rank - 1] + counts[rank - 1];
+    for (size_t i = 0; i < count; i++)
+        memcpy(by_owner + next[owners[i]]++ * size, (const char *)items + i * size, size);
+    HOP_TRY(deal_in_order(ranks, by_owner, counts, size, received, total));
+    hop_free(ranks->scope, by_owner);
+    hop_free(ranks->scope, counts);
+    return HOP_OK;
+}
+
 hop_status comm_collect(const comm *ranks, const void *items, size_t count, size_t size, void **all,
                         size_t *total)
 {
@@ -192,7 +213,7 @@ hop_status comm_collect(const comm *ranks, const void *items, size_t count, size
     if (!counts)
         return HOP_NO_RESOURCE;
     counts[0] = count;
-    HOP_TRY(comm_deal(ranks, items, counts, size, all, total));
+    HOP_TRY(deal_in_order(ranks, items, counts, size, all, total));
     hop_free(ranks->scope, counts);
     return HOP_OK;
 }

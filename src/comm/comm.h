@@ -41,10 +41,10 @@ hop_status comm_share(const comm *ranks, void **bytes, size_t *size);
 hop_status comm_gather(const comm *ranks, const void *items, size_t count, size_t size, void **all,
                        size_t *total);
 
-/* Sends the first counts[0] items to rank 0, the next counts[1] to rank 1, and so on. What
- * arrives is in the order of the senders, in the scope's memory. */
-hop_status comm_deal(const comm *ranks, const void *items, const uint64_t *counts, size_t size,
-                     void **received, size_t *total);
+/* Sends item i to the rank owners[i]. What arrives is in the order of the senders, and then in
+ * their own, in the scope's memory. */
+hop_status comm_deal(const comm *ranks, const void *items, const int *owners, size_t count,
+                     size_t size, void **received, size_t *total);
 
 /* Like comm_gather, but only rank 0 gets the items. */
 hop_status comm_collect(const comm *ranks, const void *items, size_t count, size_t size, void **all,

@@ -160,17 +160,15 @@ hop_status comm_write_words(const comm *ranks, const char *path, const hop_word 
 struct ordered_file {
     const comm *ranks;
     output_file *out; /* on rank 0 */
-    uint64_t *counts; /* for comm_deal: all but the first stay 0 */
 };
 
 hop_status ordered_file_open(const comm *ranks, const char *path, const char *heading,
                              ordered_file **opened)
 {
     ordered_file *const file = *opened = hop_alloc(ranks->scope, 1, sizeof *file);
-    uint64_t *const counts = hop_alloc(ranks->scope, (size_t)ranks->size, sizeof *counts);
-    if (!file || !counts)
+    if (!file)
         return HOP_NO_RESOURCE;
-    *file = (ordered_file){.ranks = ranks, .counts = counts};
+    *file = (ordered_file){.ranks = ranks};
     if (ranks->rank == 0) {
         HOP_TRY(file_create(ranks->scope, path, &file->out));
         fputs(heading ? heading : "", file->out->stream);
@@ -204,14 +202,11 @@ hop_status ordered_file_append(ordered_file *file, const text_piece *pieces, siz
                                const char *bytes)
 {
     void *all_pieces, *all_bytes;
-    size_t piece_count, byte_count;
-    file->counts[0] = count;
-    HOP_TRY(
-        comm_deal(file->ranks, pieces, file->counts, sizeof *pieces, &all_pieces, &piece_count));
-    file->counts[0] = 0;
+    size_t piece_count, byte_count, length = 0;
     for (size_t i = 0; i < count; i++)
-        file->counts[0] += pieces[i].length;
-    HOP_TRY(comm_deal(file->ranks, bytes, file->counts, 1, &all_bytes, &byte_count));
+        length += pieces[i].length;
+    HOP_TRY(comm_collect(file->ranks, pieces, count, sizeof *pieces, &all_pieces, &piece_count));
+    HOP_TRY(comm_collect(file->ranks, bytes, length, 1, &all_bytes, &byte_count));
     if (file->out)
         HOP_TRY(write_pieces(file->out, all_pieces, piece_count, all_bytes));
     hop_free(file->ranks->scope, all_pieces);

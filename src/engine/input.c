@@ -20,35 +20,14 @@ hop_status batch_add(item_batch *batch, hop_id node, const void *item)
     return HOP_OK;
 }
 
-/* A stable counting sort. `counts` is zeroed, and has room for twice the ranks. */
-static void sort_by_owner(const item_batch *batch, size_t ranks, uint64_t *counts, char *sorted)
-{
-    const int *const owners = batch->owners.items;
-    const char *const items = batch->items.items;
-    const size_t size = batch->item_size;
-    uint64_t *const next = counts + ranks;
-    for (size_t i = 0; i < batch->items.count; i++)
-        counts[owners[i]]++;
-    for (size_t rank = 1; rank < ranks; rank++)
-        next[rank] = next[rank - 1] + counts[rank - 1];
-    for (size_t i = 0; i < batch->items.count; i++)
-        memcpy(sorted + next[owners[i]]++ * size, items + i * size, size);
-}
-
 hop_status batch_deal(item_batch *batch, void **received, size_t *count)
 {
-    hop_scope *const scope = hop_run_scope(batch->run);
-    const int ranks = run_placement(batch->run)->ranks;
-    uint64_t *const counts = hop_alloc(scope, 2 * (size_t)ranks, sizeof *counts);
-    char *const sorted = hop_alloc(scope, batch->items.count, batch->item_size);
-    if (!counts || !sorted)
-        return HOP_NO_RESOURCE;
-    sort_by_owner(batch, (size_t)ranks, counts, sorted);
-    HOP_TRY(run_deal(batch->run, sorted, counts, batch->item_size, received, count));
+    const comm *ranks;
+    HOP_TRY(run_ranks(batch->run, &ranks));
+    HOP_TRY(comm_deal(ranks, batch->items.items, batch->owners.items, batch->items.count,
+                      batch->item_size, received, count));
     batch->items.count = batch->owners.count = 0;
-    batch->spare_rank = (batch->spare_rank + 1) % ranks;
-    hop_free(scope, sorted);
-    hop_free(scope, counts);
+    batch->spare_rank = (batch->spare_rank + 1) % ranks->size;
     return HOP_OK;
 }
 

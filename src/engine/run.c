@@ -1,7 +1,6 @@
 #include "engine/run.h"
 
 #include <stdio.h>
-#include <string.h>
 
 hop_scope *hop_run_scope(const hop_run *run)
 {
@@ -178,40 +177,19 @@ hop_status run_share(hop_run *run, void **bytes, size_t *size)
     return comm_share(ranks, bytes, size);
 }
 
-hop_status run_deal(hop_run *run, const void *items, const uint64_t *counts, size_t size,
-                    void **received, size_t *total)
-{
-    const comm *ranks = NULL;
-    HOP_TRY(run_ranks(run, &ranks));
-    return comm_deal(ranks, items, counts, size, received, total);
-}
-
-static int rank_of_item(const hop_run *run, const char *item)
-{
-    hop_id node = 0;
-    memcpy(&node, item, sizeof node);
-    return placement_locate(run_placement(run), node).rank;
-}
-
 hop_status run_deal_to_nodes(hop_run *run, const void *items, size_t count, size_t size,
                              void **received, size_t *total)
 {
-    hop_scope *const scope = hop_run_scope(run);
-    const size_t ranks = (size_t)run_placement(run)->ranks;
-    uint64_t *const counts = hop_alloc(scope, 2 * ranks, sizeof *counts);
-    char *const by_rank = hop_alloc(scope, count, size);
-    HOP_TRY(scope->status);
-    uint64_t *const next = counts + ranks;
-    for (size_t i = 0; i < count; i++)
-        counts[rank_of_item(run, (const char *)items + i * size)]++;
-    for (size_t rank = 1; rank < ranks; rank++)
-        next[rank] = next[rank - 1] + counts[rank - 1];
+    const comm *ranks = NULL;
+    HOP_TRY(run_ranks(run, &ranks));
+    int *const owners = hop_alloc(ranks->scope, count, sizeof *owners);
+    if (!owners)
+        return HOP_NO_RESOURCE;
     for (size_t i = 0; i < count; i++) {
-        const char *const item = (const char *)items + i * size;
-        memcpy(by_rank + next[rank_of_item(run, item)]++ * size, item, size);
+        const hop_id *const node = (const hop_id *)((const char *)items + i * size);
+        owners[i] = placement_locate(run_placement(run), *node).rank;
     }
-    HOP_TRY(run_deal(run, by_rank, counts, size, received, total));
-    hop_free(scope, by_rank);
-    hop_free(scope, counts);
+    HOP_TRY(comm_deal(ranks, items, owners, count, size, received, total));
+    hop_free(ranks->scope, owners);
     return HOP_OK;
 }

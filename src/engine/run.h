@@ -44,13 +44,11 @@ hop_status run_require_run_stage(const hop_run *run);
 /* The ranks, for this layer's services of input, output and checking. Fails in the `run` stage. */
 hop_status run_ranks(const hop_run *run, const comm **ranks);
 
-/* Collective, and refused in the `run` stage: as comm_prefix_sum, comm_share and comm_deal. */
+/* Collective, and refused in the `run` stage: as comm_prefix_sum and comm_share. */
 hop_status run_prefix_sum(hop_run *run, uint64_t *value);
 hop_status run_share(hop_run *run, void **bytes, size_t *size);
-hop_status run_deal(hop_run *run, const void *items, const uint64_t *counts, size_t size,
-                    void **received, size_t *total);
 
-/* The same for items that each begin with a hop_id: they go to the rank of that node. */
+/* Likewise. Sends items that each begin with a hop_id to the rank of that node; see comm_deal. */
 hop_status run_deal_to_nodes(hop_run *run, const void *items, size_t count, size_t size,
                              void **received, size_t *total);
 

@@ -85,30 +85,25 @@ static hop_status run_with_names(script *self, driver *run, value_namer *namer, 
     return status;
 }
 
-static int compare_receivers(const void *left, const void *right)
-{
-    return ((const hop *)left)->to - ((const hop *)right)->to;
-}
-
 /* Tells each rank of the hops that end at it. */
 static hop_status share_hops(script *self, const trace *hops)
 {
     const comm *const ranks = self->net->ranks;
     const trace_event *const events = hops->events.items;
-    uint64_t *const counts = hop_alloc(self->scope, (size_t)ranks->size, sizeof *counts);
+    int *const receivers = hop_alloc(self->scope, hops->events.count, sizeof *receivers);
     self->sent = hop_alloc(self->scope, hops->events.count, sizeof *self->sent);
-    if (!counts || !self->sent)
+    if (!receivers || !self->sent)
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < hops->events.count; i++) {
         if (events[i].to == HOP_NO_NODE)
             continue;
         const int to = placement_locate(&self->net->placement, events[i].to).rank;
+        receivers[self->sent_count] = to;
         self->sent[self->sent_count++] = (hop){events[i].time, events[i].words[0], ranks->rank, to};
-        counts[to]++;
     }
-    qsort(self->sent, self->sent_count, sizeof *self->sent, compare_receivers);
     void *arrived = NULL;
-    HOP_TRY(comm_deal(ranks, self->sent, counts, sizeof(hop), &arrived, &self->arrived_count));
+    HOP_TRY(comm_deal(ranks, self->sent, receivers, self->sent_count, sizeof(hop), &arrived,
+                      &self->arrived_count));
     self->arrived = arrived;
     return HOP_OK;
 }
