@@ -1,4 +1,4 @@
-/* What happened in a run, hop by hop, and when the ranks computed and exchanged. */
+/* What happened in a run, hop by hop. */
 #ifndef ENGINE_TRACE_H
 #define ENGINE_TRACE_H
 

@@ -9,7 +9,7 @@
 #include "base/bits.h"
 #include "engine/fixture.h"
 
-typedef enum verb { END, SEND, SEND_TO, TIMER, WAIT, SEND_TOO_MUCH, LOOP } verb;
+typedef enum verb { END, SEND, SEND_TO, TIMER, WAIT, SEND_TOO_MUCH, SEND_NULL, LOOP } verb;
 
 typedef struct action {
     hop_id node;
@@ -40,6 +40,8 @@ static void act(hop_node *node, const action *step)
         .words = words, .count = step->what == SEND_TOO_MUCH ? 2 : 1, .priority = step->priority};
     if (step->what == SEND || step->what == SEND_TOO_MUCH)
         hop_send(node, (hop_port)step->argument, &message);
+    else if (step->what == SEND_NULL)
+        hop_send(node, (hop_port)step->argument, &(hop_message){.count = 1});
     else if (step->what == SEND_TO)
         hop_send_to(node, step->argument, &message);
     else if (step->what == WAIT)
@@ -188,6 +190,9 @@ static const scenario mistakes[] = {
      {{7, SEND_TOO_MUCH, 0, 'a'}},
      .expected = "node 7, step 0: it sends 2 words, but the program's max_words is 1"},
     {"ring:8",
+     {{2, SEND_NULL}},
+     .expected = "node 2, step 0: it sends a message that has a count but no words"},
+    {"ring:8",
      {{1, SEND_TO, 8, 'a'}},
      .expected = "node 1, step 0: it sends to node 8, which does not exist"},
     {"ring:8 max-steps=1000",
@@ -206,6 +211,43 @@ START_TEST(mistakes_name_the_node_and_the_step)
     ck_assert_msg(on_all_ranks(strcmp(test_scope->message, mistakes[_i].expected) == 0), "%s",
                   test_scope->message);
     assert_all(test_scope->status == HOP_FAILED);
+}
+END_TEST
+
+enum { CHATTER_STEPS = 6000, LOUD_FROM = 3000, LOUD_EVERY = 7 };
+
+/* Node 0 sends one word in every step. The last node joins in late, now and then, with three. */
+static void chatter(hop_node *node, void *state, uint64_t tag)
+{
+    (void)state, (void)tag;
+    const hop_word words[3] = {0};
+    const bool loud = hop_node_id(node) > 0;
+    const hop_time now = hop_node_time(node), pause = loud ? LOUD_EVERY : 1;
+    hop_send(node, 0, &(hop_message){.words = words, .count = loud ? 3 : 1});
+    if (now + pause < CHATTER_STEPS)
+        hop_set_timer(node, pause, 0);
+}
+
+static void start_chatter(hop_node *node, void *state)
+{
+    (void)state;
+    if (hop_node_id(node) == 0 || hop_node_id(node) == hop_node_topology(node)->nodes - 1)
+        hop_set_timer(node, hop_node_id(node) ? LOUD_FROM : 0, 0);
+}
+
+static hop_status chat(hop_run *run, void *user)
+{
+    (void)user;
+    const hop_program program = {
+        .size = sizeof program, .max_words = 3, .start = start_chatter, .timer = chatter};
+    return hop_run_program(run, &program);
+}
+
+START_TEST(long_windows_count_each_steps_largest_packet)
+{
+    const hop_run *const run = run_phases("hypercube:4", chat, NULL);
+    const uint64_t loud_steps = ceil_div(CHATTER_STEPS - LOUD_FROM, LOUD_EVERY);
+    assert_all(recorded(run, "cost.critical_words") == CHATTER_STEPS + 2 * loud_steps);
 }
 END_TEST
 
@@ -234,6 +276,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, nodes_see_the_model, 0, 2 * COUNT_OF(scenarios));
     tcase_add_loop_test(tests, jitter_delays_without_overtaking, 0, 8);
     tcase_add_loop_test(tests, mistakes_name_the_node_and_the_step, 0, COUNT_OF(mistakes));
+    tcase_add_test(tests, long_windows_count_each_steps_largest_packet);
     tcase_add_test(tests, phases_are_refused_after_the_run);
     tcase_add_test(tests, global_collectives_are_refused_during_the_run);
 }

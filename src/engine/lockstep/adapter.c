@@ -107,7 +107,7 @@ static void start(hop_node *node, void *unused)
             self->states + (node->index - move->first_from) * self->state_words);
 }
 
-__attribute__((noinline)) static void go_on(hop_node *node, void *unused, uint64_t tag)
+static NEVER_INLINE void go_on(hop_node *node, void *unused, uint64_t tag)
 {
     (void)unused, (void)tag;
     const adapter *const self = hop_node_user(node);

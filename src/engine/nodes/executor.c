@@ -139,7 +139,7 @@ void executor_close(executor *self)
         self->own_packet,
         self->pool.cells.items,
         self->links,
-        self->backlogs.items,
+        self->busy_queues.items,
         self->last_arrivals,
         self->waiting,
         self,
@@ -164,7 +164,7 @@ static void play_nodes(executor *self, size_t first, size_t starting)
         self->tally.last_event = self->now;
         self->deliver(self);
     }
-    if (self->backlogs.count > 0 && self->net->scope->status == HOP_OK)
+    if (self->busy_queues.count > 0 && self->net->scope->status == HOP_OK)
         links_drain(self);
     if (self->tally.packets > packets_before)
         self->tally.last_arrival = max_u64(self->tally.last_arrival, self->now + 1);
@@ -174,7 +174,7 @@ static void play_nodes(executor *self, size_t first, size_t starting)
  * calendar in the step before it is due. */
 static hop_time next_busy_step(const executor *self)
 {
-    if (self->next.awake_count > 0 || self->backlogs.count > 0)
+    if (self->next.awake_count > 0 || self->busy_queues.count > 0)
         return self->now;
     const hop_time due = calendar_next(&self->calendar);
     return due == HOP_UNKNOWN ? due : due - 1;

@@ -6,6 +6,7 @@
 #ifndef ENGINE_NODES_EXECUTOR_H
 #define ENGINE_NODES_EXECUTOR_H
 
+#include "engine/calendar.h"
 #include "engine/nodes/queues.h"
 #include "engine/program.h"
 
@@ -39,11 +40,11 @@ typedef struct link_state {
     uint32_t waiting;
 } link_state;
 
-typedef struct backlog {
+typedef struct busy_queue {
     uint32_t index;
     hop_port port;
     bool link_taken; /* by a packet that did not have to wait, in this step */
-} backlog;
+} busy_queue;
 
 /* The earliest failure of one of this rank's nodes. */
 typedef struct node_failure {
@@ -89,7 +90,7 @@ struct executor {
 
     cell_pool pool;
     link_state *links;       /* by network_link, once a packet has had to wait */
-    vector backlogs;         /* the queues that have packets */
+    vector busy_queues;      /* those that have packets */
     hop_time *last_arrivals; /* by network_link, under --jitter */
     calendar calendar;
 

@@ -83,12 +83,12 @@ hop_status failures_report_max_steps(const executor *self)
 {
     const network *const net = self->net;
     const event *const events = self->calendar.events.items;
-    const backlog *const backlogs = self->backlogs.items;
+    const busy_queue *const busy_queues = self->busy_queues.items;
     uint64_t index = HOP_UNKNOWN;
     for (size_t i = 0; i < self->next.awake_count; i++)
         index = min_u64(index, self->next.awake[i]);
-    for (size_t i = 0; i < self->backlogs.count; i++)
-        index = min_u64(index, backlogs[i].index);
+    for (size_t i = 0; i < self->busy_queues.count; i++)
+        index = min_u64(index, busy_queues[i].index);
     for (size_t i = 0; i < self->calendar.events.count; i++)
         if (events[i].time != HOP_UNKNOWN)
             index = min_u64(index, events[i].index);

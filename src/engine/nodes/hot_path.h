@@ -52,7 +52,7 @@ static inline link_state *link_at(const executor *self, size_t index, hop_port p
 static ALWAYS_INLINE bool is_busy(const executor *self, hop_port port)
 {
     return self->port_turns[port] == self->turn ||
-           (self->backlogs.count > 0 && link_at(self, self->node.index, port)->waiting > 0);
+           (self->busy_queues.count > 0 && link_at(self, self->node.index, port)->waiting > 0);
 }
 
 /* Enters the link to a neighbour on this rank, and returns the packet for the caller to fill. Does

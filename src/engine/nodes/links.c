@@ -75,10 +75,10 @@ static envelope *enqueue(executor *self, hop_port port, uint64_t priority)
     if (!added)
         return NULL;
     if (was_empty) {
-        backlog *const entry = vector_extend(net->scope, &self->backlogs, 1, sizeof *entry);
+        busy_queue *const entry = vector_extend(net->scope, &self->busy_queues, 1, sizeof *entry);
         if (!entry)
             return NULL;
-        *entry = (backlog){index, queue_port, self->port_turns[port] == self->turn};
+        *entry = (busy_queue){index, queue_port, self->port_turns[port] == self->turn};
     }
     link_at(self, index, port)->waiting++;
     envelope *const packet = (envelope *)added->packet;
@@ -97,13 +97,25 @@ static ALWAYS_INLINE envelope *depart(executor *self, hop_port port, hop_id neig
     return far_end(self, self->node.id, port, neighbor);
 }
 
+static ALWAYS_INLINE bool is_sound(const executor *self, const hop_message *message)
+{
+    return message->count <= self->program.max_words && (message->words || message->count == 0);
+}
+
+static bool refuse(executor *self, const hop_message *message)
+{
+    if (message->count > self->program.max_words)
+        hop_node_fail(&self->node,
+                      "it sends %" PRIu32 " words, but the program's max_words is %" PRIu32,
+                      message->count, self->program.max_words);
+    else
+        hop_node_fail(&self->node, "it sends a message that has a count but no words");
+    return false;
+}
+
 static ALWAYS_INLINE bool fits(hop_node *node, const hop_message *message)
 {
-    const uint32_t most = executor_of(node)->program.max_words;
-    if (message->count > most)
-        hop_node_fail(node, "it sends %" PRIu32 " words, but the program's max_words is %" PRIu32,
-                      message->count, most);
-    return message->count <= most;
+    return is_sound(executor_of(node), message) || refuse(executor_of(node), message);
 }
 
 static NEVER_INLINE void send_generally(executor *self, hop_port port, const hop_message *message)
@@ -129,7 +141,7 @@ void hop_send(hop_node *node, hop_port port, const hop_message *message)
     executor *const self = executor_of(node);
     const shortcut *const quick = &self->shortcut;
     envelope *const packet =
-        port < quick->ports && message->count <= self->program.max_words
+        port < quick->ports && is_sound(self, message)
             ? depart_quickly(self, port, quick->neighbor(quick->data, node->id, port),
                              message->count)
             : NULL;
@@ -259,7 +271,7 @@ static void enter_link(executor *self, uint32_t index, cell_id id)
                      (event){.time = arrival, .index = index, .packet = id});
 }
 
-static uint32_t longest_wait(const executor *self, const backlog *entry)
+static uint32_t longest_wait(const executor *self, const busy_queue *entry)
 {
     const network *const net = self->net;
     if (!net->model.one_port)
@@ -274,30 +286,30 @@ static uint32_t longest_wait(const executor *self, const backlog *entry)
 enum { AHEAD = 8 };
 
 /* With many queues, a link's state and its first cell are each a miss of the cache. */
-static ALWAYS_INLINE void prefetch_backlog(const executor *self, size_t number)
+static ALWAYS_INLINE void prefetch_busy_queue(const executor *self, size_t number)
 {
-    const backlog *const soon = (const backlog *)self->backlogs.items + number + AHEAD;
+    const busy_queue *const soon = (const busy_queue *)self->busy_queues.items + number + AHEAD;
     __builtin_prefetch(link_at(self, soon[AHEAD].index, soon[AHEAD].port));
     cell_prefetch(&self->pool, link_at(self, soon->index, soon->port)->line.first);
 }
 
 void links_drain(executor *self)
 {
-    backlog *const entries = self->backlogs.items;
+    busy_queue *const entries = self->busy_queues.items;
     size_t kept = 0;
-    for (size_t i = 0; i < self->backlogs.count; i++) {
-        if (i + 2 * (size_t)AHEAD < self->backlogs.count)
-            prefetch_backlog(self, i);
-        const backlog entry = entries[i];
+    for (size_t i = 0; i < self->busy_queues.count; i++) {
+        if (i + 2 * (size_t)AHEAD < self->busy_queues.count)
+            prefetch_busy_queue(self, i);
+        const busy_queue entry = entries[i];
         queue *const line = &link_at(self, entry.index, entry.port)->line;
         if (!entry.link_taken)
             enter_link(self, entry.index, queue_pop(&self->pool, line));
         if (!line->first)
             continue;
         self->tally.max_queue = max_u64(self->tally.max_queue, longest_wait(self, &entry));
-        entries[kept++] = (backlog){entry.index, entry.port, false};
+        entries[kept++] = (busy_queue){entry.index, entry.port, false};
     }
-    self->backlogs.count = kept;
+    self->busy_queues.count = kept;
 }
 
 void links_release_due(executor *self)

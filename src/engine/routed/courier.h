@@ -8,7 +8,7 @@
 #ifndef ENGINE_ROUTED_COURIER_H
 #define ENGINE_ROUTED_COURIER_H
 
-#include "engine/nodes/queues.h"
+#include "engine/calendar.h"
 #include "engine/routed.h"
 #include "engine/routed/backlog.h"
 #include "engine/routed/timetable.h"
