@@ -13,17 +13,12 @@ typedef struct cost_row {
     uint64_t by_side[4][3];        /* intra steps, inter steps and packets, for n = 2 to 5 */
 } cost_row;
 
-#define LINE_COSTS                             \
-    {                                          \
-        {2, 2, 72}, {2, 2, 360}, {4, 2, 1120}, \
-        {                                      \
-            4, 2, 2700                         \
-        }                                      \
-    }
-
 static const cost_row costs[] = {
-    {&row_broadcast_algorithm, "", "cost", LINE_COSTS},
-    {&column_broadcast_algorithm, "", "cost", LINE_COSTS},
+    {&row_broadcast_algorithm, "", "cost", {{2, 2, 72}, {2, 2, 360}, {4, 2, 1120}, {4, 2, 2700}}},
+    {&column_broadcast_algorithm,
+     "",
+     "cost",
+     {{2, 2, 72}, {2, 2, 360}, {4, 2, 1120}, {4, 2, 2700}}},
     {&broadcast_algorithm,
      "method=biswapped",
      "cost",

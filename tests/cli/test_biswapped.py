@@ -29,6 +29,11 @@ class Communication(Case):
                    for node in range(32)]
             self.assertEqual(self.read("out.txt"), table(due))
 
+    def test_a_csv_file_has_commas(self):
+        self.write("values.txt", column([10, 20]))
+        self.hopstep("run row-broadcast bsn-mot:2 --input values.txt -o out.csv")
+        self.assertEqual(self.read("out.csv").splitlines()[:3], ["0,10", "1,10", "2,20"])
+
     def test_the_sum_of_the_ids(self):
         for side, total in (2, 496), (3, 13041), (4, 130816):
             record = self.record(f"run reduce bsn-mot:{side} --method biswapped --values ids")

@@ -9,6 +9,12 @@ class Collectives(Case):
         self.hopstep("run alltoall line:2 --values ids --words 2 -o all.tsv")
         self.assertEqual(self.read("all.tsv"), "0\t0\t0\t1\n0\t1\t4\t5\n1\t0\t2\t3\n1\t1\t6\t7\n")
 
+    def test_a_csv_file_has_commas_and_keeps_names_as_text(self):
+        self.write("pair.csv", 'from,to\n"a,b",=c\n')
+        self.hopstep("run allgather pair.csv --values ids -o all.csv")
+        self.assertEqual(self.read("all.csv"),
+                         '"a,b","a,b",0\n"a,b","\'=c",1\n"\'=c","a,b",0\n"\'=c","\'=c",1\n')
+
     def test_the_operations(self):
         for op, value in ("sum", 3 + 4 + 5 + 9), ("min", 3), ("max", 9):
             record = self.record(f"run reduce torus:4x4 --values ids --from 3-5,9 --op {op}")
@@ -50,5 +56,6 @@ class Collectives(Case):
         self.refused("run allgather ring:5 --root 1", "--root")
         self.refused("run broadcast ring:5 --op min", "--op")
         self.refused("run reduce ring:5 --words 0", "--words")
+        self.refused("run reduce ring:5 --from random:0 --op min", "--from", "at least one")
         self.refused("run alltoall hypercube:20", "memory", status=3)
         self.refused("run broadcast hypercube:40", "2^31", status=3)

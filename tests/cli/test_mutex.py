@@ -1,10 +1,11 @@
 """mutex with workloads from files."""
-from harness import SOURCE, Case
+from harness import Case
 
 
 class Mutex(Case):
     def test_only_the_textbook_deadlocks(self):
-        line = f"run mutex hypercube:3 --protocol bae --input '{SOURCE}/doc/examples/deadlock.txt'"
+        self.write("requests.txt", "0 4\n1 2\n2 1\n")
+        line = "run mutex hypercube:3 --protocol bae --input requests.txt"
         self.assertEqual(self.record(line)["result"]["accesses"], 3)
         for ranks in None, 3:
             self.refused(line + " --variant textbook", "deadlock",

@@ -5,6 +5,7 @@
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/shared_table.h"
 #include "base/bits.h"
+#include "base/file.h"
 #include "engine/output.h"
 #include "engine/run.h"
 #include "topology/names.h"
@@ -20,6 +21,7 @@ typedef struct line_broadcast {
     reach along;
     vector input; /* of hop_word; empty for random values */
     hop_stream stream;
+    char separator; /* of the output */
 } line_broadcast;
 
 /* Which of a group's rows, or columns, a processor is in, and how far along it. */
@@ -148,13 +150,17 @@ static void print_node(const void *user, size_t index, FILE *out)
 {
     const line_broadcast *const self = user;
     const hop_run *const run = self->net.run;
-    fprintf(out, "%s %" PRId64 "\n",
-            topology_name(hop_run_topology(run), hop_run_local_node(run, index)).text,
-            (int64_t)value_held(self, index));
+    const node_name name = topology_name(hop_run_topology(run), hop_run_local_node(run, index));
+    if (self->separator == ',')
+        csv_write_field(out, name.text);
+    else
+        fputs(name.text, out);
+    fprintf(out, "%c%" PRId64 "\n", self->separator, (int64_t)value_held(self, index));
 }
 
 static hop_status line_write(hop_run *run, void *data, const char *path)
 {
+    ((line_broadcast *)data)->separator = path_has_extension(path, ".csv") ? ',' : ' ';
     return run_write_text(
         run, path,
         &(indexed_text){.count = hop_run_local_nodes(run), .user = data, .print = print_node});

@@ -168,8 +168,8 @@ const hop_algorithm rank_sort_algorithm = {
     .summary = "on a biswapped network, sort one key for each group by counting",
     .help = "Group g compares key g with all M keys, adds up its rank, and sends the key to the "
             "group of that number. At the end processor p of every group has sorted key p. A "
-            "packet is one key or one count. On bsn-mot:N it takes 6h + D intra and 3 inter steps, "
-            "for h = floor(log2 N) and a group's diameter D.",
+            "packet is one key or one count. On bsn-mot:N it takes 6h + d intra and 3 inter steps, "
+            "for h = floor(log2 N) and a group's diameter d.",
     .examples = (const char *const[]){"bsn-mot:3", "bsn:ring:5 --key-type real", NULL},
     .options = (const hop_option[]){HOP_KEY_OPTIONS, {0}},
     .needs_connected = true,

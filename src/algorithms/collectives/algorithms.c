@@ -64,7 +64,8 @@ const hop_algorithm scatter_algorithm = {
     .name = "scatter",
     .summary = "a different value from the root to each node",
     .help = PACKETS "The steps are optimal on a line, a ring (N/2) and a hypercube ((N-1)/D, "
-                    "rounded up), and near the lower bound elsewhere.",
+                    "rounded up). Elsewhere a maximum flow plans them, and nearly always meets the "
+                    "lower bound.",
     EXAMPLES("hypercube:4 --root 3", "mesh:4x5 --root 6 --words 2"),
     OPTIONS(ROOT_OPTION, PLANNER_OPTION),
     KIND(.inputs = ROOT_HAS_ALL, .outputs = EACH_HAS_ONE,

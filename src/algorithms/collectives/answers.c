@@ -4,6 +4,7 @@
 
 #include "algorithms/collectives/values.h"
 #include "base/bits.h"
+#include "base/file.h"
 #include "engine/output.h"
 #include "engine/run.h"
 
@@ -140,27 +141,44 @@ hop_status collective_check(hop_run *run, void *data)
     return HOP_OK;
 }
 
+typedef struct answer_file {
+    const collective *self;
+    char separator;
+} answer_file;
+
+static void print_name(const answer_file *file, hop_id node, FILE *out)
+{
+    const node_name name = topology_name(file->self->topology, node);
+    if (file->separator == ',')
+        csv_write_field(out, name.text);
+    else
+        fputs(name.text, out);
+}
+
 static void print_answer(const void *user, size_t index, FILE *out)
 {
-    const collective *const self = user;
+    const answer_file *const file = user;
+    const collective *const self = file->self;
     const hop_id node = hop_run_local_node(self->run, index);
     if (!has_answer(self, node))
         return;
     const hop_word *word = collective_buffers(self, index).output;
-    const node_name name = topology_name(self->topology, node);
     for (hop_id source = 0; source < values_held(self, self->kind->outputs); source++) {
-        fputs(name.text, out);
-        if (holds_all(self->kind->outputs))
-            fprintf(out, "\t%s", topology_name(self->topology, source).text);
+        print_name(file, node, out);
+        if (holds_all(self->kind->outputs)) {
+            putc(file->separator, out);
+            print_name(file, source, out);
+        }
         for (uint32_t i = 0; i < self->words; i++)
-            fprintf(out, "\t%" PRIu64, *word++);
-        fputc('\n', out);
+            fprintf(out, "%c%" PRIu64, file->separator, *word++);
+        putc('\n', out);
     }
 }
 
 hop_status collective_write(hop_run *run, void *data, const char *path)
 {
+    const answer_file file = {data, path_has_extension(path, ".csv") ? ',' : '\t'};
     const indexed_text answers = {
-        .count = hop_run_local_nodes(run), .user = data, .print = print_answer};
+        .count = hop_run_local_nodes(run), .user = &file, .print = print_answer};
     return run_write_text(run, path, &answers);
 }

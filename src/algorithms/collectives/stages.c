@@ -29,7 +29,10 @@ static hop_status read_nodes(collective *self, const hop_options *options)
         return HOP_OK;
     if (self->method != &tree_method)
         return options_refuse(options, group, "to this method");
-    return run_count_set(self->run, group, &self->group.count);
+    HOP_TRY(run_count_set(self->run, group, &self->group.count));
+    if (self->group.count == 0)
+        return hop_fail(self->scope, HOP_BAD_INPUT, "--%s must name at least one node", group);
+    return HOP_OK;
 }
 
 hop_status collective_plan(hop_run *run, void *data)

@@ -1,4 +1,4 @@
-/* Spanning trees, which every rank holds whole. */
+/* Spanning trees, which every rank holds whole. Nothing here is collective. */
 #ifndef COLLECTIVES_TREE_H
 #define COLLECTIVES_TREE_H
 
