@@ -49,16 +49,21 @@ static size_t field_headed(const table *in, const char *const *names)
     return NO_FIELD;
 }
 
-/* Further columns, such as a count, may only be ignored where a header says what they are not. */
+/* Of two columns, a header need name only one. Further ones, such as a count, are ignored only if
+ * it names both. */
 static hop_status find_fields(const table *in, pair_reader *reader)
 {
-    const size_t from = field_headed(in, (const char *const[]){"from", "source", "src", NULL});
-    const size_t to =
+    size_t from = field_headed(in, (const char *const[]){"from", "source", "src", NULL});
+    size_t to =
         field_headed(in, (const char *const[]){"to", "destination", "dest", "dst", "target", NULL});
-    const bool named = from != NO_FIELD && to != NO_FIELD;
-    reader->from_field = named ? from : 0;
-    reader->to_field = named ? to : 1;
-    if (named || in->count == 2)
+    if (in->count == 2) {
+        const bool swapped = from == 1 || to == 0;
+        from = swapped;
+        to = !swapped;
+    }
+    reader->from_field = from;
+    reader->to_field = to;
+    if (from != NO_FIELD && to != NO_FIELD)
         return HOP_OK;
     return table_fail(in,
                       "expected FROM TO, but found %zu fields; a header may name the two "
@@ -110,7 +115,7 @@ static hop_status read_pair(void *user, const table *in, uint64_t row, item_batc
     return parcel.from == HOP_NO_NODE ? HOP_OK : batch_add(items, parcel.from, &parcel);
 }
 
-static int compare_sources(const void *left, const void *right)
+int compare_by_source(const void *left, const void *right)
 {
     const hop_parcel *const a = left, *const b = right;
     return a->from != b->from ? compare_u64(&a->from, &b->from) : compare_u64(&a->word, &b->word);
@@ -122,7 +127,7 @@ static hop_status number_parcels(hop_run *run, ledger *sent, vector *batch)
     const hop_id nodes = hop_run_topology(run)->nodes;
     hop_parcel *const parcels = batch->items;
     if (batch->count > 0)
-        qsort(parcels, batch->count, sizeof *parcels, compare_sources);
+        qsort(parcels, batch->count, sizeof *parcels, compare_by_source);
     size_t kept = 0;
     hop_parcel parcel = {.from = HOP_NO_NODE};
     for (size_t i = 0; i < batch->count; i++) {

@@ -1,13 +1,16 @@
 /* The packets that `route` delivers, from a pattern or from a file of pairs.
  *
  * A batch is a vector of hop_parcel: those that leave this rank's nodes, by ascending source. A
- * node's k-th has the word k * N + node. All calls but the last are collective. */
+ * node's k-th has the word k * N + node. The calls with a status are collective. */
 #ifndef ALGORITHMS_ROUTING_BATCH_H
 #define ALGORITHMS_ROUTING_BATCH_H
 
 #include "algorithms/routing/ledger.h"
 #include "algorithms/routing/pattern.h"
 #include "algorithms/routing/router.h"
+
+/* The order of a batch, for qsort and bsearch. */
+int compare_by_source(const void *left, const void *right);
 
 /* Both enter every packet in the ledger, and leave out those for failed nodes. */
 hop_status batch_draw(hop_run *run, const demand *wanted, uint64_t rounds, ledger *sent,

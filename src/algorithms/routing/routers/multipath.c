@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "algorithms/routing/router.h"
+#include "algorithms/routing/batch.h"
 #include "analysis/paths.h"
 #include "base/bits.h"
 #include "engine/run.h"
@@ -14,16 +14,17 @@
 /* The place of a packet that is alone between its two nodes, and takes the greedy route. */
 #define NO_PLACE HOP_UNKNOWN
 
-typedef struct booking {
-    hop_parcel parcel;
-    uint64_t place;
-} booking;
-
 typedef struct multipath {
-    booking *bookings; /* this rank's, by source, destination and word */
+    const hop_parcel *parcels; /* this rank's */
     size_t count;
+    uint64_t *places;      /* for each of those */
     const hop_port *ports; /* each path ends with HOP_NO_PORT */
 } multipath;
+
+/* A parcel in a list by source, destination and word. */
+typedef struct booking {
+    const hop_parcel *parcel;
+} booking;
 
 /* A path while packets are assigned to it. */
 typedef struct lane {
@@ -31,36 +32,36 @@ typedef struct lane {
     hop_time next_arrival;
 } lane;
 
-static int compare_parcels(const void *left, const void *right)
+static int compare_bookings(const void *left, const void *right)
 {
-    const hop_parcel *const a = left, *const b = right;
-    return a->from != b->from ? compare_u64(&a->from, &b->from)
-           : a->to != b->to   ? compare_u64(&a->to, &b->to)
-                              : compare_u64(&a->word, &b->word);
+    const hop_parcel *const a = ((const booking *)left)->parcel;
+    const hop_parcel *const b = ((const booking *)right)->parcel;
+    return a->from == b->from && a->to != b->to ? compare_u64(&a->to, &b->to)
+                                                : compare_by_source(a, b);
 }
 
 /* How many bookings from `first` on are for the same two nodes. */
-static size_t pair_size(const multipath *self, size_t first)
+static size_t pair_size(const booking *first, const booking *end)
 {
-    const hop_parcel *const head = &self->bookings[first].parcel;
-    size_t end = first + 1;
-    while (end < self->count && self->bookings[end].parcel.from == head->from &&
-           self->bookings[end].parcel.to == head->to)
-        end++;
-    return end - first;
+    const booking *next = first + 1;
+    while (next < end && next->parcel->from == first->parcel->from &&
+           next->parcel->to == first->parcel->to)
+        next++;
+    return (size_t)(next - first);
 }
 
 static bool is_spread(const booking *first, size_t size)
 {
-    return size > 1 && first->parcel.from != first->parcel.to;
+    return size > 1 && first->parcel->from != first->parcel->to;
 }
 
-static hop_status refuse_too_many_pairs(hop_run *run, const multipath *self, uint64_t *mine)
+static hop_status refuse_too_many_pairs(hop_run *run, const booking *bookings, size_t count,
+                                        uint64_t *mine)
 {
     const hop_topology *const topology = hop_run_topology(run);
-    for (size_t first = 0, size; first < self->count; first += size) {
-        size = pair_size(self, first);
-        *mine += is_spread(&self->bookings[first], size);
+    for (size_t first = 0, size; first < count; first += size) {
+        size = pair_size(&bookings[first], &bookings[count]);
+        *mine += is_spread(&bookings[first], size);
     }
     uint64_t pairs = *mine;
     HOP_TRY(hop_run_reduce(run, HOP_SUM, &pairs, 1));
@@ -86,12 +87,13 @@ static hop_status append_path(hop_run *run, const vector *path, vector *ports)
 }
 
 /* Each packet takes the path on which it would arrive first, if no other pair were sending. */
-static hop_status spread_pair(hop_run *run, booking *pair, size_t size, vector *ports)
+static hop_status spread_pair(hop_run *run, const multipath *self, const booking *pair, size_t size,
+                              vector *ports)
 {
     hop_scope *const scope = hop_run_scope(run);
     vector found = {0};
     const char *method;
-    HOP_TRY(paths_disjoint(scope, hop_run_topology(run), pair->parcel.from, pair->parcel.to,
+    HOP_TRY(paths_disjoint(scope, hop_run_topology(run), pair->parcel->from, pair->parcel->to,
                            DISJOINT_EDGES, &found, &method));
     vector *const paths = found.items;
     lane *const lanes = hop_alloc(scope, found.count, sizeof *lanes);
@@ -106,7 +108,7 @@ static hop_status spread_pair(hop_run *run, booking *pair, size_t size, vector *
         lane *best = lanes;
         for (lane *other = lanes; other < lanes + found.count; other++)
             best = other->next_arrival < best->next_arrival ? other : best;
-        pair[i].place = best->place;
+        self->places[pair[i].parcel - self->parcels] = best->place;
         best->next_arrival++;
     }
     hop_free(scope, lanes);
@@ -119,8 +121,8 @@ static hop_status share_paths(hop_run *run, multipath *self, vector *ports)
     uint64_t offset = ports->count;
     HOP_TRY(run_prefix_sum(run, &offset));
     for (size_t i = 0; i < self->count; i++)
-        if (self->bookings[i].place != NO_PLACE)
-            self->bookings[i].place += offset;
+        if (self->places[i] != NO_PLACE)
+            self->places[i] += offset;
     void *all;
     size_t total;
     HOP_TRY(hop_run_gather(run, ports->items, ports->count, sizeof(hop_port), &all, &total));
@@ -132,31 +134,36 @@ static hop_status share_paths(hop_run *run, multipath *self, vector *ports)
 static hop_status setup(hop_run *run, void *data, const hop_parcel *parcels, size_t count)
 {
     multipath *const self = data;
-    *self = (multipath){hop_alloc(hop_run_scope(run), count, sizeof(booking)), count, NULL};
-    if (!self->bookings)
+    hop_scope *const scope = hop_run_scope(run);
+    *self = (multipath){parcels, count, .places = hop_alloc(scope, count, sizeof *self->places)};
+    booking *const bookings = hop_alloc(scope, count, sizeof *bookings);
+    if (!self->places || !bookings)
         return HOP_NO_RESOURCE;
-    for (size_t i = 0; i < count; i++)
-        self->bookings[i] = (booking){parcels[i], NO_PLACE};
-    qsort(self->bookings, count, sizeof(booking), compare_parcels);
+    for (size_t i = 0; i < count; i++) {
+        self->places[i] = NO_PLACE;
+        bookings[i].parcel = &parcels[i];
+    }
+    qsort(bookings, count, sizeof *bookings, compare_bookings);
     uint64_t pairs = 0, done = 0;
-    HOP_TRY(refuse_too_many_pairs(run, self, &pairs));
+    HOP_TRY(refuse_too_many_pairs(run, bookings, count, &pairs));
     vector ports = {0};
     for (size_t first = 0, size; first < count; first += size) {
-        size = pair_size(self, first);
-        if (!is_spread(&self->bookings[first], size))
+        size = pair_size(&bookings[first], &bookings[count]);
+        if (!is_spread(&bookings[first], size))
             continue;
-        HOP_TRY(spread_pair(run, &self->bookings[first], size, &ports));
-        scope_progress(hop_run_scope(run), "disjoint paths", (double)++done, (double)pairs);
+        HOP_TRY(spread_pair(run, self, &bookings[first], size, &ports));
+        scope_progress(scope, "disjoint paths", (double)++done, (double)pairs);
     }
+    hop_free(scope, bookings);
     return share_paths(run, self, &ports);
 }
 
 static void launch(const void *data, const hop_parcel *parcel, hop_tag *tag)
 {
     const multipath *const self = data;
-    const booking *const found =
-        bsearch(parcel, self->bookings, self->count, sizeof *found, compare_parcels);
-    tag->notes[0] = found->place;
+    const hop_parcel *const found =
+        bsearch(parcel, self->parcels, self->count, sizeof *found, compare_by_source);
+    tag->notes[0] = self->places[found - self->parcels];
 }
 
 static hop_port choose(const void *data, const hop_junction *junction, hop_id to, hop_tag *tag)
@@ -166,7 +173,7 @@ static hop_port choose(const void *data, const hop_junction *junction, hop_id to
                                      : self->ports[tag->notes[0]++];
 }
 
-static const hop_router_extras extras = {.bytes_per_packet = sizeof(booking)};
+static const hop_router_extras extras = {.bytes_per_packet = sizeof(uint64_t)};
 
 const hop_router multipath_router = {
     .size = sizeof(hop_router),
