@@ -30,10 +30,12 @@ typedef struct traffic_pattern {
 
 /* Ends with NULL. */
 extern const traffic_pattern *const builtin_patterns[];
+extern const traffic_pattern uniform_pattern;
 
 #define PATTERN_OPTIONS(usual)                                                                  \
     {"pattern", HOP_TEXT, "NAME", usual, .help = "who sends to whom; `hopstep list` has them"}, \
-        {"target", HOP_TEXT, "NODE", .help = "the hot spot; by default the first node"},        \
+        {"target", HOP_TEXT, "NODE",                                                            \
+         .help = "the hot spot; by default node 0, or the first terminal"},                     \
     {                                                                                           \
         "fraction", HOP_REAL, "F", "1",                                                         \
             .help = "the share of the nodes, drawn at random, that send"                        \

@@ -64,6 +64,26 @@ static hop_status plan_input(hop_run *run)
     return HOP_OK;
 }
 
+static hop_status expect_memory(hop_run *run, const route_run *self)
+{
+    const hop_topology *const topology = hop_run_topology(run);
+    const hop_router_extras *const extras = self->dispatcher.extras;
+    const double packets = self->input ? estimate_rows(self->input)
+                                       : (double)self->wanted.senders * (double)self->rounds;
+    const size_t each = sizeof(hop_parcel) + sizeof(arrival) + extras->bytes_per_packet;
+    hop_run_expect_memory(
+        run, packets * (double)each + (double)topology->nodes * sizeof *self->next_parcel, 0);
+    ledger_plan(run);
+    if (extras->deliver)
+        return HOP_OK;
+    const double moving = fmin(packets, 2 * (double)topology->edges);
+    const double queued = fmax(packets - moving, meeting_packets(topology, moving));
+    /* The engine has room for the packets of two steps, but after a single hop none follow. */
+    const bool one_step = extras->single_hop || topology_formulas(topology).diameter == 1;
+    routed_expect_memory(run, &self->dispatcher.program, one_step ? moving / 2 : moving, queued);
+    return routes_plan(run, packets);
+}
+
 static hop_status route_plan(hop_run *run, void *data)
 {
     route_run *const self = data;
@@ -72,22 +92,7 @@ static hop_status route_plan(hop_run *run, void *data)
     self->input = hop_option_text(hop_run_options(run), "input");
     HOP_TRY(dispatcher_plan(run, &self->dispatcher));
     HOP_TRY(self->input ? plan_input(run) : plan_pattern(run, self));
-
-    const hop_topology *const topology = hop_run_topology(run);
-    const double packets = self->input ? estimate_rows(self->input)
-                                       : (double)self->wanted.senders * (double)self->rounds;
-    const double moving = fmin(packets, 2 * (double)topology->edges);
-    const double queued = fmax(packets - moving, meeting_packets(topology, moving));
-    hop_run_expect_memory(run,
-                          packets * (double)(sizeof(hop_parcel) + sizeof(arrival) +
-                                             self->dispatcher.extras->bytes_per_packet) +
-                              (double)topology->nodes * sizeof *self->next_parcel,
-                          0);
-    ledger_plan(run);
-    if (self->dispatcher.extras->deliver)
-        return HOP_OK;
-    routed_expect_memory(run, &self->dispatcher.program, moving, queued);
-    return routes_plan(run, packets);
+    return expect_memory(run, self);
 }
 
 static hop_status prepare_nodes(hop_run *run, route_run *self)

@@ -11,6 +11,7 @@ typedef enum batch_rule { ANY_BATCH, PARTIAL_PERMUTATIONS, FULL_PERMUTATIONS } b
 /* All optional. */
 typedef struct hop_router_extras {
     batch_rule takes;
+    bool single_hop;         /* every packet arrives over its first link */
     size_t bytes_per_packet; /* that `setup` allocates */
     /* For a router whose packets do not run between the terminals. Called after its `plan`. */
     endpoints (*endpoints)(const hop_topology *topology);

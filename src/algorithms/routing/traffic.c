@@ -8,6 +8,7 @@
 #include "algorithms/routing/router.h"
 #include "base/bits.h"
 #include "base/random.h"
+#include "engine/footprint.h"
 #include "engine/routes.h"
 #include "engine/run.h"
 
@@ -60,16 +61,35 @@ static hop_status plan_slots(hop_run *run, traffic_run *self)
     return HOP_OK;
 }
 
-/* Whether the queues will fill is not known beforehand, so the estimate supposes that they do. */
+/* The packets on links in a step, if the queues are sure to stay short; otherwise NAN. They do
+ * under uniform traffic on the greedy routes, if a node sends at most one packet a step and they
+ * fill at most half of the links, and half of those across the bisection. */
+static double light_traffic(const hop_run *run, const traffic_run *self, double per_step)
+{
+    const hop_topology *const topology = hop_run_topology(run);
+    const formulas known = topology_formulas(topology);
+    const bool spreads = self->wanted.pattern == &uniform_pattern && self->slots_per_step == 1 &&
+                         !self->dispatcher.program.router->choose &&
+                         model_is_plain(run_model(run)) && known.bisection != HOP_UNKNOWN;
+    const double moving = per_step * known.mean_distance;
+    return spreads && moving <= (double)topology->edges && per_step / 2 <= (double)known.bisection
+               ? moving
+               : NAN;
+}
+
+/* Under any other traffic the estimate must suppose that the queues fill. */
 static hop_status expect_memory(hop_run *run, const traffic_run *self)
 {
     const hop_topology *const topology = hop_run_topology(run);
+    const routed_program *const program = &self->dispatcher.program;
     const double links = 2 * (double)topology->edges;
-    const double packets =
-        (double)self->wanted.senders * (double)self->slots * -expm1(self->log_of_silence);
-    const double moving = fmin(packets, links);
-    const double queued = fmin(packets - moving, links * self->dispatcher.program.queue_limit);
-    routed_expect_memory(run, &self->dispatcher.program, moving, queued);
+    const double per_slot = (double)self->wanted.senders * -expm1(self->log_of_silence);
+    const double packets = per_slot * (double)self->slots;
+    const double light = light_traffic(run, self, per_slot);
+    const double moving = fmin(packets, isnan(light) ? links : light);
+    const double queued = isnan(light) ? fmin(packets - moving, links * program->queue_limit)
+                                       : meeting_packets(topology, moving);
+    routed_expect_memory(run, program, moving, queued);
     hop_run_expect_memory(run, (double)topology->nodes * sizeof(sender), 0);
     ledger_plan(run);
     return routes_plan(run, packets);
@@ -212,23 +232,38 @@ static bool latency_rises(const traffic_run *self)
     return late - early > SATURATION_MARGIN * (double)self->measured / 2 + chance;
 }
 
+/* The most steps that one of this rank's links takes. */
+static hop_time slowest_link(const hop_run *run)
+{
+    const hop_topology *const topology = hop_run_topology(run);
+    const model *const variants = run_model(run);
+    hop_time slowest = max_u64(variants->inter_delay, 1);
+    for (size_t index = 0; variants->wire_delay && index < hop_run_local_nodes(run); index++) {
+        const hop_id node = hop_run_local_node(run, index);
+        for (hop_port port = 0; port < topology_ports(topology, node); port++)
+            if (topology_neighbor(topology, node, port) != HOP_NO_NODE)
+                slowest = max_u64(slowest, model_delay(variants, topology, node, port));
+    }
+    return slowest + variants->jitter;
+}
+
 /* Priorities can starve packets until the sending stops, so that the early ones take longest.
  * Then deliveries fall behind. They also do while long paths fill, but there nobody waits. */
-static bool falls_behind(const hop_run *run, const traffic_run *self)
+static bool falls_behind(const hop_run *run, const traffic_run *self, hop_time link_delay)
 {
     const double sent = (double)(self->measured_packets[0] + self->measured_packets[1]);
     if (sent - (double)self->accepted <= SATURATION_MARGIN * sent + 4 * sqrt(sent))
         return false;
     const double latency = (double)(self->latency_sums[0] + self->latency_sums[1]) / sent;
     const double hops = (double)run_cost(run)->packets / (double)self->ledger.delivered.count;
-    const double delay = (double)(max_u64(run_model(run)->inter_delay, 1) + run_model(run)->jitter);
-    return latency > 2 * hops * delay;
+    return latency > 2 * hops * (double)link_delay;
 }
 
 static hop_status traffic_check(hop_run *run, void *data)
 {
     traffic_run *const self = data;
-    hop_time longest = self->latencies.max;
+    hop_time longest = self->latencies.max, link_delay = slowest_link(run);
+    HOP_TRY(hop_run_reduce(run, HOP_MAX, &link_delay, 1));
     HOP_TRY(hop_run_reduce(run, HOP_MAX, &longest, 1));
     HOP_TRY(hop_run_reduce(run, HOP_SUM, &self->accepted, 1));
     HOP_TRY(hop_run_reduce(run, HOP_SUM, self->measured_packets, 2));
@@ -239,7 +274,7 @@ static hop_status traffic_check(hop_run *run, void *data)
     const bool overflowed = run_cost(run)->max_queue >= self->dispatcher.program.queue_limit;
     HOP_TRY(ledger_close(run, &self->ledger, overflowed));
     record_count(run_record(run), "result.dropped", ledger_dropped(&self->ledger));
-    const bool saturated = overflowed || latency_rises(self) || falls_behind(run, self);
+    const bool saturated = overflowed || latency_rises(self) || falls_behind(run, self, link_delay);
     record_flag(run_record(run), "result.saturated", saturated);
     if (longest > self->warmup && !saturated)
         hop_warn(hop_run_scope(run),

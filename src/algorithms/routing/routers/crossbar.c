@@ -12,7 +12,7 @@ static endpoints inputs_and_outputs(const hop_topology *topology)
     return (endpoints){topology, topology, AT_BOTH_ENDS, topology->nodes / 2};
 }
 
-static const hop_router_extras extras = {.endpoints = inputs_and_outputs};
+static const hop_router_extras extras = {.single_hop = true, .endpoints = inputs_and_outputs};
 
 const hop_router crossbar_router = {
     .size = sizeof(hop_router),
