@@ -1,6 +1,6 @@
 #include "algorithms/shared_table.h"
 
-#include <strings.h>
+#include <string.h>
 
 #include "engine/run.h"
 #include "topology/names.h"
@@ -40,11 +40,16 @@ hop_status run_share_table(hop_run *run, const shared_table *source, vector *ite
     return HOP_OK;
 }
 
+static bool is_headed_node(const table *in, size_t field)
+{
+    const char *const heading = table_heading(in, field);
+    return strcasestr(heading, "node") || strcasestr(heading, "leader");
+}
+
 hop_status read_node_beside_number(const hop_run *run, const table *in, size_t usual, hop_id *node,
                                    size_t *number_field)
 {
-    const bool swapped = strncasecmp(table_heading(in, 1 - usual), "node", 4) == 0 &&
-                         strncasecmp(table_heading(in, usual), "node", 4) != 0;
+    const bool swapped = is_headed_node(in, 1 - usual) && !is_headed_node(in, usual);
     const char *name = NULL;
     *number_field = swapped ? usual : 1 - usual;
     HOP_TRY(table_text(in, 1 - *number_field, &name));

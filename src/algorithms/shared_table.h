@@ -22,7 +22,7 @@ typedef struct shared_table {
 hop_status run_share_table(hop_run *run, const shared_table *source, vector *items, size_t *rows);
 
 /* For a row of a node and a number. The node is in the field `usual`, 0 or 1, unless the header
- * calls the other one "node". Gives the number's field. */
+ * has "node" or "leader" only over the other one. Gives the number's field. */
 hop_status read_node_beside_number(const hop_run *run, const table *in, size_t usual, hop_id *node,
                                    size_t *number_field);
 

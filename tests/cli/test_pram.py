@@ -19,6 +19,11 @@ class Distribute(Case):
             self.assertEqual(self.read("out.csv"), lines(
                 "node,leader,value", *(f"{i},{j},{v}" for i, (j, v) in enumerate(served))))
 
+    def test_the_header_may_put_the_value_first(self):
+        self.write("leaders.csv", "Value,Leader\n2,1\n")
+        self.hopstep("run distribute ring:3 --input leaders.csv -o out.csv")
+        self.assertEqual(self.read("out.csv"), lines("node,leader,value", "0,,", "1,1,2", "2,1,2"))
+
     def test_refusals(self):
         self.write("twice.txt", "1 5\n1 6\n")
         self.refused("run distribute ring:4 --input twice.txt", "node 1 has two values")
@@ -56,7 +61,7 @@ class Pram(Case):
         self.assertEqual(self.answer("matmul", "1 2 3\n4 5 6\n", "1 0\n0.5 1\n-1 2\n"),
                          "-1 8\n0.5 17\n")
         self.assertEqual(self.answer("components", "a b\nc d\nb e\n"),
-                         lines("a,a", "b,a", "c,c", "d,c", "e,a"))
+                         lines("vertex,component", "a,a", "b,a", "c,c", "d,c", "e,a"))
 
     def test_forbidden_accesses_on_several_ranks(self):
         self.write("addresses.txt", lines(9, 4, 7, 9, 4, 4))

@@ -4,7 +4,6 @@
  * nodes x + 2^D, x + 2 * 2^D and so on, its tiers: it collects their values first, and hands out
  * their answers last. */
 #include "algorithms/pram/distribute.h"
-#include "engine/footprint.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,9 +14,9 @@
 #include "algorithms/shared_table.h"
 #include "base/bits.h"
 #include "base/file.h"
+#include "engine/footprint.h"
 #include "engine/lockstep.h"
 #include "engine/output.h"
-#include "engine/program.h"
 #include "engine/routes.h"
 #include "engine/run.h"
 #include "topology/names.h"

@@ -199,9 +199,9 @@ static hop_status serve_exclusive(pram_machine *machine)
         site *const self = &machine->sites[i];
         for (uint32_t slot = 0; slot < self->processors; slot++)
             if (site_issue(&machine->rules, self, slot, &access))
-                routed_request(machine, self->first_processor, access, slot);
+                crates_request(machine, self->first_processor, access, slot);
     }
-    return routed_serve(machine, routed_fill_frame);
+    return crates_serve(machine, crates_fill_frame);
 }
 
 static hop_status serve(pram_machine *machine)

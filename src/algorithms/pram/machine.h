@@ -139,8 +139,8 @@ static inline uint32_t address_slot(uint64_t address, uint32_t capacity)
 /* The node that holds an address. */
 hop_id memory_home(const pram_rules *rules, uint64_t address);
 
-/* What a cell takes in its module. */
-enum { CELL_BYTES = 36 };
+/* What so many cells take in their modules. */
+double memory_bytes(double cells);
 
 /* Collective. Draws the hash function, and gives the sites their cells with the first values. */
 hop_status memory_setup(hop_run *run, pram_machine *machine);
@@ -157,23 +157,23 @@ void memory_describe(const void *user, const void *state, char *text, size_t siz
 /* Collective. Sets the machine's `cells`, and adds them to the digest. */
 hop_status memory_collect(hop_run *run, pram_machine *machine);
 
-/* routed.c: packets that travel alone. A failed allocation shows when they are shipped. */
+/* crates.c: packets that travel alone. A failed allocation shows when they are shipped. */
 
 typedef void crate_handler(void *machine, void *site, const crate *load);
 
-void routed_post(pram_machine *machine, crate load);
+void crates_post(pram_machine *machine, crate load);
 
 /* Collective. Sends what has been posted, as one phase. */
-hop_status routed_ship(pram_machine *machine, step_part part, uint16_t type, crate_handler *arrive);
+hop_status crates_ship(pram_machine *machine, step_part part, uint16_t type, crate_handler *arrive);
 
 /* Posts a read or write. The `tag` comes back in the low half of the reply's header. */
-void routed_request(pram_machine *machine, hop_id from, request access, uint32_t tag);
+void crates_request(pram_machine *machine, hop_id from, request access, uint32_t tag);
 
 /* Collective. Ships the requests, and for reads then the values, to `take_value`. */
-hop_status routed_serve(pram_machine *machine, crate_handler *take_value);
+hop_status crates_serve(pram_machine *machine, crate_handler *take_value);
 
 /* Gives a value to the processor whose slot is the tag. */
-crate_handler routed_fill_frame;
+crate_handler crates_fill_frame;
 
 /* interpreter.c: runs the program in one process, and rejects a machine that ended otherwise. */
 

@@ -76,7 +76,12 @@ static hop_status deal_cells(hop_run *run, const pram_rules *rules, void **mine,
     return HOP_OK;
 }
 
-/* Turns each module's count of cells into a table with room to spare. */
+double memory_bytes(double cells)
+{
+    return 1.5 * cells * sizeof(memory_cell);
+}
+
+/* Turns each module's count of cells into a table with half as many slots again. */
 static hop_status allocate_modules(hop_run *run, site *sites)
 {
     size_t slots = 0;

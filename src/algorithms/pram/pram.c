@@ -46,7 +46,7 @@ static void expect_memory(hop_run *run, const pram_machine *machine)
     const hop_topology *const topology = hop_run_topology(run);
     const double processors = (double)shape->processors, cells = (double)shape->cells;
     hop_run_expect_memory(run,
-                          (double)topology->nodes * sizeof(site) + cells * CELL_BYTES +
+                          (double)topology->nodes * sizeof(site) + memory_bytes(cells) +
                               processors * (1 + (double)shape->registers) * sizeof(hop_word),
                           cells * sizeof(hop_word) + interpreter_bytes(shape));
     simulation_of(machine)->expect_memory(run, &machine->rules);
@@ -241,14 +241,16 @@ const hop_algorithm pram_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "pram",
     .summary = "run a PRAM program, with its shared memory in the nodes",
-    .help = "In a PRAM step every processor reads a cell, computes, and writes a cell. A read is a "
-            "packet with the address and a packet back with the value; a write is a packet with "
-            "both. An access that the model forbids ends the run.\n\n"
-            "hashing spreads the cells over the nodes by a random polynomial, and combines "
-            "accesses to one address where they meet: with D processors a node, a PRAM step takes "
-            "about 6D steps on hypercube:D. sorting keeps address a on node a mod N, sorts the "
-            "requests (a packet is then a node's block of them), and lets one for each address go "
-            "to memory: about 2D^2 steps, and more where many addresses share a node.",
+    .help =
+        "In a PRAM step every processor reads a cell, computes, and writes a cell. A read is a "
+        "packet with the address and a packet back with the value; a write is a packet with "
+        "both. An access that the model forbids ends the run.\n\n"
+        "hashing spreads the cells over the nodes by a random polynomial, and combines "
+        "accesses to one address where they meet: with D processors a node, a PRAM step takes "
+        "about 6D steps on hypercube:D. sorting keeps address a on node a mod N, sorts the "
+        "requests (a packet is then a node's block of them), and lets one for each address go "
+        "to memory: 2D^2 steps for the two sorts, and then the routing, which is long where many "
+        "addresses share a node.",
     .examples =
         (const char *const[]){"hypercube:3 --program prefix-sum --size 40",
                               "ring:5 --program list-rank --size 9 --method sorting",

@@ -57,7 +57,7 @@ hop_status pram_choose_program(hop_run *run, const hop_pram_program **program)
         found = find_in(run_plugins(run)->pram_programs, &near);
     if (!found)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
-                        "--program: there is no PRAM program '%s'%s; 'hopstep list' names them",
+                        "--program: there is no PRAM program '%s'%s; `hopstep list` has them all",
                         near.typed, near.hint);
     if (!found->plan || !found->initial || !found->read || !found->compute ||
         found->model > HOP_CRCW_SUM)

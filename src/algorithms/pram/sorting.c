@@ -116,8 +116,8 @@ static size_t sent_words(const pram_rules *rules)
     return rules->kind == READING ? rules->slack : 2 * rules->slack;
 }
 
-static void combine_blocks(void *user, const hop_operation *operation, hop_id column,
-                           hop_word *state, const hop_word *received)
+static void combine_requests(void *user, const hop_operation *operation, hop_id column,
+                             hop_word *state, const hop_word *received)
 {
     const pram_rules *const rules = user;
     if (operation->kind == SORT_SWAP)
@@ -173,7 +173,7 @@ static void tell_next_column(pram_machine *machine, desk *own)
     if (!has_request(rules, own, rules->slack - 1) || own->column + 1 == rules->hosts)
         return;
     const keyed last = item_at(own, rules->slack - 1);
-    routed_post(machine, (crate){.from = (uint32_t)own->node,
+    crates_post(machine, (crate){.from = (uint32_t)own->node,
                                  .to = (uint32_t)column_home(rules->topology, own->column + 1),
                                  .words = {last.key, rules->kind == WRITING ? last.value : 0}});
 }
@@ -189,7 +189,7 @@ static void post_reads(pram_machine *machine, desk *own)
     const pram_rules *const rules = &machine->rules;
     for (uint32_t i = 0; has_request(rules, own, i); i++)
         if (leads(own, i))
-            routed_request(machine, own->node, request_of(rules, item_at(own, i)), i);
+            crates_request(machine, own->node, request_of(rules, item_at(own, i)), i);
 }
 
 static void post_writes(pram_machine *machine, desk *own)
@@ -199,7 +199,7 @@ static void post_writes(pram_machine *machine, desk *own)
         const bool leader = leads(own, next);
         const keyed all = join_writes(rules, join_run(rules, own, &next), *own->inflow);
         if (leader)
-            routed_request(machine, own->node, request_of(rules, all), 0);
+            crates_request(machine, own->node, request_of(rules, all), 0);
     }
 }
 
@@ -221,7 +221,7 @@ static void post_values(pram_machine *machine, desk *own)
         const hop_id processor = (uint32_t)own->keys[i];
         if (leads(own, i))
             value = own->values[i];
-        routed_post(machine,
+        crates_post(machine,
                     (crate){.from = (uint32_t)own->node,
                             .to = (uint32_t)column_home(rules->topology, processor % rules->hosts),
                             .header = processor << 32 | processor / rules->hosts,
@@ -276,17 +276,17 @@ static hop_status serve(pram_machine *machine)
     at_each_desk(machine, issue);
     HOP_TRY(run_on_columns(machine, PART_SORT));
     at_each_desk(machine, tell_next_column);
-    HOP_TRY(routed_ship(machine, PART_ELECT, MESSAGE_KEY, hear_last_key));
+    HOP_TRY(crates_ship(machine, PART_ELECT, MESSAGE_KEY, hear_last_key));
     if (machine->rules.kind == WRITING) {
         HOP_TRY(run_on_columns(machine, PART_SCAN));
         at_each_desk(machine, post_writes);
-        return routed_serve(machine, NULL);
+        return crates_serve(machine, NULL);
     }
     at_each_desk(machine, post_reads);
-    HOP_TRY(routed_serve(machine, take_value));
+    HOP_TRY(crates_serve(machine, take_value));
     HOP_TRY(run_on_columns(machine, PART_SCAN));
     at_each_desk(machine, post_values);
-    return routed_ship(machine, PART_DELIVER, MESSAGE_VALUE, routed_fill_frame);
+    return crates_ship(machine, PART_DELIVER, MESSAGE_VALUE, crates_fill_frame);
 }
 
 static hop_status setup(pram_machine *machine)
@@ -299,7 +299,7 @@ static hop_status setup(pram_machine *machine)
         return HOP_NO_RESOURCE;
     self->sort = (hop_normal){.size = sizeof self->sort,
                               .user = rules,
-                              .combine = combine_blocks,
+                              .combine = combine_requests,
                               .describe = describe_block};
     HOP_TRY(sort_schedule(scope, SORT_BUTTERFLY, floor_log2(rules->hosts), &self->sort));
     self->blocks = hop_columns_create(run, 2 * rules->slack);

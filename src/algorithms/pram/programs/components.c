@@ -247,6 +247,7 @@ static hop_status check(hop_run *run, void *data, const hop_word *labels)
 static void print(const void *data, const hop_word *labels, FILE *out)
 {
     const labelling *const self = data;
+    fputs("vertex,component\n", out);
     for (uint32_t vertex = 0; vertex < self->vertices; vertex++) {
         csv_write_field(out, vertex_name(self, vertex).text);
         fputc(',', out);

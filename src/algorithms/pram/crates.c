@@ -2,7 +2,7 @@
  * method routes. A request's header is its processor above a tag of the sender's. */
 #include "algorithms/pram/machine.h"
 
-void routed_post(pram_machine *machine, crate load)
+void crates_post(pram_machine *machine, crate load)
 {
     crate *const slot =
         vector_extend(hop_run_scope(machine->run), &machine->outgoing, 1, sizeof load);
@@ -21,7 +21,7 @@ static void prefetch_frame(void *machine, const void *host, const crate *load)
     __builtin_prefetch(site_frame(&((pram_machine *)machine)->rules, host, (uint32_t)load->header));
 }
 
-hop_status routed_ship(pram_machine *machine, step_part part, uint16_t type, crate_handler *arrive)
+hop_status crates_ship(pram_machine *machine, step_part part, uint16_t type, crate_handler *arrive)
 {
     const hop_program nodes = pram_program(machine);
     const freight batch = {
@@ -32,7 +32,7 @@ hop_status routed_ship(pram_machine *machine, step_part part, uint16_t type, cra
         .user = machine,
         .arrive = arrive,
         .announce = type == MESSAGE_READ || type == MESSAGE_WRITE ? prefetch_cell
-                    : arrive == routed_fill_frame                 ? prefetch_frame
+                    : arrive == crates_fill_frame                 ? prefetch_frame
                                                                   : NULL,
     };
     const hop_time start = run_now(machine->run);
@@ -41,9 +41,9 @@ hop_status routed_ship(pram_machine *machine, step_part part, uint16_t type, cra
     return HOP_OK;
 }
 
-void routed_request(pram_machine *machine, hop_id from, request access, uint32_t tag)
+void crates_request(pram_machine *machine, hop_id from, request access, uint32_t tag)
 {
-    routed_post(machine, (crate){.from = (uint32_t)from,
+    crates_post(machine, (crate){.from = (uint32_t)from,
                                  .to = (uint32_t)memory_home(&machine->rules, access.address),
                                  .header = (hop_word)access.processor << 32 | tag,
                                  .words = {access.address, access.value}});
@@ -56,21 +56,21 @@ static void serve_request(void *user, void *home, const crate *load)
     if (machine->rules.kind == WRITING)
         memory_write(&machine->rules, home, access);
     else
-        routed_post(machine, (crate){load->to,
+        crates_post(machine, (crate){load->to,
                                      load->from,
                                      load->header,
                                      {memory_read(&machine->rules, home, access)}});
 }
 
-hop_status routed_serve(pram_machine *machine, crate_handler *take_value)
+hop_status crates_serve(pram_machine *machine, crate_handler *take_value)
 {
     if (machine->rules.kind == WRITING)
-        return routed_ship(machine, PART_ACCESS, MESSAGE_WRITE, serve_request);
-    HOP_TRY(routed_ship(machine, PART_ACCESS, MESSAGE_READ, serve_request));
-    return routed_ship(machine, PART_ACCESS, MESSAGE_VALUE, take_value);
+        return crates_ship(machine, PART_ACCESS, MESSAGE_WRITE, serve_request);
+    HOP_TRY(crates_ship(machine, PART_ACCESS, MESSAGE_READ, serve_request));
+    return crates_ship(machine, PART_ACCESS, MESSAGE_VALUE, take_value);
 }
 
-void routed_fill_frame(void *machine, void *host, const crate *load)
+void crates_fill_frame(void *machine, void *host, const crate *load)
 {
     site_frame(&((pram_machine *)machine)->rules, host, (uint32_t)load->header)[0] = load->words[0];
 }
