@@ -1,4 +1,4 @@
-/* The looping algorithm, and that the check of route and traffic can fail. */
+/* The looping algorithm, the token, and that the checks of routing can fail. */
 #include <string.h>
 
 #include <hopstep/plugin.h>
@@ -117,7 +117,7 @@ static const hop_router quitter = {
 static const hop_router stray = {
     .size = sizeof stray, .name = "stray", .oblivious = true, .choose = take_port_9};
 
-extern const hop_algorithm route_algorithm, traffic_algorithm;
+extern const hop_algorithm route_algorithm, traffic_algorithm, token_algorithm;
 
 static hop_status plan_with_broken_routers(hop_run *run, void *data)
 {
@@ -161,6 +161,21 @@ START_TEST(a_port_without_a_link_is_reported)
 }
 END_TEST
 
+START_TEST(the_token_takes_a_step_a_hop)
+{
+    static const char *const rings[] = {"ring:2", "ring:3", "ring:10 placement=cyclic"};
+    for (unsigned hops = 0; hops < 24; hops += 1 + hops / 3) {
+        const char *const line = scope_printf(test_scope, "%s hops=%u", rings[_i], hops);
+        const hop_run *const run = run_algorithm(line, &token_algorithm);
+        ck_assert_uint_eq(recorded(run, "cost.steps"), hops);
+        ck_assert_uint_eq(recorded(run, "cost.packets"), hops);
+    }
+    hop_algorithm idle = token_algorithm;
+    idle.run = no_phases;
+    assert_rejected(run_algorithm(rings[_i], &idle), "last saw the token");
+}
+END_TEST
+
 static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, benes_routes_every_permutation, 1, MOST_DIMENSION + 1);
@@ -168,6 +183,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, route_rejects_a_router_that_gives_up, 0, 2);
     tcase_add_loop_test(tests, traffic_rejects_a_router_that_gives_up, 0, 2);
     tcase_add_loop_test(tests, a_port_without_a_link_is_reported, 0, 2);
+    tcase_add_loop_test(tests, the_token_takes_a_step_a_hop, 0, 3);
 }
 
 const test_suite routing_suite = {.name = "routing", .parallel = true, .add_tests = add_tests};

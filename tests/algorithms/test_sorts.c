@@ -142,29 +142,6 @@ START_TEST(seams_past_the_first_batch_are_checked)
 }
 END_TEST
 
-extern const hop_algorithm token_algorithm;
-
-static hop_status do_nothing(hop_run *run, void *data)
-{
-    (void)run, (void)data;
-    return HOP_OK;
-}
-
-START_TEST(the_token_takes_a_step_a_hop)
-{
-    static const char *const rings[] = {"ring:2", "ring:3", "ring:10 placement=cyclic"};
-    for (unsigned hops = 0; hops < 24; hops += 1 + hops / 3) {
-        const char *const line = scope_printf(test_scope, "%s hops=%u", rings[_i], hops);
-        const hop_run *const run = run_algorithm(line, &token_algorithm);
-        ck_assert_uint_eq(recorded(run, "cost.steps"), hops);
-        ck_assert_uint_eq(recorded(run, "cost.packets"), hops);
-    }
-    hop_algorithm idle = token_algorithm;
-    idle.run = do_nothing;
-    assert_rejected(run_algorithm(rings[_i], &idle), "last saw the token");
-}
-END_TEST
-
 static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_steps_are_those_of_the_formulas, 0, COUNT_OF(hosts));
@@ -172,7 +149,6 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, any_two_neighbors_swapped_are_caught, 0, 15 * COUNT_OF(layouts));
     tcase_add_loop_test(tests, a_lost_key_is_caught, 0, COUNT_OF(layouts));
     tcase_add_test(tests, seams_past_the_first_batch_are_checked);
-    tcase_add_loop_test(tests, the_token_takes_a_step_a_hop, 0, 3);
 }
 
 const test_suite sorts_suite = {.name = "sorts", .parallel = true, .add_tests = add_tests};

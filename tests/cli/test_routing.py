@@ -1,4 +1,4 @@
-"""route, traffic and shuffle. Many commands go through one sweep, which saves their start-ups."""
+"""route, traffic, shuffle and token. Many commands go through one sweep, which saves start-ups."""
 import collections
 import csv
 import itertools
@@ -202,6 +202,11 @@ class Route(RoutingCase):
         self.run_all("route net.edges --input pairs.csv -o out.csv")
         self.assertEqual(self.rows("out.csv"), [["Rome", "Oslo", "1"], ["Oslo", "'=Lima", "2"]])
 
+    def test_one_heading_tells_two_columns_apart(self):
+        self.write("pairs.csv", "destination,origin\n3,1\n")
+        self.run_all("route line:4 --input pairs.csv -o out.csv")
+        self.assertEqual(self.arrivals("out.csv"), [(1, 3, 2)])
+
     def test_refusals(self):
         self.write("twice", "0 1\n2 1\n")
         self.write("far", "0 1\n0 99\n")
@@ -254,6 +259,9 @@ class Traffic(RoutingCase):
         done = self.hopstep(line + " --format json")
         self.assertFalse(json.loads(done.stdout)["result"]["saturated"])
         self.assertIn("--warmup-steps 10", done.stderr)
+        (wires,) = self.run_all("traffic mot:32 --wire-delay log --load 0.002 --warmup-steps 0 "
+                                "--measure-steps 60")
+        self.assertFalse(wires["result"]["saturated"])
 
     def test_refusals(self):
         self.refused("run traffic ring:8 --load 0", "--load must be above 0")
@@ -278,3 +286,4 @@ class Shuffle(RoutingCase):
     def test_refusals(self):
         self.refused("run shuffle shuffle-exchange:3 --moves shuffle,,swap", "--moves")
         self.refused("run shuffle hypercube:3", "shuffle-exchange:D")
+        self.refused("run token line:4", "ring")

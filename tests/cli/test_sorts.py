@@ -95,7 +95,6 @@ class Keys(Case):
         self.refused(f"{sort} --input keys.bin --keys-per-node 2", "--keys-per-node")
         self.refused(f"{sort} --input keys.bin --column 1", "--column")
         self.refused(f"{sort} --column 1", "--column")
-        self.refused("run token line:4", "ring")
 
 
 class FailedWrites(Case):

@@ -8,7 +8,7 @@
 
 endpoints endpoints_at_terminals(const hop_topology *topology)
 {
-    const hop_topology *const intact = topology->intact ? topology->intact : topology;
+    const hop_topology *const intact = topology_whole(topology);
     return (endpoints){topology, intact, AT_TERMINALS, topology_terminal_count(intact)};
 }
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/bits.h"
 #include "engine/run.h"
 
 void ledger_plan(hop_run *run)
@@ -72,7 +73,7 @@ hop_status ledger_close(hop_run *run, ledger *self, bool may_drop)
 {
     packet_set *const sets[] = {&self->deliverable, &self->cut_off, &self->delivered,
                                 &self->given_up};
-    for (size_t i = 0; i < sizeof sets / sizeof *sets; i++) {
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
         uint64_t both[] = {sets[i]->count, sets[i]->sum};
         HOP_TRY(hop_run_reduce(run, HOP_SUM, both, 2));
         *sets[i] = (packet_set){both[0], both[1]};

@@ -138,6 +138,7 @@ static hop_status shuffle_check(hop_run *run, void *data)
     const shuffle_run *const self = data;
     const hop_topology *const topology = hop_run_topology(run);
     const memory_map map = map_of_moves(self);
+    /* The columns have not gone home, so the states are in the order of their nodes. */
     const hop_word *const items = self->items->states;
     for (size_t index = 0; index < hop_run_local_nodes(run); index++) {
         const hop_id node = hop_run_local_node(run, index);

@@ -5,7 +5,7 @@
 
 #include <hopstep/node.h>
 
-#include "engine/program.h"
+#include "engine/footprint.h"
 #include "engine/run.h"
 #include "topology/names.h"
 
@@ -60,8 +60,7 @@ static hop_status token_plan(hop_run *run, void *data)
     self->turn = ring->nodes > 2;
     /* The memory of the nodes that the token never reaches stays untouched. */
     const double nodes = (double)ring->nodes, visited = fmin((double)self->hops / nodes, 1);
-    hop_run_expect_memory(run, visited * (nodes * sizeof(hop_word) + program_bytes(ring, 1, 0, 1)),
-                          0);
+    hop_run_expect_memory(run, visited * (nodes * sizeof(hop_word) + phase_bytes(run, 1, 0, 1)), 0);
     return HOP_OK;
 }
 
