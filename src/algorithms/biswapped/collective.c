@@ -91,7 +91,7 @@ static hop_status reduce(const biswapped *net, phase step)
     step.root = gateway_of_totals;
     HOP_TRY(biswapped_fold(net, &step));
     step.sends = is_mirror;
-    step.adds = true;
+    step.combines = true;
     return biswapped_swap(net, &step);
 }
 
@@ -112,7 +112,8 @@ static hop_status plan(const collective *call)
     biswapped_expect_memory(&net, (footprint){.state_size = state_size(call),
                                               .trees = 2,
                                               .packet_words = call->words,
-                                              .moving_packets = 0.5});
+                                              .moving_packets = 0.25,
+                                              .swapped_packets = call->kind->dual ? 0 : 0.5});
     return HOP_OK;
 }
 

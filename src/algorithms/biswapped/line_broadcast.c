@@ -74,7 +74,8 @@ static hop_status line_plan(hop_run *run, void *data)
     biswapped_expect_memory(&self->net, (footprint){.state_size = sizeof(line_node),
                                                     .trees = self->net.side,
                                                     .packet_words = 1,
-                                                    .moving_packets = 1});
+                                                    .moving_packets = 0.5,
+                                                    .swapped_packets = 1});
     self->along = *(const reach *)hop_run_user(run);
     self->stream = hop_run_stream(run, "values");
     const shared_table source = {.path = hop_option_text(options, "input"),

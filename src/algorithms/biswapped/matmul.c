@@ -45,7 +45,8 @@ static hop_status matmul_plan(hop_run *run, void *data)
     biswapped_expect_memory(&self->net,
                             (footprint){.state_size = state_size(self),
                                         .trees = size,
-                                        .packet_words = 3,
+                                        .packet_words = 1,
+                                        .swapped_packets = 0.5,
                                         .moving_packets = fmin(degree, (double)size / 2),
                                         .queued_packets = passed_on * fmax(0.5 - 1 / degree, 0)});
     self->a = (matrix){size, size, NULL, hop_run_stream(run, "left-factor")};

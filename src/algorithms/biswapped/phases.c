@@ -3,7 +3,6 @@
 #include <string.h>
 
 enum { SWAP, SPREAD, FOLD };
-enum { ROOT, OFFSET, HEADER_WORDS }; /* of a spread: whose tree, and where the value belongs */
 
 typedef struct running {
     const biswapped *net;
@@ -53,7 +52,7 @@ static void start_swap(hop_node *node, void *state)
 static void receive_swap(hop_node *node, void *state, const hop_packet *packet)
 {
     const phase *const what = ((const running *)hop_node_user(node))->what;
-    if (what->adds)
+    if (what->combines)
         what->combine(what->user, value_at(state, what->to), packet->words);
     else
         memcpy(value_at(state, what->to), packet->words, packet->count * sizeof(hop_word));
@@ -74,9 +73,9 @@ static void send_down(hop_node *node, const running *self, void *state, const ho
 {
     const biswapped *const net = self->net;
     const adjacency *const group = net->in_group.graph;
-    const uint32_t *const parent = net->trees[header[ROOT]].parent;
+    const uint32_t *const parent = net->trees[header[SPREAD_ROOT]].parent;
     const hop_id processor = hop_node_id(node) % net->size;
-    const hop_message message = {.words = value_at(state, header[OFFSET]),
+    const hop_message message = {.words = value_at(state, header[SPREAD_OFFSET]),
                                  .count = self->what->words,
                                  .type = SPREAD,
                                  .header = header};
@@ -97,15 +96,16 @@ static void start_spread(hop_node *node, void *state)
     const hop_id first = what->slots ? at.processor - at.processor % what->slots : 0;
     const hop_id end = first + (what->slots ? what->slots : 1);
     for (hop_id slot = first; slot < end; slot++) {
-        const hop_word header[] = {
-            [ROOT] = at.processor, [OFFSET] = what->from + slot * what->words * sizeof(hop_word)};
+        const hop_word header[] = {[SPREAD_ROOT] = at.processor,
+                                   [SPREAD_OFFSET] =
+                                       what->from + slot * what->words * sizeof(hop_word)};
         send_down(node, self, state, header);
     }
 }
 
 static void receive_spread(hop_node *node, void *state, const hop_packet *packet)
 {
-    memcpy(value_at(state, packet->header[OFFSET]), packet->words,
+    memcpy(value_at(state, packet->header[SPREAD_OFFSET]), packet->words,
            packet->count * sizeof(hop_word));
     send_down(node, hop_node_user(node), state, packet->header);
 }
@@ -113,7 +113,7 @@ static void receive_spread(hop_node *node, void *state, const hop_packet *packet
 hop_status biswapped_spread(const biswapped *net, const phase *what)
 {
     return run_phase(net, what,
-                     (hop_program){.header_words = HEADER_WORDS,
+                     (hop_program){.header_words = SPREAD_HEADER_WORDS,
                                    .start = start_spread,
                                    .receive = receive_spread});
 }

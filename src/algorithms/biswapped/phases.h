@@ -14,6 +14,7 @@ typedef struct site {
 } site;
 
 enum { SWAP_PORT = 0, FIRST_GROUP_PORT = 1 };
+enum { SPREAD_ROOT, SPREAD_OFFSET, SPREAD_HEADER_WORDS }; /* whose tree; where the value belongs */
 
 /* The shortest paths to one processor of a group, by the lowest ports. */
 typedef struct group_tree {
@@ -34,11 +35,13 @@ typedef struct biswapped {
 /* For `plan`. Refuses another network than bsn:F or, if the algorithm needs rows, bsn-mot. */
 hop_status biswapped_plan(hop_run *run, const char *who, bool needs_rows, biswapped *net);
 
-/* What an algorithm holds at its peak. The packets are for each node, on average. */
+/* What an algorithm holds at its peak. The packets are for each node, on average. Those that move
+ * are the mean of two steps in a row, so a swap by all nodes counts as a half. */
 typedef struct footprint {
     size_t state_size;
     hop_id trees;
     double packet_words, moving_packets, queued_packets;
+    double swapped_packets; /* in one step */
 } footprint;
 
 void biswapped_expect_memory(const biswapped *net, footprint peak);
@@ -70,9 +73,9 @@ typedef struct phase {
 
     /* Swaps and spreads: the nodes that send; NULL for all. */
     bool (*sends)(const void *user, site at, const void *state);
-    /* Swaps: where the receiver stores the value, or with `adds` combines it. */
+    /* Swaps: where the receiver stores the value, or with `combines` calls `combine` on it. */
     size_t to;
-    bool adds;
+    bool combines;
     /* Spreads: how far a value goes. With `slots`, `from` is an array with a value for each
      * processor, and a sender spreads the aligned run of that many which includes its own. */
     reach reach;

@@ -23,7 +23,8 @@ static hop_status rank_plan(hop_run *run, void *data)
     biswapped_expect_memory(&self->net, (footprint){.state_size = sizeof(ranking_node),
                                                     .trees = self->net.size,
                                                     .packet_words = 1,
-                                                    .moving_packets = 1});
+                                                    .moving_packets = 0.5,
+                                                    .swapped_packets = 1});
     return keys_check_options(run);
 }
 
@@ -106,7 +107,7 @@ static hop_status rank_run(hop_run *run, void *data)
     HOP_TRY(biswapped_swap(net, &(phase){.from = own,
                                          .words = 1,
                                          .sends = is_at_its_rank,
-                                         .adds = true,
+                                         .combines = true,
                                          .combine = take_sorted_key}));
     HOP_TRY(biswapped_spread(net, &(phase){.from = own, .words = 1, .sends = has_sorted_key}));
     return biswapped_swap(net, &swap_keys);

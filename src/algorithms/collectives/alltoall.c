@@ -1,12 +1,16 @@
 /* Total exchange. All values leave at once, and the itineraries differ in the paths that they
  * take and in which packet a link serves first. */
+#include <math.h>
+
 #include "algorithms/collectives/chain.h"
 #include "algorithms/collectives/path_table.h"
+#include "algorithms/collectives/tree.h"
 #include "analysis/collective_bounds.h"
 #include "base/bits.h"
 #include "engine/routes.h"
 
-enum { TABLE_MOST_NODES = 1536, TABLE_MOST_HOPS = 1 << 26, TYPICAL_HOPS = 12 };
+enum { TABLE_MOST_NODES = 1536, TABLE_MOST_HOPS = 1 << 26 };
+enum { TABLE_MOST_WORK = 1 << 27 }; /* in links scanned to find all distances */
 
 static uint64_t farthest_first(uint64_t hops_left)
 {
@@ -66,28 +70,59 @@ static hop_status use_table(collective *self, const adjacency *graph, uint64_t h
         (itinerary){.data = table, .next = turn_on_path, .counts_hops = true, .prioritized = true});
 }
 
+static bool affords_table(const collective *self)
+{
+    const hop_topology *const topology = self->topology;
+    return !self->cheap && topology->nodes <= TABLE_MOST_NODES &&
+           2 * topology->edges * topology->nodes <= TABLE_MOST_WORK;
+}
+
 static hop_status choose_itinerary(collective *self, const adjacency *graph, uint64_t hops)
 {
     if (!self->cheap && is_chain(graph))
         return use_chain(self, graph);
-    if (!self->cheap && graph->nodes <= TABLE_MOST_NODES && hops <= TABLE_MOST_HOPS)
+    if (affords_table(self) && hops <= TABLE_MOST_HOPS)
         return use_table(self, graph, hops);
     self->cheap = true;
     self->schedule = "greedy-routes";
     return journeys_use(self, (itinerary){.next = turn_on_route, .routed = true});
 }
 
+/* The sum of all distances, judged from a few sources. */
+static hop_status sample_hops(const collective *self, double *hops)
+{
+    enum { SOURCES = 16 };
+    const hop_id nodes = self->topology->nodes;
+    tree probe;
+    HOP_TRY(tree_open(self->scope, self->topology, &probe));
+    *hops = 0;
+    for (unsigned i = 0; i < SOURCES; i++) {
+        tree_search(&probe, hop_hash(i, 0) % nodes);
+        *hops += (double)(tree_hops(&probe) * nodes) / SOURCES;
+    }
+    tree_close(self->scope, &probe);
+    return HOP_OK;
+}
+
 static hop_status plan(const collective *self)
 {
     const hop_topology *const topology = self->topology;
-    const double pairs = (double)topology->nodes * (double)topology->nodes;
-    const bool has_table =
-        !self->cheap && topology->nodes <= TABLE_MOST_NODES && topology->ports > 2;
-    journeys_expect_memory(self, 2 * (double)topology->edges, pairs);
-    hop_run_expect_memory(
-        self->run, has_table ? 0 : routes_bytes(topology),
-        adjacency_bytes(topology) +
-            (has_table ? pairs * (sizeof(path) + TYPICAL_HOPS * sizeof(hop_port)) : 0));
+    const double pairs = (double)topology->nodes * (double)(topology->nodes - 1);
+    const double links = 2 * (double)topology->edges;
+    double hops = INFINITY;
+    if (affords_table(self))
+        HOP_TRY(sample_hops(self, &hops));
+    hop_run_expect_memory(self->run, 0, adjacency_bytes(topology));
+    /* Under priorities every packet passes a queue; otherwise the first for each link does not. */
+    if (!self->cheap && topology->ports <= 2) {
+        journeys_expect_memory(self, (itinerary){0}, links, pairs);
+    } else if (hops <= TABLE_MOST_HOPS) {
+        journeys_expect_memory(self, (itinerary){.counts_hops = true}, links, pairs);
+        hop_run_expect_memory(self->run, 0, pairs * sizeof(path) + hops * sizeof(hop_port));
+    } else {
+        journeys_expect_memory(self, (itinerary){.routed = true}, links, pairs - links);
+        hop_run_expect_memory(self->run, routes_bytes(topology), 0);
+    }
     return HOP_OK;
 }
 

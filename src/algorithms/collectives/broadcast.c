@@ -1,5 +1,7 @@
 /* Broadcast, reduce and allreduce: a value goes down a tree of shortest paths, or up it, or up
  * and then down. */
+#include <math.h>
+
 #include "algorithms/collectives/collective.h"
 #include "algorithms/collectives/tree.h"
 #include "algorithms/collectives/weighted.h"
@@ -98,10 +100,11 @@ static hop_status open_tree(collective *self)
     return self->plan ? tree_open(self->scope, self->topology, self->plan) : HOP_NO_RESOURCE;
 }
 
-static bool has_slow_links(const collective *self)
+static bool searches_by_delay(const collective *self)
 {
     const model *const variants = run_model(self->run);
-    return (variants->wire_delay || variants->inter_delay > 1) && adjacency_fits(self->topology);
+    return self->method == &tree_method && (variants->wire_delay || variants->inter_delay > 1) &&
+           adjacency_fits(self->topology);
 }
 
 /* The tree of the quickest paths, where links differ in their delays. */
@@ -134,19 +137,38 @@ static hop_status search_by_delay(collective *self, tree *plan)
 }
 
 /* The widest level of the tree moves at once, or all its leaves. A deep tree has few of either. */
-static hop_status plan_tree(const collective *self)
+static double moving_packets(const collective *self)
 {
     const double nodes = (double)self->topology->nodes;
     const uint64_t diameter = topology_formulas(self->topology).diameter;
     const double thinning =
         diameter == HOP_UNKNOWN ? 0.5 : SHALLOW / (double)max_u64(diameter, SHALLOW);
-    const double moving = thinning * nodes / (self->kind->combines == COMBINES_NONE ? 4 : 2);
-    hop_run_expect_memory(
-        self->run, nodes * sizeof(tree_node) + phase_bytes(self->run, moving, 0, self->words),
-        nodes * TREE_BYTES);
-    if (has_slow_links(self))
-        hop_run_expect_memory(self->run, 0,
-                              adjacency_bytes(self->topology) + weighted_bytes(self->topology));
+    const double bushy = thinning * nodes / (self->kind->combines == COMBINES_NONE ? 4 : 2);
+    const double mean_level = (nodes - 1) / (double)max_u64(diameter, 1);
+    return fmin(fmax(bushy, mean_level), (double)self->group.count);
+}
+
+/* The variants keep a queue for each link. The leaves of a hypercube's tree are one half of the
+ * cube, and in a broadcast their links' memory is never touched. */
+static double untouched_bytes(const collective *self)
+{
+    if (self->kind->combines != COMBINES_NONE || !topology_is(self->topology, "hypercube"))
+        return 0;
+    return (phase_bytes(self->run, 1, 0, 0) - phase_bytes(self->run, 0, 0, 0)) / 2;
+}
+
+static hop_status plan_tree(const collective *self)
+{
+    const hop_topology *const topology = self->topology;
+    const double nodes = (double)topology->nodes;
+    const double running = nodes * sizeof(tree_node) - untouched_bytes(self) +
+                           phase_bytes(self->run, moving_packets(self), 0, self->words);
+    /* This search is over before the states and the engine take their memory. */
+    const double searching =
+        searches_by_delay(self) ? adjacency_bytes(topology) + weighted_bytes(topology) : 0;
+    hop_run_expect_memory(self->run, running,
+                          nodes * TREE_BYTES +
+                              fmax(0, searching - running / run_placement(self->run)->ranks));
     return HOP_OK;
 }
 
@@ -154,12 +176,12 @@ static hop_status setup_tree(collective *self)
 {
     HOP_TRY(open_tree(self));
     tree *const plan = self->plan;
-    if (has_slow_links(self))
+    if (searches_by_delay(self))
         HOP_TRY(search_by_delay(self, plan));
     else
         tree_search(plan, self->root);
     HOP_TRY(tree_prune(self->scope, plan, &self->group));
-    if (!has_slow_links(self))
+    if (!searches_by_delay(self))
         self->expected_steps = self->lower_steps = tree_height(plan);
     self->schedule = "shortest-path-tree";
     return use_tree(self);

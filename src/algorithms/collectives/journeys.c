@@ -1,7 +1,7 @@
 #include "algorithms/collectives/journeys.h"
-#include "engine/footprint.h"
 
 #include "algorithms/collectives/values.h"
+#include "engine/footprint.h"
 
 static hop_word pack_ends(journey trip)
 {
@@ -71,6 +71,11 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
     advance(node, state, trip, packet->words);
 }
 
+static uint32_t header_words(itinerary plan)
+{
+    return plan.counts_hops ? 2 : 1;
+}
+
 hop_status journeys_use(collective *self, itinerary plan)
 {
     itinerary *const kept = self->plan = hop_alloc(self->scope, 1, sizeof plan);
@@ -78,7 +83,7 @@ hop_status journeys_use(collective *self, itinerary plan)
         return HOP_NO_RESOURCE;
     *kept = plan;
     return collective_use_program(self, (hop_program){.state_size = sizeof(buffers),
-                                                      .header_words = plan.counts_hops ? 2 : 1,
+                                                      .header_words = header_words(plan),
                                                       .routed = plan.routed,
                                                       .prioritized = plan.prioritized,
                                                       .start = start,
@@ -86,10 +91,11 @@ hop_status journeys_use(collective *self, itinerary plan)
                                                       .timer = depart});
 }
 
-void journeys_expect_memory(const collective *self, double moving, double queued)
+void journeys_expect_memory(const collective *self, itinerary plan, double moving, double queued)
 {
+    const double address = plan.routed ? 2 : 0, words = address + header_words(plan) + self->words;
     hop_run_expect_memory(self->run,
                           (double)self->topology->nodes * sizeof(buffers) +
-                              phase_bytes(self->run, moving, queued, self->words + 1.0),
+                              phase_bytes(self->run, moving, queued, words),
                           0);
 }

@@ -25,7 +25,7 @@ typedef struct itinerary {
 
 hop_status journeys_use(collective *self, itinerary plan);
 
-/* With at most so many packets on links, and waiting, in one step. */
-void journeys_expect_memory(const collective *self, double moving, double queued);
+/* For an itinerary with these flags, and at most so many packets moving and waiting in a step. */
+void journeys_expect_memory(const collective *self, itinerary plan, double moving, double queued);
 
 #endif

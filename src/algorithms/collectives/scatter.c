@@ -89,14 +89,6 @@ static hop_status grow_tree(collective *self, tree *plan)
     return HOP_OK;
 }
 
-static uint64_t tree_hops(const tree *branches)
-{
-    uint64_t hops = 0;
-    for (uint32_t node = 0; node < branches->count; node++)
-        hops += branches->depth[node];
-    return hops;
-}
-
 static bool wants_paths(const collective *self)
 {
     return !self->cheap && self->expected_steps > self->lower_steps;
@@ -160,7 +152,7 @@ static hop_status expect_paths(const collective *self)
 static hop_status plan(const collective *self)
 {
     const double nodes = (double)self->topology->nodes;
-    journeys_expect_memory(self, (double)self->topology->ports, 0);
+    journeys_expect_memory(self, (itinerary){0}, (double)self->topology->ports, 0);
     /* The root of a scatter sets a timer for every node, and that of a gather checks them all. */
     const double timers = timer_bytes(nodes), checked = nodes * self->words * sizeof(hop_word);
     hop_run_expect_memory(self->run, self->kind->dual ? timers : 0,

@@ -53,6 +53,14 @@ void tree_search(tree *self, hop_id root)
     }
 }
 
+uint64_t tree_hops(const tree *self)
+{
+    uint64_t hops = 0;
+    for (uint32_t i = 0; i < self->count; i++)
+        hops += self->depth[self->order[i]];
+    return hops;
+}
+
 /* Searches from `probe`, and raises each node's lower bound on its eccentricity. Returns the
  * node that now has the least. */
 static uint32_t probe_eccentricities(tree *self, uint32_t probe, uint32_t *at_least)

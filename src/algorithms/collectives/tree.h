@@ -53,6 +53,9 @@ void tree_search(tree *self, hop_id root);
  * gets a lower bound on the diameter. */
 hop_status tree_search_from_centre(hop_scope *scope, tree *self, uint64_t *diameter);
 
+/* The sum of its nodes' depths. */
+uint64_t tree_hops(const tree *self);
+
 /* Moves nodes to other parents of the same depth, to even out the root's branches. */
 hop_status tree_balance(hop_scope *scope, tree *self);
 
