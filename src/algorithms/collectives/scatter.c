@@ -99,52 +99,88 @@ static bool affords_paths(const tree *branches)
     return branches->topology->edges <= PATHS_MOST_EDGES && tree_hops(branches) <= PATHS_MOST_HOPS;
 }
 
-/* Leaves the table empty unless its paths beat the tree. */
-static hop_status try_paths(collective *self, const tree *branches, path_table *table)
+static hop_status open_search(const collective *self, const tree *branches, scatter_search *goal)
 {
-    hop_scope *const scope = self->scope;
-    adjacency graph;
-    HOP_TRY(adjacency_build(scope, self->topology, &graph));
-    uint32_t *const opposite = adjacency_reverse_links(scope, &graph);
-    scatter_search goal = {.graph = &graph,
-                           .opposite = opposite,
-                           .distance = branches->depth,
-                           .root = tree_root(branches),
-                           .gathers = self->kind->dual,
-                           .lower_steps = self->lower_steps,
-                           .steps = self->expected_steps,
-                           .loads = hop_alloc(scope, graph.links, sizeof(int32_t)),
-                           .detours = hop_alloc(scope, graph.links, sizeof(uint32_t))};
-    HOP_TRY(scope->status);
+    *goal = (scatter_search){.branches = branches,
+                             .gathers = self->kind->dual,
+                             .lower_steps = self->lower_steps,
+                             .steps = self->expected_steps};
+    HOP_TRY(adjacency_build(self->scope, self->topology, &goal->graph));
+    goal->opposite = adjacency_reverse_links(self->scope, &goal->graph);
+    goal->loads = hop_alloc(self->scope, goal->graph.links, sizeof *goal->loads);
+    goal->detours = hop_alloc(self->scope, goal->graph.links, sizeof *goal->detours);
+    return self->scope->status;
+}
+
+static void close_search(hop_scope *scope, scatter_search *goal)
+{
+    adjacency_free(scope, &goal->graph);
+    hop_free(scope, goal->opposite);
+    hop_free(scope, goal->loads);
+    hop_free(scope, goal->detours);
+}
+
+/* One attempt is enough where the exact search can follow. Without a table it only counts steps. */
+static hop_status try_loads(collective *self, scatter_search *goal, path_table *table)
+{
     bool found = true;
-    for (unsigned i = 0; i < MOST_ATTEMPTS && found && goal.steps > goal.lower_steps; i++) {
-        HOP_TRY(scatter_find_loads(scope, &goal, i, &found));
-        if (found && goal.steps > goal.lower_steps)
-            HOP_TRY(scatter_time_loads(scope, &goal, table));
+    for (unsigned i = 0; i < MOST_ATTEMPTS && found && goal->steps > goal->lower_steps; i++) {
+        HOP_TRY(scatter_find_loads(self->scope, goal, i, &found));
+        if (found && goal->steps > goal->lower_steps)
+            HOP_TRY(scatter_time_loads(self->scope, goal, table));
+        if (scatter_exact_is_affordable(goal))
+            return HOP_OK;
     }
-    self->expected_steps = goal.steps;
-    self->lower_steps = goal.lower_steps;
-    self->cheap = !found && !table->paths;
-    hop_free(scope, goal.loads);
-    hop_free(scope, goal.detours);
-    hop_free(scope, opposite);
-    adjacency_free(scope, &graph);
+    self->cheap = !found && goal->steps == self->expected_steps;
     return HOP_OK;
 }
 
-/* Only the tree tells whether paths will be tried, so a small network's is grown here too. */
+static bool wants_exact_search(const scatter_search *goal)
+{
+    return goal->steps > goal->lower_steps && scatter_exact_is_affordable(goal);
+}
+
+/* Leaves the table empty unless its paths beat the tree. */
+static hop_status try_paths(collective *self, const tree *branches, path_table *table)
+{
+    scatter_search goal;
+    HOP_TRY(open_search(self, branches, &goal));
+    HOP_TRY(try_loads(self, &goal, table));
+    if (wants_exact_search(&goal))
+        HOP_TRY(scatter_exactly(self->scope, &goal, table));
+    self->expected_steps = goal.steps;
+    self->lower_steps = goal.lower_steps;
+    close_search(self->scope, &goal);
+    return HOP_OK;
+}
+
+static hop_status expect_searches(collective *trial, const tree *branches)
+{
+    const hop_topology *const topology = trial->topology;
+    hop_run_expect_memory(trial->run, 0,
+                          adjacency_bytes(topology) +
+                              scatter_timing_bytes(topology, tree_hops(branches)));
+    scatter_search goal;
+    HOP_TRY(open_search(trial, branches, &goal));
+    if (wants_exact_search(&goal))
+        HOP_TRY(try_loads(trial, &goal, NULL));
+    if (wants_exact_search(&goal))
+        hop_run_expect_memory(trial->run, 0, scatter_exact_bytes(&goal));
+    close_search(trial->scope, &goal);
+    return HOP_OK;
+}
+
+/* Only the cheaper plans tell whether the dearer ones are needed, so a small network's are made
+ * here too. */
 static hop_status expect_paths(const collective *self)
 {
-    const hop_topology *const topology = self->topology;
-    if (self->cheap || topology->edges > PATHS_MOST_EDGES)
+    if (self->cheap || self->topology->edges > PATHS_MOST_EDGES)
         return HOP_OK;
     collective trial = *self;
     tree branches;
     HOP_TRY(grow_tree(&trial, &branches));
     if (wants_paths(&trial) && affords_paths(&branches))
-        hop_run_expect_memory(self->run, 0,
-                              scatter_timing_bytes(topology, tree_hops(&branches)) +
-                                  adjacency_bytes(topology));
+        HOP_TRY(expect_searches(&trial, &branches));
     tree_close(self->scope, &branches);
     return HOP_OK;
 }

@@ -1,35 +1,47 @@
-/* Plans a scatter or a gather for which a tree is too slow, in two stages: how many values each
- * link carries, and then which ones and when. Both take time and memory in proportion to the hops.
+/* Plans a scatter or a gather for which a tree is too slow. It finds how many values each link
+ * carries, and then which ones and when; both take time and memory in proportion to the hops. On
+ * an irregular network that may lose a few steps, which an exact search wins back on a small one.
  */
 #ifndef COLLECTIVES_SCATTER_H
 #define COLLECTIVES_SCATTER_H
 
 #include "algorithms/collectives/path_table.h"
+#include "algorithms/collectives/tree.h"
 
 typedef struct scatter_search {
-    const adjacency *graph;
-    const uint32_t *opposite; /* for each link, the other link of its edge */
-    const uint32_t *distance; /* from the root */
-    uint32_t root;
+    adjacency graph;
+    uint32_t *opposite;   /* for each link, the other link of its edge */
+    const tree *branches; /* labelled, and of shortest paths */
     bool gathers;
 
     uint64_t lower_steps; /* the best bound so far */
     uint64_t steps;       /* of the best plan so far */
     uint64_t work;        /* links scanned and hops played */
     int32_t *loads;       /* for each link: the values that a scatter sends, less those it gets */
-    uint32_t *detours; /* for each link: hops that its values were seen to need beyond `distance` */
+    uint32_t *detours;    /* for each link: hops beyond the shortest that its last value needed */
 } scatter_search;
 
-/* Fills the loads. Attempt 0 raises the bound to what any loads need; later ones break ties
- * differently and leave time for the detours. `found` is false once the work has run out. */
+/* scatter_loads.c. Fills the loads. Attempt 0 raises the bound to what any loads need; later ones
+ * break ties differently and leave time for the detours. `found` is false once the work has run
+ * out. */
 hop_status scatter_find_loads(hop_scope *scope, scatter_search *goal, unsigned attempt,
                               bool *found);
 
-/* Notes the detours. If the loads give a quicker plan, it replaces the steps and the table, which
- * may be zero. */
+/* scatter_timing.c. Notes the detours, and replaces the steps and the table, which may be NULL, if
+ * the loads give a quicker plan. */
 hop_status scatter_time_loads(hop_scope *scope, scatter_search *goal, path_table *table);
 
-/* What the search takes on each rank with its table, for paths of so many hops in all. */
+/* What that takes on each rank with its table, for paths of so many hops in all. */
 double scatter_timing_bytes(const hop_topology *topology, uint64_t hops);
+
+/* Frees the table, which may be zero, and makes it one of these paths with room for their hops. */
+hop_status scatter_renew_table(hop_scope *scope, bool gathers, path *paths, size_t hops,
+                               path_table *table);
+
+/* scatter_exact.c. Replaces the steps and the table if any plan is quicker. Its memory is that of
+ * every link in every step. */
+hop_status scatter_exactly(hop_scope *scope, scatter_search *goal, path_table *table);
+bool scatter_exact_is_affordable(const scatter_search *goal);
+double scatter_exact_bytes(const scatter_search *goal);
 
 #endif

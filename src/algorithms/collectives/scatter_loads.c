@@ -4,7 +4,7 @@
 #include "algorithms/collectives/scatter.h"
 #include "base/bits.h"
 
-enum { MOST_WORK = 1 << 28 };
+enum { MOST_WORK = 1 << 28 }; /* of all attempts together */
 
 /* A node in the last search. */
 typedef struct visit {
@@ -26,10 +26,10 @@ typedef struct flow {
 
 static void reach_neighbors(flow *self, uint32_t node)
 {
-    const adjacency *const graph = self->goal->graph;
+    const adjacency *const graph = &self->goal->graph;
     const uint32_t first = graph->first[node], degree = adjacency_degree(graph, node);
     const uint32_t shift = self->attempt ? (uint32_t)(hop_hash(self->attempt, node) % degree) : 0;
-    const uint32_t usable = self->horizon - self->goal->distance[node];
+    const uint32_t usable = self->horizon - self->goal->branches->depth[node];
     for (uint32_t i = shift; i < shift + degree; i++) {
         const uint32_t link = first + (i < degree ? i : i - degree), next = graph->neighbors[link];
         const uint64_t capacity = usable - min_u64(usable, self->goal->detours[link]);
@@ -45,9 +45,9 @@ static void reach_neighbors(flow *self, uint32_t node)
 /* Breadth first, over the links that have room. */
 static void search_room(flow *self)
 {
-    memset(self->nodes, 0, self->goal->graph->nodes * sizeof *self->nodes);
-    self->nodes[self->goal->root].is_reached = true;
-    self->order[0] = self->goal->root;
+    memset(self->nodes, 0, self->goal->graph.nodes * sizeof *self->nodes);
+    self->nodes[tree_root(self->goal->branches)].is_reached = true;
+    self->order[0] = tree_root(self->goal->branches);
     self->count = 1;
     for (uint32_t i = 0; i < self->count; i++)
         reach_neighbors(self, self->order[i]);
@@ -81,7 +81,7 @@ static bool fill_room(flow *self)
 /* The full links that cut the unserved nodes off. */
 static uint32_t cut_links(const flow *self)
 {
-    const adjacency *const graph = self->goal->graph;
+    const adjacency *const graph = &self->goal->graph;
     uint32_t count = 0;
     for (const uint32_t *node = self->order; node < self->order + self->count; node++)
         for (uint32_t link = graph->first[*node]; link < graph->first[*node + 1]; link++)
@@ -91,7 +91,7 @@ static uint32_t cut_links(const flow *self)
 
 hop_status scatter_find_loads(hop_scope *scope, scatter_search *goal, unsigned attempt, bool *found)
 {
-    const adjacency *const graph = goal->graph;
+    const adjacency *const graph = &goal->graph;
     flow self = {.goal = goal,
                  .attempt = attempt,
                  .horizon = (uint32_t)goal->lower_steps,

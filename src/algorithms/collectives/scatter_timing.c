@@ -45,7 +45,7 @@ static int compare_outlets(const void *left, const void *right)
 static void add_value(dry_run *self, uint32_t node, uint32_t value)
 {
     pile *const here = &self->piles[node];
-    if (node == self->goal->root)
+    if (node == tree_root(self->goal->branches))
         return;
     if (here->count++ == 0)
         self->awake[self->awake_count++] = node;
@@ -56,15 +56,16 @@ static void add_value(dry_run *self, uint32_t node, uint32_t value)
 static void begin(dry_run *self)
 {
     const int32_t *const loads = self->goal->loads;
-    const adjacency *const graph = self->goal->graph;
+    const adjacency *const graph = &self->goal->graph;
     for (uint32_t node = 0; node < graph->nodes; node++) {
         outlet *const outlets = self->outlets + graph->first[node];
         size_t count = 0;
         for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++) {
             const uint32_t load = (uint32_t)-loads[link];
             if (loads[link] < 0)
-                outlets[count++] = (outlet){
-                    link, load, .urgency = load + self->goal->distance[graph->neighbors[link]]};
+                outlets[count++] =
+                    (outlet){link, load,
+                             .urgency = load + self->goal->branches->depth[graph->neighbors[link]]};
         }
         qsort(outlets, count, sizeof *outlets, compare_outlets);
         self->hops[node] = 0;
@@ -83,14 +84,13 @@ static void note_hop(const dry_run *self, uint32_t value, uint32_t link)
     const path *const way = &table->paths[value];
     const uint32_t hop = goal->gathers ? made : way->length - 1 - made;
     const uint32_t step = goal->gathers ? self->step : (uint32_t)goal->steps - 1 - self->step;
-    table->ports[way->first + hop] =
-        goal->graph->ports[goal->gathers ? link : goal->opposite[link]];
+    table->ports[way->first + hop] = goal->graph.ports[goal->gathers ? link : goal->opposite[link]];
     table->steps[way->first + hop] = step;
 }
 
 static void send_values(dry_run *self, uint32_t node)
 {
-    const adjacency *const graph = self->goal->graph;
+    const adjacency *const graph = &self->goal->graph;
     pile *const here = &self->piles[node];
     for (uint32_t i = graph->first[node]; i < graph->first[node + 1] && here->count > 0; i++) {
         outlet *const out = &self->outlets[i];
@@ -129,38 +129,43 @@ static void play(dry_run *self)
 static void note_detours(const dry_run *self)
 {
     const scatter_search *const goal = self->goal;
-    for (const outlet *out = self->outlets; out < self->outlets + goal->graph->links; out++) {
+    for (const outlet *out = self->outlets; out < self->outlets + goal->graph.links; out++) {
         if (out->urgency == 0)
             continue;
         const uint32_t onward = self->hops[out->last_value] - out->last_hops;
-        const uint32_t detour = onward - goal->distance[goal->graph->neighbors[out->link]];
+        const uint32_t detour = onward - goal->branches->depth[goal->graph.neighbors[out->link]];
         if (out->urgency + detour > goal->lower_steps)
             goal->detours[goal->opposite[out->link]] = detour;
     }
 }
 
-/* Gives each path the room for the hops of the last run. */
-static hop_status make_room(hop_scope *scope, const dry_run *self, path_table *table)
+hop_status scatter_renew_table(hop_scope *scope, bool gathers, path *paths, size_t hops,
+                               path_table *table)
 {
     hop_free(scope, table->paths);
     hop_free(scope, table->ports);
     hop_free(scope, table->steps);
-    const bool gathers = self->goal->gathers;
-    const uint32_t nodes = self->goal->graph->nodes;
-    path *const paths = hop_alloc(scope, nodes, sizeof *paths);
-    uint32_t hops = 0;
-    for (uint32_t node = 0; paths && node < nodes; hops += self->hops[node++])
-        paths[node] = (path){.first = hops, .length = self->hops[node]};
     *table = (path_table){gathers, !gathers, paths, hop_alloc(scope, hops, sizeof(hop_port)),
                           hop_alloc(scope, hops, sizeof(uint32_t))};
     return scope->status;
 }
 
+/* Gives each path the room for its hops in the last run. */
+static hop_status make_room(hop_scope *scope, const dry_run *self, path_table *table)
+{
+    const uint32_t nodes = self->goal->graph.nodes;
+    path *const paths = hop_alloc(scope, nodes, sizeof *paths);
+    uint32_t hops = 0;
+    for (uint32_t node = 0; paths && node < nodes; hops += self->hops[node++])
+        paths[node] = (path){.first = hops, .length = self->hops[node]};
+    return scatter_renew_table(scope, self->goal->gathers, paths, hops, table);
+}
+
 hop_status scatter_time_loads(hop_scope *scope, scatter_search *goal, path_table *table)
 {
-    const uint32_t nodes = goal->graph->nodes;
+    const uint32_t nodes = goal->graph.nodes;
     dry_run self = {.goal = goal,
-                    .outlets = hop_alloc(scope, goal->graph->links, sizeof(outlet)),
+                    .outlets = hop_alloc(scope, goal->graph.links, sizeof(outlet)),
                     .piles = hop_alloc(scope, nodes, sizeof(pile)),
                     .behind = hop_alloc(scope, nodes, sizeof(uint32_t)),
                     .hops = hop_alloc(scope, nodes, sizeof(uint32_t)),
@@ -169,8 +174,9 @@ hop_status scatter_time_loads(hop_scope *scope, scatter_search *goal, path_table
     HOP_TRY(scope->status);
     play(&self);
     note_detours(&self);
-    if (self.step < goal->steps) {
-        goal->steps = self.step;
+    const bool is_quicker = self.step < goal->steps;
+    goal->steps = min_u64(goal->steps, self.step);
+    if (is_quicker && table) {
         HOP_TRY(make_room(scope, &self, table));
         self.table = table;
         play(&self);
