@@ -196,14 +196,15 @@ START_TEST(heuristics_come_near_the_bounds)
 }
 END_TEST
 
-/* In each the first loads cannot be timed within the bound, which is (N-1)/degree, rounded up. */
-START_TEST(later_attempts_reach_the_bound_of_a_scatter)
+/* In each the first loads cannot be timed within the bound, which is (N-1)/degree, rounded up.
+ * The exact search mends the first, and later attempts the second. */
+START_TEST(hard_scatters_reach_their_bounds)
 {
     static const struct {
         const char *spec;
         hop_id root;
         uint64_t steps;
-    } hard[] = {{"mesh:5x9", 28, 11}, {"mct:40", 631, 400}, {"mct:40", 739, 320}};
+    } hard[] = {{"mesh:5x9", 28, 11}, {"mct:70", 1081, 817}};
     const hop_topology *const topology = test_topology(hard[_i].spec);
     assert_optimal(from_root("scatter", topology, hard[_i].root), hard[_i].steps);
     assert_optimal(from_root("gather", topology, hard[_i].root), hard[_i].steps);
@@ -294,7 +295,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, larger_hypercubes_have_optimal_plans, 11, 17);
     tcase_add_loop_test(tests, bounds_are_the_known_ones, 0, 5);
     tcase_add_loop_test(tests, heuristics_come_near_the_bounds, 0, COUNT_OF(near_bounds));
-    tcase_add_loop_test(tests, later_attempts_reach_the_bound_of_a_scatter, 0, 3);
+    tcase_add_loop_test(tests, hard_scatters_reach_their_bounds, 0, 2);
     tcase_add_loop_test(tests, all_are_right_on_any_network_and_model, 0, COUNT_OF(varied));
     tcase_add_loop_test(tests, broadcast_and_reduce_take_the_eccentricity, 0, COUNT_OF(varied));
     tcase_add_loop_test(tests, a_row_tree_takes_its_wires_delays, 0, 6);

@@ -2,6 +2,7 @@
  * result leaves a node once all those to whom allgather would pass the value have sent theirs. */
 #include "algorithms/collectives/lanes.h"
 #include "analysis/collective_bounds.h"
+#include "base/bits.h"
 #include "engine/footprint.h"
 
 typedef struct outlet {
@@ -13,8 +14,10 @@ typedef struct outlet {
 
 typedef struct relay {
     buffers own;
-    hop_word *values;  /* one for each node */
-    uint32_t *missing; /* for each value, the packets that must come before it is sent */
+    hop_word *values; /* one for each node */
+    /* For each value, the packets that must come before it is sent. In an allgather that is at most
+     * one, and a bit for it keeps the table in the cache. */
+    uint32_t *missing;
     outlet *outlets;
     uint32_t degree;
     bool has_timer;
@@ -23,6 +26,24 @@ typedef struct relay {
 static hop_word *value_at(const collective *self, const relay *me, hop_id node, hop_id value)
 {
     return self->kind->dual && value == node ? me->own.output : me->values + value * self->words;
+}
+
+static size_t missing_length(const collective *self)
+{
+    return self->kind->dual ? self->topology->nodes : ceil_div(self->topology->nodes, 32);
+}
+
+static bool is_complete(const collective *self, const relay *me, hop_id value)
+{
+    return (self->kind->dual ? me->missing[value] : me->missing[value / 32] >> value % 32 & 1) == 0;
+}
+
+static void add_missing(const collective *self, relay *me, hop_id value, int packets)
+{
+    if (self->kind->dual)
+        me->missing[value] += (uint32_t)packets;
+    else
+        me->missing[value / 32] ^= UINT32_C(1) << value % 32;
 }
 
 /* Sends one packet on each link whose next value is complete. */
@@ -37,7 +58,7 @@ static void send_ready(hop_node *node, void *state, uint64_t tag)
         if (left == 0)
             continue;
         const hop_word value = lane_value(&out->values, self->kind->dual ? left - 1 : out->sent);
-        if (me->missing[value] > 0)
+        if (!is_complete(self, me, value))
             continue;
         hop_send(node, out->port,
                  &(hop_message){.words = me->values + value * self->words,
@@ -58,7 +79,7 @@ static void start(hop_node *node, void *state)
     for (outlet *out = me->outlets; out < me->outlets + me->degree; out++) {
         out->sent = 0;
         for (uint32_t i = 0; i < out->awaited.length; i++)
-            me->missing[lane_value(&out->awaited, i)]++;
+            add_missing(self, me, lane_value(&out->awaited, i), 1);
     }
     if (self->kind->dual)
         for (hop_id value = 0; value < self->topology->nodes; value++)
@@ -78,7 +99,8 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
         collective_combine(self, value, value, packet->words);
     else
         collective_copy(self, value, packet->words);
-    if (--me->missing[packet->header[0]] == 0 && !me->has_timer) {
+    add_missing(self, me, packet->header[0], -1);
+    if (is_complete(self, me, packet->header[0]) && !me->has_timer) {
         me->has_timer = true;
         hop_set_timer(node, 0, 0); /* after this step's other arrivals */
     }
@@ -93,7 +115,7 @@ static hop_status equip_nodes(const collective *self, const adjacency *graph,
     for (size_t index = 0; index < count; index++)
         links += adjacency_degree(graph, (uint32_t)hop_run_local_node(self->run, index));
     outlet *out = hop_alloc(self->scope, links, sizeof *out);
-    uint32_t *const missing = hop_alloc(self->scope, count, graph->nodes * sizeof *missing);
+    uint32_t *const missing = hop_alloc(self->scope, count, missing_length(self) * sizeof *missing);
     hop_word *const partials = hop_alloc(self->scope, dual ? count : 0, row * sizeof *partials);
     if (!out || !missing || !partials)
         return HOP_NO_RESOURCE;
@@ -101,7 +123,7 @@ static hop_status equip_nodes(const collective *self, const adjacency *graph,
         const uint32_t node = (uint32_t)hop_run_local_node(self->run, index);
         relay *const me = (relay *)self->program.states + index;
         me->values = dual ? partials + index * row : me->own.output;
-        me->missing = missing + index * graph->nodes;
+        me->missing = missing + index * missing_length(self);
         me->outlets = out;
         me->degree = adjacency_degree(graph, node);
         for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++)
@@ -115,10 +137,10 @@ static hop_status equip_nodes(const collective *self, const adjacency *graph,
 static hop_status plan(const collective *self)
 {
     const double nodes = (double)self->topology->nodes, links = 2 * (double)self->topology->edges;
-    const size_t pair_bytes =
-        sizeof(uint32_t) + (self->kind->dual ? self->words * sizeof(hop_word) : 0);
+    const double partials = self->kind->dual ? nodes * self->words * sizeof(hop_word) : 0;
+    const double node_bytes = partials + (double)(missing_length(self) * sizeof(uint32_t));
     hop_run_expect_memory(self->run,
-                          nodes * nodes * (double)pair_bytes + links * sizeof(outlet) +
+                          nodes * node_bytes + links * sizeof(outlet) +
                               phase_bytes(self->run, links, 0, self->words + 1.0),
                           adjacency_bytes(self->topology) + lanes_bytes(self));
     return HOP_OK;

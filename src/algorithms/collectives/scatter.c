@@ -120,7 +120,8 @@ static void close_search(hop_scope *scope, scatter_search *goal)
     hop_free(scope, goal->detours);
 }
 
-/* One attempt is enough where the exact search can follow. Without a table it only counts steps. */
+/* The attempts stop once they have cost as much as an exact search. Without a table they only
+ * count steps. */
 static hop_status try_loads(collective *self, scatter_search *goal, path_table *table)
 {
     bool found = true;
@@ -128,7 +129,7 @@ static hop_status try_loads(collective *self, scatter_search *goal, path_table *
         HOP_TRY(scatter_find_loads(self->scope, goal, i, &found));
         if (found && goal->steps > goal->lower_steps)
             HOP_TRY(scatter_time_loads(self->scope, goal, table));
-        if (scatter_exact_is_affordable(goal))
+        if (scatter_exact_is_affordable(goal) && goal->work >= scatter_slots(goal))
             return HOP_OK;
     }
     self->cheap = !found && goal->steps == self->expected_steps;

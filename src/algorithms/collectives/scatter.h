@@ -21,6 +21,12 @@ typedef struct scatter_search {
     uint32_t *detours;    /* for each link: hops beyond the shortest that its last value needed */
 } scatter_search;
 
+/* The links in all the steps of the bound. */
+static inline uint64_t scatter_slots(const scatter_search *goal)
+{
+    return goal->lower_steps * goal->graph.links;
+}
+
 /* scatter_loads.c. Fills the loads. Attempt 0 raises the bound to what any loads need; later ones
  * break ties differently and leave time for the detours. `found` is false once the work has run
  * out. */

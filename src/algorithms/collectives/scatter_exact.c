@@ -4,7 +4,7 @@
 #include "algorithms/collectives/scatter.h"
 #include "base/bits.h"
 
-enum { MOST_SLOTS = 1 << 23, MOST_WORK = 1 << 28 }; /* the work is in slots scanned */
+enum { MOST_SLOTS = 1 << 24, MOST_WORK = 1 << 28 }; /* the work is in slots scanned */
 
 #define NO_SLOT UINT32_MAX
 #define UNSERVED 0
@@ -174,7 +174,7 @@ static hop_status fill_table(hop_scope *scope, const flow *self, bool gathers, p
 
 bool scatter_exact_is_affordable(const scatter_search *goal)
 {
-    return goal->lower_steps * goal->graph.links <= MOST_SLOTS;
+    return scatter_slots(goal) <= MOST_SLOTS;
 }
 
 /* The horizon seldom passes the bound by much, and the steps beyond it are never touched. */
