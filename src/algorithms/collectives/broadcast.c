@@ -145,7 +145,9 @@ static double moving_packets(const collective *self)
         diameter == HOP_UNKNOWN ? 0.5 : SHALLOW / (double)max_u64(diameter, SHALLOW);
     const double bushy = thinning * nodes / (self->kind->combines == COMBINES_NONE ? 4 : 2);
     const double mean_level = (nodes - 1) / (double)max_u64(diameter, 1);
-    return fmin(fmax(bushy, mean_level), (double)self->group.count);
+    /* With one port the informed nodes of a hypercube double, so half of all send at the end. */
+    const bool doubles = run_model(self->run)->one_port && topology_is(self->topology, "hypercube");
+    return fmin(doubles ? nodes / 2 : fmax(bushy, mean_level), (double)self->group.count);
 }
 
 /* The variants keep a queue for each link. The leaves of a hypercube's tree are one half of the

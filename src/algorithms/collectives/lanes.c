@@ -87,5 +87,5 @@ double lanes_bytes(const collective *self)
     const bool has_table = !self->cheap && topology->nodes <= GREEDY_MOST_NODES &&
                            topology->ports > 2 && !topology_is(topology, "hypercube");
     return 2 * (double)topology->edges * sizeof(lane) +
-           (has_table ? nodes * nodes * sizeof(uint32_t) : 0);
+           (has_table ? nodes * nodes * (sizeof(uint32_t) + sizeof(uint16_t)) : 0);
 }

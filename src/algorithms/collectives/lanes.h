@@ -29,7 +29,7 @@ hop_status lanes_plan(collective *self, const adjacency *graph, const uint32_t *
 hop_status lanes_plan_greedily(collective *self, const adjacency *graph, const uint32_t *opposite,
                                lane *lanes);
 
-/* What the plan takes on each rank. */
+/* What the plan takes on each rank while it is made. */
 double lanes_bytes(const collective *self);
 
 #endif

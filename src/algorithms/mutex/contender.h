@@ -53,6 +53,9 @@ courier courier_for(hop_node *node, contender *own);
 /* Passes a packet on if it must, and gives the protocol the letters in it for this node. */
 void courier_receive(courier *self, const hop_packet *packet);
 
+/* What the nodes keep to merge the answers to a lone requester. */
+double merging_bytes(const contest *rules);
+
 /* deadlock.c: names a cycle of nodes that wait for each other's arbiters. */
 hop_status explain_quorum_deadlock(hop_run *run, const hop_program *program);
 

@@ -220,3 +220,9 @@ courier courier_for(hop_node *node, contender *own)
                      .rules = rules,
                      .own = own};
 }
+
+double merging_bytes(const contest *rules)
+{
+    enum { FIRST_FORKS = 4, BLOCK_OVERHEAD = 96 }; /* of a vector in the scope's memory */
+    return (double)rules->sets.slots * (FIRST_FORKS * sizeof(fork_state) + BLOCK_OVERHEAD);
+}

@@ -57,17 +57,31 @@ static hop_status choose_protocol(hop_run *run, contest *rules)
 }
 
 /* At the worst, every requester's letters to its whole set are under way at once. Those of a lone
- * one wait for few links, and at no arbiter. The check comes when the engine has freed its part. */
+ * one wait for its own links, and the answers meet only in the quarter of the network around it. */
+static double engine_bytes(const hop_run *run, const mutex *self, double letters)
+{
+    const contest *const rules = &self->rules;
+    const double links = 2 * (double)rules->topology->edges;
+    const double words = 3 + (rules->multicasts ? 1 + rules->mask_words : 0);
+    if (self->demand.requesters > 1)
+        return phase_bytes(run, fmin(letters, links), letters, words);
+    if (rules->merges)
+        return phase_bytes(run, letters / 2, 0, words) + merging_bytes(rules);
+    /* What the first wait adds: a queue for each link, unless the model has needed those anyway. */
+    const double all_queues = phase_bytes(run, 1, 1, words) - phase_bytes(run, 1, 0, words);
+    return phase_bytes(run, rules->topology->ports, letters, words) - all_queues * 3 / 4;
+}
+
+/* A lone requester waits at no arbiter. The check comes when the engine has freed its part. */
 static void expect_memory(hop_run *run, const mutex *self)
 {
     const contest *const rules = &self->rules;
     const hop_topology *const topology = rules->topology;
     const bool lone = self->demand.requesters == 1;
     const double letters = (double)self->demand.requesters * (double)rules->sets.slots;
-    const double links = 2 * (double)topology->edges, accesses = (double)self->demand.total;
+    const double accesses = (double)self->demand.total;
     const double claims = lone || rules->sets.kind == QUORUM_EVERYONE ? 0 : 1.5 * letters;
-    const double words = 3 + (rules->multicasts ? 1 + rules->mask_words : 0);
-    const double engine = phase_bytes(run, fmin(letters, links), lone ? 0 : letters, words);
+    const double engine = engine_bytes(run, self, letters);
     const double checking =
         2 * accesses * sizeof(hop_access) + blocking_delay_bytes(topology, &rules->sets);
     hop_run_expect_memory(run,
