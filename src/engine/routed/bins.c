@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "base/bits.h"
+
 /* In chunks. A small run stays small, and a large one gets huge pages. */
-enum { SMALL_SLAB = 64, LARGE_SLAB = 4096 };
+enum { SMALL_SLAB = 64, MOST_DOUBLINGS = 6 };
 
 static bool add_slab(chunk_pool *pool, size_t count)
 {
@@ -26,7 +28,7 @@ static bool has_unused(chunk_pool *pool)
 {
     return pool->unused != pool->unused_end ||
            (pool->scope->status == HOP_OK &&
-            add_slab(pool, pool->slabs.count ? LARGE_SLAB : SMALL_SLAB));
+            add_slab(pool, SMALL_SLAB << min_u64(pool->slabs.count, MOST_DOUBLINGS)));
 }
 
 bool bin_grow(chunk_pool *pool, bin *list)
