@@ -177,7 +177,7 @@ static void deliver_on_cube(executor *nodes)
     const leg *const move = arriving_leg(self, &nodes->node);
     self->operation = move->operation;
     self->next_operation = move + 1 < self->end ? move[1].operation : NULL;
-    deliver_with(nodes, receive_on_cube);
+    deliver_with(nodes, 0, nodes->current.awake_count, receive_on_cube);
 }
 
 /* Also takes the columns to their last seat, and makes room for the most that a rank holds. */

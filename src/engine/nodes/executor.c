@@ -11,6 +11,8 @@
 /* The ranks run a window of steps before they compare notes. It doubles while they stay busy. */
 enum { FIRST_WINDOW = 4 };
 
+enum { FEW_AWAKE = 128 }; /* nodes, whose order in memory does not matter */
+
 double program_bytes(const hop_topology *topology, double moving, double queued, double words)
 {
     const double nodes = (double)topology->nodes;
@@ -162,7 +164,10 @@ static void play_nodes(executor *self, size_t first, size_t starting)
         turns_start(self, first, starting);
     if (arrived.awake_count > 0) {
         self->tally.last_event = self->now;
+        if (arrived.awake_count > FEW_AWAKE)
+            turns_order_awake(self);
         self->deliver(self);
+        self->current.awake_count = self->current.words.count = 0;
     }
     if (self->busy_queues.count > 0 && self->net->scope->status == HOP_OK)
         links_drain(self);

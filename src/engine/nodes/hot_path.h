@@ -99,18 +99,20 @@ static ALWAYS_INLINE void end_turn(executor *self)
         turns_finish(self);
 }
 
-/* Gives each awake node its turn. `receive` does what the program's does. */
-static ALWAYS_INLINE void deliver_with(executor *self,
+/* The node whose turn is the i-th of this step. */
+static ALWAYS_INLINE uint32_t awake_node(const inbox *box, bool all_awake, size_t i)
+{
+    return all_awake ? (uint32_t)i : box->awake[i];
+}
+
+/* Gives some of the awake nodes their turns. `receive` does what the program's does. */
+static ALWAYS_INLINE void deliver_with(executor *self, size_t first, size_t end,
                                        void (*receive)(hop_node *, void *, const hop_packet *))
 {
-    enum { FEW = 128 };
-    inbox *const box = &self->current;
-    const size_t awake = box->awake_count;
-    const bool all_awake = awake == self->net->placement.local_count;
-    if (awake > FEW && !all_awake)
-        turns_order_awake(self);
-    for (size_t i = 0; i < awake; i++) {
-        const uint32_t index = all_awake ? (uint32_t)i : box->awake[i], latest = box->latest[index];
+    const inbox *const box = &self->current;
+    const bool all_awake = box->awake_count == self->net->placement.local_count;
+    for (size_t i = first; i < end; i++) {
+        const uint32_t index = awake_node(box, all_awake, i), latest = box->latest[index];
         const envelope *const packet = inbox_packet(self, box, latest);
         box->latest[index] = 0;
         begin_turn(self, index);
@@ -122,7 +124,6 @@ static ALWAYS_INLINE void deliver_with(executor *self,
         }
         end_turn(self);
     }
-    box->awake_count = box->words.count = 0;
 }
 
 #endif

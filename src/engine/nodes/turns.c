@@ -116,7 +116,7 @@ static void sort_keys(uint64_t *keys, size_t count)
 }
 
 /* By port; timers, which share one, in the order in which they were added. */
-static void deliver_several(executor *self, uint32_t latest)
+static void deliver_sorted(executor *self, uint32_t latest)
 {
     self->arrivals.count = 0;
     for (uint32_t number = latest; number;) {
@@ -131,6 +131,25 @@ static void deliver_several(executor *self, uint32_t latest)
     sort_keys(keys, self->arrivals.count);
     for (size_t i = 0; i < self->arrivals.count; i++)
         deliver(self, inbox_packet(self, &self->current, (uint32_t)keys[i]));
+}
+
+/* A link brings one packet a step, so arrivals at low ports need no sorting. */
+static void deliver_several(executor *self, uint32_t latest)
+{
+    uint32_t by_port[64];
+    uint64_t ports = 0;
+    for (uint32_t number = latest; number;) {
+        const envelope *const packet = inbox_packet(self, &self->current, number);
+        if (packet->port >= COUNT_OF(by_port)) {
+            deliver_sorted(self, latest);
+            return;
+        }
+        by_port[packet->port] = number;
+        ports |= power_of_2(packet->port);
+        number = packet->link;
+    }
+    for (; ports; ports &= ports - 1)
+        deliver(self, inbox_packet(self, &self->current, by_port[lowest_bit(ports)]));
 }
 
 void turns_deliver_chain(executor *self, uint32_t latest)
@@ -193,7 +212,7 @@ void turns_order_awake(executor *self)
     enum { DENSE = 8 };
     const inbox *const box = &self->current;
     const size_t nodes = self->net->placement.local_count;
-    if (box->awake_count < nodes / DENSE)
+    if (box->awake_count < nodes / DENSE || box->awake_count == nodes)
         return;
     size_t count = 0;
     for (size_t index = 0; index < nodes; index++) {
@@ -202,7 +221,35 @@ void turns_order_awake(executor *self)
     }
 }
 
+enum { GROUP = 32 };
+
+/* Each link of a chain is a miss of the cache. Those of several chains overlap if they are walked
+ * side by side. */
+static void fetch_chains(const executor *self, size_t first, size_t end)
+{
+    const inbox *const box = &self->current;
+    const bool all_awake = box->awake_count == self->net->placement.local_count;
+    uint32_t cursors[GROUP];
+    size_t count = 0;
+    for (size_t i = first; i < end; i++)
+        cursors[count++] = box->latest[awake_node(box, all_awake, i)];
+    for (size_t kept = 0; count > 0; count = kept, kept = 0)
+        for (size_t i = 0; i < count; i++) {
+            __builtin_prefetch((const hop_word *)box->words.items + cursors[i] - 1);
+            cursors[kept] = inbox_packet(self, box, cursors[i])->link;
+            kept += cursors[kept] != 0;
+        }
+}
+
 void turns_deliver(executor *self)
 {
-    deliver_with(self, self->program.receive);
+    enum { CACHED_WORDS = 1 << 15 };
+    const size_t awake = self->current.awake_count, words = self->current.words.count;
+    const bool has_long_chains = words > CACHED_WORDS && words > awake * self->packet_words;
+    for (size_t first = 0, end; first < awake; first = end) {
+        end = has_long_chains ? min_u64(first + GROUP, awake) : awake;
+        if (has_long_chains)
+            fetch_chains(self, first, end);
+        deliver_with(self, first, end, self->program.receive);
+    }
 }
