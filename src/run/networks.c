@@ -5,6 +5,7 @@
 
 #include "analysis/embedding.h"
 #include "analysis/search.h"
+#include "engine/footprint.h"
 #include "engine/nodes/carrier.h"
 #include "engine/routes.h"
 #include "engine/trace.h"
@@ -71,7 +72,9 @@ static hop_status plan_host(const run_request *request, hop_run *run)
         return HOP_NO_RESOURCE;
     ferry->host = plain_network(request, host);
     const double guests = (double)request->topology->nodes;
-    hop_run_expect_memory(run, routes_bytes(host) + program_bytes(host, guests, guests, 8),
+    /* On the host a packet is two addresses, the guest's envelope, and usually two words. */
+    const double carried = program_bytes(host, guests, meeting_packets(host, guests), 2 + 2 + 2);
+    hop_run_expect_memory(run, routes_bytes(host) + carried,
                           embedding_bytes(request->topology, host) + 2 * guests * sizeof(int));
     return HOP_OK;
 }
