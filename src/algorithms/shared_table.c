@@ -50,9 +50,6 @@ hop_status read_node_beside_number(const hop_run *run, const table *in, size_t u
                                    size_t *number_field)
 {
     const bool swapped = is_headed_node(in, 1 - usual) && !is_headed_node(in, usual);
-    const char *name = NULL;
     *number_field = swapped ? usual : 1 - usual;
-    HOP_TRY(table_text(in, 1 - *number_field, &name));
-    return topology_parse_node(hop_run_scope(run), hop_run_topology(run), table_where(in), name,
-                               node);
+    return topology_read_node(hop_run_topology(run), in, 1 - *number_field, node);
 }

@@ -4,19 +4,11 @@
 #include <strings.h>
 
 #include "analysis/embedding.h"
+#include "base/csv.h"
 #include "base/file.h"
 #include "base/table.h"
+#include "base/text.h"
 #include "topology/names.h"
-
-static hop_status read_node(const table *in, size_t field, const hop_topology *topology,
-                            hop_id *node)
-{
-    const char *text = NULL;
-    HOP_TRY(table_text(in, field, &text));
-    if ((*node = topology_find_node(topology, csv_unguarded(text))) != HOP_NO_NODE)
-        return HOP_OK;
-    return topology_parse_node(in->source->scope, topology, table_where(in), text, node);
-}
 
 /* Skipping a row that is no header loses nothing silently: its guest would lack a host. */
 static bool is_header(const table *in, const embedding *placed)
@@ -33,13 +25,13 @@ typedef struct map_columns {
 
 static map_columns find_columns(const table *in, bool row_is_header)
 {
-    size_t guest = SIZE_MAX, host = SIZE_MAX;
+    size_t guest = NO_FIELD, host = NO_FIELD;
     for (size_t field = 0; field < in->count; field++) {
         const char *const name = row_is_header ? in->fields[field] : table_heading(in, field);
-        guest = strncasecmp(name, "guest", strlen("guest")) == 0 && guest > field ? field : guest;
-        host = strncasecmp(name, "host", strlen("host")) == 0 && host > field ? field : host;
+        guest = starts_with(name, "guest") && guest > field ? field : guest;
+        host = starts_with(name, "host") && host > field ? field : host;
     }
-    const bool named = guest != SIZE_MAX && host != SIZE_MAX;
+    const bool named = guest != NO_FIELD && host != NO_FIELD;
     return named ? (map_columns){guest, host, true} : (map_columns){0, 1, false};
 }
 
@@ -49,8 +41,8 @@ static hop_status read_row(const table *in, map_columns columns, const embedding
     if (in->count > 2 && !columns.named)
         return table_fail(in, "%zu fields, but a row is GUEST HOST unless a header names those two",
                           in->count);
-    HOP_TRY(read_node(in, columns.guest, placed->guest, &guest));
-    HOP_TRY(read_node(in, columns.host, placed->host, &host));
+    HOP_TRY(topology_read_node(placed->guest, in, columns.guest, &guest));
+    HOP_TRY(topology_read_node(placed->host, in, columns.host, &host));
     if (placed->map[guest] != HOP_NO_NODE)
         return table_fail(in, "the guest node %s has a host already",
                           topology_name(placed->guest, guest).text);
@@ -112,7 +104,7 @@ hop_status embedding_write(hop_scope *scope, const char *path, const embedding *
 {
     output_file *file = NULL;
     HOP_TRY(file_create(scope, path, &file));
-    const bool is_csv = path_has_extension(path, ".csv");
+    const bool is_csv = ends_with(path, ".csv");
     if (is_csv)
         fputs("guest,host\n", file->stream);
     for (hop_id node = 0; node < placed->guest->nodes; node++) {

@@ -5,11 +5,10 @@
 #include <libgen.h>
 #include <limits.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/number.h"
+#include "base/text.h"
 
 enum { MOST_LINKS = 40, MOST_ATTEMPTS = 100 };
 
@@ -77,7 +76,7 @@ hop_status file_check_writable(hop_scope *scope, const char *path)
     HOP_TRY(locate(&file, &old));
     if (!file.target)
         return HOP_OK;
-    if (path_has_extension(file.target, "/"))
+    if (ends_with(file.target, "/"))
         return cannot_write(&file, EISDIR);
     const char *const directory = directory_of(scope, file.target);
     if (!directory)
@@ -158,46 +157,4 @@ hop_status file_commit(output_file *file)
         return cannot_write(file, errno);
     file->temporary = NULL;
     return HOP_OK;
-}
-
-bool path_has_extension(const char *path, const char *extension)
-{
-    const size_t length = strlen(path), tail = strlen(extension);
-    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
-}
-
-/* Apostrophes in front count for nothing, so that adding one can be undone. */
-static bool resembles_formula(const char *text)
-{
-    const char *const start = text + strspn(text, "' \t\r\n");
-    double number = 0;
-    if (parse_real(text, &number) == NUMBER_OK && !strpbrk(text, "iI"))
-        return false;
-    return (*start && strchr("=+-@", *start)) || strcspn(text, "\t\r") < (size_t)(start - text);
-}
-
-void csv_write_quoted(FILE *stream, const char *text)
-{
-    fputs(resembles_formula(text) ? "\"'" : "\"", stream);
-    for (; *text; text++) {
-        if (*text == '"')
-            fputc('"', stream);
-        fputc(*text, stream);
-    }
-    fputc('"', stream);
-}
-
-/* Beyond CSV's own rules, quotes protect what the table reader would trim or take for a comment. */
-void csv_write_field(FILE *stream, const char *text)
-{
-    if (strpbrk(text, "\",;\t\r\n#%{") || *text == ' ' || path_has_extension(text, " ") ||
-        resembles_formula(text))
-        csv_write_quoted(stream, text);
-    else
-        fputs(text, stream);
-}
-
-const char *csv_unguarded(const char *field)
-{
-    return field + (*field == '\'' && resembles_formula(field + 1));
 }

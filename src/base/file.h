@@ -29,15 +29,4 @@ hop_status file_create(hop_scope *scope, const char *path, output_file **file);
 /* Closes the file and puts it in place, unless the scope has failed. */
 hop_status file_commit(output_file *file);
 
-/* Whether the path ends with `extension`, such as ".csv", in any letter case. */
-bool path_has_extension(const char *path, const char *extension);
-
-/* Writes one CSV field, quoted if need be. Text that a spreadsheet would take for a formula gets
- * an apostrophe in front; numbers do not. */
-void csv_write_field(FILE *stream, const char *text);
-void csv_write_quoted(FILE *stream, const char *text); /* the same, always in quotes */
-
-/* The text of a field without that apostrophe. */
-const char *csv_unguarded(const char *field);
-
 #endif

@@ -31,20 +31,6 @@ hop_status lines_fail(const line_reader *reader, const char *format, ...)
     return status;
 }
 
-excerpt excerpt_of(const char *text)
-{
-    excerpt shown;
-    const size_t most = sizeof shown.text - sizeof "...";
-    size_t length = strnlen(text, most);
-    while (length > 0 && (text[length] & 0xC0) == 0x80) /* inside a UTF-8 character */
-        length--;
-    snprintf(shown.text, sizeof shown.text, "%.*s%s", (int)length, text, text[length] ? "..." : "");
-    for (char *at = shown.text; *at; at++)
-        if ((unsigned char)*at < ' ')
-            *at = '?';
-    return shown;
-}
-
 static hop_status cannot_read(const line_reader *reader, const char *cause)
 {
     return hop_fail(reader->scope, HOP_BAD_INPUT, "cannot read %s: %s", reader->path, cause);

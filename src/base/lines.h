@@ -34,11 +34,4 @@ hop_status lines_fail(const line_reader *reader, const char *format, ...) HOP_PR
 hop_status lines_vfail(const line_reader *reader, uint64_t line, const char *format,
                        va_list arguments);
 
-/* Users' text for a message: cut short, with '?' for control characters. */
-typedef struct excerpt {
-    char text[64];
-} excerpt;
-
-excerpt excerpt_of(const char *text);
-
 #endif

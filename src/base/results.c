@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/lines.h"
+#include "base/text.h"
 
 static hop_status read_line(const line_reader *in, const char *line, json_t *records)
 {

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/bits.h"
+#include "base/text.h"
 
 enum { MOST_PREAMBLE_ROWS = 12, PROFILED_COLUMNS = 64 };
 
@@ -49,14 +50,6 @@ size_t sample_margin(sample first)
             if (*cell_of(&first.rows[i], column))
                 margin = column;
     return margin == SIZE_MAX ? 0 : margin;
-}
-
-bool text_is_one_of(const char *text, size_t length, const char *const *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strlen(words[i]) == length && strncasecmp(text, words[i], length) == 0)
-            return true;
-    return false;
 }
 
 /* A number, or what stands in the place of one: a slip such as "l23", or a missing value. Taking

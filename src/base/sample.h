@@ -34,7 +34,4 @@ typedef struct preamble {
  * `names` says that a row of data may be all words. */
 preamble sample_preamble(sample first, const sample_row *comment, bool names);
 
-/* Whether the first `length` bytes are one of the words, in any letter case. */
-bool text_is_one_of(const char *text, size_t length, const char *const *words, size_t count);
-
 #endif

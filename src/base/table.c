@@ -8,6 +8,7 @@
 #include "base/bits.h"
 #include "base/number.h"
 #include "base/sample.h"
+#include "base/text.h"
 #include "base/totals.h"
 
 enum { SAMPLE_ROWS = 128, SAMPLE_BYTES = 1 << 20 };
@@ -103,7 +104,7 @@ static hop_status next_line(table *in, char **line)
 /* Excel's first line "sep=;". */
 static bool declares_separator(const char *line)
 {
-    return strncasecmp(line, "sep=", 4) == 0 && line[4] && line[4] != '"' && !line[5];
+    return starts_with(line, "sep=") && line[4] && line[4] != '"' && !line[5];
 }
 
 static hop_status read_sample(table *in)
@@ -290,21 +291,21 @@ static hop_status check_width(table *in)
 {
     struct table_state *const state = in->state;
     const table_layout *const layout = &state->layout;
-    const char *const plural = in->count == 1 ? "" : "s";
+
     if (!layout->row && layout->most == 1 && in->count > 1)
         return table_fail(in,
                           "%zu fields in a row; write one value a line%s, start a title with #, "
                           "or choose a column with --column",
                           in->count, comma_hint(in));
     if (in->count < layout->least || (layout->most && in->count > layout->most))
-        return table_fail(in, "%zu field%s, but a row is %s%s", in->count, plural,
+        return table_fail(in, "%zu field%s, but a row is %s%s", in->count, plural(in->count),
                           layout->row ? layout->row : "of another length",
                           in->count < layout->least ? "" : comma_hint(in));
     if (state->width == 0)
         state->width = in->count;
     if (layout->rectangular && in->count != state->width && !keeps_column(in))
-        return table_fail(in, "%zu field%s, but the rows above have %zu%s", in->count, plural,
-                          state->width, comma_hint(in));
+        return table_fail(in, "%zu field%s, but the rows above have %zu%s", in->count,
+                          plural(in->count), state->width, comma_hint(in));
     return HOP_OK;
 }
 

@@ -15,6 +15,8 @@
 
 #include "base/lines.h"
 
+#define NO_FIELD SIZE_MAX
+
 /* What the caller expects. */
 typedef struct table_layout {
     const char *row;     /* a row, for messages: "FROM TO [STEP]" */

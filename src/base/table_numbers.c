@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/table.h"
+#include "base/text.h"
 
 static hop_status refuse_number(const table *in, const char *text, number_result result,
                                 const char *range)

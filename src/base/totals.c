@@ -7,7 +7,7 @@
 
 #include "base/bits.h"
 #include "base/number.h"
-#include "base/sample.h"
+#include "base/text.h"
 
 /* Two values often add up to a third by chance, and no spreadsheet has more rows than this. */
 enum { LEAST_SUMMED = 3, MOST_SUMMED = 1 << 20 };

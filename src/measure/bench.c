@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "measure/functions.h"
 #include "measure/session.h"
 
@@ -99,7 +100,7 @@ static hop_status check_options(const bench_request *request)
                         "--native needs one rank for each node: %s has %" PRIu64
                         " nodes, and this job has %d rank%s",
                         topology->spec, topology->nodes, request->run.ranks->size,
-                        request->run.ranks->size == 1 ? "" : "s");
+                        plural((uint64_t)request->run.ranks->size));
     return HOP_OK;
 }
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/file.h"
+#include "base/csv.h"
 #include "base/results.h"
 
 static hop_status out_of_memory(hop_scope *scope)

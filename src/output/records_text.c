@@ -5,6 +5,7 @@
 
 #include "base/bits.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "output/records.h"
 #include "output/wrap.h"
 
@@ -14,11 +15,6 @@ typedef struct page {
     hop_scope *scope;
     FILE *out;
 } page;
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static void format_grouped(char *text, long long value)
 {

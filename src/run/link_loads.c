@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/bits.h"
+#include "base/csv.h"
 #include "base/file.h"
 #include "topology/names.h"
 

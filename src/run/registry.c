@@ -1,6 +1,7 @@
 #include "run/registry.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "algorithms/pram/programs.h"
 #include "algorithms/routing/router.h"
@@ -66,11 +67,12 @@ static size_t length_of(const void *list)
     return length;
 }
 
+/* In any letter case, as a spec names its family. */
 static const void *item_named(const void *list, const char *name)
 {
     const void *item;
     for (size_t i = 0; (item = item_of(list, i)); i++)
-        if (strcmp(heading_of(item).name, name) == 0)
+        if (strcasecmp(heading_of(item).name, name) == 0)
             break;
     return item;
 }

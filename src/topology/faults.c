@@ -6,6 +6,7 @@
 
 #include "base/bits.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "base/vector.h"
 #include "topology/names.h"
 

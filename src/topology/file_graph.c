@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/lines.h"
 #include "topology/formats/format.h"
 #include "topology/formats/stored.h"
 

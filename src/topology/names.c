@@ -8,8 +8,10 @@
 #include <strings.h>
 
 #include "base/bits.h"
+#include "base/csv.h"
 #include "base/number.h"
 #include "base/random.h"
+#include "base/text.h"
 #include "base/vector.h"
 #include "topology/faults.h"
 
@@ -90,7 +92,7 @@ static hop_id find_label(const hop_topology *whole, const char *text)
 /* Decimal, or binary after 0b. */
 static bool parse_id(const char *text, hop_id *id)
 {
-    if (strncasecmp(text, "0b", 2) != 0)
+    if (!starts_with(text, "0b"))
         return parse_unsigned(text, id) == NUMBER_OK;
     const char *const digits = text + 2;
     *id = strtoull(digits, NULL, 2); /* an overflow gives an id that no node has */
@@ -139,6 +141,17 @@ hop_status topology_parse_node(hop_scope *scope, const hop_topology *topology, c
     if (find_intact(topology_whole(topology), text) != HOP_NO_NODE)
         return hop_fail(scope, HOP_BAD_INPUT, "%s: node %s has failed (--fail-nodes)", where, text);
     return refuse_node(scope, topology_whole(topology), where, text);
+}
+
+hop_status topology_read_node(const hop_topology *topology, const table *in, size_t field,
+                              hop_id *node)
+{
+    const char *text = NULL;
+    HOP_TRY(table_text(in, field, &text));
+    text = csv_unguarded(text);
+    if ((*node = topology_find_node(topology, text)) != HOP_NO_NODE)
+        return HOP_OK; /* without the time that table_where takes */
+    return topology_parse_node(in->source->scope, topology, table_where(in), text, node);
 }
 
 /* A file's names may hold colons too, so each colon is tried in turn. */
@@ -313,18 +326,5 @@ bool node_set_has(const node_set *set, hop_id node)
 const char *random_count_text(const char *text)
 {
     static const char prefix[] = "random:";
-    return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
-char *next_list_item(char **list)
-{
-    char *const item = *list + strspn(*list, " ");
-    char *end = item;
-    for (int depth = 0; *end && (*end != ',' || depth > 0); end++)
-        depth += *item == '(' ? (*end == '(') - (*end == ')') : 0;
-    *list = *end ? end + 1 : NULL;
-    while (end > item && end[-1] == ' ')
-        end--;
-    *end = '\0';
-    return item;
+    return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }

@@ -4,6 +4,7 @@
 #define TOPOLOGY_NAMES_H
 
 #include "base/record.h"
+#include "base/table.h"
 #include "topology/topology.h"
 
 /* In a struct, so that a call can stand among printf's arguments. */
@@ -28,6 +29,9 @@ hop_id topology_find_node(const hop_topology *topology, const char *text);
 hop_status topology_parse_node(hop_scope *scope, const hop_topology *topology, const char *where,
                                const char *text, hop_id *node);
 
+/* The node in a field of a table's row, also as csv_write_field has written it. */
+hop_status topology_read_node(const hop_topology *topology, const table *in, size_t field,
+                              hop_id *node);
 /* Reads two nodes with a colon between them. */
 hop_status topology_parse_pair(hop_scope *scope, const hop_topology *topology, const char *where,
                                const char *text, hop_id ends[2]);
@@ -48,9 +52,5 @@ hop_id node_set_count_below(const node_set *set, hop_id node);
 
 /* The K of "random:K", or NULL for other text. */
 const char *random_count_text(const char *text);
-
-/* Cuts the first item, without blanks around it, off a list with commas; those of a label such as
- * (1,2) do not count. After the last item the list is NULL. */
-char *next_list_item(char **list);
 
 #endif

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/bits.h"
+#include "base/csv.h"
 #include "base/file.h"
 #include "scratch.h"
 #include "unit.h"

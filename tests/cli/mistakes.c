@@ -7,7 +7,7 @@
 #ifndef MISTAKE
 #define MISTAKE NONE
 #endif
-enum { NONE, INTERFACE, SIZE, NAME_TAKEN, NO_CHECK };
+enum { NONE, INTERFACE, SIZE, NAME_TAKEN, FAMILY_TAKEN, NO_CHECK };
 
 static void start(hop_node *node, void *state)
 {
@@ -73,7 +73,7 @@ static hop_id neighbor(const void *data, hop_id node, hop_port port)
 }
 
 static const hop_family broken = {.size = sizeof broken,
-                                  .name = "broken",
+                                  .name = MISTAKE == FAMILY_TAKEN ? "Ring" : "broken",
                                   .parameters = "N",
                                   .example = "broken:0",
                                   .create = create,

@@ -72,7 +72,8 @@ class Plugins(ShellCase):
 
     def test_what_is_no_plug_in_for_this_program_is_refused(self):
         for mistake, phrase in (("INTERFACE", "interface version 2"), ("SIZE", "sizeof"),
-                                ("NAME_TAKEN", "token is taken"), ("NO_CHECK", "needs .check")):
+                                ("NAME_TAKEN", "token is taken"), ("FAMILY_TAKEN", "Ring is taken"),
+                                ("NO_CHECK", "needs .check")):
             with self.subTest(mistake):
                 self.compile(MISTAKES, f"-DMISTAKE={mistake}")
                 self.refused("--plugin mine.so list", "mine.so", phrase)

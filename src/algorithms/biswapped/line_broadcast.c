@@ -5,7 +5,8 @@
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/shared_table.h"
 #include "base/bits.h"
-#include "base/file.h"
+#include "base/csv.h"
+#include "base/text.h"
 #include "engine/output.h"
 #include "engine/run.h"
 #include "topology/names.h"
@@ -161,7 +162,7 @@ static void print_node(const void *user, size_t index, FILE *out)
 
 static hop_status line_write(hop_run *run, void *data, const char *path)
 {
-    ((line_broadcast *)data)->separator = path_has_extension(path, ".csv") ? ',' : ' ';
+    ((line_broadcast *)data)->separator = ends_with(path, ".csv") ? ',' : ' ';
     return run_write_text(
         run, path,
         &(indexed_text){.count = hop_run_local_nodes(run), .user = data, .print = print_node});

@@ -8,7 +8,7 @@
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/biswapped/polynomial.h"
 #include "base/bits.h"
-#include "base/file.h"
+#include "base/text.h"
 #include "engine/consensus.h"
 #include "engine/output.h"
 
@@ -307,7 +307,7 @@ static void print_root(const void *user, size_t item, FILE *out)
 static hop_status roots_write(hop_run *run, void *data, const char *path)
 {
     const root_search *const self = data;
-    const root_list list = {self->roots, path_has_extension(path, ".csv") ? ',' : ' '};
+    const root_list list = {self->roots, ends_with(path, ".csv") ? ',' : ' '};
     const indexed_text text = {.count = run_placement(run)->rank == 0 ? self->given.degree : 0,
                                .user = &list,
                                .index = own_index,

@@ -4,7 +4,8 @@
 
 #include "algorithms/collectives/values.h"
 #include "base/bits.h"
-#include "base/file.h"
+#include "base/csv.h"
+#include "base/text.h"
 #include "engine/output.h"
 #include "engine/run.h"
 
@@ -177,7 +178,7 @@ static void print_answer(const void *user, size_t index, FILE *out)
 
 hop_status collective_write(hop_run *run, void *data, const char *path)
 {
-    const answer_file file = {data, path_has_extension(path, ".csv") ? ',' : '\t'};
+    const answer_file file = {data, ends_with(path, ".csv") ? ',' : '\t'};
     const indexed_text answers = {
         .count = hop_run_local_nodes(run), .user = &file, .print = print_answer};
     return run_write_text(run, path, &answers);

@@ -6,7 +6,7 @@
 #include "algorithms/mutex/contender.h"
 #include "algorithms/mutex/workload.h"
 #include "base/bits.h"
-#include "base/file.h"
+#include "base/csv.h"
 #include "engine/footprint.h"
 #include "engine/output.h"
 #include "engine/program.h"

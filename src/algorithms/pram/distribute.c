@@ -13,7 +13,7 @@
 #include "algorithms/node_sets.h"
 #include "algorithms/shared_table.h"
 #include "base/bits.h"
-#include "base/file.h"
+#include "base/csv.h"
 #include "engine/footprint.h"
 #include "engine/lockstep.h"
 #include "engine/output.h"

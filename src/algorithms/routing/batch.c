@@ -38,8 +38,6 @@ typedef struct pair_reader {
     uint64_t from_failed_nodes;
 } pair_reader;
 
-#define NO_FIELD SIZE_MAX
-
 static size_t field_headed(const table *in, const char *const *names)
 {
     for (size_t field = 0; field < in->count; field++)
@@ -71,16 +69,6 @@ static hop_status find_fields(const table *in, pair_reader *reader)
                       in->count);
 }
 
-static hop_status read_node(const table *in, size_t field, const endpoints *ends, hop_id *node)
-{
-    const char *text;
-    HOP_TRY(table_text(in, field, &text));
-    *node = topology_find_node(ends->intact, text);
-    if (*node != HOP_NO_NODE)
-        return HOP_OK;
-    return topology_parse_node(in->source->scope, ends->intact, table_where(in), text, node);
-}
-
 static hop_status refuse_node(const table *in, const endpoints *ends, hop_id node, const char *role,
                               bool among_sinks)
 {
@@ -99,8 +87,8 @@ static hop_status read_pair(void *user, const table *in, uint64_t row, item_batc
     if (row == 0)
         HOP_TRY(find_fields(in, reader));
     hop_id from, to;
-    HOP_TRY(read_node(in, reader->from_field, ends, &from));
-    HOP_TRY(read_node(in, reader->to_field, ends, &to));
+    HOP_TRY(topology_read_node(ends->intact, in, reader->from_field, &from));
+    HOP_TRY(topology_read_node(ends->intact, in, reader->to_field, &to));
     hop_parcel parcel = {topology_surviving_id(ends->topology, from),
                          topology_surviving_id(ends->topology, to), row};
     if (ends->kind != AT_TERMINALS) {

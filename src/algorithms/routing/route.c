@@ -7,7 +7,7 @@
 #include "algorithms/routing/batch.h"
 #include "algorithms/routing/latency.h"
 #include "base/bits.h"
-#include "base/file.h"
+#include "base/csv.h"
 #include "engine/footprint.h"
 #include "engine/input.h"
 #include "engine/output.h"

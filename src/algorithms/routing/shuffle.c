@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/bits.h"
+#include "base/text.h"
 #include "engine/lockstep.h"
 #include "engine/output.h"
 #include "engine/run.h"

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/file.h"
+#include "base/text.h"
 #include "engine/lockstep.h"
 #include "engine/output.h"
 #include "engine/run.h"
@@ -146,7 +146,7 @@ hop_status hop_keys_write(hop_run *run, hop_keys *keys, const char *path)
 {
     indexed_text text = {
         .count = keys_local_count(keys), .user = keys, .index = position_of, .print = print_line};
-    if (!path_has_extension(path, ".bin"))
+    if (!ends_with(path, ".bin"))
         return run_write_text(run, path, &text);
     hop_word *const words = hop_keys_words(keys);
     for (size_t i = 0; keys->type == KEY_REAL && i < text.count; i++)

@@ -6,9 +6,9 @@
 
 #include "algorithms/sorting/keys.h"
 #include "base/bits.h"
-#include "base/file.h"
 #include "base/number.h"
 #include "base/random.h"
+#include "base/text.h"
 #include "engine/input.h"
 #include "engine/lockstep.h"
 #include "engine/run.h"
@@ -28,7 +28,7 @@ static size_t drawn_per_block(const hop_run *run)
 static double estimate_keys(const char *path)
 {
     struct stat about;
-    if (!path_has_extension(path, ".bin"))
+    if (!ends_with(path, ".bin"))
         return estimate_rows(path);
     return stat(path, &about) == 0 ? (double)about.st_size / sizeof(hop_word) : 0;
 }
@@ -39,7 +39,7 @@ hop_status keys_check_options(const hop_run *run)
     const char *const path = hop_option_text(options, "input");
     if (!path)
         return options_refuse(options, "column", "without --input");
-    if (path_has_extension(path, ".bin"))
+    if (ends_with(path, ".bin"))
         HOP_TRY(options_refuse(options, "column", "to a .bin file"));
     return options_refuse(options, "keys-per-node", "with --input");
 }
@@ -224,9 +224,9 @@ static hop_status load(hop_run *run, hop_id blocks, bool on_nodes, hop_keys **lo
         return HOP_NO_RESOURCE;
     *keys = (hop_keys){
         .run = run, .type = (key_type)hop_option_choice(options, "key-type"), .blocks = blocks};
-    HOP_TRY(!path                              ? draw_keys(run, keys, on_nodes)
-            : path_has_extension(path, ".bin") ? read_binary(run, path, keys, on_nodes)
-                                               : read_text(run, path, keys, on_nodes));
+    HOP_TRY(!path                     ? draw_keys(run, keys, on_nodes)
+            : ends_with(path, ".bin") ? read_binary(run, path, keys, on_nodes)
+                                      : read_text(run, path, keys, on_nodes));
     if (keys->count == 0)
         hop_warn(hop_run_scope(run), "%s has no keys", path);
     keys->loaded_multiset = keys_multiset(keys);

@@ -6,6 +6,7 @@
 #include "analysis/paths.h"
 #include "base/file.h"
 #include "base/table.h"
+#include "base/text.h"
 #include "cli/graph_record.h"
 #include "output/picture.h"
 #include "run/placing.h"
@@ -31,11 +32,6 @@ typedef struct drawing {
     picture shown;
     record result;
 } drawing;
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 /* `text` is NULL after a failure. */
 static hop_status add_caption(drawing *self, const char *text)
@@ -165,9 +161,9 @@ static hop_status read_load(picture *shown, const table *in, bool *seen)
     hop_id ends[2] = {0};
     const char *names[2] = {NULL};
     for (size_t i = 0; i < 2; i++) {
-        HOP_TRY(table_text(in, table_field_headed(in, i ? "to" : "from", i), &names[i]));
-        HOP_TRY(topology_parse_node(in->source->scope, shown->topology, table_where(in),
-                                    csv_unguarded(names[i]), &ends[i]));
+        const size_t field = table_field_headed(in, i ? "to" : "from", i);
+        HOP_TRY(topology_read_node(shown->topology, in, field, &ends[i]));
+        names[i] = in->fields[field];
     }
     const uint32_t link = adjacency_link(&shown->graph, (uint32_t)ends[0], (uint32_t)ends[1]);
     if (link == NO_LINK)
@@ -209,7 +205,7 @@ static hop_status check(drawing *self)
     const char *const path = hop_option_text(given, "path");
     picture *const shown = &self->shown;
     if (!self->output ||
-        !(path_has_extension(self->output, ".svg") || strcmp(self->output, "/dev/stdout") == 0))
+        !(ends_with(self->output, ".svg") || strcmp(self->output, "/dev/stdout") == 0))
         return hop_fail(self->scope, HOP_BAD_INPUT, "draw writes SVG, and needs -o FILE.svg");
     if (hop_option_given(given, "ranks"))
         HOP_TRY(options_refuse(given, "bisection", "with --ranks, since both colour the nodes"));

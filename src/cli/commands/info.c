@@ -5,6 +5,7 @@
 #include "analysis/measures.h"
 #include "base/bits.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/graph_record.h"
 #include "output/records.h"

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/results.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "output/report/report.h"
 
@@ -29,9 +30,9 @@ static hop_status check_options(const invocation *call, const struct chart_form 
     if (!path)
         return hop_fail(call->scope, HOP_BAD_INPUT, "report needs -o FILE, such as -o report.html");
     for (size_t i = 0; i < COUNT_OF(forms); i++)
-        if (path_has_extension(path, forms[i].extension))
+        if (ends_with(path, forms[i].extension))
             *form = &forms[i];
-    if (!*form && !path_has_extension(path, ".html"))
+    if (!*form && !ends_with(path, ".html"))
         return hop_fail(call->scope, HOP_BAD_INPUT,
                         "-o %s: the name must end with .html, .svg, .csv or .tex", path);
     if (has_x != hop_option_given(call->options, "y") || (*form && !has_x))
@@ -58,8 +59,7 @@ static hop_status find_field(const report *page, const char *option, const char 
     }
     json_object_foreach (page->flat.columns, each, unused) {
         suggestion_offer(&best, each);
-        if (path_has_extension(each, ending) ||
-            (strstr(each, name) == each && each[strlen(name)] == '.'))
+        if (ends_with(each, ending) || (strstr(each, name) == each && each[strlen(name)] == '.'))
             matches[matches[0] != NULL] = each;
     }
     *field = matches[0];

@@ -10,6 +10,7 @@
 
 #include "base/lines.h"
 #include "base/number.h"
+#include "base/text.h"
 
 enum { MOST_PLAN_BYTES = 1 << 24, LONGEST_COMMAND = 1 << 12, MOST_BRACES = 64 };
 

@@ -4,16 +4,16 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/number.h"
+#include "base/text.h"
 
 enum { WANTED_TICKS = 6, MOST_POWERS = 9, LOG_SPAN = 50, BINARY_LOG_SPAN = 8 };
 
 axis axis_for(const char *field)
 {
     const bool seconds =
-        strncmp(field, "time.", 5) == 0 && !strstr(field, "error") && !strstr(field, "per_second");
-    const bool bytes = path_has_extension(field, "bytes");
+        starts_with(field, "time.") && !strstr(field, "error") && !strstr(field, "per_second");
+    const bool bytes = ends_with(field, "bytes");
     const axis_unit unit = seconds ? SECONDS : bytes ? BYTES : PLAIN_NUMBERS;
     return (axis){.unit = unit,
                   .binary = bytes || strcmp(field, "topology.nodes") == 0,

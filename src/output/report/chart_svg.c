@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "base/text.h"
 #include "base/xml.h"
 #include "output/report/axis.h"
 #include "output/report/chart.h"
@@ -89,7 +90,7 @@ static void write_text(FILE *out, double x, double y, int angle, const char *att
 static value_text label_of(const char *label, const char *field)
 {
     const char *const dot = strchr(field, '.');
-    const bool keeps_group = !dot || strncmp(field, "time.", 5) == 0 || strcmp(dot, ".spec") == 0;
+    const bool keeps_group = !dot || starts_with(field, "time.") || strcmp(dot, ".spec") == 0;
     value_text words;
     snprintf(words.text, sizeof words.text, "%s", label ? label : keeps_group ? field : dot + 1);
     for (char *at = words.text; (at = strpbrk(at, "._"));)

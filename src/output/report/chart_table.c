@@ -3,15 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "base/csv.h"
+#include "base/text.h"
 #include "output/report/chart.h"
 
 static value_text shortened(const char *text)
 {
     value_text shown;
-    size_t length = strnlen(text, sizeof shown.text - sizeof "…");
-    while ((text[length] & 0xC0) == 0x80) /* inside a UTF-8 character */
-        length--;
+    const size_t length = text_fitting(text, sizeof shown.text - sizeof "…");
     snprintf(shown.text, sizeof shown.text, "%.*s%s", (int)length, text, text[length] ? "…" : "");
     return shown;
 }

@@ -5,13 +5,8 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/file.h"
 #include "base/results.h"
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
+#include "base/text.h"
 
 static void add_derived(hop_scope *scope, const flat_records *flat, json_t *row, const char *field,
                         json_t *value)
@@ -110,7 +105,7 @@ static bool is_measured(const char *field)
 static bool is_seed(const char *field)
 {
     return strcmp(field, "seed") == 0 ||
-           (starts_with(field, "options.") && path_has_extension(field, "seed"));
+           (starts_with(field, "options.") && ends_with(field, "seed"));
 }
 
 /* What a run was asked to do, most telling first, and then what can change only its time. */

@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "base/results.h"
+#include "base/text.h"
 #include "base/xml.h"
 #include "output/page.h"
 
@@ -115,7 +116,7 @@ hop_status report_write(report *page, const chart *chosen)
 {
     const size_t count = json_array_size(page->flat.rows), unsound = rows_unsound(page->flat.rows);
     page_begin(page->out, page->title);
-    fprintf(page->out, "<p>%zu record%s. ", count, count == 1 ? "" : "s");
+    fprintf(page->out, "<p>%zu record%s. ", count, plural(count));
     if (unsound)
         fprintf(page->out,
                 "<b>%zu failed or gave a wrong answer</b>: see the table, where they "

@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "base/results.h"
+#include "base/text.h"
 #include "measure/fit.h"
 #include "output/report/report.h"
 
@@ -59,7 +60,7 @@ static const char *choose_x(const report *page, const json_t *rows)
     size_t most = 1;
     json_t *value = NULL;
     json_object_foreach (json_array_get(rows, 0), field, value) {
-        if (strncmp(field, "options.", 8) != 0 || !json_is_number(value) || strstr(field, "seed"))
+        if (!starts_with(field, "options.") || !json_is_number(value) || strstr(field, "seed"))
             continue;
         const size_t values = count_values(page, rows, field);
         if (values > most) {

@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "output/layout.h"
 #include "output/trace/writers.h"
 
@@ -28,7 +29,7 @@ static const struct trace_form {
 static const struct trace_form *form_of(const char *path)
 {
     for (size_t i = 0; i < COUNT_OF(forms); i++)
-        if (path_has_extension(path, forms[i].ending))
+        if (ends_with(path, forms[i].ending))
             return &forms[i];
     return NULL;
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "topology/formats/format.h"
 #include "topology/formats/words.h"
 

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/lines.h"
+#include "base/text.h"
 #include "topology/formats/format.h"
 #include "topology/names.h"
 

@@ -7,9 +7,9 @@
 #include <strings.h>
 
 #include "base/bits.h"
-#include "base/lines.h"
 #include "base/number.h"
 #include "base/record.h"
+#include "base/text.h"
 
 hop_status draft_fail(const graph_draft *draft, const char *format, ...)
 {

@@ -5,13 +5,12 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/file.h"
+#include "base/csv.h"
 #include "base/number.h"
 #include "base/table.h"
+#include "base/text.h"
 #include "topology/formats/format.h"
 #include "topology/names.h"
-
-#define NO_FIELD SIZE_MAX
 
 /* Above the rows, this turns off the search for slips among the names. */
 #define LITERAL_MARK "# Names are as written.\n"

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "topology/formats/format.h"
 #include "topology/formats/gml_tokens.h"
 #include "topology/names.h"

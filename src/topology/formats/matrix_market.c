@@ -5,6 +5,7 @@
 
 #include "base/bits.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "topology/formats/format.h"
 #include "topology/formats/words.h"
 

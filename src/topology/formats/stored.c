@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/lines.h"
+#include "base/text.h"
 
 static void *allocate(hop_scope *scope, vector *list, size_t count, size_t size)
 {
@@ -112,8 +112,7 @@ static hop_status drop_repeats(const graph_draft *draft, stored_graph *graph)
     graph->links.count = kept;
     if (repeats || draft->loops)
         hop_warn(draft->scope, "%s: dropped %" PRIu64 " loop%s and %" PRIu64 " repeated edge%s",
-                 draft->path, draft->loops, draft->loops == 1 ? "" : "s", repeats,
-                 repeats == 1 ? "" : "s");
+                 draft->path, draft->loops, plural(draft->loops), repeats, plural(repeats));
     return HOP_OK;
 }
 

@@ -8,7 +8,7 @@
 
 #include "algorithms/pram/programs.h"
 #include "base/bits.h"
-#include "base/file.h"
+#include "base/csv.h"
 #include "engine/run.h"
 #include "topology/names.h"
 #include "topology/spec.h"
