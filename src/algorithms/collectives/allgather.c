@@ -46,6 +46,12 @@ static void add_missing(const collective *self, relay *me, hop_id value, int pac
         me->missing[value / 32] ^= UINT32_C(1) << value % 32;
 }
 
+static hop_word next_value(const collective *self, const outlet *out)
+{
+    return lane_value(&out->values,
+                      self->kind->dual ? out->values.length - out->sent - 1 : out->sent);
+}
+
 /* Sends one packet on each link whose next value is complete. */
 static void send_ready(hop_node *node, void *state, uint64_t tag)
 {
@@ -57,7 +63,7 @@ static void send_ready(hop_node *node, void *state, uint64_t tag)
         const uint32_t left = out->values.length - out->sent;
         if (left == 0)
             continue;
-        const hop_word value = lane_value(&out->values, self->kind->dual ? left - 1 : out->sent);
+        const hop_word value = next_value(self, out);
         if (!is_complete(self, me, value))
             continue;
         hop_send(node, out->port,
@@ -66,6 +72,8 @@ static void send_ready(hop_node *node, void *state, uint64_t tag)
                                 .header = &value});
         out->sent++;
         me->has_timer |= left > 1;
+        if (left > 1)
+            __builtin_prefetch(me->values + next_value(self, out) * self->words);
     }
     if (me->has_timer)
         hop_set_timer(node, 1, 0);
