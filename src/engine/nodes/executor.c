@@ -139,13 +139,13 @@ void executor_close(executor *self)
         self->own_timers.items,
         self->own_packets.items,
         self->own_packet,
-        self->pool.cells.items,
         self->links,
         self->busy_queues.items,
         self->last_arrivals,
         self->waiting,
         self,
     };
+    cell_pool_close(&self->pool);
     calendar_free(scope, &self->calendar);
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         hop_free(scope, buffers[i]);

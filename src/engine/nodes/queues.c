@@ -24,6 +24,42 @@ void cell_release(cell_pool *pool, cell_id id)
     pool->first_free = id;
 }
 
+/* Long queues mostly hold runs of equal priorities. A cell that is made the child of the last of
+ * its run costs no work in the heap. This is a hint of where that one is, by queue and priority. */
+typedef struct tail {
+    const queue *line;
+    uint64_t order; /* which the cell no longer has once it has left */
+    cell_id id;
+} tail;
+
+enum { TAIL_BITS = 16, MANY_CELLS = 1 << 14 };
+
+#define NO_ORDER UINT64_MAX
+
+void cell_pool_close(cell_pool *pool)
+{
+    vector_free(pool->scope, &pool->cells);
+    hop_free(pool->scope, pool->tails);
+}
+
+static bool joins_its_run(cell_pool *pool, const queue *line, cell_id id)
+{
+    if (pool->cells.count < MANY_CELLS)
+        return false;
+    if (!pool->tails && !(pool->tails = hop_alloc(pool->scope, 1 << TAIL_BITS, sizeof(tail))))
+        return false;
+    cell *const added = cell_at(pool, id);
+    tail *const hint = &pool->tails[hop_hash((uintptr_t)line, added->priority) % (1 << TAIL_BITS)];
+    const tail last = *hint;
+    *hint = (tail){line, added->order, id};
+    cell *const parent = last.line == line ? cell_at(pool, last.id) : NULL;
+    if (!parent || parent->order != last.order || parent->priority != added->priority)
+        return false;
+    added->right = parent->left;
+    parent->left = id;
+    return true;
+}
+
 static bool leaves_before(const cell *one, const cell *other)
 {
     return one->priority != other->priority ? one->priority < other->priority
@@ -66,11 +102,13 @@ cell *queue_push(cell_pool *pool, queue *line, uint64_t priority)
         return NULL;
     cell *const added = cell_at(pool, id);
     *added = (cell){.priority = priority, .order = pool->pushed++};
-    if (pool->prioritized) {
-        line->first = line->first ? pair_up(pool, line->first, id) : id;
-    } else {
-        *(line->first ? &cell_at(pool, line->last)->left : &line->first) = id;
+    if (!line->first) {
+        line->first = line->last = id;
+    } else if (!pool->prioritized) {
+        cell_at(pool, line->last)->left = id;
         line->last = id;
+    } else if (!joins_its_run(pool, line, id)) {
+        line->first = pair_up(pool, line->first, id);
     }
     return added;
 }
@@ -78,7 +116,8 @@ cell *queue_push(cell_pool *pool, queue *line, uint64_t priority)
 cell_id queue_pop(const cell_pool *pool, queue *line)
 {
     const cell_id id = line->first;
-    const cell *const next = cell_at(pool, id);
+    cell *const next = cell_at(pool, id);
+    next->order = NO_ORDER;
     line->first = pool->prioritized ? join_siblings(pool, next->left) : next->left;
     return id;
 }

@@ -23,6 +23,7 @@ typedef struct cell_pool {
     vector cells;
     cell_id first_free;
     uint64_t pushed;
+    struct tail *tails; /* once many cells wait by priority */
 } cell_pool;
 
 /* A list in the order sent, or with priorities a pairing heap. */
@@ -40,6 +41,8 @@ static ALWAYS_INLINE void cell_prefetch(const cell_pool *pool, cell_id id)
     __builtin_prefetch(cell_at(pool, id));
     __builtin_prefetch((const char *)cell_at(pool, id) + pool->cell_size - 1);
 }
+
+void cell_pool_close(cell_pool *pool);
 
 /* Adds a cell, whose packet the caller fills; NULL after recording a failure. Cells may move. */
 cell *queue_push(cell_pool *pool, queue *line, uint64_t priority);
