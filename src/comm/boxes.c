@@ -161,3 +161,11 @@ bool exchange_boxes(exchange *x, uint64_t bound)
         }
     return false;
 }
+
+void exchange_free_boxes(exchange *x)
+{
+    for (int peer = 0; peer < x->peer_count; peer++) {
+        vector_free(x->ranks->scope, &x->outbox[peer]);
+        vector_free(x->ranks->scope, &x->inbox[peer]);
+    }
+}

@@ -53,4 +53,7 @@ void exchange_spans(exchange *x, size_t longest);
  * False means that nothing came, and that the inboxes are not to be read. */
 bool exchange_boxes(exchange *x, uint64_t bound);
 
+/* Not collective. The boxes otherwise keep the size of the largest step. */
+void exchange_free_boxes(exchange *x);
+
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/bits.h"
+#include "engine/footprint.h"
 #include "engine/program.h"
 #include "engine/routed.h"
 #include "engine/routes.h"
@@ -213,6 +214,6 @@ void freight_expect_memory(hop_run *run, double crates)
                               2 * (double)topology->nodes * sizeof(size_t) +
                               routes_bytes(topology) +
                               (runs_fast(run) ? routed_fast_bytes(topology, moving, queued)
-                                              : program_bytes(topology, moving, queued, 3)),
+                                              : phase_bytes(run, moving, queued, 3)),
                           0);
 }

@@ -6,10 +6,6 @@
 
 #include "engine/network.h"
 
-/* For hop_run_expect_memory: the executor's own bytes on all ranks together, when at most
- * `moving` packets cross links in one step and `queued` wait. `words` includes the header. */
-double program_bytes(const hop_topology *topology, double moving, double queued, double words);
-
 /* For states that grow during a phase. A failed allocation in it ends the phase. */
 hop_scope *node_scope(const hop_node *node);
 

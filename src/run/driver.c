@@ -212,6 +212,7 @@ hop_status driver_finish(driver *self)
 {
     hop_run *const run = &self->run;
     const double start = seconds_now();
+    exchange_free_boxes(&physical_network(run)->exchange);
     HOP_TRY(run->algorithm->check(run, self->data));
     HOP_TRY(agree_on_verdict(run));
     self->seconds.verify = seconds_now() - start;

@@ -9,6 +9,10 @@
 
 enum { MOST_RANKS = 1 << 20, MOST_COUNTED_SLOTS = 1 << 25, SAMPLES = 1 << 21 };
 
+/* What a rank with peers holds more than a process alone: the MPI library's shared segments, over
+ * 3 MB with Open MPI, and the exchange's own buffers. */
+enum { BYTES_FOR_PEERS = 4 << 20 };
+
 const hop_option dry_run_options[] = {
     {.name = "dry-run",
      .kind = HOP_FLAG,
@@ -156,6 +160,8 @@ hop_status dry_run(driver *self, const run_request *request)
     uint64_t peaks = 0;
     HOP_TRY(memory_peak(request->ranks, &peaks));
     process.while_preparing = (double)peaks - process.resident * (request->ranks->size - 1);
+    if (ranks > 1 && request->ranks->size == 1)
+        process.resident += BYTES_FOR_PEERS;
     if (planners->rank == 0)
         record_job(&self->run, per_host, process);
     return scope->status;

@@ -65,18 +65,22 @@ static hop_status choose_model(const hop_options *options, network *net)
 
 static hop_status plan_host(const run_request *request, hop_run *run)
 {
-    const hop_topology *const host = request->host;
     carrier *const ferry = run->network.carrier =
         hop_alloc(request->ranks->scope, 1, sizeof *ferry);
     if (!ferry)
         return HOP_NO_RESOURCE;
-    ferry->host = plain_network(request, host);
+    ferry->host = plain_network(request, request->host);
+    return HOP_OK;
+}
+
+static void expect_host_memory(const run_request *request, hop_run *run)
+{
+    const hop_topology *const host = request->host;
     const double guests = (double)request->topology->nodes;
     /* On the host a packet is two addresses, the guest's envelope, and usually two words. */
-    const double carried = program_bytes(host, guests, meeting_packets(host, guests), 2 + 2 + 2);
+    const double carried = host_phase_bytes(run, guests, meeting_packets(host, guests), 2 + 2 + 2);
     hop_run_expect_memory(run, routes_bytes(host) + carried,
                           embedding_bytes(request->topology, host) + 2 * guests * sizeof(int));
-    return HOP_OK;
 }
 
 static hop_status plan_trace(hop_run *run)
@@ -99,6 +103,8 @@ hop_status networks_plan(const run_request *request, hop_run *run)
     network *const physical = physical_network(run);
     HOP_TRY(choose_model(options, physical));
     physical->counts_link_loads = counts_link_loads(options);
+    if (request->host)
+        expect_host_memory(request, run);
     const double link_words = physical->counts_link_loads + (physical->model.jitter > 0);
     hop_run_expect_memory(run,
                           link_words * network_link_slots(physical->topology) * sizeof(uint64_t),

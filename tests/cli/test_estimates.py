@@ -20,6 +20,13 @@ class Estimates(Case):
                                   for option in ("--dry-run", ""))
                 self.assertAlmostEqual(estimate / peak, 1, delta=0.25)
 
+    def test_long_packets_between_ranks_are_counted(self):
+        for line in "allreduce line:2 --words 1000000", "broadcast line:2 --words 1000000":
+            with self.subTest(line):
+                estimate = self.record(f"run {line} --dry-run --ranks 2")["machine"]["peak_bytes"]
+                peak = self.record(f"run {line}", ranks=2)["machine"]["peak_bytes"]
+                self.assertAlmostEqual(estimate / peak, 1, delta=0.25)
+
     def test_dense_networks_need_no_memory_for_each_link(self):
         for line in "route crossbar:100000 --router crossbar", "scan complete:100000":
             with self.subTest(line):

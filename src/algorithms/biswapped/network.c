@@ -23,13 +23,12 @@ void biswapped_expect_memory(const biswapped *net, footprint peak)
 {
     const hop_topology *const topology = hop_run_topology(net->run);
     const double nodes = (double)topology->nodes;
-    const double packets =
-        phase_bytes(net->run, nodes * peak.moving_packets, nodes * peak.queued_packets,
-                    peak.packet_words + SPREAD_HEADER_WORDS);
-    /* The parts lie on different ranks, and a packet between two is in a buffer of each. */
-    const double swapped = run_placement(net->run)->ranks > 1 ? nodes * peak.swapped_packets : 0;
-    const double buffers = phase_bytes(net->run, swapped, 0, peak.packet_words) -
-                           phase_bytes(net->run, fmin(swapped, 1), 0, 0);
+    const double moving = nodes * peak.moving_packets;
+    const double packets = phase_bytes(net->run, moving, nodes * peak.queued_packets,
+                                       peak.packet_words + SPREAD_HEADER_WORDS);
+    /* The parts lie on different ranks. */
+    const double buffers =
+        crossing_bytes(net->run, nodes * peak.swapped_packets, moving, peak.packet_words);
     const double trees = (double)peak.trees * (double)net->size * sizeof(uint32_t);
     hop_run_expect_memory(net->run, nodes * (double)peak.state_size + packets + buffers,
                           trees + adjacency_bytes(topology->factor));

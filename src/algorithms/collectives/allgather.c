@@ -149,7 +149,7 @@ static hop_status plan(const collective *self)
     const double node_bytes = partials + (double)(missing_length(self) * sizeof(uint32_t));
     hop_run_expect_memory(self->run,
                           nodes * node_bytes + links * sizeof(outlet) +
-                              phase_bytes(self->run, links, 0, self->words + 1.0),
+                              direct_phase_bytes(self->run, links, 0, self->words + 1.0),
                           adjacency_bytes(self->topology) + lanes_bytes(self));
     return HOP_OK;
 }

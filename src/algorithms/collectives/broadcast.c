@@ -156,15 +156,21 @@ static double untouched_bytes(const collective *self)
 {
     if (self->kind->combines != COMBINES_NONE || !topology_is(self->topology, "hypercube"))
         return 0;
-    return (phase_bytes(self->run, 1, 0, 0) - phase_bytes(self->run, 0, 0, 0)) / 2;
+    return queues_every_packet(self->run) ? link_queues_bytes(self->topology) / 2 : 0;
 }
 
 static hop_status plan_tree(const collective *self)
 {
     const hop_topology *const topology = self->topology;
     const double nodes = (double)topology->nodes;
-    const double running = nodes * sizeof(tree_node) - untouched_bytes(self) +
-                           phase_bytes(self->run, moving_packets(self), 0, self->words);
+    const double moving = moving_packets(self);
+    /* The tree joins all ranks, and an allreduce passes it in both directions. */
+    const bool both_ways = self->method == &allreduce_method;
+    const double joining = (fmin(run_placement(self->run)->ranks, nodes) - 1) * (both_ways ? 2 : 1);
+    const double engine = both_ways ? phase_bytes(self->run, moving, 0, self->words)
+                                    : direct_phase_bytes(self->run, moving, 0, self->words);
+    const double running = nodes * sizeof(tree_node) - untouched_bytes(self) + engine +
+                           crossing_bytes(self->run, joining, moving, self->words);
     /* This search is over before the states and the engine take their memory. */
     const double searching =
         searches_by_delay(self) ? adjacency_bytes(topology) + weighted_bytes(topology) : 0;

@@ -96,6 +96,6 @@ void journeys_expect_memory(const collective *self, itinerary plan, double movin
     const double address = plan.routed ? 2 : 0, words = address + header_words(plan) + self->words;
     hop_run_expect_memory(self->run,
                           (double)self->topology->nodes * sizeof(buffers) +
-                              phase_bytes(self->run, moving, queued, words),
+                              direct_phase_bytes(self->run, moving, queued, words),
                           0);
 }

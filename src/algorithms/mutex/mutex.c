@@ -68,7 +68,7 @@ static double engine_bytes(const hop_run *run, const mutex *self, double letters
     if (rules->merges)
         return phase_bytes(run, letters / 2, 0, words) + merging_bytes(rules);
     /* What the first wait adds: a queue for each link, unless the model has needed those anyway. */
-    const double all_queues = phase_bytes(run, 1, 1, words) - phase_bytes(run, 1, 0, words);
+    const double all_queues = queues_every_packet(run) ? 0 : link_queues_bytes(rules->topology);
     return phase_bytes(run, rules->topology->ports, letters, words) - all_queues * 3 / 4;
 }
 

@@ -2,7 +2,6 @@
 #include "base/bits.h"
 #include "engine/footprint.h"
 #include "engine/lockstep/executors.h"
-#include "engine/nodes/executor.h"
 #include "engine/routes.h"
 #include "engine/run.h"
 
@@ -94,13 +93,11 @@ void columns_expect_memory(hop_run *run, size_t state_words)
         hop_run_expect_memory(run, states + routed + routes_bytes(topology), 0);
     } else {
         const double packets = host->style == CROSS_ON_THE_WAY ? 2 : 1;
-        const double queued = model_is_plain(run_model(run)) ? 0 : packets * columns;
-        /* Across some bit all packets change ranks, through an outbox and an inbox. */
-        const double boxes =
-            run_placement(run)->ranks > 1 ? 2 * (states + columns * sizeof(envelope)) : 0;
+        const double moving = packets * columns;
+        /* Across some bit all columns' packets change ranks. */
         hop_run_expect_memory(run,
-                              packets * states + boxes +
-                                  program_bytes(topology, packets * columns, queued, words),
+                              packets * states + phase_bytes(run, moving, 0, words) +
+                                  crossing_bytes(run, columns, moving, words),
                               0);
     }
 }

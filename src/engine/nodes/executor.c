@@ -13,18 +13,6 @@ enum { FIRST_WINDOW = 4 };
 
 enum { FEW_AWAKE = 128 }; /* nodes, whose order in memory does not matter */
 
-double program_bytes(const hop_topology *topology, double moving, double queued, double words)
-{
-    const double nodes = (double)topology->nodes;
-    const double packet = sizeof(envelope) + (words < 1 ? 1 : words) * sizeof(hop_word);
-    const double awake = moving < nodes ? moving : nodes;
-    const double inboxes = 2 * ((nodes + awake) * sizeof(uint32_t) + moving * packet);
-    if (queued == 0)
-        return inboxes;
-    return inboxes + network_link_slots(topology) * sizeof(link_state) +
-           queued * (sizeof(cell) + packet);
-}
-
 static void ignore_start(hop_node *node, void *state)
 {
     (void)node, (void)state;
