@@ -69,9 +69,7 @@ hop_status adjacency_build(hop_scope *scope, const hop_topology *topology, adjac
 
 void adjacency_free(hop_scope *scope, adjacency *graph)
 {
-    hop_free(scope, graph->first);
-    hop_free(scope, graph->neighbors);
-    hop_free(scope, graph->ports);
+    FREE_ALL(scope, graph->first, graph->neighbors, graph->ports);
     *graph = (adjacency){0};
 }
 

@@ -257,9 +257,7 @@ hop_status embedding_anneal(hop_scope *scope, const embedding *placed)
     static const double heats[] = {0.1, 4, 0.5};
     for (size_t i = 0; i < COUNT_OF(heats) && self.best_dilation > 1; i++)
         anneal(&self, heats[i]);
-    void *const arrays[] = {self.usable, self.table, self.seat_of, self.host_of, self.occupant};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        hop_free(scope, arrays[i]);
+    FREE_ALL(scope, self.usable, self.table, self.seat_of, self.host_of, self.occupant);
     adjacency_free(scope, &self.guest);
     adjacency_free(scope, &self.host);
     return HOP_OK;

@@ -195,9 +195,6 @@ hop_status bisection_congest(hop_scope *scope, const adjacency *graph, uint64_t 
         }
     }
     search_close(scope, &self.bfs);
-    hop_free(scope, self.reverse);
-    hop_free(scope, self.weight);
-    hop_free(scope, self.load);
-    hop_free(scope, self.passing);
+    FREE_ALL(scope, self.reverse, self.weight, self.load, self.passing);
     return HOP_OK;
 }

@@ -144,9 +144,7 @@ hop_status cut_refine(hop_scope *scope, const adjacency *graph, uint32_t ones, u
     for (unsigned pass = 0; pass < MOST_PASSES && run_pass(&self); pass++)
         continue;
     *work += self.work;
-    hop_free(scope, self.candidates);
-    hop_free(scope, self.lists[0]);
-    hop_free(scope, self.moves);
+    FREE_ALL(scope, self.candidates, self.lists[0], self.moves);
     return HOP_OK;
 }
 

@@ -90,12 +90,11 @@ static hop_status route_edge(edge_router *self, hop_id one, hop_id other)
     self->quality->dilation = max_u64(self->quality->dilation, hops);
     self->quality->stretched_edges += hops > 1;
     for (size_t i = 0; i < hops; i++) {
-        uint64_t *const edge = vector_extend(scope, &self->crossed, 1, sizeof *edge);
-        if (!edge)
-            return HOP_NO_RESOURCE;
         const hop_id low = min_u64(path[i], path[i + 1]), high = max_u64(path[i], path[i + 1]);
-        *edge = host->nodes <= UINT32_MAX ? low << 32 | high
-                                          : low * host->ports + topology_port_to(host, low, high);
+        const uint64_t edge = host->nodes <= UINT32_MAX
+                                  ? low << 32 | high
+                                  : low * host->ports + topology_port_to(host, low, high);
+        HOP_TRY(vector_append(scope, &self->crossed, &edge, sizeof edge));
     }
     return HOP_OK;
 }

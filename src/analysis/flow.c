@@ -45,12 +45,8 @@ hop_status flow_open(hop_scope *scope, const adjacency *graph, disjointness kind
 
 void flow_close(flow *paths)
 {
-    hop_free(paths->scope, paths->reverse);
-    hop_free(paths->scope, paths->is_sink);
-    hop_free(paths->scope, paths->carries);
-    hop_free(paths->scope, paths->occupied);
-    hop_free(paths->scope, paths->visits);
-    hop_free(paths->scope, paths->queue);
+    FREE_ALL(paths->scope, paths->reverse, paths->is_sink, paths->carries, paths->occupied,
+             paths->visits, paths->queue);
     vector_free(paths->scope, &paths->used);
 }
 
@@ -157,10 +153,8 @@ static bool augment(flow *paths, uint32_t goal)
         } else if (paths->carries[paths->reverse[step->link]]) {
             paths->carries[paths->reverse[step->link]] = false;
         } else {
-            uint32_t *const used = vector_extend(paths->scope, &paths->used, 1, sizeof *used);
-            if (!used)
+            if (vector_append(paths->scope, &paths->used, &step->link, sizeof step->link) != HOP_OK)
                 return false;
-            *used = step->link;
             paths->carries[step->link] = true;
         }
         state = step->from;
@@ -196,10 +190,7 @@ hop_status flow_take_path(flow *paths, vector *nodes)
             ((const hop_id *)nodes->items)[seen->from] == node)
             nodes->count = seen->from;
         *seen = (visit){.stamp = paths->stamp, .from = (uint32_t)nodes->count};
-        hop_id *const last = vector_extend(paths->scope, nodes, 1, sizeof *last);
-        if (!last)
-            return HOP_NO_RESOURCE;
-        *last = node;
+        HOP_TRY(vector_append(paths->scope, nodes, &(hop_id){node}, sizeof(hop_id)));
         if (paths->is_sink[node])
             return HOP_OK;
         uint32_t link = paths->graph->first[node];

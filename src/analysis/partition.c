@@ -164,9 +164,7 @@ hop_status partition_graph(hop_scope *scope, const adjacency *graph,
         part_of[node] = 0;
     }
     HOP_TRY(divide(&self, 0, request->parts));
-    hop_free(scope, self.order);
-    hop_free(scope, self.index);
-    hop_free(scope, self.side);
+    FREE_ALL(scope, self.order, self.index, self.side);
     adjacency_free(scope, &self.room);
     return HOP_OK;
 }

@@ -6,8 +6,6 @@
 
 #include <metis.h>
 
-#include "base/bits.h"
-
 bool partitioner_available(void)
 {
     return true;
@@ -98,10 +96,8 @@ hop_status partitioner_cut(hop_scope *scope, const adjacency *graph, uint32_t on
         cut_clusters(&self, (real_t)ones / (real_t)graph->nodes, method.seed, parts);
     for (uint32_t node = 0; node < graph->nodes; node++)
         side[node] = parts[self.cluster_of[node]] != 0;
-    void *const arrays[] = {self.members,   self.cluster_of, self.sizes, self.first,
-                            self.neighbors, self.weights,    parts};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        hop_free(scope, arrays[i]);
+    FREE_ALL(scope, self.members, self.cluster_of, self.sizes, self.first, self.neighbors,
+             self.weights, parts);
     if (outcome != METIS_OK)
         return hop_fail(scope, HOP_NO_RESOURCE, "METIS could not cut the graph (its error %d)",
                         outcome);

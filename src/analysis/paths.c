@@ -12,11 +12,7 @@ static hop_status append(hop_scope *scope, vector *path, hop_id node)
     if (path->count == PATH_MOST_NODES)
         return hop_fail(scope, HOP_NO_RESOURCE, "the path is longer than the limit of %d nodes",
                         PATH_MOST_NODES);
-    hop_id *const last = vector_extend(scope, path, 1, sizeof *last);
-    if (!last)
-        return HOP_NO_RESOURCE;
-    *last = node;
-    return HOP_OK;
+    return vector_append(scope, path, &node, sizeof node);
 }
 
 bool pathfinder_has_rule(const hop_topology *topology, bool shortest)

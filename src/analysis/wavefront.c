@@ -39,9 +39,7 @@ wavefront *wavefront_open(hop_scope *scope, const adjacency *graph)
 
 void wavefront_close(hop_scope *scope, wavefront *wave)
 {
-    hop_free(scope, wave->seen);
-    hop_free(scope, wave->front);
-    hop_free(scope, wave);
+    FREE_ALL(scope, wave->seen, wave->front, wave);
 }
 
 void wavefront_cluster(wavefront *wave, uint32_t *sources, uint32_t count)

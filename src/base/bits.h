@@ -1,9 +1,10 @@
-/* Small integer functions. */
+/* Small functions on words, and hints to the compiler. */
 #ifndef BASE_BITS_H
 #define BASE_BITS_H
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -73,6 +74,35 @@ static inline uint64_t rotate_left(uint64_t x, unsigned places, unsigned width)
 static inline uint64_t rotate_right(uint64_t x, unsigned places, unsigned width)
 {
     return rotate_left(x, width - places, width);
+}
+
+/* A double's bits as a word, and back. */
+static inline uint64_t word_of_real(double real)
+{
+    uint64_t word;
+    memcpy(&word, &real, sizeof word);
+    return word;
+}
+
+static inline double real_of_word(uint64_t word)
+{
+    double real;
+    memcpy(&real, &word, sizeof real);
+    return real;
+}
+
+/* How many of the ascending values are below the limit. */
+static inline size_t count_below(const uint64_t *values, size_t count, uint64_t limit)
+{
+    size_t low = 0;
+    while (low < count) {
+        const size_t middle = low + (count - low) / 2;
+        if (values[middle] < limit)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
 }
 
 /* For qsort and bsearch. */

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,4 +61,15 @@ byte_text format_bytes(double bytes)
     snprintf(result.text, sizeof result.text, bytes < 100 ? "%.3g %s" : "%.4g %s",
              bytes < 100 ? bytes : round(bytes), units[unit]);
     return result;
+}
+
+void print_real(FILE *out, double value)
+{
+    char text[32];
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (strtod(text, NULL) == value)
+            break;
+    }
+    fputs(text, out);
 }

@@ -104,10 +104,7 @@ hop_status options_set(hop_options *options, const char *name, const char *text)
         return refuse_unknown(options, name);
     if (value->given.count > 0 && !value->option->repeats)
         return hop_fail(options->scope, HOP_BAD_INPUT, "--%s is given twice", name);
-    const char **const slot = vector_extend(options->scope, &value->given, 1, sizeof *slot);
-    if (!slot)
-        return HOP_NO_RESOURCE;
-    *slot = text;
+    HOP_TRY(vector_append(options->scope, &value->given, &text, sizeof text));
     return read_value(options->scope, value, text);
 }
 
@@ -118,13 +115,13 @@ hop_status options_refuse(const hop_options *options, const char *name, const ch
     return hop_fail(options->scope, HOP_BAD_INPUT, "--%s does not apply %s", name, when);
 }
 
-static json_t *json_of(const option_value *value)
+static json_t *json_of(hop_scope *scope, const option_value *value)
 {
     const char *const *const texts = value->given.items;
     if (value->given.count > 1) {
         json_t *const list = json_array();
         for (size_t i = 0; i < value->given.count; i++)
-            json_array_append_new(list, json_user_text(texts[i]));
+            json_push(scope, list, json_user_text(texts[i]));
         return list;
     }
     switch (value->option->kind) {
@@ -152,7 +149,7 @@ void options_record(const hop_options *options, const hop_option *list, bool wit
             continue;
         char path[128];
         snprintf(path, sizeof path, "options.%s", option->name);
-        record_set(out, path, json_of(value));
+        record_set(out, path, json_of(out->scope, value));
     }
 }
 
@@ -191,4 +188,15 @@ const char *hop_option_nth(const hop_options *options, const char *name, size_t 
     if (!value || index >= value->given.count)
         return NULL;
     return ((const char *const *)value->given.items)[index];
+}
+
+bool option_is(const hop_options *options, const char *name, const char *word)
+{
+    const char *const text = hop_option_text(options, name);
+    return text && strcmp(text, word) == 0;
+}
+
+uint64_t option_count_or(const hop_options *options, const char *name, uint64_t otherwise)
+{
+    return hop_option_given(options, name) ? hop_option_count(options, name) : otherwise;
 }

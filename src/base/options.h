@@ -27,6 +27,11 @@ hop_status options_declare(hop_options *options, const hop_option *list);
 /* `text` is NULL for a flag, and must last as long as the options. */
 hop_status options_set(hop_options *options, const char *name, const char *text);
 
+/* Whether an option's value, given or by default, is this word. */
+bool option_is(const hop_options *options, const char *name, const char *word);
+/* For a count whose default depends on the run. */
+uint64_t option_count_or(const hop_options *options, const char *name, uint64_t otherwise);
+
 /* Refuses an option that was given although it has no effect: "--NAME does not apply WHEN". */
 hop_status options_refuse(const hop_options *options, const char *name, const char *when);
 

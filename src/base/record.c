@@ -12,11 +12,27 @@ static void release(void *value)
     json_decref(value);
 }
 
+hop_status json_out_of_memory(hop_scope *scope)
+{
+    return hop_fail(scope, HOP_NO_RESOURCE, "out of memory for the records");
+}
+
 json_t *json_keep(hop_scope *scope, json_t *value)
 {
     if (!value)
-        hop_fail(scope, HOP_NO_RESOURCE, "out of memory for records");
+        json_out_of_memory(scope);
     return value && scope_defer(scope, release, value) == HOP_OK ? value : NULL;
+}
+
+hop_status json_push(hop_scope *scope, json_t *array, json_t *value)
+{
+    return json_array_append_new(array, value) == 0 ? HOP_OK : json_out_of_memory(scope);
+}
+
+hop_status json_put(hop_scope *scope, json_t *object, const char *key, json_t *value)
+{
+    return json_object_set_new_nocheck(object, key, value) == 0 ? HOP_OK
+                                                                : json_out_of_memory(scope);
 }
 
 hop_status record_open(hop_scope *scope, const char *command, record *out)

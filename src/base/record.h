@@ -27,6 +27,11 @@ void record_flag(const record *out, const char *path, bool value);
 
 /* Has the scope release a new value, and returns it; NULL, after failing the scope, for NULL. */
 json_t *json_keep(hop_scope *scope, json_t *value);
+/* Both take over the reference to `value`, and fail the scope for lack of memory, of which a NULL
+ * in any argument is a sign. */
+hop_status json_push(hop_scope *scope, json_t *array, json_t *value);
+hop_status json_put(hop_scope *scope, json_t *object, const char *key, json_t *value);
+hop_status json_out_of_memory(hop_scope *scope);
 
 bool text_is_utf8(const char *text);
 

@@ -17,8 +17,7 @@ static hop_status read_line(const line_reader *in, const char *line, json_t *rec
     if (!value)
         return lines_fail(in, "not a record (%s); write records with --format json, one a line",
                           excerpt_of(error.text).text);
-    if (json_array_append_new(records, value) != 0)
-        return hop_fail(in->scope, HOP_NO_RESOURCE, "out of memory for records");
+    HOP_TRY(json_push(in->scope, records, value));
     if (!json_is_integer(json_object_get(value, "schema")))
         return lines_fail(in, "not a record of hopstep: it has no `schema`");
     if (json_array_size(records) > RESULTS_MOST_RECORDS)

@@ -35,6 +35,11 @@ hop_status scope_defer(hop_scope *scope, void (*release)(void *), void *resource
  * failure the old memory is still valid. */
 void *scope_resize(hop_scope *scope, void *memory, size_t count, size_t size);
 
+/* hop_free for each of several blocks. */
+#define FREE_ALL(scope, ...) \
+    scope_free_all(scope, (void *[]){__VA_ARGS__}, sizeof((void *[]){__VA_ARGS__}) / sizeof(void *))
+void scope_free_all(hop_scope *scope, void *const *blocks, size_t count);
+
 /* After work that has freed much memory in small pieces, which the C library would otherwise keep
  * beside the large arrays of a run. */
 void return_freed_memory(void);

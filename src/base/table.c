@@ -5,7 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/bits.h"
 #include "base/number.h"
 #include "base/sample.h"
 #include "base/text.h"

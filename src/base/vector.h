@@ -2,6 +2,8 @@
 #ifndef BASE_VECTOR_H
 #define BASE_VECTOR_H
 
+#include <string.h>
+
 #include "base/scope.h"
 
 /* A zeroed vector is empty. Every call on one vector passes the same item size. */
@@ -25,6 +27,17 @@ static inline void *vector_extend(hop_scope *scope, vector *list, size_t extra, 
     void *const first = (char *)list->items + list->count * size;
     list->count += extra;
     return first;
+}
+
+/* Appends a copy of one item. */
+static inline hop_status vector_append(hop_scope *scope, vector *list, const void *item,
+                                       size_t size)
+{
+    void *const added = vector_extend(scope, list, 1, size);
+    if (!added)
+        return HOP_NO_RESOURCE;
+    memcpy(added, item, size);
+    return HOP_OK;
 }
 
 #endif

@@ -64,11 +64,11 @@ static hop_status keep_record(void *user, const record *result)
     hop_context *const context = user;
     const size_t length = json_dumpb(result->root, NULL, 0, 0);
     if (length == 0 || !vector_reserve(&context->scope, &context->records, length + 2, 1))
-        return hop_fail(result->scope, HOP_NO_RESOURCE, "out of memory for the records");
+        return json_out_of_memory(result->scope);
     char *const end = (char *)context->records.items + context->records.count;
     if (json_dumpb(result->root, end, length, 0) != length) {
         *end = '\0';
-        return hop_fail(result->scope, HOP_NO_RESOURCE, "out of memory for the records");
+        return json_out_of_memory(result->scope);
     }
     memcpy(end + length, "\n", 2);
     context->records.count += length + 1;

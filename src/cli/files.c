@@ -8,10 +8,7 @@
 
 static hop_status add_file(hop_scope *scope, vector *files, named_file file)
 {
-    named_file *const slot = vector_extend(scope, files, 1, sizeof *slot);
-    if (slot)
-        *slot = file;
-    return scope->status;
+    return vector_append(scope, files, &file, sizeof file);
 }
 
 /* A topology may be a file, also after a family's name as in bsn:group.edges. */

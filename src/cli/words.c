@@ -64,11 +64,7 @@ static hop_status take_word(const reading *pass, poptContext parser, int code)
         return hop_fail(scope, HOP_NO_RESOURCE, "out of memory for the command line");
     if (option)
         return pass->values ? options_set(pass->values, option->name, text) : HOP_OK;
-    const char **const slot =
-        pass->arguments ? vector_extend(scope, pass->arguments, 1, sizeof *slot) : NULL;
-    if (slot)
-        *slot = text;
-    return scope->status;
+    return pass->arguments ? vector_append(scope, pass->arguments, &text, sizeof text) : HOP_OK;
 }
 
 static hop_status take_words(const reading *pass, poptContext parser)

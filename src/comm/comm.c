@@ -180,9 +180,7 @@ static hop_status deal_in_order(const comm *ranks, const void *items, const uint
                   ranks->handle);
     MPI_Type_free(&item);
     *total = in.total;
-    hop_free(ranks->scope, in.counts);
-    hop_free(ranks->scope, out.counts);
-    hop_free(ranks->scope, arriving);
+    FREE_ALL(ranks->scope, in.counts, out.counts, arriving);
     return HOP_OK;
 }
 

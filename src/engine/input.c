@@ -10,14 +10,10 @@
 hop_status batch_add(item_batch *batch, hop_id node, const void *item)
 {
     hop_scope *const scope = hop_run_scope(batch->run);
-    void *const copy = vector_extend(scope, &batch->items, 1, batch->item_size);
-    int *const owner = vector_extend(scope, &batch->owners, 1, sizeof *owner);
-    if (!copy || !owner)
-        return HOP_NO_RESOURCE;
-    memcpy(copy, item, batch->item_size);
-    *owner = node == HOP_NO_NODE ? batch->spare_rank
-                                 : placement_locate(run_placement(batch->run), node).rank;
-    return HOP_OK;
+    const int owner = node == HOP_NO_NODE ? batch->spare_rank
+                                          : placement_locate(run_placement(batch->run), node).rank;
+    HOP_TRY(vector_append(scope, &batch->items, item, batch->item_size));
+    return vector_append(scope, &batch->owners, &owner, sizeof owner);
 }
 
 hop_status batch_deal(item_batch *batch, void **received, size_t *count)

@@ -1,6 +1,5 @@
 #include "engine/output.h"
 
-#include <float.h>
 #include <stdlib.h>
 
 #include "base/bits.h"
@@ -40,11 +39,8 @@ static hop_status print_items(text_writer *self, uint64_t last, FILE *out)
             text->print(text->user, self->done, out);
             previous = index;
         }
-        text_piece *const piece =
-            vector_extend(self->ranks->scope, &self->pieces, 1, sizeof *piece);
-        if (!piece)
-            return HOP_NO_RESOURCE;
-        *piece = (text_piece){.position = first, .length = (uint64_t)(ftell(out) - start)};
+        const text_piece piece = {.position = first, .length = (uint64_t)(ftell(out) - start)};
+        HOP_TRY(vector_append(self->ranks->scope, &self->pieces, &piece, sizeof piece));
     }
     return HOP_OK;
 }
@@ -87,15 +83,4 @@ hop_status run_write_words(hop_run *run, const char *path, const hop_word *words
     const comm *ranks;
     HOP_TRY(run_ranks(run, &ranks));
     return comm_write_words(ranks, path, words, count);
-}
-
-void print_real(FILE *out, double value)
-{
-    char text[32];
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (strtod(text, NULL) == value)
-            break;
-    }
-    fputs(text, out);
 }

@@ -24,7 +24,4 @@ hop_status run_write_text(hop_run *run, const char *path, const indexed_text *te
 /* Writes all ranks' words, little-endian, in the order of the ranks. */
 hop_status run_write_words(hop_run *run, const char *path, const hop_word *words, size_t count);
 
-/* Prints a real with as few of 15 to 17 digits as read back to the same bits. Not collective. */
-void print_real(FILE *out, double value);
-
 #endif

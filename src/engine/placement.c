@@ -60,20 +60,6 @@ hop_status placement_by_table(hop_scope *scope, const int *owners, placement *wh
     return HOP_OK;
 }
 
-/* How many of the ascending values are below the limit. */
-static size_t count_below(const hop_id *values, size_t count, hop_id limit)
-{
-    size_t low = 0;
-    while (low < count) {
-        const size_t middle = low + (count - low) / 2;
-        if (values[middle] < limit)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 location placement_search(const placement *where, hop_id node)
 {
     if (where->owners)

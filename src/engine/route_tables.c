@@ -165,9 +165,7 @@ static hop_status fill(const network *net, const adjacency *graph, const route_t
         while (width > 0)
             width = advance(&group, width);
     }
-    void *const buffers[] = {sources, group.visits, group.front, group.next, group.fresh};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        hop_free(scope, buffers[i]);
+    FREE_ALL(scope, sources, group.visits, group.front, group.next, group.fresh);
     return HOP_OK;
 }
 

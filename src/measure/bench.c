@@ -155,11 +155,8 @@ static trial trial_for(const hop_options *options, const defaults *usual, uint64
     const bool large = words * sizeof(hop_word) > LARGEST_SMALL_BYTES;
     return (trial){
         .words = (uint32_t)words,
-        .warmup = hop_option_given(options, "warmup") ? hop_option_count(options, "warmup")
-                                                      : usual->warmup[large],
-        .iterations = hop_option_given(options, "iterations")
-                          ? hop_option_count(options, "iterations")
-                          : usual->iterations[large],
+        .warmup = option_count_or(options, "warmup", usual->warmup[large]),
+        .iterations = option_count_or(options, "iterations", usual->iterations[large]),
         .keeps_samples = hop_option_given(options, "samples"),
     };
 }

@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "base/lines.h"
-#include "base/results.h"
 
 #define FORMAT "hopstep-model"
 enum { FORMAT_VERSION = 1, MOST_FILE_BYTES = 1 << 20 };

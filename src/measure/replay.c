@@ -144,12 +144,8 @@ static hop_status list_values(script *self)
 
 static hop_status add_action(const script *self, vector *list, action next)
 {
-    action *const added = vector_extend(self->scope, list, 1, sizeof next);
-    if (!added)
-        return HOP_NO_RESOURCE;
-    *added = next;
-    added->serial = list->count;
-    return HOP_OK;
+    next.serial = list->count;
+    return vector_append(self->scope, list, &next, sizeof next);
 }
 
 /* An output is received or computed where it belongs. One that the run left spoiled has no name. */

@@ -1,6 +1,5 @@
 #include "measure/sampling.h"
 
-#include "base/bits.h"
 #include "measure/statistics.h"
 
 static hop_status take_samples(const comm *ranks, const timed_operation *operation, double *samples,
@@ -21,21 +20,11 @@ static hop_status take_samples(const comm *ranks, const timed_operation *operati
     return HOP_OK;
 }
 
-static json_t *list_of(const double *samples, size_t count)
-{
-    json_t *const list = json_array();
-    for (size_t i = 0; i < count; i++) {
-        if (json_array_append_new(list, json_real(samples[i])) != 0) {
-            json_decref(list);
-            return NULL;
-        }
-    }
-    return list;
-}
-
 static void record_figures(const record *out, const trial *size, double *samples)
 {
-    json_t *const in_order = size->keeps_samples ? list_of(samples, size->iterations) : NULL;
+    json_t *const in_order = size->keeps_samples ? json_array() : NULL;
+    for (size_t i = 0; in_order && i < size->iterations; i++)
+        json_push(out->scope, in_order, json_real(samples[i]));
     const summary times = summarize(samples, size->iterations);
     record_real(out, "time.median", times.median);
     record_real(out, "time.ci_low", times.ci_low);

@@ -114,7 +114,7 @@ static hop_status time_between_ranks(rally *self, const comm *ranks, json_t **fi
         return HOP_NO_RESOURCE;
     links_to[ends[!my_end(self)]] = plays;
     const hop_options *const options = &self->bench->options;
-    const bool p2p = strcmp(hop_option_text(options, "transport"), "p2p") == 0;
+    const bool p2p = option_is(options, "transport", "p2p");
     HOP_TRY(
         exchange_open(ranks, p2p ? TRANSPORT_P2P : TRANSPORT_NEIGHBOR, links_to, &self->transport));
     if (hop_option_given(options, "native"))

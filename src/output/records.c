@@ -3,27 +3,11 @@
 #include <stdlib.h>
 
 #include "base/csv.h"
-#include "base/results.h"
-
-static hop_status out_of_memory(hop_scope *scope)
-{
-    return hop_fail(scope, HOP_NO_RESOURCE, "out of memory for the records");
-}
-
-hop_status json_push(hop_scope *scope, json_t *array, json_t *value)
-{
-    return json_array_append_new(array, value) == 0 ? HOP_OK : out_of_memory(scope);
-}
-
-hop_status json_put(hop_scope *scope, json_t *object, const char *key, json_t *value)
-{
-    return json_object_set_new_nocheck(object, key, value) == 0 ? HOP_OK : out_of_memory(scope);
-}
 
 hop_status record_print_json(hop_scope *scope, FILE *out, const json_t *root)
 {
     if (json_dumpf(root, out, 0) != 0 && !ferror(out))
-        return out_of_memory(scope);
+        return json_out_of_memory(scope);
     fputc('\n', out);
     return HOP_OK;
 }
@@ -54,7 +38,7 @@ hop_status records_flatten(hop_scope *scope, const json_t *records, flat_records
         if (json_array_append_new(flat->rows, row) != 0 ||
             !flatten_into(row, "", json_array_get(records, i)) ||
             json_object_update(flat->columns, row) != 0)
-            return out_of_memory(scope);
+            return json_out_of_memory(scope);
     }
     return HOP_OK;
 }
@@ -70,7 +54,7 @@ static hop_status print_cell(hop_scope *scope, FILE *out, const json_t *value)
     /* Spreadsheets keep 15 digits. */
     char *const text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15));
     if (!text)
-        return out_of_memory(scope);
+        return json_out_of_memory(scope);
     if (json_is_array(value))
         csv_write_field(out, text);
     else

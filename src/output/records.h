@@ -9,11 +9,6 @@
 /* In the order of --format's choices. */
 typedef enum record_format { RECORDS_TEXT, RECORDS_JSON, RECORDS_CSV } record_format;
 
-/* Both take over the reference to `value`, and fail the scope for lack of memory, of which a NULL
- * in any argument is a sign. */
-hop_status json_push(hop_scope *scope, json_t *array, json_t *value);
-hop_status json_put(hop_scope *scope, json_t *object, const char *key, json_t *value);
-
 /* One line. */
 hop_status record_print_json(hop_scope *scope, FILE *out, const json_t *root);
 

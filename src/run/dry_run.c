@@ -138,11 +138,8 @@ hop_status dry_run(driver *self, const run_request *request)
 {
     const hop_options *const options = request->options;
     hop_scope *const scope = request->ranks->scope;
-    const int ranks = hop_option_given(options, "ranks") ? (int)hop_option_count(options, "ranks")
-                                                         : request->ranks->size;
-    const int per_host = hop_option_given(options, "ranks-per-host")
-                             ? (int)hop_option_count(options, "ranks-per-host")
-                             : ranks;
+    const int ranks = (int)option_count_or(options, "ranks", (uint64_t)request->ranks->size);
+    const int per_host = (int)option_count_or(options, "ranks-per-host", (uint64_t)ranks);
     /* The real ranks, which plan for the imagined ones. */
     comm *const planners = hop_alloc(scope, 1, sizeof *planners);
     if (!planners)

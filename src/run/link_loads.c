@@ -31,10 +31,8 @@ static hop_status list_loads(const network *net, id_range nodes, vector *loads)
         for (hop_port port = 0; port < topology_ports(net->topology, node); port++) {
             if (topology_neighbor(net->topology, node, port) == HOP_NO_NODE)
                 continue;
-            link_load *const entry = vector_extend(net->scope, loads, 1, sizeof *entry);
-            if (!entry)
-                return HOP_NO_RESOURCE;
-            *entry = (link_load){node, port, net->link_loads[network_link(net, index, port)]};
+            const link_load entry = {node, port, net->link_loads[network_link(net, index, port)]};
+            HOP_TRY(vector_append(net->scope, loads, &entry, sizeof entry));
         }
     }
     return HOP_OK;

@@ -17,9 +17,9 @@ static bool is_named(const placement *where, const char *name)
 
 hop_status placing_arrange(const hop_options *options, comm *ranks)
 {
-    const char *const chosen = hop_option_text(options, "placement");
-    const bool nests = strcmp(chosen, "auto") == 0 || strcmp(chosen, "metis") == 0;
-    return machine_arrange(ranks, strcmp(hop_option_text(options, "bind"), "auto") == 0, nests);
+    const bool nests =
+        option_is(options, "placement", "auto") || option_is(options, "placement", "metis");
+    return machine_arrange(ranks, option_is(options, "bind", "auto"), nests);
 }
 
 /* Without memory for the borders the scope has failed, and the ranks count as alike. */
@@ -206,8 +206,7 @@ static hop_status record_ranks(const network *net, const machine *layout, const 
                                       json_user_text(label->host), "package",
                                       package == NO_PACKAGE ? json_null() : json_integer(package),
                                       "cores", label->cores, "nodes", (json_int_t)counts[rank]);
-        if (json_array_append_new(json_at(out->root, "machine.per_rank"), row) != 0)
-            return hop_fail(net->scope, HOP_NO_RESOURCE, "out of memory for the record");
+        HOP_TRY(json_push(net->scope, json_at(out->root, "machine.per_rank"), row));
     }
     return HOP_OK;
 }

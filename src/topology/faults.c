@@ -159,11 +159,7 @@ static bool ends_survive(const faults *self, failed_link link)
 
 static hop_status add_link(hop_scope *scope, faults *self, failed_link link)
 {
-    failed_link *const added = vector_extend(scope, &self->links, 1, sizeof *added);
-    if (!added)
-        return HOP_NO_RESOURCE;
-    *added = link;
-    return HOP_OK;
+    return vector_append(scope, &self->links, &link, sizeof link);
 }
 
 static void sort_links(faults *self)

@@ -201,11 +201,7 @@ static hop_status add_member(set_reader *reader, hop_id node)
 {
     if (reader->members.count == MOST_LISTED)
         return refuse_large_set(reader);
-    hop_id *const added = vector_extend(reader->scope, &reader->members, 1, sizeof *added);
-    if (!added)
-        return HOP_NO_RESOURCE;
-    *added = node;
-    return HOP_OK;
+    return vector_append(reader->scope, &reader->members, &node, sizeof node);
 }
 
 /* A range passes over failed nodes, and over numbers that a file does not use. */
@@ -304,17 +300,7 @@ hop_status topology_parse_set(hop_scope *scope, const hop_topology *topology, co
 
 hop_id node_set_count_below(const node_set *set, hop_id node)
 {
-    if (!set->members)
-        return min_u64(node, set->count);
-    hop_id low = 0;
-    for (hop_id high = set->count; low < high;) {
-        const hop_id middle = low + (high - low) / 2;
-        if (set->members[middle] < node)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return set->members ? count_below(set->members, set->count, node) : min_u64(node, set->count);
 }
 
 bool node_set_has(const node_set *set, hop_id node)

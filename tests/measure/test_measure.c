@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "base/random.h"
-#include "base/results.h"
 #include "measure/fit.h"
 #include "measure/statistics.h"
 #include "scratch.h"

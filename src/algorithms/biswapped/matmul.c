@@ -6,6 +6,7 @@
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/matrix.h"
 #include "base/bits.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "engine/output.h"
 #include "engine/run.h"

@@ -132,7 +132,7 @@ static hop_status record_ranks(hop_run *run, const rank_sort *self)
     HOP_TRY(hop_run_reduce(run, HOP_SUM, ranks, self->net.size));
     json_t *const list = json_array();
     for (uint64_t key = 0; key < self->keys->count; key++)
-        json_array_append_new(list, json_integer((json_int_t)ranks[key]));
+        json_push(hop_run_scope(run), list, json_integer((json_int_t)ranks[key]));
     record_set(run_record(run), "result.ranks", list);
     return HOP_OK;
 }

@@ -8,6 +8,7 @@
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/biswapped/polynomial.h"
 #include "base/bits.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "engine/consensus.h"
 #include "engine/output.h"
@@ -242,7 +243,8 @@ static void record_roots(hop_run *run, const root_search *self)
     json_t *const list = json_array();
     for (uint64_t i = 0; i < self->given.degree; i++) {
         const number root = {self->roots[i]};
-        json_array_append_new(list, json_pack("[ff]", creal(root.value), cimag(root.value)));
+        json_push(hop_run_scope(run), list,
+                  json_pack("[ff]", creal(root.value), cimag(root.value)));
         for (unsigned half = 0; half < 2 && run_placement(run)->rank == 0; half++)
             hop_run_digest(run, 2 * i + half, root.words[half]);
     }

@@ -115,9 +115,7 @@ static hop_status open_search(const collective *self, const tree *branches, scat
 static void close_search(hop_scope *scope, scatter_search *goal)
 {
     adjacency_free(scope, &goal->graph);
-    hop_free(scope, goal->opposite);
-    hop_free(scope, goal->loads);
-    hop_free(scope, goal->detours);
+    FREE_ALL(scope, goal->opposite, goal->loads, goal->detours);
 }
 
 /* The attempts stop once they have cost as much as an exact search. Without a table they only

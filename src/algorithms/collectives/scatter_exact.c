@@ -138,10 +138,7 @@ static hop_status take_path(hop_scope *scope, const flow *self, uint32_t node, v
         for (step--; !self->used[step * graph->links + self->opposite[link]];)
             link++;
         self->used[step * graph->links + self->opposite[link]] = false;
-        uint32_t *const added = vector_extend(scope, links, 1, sizeof *added);
-        if (!added)
-            return HOP_NO_RESOURCE;
-        *added = link;
+        HOP_TRY(vector_append(scope, links, &link, sizeof link));
         at = graph->neighbors[link];
     }
     way->length = (uint32_t)links->count - way->first;
@@ -210,8 +207,6 @@ hop_status scatter_exactly(hop_scope *scope, scatter_search *goal, path_table *t
         goal->steps = self.horizon;
         HOP_TRY(fill_table(scope, &self, goal->gathers, table));
     }
-    void *const arrays[] = {self.used, self.served_at, self.visits, self.queue, self.met};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        hop_free(scope, arrays[i]);
+    FREE_ALL(scope, self.used, self.served_at, self.visits, self.queue, self.met);
     return HOP_OK;
 }

@@ -112,8 +112,6 @@ hop_status scatter_find_loads(hop_scope *scope, scatter_search *goal, unsigned a
     if (self.horizon > goal->lower_steps) /* the detours cost a step, so the next starts afresh */
         memset(goal->detours, 0, graph->links * sizeof *goal->detours);
     *found = self.unserved == 0;
-    hop_free(scope, self.served);
-    hop_free(scope, self.nodes);
-    hop_free(scope, self.order);
+    FREE_ALL(scope, self.served, self.nodes, self.order);
     return HOP_OK;
 }

@@ -142,9 +142,7 @@ static void note_detours(const dry_run *self)
 hop_status scatter_renew_table(hop_scope *scope, bool gathers, path *paths, size_t hops,
                                path_table *table)
 {
-    hop_free(scope, table->paths);
-    hop_free(scope, table->ports);
-    hop_free(scope, table->steps);
+    FREE_ALL(scope, table->paths, table->ports, table->steps);
     *table = (path_table){gathers, !gathers, paths, hop_alloc(scope, hops, sizeof(hop_port)),
                           hop_alloc(scope, hops, sizeof(uint32_t))};
     return scope->status;
@@ -181,10 +179,7 @@ hop_status scatter_time_loads(hop_scope *scope, scatter_search *goal, path_table
         self.table = table;
         play(&self);
     }
-    void *const spent[] = {self.outlets, self.piles, self.behind,
-                           self.hops,    self.awake, self.moves};
-    for (size_t i = 0; i < COUNT_OF(spent); i++)
-        hop_free(scope, spent[i]);
+    FREE_ALL(scope, self.outlets, self.piles, self.behind, self.hops, self.awake, self.moves);
     return HOP_OK;
 }
 

@@ -5,12 +5,6 @@
 
 #define MOST_COLLECTIVE_NODES (UINT64_C(1) << 31) /* plans number them in 32 bits */
 
-static bool option_is(const hop_options *options, const char *name, const char *word)
-{
-    const char *const text = hop_option_text(options, name);
-    return text && strcmp(text, word) == 0;
-}
-
 static const collective_method *choose_method(const hop_run *run, const collective_kind *kind)
 {
     const unsigned choice = hop_option_choice(hop_run_options(run), "method");

@@ -23,10 +23,8 @@ hop_status tree_open(hop_scope *scope, const hop_topology *topology, tree *self)
 
 void tree_close(hop_scope *scope, tree *self)
 {
-    uint32_t *const arrays[] = {self->order,       self->depth,    self->parent, self->down,
-                                self->first_child, self->children, self->label,  self->size};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        hop_free(scope, arrays[i]);
+    FREE_ALL(scope, self->order, self->depth, self->parent, self->down, self->first_child,
+             self->children, self->label, self->size);
     *self = (tree){0};
 }
 

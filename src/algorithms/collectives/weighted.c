@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "base/bits.h"
-
 hop_status weighted_open(hop_scope *scope, const adjacency *graph, weighted_search *self)
 {
     *self = (weighted_search){
@@ -21,10 +19,8 @@ hop_status weighted_open(hop_scope *scope, const adjacency *graph, weighted_sear
 
 void weighted_close(hop_scope *scope, weighted_search *self)
 {
-    void *const arrays[] = {self->weights, self->distance, self->parent, self->link,
-                            self->order,   self->heap,     self->place};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        hop_free(scope, arrays[i]);
+    FREE_ALL(scope, self->weights, self->distance, self->parent, self->link, self->order,
+             self->heap, self->place);
 }
 
 static void put(const weighted_search *self, uint32_t node, uint32_t at)

@@ -57,20 +57,6 @@ static bool are_exclusive(hop_run *run, const hop_access *all, size_t count)
     return true;
 }
 
-/* How many of the ascending times are at most this one. */
-static size_t count_until(const hop_time *times, size_t count, hop_time time)
-{
-    size_t low = 0;
-    while (low < count) {
-        const size_t middle = (low + count) / 2;
-        if (times[middle] <= time)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 /* A Fenwick tree counts the entries so far by the times of their requests. */
 static hop_status report_bypass(hop_run *run, const hop_access *all, size_t count)
 {
@@ -84,7 +70,7 @@ static hop_status report_bypass(hop_run *run, const hop_access *all, size_t coun
     qsort(times, count, sizeof *times, compare_u64);
     uint64_t most = 0;
     for (size_t i = 0; i < count; i++) {
-        const size_t place = count_until(times, count, all[i].requested);
+        const size_t place = count_below(times, count, all[i].requested + 1);
         size_t not_later = 0;
         for (size_t at = place; at > 0; at &= at - 1)
             not_later += tree[at];

@@ -91,10 +91,7 @@ hop_status workload_list(hop_run *run, const workload *demand, hop_access **mine
             demand->listed ? demand->listed[i] : access_from(members ? members[nth] : nth, 0);
         if (placement_locate(where, next.node).rank != where->rank)
             continue;
-        hop_access *const slot = vector_extend(scope, &list, 1, sizeof next);
-        if (!slot)
-            return HOP_NO_RESOURCE;
-        *slot = next;
+        HOP_TRY(vector_append(scope, &list, &next, sizeof next));
     }
     *mine = list.items;
     *count = list.count;

@@ -4,10 +4,7 @@
 
 void crates_post(pram_machine *machine, crate load)
 {
-    crate *const slot =
-        vector_extend(hop_run_scope(machine->run), &machine->outgoing, 1, sizeof load);
-    if (slot)
-        *slot = load;
+    vector_append(hop_run_scope(machine->run), &machine->outgoing, &load, sizeof load);
 }
 
 static void prefetch_cell(void *machine, const void *home, const crate *load)

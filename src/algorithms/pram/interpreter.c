@@ -152,8 +152,6 @@ hop_status interpreter_check(hop_run *run, const pram_machine *machine)
     while (self.step < shape->steps && !self.halted && !self.broke_rules)
         interpret_step(&self);
     compare(run, &self, machine);
-    hop_free(scope, self.cells);
-    hop_free(scope, self.marks);
-    hop_free(scope, self.fetched);
+    FREE_ALL(scope, self.cells, self.marks, self.fetched);
     return HOP_OK;
 }

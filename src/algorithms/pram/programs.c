@@ -71,8 +71,7 @@ hop_status pram_choose_program(hop_run *run, const hop_pram_program **program)
 
 uint64_t pram_size(const hop_run *run, uint64_t fallback)
 {
-    const hop_options *const options = hop_run_options(run);
-    return hop_option_given(options, "size") ? hop_option_count(options, "size") : fallback;
+    return option_count_or(hop_run_options(run), "size", fallback);
 }
 
 hop_status pram_single_input(const hop_run *run, const char **path)

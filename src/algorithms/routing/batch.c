@@ -23,10 +23,7 @@ hop_status batch_draw(hop_run *run, const demand *wanted, uint64_t rounds, ledge
             ledger_sent(sent, &parcel);
             if (parcel.to == HOP_NO_NODE)
                 continue;
-            hop_parcel *const added = vector_extend(scope, batch, 1, sizeof *added);
-            if (!added)
-                return HOP_NO_RESOURCE;
-            *added = parcel;
+            HOP_TRY(vector_append(scope, batch, &parcel, sizeof parcel));
         }
     }
     return HOP_OK;

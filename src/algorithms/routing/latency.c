@@ -20,9 +20,7 @@ void latencies_add(latencies *self, hop_time latency)
         self->short_counts[latency]++;
         return;
     }
-    hop_time *const added = vector_extend(self->scope, &self->long_ones, 1, sizeof *added);
-    if (added)
-        *added = latency;
+    vector_append(self->scope, &self->long_ones, &latency, sizeof latency);
 }
 
 static uint64_t count_up_to(const latencies *self, hop_time most)

@@ -130,7 +130,7 @@ static void report_map(hop_run *run, memory_map map, unsigned bits)
         return;
     json_t *const nodes = json_array();
     for (hop_id item = 0; item < power_of_2(bits); item++)
-        json_array_append_new(nodes, json_integer((json_int_t)node_of(map, item, bits)));
+        json_push(hop_run_scope(run), nodes, json_integer((json_int_t)node_of(map, item, bits)));
     record_set(run_record(run), "result.map", nodes);
 }
 

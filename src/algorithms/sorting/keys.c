@@ -2,9 +2,9 @@
 
 #include <endian.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/bits.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "engine/lockstep.h"
 #include "engine/output.h"
@@ -103,17 +103,12 @@ hop_status keys_allocate(hop_keys *keys, bool on_nodes)
 
 hop_word key_of_real(double value)
 {
-    hop_word bits;
-    memcpy(&bits, &value, sizeof bits);
-    return key_recoded(KEY_REAL, bits);
+    return key_recoded(KEY_REAL, word_of_real(value));
 }
 
 double real_of_key(hop_word key)
 {
-    const hop_word bits = key_recoded(KEY_REAL, key);
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return real_of_word(key_recoded(KEY_REAL, key));
 }
 
 void key_print(FILE *out, key_type type, hop_word key)

@@ -1,7 +1,6 @@
 #include "algorithms/sorting/sort.h"
 
 #include "algorithms/sorting/schedule.h"
-#include "base/bits.h"
 #include "engine/run.h"
 
 static sort_method method_of(const hop_run *run)

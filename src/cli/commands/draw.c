@@ -36,12 +36,8 @@ typedef struct drawing {
 /* `text` is NULL after a failure. */
 static hop_status add_caption(drawing *self, const char *text)
 {
-    const char **const added =
-        text ? vector_extend(self->scope, &self->shown.captions, 1, sizeof *added) : NULL;
-    if (!added)
-        return HOP_NO_RESOURCE;
-    *added = text;
-    return HOP_OK;
+    return text ? vector_append(self->scope, &self->shown.captions, &text, sizeof text)
+                : HOP_NO_RESOURCE;
 }
 
 static hop_status add_title(drawing *self)

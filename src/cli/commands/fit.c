@@ -4,7 +4,6 @@
 #include "base/results.h"
 #include "cli/command.h"
 #include "measure/functions.h"
-#include "output/records.h"
 
 static const hop_option fit_options[] = {
     {.name = "output",

@@ -6,7 +6,6 @@
 #include "algorithms/routing/router.h"
 #include "base/bits.h"
 #include "cli/command.h"
-#include "output/records.h"
 #include "output/wrap.h"
 #include "topology/formats/format.h"
 

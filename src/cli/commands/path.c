@@ -25,15 +25,11 @@ typedef struct question {
     record result;
 } question;
 
-/* NULL, which fails the record, if memory runs out. */
-static json_t *json_path(const hop_topology *topology, const hop_id *nodes, size_t count)
+static json_t *json_path(const question *asked, const hop_id *nodes, size_t count)
 {
-    json_t *path = json_array();
-    for (size_t i = 0; path && i < count; i++)
-        if (json_array_append_new(path, topology_name_json(topology, nodes[i])) != 0) {
-            json_decref(path);
-            path = NULL;
-        }
+    json_t *const path = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_push(asked->call->scope, path, topology_name_json(asked->topology, nodes[i]));
     return path;
 }
 
@@ -56,7 +52,7 @@ static hop_status answer_route(const question *asked, bool shortest)
     record_set(&asked->result, "result.hops",
                count ? json_integer((json_int_t)count - 1) : json_null());
     record_set(&asked->result, "result.path",
-               count ? json_path(asked->topology, finder.path.items, count) : json_null());
+               count ? json_path(asked, finder.path.items, count) : json_null());
     return HOP_OK;
 }
 
@@ -74,8 +70,8 @@ static hop_status answer_disjoint(const question *asked, disjointness kind)
     json_t *const list = json_at(asked->result.root, "result.paths");
     const vector *const paths = found.items;
     for (size_t i = 0; i < found.count; i++)
-        if (json_array_append_new(list, json_path(asked->topology, paths[i].items, paths[i].count)))
-            return hop_fail(asked->call->scope, HOP_NO_RESOURCE, "out of memory for the paths");
+        HOP_TRY(
+            json_push(asked->call->scope, list, json_path(asked, paths[i].items, paths[i].count)));
     return HOP_OK;
 }
 
@@ -89,10 +85,9 @@ static hop_status answer_cards(const question *asked)
     for (unsigned i = 0; i < bits; i++) {
         const bool in = (asked->from ^ asked->to) >> (bits - 1 - i) & 1;
         positions[i + 1] = rotate_left(positions[i], 1, bits) ^ in;
-        if (json_array_append_new(shuffles, json_string(in ? "in" : "out")) != 0)
-            return hop_fail(asked->call->scope, HOP_NO_RESOURCE, "out of memory for the shuffles");
+        HOP_TRY(json_push(asked->call->scope, shuffles, json_string(in ? "in" : "out")));
     }
-    record_set(&asked->result, "result.positions", json_path(asked->topology, positions, bits + 1));
+    record_set(&asked->result, "result.positions", json_path(asked, positions, bits + 1));
     return HOP_OK;
 }
 

@@ -3,12 +3,10 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "base/results.h"
 #include "cli/sweep/fingerprint.h"
 #include "cli/sweep/plan.h"
 #include "cli/sweep/results.h"
 #include "comm/launch.h"
-#include "output/records.h"
 
 typedef struct sweep {
     const invocation *call;

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/bits.h"
-#include "base/results.h"
 #include "output/records.h"
 
 static hop_status fail_to(const results *self, const char *verb)

@@ -261,8 +261,6 @@ hop_status lockstep_adapt(const lockstep *program)
         nodes->deliver = deliver_on_cube;
     HOP_TRY(run_legs(&self, nodes, legs));
     executor_close(nodes);
-    hop_free(net->scope, self.arrived);
-    hop_free(net->scope, self.partners);
-    hop_free(net->scope, legs);
+    FREE_ALL(net->scope, self.arrived, self.partners, legs);
     return HOP_OK;
 }

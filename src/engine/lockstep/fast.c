@@ -360,9 +360,6 @@ hop_status lockstep_execute(const lockstep *program)
     run_strides(&self, moves, program->move_count);
     HOP_TRY(count_strides(program, moves));
     net->ran_fast = true;
-    hop_free(net->scope, self.spare);
-    hop_free(net->scope, self.received);
-    hop_free(net->scope, self.copy);
-    hop_free(net->scope, moves);
+    FREE_ALL(net->scope, self.spare, self.received, self.copy, moves);
     return HOP_OK;
 }

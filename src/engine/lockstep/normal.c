@@ -1,5 +1,4 @@
 /* Compiles a normal algorithm to the moves of its host. */
-#include "base/bits.h"
 #include "engine/lockstep.h"
 
 typedef struct compiler {

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/results.h"
 #include "base/text.h"
 
 static void add_derived(hop_scope *scope, const flat_records *flat, json_t *row, const char *field,
@@ -289,10 +288,7 @@ static hop_status add_series(chart *plot, const json_t *rows, const curve *sourc
     }
     HOP_TRY(scope->status);
     qsort(series.points.items, series.points.count, sizeof(chart_point), compare_points);
-    chart_series *const slot = vector_extend(scope, &plot->series, 1, sizeof *slot);
-    if (slot)
-        *slot = series;
-    return scope->status;
+    return vector_append(scope, &plot->series, &series, sizeof series);
 }
 
 hop_status chart_add(chart *plot, const json_t *rows, const curve *source)

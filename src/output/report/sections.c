@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/results.h"
 #include "base/text.h"
 #include "measure/fit.h"
 #include "output/report/report.h"

@@ -86,11 +86,8 @@ hop_status draft_edge_add(graph_draft *draft, uint32_t from, uint32_t to, const 
                       : draft_fail(draft, "--link-class %s: an edge lacks it; write intra or inter",
                                    draft->class_name);
     HOP_TRY(draft_require_fit(draft, 0, draft->edges.count + 1));
-    draft_edge *const edge = vector_extend(draft->scope, &draft->edges, 1, sizeof *edge);
-    if (!edge)
-        return HOP_NO_RESOURCE;
-    *edge = (draft_edge){from, to & INT32_MAX, inter};
-    return HOP_OK;
+    const draft_edge edge = {from, to & INT32_MAX, inter};
+    return vector_append(draft->scope, &draft->edges, &edge, sizeof edge);
 }
 
 node_facts *draft_facts(graph_draft *draft, uint32_t node)

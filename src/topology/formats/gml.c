@@ -72,11 +72,7 @@ static hop_status open_list(gml_reader *gml, const char *key)
     gml->has_graph |= kind == IN_GRAPH;
     if (kind == IN_NODE || kind == IN_EDGE)
         gml->item = (struct item){.line = gml->draft->line, .facts = NO_FACTS};
-    list_kind *const top = vector_extend(gml->draft->scope, &gml->open_lists, 1, sizeof *top);
-    if (!top)
-        return HOP_NO_RESOURCE;
-    *top = kind;
-    return HOP_OK;
+    return vector_append(gml->draft->scope, &gml->open_lists, &kind, sizeof kind);
 }
 
 static hop_status close_list(gml_reader *gml)

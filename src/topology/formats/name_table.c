@@ -59,10 +59,8 @@ hop_status name_table_add(hop_scope *scope, name_table *names, const char *name,
     const char *const text = name_is_number(name, &number) ? NULL : name;
     uint32_t *const slot = slot_of(names, text, number);
     if (*slot == 0) {
-        uint64_t *const key = vector_extend(scope, &names->keys, 1, sizeof *key);
-        if (!key)
-            return HOP_NO_RESOURCE;
-        *key = text ? IS_TEXT | names->text.count : number;
+        const uint64_t key = text ? IS_TEXT | names->text.count : number;
+        HOP_TRY(vector_append(scope, &names->keys, &key, sizeof key));
         if (text) {
             char *const copy = vector_extend(scope, &names->text, strlen(text) + 1, 1);
             if (!copy)

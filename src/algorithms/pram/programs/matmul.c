@@ -4,12 +4,11 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "algorithms/matrix.h"
 #include "algorithms/pram/programs.h"
 #include "base/bits.h"
-#include "engine/output.h"
+#include "base/number.h"
 
 typedef struct matmul {
     matrix a, b;
@@ -19,23 +18,9 @@ typedef struct matmul {
 
 enum { FACTOR, SUM, REGISTERS };
 
-static double real_of(hop_word word)
-{
-    double real;
-    memcpy(&real, &word, sizeof real);
-    return real;
-}
-
-static hop_word word_of(double real)
-{
-    hop_word word;
-    memcpy(&word, &real, sizeof word);
-    return word;
-}
-
 static hop_word entry_at(const matrix *from, uint64_t index)
 {
-    return word_of(matrix_entry(from, index / from->columns, index % from->columns));
+    return word_of_real(matrix_entry(from, index / from->columns, index % from->columns));
 }
 
 static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
@@ -89,11 +74,12 @@ static hop_store compute(const void *data, const hop_processor *processor, hop_w
     hop_word *const own = processor->registers;
     const uint64_t done = processor->step + 1, multiplied = 2 * self->terms;
     if (done > multiplied)
-        own[SUM] = word_of(real_of(own[SUM]) + real_of(value));
+        own[SUM] = word_of_real(real_of_word(own[SUM]) + real_of_word(value));
     else if (processor->step % 2 == 0)
         own[FACTOR] = value;
     else
-        own[SUM] = word_of(real_of(own[SUM]) + real_of(own[FACTOR]) * real_of(value));
+        own[SUM] =
+            word_of_real(real_of_word(own[SUM]) + real_of_word(own[FACTOR]) * real_of_word(value));
 
     /* A member writes its sum once, just before the tree needs it. */
     const uint64_t member = processor->id / self->entries;
@@ -113,7 +99,7 @@ static hop_status check(hop_run *run, void *data, const hop_word *cells)
             sum += term;
             magnitude += fabs(term);
         }
-        const double found = real_of(cells[self->sum_cells + entry]);
+        const double found = real_of_word(cells[self->sum_cells + entry]);
         if (!isfinite(magnitude))
             hop_run_reject(run, "row %" PRIu64 ", column %" PRIu64 " of the product overflows",
                            row + 1, column + 1);
@@ -130,7 +116,7 @@ static void print(const void *data, const hop_word *cells, FILE *out)
 {
     const matmul *const self = data;
     for (uint64_t entry = 0; entry < self->entries; entry++) {
-        print_real(out, real_of(cells[self->sum_cells + entry]));
+        print_real(out, real_of_word(cells[self->sum_cells + entry]));
         fputc((entry + 1) % self->b.columns ? ' ' : '\n', out);
     }
 }
