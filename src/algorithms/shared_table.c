@@ -53,3 +53,9 @@ hop_status read_node_beside_number(const hop_run *run, const table *in, size_t u
     *number_field = swapped ? usual : 1 - usual;
     return topology_read_node(hop_run_topology(run), in, 1 - *number_field, node);
 }
+
+hop_status read_integer_item(const void *user, const table *in, size_t field, void *item)
+{
+    (void)user;
+    return table_signed(in, field, item);
+}

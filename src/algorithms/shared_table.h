@@ -26,4 +26,7 @@ hop_status run_share_table(hop_run *run, const shared_table *source, vector *ite
 hop_status read_node_beside_number(const hop_run *run, const table *in, size_t usual, hop_id *node,
                                    size_t *number_field);
 
+/* A `read_item` for a list of int64_t. */
+hop_status read_integer_item(const void *user, const table *in, size_t field, void *item);
+
 #endif

@@ -226,17 +226,8 @@ static hop_status tabulate_distances(annealer *self)
     const uint32_t nodes = self->host.nodes;
     if (nodes > MOST_TABLE_NODES || (uint64_t)nodes * self->host.links > 8 * (uint64_t)MOST_LOOKUPS)
         return HOP_OK;
-    search bfs;
-    HOP_TRY(search_open(self->scope, &self->host, &bfs));
-    if (!(self->table = hop_alloc(self->scope, (size_t)nodes * nodes, sizeof *self->table)))
-        return HOP_NO_RESOURCE;
-    for (uint32_t source = 0; source < nodes; source++) {
-        search_from(&bfs, source);
-        for (uint32_t node = 0; node < nodes; node++)
-            self->table[source * nodes + node] = (uint16_t)bfs.distance[node];
-    }
-    search_close(self->scope, &bfs);
-    return HOP_OK;
+    self->table = search_all_pairs(self->scope, &self->host);
+    return self->table ? HOP_OK : HOP_NO_RESOURCE;
 }
 
 hop_status embedding_anneal(hop_scope *scope, const embedding *placed)

@@ -134,14 +134,11 @@ hop_status embedding_measure(hop_scope *scope, const embedding *placed, embeddin
     edge_router self = {.placed = placed, .quality = quality};
     *quality = (embedding_quality){0};
     HOP_TRY(pathfinder_open(scope, placed->host, true, &self.finder));
-    for (hop_id node = 0; node < guest->nodes; node++) {
-        for (hop_port port = 0; port < topology_ports(guest, node); port++) {
-            const hop_id neighbor = topology_neighbor(guest, node, port);
-            if (neighbor != HOP_NO_NODE && neighbor > node)
-                HOP_TRY(route_edge(&self, node, neighbor));
-        }
-        if (node % 1024 == 0)
-            scope_progress(scope, "routing the guest's edges", (double)node, (double)guest->nodes);
+    for (edge_walk edge = {.topology = guest}; edge_walk_next(&edge);) {
+        HOP_TRY(route_edge(&self, edge.from, edge.to));
+        if (edge.from % 1024 == 0)
+            scope_progress(scope, "routing the guest's edges", (double)edge.from,
+                           (double)guest->nodes);
     }
     quality->total_length = self.crossed.count;
     uint64_t busiest = 0;

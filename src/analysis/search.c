@@ -62,6 +62,22 @@ uint32_t search_link_back(const search *bfs, uint32_t node)
     return NO_LINK;
 }
 
+uint16_t *search_all_pairs(hop_scope *scope, const adjacency *graph)
+{
+    const size_t nodes = graph->nodes;
+    uint16_t *const table = hop_alloc(scope, nodes * nodes, sizeof *table);
+    search bfs;
+    if (!table || search_open(scope, graph, &bfs) != HOP_OK)
+        return NULL;
+    for (uint32_t source = 0; source < nodes; source++) {
+        search_from(&bfs, source);
+        for (size_t node = 0; node < nodes; node++)
+            table[source * nodes + node] = (uint16_t)bfs.distance[node];
+    }
+    search_close(scope, &bfs);
+    return table;
+}
+
 hop_status components_find(hop_scope *scope, const adjacency *graph, components *parts)
 {
     search bfs;
@@ -86,38 +102,42 @@ hop_status components_find(hop_scope *scope, const adjacency *graph, components 
     return HOP_OK;
 }
 
-static uint32_t find_root(uint32_t *parent, uint32_t node)
+uint32_t *forest_create(hop_scope *scope, hop_id nodes)
+{
+    uint32_t *const parent = hop_alloc(scope, nodes, sizeof *parent);
+    for (uint32_t node = 0; parent && node < nodes; node++)
+        parent[node] = node;
+    return parent;
+}
+
+uint32_t forest_root(uint32_t *parent, uint32_t node)
 {
     for (; parent[node] != node; node = parent[node])
         parent[node] = parent[parent[node]];
     return node;
 }
 
-/* By union-find, which needs no adjacency: every rank asks this before a run. */
-static uint32_t count_components(const hop_topology *topology, uint32_t *parent)
+bool forest_join(uint32_t *parent, uint32_t one, uint32_t other)
 {
-    uint32_t count = (uint32_t)topology->nodes;
-    for (uint32_t node = 0; node < count; node++)
-        parent[node] = node;
-    for (edge_walk edge = {.topology = topology}; count > 1 && edge_walk_next(&edge);) {
-        const uint32_t one = find_root(parent, (uint32_t)edge.from);
-        const uint32_t other = find_root(parent, (uint32_t)edge.to);
-        parent[max_u64(one, other)] = (uint32_t)min_u64(one, other);
-        count -= one != other;
-    }
-    return count;
+    one = forest_root(parent, one);
+    other = forest_root(parent, other);
+    parent[max_u64(one, other)] = (uint32_t)min_u64(one, other);
+    return one != other;
 }
 
+/* Without an adjacency, since every rank asks this before a run. */
 hop_status topology_require_connected(hop_scope *scope, const hop_topology *topology,
                                       const char *who)
 {
     if (topology->extras->connected)
         return HOP_OK;
     HOP_TRY(adjacency_require_fit(scope, topology));
-    uint32_t *const parent = hop_alloc(scope, topology->nodes, sizeof *parent);
+    uint32_t *const parent = forest_create(scope, topology->nodes);
     if (!parent)
         return HOP_NO_RESOURCE;
-    const uint32_t count = count_components(topology, parent);
+    uint32_t count = (uint32_t)topology->nodes;
+    for (edge_walk edge = {.topology = topology}; count > 1 && edge_walk_next(&edge);)
+        count -= forest_join(parent, (uint32_t)edge.from, (uint32_t)edge.to);
     hop_free(scope, parent);
     if (count == 1)
         return HOP_OK;

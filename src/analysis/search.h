@@ -27,6 +27,10 @@ void search_until(search *bfs, uint32_t source, uint32_t target);
  * at a node that was not reached. */
 uint32_t search_link_back(const search *bfs, uint32_t node);
 
+/* All distances in a graph of fewer than 2^16 nodes, a row for each; UINT16_MAX without a path.
+ * NULL after a failure. */
+uint16_t *search_all_pairs(hop_scope *scope, const adjacency *graph);
+
 /* Components are numbered in the order of their lowest nodes. */
 typedef struct components {
     uint32_t count;
@@ -35,6 +39,12 @@ typedef struct components {
 } components;
 
 hop_status components_find(hop_scope *scope, const adjacency *graph, components *parts);
+
+/* Union-find: a parent for each node, or NULL after a failure. A tree's root is its lowest node.
+ * Joining says whether the two were apart. */
+uint32_t *forest_create(hop_scope *scope, hop_id nodes);
+uint32_t forest_root(uint32_t *parent, uint32_t node);
+bool forest_join(uint32_t *parent, uint32_t one, uint32_t other);
 
 /* Refuses a disconnected topology: "WHO needs a connected network, but ...". A family that is
  * always connected passes at once; any other must be within the adjacency's limits. */

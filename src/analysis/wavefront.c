@@ -4,10 +4,7 @@
 
 #include "base/bits.h"
 
-enum { WORDS = WAVE_SOURCES / 64 };
 enum { PUSH_COST = 3 }; /* of a link, against pulling over it */
-
-typedef uint64_t source_set __attribute__((vector_size(WAVE_SOURCES / 8), aligned(8)));
 
 struct wavefront {
     const adjacency *graph;
@@ -66,14 +63,6 @@ void wavefront_cluster(wavefront *wave, uint32_t *sources, uint32_t count)
     memcpy(sources, order, count * sizeof *sources);
 }
 
-static ALWAYS_INLINE bool is_empty(const source_set *set)
-{
-    uint64_t any = 0;
-    for (unsigned word = 0; word < WORDS; word++)
-        any |= (*set)[word];
-    return any == 0;
-}
-
 /* A narrow front passes its sources to its neighbours. Returns how many nodes that touched. */
 static ALWAYS_INLINE uint32_t push(wavefront *wave, uint32_t width, uint64_t *work)
 {
@@ -110,7 +99,7 @@ static ALWAYS_INLINE uint32_t pull(wavefront *wave, uint64_t *work)
     uint64_t links = 0;
     for (uint32_t node = 0; node < nodes; node++) {
         const source_set lacking = all & ~seen[node];
-        if (is_empty(&lacking))
+        if (source_set_is_empty(&lacking))
             continue;
         source_set offered = {0};
         for (uint32_t link = first[node]; link < first[node + 1]; link++)
@@ -137,10 +126,10 @@ static ALWAYS_INLINE uint32_t settle(wavefront *wave, uint32_t count, uint64_t *
         const source_set fresh = arriving[node] & ~seen[node];
         arriving[node] = (source_set){0};
         marks[node] = false;
-        if (is_empty(&fresh))
+        if (source_set_is_empty(&fresh))
             continue;
         seen[node] |= fresh;
-        for (unsigned word = 0; word < WORDS; word++)
+        for (unsigned word = 0; word < SOURCE_SET_WORDS; word++)
             ones += count_ones(fresh[word]);
         front[width] = node;
         next[width++] = fresh;

@@ -3,8 +3,21 @@
 #define ANALYSIS_WAVEFRONT_H
 
 #include "analysis/adjacency.h"
+#include "base/bits.h"
 
 enum { WAVE_SOURCES = 256, WAVE_BYTES_PER_NODE = 3 * WAVE_SOURCES / 8 + 12 };
+
+/* A bit for each source of a wave. */
+typedef uint64_t source_set __attribute__((vector_size(WAVE_SOURCES / 8), aligned(8)));
+enum { SOURCE_SET_WORDS = WAVE_SOURCES / 64 };
+
+static ALWAYS_INLINE bool source_set_is_empty(const source_set *set)
+{
+    uint64_t any = 0;
+    for (unsigned word = 0; word < SOURCE_SET_WORDS; word++)
+        any |= (*set)[word];
+    return any == 0;
+}
 
 /* Over the ordered pairs of distinct nodes that a path joins. */
 typedef struct distances {

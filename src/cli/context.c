@@ -5,7 +5,6 @@
 #include <hopstep/hopstep.h>
 
 #include "cli/line.h"
-#include "comm/launch.h"
 #include "output/console.h"
 
 struct hop_context {

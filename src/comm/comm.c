@@ -16,6 +16,40 @@ comm comm_attach(hop_scope *scope, MPI_Comm handle)
     return ranks;
 }
 
+comm comm_alone(hop_scope *scope)
+{
+    return (comm){.scope = scope, .handle = MPI_COMM_NULL, .size = 1};
+}
+
+comm comm_duplicate(const comm *ranks)
+{
+    comm copy = *ranks;
+    MPI_Comm_dup(ranks->handle, &copy.handle);
+    return copy;
+}
+
+void comm_release(comm *ranks)
+{
+    MPI_Comm_free(&ranks->handle);
+}
+
+static void release_communicator(void *resource)
+{
+    if (*(MPI_Comm *)resource != MPI_COMM_NULL)
+        MPI_Comm_free(resource);
+}
+
+hop_status comm_free_with_scope(hop_scope *scope, MPI_Comm *handle)
+{
+    *handle = MPI_COMM_NULL;
+    return scope_defer(scope, release_communicator, handle);
+}
+
+MPI_Op comm_operation(hop_reduction how)
+{
+    return how == HOP_SUM ? MPI_SUM : how == HOP_MIN ? MPI_MIN : MPI_MAX;
+}
+
 hop_status comm_agree(const comm *ranks)
 {
     hop_scope *const scope = ranks->scope;
@@ -36,10 +70,10 @@ hop_status comm_agree(const comm *ranks)
 static void reduce_words(const comm *ranks, hop_reduction how, MPI_Datatype type, void *values,
                          size_t count)
 {
-    MPI_Op operation = how == HOP_SUM ? MPI_SUM : how == HOP_MIN ? MPI_MIN : MPI_MAX;
+
     for (size_t done = 0; ranks->size > 1 && done < count; done += PIECE)
         MPI_Allreduce(MPI_IN_PLACE, (hop_word *)values + done, (int)min_u64(count - done, PIECE),
-                      type, operation, ranks->handle);
+                      type, comm_operation(how), ranks->handle);
 }
 
 static void flip_signs(uint64_t *values, size_t count)

@@ -21,6 +21,13 @@ typedef struct comm {
 
 /* Not collective. */
 comm comm_attach(hop_scope *scope, MPI_Comm handle);
+/* One process, for commands that never start MPI. Only comm_agree may be called on it. */
+comm comm_alone(hop_scope *scope);
+
+/* A communicator of the same ranks, whose messages meet no other, and its end. These two do not
+ * agree on failures. */
+comm comm_duplicate(const comm *ranks);
+void comm_release(comm *ranks);
 
 /* Gives every rank's scope the failure of the lowest rank that has one. A function of the layers
  * above need not call it: whoever opened the scope does so before closing it. */
@@ -49,5 +56,10 @@ hop_status comm_deal(const comm *ranks, const void *items, const int *owners, si
 /* Like comm_gather, but only rank 0 gets the items. */
 hop_status comm_collect(const comm *ranks, const void *items, size_t count, size_t size, void **all,
                         size_t *total);
+
+/* For this folder, and not collective. The first sets `*handle` to none, and has the scope free the
+ * communicator that is put there. */
+hop_status comm_free_with_scope(hop_scope *scope, MPI_Comm *handle);
+MPI_Op comm_operation(hop_reduction how);
 
 #endif

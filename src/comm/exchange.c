@@ -7,13 +7,6 @@
 /* Longer spans cross in chunks, so the staging buffers stay small and in cache. */
 enum { STAGING_WORDS = 1 << 18, LEAST_CHUNK = 1 << 12 };
 
-static void close_channel(void *channel)
-{
-    MPI_Comm *const graph = &((struct channel *)channel)->graph;
-    if (*graph != MPI_COMM_NULL)
-        MPI_Comm_free(graph);
-}
-
 static hop_status list_peers(exchange *x, const uint64_t *links_to)
 {
     hop_scope *const scope = x->ranks->scope;
@@ -77,13 +70,12 @@ hop_status exchange_open(const comm *ranks, transport how, const uint64_t *links
     HOP_TRY(comm_reduce(ranks, HOP_MAX, most, COUNT_OF(most)));
     x->most_links = most[0];
     *x->channel = (struct channel){
-        .graph = MPI_COMM_NULL,
         .how = how,
         .complete = !most[2],
         .chunk = max_u64(STAGING_WORDS / max_u64(most[1], 1), LEAST_CHUNK),
     };
     HOP_TRY(allocate_buffers(x));
-    HOP_TRY(scope_defer(ranks->scope, close_channel, x->channel));
+    HOP_TRY(comm_free_with_scope(ranks->scope, &x->channel->graph));
     HOP_TRY(comm_agree(ranks));
     if (x->most_links > 0)
         create_graph(x);

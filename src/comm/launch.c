@@ -102,20 +102,3 @@ void launch_end(void)
     IF_SANITIZED(__lsan_do_leak_check());
     MPI_Finalize();
 }
-
-comm comm_alone(hop_scope *scope)
-{
-    return (comm){.scope = scope, .handle = MPI_COMM_NULL, .size = 1};
-}
-
-comm comm_duplicate(const comm *ranks)
-{
-    comm copy = *ranks;
-    MPI_Comm_dup(ranks->handle, &copy.handle);
-    return copy;
-}
-
-void comm_release(comm *ranks)
-{
-    MPI_Comm_free(&ranks->handle);
-}

@@ -19,11 +19,4 @@ hop_status launch_start(hop_scope *scope, const launch *started, comm *ranks);
 /* Collective. Ends MPI once every rank has written what it had to say. */
 void launch_end(void);
 
-/* One process, for commands that never start MPI. Only comm_agree may be called on it. */
-comm comm_alone(hop_scope *scope);
-
-/* Collective. A communicator of the same ranks, whose messages meet no other, and its end. */
-comm comm_duplicate(const comm *ranks);
-void comm_release(comm *ranks);
-
 #endif

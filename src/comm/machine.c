@@ -109,12 +109,6 @@ hop_status machine_order(hop_scope *scope, const site *sites, int ranks, int *or
     return HOP_OK;
 }
 
-static void release_communicator(void *resource)
-{
-    if (*(MPI_Comm *)resource != MPI_COMM_NULL)
-        MPI_Comm_free(resource);
-}
-
 /* Nothing may fail between the last agreement on the old communicator and the switch. */
 static hop_status renumber(comm *ranks, const int *order)
 {
@@ -129,8 +123,7 @@ static hop_status renumber(comm *ranks, const int *order)
     MPI_Comm *const handle = hop_alloc(ranks->scope, 1, sizeof *handle);
     if (!handle)
         return HOP_NO_RESOURCE;
-    *handle = MPI_COMM_NULL;
-    HOP_TRY(scope_defer(ranks->scope, release_communicator, handle));
+    HOP_TRY(comm_free_with_scope(ranks->scope, handle));
     HOP_TRY(comm_agree(ranks));
     MPI_Comm_split(ranks->handle, 0, position, handle);
     ranks->handle = *handle;

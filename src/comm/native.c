@@ -1,21 +1,13 @@
 #include "comm/native.h"
 
-static void close_job(void *job)
-{
-    MPI_Comm *const nodes = &((native_job *)job)->nodes;
-    if (*nodes != MPI_COMM_NULL)
-        MPI_Comm_free(nodes);
-}
-
 hop_status native_open(const comm *ranks, native_job *job)
 {
-    job->nodes = MPI_COMM_NULL;
     int *const weights = hop_alloc(ranks->scope, (size_t)job->degree, sizeof *weights);
     if (!weights)
         return HOP_NO_RESOURCE;
     for (int i = 0; i < job->degree; i++)
         weights[i] = 1;
-    HOP_TRY(scope_defer(ranks->scope, close_job, job));
+    HOP_TRY(comm_free_with_scope(ranks->scope, &job->nodes));
     HOP_TRY(comm_agree(ranks));
     MPI_Comm_split(ranks->handle, 0, job->node, &job->nodes);
     if (job->call == NATIVE_EXCHANGE) {
@@ -33,7 +25,7 @@ void native_run(const native_job *job)
     const int count = job->words, root = job->root;
     const bool is_root = job->node == root;
     MPI_Datatype word = MPI_UINT64_T;
-    MPI_Op op = job->op == HOP_SUM ? MPI_SUM : job->op == HOP_MIN ? MPI_MIN : MPI_MAX;
+    MPI_Op op = comm_operation(job->op);
     switch (job->call) {
     case NATIVE_BROADCAST:
         MPI_Bcast(is_root ? in : out, count, word, root, job->nodes);

@@ -9,9 +9,7 @@
 #include "analysis/wavefront.h"
 #include "base/bits.h"
 
-enum { WORDS = WAVE_SOURCES / 64 };
-
-typedef uint64_t plane __attribute__((vector_size(WAVE_SOURCES / 8), aligned(8)));
+typedef source_set plane;
 
 struct route_tables {
     size_t nodes;
@@ -48,19 +46,11 @@ double route_tables_bytes(const hop_topology *topology)
                     4 * sizeof(uint32_t));
 }
 
-static ALWAYS_INLINE bool is_empty(const plane *sources)
-{
-    uint64_t any = 0;
-    for (unsigned word = 0; word < WORDS; word++)
-        any |= (*sources)[word];
-    return any == 0;
-}
-
 /* Notes that some sources reach a node in this level; returns the new length of `next`. */
 static ALWAYS_INLINE uint32_t reach(const wave *self, uint32_t node, const plane *sources,
                                     uint32_t count)
 {
-    if (is_empty(&self->visits[node].now))
+    if (source_set_is_empty(&self->visits[node].now))
         self->next[count++] = node;
     self->visits[node].now |= *sources;
     return count;
@@ -112,7 +102,7 @@ CPU_DISPATCH static uint32_t advance(const wave *self, uint32_t width)
         const uint32_t node = self->front[i];
         for (uint32_t link = first[node], end = first[node + 1]; link < end; link++) {
             const plane arriving = self->fresh[i] & ~self->visits[neighbors[link]].earlier;
-            if (is_empty(&arriving))
+            if (source_set_is_empty(&arriving))
                 continue;
             count = reach(self, neighbors[link], &arriving, count);
             keep_greater(&self->entries[neighbors[link] * bits], &self->entries[node * bits],
@@ -189,6 +179,6 @@ hop_port route_tables_port(const route_tables *tables, size_t index, hop_id to)
     const plane *const planes = entries_of(tables, slot, to);
     uint64_t entry = 0;
     for (unsigned bit = 0; bit < tables->bits; bit++)
-        entry |= (planes[bit][slot / 64 % WORDS] >> slot % 64 & 1) << bit;
+        entry |= (planes[bit][slot / 64 % SOURCE_SET_WORDS] >> slot % 64 & 1) << bit;
     return entry ? (hop_port)(power_of_2(tables->bits) - 1 - entry) : HOP_NO_PORT;
 }

@@ -84,7 +84,7 @@ static int compare_events(const void *left, const void *right)
 {
     const trace_event *const a = left, *const b = right;
     const uint64_t keys[][2] = {
-        {a->time, b->time}, {a->phase, b->phase}, {a->to != HOP_NO_NODE, b->to != HOP_NO_NODE},
+        {a->time, b->time}, {a->phase, b->phase}, {is_hop(a), is_hop(b)},
         {a->node, b->node}, {a->port, b->port},   {a->arrival, b->arrival},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
@@ -107,7 +107,7 @@ hop_status trace_collect(const network *net)
     *events = (vector){all.items, all.count, all.count};
     qsort(all.items, all.count, sizeof(trace_event), compare_events);
     for (trace_event *at = all.items; at < (trace_event *)all.items + all.count; at++)
-        if (at->to == HOP_NO_NODE)
+        if (!is_hop(at))
             at->arrival = at->time;
     return HOP_OK;
 }

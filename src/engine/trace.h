@@ -26,6 +26,11 @@ typedef struct trace_event {
     char text[TRACE_TEXT]; /* the name of the message's type, which may be empty, or the state */
 } trace_event;
 
+static inline bool is_hop(const trace_event *event)
+{
+    return event->to != HOP_NO_NODE;
+}
+
 /* Zeroed, it is empty. */
 typedef struct trace {
     vector events;          /* of trace_event */

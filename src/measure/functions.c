@@ -151,10 +151,9 @@ static hop_status plan_link(hop_run *run, void *data)
 static hop_status setup_link(hop_run *run, void *data)
 {
     serve *const self = data;
-    const hop_topology *const topology = hop_run_topology(run);
-    while (hop_topology_neighbor(topology, self->node, self->port) == HOP_NO_NODE)
-        if (++self->port >= topology_ports(topology, self->node))
-            *self = (serve){.node = self->node + 1};
+    edge_walk first = {.topology = hop_run_topology(run)};
+    edge_walk_next(&first);
+    *self = (serve){.node = first.from, .port = first.port};
     self->ball.count = (uint32_t)hop_option_count(hop_run_options(run), "words");
     return HOP_OK;
 }

@@ -95,7 +95,7 @@ static hop_status share_hops(script *self, const trace *hops)
     if (!receivers || !self->sent)
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < hops->events.count; i++) {
-        if (events[i].to == HOP_NO_NODE)
+        if (!is_hop(&events[i]))
             continue;
         const int to = placement_locate(&self->net->placement, events[i].to).rank;
         receivers[self->sent_count] = to;

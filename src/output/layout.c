@@ -15,23 +15,14 @@ enum { SEPARATION_ROUNDS = 40 };
 
 hop_status layout_require_fit(hop_scope *scope, const hop_topology *topology)
 {
-    if (topology->nodes <= LAYOUT_MOST_NODES && topology->edges <= LAYOUT_MOST_EDGES)
-        return HOP_OK;
-    return hop_fail(scope, HOP_NO_RESOURCE,
-                    "%s has %" PRIu64 " nodes and %" PRIu64
-                    " edges, but the limit for a picture is %d nodes and %d edges",
-                    topology->spec, topology->nodes, topology->edges, LAYOUT_MOST_NODES,
-                    LAYOUT_MOST_EDGES);
+    return topology_require_within(scope, topology, LAYOUT_MOST_NODES, LAYOUT_MOST_EDGES,
+                                   "a picture");
 }
 
 static void list_edges(const hop_topology *topology, drawn_edge *edges)
 {
-    for (hop_id node = 0; node < topology->nodes; node++)
-        for (hop_port port = 0; port < topology_ports(topology, node); port++) {
-            const hop_id other = topology_neighbor(topology, node, port);
-            if (other != HOP_NO_NODE && other > node)
-                *edges++ = (drawn_edge){.from = node, .to = other, .port = port};
-        }
+    for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);)
+        *edges++ = (drawn_edge){.from = edge.from, .to = edge.to, .port = edge.port};
 }
 
 static hop_status place_nodes(hop_scope *scope, const hop_topology *topology, layout *self)

@@ -1,7 +1,7 @@
 #include "topology/topology.h"
 
+#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/bits.h"
@@ -16,8 +16,7 @@ static hop_status count_edges(hop_scope *scope, hop_topology *topology)
                         topology->spec);
     uint64_t links = 0;
     for (hop_id node = 0; node < topology->nodes; node++)
-        for (hop_port port = topology_ports(topology, node); port-- > 0;)
-            links += topology_neighbor(topology, node, port) != HOP_NO_NODE;
+        links += topology_degree(topology, node);
     topology->edges = links / 2;
     return HOP_OK;
 }
@@ -75,6 +74,24 @@ hop_id hop_topology_neighbor(const hop_topology *topology, hop_id node, hop_port
                                                      : HOP_NO_NODE;
 }
 
+hop_port topology_degree(const hop_topology *topology, hop_id node)
+{
+    hop_port degree = 0;
+    for (hop_port port = 0; port < topology_ports(topology, node); port++)
+        degree += topology_neighbor(topology, node, port) != HOP_NO_NODE;
+    return degree;
+}
+
+uint64_t topology_distance(const hop_topology *topology, hop_id at, hop_id to)
+{
+    if (topology->extras->distance)
+        return topology->extras->distance(topology->data, at, to);
+    uint64_t hops = 0;
+    for (; at != to; hops++)
+        at = topology_neighbor(topology, at, topology->family->route(topology->data, at, to));
+    return hops;
+}
+
 hop_port topology_port_to(const hop_topology *topology, hop_id node, hop_id neighbor)
 {
     const hop_port ports = topology_ports(topology, node);
@@ -86,21 +103,23 @@ hop_port topology_port_to(const hop_topology *topology, hop_id node, hop_id neig
 
 bool edge_walk_next(edge_walk *walk)
 {
-    for (; walk->from < walk->topology->nodes; walk->from++, walk->next_port = 0)
-        while (walk->next_port < topology_ports(walk->topology, walk->from)) {
-            walk->to = topology_neighbor(walk->topology, walk->from, walk->next_port++);
+    walk->port += walk->to > walk->from; /* past the last edge, if there was one */
+    for (; walk->from < walk->topology->nodes; walk->from++, walk->port = 0)
+        for (; walk->port < topology_ports(walk->topology, walk->from); walk->port++) {
+            walk->to = topology_neighbor(walk->topology, walk->from, walk->port);
             if (walk->to != HOP_NO_NODE && walk->to > walk->from)
                 return true;
         }
     return false;
 }
 
-bool topology_is_terminal(const hop_topology *topology, hop_id node)
+hop_id topology_terminal_index(const hop_topology *topology, hop_id node)
 {
-    const hop_id count = topology_terminal_count(topology);
-    if (topology->terminal_ids)
-        return bsearch(&node, topology->terminal_ids, count, sizeof node, compare_u64);
-    return node - topology->terminals.first < count;
+    const hop_id count = topology_terminal_count(topology), first = topology->terminals.first;
+    const hop_id index = topology->terminal_ids
+                             ? count_below(topology->terminal_ids + first, count, node)
+                             : node - first;
+    return index < count && topology_terminal(topology, index) == node ? index : HOP_NO_NODE;
 }
 
 bool topology_is(const hop_topology *topology, const char *family)
@@ -117,4 +136,15 @@ formulas topology_formulas(const hop_topology *topology)
     if (topology->extras->formulas)
         topology->extras->formulas(topology->data, &known);
     return known;
+}
+
+hop_status topology_require_within(hop_scope *scope, const hop_topology *topology, int nodes,
+                                   int edges, const char *what)
+{
+    if (topology->nodes <= (hop_id)nodes && topology->edges <= (uint64_t)edges)
+        return HOP_OK;
+    return hop_fail(scope, HOP_NO_RESOURCE,
+                    "%s has %" PRIu64 " nodes and %" PRIu64
+                    " edges, but the limit for %s is %d nodes and %d edges",
+                    topology->spec, topology->nodes, topology->edges, what, nodes, edges);
 }

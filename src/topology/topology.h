@@ -132,7 +132,13 @@ static inline hop_id topology_terminal(const hop_topology *topology, hop_id inde
     return topology->terminal_ids ? topology->terminal_ids[at] : at;
 }
 
-bool topology_is_terminal(const hop_topology *topology, hop_id node);
+/* The reverse; HOP_NO_NODE for a switch. */
+hop_id topology_terminal_index(const hop_topology *topology, hop_id node);
+
+static inline bool topology_is_terminal(const hop_topology *topology, hop_id node)
+{
+    return topology_terminal_index(topology, node) != HOP_NO_NODE;
+}
 
 static inline hop_port topology_ports(const hop_topology *topology, hop_id node)
 {
@@ -145,6 +151,9 @@ static inline hop_id topology_neighbor(const hop_topology *topology, hop_id node
 {
     return topology->family->neighbor(topology->data, node, port);
 }
+
+/* The ports that are not empty. */
+hop_port topology_degree(const hop_topology *topology, hop_id node);
 
 /* The port of `node` that leads to `neighbor`, or HOP_NO_PORT. */
 hop_port topology_port_to(const hop_topology *topology, hop_id node, hop_id neighbor);
@@ -167,18 +176,25 @@ static inline hop_link_class topology_link_class(const hop_topology *topology, h
                                : HOP_INTRA;
 }
 
+/* By the family's formula, or else along its rule, which need not be the shortest way. The family
+ * must have one of the two. */
+uint64_t topology_distance(const hop_topology *topology, hop_id at, hop_id to);
+
 /* Visits each edge once, from its lower end. Start with {.topology = ...}. */
 typedef struct edge_walk {
     const hop_topology *topology;
     hop_id from, to;
-    hop_port next_port;
+    hop_port port; /* of `from` */
 } edge_walk;
-
 bool edge_walk_next(edge_walk *walk);
 
 /* Whether it is a member of this family, without faults. */
 bool topology_is(const hop_topology *topology, const char *family);
 
 formulas topology_formulas(const hop_topology *topology);
+
+/* Fails with HOP_NO_RESOURCE past these sizes. `what` has the limit: "a picture". */
+hop_status topology_require_within(hop_scope *scope, const hop_topology *topology, int nodes,
+                                   int edges, const char *what);
 
 #endif

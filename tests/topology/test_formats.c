@@ -28,7 +28,7 @@ static const char *sketch(const hop_topology *topology)
                             strcmp(edge_walk_class(&edge), "inter") == 0 ? '=' : '-',
                             topology_name(topology, edge.to).text);
     for (hop_id node = 0; node < topology->nodes; node++)
-        if (graph_degree(topology, node) == 0)
+        if (topology_degree(topology, node) == 0)
             text = scope_printf(test_scope, "%s%s ", text, topology_name(topology, node).text);
     return text;
 }
@@ -248,7 +248,7 @@ static void assert_same(const hop_topology *graph, const hop_topology *copy,
         ck_assert(topology_neighbor(copy, to, topology_return_port(copy, from, port)) == from);
         if (format->writes_classes)
             ck_assert_int_eq(topology_link_class(copy, from, port),
-                             topology_link_class(graph, edge.from, edge.next_port - 1));
+                             topology_link_class(graph, edge.from, edge.port));
     }
 }
 

@@ -61,12 +61,6 @@ static bool is_source(const void *user, site at, const void *state)
     return is_head(user, at, state) && in_head_group(user, at, state);
 }
 
-static hop_status read_value(const void *user, const table *in, size_t field, void *item)
-{
-    (void)user;
-    return table_signed(in, field, item);
-}
-
 static hop_status line_plan(hop_run *run, void *data)
 {
     line_broadcast *const self = data;
@@ -83,7 +77,7 @@ static hop_status line_plan(hop_run *run, void *data)
                                  .column = hop_option_text(options, "column"),
                                  .item_size = sizeof(hop_word),
                                  .most_items = MOST_INPUT_VALUES,
-                                 .read_item = read_value};
+                                 .read_item = read_integer_item};
     if (!source.path)
         return options_refuse(options, "column", "without --input");
     size_t rows = 0;

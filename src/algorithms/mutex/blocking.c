@@ -10,12 +10,12 @@
 enum { MOST_TABLED_NODES = 4096 };
 #define MOST_WORK 0x1p29
 
-typedef struct ruler {
+typedef struct metric {
     hop_id nodes;
     uint16_t *table; /* NULL on a hypercube */
-} ruler;
+} metric;
 
-static unsigned distance(const ruler *by, hop_id from, hop_id to)
+static unsigned distance(const metric *by, hop_id from, hop_id to)
 {
     return by->table ? by->table[from * by->nodes + to] : count_ones(from ^ to);
 }
@@ -44,26 +44,16 @@ double blocking_delay_bytes(const hop_topology *topology, const quorums *sets)
     return (topology_is(topology, "hypercube") ? nodes : nodes * nodes) * sizeof(uint16_t);
 }
 
-static hop_status fill_table(hop_scope *scope, const hop_topology *topology, ruler *by)
+static hop_status fill_table(hop_scope *scope, const hop_topology *topology, metric *by)
 {
     adjacency graph;
-    search bfs;
     HOP_TRY(adjacency_build(scope, topology, &graph));
-    HOP_TRY(search_open(scope, &graph, &bfs));
-    by->table = hop_alloc(scope, by->nodes * by->nodes, sizeof *by->table);
-    if (!by->table)
-        return HOP_NO_RESOURCE;
-    for (uint32_t from = 0; from < by->nodes; from++) {
-        search_from(&bfs, from);
-        for (hop_id to = 0; to < by->nodes; to++)
-            by->table[from * by->nodes + to] = (uint16_t)bfs.distance[to];
-    }
-    search_close(scope, &bfs);
+    by->table = search_all_pairs(scope, &graph);
     adjacency_free(scope, &graph);
-    return HOP_OK;
+    return by->table ? HOP_OK : HOP_NO_RESOURCE;
 }
 
-static uint64_t sum_delays(const quorums *sets, const ruler *by, hop_id releaser, uint16_t *delays)
+static uint64_t sum_delays(const quorums *sets, const metric *by, hop_id releaser, uint16_t *delays)
 {
     memset(delays, 0, sets->nodes * sizeof *delays);
     for (size_t first = 0; first < sets->slots; first++) {
@@ -90,7 +80,7 @@ hop_status report_blocking_delay(hop_run *run, const quorums *sets)
     const hop_topology *const topology = hop_run_topology(run);
     if (!is_affordable(topology, sets))
         return HOP_OK;
-    ruler by = {.nodes = sets->nodes};
+    metric by = {.nodes = sets->nodes};
     if (!topology_is(topology, "hypercube"))
         HOP_TRY(fill_table(scope, topology, &by));
     uint16_t *const delays = hop_alloc(scope, sets->nodes, sizeof *delays);

@@ -84,12 +84,6 @@ hop_status pram_single_input(const hop_run *run, const char **path)
     return HOP_OK;
 }
 
-static hop_status read_value(const void *user, const table *in, size_t field, void *item)
-{
-    (void)user;
-    return table_signed(in, field, item);
-}
-
 hop_status value_list_open(hop_run *run, uint64_t default_size, value_list *list)
 {
     *list = (value_list){.count = pram_size(run, default_size),
@@ -101,7 +95,7 @@ hop_status value_list_open(hop_run *run, uint64_t default_size, value_list *list
                                  .column = hop_option_text(hop_run_options(run), "column"),
                                  .item_size = sizeof(int64_t),
                                  .most_items = MOST_INPUT_VALUES,
-                                 .read_item = read_value};
+                                 .read_item = read_integer_item};
     vector values;
     size_t rows = 0;
     HOP_TRY(run_share_table(run, &source, &values, &rows));

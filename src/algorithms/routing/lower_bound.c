@@ -73,12 +73,7 @@ static hop_status longest_distance(hop_run *run, vector *arrivals, hop_time *lon
 
 static hop_time steps_through_links(const hop_topology *topology, hop_id node, uint64_t packets)
 {
-    if (packets <= 1)
-        return packets;
-    uint64_t degree = 0;
-    for (hop_port port = 0; port < topology_ports(topology, node); port++)
-        degree += topology_neighbor(topology, node, port) != HOP_NO_NODE;
-    return ceil_div(packets, degree);
+    return packets <= 1 ? packets : ceil_div(packets, topology_degree(topology, node));
 }
 
 static bool travels(const ledger *sent, const hop_parcel *parcel)

@@ -69,13 +69,7 @@ hop_status ruler_setup(hop_run *run, ruler_kind kind, ruler *self)
 
 uint64_t ruler_measure(const ruler *self, hop_id from, hop_id to)
 {
-    const hop_topology *const topology = self->topology;
-    if (self->rows)
-        return self->rows[from][to] == NO_PATH ? HOP_UNKNOWN : self->rows[from][to];
-    if (topology->extras->distance)
-        return topology->extras->distance(topology->data, from, to);
-    uint64_t hops = 0;
-    for (hop_id at = from; at != to; hops++)
-        at = topology_neighbor(topology, at, topology->family->route(topology->data, at, to));
-    return hops;
+    if (!self->rows)
+        return topology_distance(self->topology, from, to);
+    return self->rows[from][to] == NO_PATH ? HOP_UNKNOWN : self->rows[from][to];
 }

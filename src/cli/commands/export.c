@@ -1,4 +1,3 @@
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -10,18 +9,6 @@ static const hop_option options[] = {
     {"to", HOP_TEXT, "FORMAT", .help = "the format to write, where the extension does not tell"},
     {0},
 };
-
-/* What could not be read back is not written. */
-static hop_status require_fit(hop_scope *scope, const hop_topology *topology)
-{
-    if (topology->nodes <= FILE_MOST_NODES && topology->edges <= FILE_MOST_EDGES)
-        return HOP_OK;
-    return hop_fail(scope, HOP_NO_RESOURCE,
-                    "%s has %" PRIu64 " nodes and %" PRIu64
-                    " edges, but the limit for a graph file is %d nodes and %d edges",
-                    topology->spec, topology->nodes, topology->edges, FILE_MOST_NODES,
-                    FILE_MOST_EDGES);
-}
 
 static hop_status write_graph(hop_scope *scope, const hop_topology *topology,
                               const graph_format *format, const char *path)
@@ -49,7 +36,9 @@ static hop_status execute(const invocation *call)
     HOP_TRY(
         graph_format_choose(scope, "--to", hop_option_text(call->options, "to"), path, &format));
     HOP_TRY(topology_load(&call->loader, call->arguments[0], &topology));
-    HOP_TRY(require_fit(scope, topology));
+    /* What could not be read back is not written. */
+    HOP_TRY(
+        topology_require_within(scope, topology, FILE_MOST_NODES, FILE_MOST_EDGES, "a graph file"));
     if (call->validate_only)
         return HOP_OK;
     if (call->ranks->rank == 0)

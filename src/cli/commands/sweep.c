@@ -6,7 +6,6 @@
 #include "cli/sweep/fingerprint.h"
 #include "cli/sweep/plan.h"
 #include "cli/sweep/results.h"
-#include "comm/launch.h"
 
 typedef struct sweep {
     const invocation *call;

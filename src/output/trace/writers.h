@@ -20,11 +20,6 @@ hop_status trace_write_lines(FILE *out, const traced_run *run);
 hop_status trace_write_text(FILE *out, const traced_run *run);
 hop_status trace_write_replay(FILE *out, const traced_run *run);
 
-static inline bool is_hop(const trace_event *event)
-{
-    return event->to != HOP_NO_NODE;
-}
-
 /* A hop's words as signed numbers, with "..." for those that the trace did not keep. */
 typedef struct payload_text {
     char text[TRACE_WORDS * 21 + 32];

@@ -2,9 +2,11 @@
 #ifndef TOPOLOGY_FAMILIES_PLANE_H
 #define TOPOLOGY_FAMILIES_PLANE_H
 
+#include <math.h>
+
 #include "topology/topology.h"
 
-#define FULL_TURN 6.283185307179586
+#define FULL_TURN (2 * M_PI)
 
 /* Clockwise from the top, around the origin, with neighbours `gap` apart. */
 void circle_position(hop_id index, hop_id count, double gap, double xy[2]);

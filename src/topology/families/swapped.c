@@ -138,27 +138,16 @@ static hop_port bsn_route(const void *data, hop_id from, hop_id to)
     return head_for(data, at.processor, at.part == goal.part ? goal.processor : goal.group);
 }
 
-/* By the factor's rule, which is a shortest one. */
-static uint64_t factor_distance(const hop_topology *factor, hop_id at, hop_id to)
-{
-    if (factor->extras->distance)
-        return factor->extras->distance(factor->data, at, to);
-    uint64_t hops = 0;
-    for (; at != to; hops++)
-        at = topology_neighbor(factor, at, factor->family->route(factor->data, at, to));
-    return hops;
-}
-
 static uint64_t with_one_swap(const swapped *self, place at, place goal)
 {
-    return factor_distance(self->factor, at.processor, goal.group) +
-           factor_distance(self->factor, at.group, goal.processor) + 1;
+    return topology_distance(self->factor, at.processor, goal.group) +
+           topology_distance(self->factor, at.group, goal.processor) + 1;
 }
 
 static uint64_t with_two_swaps(const swapped *self, place at, place goal)
 {
-    return factor_distance(self->factor, at.processor, goal.processor) +
-           factor_distance(self->factor, at.group, goal.group) + 2;
+    return topology_distance(self->factor, at.processor, goal.processor) +
+           topology_distance(self->factor, at.group, goal.group) + 2;
 }
 
 static hop_port otis_route(const void *data, hop_id from, hop_id to)
@@ -178,7 +167,7 @@ static uint64_t distance(const void *data, hop_id one, hop_id other)
     if (at.part != goal.part)
         return with_one_swap(self, at, goal);
     if (at.group == goal.group)
-        return factor_distance(self->factor, at.processor, goal.processor);
+        return topology_distance(self->factor, at.processor, goal.processor);
     const uint64_t longer = with_two_swaps(self, at, goal);
     return self->two_parts ? longer : min_u64(longer, with_one_swap(self, at, goal));
 }

@@ -286,7 +286,7 @@ static void write_rows(FILE *out, const hop_topology *topology, char separator)
         fputc('\n', out);
     }
     for (hop_id node = 0; node < topology->nodes; node++)
-        if (graph_degree(topology, node) == 0) {
+        if (topology_degree(topology, node) == 0) {
             write_row(out, topology, node, node, separator);
             fputs(classes ? ",intra\n" : "\n", out);
         }

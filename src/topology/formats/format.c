@@ -48,17 +48,8 @@ hop_status graph_format_choose(hop_scope *scope, const char *option, const char 
 
 const char *edge_walk_class(const edge_walk *walk)
 {
-    return topology_link_class(walk->topology, walk->from, walk->next_port - 1) == HOP_INTER
-               ? "inter"
-               : "intra";
-}
-
-uint32_t graph_degree(const hop_topology *topology, hop_id node)
-{
-    uint32_t degree = 0;
-    for (hop_port port = 0; port < topology_ports(topology, node); port++)
-        degree += topology_neighbor(topology, node, port) != HOP_NO_NODE;
-    return degree;
+    return topology_link_class(walk->topology, walk->from, walk->port) == HOP_INTER ? "inter"
+                                                                                    : "intra";
 }
 
 bool graph_position(const hop_topology *topology, hop_id node, double xy[2])

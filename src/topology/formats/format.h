@@ -28,8 +28,6 @@ hop_status graph_format_choose(hop_scope *scope, const char *option, const char 
 /* "intra" or "inter". */
 const char *edge_walk_class(const edge_walk *walk);
 
-uint32_t graph_degree(const hop_topology *topology, hop_id node);
-
 /* False if the topology has no layout. The unit is the point, with close nodes an inch apart. */
 bool graph_position(const hop_topology *topology, hop_id node, double xy[2]);
 

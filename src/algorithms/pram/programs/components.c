@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #include "algorithms/pram/programs.h"
+#include "analysis/search.h"
 #include "base/bits.h"
 #include "base/csv.h"
 #include "engine/run.h"
@@ -83,18 +84,13 @@ static hop_status setup(hop_run *run, void *data)
     if (!next)
         return HOP_NO_RESOURCE;
     const hop_stream stream = hop_run_stream(run, "pram-input");
-    for (uint32_t vertex = 0; vertex < self->vertices; vertex++) {
-        if (!self->graph) {
+    if (self->graph)
+        for (edge_walk walk = {.topology = self->graph}; edge_walk_next(&walk);)
+            *next++ = (edge){{(uint32_t)walk.from, (uint32_t)walk.to}};
+    else
+        for (uint32_t vertex = 0; vertex < self->vertices; vertex++)
             *next++ = (edge){{(uint32_t)hop_random_below(stream, vertex, 0, self->vertices),
                               (uint32_t)hop_random_below(stream, vertex, 1, self->vertices)}};
-            continue;
-        }
-        for (hop_port port = 0; port < topology_ports(self->graph, vertex); port++) {
-            const hop_id other = topology_neighbor(self->graph, vertex, port);
-            if (other != HOP_NO_NODE && other > vertex)
-                *next++ = (edge){{vertex, (uint32_t)other}};
-        }
-    }
     return HOP_OK;
 }
 
@@ -197,13 +193,6 @@ static hop_store compute(const void *data, const hop_processor *processor, hop_w
     }
 }
 
-static uint32_t find_root(uint32_t *parents, uint32_t vertex)
-{
-    while (parents[vertex] != vertex)
-        vertex = parents[vertex] = parents[parents[vertex]];
-    return vertex;
-}
-
 static node_name vertex_name(const labelling *self, uint32_t vertex)
 {
     if (self->graph)
@@ -217,23 +206,18 @@ static node_name vertex_name(const labelling *self, uint32_t vertex)
 static hop_status check(hop_run *run, void *data, const hop_word *labels)
 {
     labelling *const self = data;
-    uint32_t *const lowest = hop_alloc(hop_run_scope(run), self->vertices, sizeof *lowest);
+    uint32_t *const lowest = forest_create(hop_run_scope(run), self->vertices);
     if (!lowest)
         return HOP_NO_RESOURCE;
-    for (uint32_t vertex = 0; vertex < self->vertices; vertex++)
-        lowest[vertex] = vertex;
-    for (uint64_t i = 0; i < self->edge_count; i++) {
-        const uint32_t one = find_root(lowest, self->edges[i].ends[0]);
-        const uint32_t other = find_root(lowest, self->edges[i].ends[1]);
-        lowest[max_u64(one, other)] = (uint32_t)min_u64(one, other);
-    }
+    for (uint64_t i = 0; i < self->edge_count; i++)
+        forest_join(lowest, self->edges[i].ends[0], self->edges[i].ends[1]);
     int64_t count = 0;
     for (uint32_t vertex = 0; vertex < self->vertices; vertex++) {
-        const uint32_t first = lowest[vertex] = find_root(lowest, vertex);
+        const uint32_t first = lowest[vertex] = forest_root(lowest, vertex);
         const hop_word label = labels[vertex];
         count += label == vertex;
         if (label != labels[first] || label >= self->vertices ||
-            find_root(lowest, (uint32_t)label) != first)
+            forest_root(lowest, (uint32_t)label) != first)
             hop_run_reject(run, "vertex %s has the wrong label", vertex_name(self, vertex).text);
     }
     self->lowest = lowest;

@@ -15,10 +15,7 @@ typedef struct benes {
 
 static unsigned dimension_of(const hop_topology *topology)
 {
-    unsigned dimension = 0;
-    while ((2 * dimension + UINT64_C(1)) << dimension < topology->nodes)
-        dimension++;
-    return dimension;
+    return floor_log2(topology_formulas(topology).switched_ports);
 }
 
 static hop_status plan(hop_run *run, void *data)
