@@ -62,15 +62,15 @@ static hop_status survey_close(survey *self, distances *all)
 
 /* Leaves `bfs` rooted at a node that is near to several far-apart ones, and so probably central.
  * `*longest` is the longest distance met on the way. */
-static hop_status search_from_center(hop_scope *scope, search *bfs, uint32_t member,
+static hop_status search_from_centre(hop_scope *scope, search *bfs, uint32_t member,
                                      uint64_t *longest)
 {
     enum { SWEEPS = 3 };
     uint32_t *const farthest = hop_alloc(scope, bfs->graph->nodes, sizeof *farthest);
     if (!farthest)
         return HOP_NO_RESOURCE;
-    uint32_t center = member;
-    *longest = search_from(bfs, center);
+    uint32_t centre = member;
+    *longest = search_from(bfs, centre);
     for (unsigned sweep = 0; sweep < SWEEPS; sweep++) {
         for (unsigned end = 0; end < 2; end++) {
             *longest = max_u64(*longest, search_from(bfs, bfs->order[bfs->reached - 1]));
@@ -79,22 +79,22 @@ static hop_status search_from_center(hop_scope *scope, search *bfs, uint32_t mem
                     farthest[bfs->order[i]] = bfs->distance[bfs->order[i]];
         }
         for (uint32_t i = 0; i < bfs->reached; i++)
-            center = farthest[bfs->order[i]] < farthest[center] ? bfs->order[i] : center;
-        search_from(bfs, center);
+            centre = farthest[bfs->order[i]] < farthest[centre] ? bfs->order[i] : centre;
+        search_from(bfs, centre);
     }
     hop_free(scope, farthest);
     return HOP_OK;
 }
 
 /* Searches from the outermost nodes first. The others are at most twice their distance from the
- * center apart, so most real graphs need few sources. */
+ * centre apart, so most real graphs need few sources. */
 hop_status distances_diameter(const comm *ranks, const adjacency *graph, uint32_t member,
                               uint64_t budget, interval *diameter)
 {
     search bfs;
     survey self;
     HOP_TRY(search_open(ranks->scope, graph, &bfs));
-    HOP_TRY(search_from_center(ranks->scope, &bfs, member, &diameter->lower));
+    HOP_TRY(search_from_centre(ranks->scope, &bfs, member, &diameter->lower));
     HOP_TRY(survey_open(ranks, graph, bfs.reached, budget, &self));
     for (uint32_t i = 0; i < bfs.reached; i++)
         self.sources[i] = bfs.order[bfs.reached - 1 - i];
@@ -160,7 +160,7 @@ hop_status distances_mean(const comm *ranks, const adjacency *graph, uint32_t me
         survey_round(&self);
     *mean = (mean_distance){.exact = !hopeless && self.plan.end == self.plan.items};
     if (!mean->exact) {
-        HOP_TRY(search_from_center(ranks->scope, &bfs, member, &mean->diameter));
+        HOP_TRY(search_from_centre(ranks->scope, &bfs, member, &mean->diameter));
         bound_mean(&bfs, mean);
         sample_sources(&self, &bfs);
     }

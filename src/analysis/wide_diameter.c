@@ -8,7 +8,7 @@
 #include "analysis/search.h"
 #include "base/bits.h"
 
-typedef struct pair_search {
+typedef struct backtracker {
     const adjacency *graph;
     uint32_t width, limit; /* the paths wanted, and the hops allowed to each */
     uint32_t source, target;
@@ -17,9 +17,9 @@ typedef struct pair_search {
     uint32_t *distances; /* for each path, from each node to the target around the earlier paths */
     uint32_t *queue;
     uint64_t work, budget;
-} pair_search;
+} backtracker;
 
-static void measure_to_target(pair_search *self, uint32_t *distance)
+static void measure_to_target(backtracker *self, uint32_t *distance)
 {
     const adjacency *const graph = self->graph;
     memset(distance, 0xff, graph->nodes * sizeof *distance);
@@ -41,10 +41,10 @@ static void measure_to_target(pair_search *self, uint32_t *distance)
     self->work += graph->links;
 }
 
-static bool place_paths(pair_search *self, uint32_t path, uint32_t first_link);
+static bool place_paths(backtracker *self, uint32_t path, uint32_t first_link);
 
 /* Continues a path that has reached `node` in `hops`, and then places the remaining paths. */
-static bool extend_path(pair_search *self, uint32_t path, uint32_t first_link, uint32_t node,
+static bool extend_path(backtracker *self, uint32_t path, uint32_t first_link, uint32_t node,
                         uint32_t hops)
 {
     const adjacency *const graph = self->graph;
@@ -72,7 +72,7 @@ static bool extend_path(pair_search *self, uint32_t path, uint32_t first_link, u
 }
 
 /* The paths leave the source in the order of its links, this one by `first_link` or a later one. */
-static bool place_paths(pair_search *self, uint32_t path, uint32_t first_link)
+static bool place_paths(backtracker *self, uint32_t path, uint32_t first_link)
 {
     if (path == self->width)
         return true;
@@ -95,14 +95,14 @@ static bool place_paths(pair_search *self, uint32_t path, uint32_t first_link)
 }
 
 /* False if there are none, and also if `allowance` is too little work to tell. */
-static bool has_short_paths(pair_search *self, uint64_t allowance)
+static bool has_short_paths(backtracker *self, uint64_t allowance)
 {
     self->budget = self->work + allowance;
     return place_paths(self, 0, self->graph->first[self->source]);
 }
 
 typedef struct wide_search {
-    pair_search pair;
+    backtracker pair;
     flow cheapest;
     vector path;
     interval found; /* by this rank */
@@ -110,7 +110,7 @@ typedef struct wide_search {
 
 static uint32_t longest_of_cheapest(wide_search *self)
 {
-    const pair_search *const pair = &self->pair;
+    const backtracker *const pair = &self->pair;
     uint32_t longest = 0;
     self->cheapest.is_sink[pair->target] = true;
     self->cheapest.work = 0;
@@ -129,7 +129,7 @@ static uint32_t longest_of_cheapest(wide_search *self)
 /* Raises the limit until the pair is served. Returns the least limit known to serve it. */
 static uint32_t serve_pair(wide_search *self, uint64_t budget)
 {
-    pair_search *const pair = &self->pair;
+    backtracker *const pair = &self->pair;
     if (has_short_paths(pair, 2 * (uint64_t)pair->width * pair->graph->links))
         return pair->limit;
     const uint32_t enough = longest_of_cheapest(self);
@@ -142,7 +142,7 @@ static uint32_t serve_pair(wide_search *self, uint64_t budget)
     return enough;
 }
 
-static void mark_source(pair_search *pair, bool marked)
+static void mark_source(backtracker *pair, bool marked)
 {
     const adjacency *const graph = pair->graph;
     pair->taken[pair->source] = marked;
@@ -153,7 +153,7 @@ static void mark_source(pair_search *pair, bool marked)
 /* `budget` is for backtracking; without it the pairs still get an upper bound. */
 static void serve_source(wide_search *self, uint32_t source, uint64_t limit, uint64_t budget)
 {
-    pair_search *const pair = &self->pair;
+    backtracker *const pair = &self->pair;
     pair->source = source;
     pair->limit = (uint32_t)limit;
     pair->work = 0;
@@ -168,7 +168,7 @@ static hop_status open_search(hop_scope *scope, const adjacency *graph, uint32_t
                               wide_search *self)
 {
     self->pair =
-        (pair_search){.graph = graph,
+        (backtracker){.graph = graph,
                       .width = width,
                       .taken = hop_alloc(scope, graph->nodes, sizeof(bool)),
                       .is_start = hop_alloc(scope, graph->nodes, sizeof(bool)),

@@ -1,5 +1,4 @@
-/* Watches a list of values for a spreadsheet's row of totals, which would pass for one more value.
- */
+/* Watches a list of values for a spreadsheet's row of totals, which would pass for one more. */
 #ifndef BASE_TOTALS_H
 #define BASE_TOTALS_H
 

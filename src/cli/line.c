@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "cli/argv.h"
 #include "cli/files.h"
 #include "cli/help.h"
-#include "cli/words.h"
 #include "run/driver.h"
 #include "run/placing.h"
 
@@ -26,7 +26,7 @@ static hop_status read_common_options(command_line *line, const char *const *wor
 {
     hop_options common = {.scope = &line->scope};
     HOP_TRY(options_declare(&common, common_options));
-    HOP_TRY(words_pick(&common, words));
+    HOP_TRY(argv_pick(&common, words));
     line->wants_help = hop_option_given(&common, "help");
     line->wants_version = hop_option_given(&common, "version");
     const char *path;
@@ -59,7 +59,7 @@ static hop_status refuse_command(command_line *line, const char *name)
 static hop_status find_command(command_line *line, const char *const *words)
 {
     vector found = {0};
-    HOP_TRY(words_preview(&line->options, words, &found));
+    HOP_TRY(argv_preview(&line->options, words, &found));
     const char *const *const arguments = found.items;
     for (size_t i = 0; i < found.count && !line->command; i++)
         line->command = command_named(arguments[i]);
@@ -88,7 +88,7 @@ static hop_status refuse_algorithm(command_line *line, const char *name)
 static hop_status find_algorithm(command_line *line, const char *const *words)
 {
     vector found = {0};
-    HOP_TRY(words_preview(&line->options, words, &found));
+    HOP_TRY(argv_preview(&line->options, words, &found));
     const char *const *const arguments = found.items;
     for (size_t i = 1; i < found.count; i++) {
         const hop_algorithm *const own =
@@ -139,7 +139,7 @@ hop_status line_parse(command_line *line, const registry *known, const char *con
     if (line->wants_help)
         return HOP_OK;
     vector arguments = {0};
-    HOP_TRY(words_read(&line->options, words, &arguments));
+    HOP_TRY(argv_read(&line->options, words, &arguments));
     return take_arguments(line, arguments.items, arguments.count);
 }
 

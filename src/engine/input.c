@@ -7,7 +7,7 @@
 #include "comm/parallel_file.h"
 #include "engine/run.h"
 
-hop_status batch_add(item_batch *batch, hop_id node, const void *item)
+hop_status item_batch_add(item_batch *batch, hop_id node, const void *item)
 {
     hop_scope *const scope = hop_run_scope(batch->run);
     const int owner = node == HOP_NO_NODE ? batch->spare_rank
@@ -16,7 +16,7 @@ hop_status batch_add(item_batch *batch, hop_id node, const void *item)
     return vector_append(scope, &batch->owners, &owner, sizeof owner);
 }
 
-hop_status batch_deal(item_batch *batch, void **received, size_t *count)
+hop_status item_batch_deal(item_batch *batch, void **received, size_t *count)
 {
     const comm *ranks;
     HOP_TRY(run_ranks(batch->run, &ranks));
@@ -27,7 +27,7 @@ hop_status batch_deal(item_batch *batch, void **received, size_t *count)
     return HOP_OK;
 }
 
-void batch_free(item_batch *batch)
+void item_batch_free(item_batch *batch)
 {
     vector_free(hop_run_scope(batch->run), &batch->items);
     vector_free(hop_run_scope(batch->run), &batch->owners);
@@ -57,7 +57,7 @@ static hop_status deal_and_keep(item_batch *batch, vector *mine)
     hop_scope *const scope = hop_run_scope(batch->run);
     void *received;
     size_t count;
-    HOP_TRY(batch_deal(batch, &received, &count));
+    HOP_TRY(item_batch_deal(batch, &received, &count));
     if (count > 0) {
         void *const room = vector_extend(scope, mine, count, batch->item_size);
         if (!room)
@@ -85,7 +85,7 @@ hop_status run_read_table(hop_run *run, const table_source *source, vector *mine
         HOP_TRY(comm_broadcast(ranks, 0, &so_far, sizeof so_far));
         HOP_TRY(deal_and_keep(&batch, mine));
     }
-    batch_free(&batch);
+    item_batch_free(&batch);
     *rows = so_far.rows;
     return HOP_OK;
 }

@@ -20,14 +20,14 @@ typedef struct item_batch {
 
 /* Adds a copy of an item for the rank of `node`. With HOP_NO_NODE, the ranks take the batches in
  * turn, from rank 0 on. Not collective. */
-hop_status batch_add(item_batch *batch, hop_id node, const void *item);
+hop_status item_batch_add(item_batch *batch, hop_id node, const void *item);
 
 /* Collective. Empties all ranks' batches. What arrives is in the order of the senders and then in
  * the order added, in the scope's memory. */
-hop_status batch_deal(item_batch *batch, void **received, size_t *count);
+hop_status item_batch_deal(item_batch *batch, void **received, size_t *count);
 
 /* Not collective. */
-void batch_free(item_batch *batch);
+void item_batch_free(item_batch *batch);
 
 typedef struct table_source {
     const char *path;

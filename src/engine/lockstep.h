@@ -17,9 +17,9 @@ struct hop_columns {
     hop_word *states; /* in the order of those nodes */
 };
 
-/* Every column goes to its node in the seat `to`, which may be the one that it is on. With an
- * operation, it also sends its leading words to its partner's node there, and combines. Each of
- * these is one link away, or on a graph that is not cube-like, routed. */
+/* Every column goes to its node in the seat `to` (see topology.h), which may be the one that it is
+ * on. With an operation, it also sends its leading words to its partner's node there, and combines.
+ * Each of these is one link away, or on a graph that is not cube-like, routed. */
 typedef struct lockstep_move {
     seat to;
     const hop_operation *operation; /* or NULL */

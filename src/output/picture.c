@@ -24,7 +24,7 @@ enum { LINE = 20, LETTER = 7, MARGIN = 16, WIDEST = 1400, HEAT_BAR = 160 }; /* i
 
 typedef struct canvas {
     const picture *shown;
-    const hop_topology *whole;
+    const hop_topology *intact;
     FILE *stream;
     bool labelled;
     double unit, radius; /* pixels for the layout's 1, and half a node's height */
@@ -88,7 +88,7 @@ static double text_width(const char *text)
 /* The node's tooltip has the whole name. */
 static node_name short_name(const canvas *self, hop_id node)
 {
-    node_name name = topology_name(self->whole, node);
+    node_name name = topology_name(self->intact, node);
     if (text_width(name.text) <= LONGEST_LABEL * LETTER)
         return name;
     size_t end = 0;
@@ -106,10 +106,10 @@ static double node_width(const canvas *self, hop_id node)
 static void measure(canvas *self)
 {
     const picture *const shown = self->shown;
-    self->labelled = self->whole->nodes <= MOST_LABELLED;
+    self->labelled = self->intact->nodes <= MOST_LABELLED;
     self->radius = self->labelled ? 13 : 5;
     double widest = 0;
-    for (hop_id node = 0; node < self->whole->nodes; node++)
+    for (hop_id node = 0; node < self->intact->nodes; node++)
         widest = fmax(widest, node_width(self, node));
     self->unit = fmax(self->radius / LAYOUT_NODE_RADIUS, widest / 0.7);
     const spot inner = {shown->places.size.x * self->unit + widest,
@@ -220,7 +220,7 @@ static pen choose_pen(const canvas *self, const edge_view *view)
         return (pen){MARKED, "edge path", distinct_colour((uint32_t)path - 1, 120, 82), 3.6};
     if (shown->groups && shown->groups[view->from] != shown->groups[view->to])
         return (pen){paths ? PLAIN : MARKED, "edge cut", {CUT}, 1.2};
-    if (topology_link_class(self->whole, view->edge->from, view->edge->port) == HOP_INTER)
+    if (topology_link_class(self->intact, view->edge->from, view->edge->port) == HOP_INTER)
         return (pen){FAINT, "edge inter", {INTER}, 0.8};
     return (pen){PLAIN, "edge", {EDGE}, 1};
 }
@@ -229,9 +229,9 @@ static void write_load_tooltip(const canvas *self, const edge_view *view)
 {
     const uint64_t *const loads = self->shown->link_loads;
     fputs("<title>", self->stream);
-    xml_write_text(self->stream, topology_name(self->whole, view->edge->from).text);
+    xml_write_text(self->stream, topology_name(self->intact, view->edge->from).text);
     fputs(" to ", self->stream);
-    xml_write_text(self->stream, topology_name(self->whole, view->edge->to).text);
+    xml_write_text(self->stream, topology_name(self->intact, view->edge->to).text);
     fprintf(self->stream, ": %" PRIu64 ", back: %" PRIu64 "</title>", loads[view->there],
             loads[view->back]);
 }
@@ -285,9 +285,9 @@ static void write_node(const canvas *self, hop_id node)
     const paint with = choose_paint(self, id);
     const spot at = in_pixels(self, self->shown->places.nodes[node]);
     const double width = node_width(self, node), radius = self->radius;
-    const double corner = topology_is_terminal(self->whole, node) ? radius : radius / 4;
+    const double corner = topology_is_terminal(self->intact, node) ? radius : radius / 4;
     fprintf(self->stream, "<g class=\"%s\"><title>", with.classes);
-    xml_write_text(self->stream, topology_name(self->whole, node).text);
+    xml_write_text(self->stream, topology_name(self->intact, node).text);
     fprintf(self->stream,
             "</title><rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" rx=\"%.1f\" "
             "fill=\"%s\" stroke=\"%s\"%s/>",
@@ -305,7 +305,7 @@ static void write_node(const canvas *self, hop_id node)
 void picture_write(const picture *shown, FILE *stream)
 {
     const hop_topology *const topology = shown->topology;
-    canvas self = {.shown = shown, .whole = topology_whole(topology), .stream = stream};
+    canvas self = {.shown = shown, .intact = topology_intact(topology), .stream = stream};
     measure(&self);
     fprintf(stream,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -316,14 +316,14 @@ void picture_write(const picture *shown, FILE *stream)
     write_captions(&self);
     fputs("<g fill=\"none\" stroke-linecap=\"round\">\n", stream);
     for (layer current = 0; current < LAYERS; current++)
-        for (uint64_t edge = 0; edge < self.whole->edges; edge++) {
+        for (uint64_t edge = 0; edge < self.intact->edges; edge++) {
             const edge_view view = view_edge(&self, edge);
             const pen with = choose_pen(&self, &view);
             if (with.layer == current)
                 write_edge(&self, &view, &with);
         }
     fputs("</g>\n<g font-size=\"11\" text-anchor=\"middle\">\n", stream);
-    for (hop_id node = 0; node < self.whole->nodes; node++)
+    for (hop_id node = 0; node < self.intact->nodes; node++)
         write_node(&self, node);
     fputs("</g>\n</svg>\n", stream);
 }

@@ -17,21 +17,21 @@
 
 enum { MOST_INDEXED = 1 << 16 }; /* nodes that are found by labels other than binary ones */
 
-static bool names_are_numbers(const hop_topology *whole)
+static bool names_are_numbers(const hop_topology *intact)
 {
-    return !whole->extras->namer || whole->extras->namer->all_numbers(whole->data);
+    return !intact->extras->namer || intact->extras->namer->all_numbers(intact->data);
 }
 
 node_name topology_name(const hop_topology *topology, hop_id node)
 {
-    const hop_topology *const whole = topology_whole(topology);
+    const hop_topology *const intact = topology_intact(topology);
     const hop_id id = topology_intact_id(topology, node);
     node_name name;
-    name.is_number = names_are_numbers(whole);
-    if (whole->extras->namer) {
-        whole->family->label(whole->data, id, name.text, sizeof name.text);
-    } else if (whole->native_labels && whole->family->label) {
-        whole->family->label(whole->data, id, name.text, sizeof name.text);
+    name.is_number = names_are_numbers(intact);
+    if (intact->extras->namer) {
+        intact->family->label(intact->data, id, name.text, sizeof name.text);
+    } else if (intact->native_labels && intact->family->label) {
+        intact->family->label(intact->data, id, name.text, sizeof name.text);
         name.is_number = false;
     } else {
         snprintf(name.text, sizeof name.text, "%" PRIu64, id);
@@ -77,16 +77,17 @@ hop_status topology_use_labels(hop_scope *scope, hop_topology *topology)
     return HOP_OK;
 }
 
-static hop_id find_label(const hop_topology *whole, const char *text)
+static hop_id find_label(const hop_topology *intact, const char *text)
 {
-    if (whole->by_label) {
+    if (intact->by_label) {
         const label_entry key = {.text = text};
         const label_entry *const found =
-            bsearch(&key, whole->by_label, whole->nodes, sizeof key, compare_labels);
+            bsearch(&key, intact->by_label, intact->nodes, sizeof key, compare_labels);
         return found ? found->node : HOP_NO_NODE;
     }
     const hop_id id = strtoull(text, NULL, 2);
-    return id < whole->nodes && strcmp(topology_name(whole, id).text, text) == 0 ? id : HOP_NO_NODE;
+    return id < intact->nodes && strcmp(topology_name(intact, id).text, text) == 0 ? id
+                                                                                   : HOP_NO_NODE;
 }
 
 /* Decimal, or binary after 0b. */
@@ -99,37 +100,37 @@ static bool parse_id(const char *text, hop_id *id)
     return *digits && digits[strspn(digits, "01")] == '\0';
 }
 
-static hop_id find_intact(const hop_topology *whole, const char *text)
+static hop_id find_intact(const hop_topology *intact, const char *text)
 {
-    if (whole->extras->namer)
-        return whole->extras->namer->find(whole->data, text);
-    hop_id id = whole->native_labels ? find_label(whole, text) : HOP_NO_NODE;
+    if (intact->extras->namer)
+        return intact->extras->namer->find(intact->data, text);
+    hop_id id = intact->native_labels ? find_label(intact, text) : HOP_NO_NODE;
     if (id != HOP_NO_NODE)
         return id;
-    return parse_id(text, &id) && id < whole->nodes ? id : HOP_NO_NODE;
+    return parse_id(text, &id) && id < intact->nodes ? id : HOP_NO_NODE;
 }
 
 hop_id topology_find_node(const hop_topology *topology, const char *text)
 {
-    const hop_id id = find_intact(topology_whole(topology), text);
+    const hop_id id = find_intact(topology_intact(topology), text);
     return id == HOP_NO_NODE ? id : topology_surviving_id(topology, id);
 }
 
-static hop_status refuse_node(hop_scope *scope, const hop_topology *whole, const char *where,
+static hop_status refuse_node(hop_scope *scope, const hop_topology *intact, const char *where,
                               const char *text)
 {
-    if (whole->extras->namer)
+    if (intact->extras->namer)
         return hop_fail(scope, HOP_BAD_INPUT, "%s: %s has no node '%s'; one of its nodes is '%s'",
-                        where, whole->spec, text, topology_name(whole, 0).text);
-    if (whole->native_labels && !whole->by_label && !isdigit((unsigned char)*text))
+                        where, intact->spec, text, topology_name(intact, 0).text);
+    if (intact->native_labels && !intact->by_label && !isdigit((unsigned char)*text))
         return hop_fail(scope, HOP_BAD_INPUT,
                         "%s: labels such as '%s' are looked up among at most %d nodes; give an id "
                         "of %s, from 0 to %" PRIu64,
-                        where, text, MOST_INDEXED, whole->spec, whole->nodes - 1);
+                        where, text, MOST_INDEXED, intact->spec, intact->nodes - 1);
     return hop_fail(scope, HOP_BAD_INPUT,
                     "%s: %s has no node '%s'; its nodes are 0 to %" PRIu64
                     ", in decimal or in binary after 0b",
-                    where, whole->spec, text, whole->nodes - 1);
+                    where, intact->spec, text, intact->nodes - 1);
 }
 
 hop_status topology_parse_node(hop_scope *scope, const hop_topology *topology, const char *where,
@@ -138,9 +139,9 @@ hop_status topology_parse_node(hop_scope *scope, const hop_topology *topology, c
     *node = topology_find_node(topology, text);
     if (*node != HOP_NO_NODE)
         return HOP_OK;
-    if (find_intact(topology_whole(topology), text) != HOP_NO_NODE)
+    if (find_intact(topology_intact(topology), text) != HOP_NO_NODE)
         return hop_fail(scope, HOP_BAD_INPUT, "%s: node %s has failed (--fail-nodes)", where, text);
-    return refuse_node(scope, topology_whole(topology), where, text);
+    return refuse_node(scope, topology_intact(topology), where, text);
 }
 
 hop_status topology_read_node(const hop_topology *topology, const table *in, size_t field,
@@ -155,12 +156,12 @@ hop_status topology_read_node(const hop_topology *topology, const table *in, siz
 }
 
 /* A file's names may hold colons too, so each colon is tried in turn. */
-static char *find_pair_colon(const hop_topology *whole, char *text)
+static char *find_pair_colon(const hop_topology *intact, char *text)
 {
     for (char *colon = strchr(text, ':'); colon; colon = strchr(colon + 1, ':')) {
         *colon = '\0';
-        const bool found =
-            find_intact(whole, text) != HOP_NO_NODE && find_intact(whole, colon + 1) != HOP_NO_NODE;
+        const bool found = find_intact(intact, text) != HOP_NO_NODE &&
+                           find_intact(intact, colon + 1) != HOP_NO_NODE;
         *colon = ':';
         if (found)
             return colon;
@@ -174,7 +175,7 @@ hop_status topology_parse_pair(hop_scope *scope, const hop_topology *topology, c
     char *const first = scope_printf(scope, "%s", text);
     if (!first)
         return HOP_NO_RESOURCE;
-    char *const colon = find_pair_colon(topology_whole(topology), first);
+    char *const colon = find_pair_colon(topology_intact(topology), first);
     if (!colon)
         return hop_fail(scope, HOP_BAD_INPUT,
                         "%s: '%s' is not two nodes with a colon between them, such as 3:7", where,
@@ -207,15 +208,15 @@ static hop_status add_member(set_reader *reader, hop_id node)
 /* A range passes over failed nodes, and over numbers that a file does not use. */
 static hop_status add_range(set_reader *reader, hop_id first, hop_id last)
 {
-    const hop_topology *const whole = topology_whole(reader->topology);
-    const bool by_name = whole->extras->namer != NULL;
+    const hop_topology *const intact = topology_intact(reader->topology);
+    const bool by_name = intact->extras->namer != NULL;
     if (!by_name && last - first >= MOST_LISTED)
         return refuse_large_set(reader);
-    for (hop_id id = by_name ? 0 : first; id < (by_name ? whole->nodes : last + 1); id++) {
+    for (hop_id id = by_name ? 0 : first; id < (by_name ? intact->nodes : last + 1); id++) {
         const hop_id node = topology_surviving_id(reader->topology, id);
         hop_id number = id;
         if (by_name)
-            parse_id(topology_name(whole, id).text, &number);
+            parse_id(topology_name(intact, id).text, &number);
         if (node != HOP_NO_NODE && number >= first && number <= last)
             HOP_TRY(add_member(reader, node));
     }
@@ -225,21 +226,21 @@ static hop_status add_range(set_reader *reader, hop_id first, hop_id last)
 /* A family's ranges run over its ids, and a file's over the numbers that are its names. */
 static hop_status read_range_end(const set_reader *reader, const char *text, hop_id *number)
 {
-    const hop_topology *const whole = topology_whole(reader->topology);
-    *number = find_intact(whole, text);
+    const hop_topology *const intact = topology_intact(reader->topology);
+    *number = find_intact(intact, text);
     if (*number == HOP_NO_NODE)
-        return refuse_node(reader->scope, whole, reader->where, text);
-    if (whole->extras->namer)
+        return refuse_node(reader->scope, intact, reader->where, text);
+    if (intact->extras->namer)
         parse_id(text, number);
     return HOP_OK;
 }
 
 static hop_status add_item(set_reader *reader, char *item)
 {
-    const hop_topology *const whole = topology_whole(reader->topology);
-    char *const dash = names_are_numbers(whole) && *item ? strchr(item + 1, '-') : NULL;
+    const hop_topology *const intact = topology_intact(reader->topology);
+    char *const dash = names_are_numbers(intact) && *item ? strchr(item + 1, '-') : NULL;
     hop_id first = 0, last = 0;
-    if (!dash || find_intact(whole, item) != HOP_NO_NODE) {
+    if (!dash || find_intact(intact, item) != HOP_NO_NODE) {
         HOP_TRY(topology_parse_node(reader->scope, reader->topology, reader->where, item, &first));
         return add_member(reader, first);
     }

@@ -114,7 +114,7 @@ hop_status topology_create(hop_scope *scope, const hop_family *family, const hop
                            const char *spec, hop_topology **topology);
 
 /* The topology without its faults, if it has any. */
-static inline const hop_topology *topology_whole(const hop_topology *topology)
+static inline const hop_topology *topology_intact(const hop_topology *topology)
 {
     return topology->intact ? topology->intact : topology;
 }

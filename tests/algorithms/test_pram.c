@@ -95,7 +95,7 @@ static hop_status run_and_spoil(hop_run *run, void *data)
         site_frame(&machine->rules, &machine->sites[1], 0)[1]++;
     } else {
         machine->rules.kind = WRITING;
-        memory_write(&machine->rules, &machine->sites[memory_home(&machine->rules, 2)],
+        module_write(&machine->rules, &machine->sites[address_home(&machine->rules, 2)],
                      (request){.address = 2, .value = 77});
     }
     return HOP_OK;

@@ -86,6 +86,11 @@ class Reports(OutputCase):
                           for row in self.table("r --x nodes --y steps")],
                          [("greedy", "10"), ("valiant", "20")])
 
+    def test_a_list_of_fields_may_have_spaces(self):
+        self.write_records("r", [run_record(8, 10, options={"router": "greedy"})])
+        self.assertEqual(self.table("r --x nodes --y steps --by 'algorithm, options.router'"),
+                         self.table("r --x nodes --y steps --by algorithm,options.router"))
+
     def test_users_text_stays_text(self):
         name = "=a_b & <c> 5%"
         self.write_records("r", [run_record(8, 10, algorithm=name)])

@@ -109,11 +109,11 @@ static hop_status plan(const collective *call)
 {
     biswapped net;
     HOP_TRY(describe_network(call, &net));
-    biswapped_expect_memory(&net, (footprint){.state_size = state_size(call),
-                                              .trees = 2,
-                                              .packet_words = call->words,
-                                              .moving_packets = 0.25,
-                                              .swapped_packets = call->kind->dual ? 0 : 0.5});
+    biswapped_expect_memory(&net, (peak_use){.state_size = state_size(call),
+                                             .trees = 2,
+                                             .packet_words = call->words,
+                                             .moving_packets = 0.25,
+                                             .swapped_packets = call->kind->dual ? 0 : 0.5});
     return HOP_OK;
 }
 

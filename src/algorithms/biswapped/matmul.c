@@ -44,12 +44,12 @@ static hop_status matmul_plan(hop_run *run, void *data)
     const double degree = 2 * (double)hop_run_topology(run)->factor->edges / (double)size;
     const double passed_on = (double)size - 1 - degree;
     biswapped_expect_memory(&self->net,
-                            (footprint){.state_size = state_size(self),
-                                        .trees = size,
-                                        .packet_words = 1,
-                                        .swapped_packets = 0.5,
-                                        .moving_packets = fmin(degree, (double)size / 2),
-                                        .queued_packets = passed_on * fmax(0.5 - 1 / degree, 0)});
+                            (peak_use){.state_size = state_size(self),
+                                       .trees = size,
+                                       .packet_words = 1,
+                                       .swapped_packets = 0.5,
+                                       .moving_packets = fmin(degree, (double)size / 2),
+                                       .queued_packets = passed_on * fmax(0.5 - 1 / degree, 0)});
     self->a = (matrix){size, size, NULL, hop_run_stream(run, "left-factor")};
     self->b = (matrix){size, size, NULL, hop_run_stream(run, "right-factor")};
     if (hop_option_given(hop_run_options(run), "input"))

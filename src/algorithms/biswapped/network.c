@@ -19,7 +19,7 @@ hop_status biswapped_plan(hop_run *run, const char *who, bool needs_rows, biswap
     return HOP_OK;
 }
 
-void biswapped_expect_memory(const biswapped *net, footprint peak)
+void biswapped_expect_memory(const biswapped *net, peak_use peak)
 {
     const hop_topology *const topology = hop_run_topology(net->run);
     const double nodes = (double)topology->nodes;

@@ -27,7 +27,7 @@ typedef struct biswapped {
     hop_id size; /* M: the processors of a group, and the groups of a part */
     hop_id side; /* n if the groups are mct:n, and otherwise 0 */
     size_t state_size;
-    char *states; /* each begins with a word that belongs to the phases */
+    char *states; /* each begins with the word `for_phases`, in which a fold counts its children */
     search in_group;
     group_tree *trees; /* by root; only the planned ones are filled */
 } biswapped;
@@ -37,14 +37,14 @@ hop_status biswapped_plan(hop_run *run, const char *who, bool needs_rows, biswap
 
 /* What an algorithm holds at its peak. The packets are for each node, on average. Those that move
  * are the mean of two steps in a row, so a swap by all nodes counts as a half. */
-typedef struct footprint {
+typedef struct peak_use {
     size_t state_size;
     hop_id trees;
     double packet_words, moving_packets, queued_packets;
     double swapped_packets; /* in one step */
-} footprint;
+} peak_use;
 
-void biswapped_expect_memory(const biswapped *net, footprint peak);
+void biswapped_expect_memory(const biswapped *net, peak_use peak);
 
 /* Refuses an input that needs groups of more than M, and names the network that would do. */
 hop_status biswapped_require_size(const biswapped *net, const char *what, uint64_t needed);

@@ -20,11 +20,11 @@ static hop_status rank_plan(hop_run *run, void *data)
 {
     rank_sort *const self = data;
     HOP_TRY(biswapped_plan(run, "rank-sort", false, &self->net));
-    biswapped_expect_memory(&self->net, (footprint){.state_size = sizeof(ranking_node),
-                                                    .trees = self->net.size,
-                                                    .packet_words = 1,
-                                                    .moving_packets = 0.5,
-                                                    .swapped_packets = 1});
+    biswapped_expect_memory(&self->net, (peak_use){.state_size = sizeof(ranking_node),
+                                                   .trees = self->net.size,
+                                                   .packet_words = 1,
+                                                   .moving_packets = 0.5,
+                                                   .swapped_packets = 1});
     return keys_check_options(run);
 }
 

@@ -44,11 +44,11 @@ static hop_status roots_plan(hop_run *run, void *data)
 {
     root_search *const self = data;
     HOP_TRY(biswapped_plan(run, "roots", false, &self->net));
-    biswapped_expect_memory(&self->net, (footprint){.state_size = sizeof(root_node),
-                                                    .trees = 1,
-                                                    .packet_words = 2,
-                                                    .moving_packets = 0.5,
-                                                    .swapped_packets = 1});
+    biswapped_expect_memory(&self->net, (peak_use){.state_size = sizeof(root_node),
+                                                   .trees = 1,
+                                                   .packet_words = 2,
+                                                   .moving_packets = 0.5,
+                                                   .swapped_packets = 1});
     if (!hop_option_given(hop_run_options(run), "input"))
         return options_refuse(hop_run_options(run), "column", "without --input");
     HOP_TRY(polynomial_read(run, &self->given));

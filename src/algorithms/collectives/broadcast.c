@@ -4,7 +4,7 @@
 
 #include "algorithms/collectives/collective.h"
 #include "algorithms/collectives/tree.h"
-#include "algorithms/collectives/weighted.h"
+#include "analysis/weighted.h"
 #include "base/bits.h"
 #include "engine/footprint.h"
 #include "engine/run.h"

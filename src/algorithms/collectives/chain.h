@@ -1,7 +1,7 @@
 /* A connected network in which no node has more than two neighbours: a line or a ring, however
  * its nodes are numbered. */
-#ifndef COLLECTIVES_CHAIN_H
-#define COLLECTIVES_CHAIN_H
+#ifndef ALGORITHMS_COLLECTIVES_CHAIN_H
+#define ALGORITHMS_COLLECTIVES_CHAIN_H
 
 #include "analysis/adjacency.h"
 

@@ -1,7 +1,7 @@
 /* What the nine collectives share: their options, the nodes' values, and the methods that move
  * them. A value is `words` words, and a packet holds one value. */
-#ifndef COLLECTIVES_COLLECTIVE_H
-#define COLLECTIVES_COLLECTIVE_H
+#ifndef ALGORITHMS_COLLECTIVES_COLLECTIVE_H
+#define ALGORITHMS_COLLECTIVES_COLLECTIVE_H
 
 #include <string.h>
 
@@ -22,7 +22,8 @@ typedef struct value_arrays {
     size_t input_count, output_count;
 } value_arrays;
 
-/* Stands in for the operation in a rehearsal, where a value's first word is its name. */
+/* Stands in for the operation while `bench` rehearses a collective (see measure/replay.h). A
+ * value's first word is then its name. */
 typedef struct value_namer {
     void *user;
     hop_word (*combined)(void *user, hop_word left, hop_word right);
@@ -45,7 +46,7 @@ typedef struct collective_method {
 typedef struct collective_kind {
     holding inputs, outputs;
     combining combines;
-    bool dual;         /* runs its method's plan backwards */
+    bool dual;         /* runs its method's plan backwards: reduce, gather, reduce-scatter */
     const char *group; /* the option that names the nodes that take part, or NULL */
     const collective_method *methods[2]; /* by --method */
     const collective_method *special;    /* replaces the first where it applies; or NULL */

@@ -1,7 +1,7 @@
 /* The optimal schedules of the hypercube, after Bertsekas, Ozveren, Stamoulis, Tseng and
  * Tsitsiklis. Port b flips bit b. */
-#ifndef COLLECTIVES_CUBE_H
-#define COLLECTIVES_CUBE_H
+#ifndef ALGORITHMS_COLLECTIVES_CUBE_H
+#define ALGORITHMS_COLLECTIVES_CUBE_H
 
 #include "algorithms/collectives/tree.h"
 

@@ -1,7 +1,7 @@
 /* The node program of scatter, gather and total exchange: every value travels alone, from its
  * source to its destination, as an itinerary directs. */
-#ifndef COLLECTIVES_JOURNEYS_H
-#define COLLECTIVES_JOURNEYS_H
+#ifndef ALGORITHMS_COLLECTIVES_JOURNEYS_H
+#define ALGORITHMS_COLLECTIVES_JOURNEYS_H
 
 #include "algorithms/collectives/collective.h"
 

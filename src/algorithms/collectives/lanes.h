@@ -1,8 +1,8 @@
 /* Plans for allgather. A plan says which values each link carries, and in what order; a value is
  * named by its source. It has no times: each is sent as soon as its turn and the value have come,
  * which takes equally long forwards and backwards. */
-#ifndef COLLECTIVES_LANES_H
-#define COLLECTIVES_LANES_H
+#ifndef ALGORITHMS_COLLECTIVES_LANES_H
+#define ALGORITHMS_COLLECTIVES_LANES_H
 
 #include "algorithms/collectives/collective.h"
 #include "analysis/adjacency.h"

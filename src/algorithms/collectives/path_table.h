@@ -1,6 +1,6 @@
 /* Plans that give each value its own path. Every rank computes and holds the whole table. */
-#ifndef COLLECTIVES_PATH_TABLE_H
-#define COLLECTIVES_PATH_TABLE_H
+#ifndef ALGORITHMS_COLLECTIVES_PATH_TABLE_H
+#define ALGORITHMS_COLLECTIVES_PATH_TABLE_H
 
 #include "algorithms/collectives/journeys.h"
 #include "analysis/adjacency.h"

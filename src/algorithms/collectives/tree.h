@@ -1,6 +1,6 @@
 /* Spanning trees, which every rank holds whole. Nothing here is collective. */
-#ifndef COLLECTIVES_TREE_H
-#define COLLECTIVES_TREE_H
+#ifndef ALGORITHMS_COLLECTIVES_TREE_H
+#define ALGORITHMS_COLLECTIVES_TREE_H
 
 #include "analysis/search.h"
 #include "topology/names.h"

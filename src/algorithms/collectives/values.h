@@ -1,6 +1,6 @@
 /* The nodes' values: where they are kept, and what they are at the start. */
-#ifndef COLLECTIVES_VALUES_H
-#define COLLECTIVES_VALUES_H
+#ifndef ALGORITHMS_COLLECTIVES_VALUES_H
+#define ALGORITHMS_COLLECTIVES_VALUES_H
 
 #include "algorithms/collectives/collective.h"
 

@@ -13,7 +13,7 @@ static void await_access(hop_node *node, const contender *own, hop_time pause)
         hop_set_timer(node, max_u64(now + pause, own->access->requested) - now, 0);
 }
 
-static void notice_entry(const courier *self)
+static void notice_entry(const postman *self)
 {
     const contender *const own = self->own;
     if (own->peer.phase != PEER_INSIDE || own->access->entered != HOP_UNKNOWN)
@@ -32,7 +32,7 @@ static void timer(hop_node *node, void *state, uint64_t tag)
 {
     (void)tag;
     contender *const own = state;
-    const courier self = courier_for(node, own);
+    const postman self = postman_for(node, own);
     if (own->peer.phase == PEER_IDLE) {
         own->access->requested = hop_node_time(node);
         hop_set_waiting(node, true);
@@ -47,8 +47,8 @@ static void timer(hop_node *node, void *state, uint64_t tag)
 
 static void receive(hop_node *node, void *state, const hop_packet *packet)
 {
-    courier self = courier_for(node, state);
-    courier_receive(&self, packet);
+    postman self = postman_for(node, state);
+    postman_receive(&self, packet);
     notice_entry(&self);
 }
 

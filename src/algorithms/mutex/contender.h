@@ -38,20 +38,20 @@ hop_program contest_program(const contest *rules, contender *states);
 /* delivery.c: carries letters. Multicast or not, each takes the topology's route from its sender
  * to its receiver, and so the letters of a pair keep their order. */
 
-typedef struct courier {
+typedef struct postman {
     postbox box; /* first, so that its callbacks find the rest */
     hop_node *node;
     const contest *rules;
     contender *own;
     struct fork_state *merging; /* takes the answer to the request that is being read */
-} courier;
+} postman;
 
 extern const char *const letter_names[];
 
-courier courier_for(hop_node *node, contender *own);
+postman postman_for(hop_node *node, contender *own);
 
 /* Passes a packet on if it must, and gives the protocol the letters in it for this node. */
-void courier_receive(courier *self, const hop_packet *packet);
+void postman_receive(postman *self, const hop_packet *packet);
 
 /* What the nodes keep to merge the answers to a lone requester. */
 double merging_bytes(const contest *rules);

@@ -1,6 +1,6 @@
-/* A packet's word is its letter's stamp. A multicast's header begins with its sender above the
- * fork that sent this copy; a merged answer's is its count of letters above the fork that it is
- * for. */
+/* Carries letters, alone or as multicasts. A packet's word is its letter's stamp. The first word of
+ * a header has two halves, high and low: in a multicast the sender and the fork that sent this
+ * copy, and in a merged answer the count of letters and the fork that it is for. */
 #include <string.h>
 
 #include "algorithms/mutex/contender.h"
@@ -26,7 +26,7 @@ typedef struct copy {
     hop_word *slots; /* those that it still serves */
 } copy;
 
-static void read_letter(const courier *self, letter mail)
+static void read_letter(const postman *self, letter mail)
 {
     if (!self->rules->protocol->receive(&self->own->peer, &self->box, mail))
         hop_node_fail(self->node, "it gets a %s from node %s, which the protocol rules out",
@@ -39,7 +39,7 @@ static void send_alone(hop_node *node, hop_id to, letter_type type, uint64_t sta
     hop_send_to(node, to, &(hop_message){.words = &stamp, .count = 1, .type = (uint16_t)type});
 }
 
-static fork_state *fork_at(const courier *self, uint32_t number)
+static fork_state *fork_at(const postman *self, uint32_t number)
 {
     return (fork_state *)self->own->forks.items + number;
 }
@@ -53,7 +53,7 @@ static void merge(fork_state *into, letter_type type, uint64_t stamp, uint32_t a
 
 static void send_one(const postbox *box, hop_id to, letter_type type, uint64_t stamp)
 {
-    const courier *const self = (const courier *)box;
+    const postman *const self = (const postman *)box;
     self->own->sent[type] += to != box->node;
     if (self->merging)
         merge(self->merging, type, stamp, 1);
@@ -62,7 +62,7 @@ static void send_one(const postbox *box, hop_id to, letter_type type, uint64_t s
 }
 
 /* Once its last branch has answered, a fork answers for all. */
-static void close_if_complete(const courier *self, const fork_state *done)
+static void close_if_complete(const postman *self, const fork_state *done)
 {
     const quorums *const sets = &self->rules->sets;
     const hop_id node = self->box.node;
@@ -82,7 +82,7 @@ static void close_if_complete(const courier *self, const fork_state *done)
     }
 }
 
-static void send_copy(const courier *self, const copy *sent, hop_port port, hop_word *header)
+static void send_copy(const postman *self, const copy *sent, hop_port port, hop_word *header)
 {
     header[0] = sent->mail.from << 32 | sent->fork;
     hop_send(self->node, port,
@@ -90,7 +90,7 @@ static void send_copy(const courier *self, const copy *sent, hop_port port, hop_
 }
 
 /* Routes fix the highest bit first, so a member's children differ from it below its lowest. */
-static uint32_t branch_by_bits(const courier *self, const copy *sent)
+static uint32_t branch_by_bits(const postman *self, const copy *sent)
 {
     const quorums *const sets = &self->rules->sets;
     const hop_id node = self->box.node;
@@ -105,7 +105,7 @@ static uint32_t branch_by_bits(const courier *self, const copy *sent)
 }
 
 /* Each branch takes the slots whose routes leave by the same port as the first that is left. */
-static uint32_t branch_by_routes(const courier *self, const copy *sent)
+static uint32_t branch_by_routes(const postman *self, const copy *sent)
 {
     const contest *const rules = self->rules;
     hop_word *const header = rules->scratch, *const taken = header + 1;
@@ -129,7 +129,7 @@ static uint32_t branch_by_routes(const courier *self, const copy *sent)
 }
 
 /* Sends the copy on. Returns its fork if the answers are merged. */
-static fork_state *branch(const courier *self, copy sent, hop_port back, uint32_t parent)
+static fork_state *branch(const postman *self, copy sent, hop_port back, uint32_t parent)
 {
     contender *const own = self->own;
     fork_state *added = NULL;
@@ -155,7 +155,7 @@ static hop_word *spare_mask(const contest *rules)
 
 static void send_all(const postbox *box, letter_type type, uint64_t stamp)
 {
-    const courier *const self = (const courier *)box;
+    const postman *const self = (const postman *)box;
     const contest *const rules = self->rules;
     const copy sent = {.mail = {type, box->node, stamp}, .slots = spare_mask(rules)};
     self->own->sent[type] += quorum_size(box->sets, box->node) - 1;
@@ -174,7 +174,7 @@ static void send_all(const postbox *box, letter_type type, uint64_t stamp)
 }
 
 /* Whether the copy serves this node, which it then no longer has to. */
-static bool take_own_slot(const courier *self, const copy *got)
+static bool take_own_slot(const postman *self, const copy *got)
 {
     if (!self->rules->mask_words)
         return true;
@@ -185,7 +185,7 @@ static bool take_own_slot(const courier *self, const copy *got)
     return true;
 }
 
-static void receive_copy(courier *self, const hop_packet *packet)
+static void receive_copy(postman *self, const hop_packet *packet)
 {
     const copy got = {.mail = {packet->type, packet->header[0] >> 32, packet->words[0]},
                       .slots = spare_mask(self->rules)};
@@ -198,7 +198,7 @@ static void receive_copy(courier *self, const hop_packet *packet)
         close_if_complete(self, self->merging);
 }
 
-void courier_receive(courier *self, const hop_packet *packet)
+void postman_receive(postman *self, const hop_packet *packet)
 {
     if (packet->source != HOP_NO_NODE) {
         read_letter(self, (letter){packet->type, packet->source, packet->words[0]});
@@ -212,10 +212,10 @@ void courier_receive(courier *self, const hop_packet *packet)
     }
 }
 
-courier courier_for(hop_node *node, contender *own)
+postman postman_for(hop_node *node, contender *own)
 {
     const contest *const rules = hop_node_user(node);
-    return (courier){.box = {hop_node_id(node), &rules->sets, node_scope(node), send_one, send_all},
+    return (postman){.box = {hop_node_id(node), &rules->sets, node_scope(node), send_one, send_all},
                      .node = node,
                      .rules = rules,
                      .own = own};

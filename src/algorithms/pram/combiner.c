@@ -16,7 +16,7 @@ hop_status combiners_open(pram_machine *machine)
     hop_scope *const scope = hop_run_scope(run);
     const hop_topology *const topology = hop_run_topology(run);
     const size_t count = hop_run_local_nodes(run);
-    const bool writes = model_allows_concurrent(machine->rules.shape.model, WRITING);
+    const bool writes = pram_allows_concurrent(machine->rules.shape.model, WRITING);
     size_t links = 0;
     for (size_t i = 0; writes && i < count; i++)
         links += topology_ports(topology, hop_run_local_node(run, i));

@@ -1,5 +1,6 @@
-/* Packets that travel alone: exclusive accesses, which cannot be combined, and all that the sorting
- * method routes. A request's header is its processor above a tag of the sender's. */
+/* Packets that travel alone, as the crates of engine/freight.h: exclusive accesses, which cannot be
+ * combined, and all that the sorting method routes. A request's header has its processor in the
+ * high half, and a tag of the sender's in the low. */
 #include "algorithms/pram/machine.h"
 
 void crates_post(pram_machine *machine, crate load)
@@ -10,7 +11,7 @@ void crates_post(pram_machine *machine, crate load)
 static void prefetch_cell(void *machine, const void *home, const crate *load)
 {
     (void)machine;
-    memory_prefetch(home, load->words[0]);
+    module_prefetch(home, load->words[0]);
 }
 
 static void prefetch_frame(void *machine, const void *host, const crate *load)
@@ -41,7 +42,7 @@ hop_status crates_ship(pram_machine *machine, step_part part, uint16_t type, cra
 void crates_request(pram_machine *machine, hop_id from, request access, uint32_t tag)
 {
     crates_post(machine, (crate){.from = (uint32_t)from,
-                                 .to = (uint32_t)memory_home(&machine->rules, access.address),
+                                 .to = (uint32_t)address_home(&machine->rules, access.address),
                                  .header = (hop_word)access.processor << 32 | tag,
                                  .words = {access.address, access.value}});
 }
@@ -51,12 +52,12 @@ static void serve_request(void *user, void *home, const crate *load)
     pram_machine *const machine = user;
     const request access = {load->words[0], load->words[1], (uint32_t)(load->header >> 32)};
     if (machine->rules.kind == WRITING)
-        memory_write(&machine->rules, home, access);
+        module_write(&machine->rules, home, access);
     else
         crates_post(machine, (crate){load->to,
                                      load->from,
                                      load->header,
-                                     {memory_read(&machine->rules, home, access)}});
+                                     {module_read(&machine->rules, home, access)}});
 }
 
 hop_status crates_serve(pram_machine *machine, crate_handler *take_value)

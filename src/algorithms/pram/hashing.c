@@ -12,7 +12,8 @@
 #include "engine/program.h"
 #include "engine/routes.h"
 
-/* A packet's header is the home of its address, above its sender's entry or its processor. */
+/* A packet's header has the home of its address in the high half, and in the low half its sender's
+ * entry or its processor. */
 typedef struct arrival {
     hop_word words[2], header;
     hop_port port;
@@ -34,7 +35,7 @@ static void pass_read(hop_node *node, const pram_rules *rules, site *self, uint6
                       hop_id home, asker from)
 {
     if (home == hop_node_id(node)) {
-        answer(node, rules, self, from, memory_read(rules, self, (request){address, 0, 0}));
+        answer(node, rules, self, from, module_read(rules, self, (request){address, 0, 0}));
         return;
     }
     combiner *const table = self->work;
@@ -83,7 +84,7 @@ static void pass_write(hop_node *node, const pram_rules *rules, site *self, requ
                        hop_id home)
 {
     if (home == hop_node_id(node)) {
-        memory_write(rules, self, write);
+        module_write(rules, self, write);
         return;
     }
     combiner *const table = self->work;
@@ -137,7 +138,7 @@ static void start(hop_node *node, void *state)
     for (uint32_t slot = 0; slot < self->processors; slot++) {
         if (!site_issue(rules, self, slot, &access))
             continue;
-        const hop_id home = memory_home(rules, access.address);
+        const hop_id home = address_home(rules, access.address);
         if (rules->kind == READING)
             pass_read(node, rules, self, access.address, home, (asker){HOP_NO_PORT, slot});
         else
@@ -155,7 +156,7 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
     if (packet->type == MESSAGE_VALUE)
         __builtin_prefetch(combiner_entry(table, (uint32_t)header));
     else if (header >> 32 == hop_node_id(node))
-        memory_prefetch(state, words[0]);
+        module_prefetch(state, words[0]);
     else
         combiner_prefetch(table, cell_at_address(&rules->shape, words[0]));
     vector *const arrivals = &table->pool->arrivals;
@@ -206,7 +207,7 @@ static hop_status serve_exclusive(pram_machine *machine)
 
 static hop_status serve(pram_machine *machine)
 {
-    if (!model_allows_concurrent(machine->rules.shape.model, machine->rules.kind))
+    if (!pram_allows_concurrent(machine->rules.shape.model, machine->rules.kind))
         return serve_exclusive(machine);
     ((combiner_pool *)machine->work)->entries.count = 0;
     hop_program program = pram_program(machine);
@@ -221,8 +222,8 @@ static hop_status serve(pram_machine *machine)
 
 static hop_status setup(pram_machine *machine)
 {
-    return model_allows_concurrent(machine->rules.shape.model, READING) ? combiners_open(machine)
-                                                                        : HOP_OK;
+    return pram_allows_concurrent(machine->rules.shape.model, READING) ? combiners_open(machine)
+                                                                       : HOP_OK;
 }
 
 static double mean_route(const hop_topology *topology)
@@ -238,12 +239,11 @@ static void expect_memory(hop_run *run, const pram_rules *rules)
 {
     const hop_topology *const topology = rules->topology;
     const double processors = (double)rules->shape.processors, links = 2 * (double)topology->edges;
-    if (!model_allows_concurrent(rules->shape.model, READING)) {
+    if (!pram_allows_concurrent(rules->shape.model, READING)) {
         freight_expect_memory(run, processors);
         return;
     }
-    /* One packet leaves a node for each cell that a step uses, which is seldom over half of them.
-     */
+    /* One packet leaves a node for each cell that a step uses, and few steps use over half. */
     const double distinct = (double)topology->nodes * ceil((double)rules->shape.cells / 2);
     const double packets = fmin(processors, distinct), moving = fmin(packets, links);
     const double entries = fmin(processors * mean_route(topology), processors + distinct);
@@ -262,7 +262,7 @@ static hop_status report(const pram_machine *machine)
     hop_run *const run = machine->run;
     hop_result_int(run, "read_steps.access", (int64_t)machine->part_steps[READING][PART_ACCESS]);
     hop_result_int(run, "write_steps.access", (int64_t)machine->part_steps[WRITING][PART_ACCESS]);
-    if (!model_allows_concurrent(machine->rules.shape.model, WRITING))
+    if (!pram_allows_concurrent(machine->rules.shape.model, WRITING))
         return HOP_OK;
     uint64_t most = 0;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++)

@@ -30,11 +30,11 @@ bool site_issue(const pram_rules *rules, site *self, uint32_t slot, request *mad
     if (access.address == HOP_PRAM_IDLE)
         return false;
     if (!is_cell_address(&rules->shape, access.address)) {
-        fault_note(rules->fault, 0, processor.id,
-                   "in PRAM step %" PRIu64 ", processor %" PRIu64 " tries to %s address %" PRIu64
-                   ", which none of the %" PRIu64 " cells has",
-                   rules->step, processor.id, verbs[rules->kind], access.address,
-                   rules->shape.cells);
+        failure_note(rules->failure, 0, processor.id,
+                     "in PRAM step %" PRIu64 ", processor %" PRIu64 " tries to %s address %" PRIu64
+                     ", which none of the %" PRIu64 " cells has",
+                     rules->step, processor.id, verbs[rules->kind], access.address,
+                     rules->shape.cells);
         return false;
     }
     *made = (request){access.address, access.value, (uint32_t)processor.id};
@@ -52,15 +52,15 @@ void pram_judge(const pram_rules *rules, request one, request other)
     const hop_pram_model model = rules->shape.model;
     const bool disagree =
         model == HOP_CRCW_COMMON && rules->kind == WRITING && one.value != other.value;
-    if (model_allows_concurrent(model, rules->kind) && !disagree)
+    if (pram_allows_concurrent(model, rules->kind) && !disagree)
         return;
     const uint64_t lower = min_u64(one.processor, other.processor);
     const uint64_t higher = max_u64(one.processor, other.processor);
-    fault_note(rules->fault, one.address + 1, lower << 32 | higher,
-               "in PRAM step %" PRIu64 ", processors %" PRIu64 " and %" PRIu64
-               " %s%s address %" PRIu64 ", which --pram-model %s forbids",
-               rules->step, lower, higher, verbs[rules->kind],
-               disagree ? " different values to" : "", one.address, pram_model_names[model]);
+    failure_note(rules->failure, one.address + 1, lower << 32 | higher,
+                 "in PRAM step %" PRIu64 ", processors %" PRIu64 " and %" PRIu64
+                 " %s%s address %" PRIu64 ", which --pram-model %s forbids",
+                 rules->step, lower, higher, verbs[rules->kind],
+                 disagree ? " different values to" : "", one.address, pram_model_names[model]);
 }
 
 request pram_combine(const pram_rules *rules, request one, request other)
@@ -88,7 +88,7 @@ hop_program pram_program(const pram_machine *machine)
         .header_words = 1,
         .routed = true,
         .type_names = type_names,
-        .describe = memory_describe,
+        .describe = module_describe,
     };
 }
 

@@ -31,8 +31,8 @@ typedef struct pram_rules {
     uint64_t coefficients[64];
     uint64_t lottery; /* draws the winners under crcw-arbitrary */
     uint64_t step;
-    access_kind kind;   /* which half of the step this is */
-    first_fault *fault; /* ends the run after this half */
+    access_kind kind;       /* which half of the step this is */
+    first_failure *failure; /* ends the run after this half */
 } pram_rules;
 
 /* A node's cells, as a hash table. */
@@ -63,7 +63,7 @@ typedef enum step_part {
 typedef struct pram_machine {
     pram_rules rules;
     hop_run *run;
-    first_fault fault;
+    first_failure failure;
     vector outgoing;                    /* of crate: what the next routed part sends */
     site *sites;                        /* for this rank's nodes */
     void *work;                         /* the method's */
@@ -85,7 +85,7 @@ extern const simulation hashing_simulation, sorting_simulation;
 
 extern const char *const pram_model_names[];
 
-static inline bool model_allows_concurrent(hop_pram_model model, access_kind kind)
+static inline bool pram_allows_concurrent(hop_pram_model model, access_kind kind)
 {
     return model > (kind == READING ? HOP_EREW : HOP_CREW);
 }
@@ -113,7 +113,7 @@ bool site_issue(const pram_rules *rules, site *self, uint32_t slot, request *mad
 /* Of writers to one address under crcw-arbitrary, the one with the lowest ticket wins. */
 uint64_t pram_ticket(const pram_rules *rules, uint64_t step, uint64_t address, uint64_t processor);
 
-/* Notes a fault if the model forbids these two accesses to one address. */
+/* Notes a failure if the model forbids these two accesses to one address. */
 void pram_judge(const pram_rules *rules, request one, request other);
 
 /* The one write that stands for two to the same address. */
@@ -127,7 +127,7 @@ hop_program pram_program(const pram_machine *machine);
 /* Adds the time since `start` to a part of this half step. */
 void pram_charge(pram_machine *machine, step_part part, hop_time start);
 
-/* memory.c */
+/* modules.c */
 
 /* Where the search for an address starts in a hash table. */
 static inline uint32_t address_slot(uint64_t address, uint32_t capacity)
@@ -137,25 +137,25 @@ static inline uint32_t address_slot(uint64_t address, uint32_t capacity)
 }
 
 /* The node that holds an address. */
-hop_id memory_home(const pram_rules *rules, uint64_t address);
+hop_id address_home(const pram_rules *rules, uint64_t address);
 
 /* What so many cells take in their modules. */
-double memory_bytes(double cells);
+double modules_bytes(double cells);
 
 /* Collective. Draws the hash function, and gives the sites their cells with the first values. */
-hop_status memory_setup(hop_run *run, pram_machine *machine);
+hop_status modules_setup(hop_run *run, pram_machine *machine);
 
-void memory_prefetch(const site *home, uint64_t address);
+void module_prefetch(const site *home, uint64_t address);
 
 /* These judge and combine the accesses that reach a cell in one step, in any order. */
-hop_word memory_read(const pram_rules *rules, site *home, request read);
-void memory_write(const pram_rules *rules, site *home, request write);
+hop_word module_read(const pram_rules *rules, site *home, request read);
+void module_write(const pram_rules *rules, site *home, request write);
 
 /* For traces: a site's lowest cell. */
-void memory_describe(const void *user, const void *state, char *text, size_t size);
+void module_describe(const void *user, const void *state, char *text, size_t size);
 
 /* Collective. Sets the machine's `cells`, and adds them to the digest. */
-hop_status memory_collect(hop_run *run, pram_machine *machine);
+hop_status modules_collect(hop_run *run, pram_machine *machine);
 
 /* crates.c: packets that travel alone. A failed allocation shows when they are shipped. */
 

@@ -46,7 +46,7 @@ static void expect_memory(hop_run *run, const pram_machine *machine)
     const hop_topology *const topology = hop_run_topology(run);
     const double processors = (double)shape->processors, cells = (double)shape->cells;
     hop_run_expect_memory(run,
-                          (double)topology->nodes * sizeof(site) + memory_bytes(cells) +
+                          (double)topology->nodes * sizeof(site) + modules_bytes(cells) +
                               processors * (1 + (double)shape->registers) * sizeof(hop_word),
                           cells * sizeof(hop_word) + interpreter_bytes(shape));
     simulation_of(machine)->expect_memory(run, &machine->rules);
@@ -75,7 +75,7 @@ static hop_status plan(hop_run *run, void *data)
                           .data = own,
                           .shape = {.spacing = 1, .model = model},
                           .topology = topology,
-                          .fault = &machine->fault,
+                          .failure = &machine->failure,
                           .method = (pram_method)hop_option_choice(options, "method"),
                           .lottery = hop_random(hop_run_stream(run, "pram-lottery"), 0, 0)};
     HOP_TRY(program->plan(run, own, &rules->shape));
@@ -125,7 +125,7 @@ static hop_status setup(hop_run *run, void *data)
     if (machine->rules.program->setup)
         HOP_TRY(machine->rules.program->setup(run, machine->rules.data));
     HOP_TRY(seat_processors(run, machine));
-    HOP_TRY(memory_setup(run, machine));
+    HOP_TRY(modules_setup(run, machine));
     return simulation_of(machine)->setup(machine);
 }
 
@@ -156,7 +156,7 @@ static hop_status execute(hop_run *run, void *data)
         for (access_kind kind = READING; kind <= WRITING; kind++) {
             rules->kind = kind;
             HOP_TRY(simulation_of(machine)->serve(machine));
-            HOP_TRY(run_report_fault(run, &machine->fault));
+            HOP_TRY(run_report_failure(run, &machine->failure));
         }
         HOP_TRY(learn_halt(run, machine, &halted));
     }
@@ -178,7 +178,7 @@ static hop_status check(hop_run *run, void *data)
                         (steps * (double)rules->topology->nodes));
     HOP_TRY(simulation_of(machine)->report(machine));
 
-    HOP_TRY(memory_collect(run, machine));
+    HOP_TRY(modules_collect(run, machine));
     HOP_TRY(interpreter_check(run, machine));
     return rules->program->check ? rules->program->check(run, rules->data, machine->cells) : HOP_OK;
 }

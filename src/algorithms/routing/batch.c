@@ -97,7 +97,7 @@ static hop_status read_pair(void *user, const table *in, uint64_t row, item_batc
         parcel.to = endpoint_sink(ends, sink);
     }
     reader->from_failed_nodes += parcel.from == HOP_NO_NODE;
-    return parcel.from == HOP_NO_NODE ? HOP_OK : batch_add(items, parcel.from, &parcel);
+    return parcel.from == HOP_NO_NODE ? HOP_OK : item_batch_add(items, parcel.from, &parcel);
 }
 
 int compare_by_source(const void *left, const void *right)

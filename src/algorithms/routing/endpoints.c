@@ -5,7 +5,7 @@
 
 endpoints endpoints_at_terminals(const hop_topology *topology)
 {
-    const hop_topology *const intact = topology_whole(topology);
+    const hop_topology *const intact = topology_intact(topology);
     return (endpoints){topology, intact, AT_TERMINALS, topology_terminal_count(intact)};
 }
 

@@ -49,7 +49,7 @@ static hop_status check_seams(item_batch *seams, const hop_keys *keys, uint64_t 
 {
     void *received;
     size_t count;
-    HOP_TRY(batch_deal(seams, &received, &count));
+    HOP_TRY(item_batch_deal(seams, &received, &count));
     for (const seam *at = received; count-- > 0; at++) {
         const size_t index = index_of_block(keys, at->block);
         if (descends(at->key_before, hop_keys_words(keys)[index * keys->block_keys]))
@@ -71,13 +71,13 @@ static hop_status find_descent(hop_run *run, const hop_keys *keys, uint64_t *des
             const seam next = {(part.first + part.count) / keys->block_keys,
                                part.words[part.count - 1]};
             if (next.block < keys->blocks)
-                HOP_TRY(batch_add(&seams, keys_block_node(keys, next.block), &next));
+                HOP_TRY(item_batch_add(&seams, keys_block_node(keys, next.block), &next));
         }
         unfinished = seams.items.count == INPUT_BATCH;
         HOP_TRY(check_seams(&seams, keys, descent));
         HOP_TRY(hop_run_reduce(run, HOP_MAX, &unfinished, 1));
     }
-    batch_free(&seams);
+    item_batch_free(&seams);
     return hop_run_reduce(run, HOP_MIN, descent, 1);
 }
 

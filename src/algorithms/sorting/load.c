@@ -110,11 +110,11 @@ static hop_status scatter_round(scatter *self, id_range range, const hop_word *w
         const hop_id block = at / keys->block_keys, node = keys_block_node(keys, block);
         for (const uint64_t end = min_u64((block + 1) * keys->block_keys, range.end); at < end;
              at++)
-            HOP_TRY(batch_add(&self->batch, node, words++));
+            HOP_TRY(item_batch_add(&self->batch, node, words++));
     }
     void *received;
     size_t count;
-    HOP_TRY(batch_deal(&self->batch, &received, &count));
+    HOP_TRY(item_batch_deal(&self->batch, &received, &count));
     self->unfilled -= count;
     memcpy(hop_keys_words(keys) + self->unfilled, received, count * sizeof *words);
     hop_free(hop_run_scope(run), received);
@@ -140,7 +140,7 @@ static hop_status read_key(void *user, const table *in, uint64_t row, item_batch
     double real = 0;
     HOP_TRY(keys->type == KEY_REAL ? table_real(in, 0, &real) : read_integer(in, &integer));
     const hop_word key = keys->type == KEY_REAL ? key_of_real(real) : (hop_word)integer;
-    return batch_add(batch, HOP_NO_NODE, &key);
+    return item_batch_add(batch, HOP_NO_NODE, &key);
 }
 
 /* The size of the blocks is known only at the end of the file, which may be a pipe. */
@@ -164,7 +164,7 @@ static hop_status read_text(hop_run *run, const char *path, hop_keys *keys, bool
         kept -= range.end - range.first;
         HOP_TRY(scatter_round(&dealing, range, words + kept));
     }
-    batch_free(&dealing.batch);
+    item_batch_free(&dealing.batch);
     hop_free(scope, words);
     return HOP_OK;
 }
@@ -180,7 +180,7 @@ static hop_status read_and_scatter(hop_run *run, const char *path, const hop_key
         HOP_TRY(run_read_words(run, path, range.first, words, range.end - range.first));
         HOP_TRY(scatter_round(&dealing, range, words));
     }
-    batch_free(&dealing.batch);
+    item_batch_free(&dealing.batch);
     hop_free(hop_run_scope(run), words);
     return HOP_OK;
 }

@@ -210,7 +210,7 @@ static hop_status check(drawing *self)
     if (hop_option_given(given, "link-loads"))
         HOP_TRY(options_refuse(given, "path", "with --link-loads, since both colour the edges"));
     HOP_TRY(topology_load(&self->call->loader, self->call->arguments[0], &shown->topology));
-    HOP_TRY(layout_require_fit(self->scope, topology_whole(shown->topology)));
+    HOP_TRY(layout_require_fit(self->scope, topology_intact(shown->topology)));
     if (!path)
         return options_refuse(given, "disjoint", "without --path");
     HOP_TRY(topology_parse_pair(self->scope, shown->topology, "--path", path, shown->path_ends));
@@ -231,7 +231,7 @@ static hop_status draw(drawing *self)
         HOP_TRY(show_paths(self));
     if (hop_option_given(given, "link-loads"))
         HOP_TRY(show_loads(self, hop_option_text(given, "link-loads")));
-    HOP_TRY(layout_build(self->scope, topology_whole(shown->topology), &shown->places));
+    HOP_TRY(layout_build(self->scope, topology_intact(shown->topology), &shown->places));
     record_text(&self->result, "result.layout", shown->places.method);
     picture_write(shown, file->stream);
     return file_commit(file);

@@ -75,9 +75,9 @@ static hop_status find_series_fields(const invocation *call, const report *page,
 {
     const char *list = NULL;
     for (size_t i = 0; (list = hop_option_nth(call->options, "by", i)); i++) {
-        char *rest = scope_printf(page->scope, "%s", list);
-        for (const char *name, *field = NULL; (name = strsep(&rest, ","));) {
-            HOP_TRY(find_field(page, "by", name, &field));
+        for (char *rest = scope_printf(page->scope, "%s", list); rest;) {
+            const char *field = NULL;
+            HOP_TRY(find_field(page, "by", next_list_item(&rest), &field));
             HOP_TRY(json_push(page->scope, by, json_string(field)));
         }
     }

@@ -4,8 +4,8 @@
 
 #include "base/number.h"
 #include "cli/sweep/fingerprint.h"
+#include "cli/sweep/journal.h"
 #include "cli/sweep/plan.h"
-#include "cli/sweep/results.h"
 
 typedef struct sweep {
     const invocation *call;
@@ -13,7 +13,7 @@ typedef struct sweep {
     vector points;
     uint64_t shard, shards;
     json_t *digests;  /* see fingerprint_of */
-    results *results; /* on rank 0 */
+    journal *journal; /* on rank 0 */
     const plan_point *current;
     json_t *records; /* of that point, on rank 0 */
     uint64_t mine, skipped, ran, failed;
@@ -151,7 +151,7 @@ static hop_status store(sweep *self, const command_line *line, const fingerprint
         record_text(&last, "error", line->scope.message);
         hop_warn(scope, "%s: failed: %s", self->current->text, line->scope.message);
     }
-    return results_append(self->results, key->text, self->current->text, self->records);
+    return journal_append(self->journal, key->text, self->current->text, self->records);
 }
 
 /* Collective. The signal may have reached only some of the ranks. */
@@ -159,7 +159,7 @@ static hop_status run_point(sweep *self, command_line *line, const fingerprint *
 {
     const comm *const ranks = self->call->ranks;
     enum { STATE, STOP };
-    uint64_t agreed[] = {ranks->rank == 0 ? results_state(self->results, key->text) : POINT_NEW,
+    uint64_t agreed[] = {ranks->rank == 0 ? journal_state(self->journal, key->text) : POINT_NEW,
                          asked_to_stop != 0};
     HOP_TRY(comm_reduce(ranks, HOP_MAX, agreed, 2));
     if (agreed[STATE] != POINT_NEW) {
@@ -179,7 +179,7 @@ static hop_status run_point(sweep *self, command_line *line, const fingerprint *
 static hop_status run_points(sweep *self)
 {
     if (self->call->ranks->rank == 0)
-        HOP_TRY(results_open(self->call->scope, self->output, &self->results));
+        HOP_TRY(journal_open(self->call->scope, self->output, &self->journal));
     const plan_point *const points = self->points.items;
     for (size_t i = 0; i < self->points.count; i++) {
         if (!is_mine(self, i))

@@ -36,7 +36,7 @@ static hop_port return_port(const void *data, hop_id node, hop_port port)
     return port - in_tree + heap_return_port(label_at(side_of(data), node, port), in_tree);
 }
 
-/* E-SPR: x first, then y. */
+/* The tree of x first, then that of y. */
 static hop_port route(const void *data, hop_id at, hop_id to)
 {
     const hop_id side = side_of(data);

@@ -1,6 +1,6 @@
-/* Wyllie's pointer jumping: each item's distance from the end of its linked list. Cell i holds
- * item i's successor + 1, or 0 at an end, above its distance to that successor. When no successor
- * is left, the cell is the rank. */
+/* Wyllie's pointer jumping: each item's distance from the end of its linked list. The high half of
+ * cell i is item i's successor + 1, or 0 at an end, and the low half its distance to that
+ * successor. When no successor is left, the cell is the rank. */
 #include <inttypes.h>
 
 #include "algorithms/pram/programs.h"

@@ -1,4 +1,4 @@
-#include "cli/sweep/results.h"
+#include "cli/sweep/journal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,14 +11,14 @@
 #include "base/bits.h"
 #include "output/records.h"
 
-static hop_status fail_to(const results *self, const char *verb)
+static hop_status fail_to(const journal *self, const char *verb)
 {
     return hop_fail(self->scope, HOP_NO_RESOURCE, "cannot %s %s: %s", verb, self->path,
                     strerror(errno));
 }
 
 /* Some cluster file systems have no locks; there, each sweep needs a file of its own. */
-static void set_lock(const results *self, short type)
+static void set_lock(const journal *self, short type)
 {
     fcntl(fileno(self->file), F_SETLKW, &(struct flock){.l_type = type, .l_whence = SEEK_SET});
 }
@@ -32,7 +32,7 @@ static bool is_torn_record(const char *line, size_t length)
 }
 
 /* Notes a record's point as done, and says whether more of its records must follow. */
-static bool note_record(results *self, const json_t *root)
+static bool note_record(journal *self, const json_t *root)
 {
     const json_t *const mark = json_at(root, "machine.sweep");
     const char *const key = json_string_value(json_object_get(mark, "point"));
@@ -46,7 +46,7 @@ static bool note_record(results *self, const json_t *root)
 }
 
 /* Reads on to the end of the last whole point, whose last line is `unended` without a newline. */
-static hop_status read_on(results *self, bool *unended)
+static hop_status read_on(journal *self, bool *unended)
 {
     char *line = NULL;
     size_t capacity = 0;
@@ -77,7 +77,7 @@ static hop_status read_on(results *self, bool *unended)
     return ferror(self->file) ? fail_to(self, "read") : self->scope->status;
 }
 
-static hop_status write_synced(results *self, const char *text, size_t size)
+static hop_status write_synced(journal *self, const char *text, size_t size)
 {
     const int descriptor = fileno(self->file);
     ssize_t written = 0;
@@ -90,7 +90,7 @@ static hop_status write_synced(results *self, const char *text, size_t size)
 }
 
 /* Learns what has been added, and leaves the file ready for more. The caller holds the lock. */
-static hop_status catch_up(results *self)
+static hop_status catch_up(journal *self)
 {
     bool unended = false;
     if (fflush(self->file) != 0 || fseeko(self->file, self->read, SEEK_SET) != 0)
@@ -114,12 +114,12 @@ static void close_file(void *file)
     fclose(file);
 }
 
-hop_status results_open(hop_scope *scope, const char *path, results **opened)
+hop_status journal_open(hop_scope *scope, const char *path, journal **opened)
 {
-    results *const self = *opened = hop_alloc(scope, 1, sizeof *self);
+    journal *const self = *opened = hop_alloc(scope, 1, sizeof *self);
     if (!self)
         return HOP_NO_RESOURCE;
-    *self = (results){.scope = scope, .path = path};
+    *self = (journal){.scope = scope, .path = path};
     struct stat about;
     if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
         return hop_fail(
@@ -136,12 +136,12 @@ hop_status results_open(hop_scope *scope, const char *path, results **opened)
     return status;
 }
 
-point_state results_state(const results *self, const char *key)
+point_state journal_state(const journal *self, const char *key)
 {
     return (point_state)json_integer_value(json_object_get(self->states, key));
 }
 
-static hop_status write_records(results *self, const json_t *records)
+static hop_status write_records(journal *self, const json_t *records)
 {
     char *text = NULL;
     size_t size = 0;
@@ -158,7 +158,7 @@ static hop_status write_records(results *self, const json_t *records)
     return self->scope->status;
 }
 
-hop_status results_append(results *self, const char *key, const char *command, json_t *records)
+hop_status journal_append(journal *self, const char *key, const char *command, json_t *records)
 {
     for (size_t i = 0; i < json_array_size(records); i++) {
         const record each = {self->scope, json_array_get(records, i)};
@@ -169,7 +169,7 @@ hop_status results_append(results *self, const char *key, const char *command, j
     }
     HOP_TRY(self->scope->status);
     set_lock(self, F_WRLCK);
-    if (catch_up(self) == HOP_OK && results_state(self, key) == POINT_NEW &&
+    if (catch_up(self) == HOP_OK && journal_state(self, key) == POINT_NEW &&
         write_records(self, records) == HOP_OK)
         catch_up(self);
     set_lock(self, F_UNLCK);

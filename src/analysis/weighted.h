@@ -1,6 +1,6 @@
 /* Cheapest paths from one source, by Dijkstra's method. */
-#ifndef COLLECTIVES_WEIGHTED_H
-#define COLLECTIVES_WEIGHTED_H
+#ifndef ANALYSIS_WEIGHTED_H
+#define ANALYSIS_WEIGHTED_H
 
 #include "analysis/adjacency.h"
 

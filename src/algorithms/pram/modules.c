@@ -26,7 +26,7 @@ static uint64_t multiply_add(uint64_t a, uint64_t x, uint64_t b)
     return sum >= PRIME ? sum - PRIME : sum;
 }
 
-hop_id memory_home(const pram_rules *rules, uint64_t address)
+hop_id address_home(const pram_rules *rules, uint64_t address)
 {
     if (!rules->terms)
         return address % rules->topology->nodes;
@@ -68,7 +68,7 @@ static hop_status deal_cells(hop_run *run, const pram_rules *rules, void **mine,
         return HOP_NO_RESOURCE;
     for (uint64_t cell = first; cell < end; cell++) {
         const uint64_t address = cell * rules->shape.spacing;
-        share[cell - first] = (first_value){memory_home(rules, address), address,
+        share[cell - first] = (first_value){address_home(rules, address), address,
                                             rules->program->initial(rules->data, cell)};
     }
     HOP_TRY(run_deal_to_nodes(run, share, end - first, sizeof *share, mine, count));
@@ -76,7 +76,7 @@ static hop_status deal_cells(hop_run *run, const pram_rules *rules, void **mine,
     return HOP_OK;
 }
 
-double memory_bytes(double cells)
+double modules_bytes(double cells)
 {
     return 1.5 * cells * sizeof(memory_cell);
 }
@@ -99,7 +99,7 @@ static hop_status allocate_modules(hop_run *run, site *sites)
     return HOP_OK;
 }
 
-hop_status memory_setup(hop_run *run, pram_machine *machine)
+hop_status modules_setup(hop_run *run, pram_machine *machine)
 {
     if (machine->rules.method == PRAM_HASHING)
         draw_hash(run, &machine->rules);
@@ -126,15 +126,15 @@ static uint32_t this_turn(const pram_rules *rules)
     return (uint32_t)(2 * rules->step + rules->kind + 1);
 }
 
-void memory_prefetch(const site *home, uint64_t address)
+void module_prefetch(const site *home, uint64_t address)
 {
     __builtin_prefetch(&home->memory.cells[address_slot(address, home->memory.capacity)]);
 }
 
-hop_word memory_read(const pram_rules *rules, site *home, request read)
+hop_word module_read(const pram_rules *rules, site *home, request read)
 {
     memory_cell *const cell = find_cell(&home->memory, read.address);
-    if (!model_allows_concurrent(rules->shape.model, READING)) {
+    if (!pram_allows_concurrent(rules->shape.model, READING)) {
         if (cell->turn == this_turn(rules)) {
             pram_judge(rules, read, (request){read.address, 0, cell->processor});
             read.processor = (uint32_t)min_u64(read.processor, cell->processor);
@@ -145,7 +145,7 @@ hop_word memory_read(const pram_rules *rules, site *home, request read)
     return cell->value;
 }
 
-void memory_write(const pram_rules *rules, site *home, request write)
+void module_write(const pram_rules *rules, site *home, request write)
 {
     memory_cell *const cell = find_cell(&home->memory, write.address);
     if (cell->turn == this_turn(rules)) {
@@ -158,7 +158,7 @@ void memory_write(const pram_rules *rules, site *home, request write)
     cell->processor = write.processor;
 }
 
-void memory_describe(const void *user, const void *state, char *text, size_t size)
+void module_describe(const void *user, const void *state, char *text, size_t size)
 {
     (void)user;
     const memory_module *const memory = &((const site *)state)->memory;
@@ -173,7 +173,7 @@ void memory_describe(const void *user, const void *state, char *text, size_t siz
         snprintf(text, size, "no cells");
 }
 
-hop_status memory_collect(hop_run *run, pram_machine *machine)
+hop_status modules_collect(hop_run *run, pram_machine *machine)
 {
     const hop_pram_shape *const shape = &machine->rules.shape;
     machine->cells = hop_alloc(hop_run_scope(run), shape->cells, sizeof(hop_word));

@@ -1,4 +1,4 @@
-#include "cli/words.h"
+#include "cli/argv.h"
 
 #include <popt.h>
 #include <stdlib.h>
@@ -98,17 +98,17 @@ static hop_status read_words(const reading *pass, const char *const *words)
     return status;
 }
 
-hop_status words_preview(const hop_options *options, const char *const *words, vector *arguments)
+hop_status argv_preview(const hop_options *options, const char *const *words, vector *arguments)
 {
     return read_words(&(reading){.declared = options, .arguments = arguments}, words);
 }
 
-hop_status words_pick(hop_options *options, const char *const *words)
+hop_status argv_pick(hop_options *options, const char *const *words)
 {
     return read_words(&(reading){.declared = options, .values = options}, words);
 }
 
-hop_status words_read(hop_options *options, const char *const *words, vector *arguments)
+hop_status argv_read(hop_options *options, const char *const *words, vector *arguments)
 {
     return read_words(&(reading){options, options, arguments, .strict = true}, words);
 }

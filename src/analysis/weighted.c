@@ -1,4 +1,4 @@
-#include "algorithms/collectives/weighted.h"
+#include "analysis/weighted.h"
 
 #include <math.h>
 
