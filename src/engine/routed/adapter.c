@@ -130,8 +130,10 @@ static bool runs_fast(const hop_run *run, const routed_program *program)
 void routed_expect_memory(hop_run *run, const routed_program *program, double moving, double queued)
 {
     const hop_topology *const topology = hop_run_topology(run);
-    /* Up to all but a rank's share of the packets that move are in its boxes for others. */
-    hop_run_expect_memory(run, moving * (1 - 1.0 / run_placement(run)->ranks) * BOX_BYTES, 0);
+    /* Up to all but a rank's share of the packets that move are in its boxes for others. A guest
+     * has no boxes. */
+    if (!run->network.carrier)
+        hop_run_expect_memory(run, moving * (1 - 1.0 / run_placement(run)->ranks) * BOX_BYTES, 0);
     if (runs_fast(run, program)) {
         hop_run_expect_memory(run, routed_fast_bytes(topology, moving, queued), 0);
         return;
