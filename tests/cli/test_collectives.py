@@ -52,6 +52,9 @@ class Collectives(Case):
         self.write("apart.edges", "0 1\n2 3\n")
         self.refused("run broadcast apart.edges", "connected")
         self.refused("run scatter apart.edges", "connected")
+        for function in "scatter", "gather", "alltoall", "allgather":
+            self.refused(f"run {function} mesh:8x8 --fail-links 63:62,63:55", "connected")
+        self.refused("run scatter mesh:8x8 --fail-links 63:62,63:55 --root 9", "connected")
         self.refused("run scatter ring:5 --root 5", "--root")
         self.refused("run allgather ring:5 --root 1", "--root")
         self.refused("run broadcast ring:5 --op min", "--op")

@@ -159,6 +159,9 @@ static hop_status expect_searches(collective *trial, const tree *branches)
     hop_run_expect_memory(trial->run, 0,
                           adjacency_bytes(topology) +
                               scatter_timing_bytes(topology, tree_hops(branches)));
+    if (trial->kind->dual) /* on paths, all values of a gather leave at once */
+        journeys_expect_memory(trial, (itinerary){.counts_hops = true}, (double)topology->nodes / 2,
+                               (double)topology->nodes);
     scatter_search goal;
     HOP_TRY(open_search(trial, branches, &goal));
     if (wants_exact_search(&goal))
@@ -178,7 +181,8 @@ static hop_status expect_paths(const collective *self)
     collective trial = *self;
     tree branches;
     HOP_TRY(grow_tree(&trial, &branches));
-    if (wants_paths(&trial) && affords_paths(&branches))
+    const bool connected = branches.count == self->topology->nodes; /* else refused later */
+    if (connected && wants_paths(&trial) && affords_paths(&branches))
         HOP_TRY(expect_searches(&trial, &branches));
     tree_close(self->scope, &branches);
     return HOP_OK;
