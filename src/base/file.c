@@ -69,6 +69,12 @@ static hop_status locate(output_file *file, struct stat *old)
     return S_ISREG(old->st_mode) ? follow_links(file) : HOP_OK;
 }
 
+const char *file_target(hop_scope *scope, const char *path)
+{
+    output_file file = {.scope = scope, .path = path};
+    return follow_links(&file) == HOP_OK ? file.target : NULL;
+}
+
 hop_status file_check_writable(hop_scope *scope, const char *path)
 {
     output_file file = {.scope = scope, .path = path};

@@ -18,6 +18,9 @@ typedef struct output_file {
     char *target, *temporary; /* NULL when writing in place */
 } output_file;
 
+/* Where symbolic links lead, also if no file is there yet; NULL after recording a failure. */
+const char *file_target(hop_scope *scope, const char *path);
+
 /* Fails now, before long work, if file_create would. A path that cannot be written to is
  * HOP_NO_RESOURCE, like any failed write. */
 hop_status file_check_writable(hop_scope *scope, const char *path);

@@ -1,5 +1,6 @@
 #include "cli/files.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -51,29 +52,32 @@ typedef struct identity {
 } identity;
 
 /* False for what any number of outputs may share: devices, pipes and standard output. */
-static bool identify(const char *path, identity *file)
+static bool identify(hop_scope *scope, const char *path, identity *file)
 {
     file->name = "";
     if (stat(path, &file->place) == 0)
         return S_ISREG(file->place.st_mode) && strcmp(path, "/dev/stdout") != 0;
+    if (errno != ENOENT || !(path = file_target(scope, path)))
+        return false;
     file->name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     char directory[PATH_MAX];
     snprintf(directory, sizeof directory, "%.*s.", (int)(file->name - path), path);
     return stat(directory, &file->place) == 0;
 }
 
-static bool is_same_file(const char *one, const char *other)
+static bool is_same_file(hop_scope *scope, const char *one, const char *other)
 {
     identity a, b;
-    return identify(one, &a) && identify(other, &b) && a.place.st_dev == b.place.st_dev &&
-           a.place.st_ino == b.place.st_ino && strcmp(a.name, b.name) == 0;
+    return identify(scope, one, &a) && identify(scope, other, &b) &&
+           a.place.st_dev == b.place.st_dev && a.place.st_ino == b.place.st_ino &&
+           strcmp(a.name, b.name) == 0;
 }
 
 static hop_status check_output(hop_scope *scope, const named_file *output, const vector *files)
 {
     const named_file *const all = files->items;
     for (const named_file *other = all; other < all + files->count; other++)
-        if (other != output && is_same_file(output->path, other->path))
+        if (other != output && is_same_file(scope, output->path, other->path))
             return hop_fail(scope, HOP_BAD_INPUT,
                             "--%s would overwrite %s, which is also %s%s; choose another name",
                             output->option, other->path, other->option ? "given to --" : "read",

@@ -140,8 +140,10 @@ class Errors(Case):
     def test_an_output_is_no_other_file_of_the_line(self):
         self.write("g.edges", "0 1 0.5\n")
         (self.directory / "link").symlink_to("g.edges")
+        (self.directory / "loose").symlink_to("t.txt")
         for line, phrase in (
                 (SORT + " --trace t.txt -o ./t.txt", "given to --output"),
+                (SORT + " --trace t.txt -o loose", "given to --"),
                 (SORT + " --link-loads-file t.csv --timeline t.csv", "--link-loads-file"),
                 (SORT + " --input g.edges -o link", "given to --input"),
                 ("run route ring:2 --on bsn:g.edges --link-loads-file g.edges", "given to --on"),
@@ -149,7 +151,7 @@ class Errors(Case):
                 ("fit g.edges -o g.edges", "also read")):
             with self.subTest(line):
                 self.refused(line, "would overwrite", phrase, ranks=2)
-        self.assertEqual(sorted(os.listdir(self.directory)), ["g.edges", "link"])
+        self.assertEqual(sorted(os.listdir(self.directory)), ["g.edges", "link", "loose"])
         self.assertEqual(self.read("g.edges"), "0 1 0.5\n")
         self.hopstep(SORT + " -o /dev/null --timeline /dev/null")
 
