@@ -101,7 +101,7 @@ double estimate_rows(const char *path)
     fclose(in);
     size_t lines = 0;
     for (size_t i = 0; i < length; i++)
-        lines += sample[i] == '\n';
+        lines += sample[i] == '\r' || (sample[i] == '\n' && (i == 0 || sample[i - 1] != '\r'));
     return length ? (double)lines * (double)about.st_size / (double)length : 0;
 }
 

@@ -1,7 +1,7 @@
 #include "run/networks.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <math.h>
 
 #include "analysis/embedding.h"
 #include "analysis/search.h"
@@ -14,11 +14,6 @@
 network *physical_network(hop_run *run)
 {
     return run->network.carrier ? &run->network.carrier->host : &run->network;
-}
-
-static bool is_chosen(const hop_options *options, const char *name, const char *choice)
-{
-    return strcmp(hop_option_text(options, name), choice) == 0;
 }
 
 static bool counts_link_loads(const hop_options *options)
@@ -34,9 +29,8 @@ static network plain_network(const run_request *request, const hop_topology *top
         .ranks = request->ranks,
         .topology = topology,
         .seed = hop_option_count(options, "seed"),
-        .max_steps = hop_option_given(options, "max-steps") ? hop_option_count(options, "max-steps")
-                                                            : HOP_UNKNOWN,
-        .reference_only = is_chosen(options, "engine", "reference"),
+        .max_steps = option_count_or(options, "max-steps", HOP_UNKNOWN),
+        .reference_only = option_is(options, "engine", "reference"),
     };
     placing_plan(options, &net);
     return net;
@@ -46,8 +40,8 @@ static hop_status choose_model(const hop_options *options, network *net)
 {
     const hop_topology *const topology = net->topology;
     net->model = (model){
-        .one_port = is_chosen(options, "ports", "one"),
-        .wire_delay = is_chosen(options, "wire-delay", "log"),
+        .one_port = option_is(options, "ports", "one"),
+        .wire_delay = option_is(options, "wire-delay", "log"),
         .inter_delay = hop_option_count(options, "inter-delay"),
         .jitter = hop_option_count(options, "jitter"),
     };
@@ -73,14 +67,17 @@ static hop_status plan_host(const run_request *request, hop_run *run)
     return HOP_OK;
 }
 
-static void expect_host_memory(const run_request *request, hop_run *run)
+void networks_expect_host_memory(const run_request *request, hop_run *run)
 {
     const hop_topology *const host = request->host;
     const double guests = (double)request->topology->nodes;
     /* On the host a packet is two addresses, the guest's envelope, and usually two words. */
     const double carried = host_phase_bytes(run, guests, meeting_packets(host, guests), 2 + 2 + 2);
-    hop_run_expect_memory(run, routes_bytes(host) + carried,
-                          embedding_bytes(request->topology, host) + 2 * guests * sizeof(int));
+    hop_run_expect_memory(run, routes_bytes(host) + carried, 2 * guests * sizeof(int));
+    /* The search for the map is over before the algorithm takes its memory. */
+    const double running = run->divided_bytes / run->network.placement.ranks;
+    const double searching = embedding_bytes(request->topology, host) - running;
+    hop_run_expect_memory(run, 0, fmax(searching, guests * sizeof(hop_id)));
 }
 
 static hop_status plan_trace(hop_run *run)
@@ -103,8 +100,6 @@ hop_status networks_plan(const run_request *request, hop_run *run)
     network *const physical = physical_network(run);
     HOP_TRY(choose_model(options, physical));
     physical->counts_link_loads = counts_link_loads(options);
-    if (request->host)
-        expect_host_memory(request, run);
     const double link_words = physical->counts_link_loads + (physical->model.jitter > 0);
     hop_run_expect_memory(run,
                           link_words * network_link_slots(physical->topology) * sizeof(uint64_t),
@@ -133,7 +128,7 @@ static hop_status place_guest(const hop_options *options, network *guest)
 hop_status networks_open(const run_request *request, hop_run *run)
 {
     const transport how =
-        is_chosen(request->options, "transport", "p2p") ? TRANSPORT_P2P : TRANSPORT_NEIGHBOR;
+        option_is(request->options, "transport", "p2p") ? TRANSPORT_P2P : TRANSPORT_NEIGHBOR;
     network *const physical = physical_network(run);
     HOP_TRY(placing_complete(physical));
     HOP_TRY(network_open(physical, how));

@@ -12,6 +12,8 @@ class Estimates(Case):
         self.write("requests.txt", "".join(f"{step} 0\n" for step in range(300000)))
         for line in ("mutex line:1 --input requests.txt", "route hypercube:16 --router adaptive",
                      "broadcast hypercube:17 --ports one", "scan ccc:13",
+                     "route complete:1000 --packets-per-node 500 --pattern uniform",
+                     "gather debruijn:12 --root 5 --words 600",
                      "distribute ccc:13 --leaders random:4",
                      "distribute butterfly:13 --leaders random:4",
                      "mutex hypercube:17 --protocol gupta --requesters 0"):

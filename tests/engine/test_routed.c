@@ -9,7 +9,7 @@ extern const hop_algorithm route_algorithm;
 static const char *const crowds[] = {
     "hypercube:14",
     "hypercube:13 pattern=bit-reversal packets-per-node=2 placement=cyclic",
-    "complete:600 pattern=uniform packets-per-node=200",
+    "crossbar:300 pattern=uniform packets-per-node=200",
 };
 
 static const hop_run *route(const char *line, const char *engine)

@@ -18,9 +18,15 @@ static unsigned region_bits(const hop_topology *topology)
     return (unsigned)min_u64(most, ceil_log2(topology->nodes));
 }
 
+/* In a complete graph every packet goes straight to the bin of deliveries. */
+static uint32_t most_lanes(const hop_topology *topology)
+{
+    return topology->edges == topology->nodes * (topology->nodes - 1) / 2 ? 1 : topology->ports + 1;
+}
+
 static uint32_t lanes_for(const hop_topology *topology, double regions, double packets)
 {
-    const uint32_t lanes = topology->ports + 1;
+    const uint32_t lanes = most_lanes(topology);
     return packets >= regions * lanes * WORTH_A_BIN ? lanes : 1;
 }
 
@@ -176,8 +182,8 @@ static hop_status run_steps(courier *self)
 static inbound inbound_open(const courier *self)
 {
     hop_scope *const scope = self->net->scope;
-    const size_t regions = courier_regions(self), most_lanes = self->net->topology->ports + 1;
-    return (inbound){.bins = hop_alloc(scope, REGION_BINS + regions * most_lanes, sizeof(bin)),
+    const size_t regions = courier_regions(self), lanes = most_lanes(self->net->topology);
+    return (inbound){.bins = hop_alloc(scope, REGION_BINS + regions * lanes, sizeof(bin)),
                      .lanes = 1,
                      .regions = hop_alloc(scope, regions, sizeof(uint32_t)),
                      .listed = hop_alloc(scope, regions, sizeof(bool))};
