@@ -66,8 +66,9 @@ typedef struct hop_pram_program {
 
     /* Optional. Called on all ranks with all cells; judges them with hop_run_reject. */
     hop_status (*check)(hop_run *run, void *data, const hop_word *cells);
-    /* Optional. Prints the answer for --output, instead of every cell's address and value. */
-    void (*print)(const void *data, const hop_word *cells, FILE *out);
+    /* Optional. Prints the answer for --output, instead of every cell's address and value. The
+     * separator, for values on one line, suits the file's name. */
+    void (*print)(const void *data, const hop_word *cells, char separator, FILE *out);
 } hop_pram_program;
 
 #endif

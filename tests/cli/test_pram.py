@@ -63,6 +63,13 @@ class Pram(Case):
         self.assertEqual(self.answer("components", "a b\nc d\nb e\n"),
                          lines("vertex,component", "a,a", "b,a", "c,c", "d,c", "e,a"))
 
+    def test_a_csv_file_has_commas(self):
+        self.write("a.txt", "1 2\n3 4\n")
+        self.hopstep("run pram ring:3 --program matmul --input a.txt --input a.txt -o a2.csv")
+        self.assertEqual(self.read("a2.csv"), "7,10\n15,22\n")
+        self.hopstep("run pram ring:3 --program access -o cells.csv")
+        self.assertRegex(self.read("cells.csv"), r"\A(\d+,-?\d+\n)+\Z")
+
     def test_forbidden_accesses_on_several_ranks(self):
         self.write("addresses.txt", lines(9, 4, 7, 9, 4, 4))
         line = "run pram ring:5 --program access --input addresses.txt --pram-model "

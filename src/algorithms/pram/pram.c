@@ -5,6 +5,7 @@
 #include "algorithms/pram/programs.h"
 #include "base/bits.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "engine/lockstep.h"
 
 /* A header has half a word for a node, and addresses are hashed modulo 2^61 - 1. */
@@ -191,12 +192,13 @@ static hop_status write_output(hop_run *run, void *data, const char *path)
         return HOP_OK;
     output_file *file = NULL;
     HOP_TRY(file_create(hop_run_scope(run), path, &file));
+    const char separator = ends_with(path, ".csv") ? ',' : ' ';
     if (rules->program->print)
-        rules->program->print(rules->data, machine->cells, file->stream);
+        rules->program->print(rules->data, machine->cells, separator, file->stream);
     else
         for (uint64_t cell = 0; cell < rules->shape.cells; cell++)
-            fprintf(file->stream, "%" PRIu64 " %" PRId64 "\n", cell * rules->shape.spacing,
-                    (int64_t)machine->cells[cell]);
+            fprintf(file->stream, "%" PRIu64 "%c%" PRId64 "\n", cell * rules->shape.spacing,
+                    separator, (int64_t)machine->cells[cell]);
     return file_commit(file);
 }
 

@@ -228,8 +228,9 @@ static hop_status check(hop_run *run, void *data, const hop_word *labels)
 }
 
 /* A component is named after its lowest vertex, whichever became its root. */
-static void print(const void *data, const hop_word *labels, FILE *out)
+static void print(const void *data, const hop_word *labels, char separator, FILE *out)
 {
+    (void)separator;
     const labelling *const self = data;
     fputs("vertex,component\n", out);
     for (uint32_t vertex = 0; vertex < self->vertices; vertex++) {

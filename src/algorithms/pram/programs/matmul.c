@@ -112,12 +112,12 @@ static hop_status check(hop_run *run, void *data, const hop_word *cells)
     return HOP_OK;
 }
 
-static void print(const void *data, const hop_word *cells, FILE *out)
+static void print(const void *data, const hop_word *cells, char separator, FILE *out)
 {
     const matmul *const self = data;
     for (uint64_t entry = 0; entry < self->entries; entry++) {
         print_real(out, real_of_word(cells[self->sum_cells + entry]));
-        fputc((entry + 1) % self->b.columns ? ' ' : '\n', out);
+        fputc((entry + 1) % self->b.columns ? separator : '\n', out);
     }
 }
 

@@ -61,8 +61,9 @@ static hop_status check(hop_run *run, void *data, const hop_word *cells)
     return HOP_OK;
 }
 
-static void print(const void *data, const hop_word *cells, FILE *out)
+static void print(const void *data, const hop_word *cells, char separator, FILE *out)
 {
+    (void)separator;
     print_integers(&cells[2 * ((const value_list *)data)->count], 1, out);
 }
 
