@@ -61,23 +61,10 @@ static void take_path(planner *self, uint32_t node, hop_port *ports)
     }
 }
 
-/* Finds all distances, and gives each path its room. */
-static hop_status measure_paths(hop_scope *scope, const planner *self, path *paths)
+static void give_paths_their_room(const uint16_t *distances, uint32_t pairs, path *paths)
 {
-    const uint32_t nodes = self->graph->nodes;
-    search bfs;
-    HOP_TRY(search_open(scope, self->graph, &bfs));
-    uint32_t first = 0;
-    for (uint32_t source = 0, pair = 0; source < nodes; source++) {
-        search_from(&bfs, source);
-        for (uint32_t destination = 0; destination < nodes; destination++, pair++) {
-            self->distances[pair] = (uint16_t)bfs.distance[destination];
-            paths[pair] = (path){.first = first, .length = bfs.distance[destination]};
-            first += bfs.distance[destination];
-        }
-    }
-    search_close(scope, &bfs);
-    return HOP_OK;
+    for (uint32_t pair = 0, first = 0; pair < pairs; first += distances[pair++])
+        paths[pair] = (path){.first = first, .length = distances[pair]};
 }
 
 hop_status paths_for_alltoall(hop_scope *scope, const adjacency *graph, uint64_t hops,
@@ -89,12 +76,12 @@ hop_status paths_for_alltoall(hop_scope *scope, const adjacency *graph, uint64_t
                           .paths = hop_alloc(scope, pairs, sizeof(path)),
                           .ports = hop_alloc(scope, hops, sizeof(hop_port))};
     planner plan = {.graph = graph,
-                    .distances = hop_alloc(scope, pairs, sizeof(uint16_t)),
+                    .distances = search_all_pairs(scope, graph),
                     .loads = hop_alloc(scope, graph->links, sizeof(uint32_t)),
                     .weights = hop_alloc(scope, graph->links, sizeof(double)),
                     .options = hop_alloc(scope, nodes, sizeof(option))};
     HOP_TRY(scope->status);
-    HOP_TRY(measure_paths(scope, &plan, table->paths));
+    give_paths_their_room(plan.distances, pairs, table->paths);
     /* A plan does not depend on --seed. */
     const hop_stream stream = hop_stream_for(0, "total exchange");
     for (plan.pair = 1; plan.pair <= pairs; plan.pair++) {
@@ -104,9 +91,6 @@ hop_status paths_for_alltoall(hop_scope *scope, const adjacency *graph, uint64_t
         if (plan.pair % nodes == 0)
             scope_progress(scope, "planning", plan.pair, pairs);
     }
-    hop_free(scope, plan.distances);
-    hop_free(scope, plan.loads);
-    hop_free(scope, plan.weights);
-    hop_free(scope, plan.options);
+    FREE_ALL(scope, plan.distances, plan.loads, plan.weights, plan.options);
     return HOP_OK;
 }

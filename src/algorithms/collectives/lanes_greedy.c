@@ -8,7 +8,7 @@ enum { MOST_WORK = 1 << 30, RETRY_WORK = 1 << 27, MOST_ATTEMPTS = 64 }; /* in bi
 enum { CAREFUL_MOST_DEGREE = 12, GOOD_ENOUGH = 32 }; /* one step in so many above the bound */
 
 /* The tables have a row for each node. */
-typedef struct dry_run {
+typedef struct rehearsal {
     const adjacency *graph;
     uint32_t attempt, step;
     uint32_t *arrivals;       /* the node's values, oldest first */
@@ -17,16 +17,16 @@ typedef struct dry_run {
     uint32_t *count, *usable; /* of its arrivals: now, and before this step */
     uint32_t *examined;       /* for each link, the far end's arrivals that are no use */
     uint64_t work;
-} dry_run;
+} rehearsal;
 
-static bool has(dry_run *self, uint32_t node, uint32_t value)
+static bool has(rehearsal *self, uint32_t node, uint32_t value)
 {
     const size_t bit = (size_t)node * self->graph->nodes + value;
     self->work++;
     return self->has[bit / 8] >> bit % 8 & 1;
 }
 
-static void give(dry_run *self, uint32_t node, uint32_t value, uint32_t sender)
+static void give(rehearsal *self, uint32_t node, uint32_t value, uint32_t sender)
 {
     const size_t row = (size_t)node * self->graph->nodes, bit = row + value;
     self->has[bit / 8] |= (uint8_t)(1U << bit % 8);
@@ -35,7 +35,7 @@ static void give(dry_run *self, uint32_t node, uint32_t value, uint32_t sender)
 }
 
 /* What a link could bring: the far end's arrivals from the first that the node lacks. */
-static const uint32_t *offers(dry_run *self, uint32_t node, uint32_t link, uint32_t *count)
+static const uint32_t *offers(rehearsal *self, uint32_t node, uint32_t link, uint32_t *count)
 {
     const uint32_t sender = self->graph->neighbors[link];
     const uint32_t *const offered = self->arrivals + (size_t)sender * self->graph->nodes;
@@ -48,7 +48,7 @@ static const uint32_t *offers(dry_run *self, uint32_t node, uint32_t link, uint3
     return offered + next;
 }
 
-static void fetch_oldest(dry_run *self, uint32_t node)
+static void fetch_oldest(rehearsal *self, uint32_t node)
 {
     const uint32_t first = self->graph->first[node], degree = adjacency_degree(self->graph, node);
     for (uint32_t i = 0, count = 0; i < degree; i++) {
@@ -64,7 +64,7 @@ typedef struct choice {
 } choice;
 
 /* Of a link's oldest and newest offers, the one that the fewest of the node's neighbours have. */
-static choice choose_rarest(dry_run *self, uint32_t node, uint32_t link)
+static choice choose_rarest(rehearsal *self, uint32_t node, uint32_t link)
 {
     const adjacency *const graph = self->graph;
     uint32_t count = 0, fewest = UINT32_MAX;
@@ -89,7 +89,7 @@ static choice choose_rarest(dry_run *self, uint32_t node, uint32_t link)
 }
 
 /* The link with the least choice goes first; the attempt decides ties. */
-static void fetch_rarest(dry_run *self, uint32_t node)
+static void fetch_rarest(rehearsal *self, uint32_t node)
 {
     const uint32_t first = self->graph->first[node], degree = adjacency_degree(self->graph, node);
     const uint64_t turn = self->attempt > 1
@@ -115,7 +115,7 @@ static void fetch_rarest(dry_run *self, uint32_t node)
 }
 
 /* Returns whether a node still lacks a value. */
-static bool take_step(dry_run *self)
+static bool take_step(rehearsal *self)
 {
     const adjacency *const graph = self->graph;
     bool lacking = false;
@@ -133,7 +133,7 @@ static bool take_step(dry_run *self)
 }
 
 /* Returns its steps, or HOP_UNKNOWN if the work runs out. */
-static hop_time attempt(const hop_scope *scope, dry_run *self, uint32_t number)
+static hop_time attempt(const hop_scope *scope, rehearsal *self, uint32_t number)
 {
     const uint32_t nodes = self->graph->nodes;
     const uint64_t limit = self->work + (number == 0 ? MOST_WORK : RETRY_WORK);
@@ -152,7 +152,7 @@ static hop_time attempt(const hop_scope *scope, dry_run *self, uint32_t number)
 }
 
 /* Leaves the best attempt in the tables. */
-static hop_time best_attempt(const hop_scope *scope, dry_run *self, hop_time lower_steps)
+static hop_time best_attempt(const hop_scope *scope, rehearsal *self, hop_time lower_steps)
 {
     hop_time best_steps = attempt(scope, self, 0);
     uint32_t best = 0;
@@ -168,7 +168,7 @@ static hop_time best_attempt(const hop_scope *scope, dry_run *self, hop_time low
 }
 
 /* Sorts a node's arrivals by sender, so that each link into it gets a stretch of the row. */
-static void split_row(const dry_run *self, uint32_t node, const uint32_t *opposite, lane *lanes)
+static void split_row(const rehearsal *self, uint32_t node, const uint32_t *opposite, lane *lanes)
 {
     const uint32_t nodes = self->graph->nodes, *const into = opposite + self->graph->first[node];
     uint32_t *const row = self->arrivals + (size_t)node * nodes;
@@ -191,23 +191,23 @@ hop_status lanes_plan_greedily(collective *self, const adjacency *graph, const u
 {
     hop_scope *const scope = self->scope;
     const uint32_t nodes = graph->nodes;
-    dry_run dry = {.graph = graph,
-                   .arrivals = hop_alloc(scope, nodes, nodes * sizeof(uint32_t)),
-                   .senders = hop_alloc(scope, nodes, nodes * sizeof(uint16_t)),
-                   .has = hop_alloc(scope, nodes, nodes / 8 + 1),
-                   .count = hop_alloc(scope, nodes, sizeof(uint32_t)),
-                   .usable = hop_alloc(scope, nodes, sizeof(uint32_t)),
-                   .examined = hop_alloc(scope, graph->links, sizeof(uint32_t))};
+    rehearsal trial = {.graph = graph,
+                       .arrivals = hop_alloc(scope, nodes, nodes * sizeof(uint32_t)),
+                       .senders = hop_alloc(scope, nodes, nodes * sizeof(uint16_t)),
+                       .has = hop_alloc(scope, nodes, nodes / 8 + 1),
+                       .count = hop_alloc(scope, nodes, sizeof(uint32_t)),
+                       .usable = hop_alloc(scope, nodes, sizeof(uint32_t)),
+                       .examined = hop_alloc(scope, graph->links, sizeof(uint32_t))};
     HOP_TRY(scope->status);
-    self->expected_steps = best_attempt(scope, &dry, self->lower_steps);
+    self->expected_steps = best_attempt(scope, &trial, self->lower_steps);
     if (self->expected_steps == HOP_UNKNOWN) {
-        hop_free(scope, dry.arrivals);
+        hop_free(scope, trial.arrivals);
     } else {
         self->schedule = "greedy";
         for (uint32_t node = 0; node < nodes; node++)
-            split_row(&dry, node, opposite, lanes);
+            split_row(&trial, node, opposite, lanes);
     }
-    void *const spent[] = {dry.senders, dry.has, dry.count, dry.usable, dry.examined};
+    void *const spent[] = {trial.senders, trial.has, trial.count, trial.usable, trial.examined};
     for (size_t i = 0; i < COUNT_OF(spent); i++)
         hop_free(scope, spent[i]);
     return HOP_OK;

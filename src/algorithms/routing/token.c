@@ -54,8 +54,7 @@ static hop_status token_plan(hop_run *run, void *data)
                         "token needs a whole ring of 2 or more nodes, not %s; to use another "
                         "network, run it on ring:N with --on",
                         ring->spec);
-    self->hops =
-        hop_option_given(options, "hops") ? hop_option_count(options, "hops") : ring->nodes;
+    self->hops = option_count_or(options, "hops", ring->nodes);
     self->first_port = topology_port_to(ring, 0, 1);
     self->turn = ring->nodes > 2;
     /* The memory of the nodes that the token never reaches stays untouched. */

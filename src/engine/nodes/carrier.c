@@ -12,12 +12,12 @@ enum { ENVELOPE_WORDS = sizeof(envelope) / sizeof(hop_word) };
 
 typedef struct manifest_entry {
     hop_id node, neighbor;
-    size_t slot; /* in the cargo */
+    size_t slot; /* among the packets */
 } manifest_entry;
 
-static envelope *cargo_at(const carrier *self, size_t slot)
+static envelope *packet_in(const carrier *self, size_t slot)
 {
-    return (envelope *)((char *)self->cargo.items + slot * self->guest->packet_size);
+    return (envelope *)((char *)self->packets.items + slot * self->guest->packet_size);
 }
 
 static void embark(hop_node *node, void *state, uint64_t tag)
@@ -25,7 +25,7 @@ static void embark(hop_node *node, void *state, uint64_t tag)
     (void)state;
     const carrier *const self = hop_node_user(node);
     const manifest_entry *const entry = (const manifest_entry *)self->manifest.items + tag;
-    const envelope *const packet = cargo_at(self, entry->slot);
+    const envelope *const packet = packet_in(self, entry->slot);
     hop_send_to(node, self->map[entry->neighbor],
                 &(hop_message){.words = packet->body + self->guest->payload_at,
                                .count = packet->count,
@@ -63,7 +63,7 @@ void carrier_end(executor *guest)
 {
     carrier *const self = guest->net->carrier;
     executor_close(self->ferry);
-    vector_free(self->host.scope, &self->cargo);
+    vector_free(self->host.scope, &self->packets);
     vector_free(self->host.scope, &self->manifest);
 }
 
@@ -71,12 +71,12 @@ envelope *carrier_load(executor *guest, hop_id node, hop_port port, hop_id neigh
 {
     const network *const net = guest->net;
     carrier *const self = net->carrier;
-    envelope *const packet = vector_extend(net->scope, &self->cargo, 1, guest->packet_size);
+    envelope *const packet = vector_extend(net->scope, &self->packets, 1, guest->packet_size);
     manifest_entry *const entry =
         packet ? vector_extend(net->scope, &self->manifest, 1, sizeof *entry) : NULL;
     if (!entry)
         return NULL;
-    *entry = (manifest_entry){node, neighbor, self->cargo.count - 1};
+    *entry = (manifest_entry){node, neighbor, self->packets.count - 1};
     packet->link = (uint32_t)placement_locate(&net->placement, neighbor).index;
     packet->port = topology_return_port(net->topology, node, port);
     return packet;
@@ -116,6 +116,6 @@ hop_status carrier_deliver(executor *guest)
         turns_wake(self->ferry,
                    placement_locate(&self->host.placement, self->map[entries[i].node]).index, i);
     HOP_TRY(executor_run(self->ferry, 0, 0));
-    self->cargo.count = self->manifest.count = 0;
+    self->packets.count = self->manifest.count = 0;
     return HOP_OK;
 }

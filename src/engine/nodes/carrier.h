@@ -11,7 +11,7 @@ typedef struct carrier {
     const hop_id *map; /* for each guest node its host node */
 
     executor *guest, *ferry;        /* the ferry runs on the host */
-    vector cargo;                   /* this step's packets */
+    vector packets;                 /* this step's */
     vector manifest;                /* their order */
     hop_time guest_time, host_time; /* at which the last guest step was, or is being, carried */
 } carrier;

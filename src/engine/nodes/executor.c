@@ -115,28 +115,13 @@ void executor_close(executor *self)
     hop_scope *const scope = self->net->scope;
     if (self->net->carrier)
         carrier_end(self);
-    void *const buffers[] = {
-        self->current.words.items,
-        self->current.latest,
-        self->current.awake,
-        self->next.words.items,
-        self->next.latest,
-        self->next.awake,
-        self->port_turns,
-        self->arrivals.items,
-        self->own_timers.items,
-        self->own_packets.items,
-        self->own_packet,
-        self->links,
-        self->busy_queues.items,
-        self->last_arrivals,
-        self->waiting,
-        self,
-    };
     cell_pool_close(&self->pool);
     calendar_free(scope, &self->calendar);
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        hop_free(scope, buffers[i]);
+    FREE_ALL(scope, self->current.words.items, self->current.latest, self->current.awake,
+             self->next.words.items, self->next.latest, self->next.awake, self->port_turns,
+             self->arrivals.items, self->own_timers.items, self->own_packets.items,
+             self->own_packet, self->links, self->busy_queues.items, self->last_arrivals,
+             self->waiting, self);
 }
 
 /* This rank's part of a step, before packets cross ranks. */
