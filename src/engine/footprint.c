@@ -13,7 +13,7 @@ static double packet_bytes(double words)
 
 static bool always_queues(const network *net)
 {
-    return !model_is_plain(&net->model) || net->counts_link_loads;
+    return !model_is_plain(&net->model) || net->counts_link_loads || net->carrier;
 }
 
 bool queues_every_packet(const hop_run *run)

@@ -44,6 +44,11 @@ void hop_run_expect_memory(hop_run *run, double divided, double replicated)
     run->replicated_bytes += replicated;
 }
 
+void run_expect_on_one_rank(hop_run *run, double bytes)
+{
+    run->one_ranks_bytes += bytes;
+}
+
 void hop_run_reject(hop_run *run, const char *format, ...)
 {
     if (run->rejected)

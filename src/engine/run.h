@@ -15,12 +15,15 @@ struct hop_run {
     network network;
     record record;
     bool on_links_only; /* in the `run` stage, where global collectives are refused */
-    double divided_bytes, replicated_bytes;
+    double divided_bytes, replicated_bytes, one_ranks_bytes;
     uint64_t digest; /* this rank's terms */
     hop_time expected_steps, lower_steps;
     bool rejected;
     char rejection[MESSAGE_SIZE]; /* why the answer is wrong */
 };
+
+/* As hop_run_expect_memory, for what a single rank holds, such as that of a root. */
+void run_expect_on_one_rank(hop_run *run, double bytes);
 
 /* For fields that the hop_result calls cannot write. Only rank 0's is shown. */
 const record *run_record(const hop_run *run);

@@ -64,8 +64,10 @@ hop_status driver_estimate(driver *self, const run_request *request)
 hop_status driver_require_memory(const driver *self, const char *what)
 {
     const comm *const ranks = self->request.ranks;
-    return memory_require(ranks, self->run.divided_bytes / ranks->size + self->run.replicated_bytes,
-                          what);
+    const hop_run *const run = &self->run;
+    /* Rank 0 stands for the one that will hold more, which is not yet known. */
+    const double own = run->replicated_bytes + (ranks->rank == 0 ? run->one_ranks_bytes : 0);
+    return memory_require(ranks, run->divided_bytes / ranks->size + own, what);
 }
 
 hop_status driver_plan(driver *self, const run_request *request)

@@ -127,7 +127,7 @@ static void record_job(hop_run *run, int per_host, process_size process)
     record_flag(out, "machine.cut_is_sampled", !exact);
     const double on_each = run->replicated_bytes + process.resident;
     const double running = run->divided_bytes * share + on_each;
-    const double extra_of_rank_0 = fmax(0, process.while_preparing - running);
+    const double extra_of_rank_0 = fmax(run->one_ranks_bytes, process.while_preparing - running);
     const double on_all = run->divided_bytes + on_each * ranks + extra_of_rank_0;
     record_bytes(out, "machine.bytes_per_rank", running + extra_of_rank_0);
     record_bytes(out, "machine.bytes_per_host", fmin(running * per_host + extra_of_rank_0, on_all));

@@ -95,6 +95,10 @@ static void check_node(checker *check, hop_id node, const hop_word *answer)
 static hop_status check_answers(const collective *self)
 {
     const collective_kind *const kind = self->kind;
+    const placement *const where = run_placement(self->run);
+    const bool gathers = kind->combines == COMBINES_NONE && held_by_root(kind->outputs);
+    if (gathers && placement_locate(where, self->root).rank != where->rank)
+        return HOP_OK;
     const size_t value_size = self->words * sizeof(hop_word);
     const size_t drawn = kind->combines == COMBINES_NONE ? 0 : values_held(self, kind->inputs);
     const size_t expected = max_u64(drawn, values_held(self, kind->outputs));

@@ -1,4 +1,4 @@
-/* Plans an allgather by dry runs, in which each link brings a value that its sender has and its
+/* Plans an allgather by rehearsals, in which each link brings a value that its sender has and its
  * receiver lacks. In the first run that is the oldest. If this misses the lower bound, further runs
  * prefer what the receiver's other neighbours lack: they can use it, and can bring the rest. */
 #include "algorithms/collectives/lanes.h"
@@ -207,8 +207,6 @@ hop_status lanes_plan_greedily(collective *self, const adjacency *graph, const u
         for (uint32_t node = 0; node < nodes; node++)
             split_row(&trial, node, opposite, lanes);
     }
-    void *const spent[] = {trial.senders, trial.has, trial.count, trial.usable, trial.examined};
-    for (size_t i = 0; i < COUNT_OF(spent); i++)
-        hop_free(scope, spent[i]);
+    FREE_ALL(scope, trial.senders, trial.has, trial.count, trial.usable, trial.examined);
     return HOP_OK;
 }

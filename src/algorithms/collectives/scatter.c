@@ -6,6 +6,7 @@
 #include "analysis/collective_bounds.h"
 #include "base/bits.h"
 #include "engine/footprint.h"
+#include "engine/run.h"
 
 enum { PATHS_MOST_EDGES = 1 << 20, PATHS_MOST_HOPS = 1 << 24, MOST_ATTEMPTS = 32 };
 
@@ -194,8 +195,8 @@ static hop_status plan(const collective *self)
     journeys_expect_memory(self, (itinerary){0}, (double)self->topology->ports, 0);
     /* The root of a scatter sets a timer for every node, and that of a gather checks them all. */
     const double timers = timer_bytes(nodes), checked = nodes * self->words * sizeof(hop_word);
-    hop_run_expect_memory(self->run, self->kind->dual ? timers : 0,
-                          nodes * LABELLED_TREE_BYTES + (self->kind->dual ? checked : timers));
+    hop_run_expect_memory(self->run, self->kind->dual ? timers : 0, nodes * LABELLED_TREE_BYTES);
+    run_expect_on_one_rank(self->run, self->kind->dual ? checked : timers);
     return expect_paths(self);
 }
 

@@ -41,7 +41,7 @@ void values_expect_memory(const collective *self)
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         const double bytes = (double)values_held(self, sides[i]) * self->words * sizeof(hop_word);
         if (held_by_root(sides[i]))
-            hop_run_expect_memory(self->run, 0, bytes);
+            run_expect_on_one_rank(self->run, bytes);
         else
             hop_run_expect_memory(self->run, bytes * (double)self->topology->nodes, 0);
     }
