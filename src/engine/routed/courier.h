@@ -60,6 +60,10 @@ typedef struct courier {
     bin near_senders[NEAR_STEPS]; /* of uint32_t */
     calendar later_senders;
 
+    /* Nodes of the rank that got the last short parcel, and probably gets the next. */
+    id_range last_range;
+    vector *last_outbox;
+
     tally tally;
     step_figures figures; /* of this step */
     step_window window;
@@ -104,12 +108,6 @@ static inline void courier_put(courier *self, inbound *step, size_t index, hop_p
     *added = packet_of(courier_slot(self->region_bits, (uint32_t)index, port), packet_to(packet),
                        packet.word);
 }
-
-/* The size of a packet between ranks. */
-size_t courier_parcel_words(const courier *self);
-
-/* Collective. Moves the packets whose links lead to other ranks. */
-void courier_exchange(courier *self);
 
 /* Lets the packets cross whose wait is over. */
 void courier_serve_queues(courier *self);

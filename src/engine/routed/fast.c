@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "engine/routed/courier.h"
+#include "engine/routed/parcels.h"
 
 enum { STEPS_PER_COUNT = 16 };
 

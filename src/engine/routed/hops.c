@@ -1,7 +1,5 @@
 /* One hop of a batch of packets, as a series of short loops over arrays. */
-#include <string.h>
-
-#include "engine/routed/courier.h"
+#include "engine/routed/parcels.h"
 
 enum { BATCH = 256 };
 
@@ -34,88 +32,6 @@ bool courier_grow_bin(courier *self, inbound *step, uint32_t bin_index)
     return true;
 }
 
-/* Between ranks a packet is its two nodes, its word, any crate, and its port of arrival. Where
- * ids leave the room, that port is in the top bits of the two nodes instead. */
-enum { PARCEL_NODES, PARCEL_WORD, PARCEL_CRATE };
-enum { SHORT_ID_BITS = 27, HALF_PORT_BITS = 32 - SHORT_ID_BITS };
-_Static_assert(MOST_PORTS <= 1 << 2 * HALF_PORT_BITS, "a port fits beside two short ids");
-
-static bool has_short_ids(const courier *self)
-{
-    return self->net->topology->nodes <= power_of_2(SHORT_ID_BITS);
-}
-
-static uint64_t port_in_top_bits(hop_port port)
-{
-    return packet_of(port << SHORT_ID_BITS, port >> HALF_PORT_BITS << SHORT_ID_BITS, 0).nodes;
-}
-
-size_t courier_parcel_words(const courier *self)
-{
-    return PARCEL_CRATE + (self->program->cargo ? CRATE_WORDS : 0U) + !has_short_ids(self);
-}
-
-static inline void send_away(courier *self, int rank, routed_packet packet, hop_port port)
-{
-    exchange *const x = &self->net->exchange;
-    const size_t size = courier_parcel_words(self);
-    hop_word *const parcel =
-        vector_extend(self->net->scope, &x->outbox[x->peer_of[rank]], size, sizeof *parcel);
-    if (!parcel)
-        return;
-    parcel[PARCEL_NODES] = packet.nodes;
-    parcel[PARCEL_WORD] = packet.word;
-    if (has_short_ids(self))
-        parcel[PARCEL_NODES] |= port_in_top_bits(port);
-    else
-        parcel[size - 1] = port;
-    if (self->program->cargo) {
-        const crate leaving = cargo_unload(self->program->cargo, packet.word);
-        memcpy(parcel + PARCEL_CRATE, &leaving, sizeof leaving);
-    }
-}
-
-/* Lets a packet come in to its node, on any rank, in the next step. */
-static ALWAYS_INLINE void land(courier *self, routed_packet packet, hop_port port)
-{
-    const placement *const where = &self->net->placement;
-    const location there = placement_locate(where, packet_at(packet));
-    if (there.rank == where->rank)
-        courier_put(self, &self->arriving, there.index, port, packet);
-    else
-        send_away(self, there.rank, packet, port);
-}
-
-static void receive(courier *self, const hop_word *parcel, size_t size)
-{
-    routed_packet packet = {parcel[PARCEL_NODES], parcel[PARCEL_WORD]};
-    hop_port port = (hop_port)parcel[size - 1];
-    if (has_short_ids(self)) {
-        port = packet_to(packet) >> SHORT_ID_BITS << HALF_PORT_BITS |
-               packet_at(packet) >> SHORT_ID_BITS;
-        packet.nodes ^= port_in_top_bits(port);
-    }
-    if (self->program->cargo) {
-        crate arriving;
-        memcpy(&arriving, parcel + PARCEL_CRATE, sizeof arriving);
-        packet.word = cargo_load(self->net->scope, self->program->cargo, arriving);
-    }
-    land(self, packet, port);
-}
-
-void courier_exchange(courier *self)
-{
-    exchange *const x = &self->net->exchange;
-    const size_t size = courier_parcel_words(self);
-    if (!exchange_boxes(x, x->most_links * size))
-        return;
-    for (int peer = 0; peer < x->peer_count; peer++) {
-        const hop_word *const words = x->inbox[peer].items;
-        for (size_t i = 0; i < x->inbox[peer].count; i += size)
-            receive(self, words + i, size);
-    }
-}
-
 void courier_serve_queues(courier *self)
 {
     bin *const due = timetable_due(&self->pool, &self->timetable, self->now);
@@ -124,7 +40,7 @@ void courier_serve_queues(courier *self)
         const crossing *const entries = bin_front(due, &bytes);
         const size_t count = bytes / sizeof *entries;
         for (size_t i = 0; i < count; i++)
-            land(self, entries[i].packet, entries[i].return_port);
+            courier_land(self, entries[i].packet, entries[i].return_port);
         for (size_t i = 0; self->net->topology->two_level && i < count; i++)
             self->figures.class_entered[entries[i].link_class] = 1;
         self->waiting -= count;
@@ -258,7 +174,7 @@ static void send_those_aside(courier *self, vector *busy, const hops *batch, siz
         const uint32_t wait = batch->waits[i];
         const routed_packet moved = packet_of(batch->next[i], batch->to[i], batch->words[i]);
         if (wait == 0) {
-            land(self, moved, batch->return_ports[i]);
+            courier_land(self, moved, batch->return_ports[i]);
         } else if (wait <= self->backlog.limit) {
             newly_busy->link = batch->exits[i];
             newly_busy += wait == 1;
