@@ -39,8 +39,11 @@ void courier_serve_queues(courier *self)
         size_t bytes;
         const crossing *const entries = bin_front(due, &bytes);
         const size_t count = bytes / sizeof *entries;
-        for (size_t i = 0; i < count; i++)
+        const crossing *const upcoming = (const crossing *)bin_first(due)->next->items;
+        for (size_t i = 0; i < count; i++) {
+            __builtin_prefetch(upcoming + i);
             courier_land(self, entries[i].packet, entries[i].return_port);
+        }
         for (size_t i = 0; self->net->topology->two_level && i < count; i++)
             self->figures.class_entered[entries[i].link_class] = 1;
         self->waiting -= count;

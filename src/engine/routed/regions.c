@@ -77,7 +77,8 @@ static void pass_on_as_they_lie(courier *self, size_t region, bin *list, const b
     }
 }
 
-static void pass_on_in_order(courier *self, uint32_t region)
+/* `next_bin` is the first of the region whose turn follows. */
+static void pass_on_in_order(courier *self, uint32_t region, const bin *next_bin)
 {
     const uint32_t lanes = self->arrived.lanes;
     bin *const bins = &self->arrived.bins[inbound_bin(lanes, region, 0)];
@@ -87,20 +88,22 @@ static void pass_on_in_order(courier *self, uint32_t region)
         return;
     }
     const size_t count = sort_by_port(self, bins);
-    courier_pass_on(self, region, self->sorted.items, count, self->sorted.items);
+    const void *const upcoming =
+        bin_is_empty(next_bin) ? self->sorted.items : bin_first(next_bin)->items;
+    courier_pass_on(self, region, self->sorted.items, count, upcoming);
 }
 
 void courier_take_turns(courier *self)
 {
     inbound *const step = &self->arrived;
     for (size_t turn = 0; turn < step->region_count; turn++) {
-        if (turn + 1 < step->region_count) {
-            bin_prefetch(&step->bins[inbound_bin(step->lanes, step->regions[turn + 1], 0)]);
-            __builtin_prefetch(self->busy_links[step->regions[turn + 1]].items);
-        }
         const uint32_t region = step->regions[turn];
+        const uint32_t next = turn + 1 < step->region_count ? step->regions[turn + 1] : region;
+        const bin *const next_bin = &step->bins[inbound_bin(step->lanes, next, 0)];
+        bin_prefetch(next_bin);
+        __builtin_prefetch(self->busy_links[next].items);
         backlog_begin_turn(&self->backlog, &self->busy_links[region], self->now);
-        pass_on_in_order(self, region);
+        pass_on_in_order(self, region, next_bin);
         backlog_end_turn(self->net->scope, &self->backlog, &self->busy_links[region], self->now);
         step->listed[region] = false;
     }
