@@ -10,6 +10,7 @@ import functools
 import json
 import os
 import shlex
+import statistics
 import subprocess
 import time
 from collections import namedtuple
@@ -18,7 +19,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 TIME_LIMIT = 600
 REPEATS, REPEAT_SECONDS = 5, 1.0
-TURNS, TURNS_SECONDS = 25, 12.0
+TURNS, TURNS_SECONDS, PATIENCE_FOR_RANKS = 25, 12.0, 6
 # Open MPI refuses root unless told twice.
 ENVIRONMENT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1", **os.environ}
 
@@ -110,9 +111,23 @@ def timed_packet(line, ranks=1):
     return measure
 
 
-def in_turns(one, other):
-    """The least of each of two measurements. They alternate, since a machine's speed drifts."""
+def turns_of(one, other, patience):
+    """Two series of measurements. They alternate, since a machine's speed drifts."""
     start, pairs = time.monotonic(), []
-    while len(pairs) < TURNS and time.monotonic() - start < TURNS_SECONDS:
+    while len(pairs) < patience * TURNS and time.monotonic() - start < patience * TURNS_SECONDS:
         pairs.append((one(), other()))
-    return tuple(map(min, zip(*pairs)))
+    return tuple(zip(*pairs))
+
+
+def in_turns(one, other):
+    """The least of each of two measurements."""
+    return tuple(map(min, turns_of(one, other, 1)))
+
+
+def add_speedup_rows(name, line, at_least):
+    """One rank against two, by the least times and by the medians. On a shared host both cores are
+    seldom undisturbed at once, so these rows take more turns."""
+    series = functools.lru_cache(lambda: turns_of(timed(line), timed(line, 2), PATIENCE_FOR_RANKS))
+    for suffix, what, pick in ("", "least", min), ("-median", "median", statistics.median):
+        ROWS.append(Row(name + suffix, f"{line}, 1 rank against 2, {what} times", None, at_least,
+                        lambda pick=pick: tuple(map(pick, series()))))

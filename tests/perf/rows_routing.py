@@ -1,5 +1,5 @@
 """Greedy routing with FIFO queues: the speed of routed programs."""
-from rig import in_turns, limit, row, run, timed, timed_packet
+from rig import add_speedup_rows, in_turns, limit, row, run, timed, timed_packet
 
 
 @row("route hypercube:16 against limit route 16", at_most=2.5)
@@ -18,9 +18,7 @@ def route_memory():
     return record["machine"]["peak_bytes"], record["topology"]["nodes"]
 
 
-@row("route hypercube:20, 1 rank against 2", at_least=1.7)
-def route_ranks():
-    return in_turns(timed("route hypercube:20"), timed("route hypercube:20", 2))
+add_speedup_rows("route-ranks", "route hypercube:20", at_least=1.7)
 
 
 def add_congested_row(dimension):

@@ -2,8 +2,8 @@
 import functools
 import shutil
 
-from rig import (Failure, Skip, build, in_turns, limit, output_of, row, run, seconds, timed,
-                 timed_packet, tool)
+from rig import (Failure, Skip, add_speedup_rows, build, in_turns, limit, output_of, row, run,
+                 seconds, timed, timed_packet, tool)
 
 
 @row("bitonic-sort hypercube:20 against limit bitonic 20", at_most=1.5)
@@ -11,9 +11,7 @@ def sort_bitonic():
     return in_turns(timed("bitonic-sort hypercube:20"), limit("bitonic 20"))
 
 
-@row("bitonic-sort hypercube:22, 1 rank against 2", at_least=1.7)
-def sort_ranks():
-    return in_turns(timed("bitonic-sort hypercube:22"), timed("bitonic-sort hypercube:22", 2))
+add_speedup_rows("sort-ranks", "bitonic-sort hypercube:22", at_least=1.7)
 
 
 @row("bitonic-sort hypercube:24, peak bytes a node", at_most=32)
