@@ -14,6 +14,7 @@ import statistics
 import subprocess
 import time
 from collections import namedtuple
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -111,23 +112,38 @@ def timed_packet(line, ranks=1):
     return measure
 
 
-def turns_of(one, other, patience):
-    """Two series of measurements. They alternate, since a machine's speed drifts."""
-    start, pairs = time.monotonic(), []
-    while len(pairs) < patience * TURNS and time.monotonic() - start < patience * TURNS_SECONDS:
-        pairs.append((one(), other()))
-    return tuple(zip(*pairs))
+def turns_of(patience, *measures):
+    """A series of each measurement. They alternate, since a machine's speed drifts."""
+    start, turns = time.monotonic(), []
+    while len(turns) < patience * TURNS and time.monotonic() - start < patience * TURNS_SECONDS:
+        turns.append([measure() for measure in measures])
+    return tuple(zip(*turns))
 
 
 def in_turns(one, other):
     """The least of each of two measurements."""
-    return tuple(map(min, turns_of(one, other, 1)))
+    return tuple(map(min, turns_of(1, one, other)))
 
 
-def add_speedup_rows(name, line, at_least):
-    """One rank against two, by the least times and by the medians. On a shared host both cores are
-    seldom undisturbed at once, so these rows take more turns."""
-    series = functools.lru_cache(lambda: turns_of(timed(line), timed(line, 2), PATIENCE_FOR_RANKS))
-    for suffix, what, pick in ("", "least", min), ("-median", "median", statistics.median):
-        ROWS.append(Row(name + suffix, f"{line}, 1 rank against 2, {what} times", None, at_least,
-                        lambda pick=pick: tuple(map(pick, series()))))
+def timed_apart(line):
+    """Measures the slower of two separate runs at once, for each packet of both."""
+    def run_on(core):
+        command = ["taskset", "-c", str(core), os.environ["HOPSTEP"], "run", *shlex.split(line)]
+        record = json.loads(output_of([*command, "--format", "json"]))
+        return record["time"]["run"] / (2 * record["cost"]["packets"])
+    return lambda: max(ThreadPoolExecutor().map(run_on, sorted(os.sched_getaffinity(0))[:2]))
+
+
+def add_speedup_rows(name, line, dimension, at_least):
+    """One rank against two. On a shared host both cores are seldom undisturbed at once, so these
+    rows take more turns, and the last shows what any work on two cores gains there."""
+    whole, half = line.format(dimension), line.format(dimension - 1)
+    series = functools.lru_cache(lambda: turns_of(
+        PATIENCE_FOR_RANKS, timed_packet(whole), timed_packet(whole, 2), timed_apart(half)))
+
+    def add(suffix, what, pick, other, aim):
+        ROWS.append(Row(name + suffix, f"{whole}, {what}", None, aim,
+                        lambda: (pick(series()[0]), pick(series()[other]))))
+    add("", "1 rank against 2, least times a packet", min, 1, at_least)
+    add("-median", "1 rank against 2, medians", statistics.median, 1, at_least)
+    add("-apart", "1 rank against two separate halves, medians", statistics.median, 2, None)

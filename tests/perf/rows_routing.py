@@ -18,7 +18,7 @@ def route_memory():
     return record["machine"]["peak_bytes"], record["topology"]["nodes"]
 
 
-add_speedup_rows("route-ranks", "route hypercube:20", at_least=1.7)
+add_speedup_rows("route-ranks", "route hypercube:{}", 20, at_least=1.7)
 
 
 def add_congested_row(dimension):

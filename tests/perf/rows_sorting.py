@@ -11,7 +11,7 @@ def sort_bitonic():
     return in_turns(timed("bitonic-sort hypercube:20"), limit("bitonic 20"))
 
 
-add_speedup_rows("sort-ranks", "bitonic-sort hypercube:22", at_least=1.7)
+add_speedup_rows("sort-ranks", "bitonic-sort hypercube:{}", 22, at_least=1.7)
 
 
 @row("bitonic-sort hypercube:24, peak bytes a node", at_most=32)
