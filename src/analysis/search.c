@@ -125,20 +125,31 @@ bool forest_join(uint32_t *parent, uint32_t one, uint32_t other)
     return one != other;
 }
 
-/* Without an adjacency, since every rank asks this before a run. */
+hop_status topology_find_components(hop_scope *scope, const hop_topology *topology,
+                                    uint32_t **lowest)
+{
+    HOP_TRY(adjacency_require_fit(scope, topology));
+    uint32_t *const parent = *lowest = forest_create(scope, topology->nodes);
+    if (!parent)
+        return HOP_NO_RESOURCE;
+    hop_id count = topology->nodes;
+    for (edge_walk edge = {.topology = topology}; count > 1 && edge_walk_next(&edge);)
+        count -= forest_join(parent, (uint32_t)edge.from, (uint32_t)edge.to);
+    for (uint32_t node = 0; node < topology->nodes; node++)
+        parent[node] = parent[parent[node]]; /* a parent is lower, and so already has its root */
+    return HOP_OK;
+}
+
 hop_status topology_require_connected(hop_scope *scope, const hop_topology *topology,
                                       const char *who)
 {
     if (topology->extras->connected)
         return HOP_OK;
-    HOP_TRY(adjacency_require_fit(scope, topology));
-    uint32_t *const parent = forest_create(scope, topology->nodes);
-    if (!parent)
-        return HOP_NO_RESOURCE;
-    uint32_t count = (uint32_t)topology->nodes;
-    for (edge_walk edge = {.topology = topology}; count > 1 && edge_walk_next(&edge);)
-        count -= forest_join(parent, (uint32_t)edge.from, (uint32_t)edge.to);
-    hop_free(scope, parent);
+    uint32_t *lowest = NULL, count = 0;
+    HOP_TRY(topology_find_components(scope, topology, &lowest));
+    for (uint32_t node = 0; node < topology->nodes; node++)
+        count += lowest[node] == node;
+    hop_free(scope, lowest);
     if (count == 1)
         return HOP_OK;
     return hop_fail(scope, HOP_BAD_INPUT,

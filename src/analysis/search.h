@@ -46,6 +46,11 @@ uint32_t *forest_create(hop_scope *scope, hop_id nodes);
 uint32_t forest_root(uint32_t *parent, uint32_t node);
 bool forest_join(uint32_t *parent, uint32_t one, uint32_t other);
 
+/* For each node the lowest of its component, without the memory of an adjacency but within its
+ * limits. */
+hop_status topology_find_components(hop_scope *scope, const hop_topology *topology,
+                                    uint32_t **lowest);
+
 /* Refuses a disconnected topology: "WHO needs a connected network, but ...". A family that is
  * always connected passes at once; any other must be within the adjacency's limits. */
 hop_status topology_require_connected(hop_scope *scope, const hop_topology *topology,

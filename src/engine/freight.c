@@ -209,10 +209,10 @@ void freight_expect_memory(hop_run *run, double crates)
     const hop_topology *const topology = hop_run_topology(run);
     const double links = 2 * (double)topology->edges, moving = crates < links ? crates : links;
     const double queued = crates - moving / 2;
+    routes_expect(run, UNCOUNTED_PACKETS);
     hop_run_expect_memory(run,
                           crates * (2 * sizeof(crate) + sizeof(uint64_t)) +
                               2 * (double)topology->nodes * sizeof(size_t) +
-                              routes_bytes(topology) +
                               (runs_fast(run) ? routed_fast_bytes(topology, moving, queued)
                                               : phase_bytes(run, moving, queued, 3)),
                           0);

@@ -15,18 +15,46 @@ enum { TABLE_SPEEDUP = 4 };
 /* A plan must not allocate much, so it tries no searches on a larger graph. */
 enum { MOST_TRIED_EDGES = 1 << 22 };
 
+/* Taken for each node, where an algorithm does not count the packets that it will route. */
+enum { USUAL_PACKETS = 64 };
+
+typedef enum route_source { UNDECIDED, BY_TABLES, BY_DETOURS, BY_SEARCHES } route_source;
+
 struct routes {
-    double searched_packets; /* 0 for tables */
+    double packets; /* that are expected */
+    bool uncounted; /* and others besides */
+    route_source source;
+    bool ready;
+
     route_tables *tables;
+    bool tried_detours;
+    detours *detours; /* NULL unless they are cheaper than tables */
+    detours_cost detours_cost;
     adjacency graph;
     pair_search search;
     uint64_t searches; /* so far */
-    bool ready;
 };
 
-double routes_bytes(const hop_topology *topology)
+/* NULL for a family with a rule, and after recording a failure. */
+static struct routes *routes_of(network *net)
 {
-    return topology->family->route ? 0 : route_tables_bytes(topology) + adjacency_bytes(topology);
+    if (!net->routes && !net->topology->family->route)
+        net->routes = hop_alloc(net->scope, 1, sizeof *net->routes);
+    return net->routes;
+}
+
+void routes_expect_on(network *net, double packets)
+{
+    struct routes *const self = routes_of(net);
+    if (!self)
+        return;
+    self->packets += packets;
+    self->uncounted |= packets == UNCOUNTED_PACKETS;
+}
+
+void routes_expect(hop_run *run, double packets)
+{
+    routes_expect_on(&run->network, packets);
 }
 
 static double table_work(const hop_topology *topology)
@@ -59,36 +87,65 @@ static double search_work(struct routes *self)
     return work / PAIRS;
 }
 
-static hop_status choose_search(const network *net, double packets, bool *searches)
+static detours *cheap_detours(network *net)
 {
-    const double tables = table_work(net->topology);
-    *searches = tables > MOST_WORK * net->placement.ranks;
-    if (*searches || net->topology->edges > MOST_TRIED_EDGES)
-        return HOP_OK;
-    struct routes trial = {0};
-    HOP_TRY(open_search(net, &trial));
-    *searches = packets * search_work(&trial) < tables;
-    pair_search_close(net->scope, &trial.search);
-    adjacency_free(net->scope, &trial.graph);
-    return HOP_OK;
+    const hop_topology *const topology = net->topology;
+    struct routes *const self = detours_apply(topology) ? routes_of(net) : NULL;
+    if (!self || self->tried_detours)
+        return self ? self->detours : NULL;
+    self->tried_detours = true;
+    detours *const trial = detours_open(net->scope, topology);
+    if (!trial)
+        return NULL;
+    const detours_cost cost = self->detours_cost = detours_try(trial);
+    if (cost.work <= fmin(table_work(topology), MOST_WORK) &&
+        cost.bytes <= route_tables_bytes(topology))
+        return self->detours = trial;
+    detours_close(trial);
+    return NULL;
 }
 
-hop_status routes_plan(hop_run *run, double packets)
+detours *routes_detours(hop_run *run)
 {
-    network *const net = &run->network;
+    return cheap_detours(&run->network);
+}
+
+static hop_status choose_source(network *net, struct routes *self)
+{
     const hop_topology *const topology = net->topology;
-    bool searches = false;
-    if (!topology->family->route && packets > 0)
-        HOP_TRY(choose_search(net, packets, &searches));
-    if (!searches) {
-        hop_run_expect_memory(run, routes_bytes(topology), 0);
-        return HOP_OK;
+    const double tables = table_work(topology);
+    const bool too_long = tables > MOST_WORK * net->placement.ranks;
+    self->source = BY_TABLES;
+    if (cheap_detours(net)) {
+        const double others = self->uncounted ? USUAL_PACKETS * (double)topology->nodes : 0;
+        if (too_long || (self->packets + others) * self->detours_cost.route_work < tables)
+            self->source = BY_DETOURS;
+    } else if (!self->uncounted && too_long) {
+        self->source = BY_SEARCHES;
+    } else if (!self->uncounted && topology->edges <= MOST_TRIED_EDGES) {
+        HOP_TRY(open_search(net, self));
+        if (self->packets * search_work(self) < tables)
+            self->source = BY_SEARCHES;
+        pair_search_close(net->scope, &self->search);
+        adjacency_free(net->scope, &self->graph);
     }
-    if (!(net->routes = hop_alloc(net->scope, 1, sizeof *net->routes)))
-        return HOP_NO_RESOURCE;
-    net->routes->searched_packets = packets;
-    hop_run_expect_memory(
-        run, 0, adjacency_bytes(topology) + (double)topology->nodes * PAIR_SEARCH_BYTES_PER_NODE);
+    return net->scope->status;
+}
+
+hop_status routes_plan(hop_run *run, network *net)
+{
+    const hop_topology *const topology = net->topology;
+    struct routes *const self = net->routes;
+    if (!self)
+        return net->scope->status;
+    HOP_TRY(choose_source(net, self));
+    const double graph = adjacency_bytes(topology), nodes = (double)topology->nodes;
+    if (self->detours)
+        hop_run_expect_memory(run, 0, self->detours_cost.bytes);
+    if (self->source == BY_TABLES)
+        hop_run_expect_memory(run, route_tables_bytes(topology) + graph, 0);
+    if (self->source == BY_SEARCHES)
+        hop_run_expect_memory(run, 0, graph + nodes * PAIR_SEARCH_BYTES_PER_NODE);
     return HOP_OK;
 }
 
@@ -115,15 +172,19 @@ hop_status routes_prepare(network *net)
 {
     if (net->topology->family->route || (net->routes && net->routes->ready))
         return HOP_OK;
-    if (!net->routes && !(net->routes = hop_alloc(net->scope, 1, sizeof *net->routes)))
+    struct routes *const self = routes_of(net);
+    if (!self)
         return HOP_NO_RESOURCE;
-    struct routes *const self = net->routes;
     const double start = seconds_now();
-    if (self->searched_packets > 0) {
-        HOP_TRY(open_search(net, self));
-        HOP_TRY(refuse_long_work(net, self->searched_packets * search_work(self)));
-    } else {
+    if (self->source == UNDECIDED) {
+        self->uncounted = true;
+        HOP_TRY(choose_source(net, self));
+    }
+    if (self->source == BY_TABLES)
         HOP_TRY(build_tables(net, self));
+    if (self->source == BY_SEARCHES) {
+        HOP_TRY(open_search(net, self));
+        HOP_TRY(refuse_long_work(net, self->packets * search_work(self)));
     }
     self->ready = true;
     net->planning_seconds += seconds_now() - start;
@@ -136,8 +197,10 @@ hop_port routes_next(const network *net, size_t index, hop_id at, hop_id to)
     if (topology->family->route)
         return topology->family->route(topology->data, at, to);
     struct routes *const self = net->routes;
-    if (self->tables)
+    if (self->source == BY_TABLES)
         return route_tables_port(self->tables, index, to);
+    if (self->source == BY_DETOURS)
+        return detours_port(self->detours, at, to);
     scope_progress(net->scope, "searches for routes", (double)++self->searches, 0);
     return pair_search_find(&self->search, (uint32_t)at, (uint32_t)to).port;
 }

@@ -1,19 +1,27 @@
 /* The next hop towards any node: the family's rule, or else the lowest port on a shortest path.
- * That comes from tables, or from a search at each hop where the packets are too few to repay
- * them. Both give the same port. Nothing here is collective. */
+ * That comes from tables, from a family's detours round its faults, or from a search at each hop,
+ * whichever is the least work. All give the same port. Nothing here is collective. */
 #ifndef ENGINE_ROUTES_H
 #define ENGINE_ROUTES_H
 
 #include <hopstep/algorithm.h>
 
+#include "analysis/detours.h"
 #include "engine/network.h"
 
-/* For hop_run_expect_memory: the tables on all ranks together; 0 for a family with a rule. */
-double routes_bytes(const hop_topology *topology);
+enum { UNCOUNTED_PACKETS = 0 };
 
-/* In place of that, for a `plan` stage that knows how many packets the run will route: chooses
- * between tables and searches, and declares the memory. 0 stands for an unknown number. */
-hop_status routes_plan(hop_run *run, double packets);
+/* For the `plan` stage: notes that the run will route so many packets more. */
+void routes_expect(hop_run *run, double packets);
+void routes_expect_on(network *net, double packets);
+
+/* After that stage: chooses the way for the run's own network or its host, if anything is
+ * expected there, and declares the memory. */
+hop_status routes_plan(hop_run *run, network *net);
+
+/* The distances of a family with faults; NULL where tables or searches would be cheaper, and after
+ * recording a failure. */
+detours *routes_detours(hop_run *run);
 
 /* Makes routes_next ready, unless it is. The time counts as set-up. */
 hop_status routes_prepare(network *net);

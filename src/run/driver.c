@@ -55,8 +55,7 @@ hop_status driver_estimate(driver *self, const run_request *request)
                         "--output does not apply to %s, which writes no data", algorithm->name);
     if (algorithm->plan)
         HOP_TRY(algorithm->plan(&self->run, self->data));
-    if (request->host)
-        networks_expect_host_memory(request, &self->run);
+    HOP_TRY(networks_finish_plan(request, &self->run));
     self->seconds.setup = seconds_now() - start;
     return HOP_OK;
 }

@@ -67,17 +67,27 @@ static hop_status plan_host(const run_request *request, hop_run *run)
     return HOP_OK;
 }
 
-void networks_expect_host_memory(const run_request *request, hop_run *run)
+static void expect_host_memory(const run_request *request, hop_run *run)
 {
     const hop_topology *const host = request->host;
     const double guests = (double)request->topology->nodes;
     /* On the host a packet is two addresses, the guest's envelope, and usually two words. */
     const double carried = host_phase_bytes(run, guests, meeting_packets(host, guests), 2 + 2 + 2);
-    hop_run_expect_memory(run, routes_bytes(host) + carried, 2 * guests * sizeof(int));
+    routes_expect_on(physical_network(run), UNCOUNTED_PACKETS);
+    hop_run_expect_memory(run, carried, 2 * guests * sizeof(int));
     /* The search for the map is over before the algorithm takes its memory. */
     const double running = run->divided_bytes / run->network.placement.ranks;
     const double searching = embedding_bytes(request->topology, host) - running;
     hop_run_expect_memory(run, 0, fmax(searching, guests * sizeof(hop_id)));
+}
+
+hop_status networks_finish_plan(const run_request *request, hop_run *run)
+{
+    HOP_TRY(routes_plan(run, &run->network));
+    if (!request->host)
+        return HOP_OK;
+    expect_host_memory(request, run);
+    return routes_plan(run, physical_network(run));
 }
 
 static hop_status plan_trace(hop_run *run)

@@ -9,8 +9,8 @@
 hop_status networks_plan(const run_request *request, hop_run *run);
 hop_status networks_open(const run_request *request, hop_run *run);
 
-/* With --on, once the algorithm has declared its own. */
-void networks_expect_host_memory(const run_request *request, hop_run *run);
+/* Once the algorithm has declared its memory: adds that of the routes, and of the host. */
+hop_status networks_finish_plan(const run_request *request, hop_run *run);
 
 /* The network whose links carry the packets, and whose cost is reported. */
 network *physical_network(hop_run *run);

@@ -7,7 +7,6 @@
 #include "base/bits.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "base/vector.h"
 #include "topology/names.h"
 
 enum { MOST_LOST_EDGES = 1 << 28 }; /* each is visited, to count the others */
@@ -70,6 +69,37 @@ hop_id topology_intact_id(const hop_topology *topology, hop_id node)
 hop_id topology_surviving_id(const hop_topology *topology, hop_id node)
 {
     return topology->intact ? surviving_id(topology->data, node) : node;
+}
+
+bool topology_keeps_link(const hop_topology *topology, hop_id node, hop_id neighbor)
+{
+    const faults *const self = topology->data;
+    return !link_has_failed(self, node, neighbor) && surviving_id(self, neighbor) != HOP_NO_NODE;
+}
+
+hop_status topology_list_lost_links(hop_scope *scope, const hop_topology *topology, vector *lost)
+{
+    const faults *const self = topology->data;
+    const hop_topology *const intact = self->intact;
+    for (size_t i = 0; i < self->links.count; i++) {
+        const failed_link link = ((const failed_link *)self->links.items)[i];
+        const hop_port port = topology_port_to(intact, link.low, link.high);
+        const lost_link ends[] = {{link.low, port},
+                                  {link.high, topology_return_port(intact, link.low, port)}};
+        for (size_t end = 0; end < COUNT_OF(ends); end++)
+            HOP_TRY(vector_append(scope, lost, &ends[end], sizeof *ends));
+    }
+    for (hop_id i = 0; i < self->nodes.count; i++) {
+        const hop_id failed = self->nodes.members[i];
+        for (hop_port port = topology_ports(intact, failed); port-- > 0;) {
+            const hop_id other = topology_neighbor(intact, failed, port);
+            if (other != HOP_NO_NODE && surviving_id(self, other) != HOP_NO_NODE)
+                HOP_TRY(vector_append(
+                    scope, lost, &(lost_link){other, topology_return_port(intact, failed, port)},
+                    sizeof(lost_link)));
+        }
+    }
+    return HOP_OK;
 }
 
 static hop_id neighbor(const void *data, hop_id node, hop_port port)

@@ -4,6 +4,7 @@
 #ifndef TOPOLOGY_FAULTS_H
 #define TOPOLOGY_FAULTS_H
 
+#include "base/vector.h"
 #include "topology/topology.h"
 
 /* Either list may be NULL. `seed` serves `random:K`. */
@@ -15,5 +16,17 @@ hop_id topology_intact_id(const hop_topology *topology, hop_id node);
 
 /* The id of a node of the intact topology, or HOP_NO_NODE if it has failed. */
 hop_id topology_surviving_id(const hop_topology *topology, hop_id node);
+
+/* The rest is for a topology with faults, and in the ids of the intact one. */
+
+/* Whether the link from a surviving node to one of its neighbours is still there. */
+bool topology_keeps_link(const hop_topology *topology, hop_id node, hop_id neighbor);
+
+typedef struct lost_link {
+    hop_id node; /* which survives */
+    hop_port port;
+} lost_link;
+
+hop_status topology_list_lost_links(hop_scope *scope, const hop_topology *topology, vector *lost);
 
 #endif

@@ -121,7 +121,7 @@ static hop_status plan(const collective *self)
         hop_run_expect_memory(self->run, 0, pairs * sizeof(path) + hops * sizeof(hop_port));
     } else {
         journeys_expect_memory(self, (itinerary){.routed = true}, links, pairs - links);
-        hop_run_expect_memory(self->run, routes_bytes(topology), 0);
+        routes_expect(self->run, UNCOUNTED_PACKETS);
     }
     return HOP_OK;
 }

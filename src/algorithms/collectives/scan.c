@@ -131,11 +131,11 @@ static hop_status plan(const collective *self)
     const double nodes = (double)self->topology->nodes;
     const bool searches = topology_formulas(self->topology).diameter == HOP_UNKNOWN;
     const double moving = is_path(self->topology) ? 1 : nodes / 2;
+    routes_expect(self->run, UNCOUNTED_PACKETS);
     const double queued = meeting_packets(self->topology, moving);
     hop_run_expect_memory(self->run,
                           nodes * (sizeof(scan_node) + 2.0 * self->words * sizeof(hop_word)) +
-                              phase_bytes(self->run, moving, queued, self->words + 2.0) +
-                              routes_bytes(self->topology),
+                              phase_bytes(self->run, moving, queued, self->words + 2.0),
                           searches ? nodes * TREE_BYTES : 0);
     return HOP_OK;
 }

@@ -82,10 +82,11 @@ static void expect_memory(hop_run *run, const mutex *self)
     const double accesses = (double)self->demand.total;
     const double claims = lone || rules->sets.kind == QUORUM_EVERYONE ? 0 : 1.5 * letters;
     const double engine = engine_bytes(run, self, letters);
+    routes_expect(run, UNCOUNTED_PACKETS);
     const double checking =
         2 * accesses * sizeof(hop_access) + blocking_delay_bytes(topology, &rules->sets);
     hop_run_expect_memory(run,
-                          (double)topology->nodes * sizeof(contender) + routes_bytes(topology) +
+                          (double)topology->nodes * sizeof(contender) +
                               letters * (double)rules->protocol->note_size +
                               claims * sizeof(claim) + accesses * sizeof(hop_access) + engine,
                           fmax(0, checking - engine / run_placement(run)->ranks));

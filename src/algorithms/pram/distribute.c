@@ -136,8 +136,8 @@ static void expect_memory(hop_run *run, const distribution *self)
     double phase = self->timed ? timed_bytes(run, tiers, leaders) : 0;
     if (tiers->count > 1) {
         const double items = fmax(leaders, columns);
-        phase = routes_bytes(topology) +
-                fmax(phase, phase_bytes(run, items, meeting_packets(topology, items), 4));
+        routes_expect(run, UNCOUNTED_PACKETS);
+        phase = fmax(phase, phase_bytes(run, items, meeting_packets(topology, items), 4));
     }
     if (!self->timed)
         columns_expect_memory(run, scan_state_words(tiers->count));

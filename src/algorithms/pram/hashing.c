@@ -251,10 +251,8 @@ static void expect_memory(hop_run *run, const pram_rules *rules)
     /* The interpreter, which is counted already, comes when the engine has freed its memory. */
     const double engine = phase_bytes(run, moving, packets - moving / 2, 3) -
                           interpreter_bytes(&rules->shape) * run_placement(run)->ranks;
-    hop_run_expect_memory(run,
-                          combiners_bytes(topology, entries, cells_each) + fmax(engine, 0) +
-                              routes_bytes(topology),
-                          0);
+    hop_run_expect_memory(run, combiners_bytes(topology, entries, cells_each) + fmax(engine, 0), 0);
+    routes_expect(run, UNCOUNTED_PACKETS);
 }
 
 static hop_status report(const pram_machine *machine)

@@ -33,6 +33,9 @@ typedef struct arrival {
 hop_status batch_lower_bound(hop_run *run, const vector *batch, const ledger *sent,
                              vector *arrivals, hop_time *steps);
 
+/* For the `plan` stage: declares the memory for that. */
+void batch_plan_lower_bound(hop_run *run);
+
 static inline hop_id batch_source_of(const hop_topology *topology, hop_word word)
 {
     return word % topology->nodes;

@@ -9,7 +9,7 @@ void ledger_plan(hop_run *run)
 {
     const hop_topology *const topology = hop_run_topology(run);
     if (!topology->extras->connected)
-        hop_run_expect_memory(run, 0, adjacency_bytes(topology));
+        hop_run_expect_memory(run, 0, (double)topology->nodes * sizeof(uint32_t));
 }
 
 hop_status ledger_setup(hop_run *run, ledger *self)
@@ -18,12 +18,9 @@ hop_status ledger_setup(hop_run *run, ledger *self)
     *self = (ledger){0};
     if (topology->extras->connected)
         return HOP_OK;
-    adjacency graph;
-    components parts;
-    HOP_TRY(adjacency_build(hop_run_scope(run), topology, &graph));
-    HOP_TRY(components_find(hop_run_scope(run), &graph, &parts));
-    adjacency_free(hop_run_scope(run), &graph);
-    self->component = parts.of_node;
+    uint32_t *roots = NULL;
+    HOP_TRY(topology_find_components(hop_run_scope(run), topology, &roots));
+    self->component = roots;
     return HOP_OK;
 }
 

@@ -57,11 +57,12 @@ static hop_status search_longest(hop_run *run, vector *arrivals, hop_time *longe
 /* No distance exceeds the time that the packet took, so most need not be measured. */
 static hop_status longest_distance(hop_run *run, vector *arrivals, hop_time *longest)
 {
-    const ruler distances = {.topology = hop_run_topology(run)};
     if (arrivals->count == 0)
         return HOP_OK;
-    if (ruler_needs_tables(distances.topology, SHORTEST_PATHS))
+    if (ruler_needs_tables(run, SHORTEST_PATHS))
         return search_longest(run, arrivals, longest);
+    ruler distances;
+    HOP_TRY(ruler_setup(run, SHORTEST_PATHS, &distances));
     const arrival *const each = arrivals->items;
     for (size_t i = 0; i < arrivals->count; i++) {
         const hop_id from = batch_source_of(distances.topology, each[i].word);
@@ -112,6 +113,14 @@ static hop_status busiest_sink(hop_run *run, const vector *arrivals, hop_time *s
             *steps, steps_through_links(topology, hop_run_local_node(run, index), entering[index]));
     hop_free(hop_run_scope(run), entering);
     return HOP_OK;
+}
+
+/* A family with a rule searches little, in memory that the engine has freed. */
+void batch_plan_lower_bound(hop_run *run)
+{
+    const hop_topology *const topology = hop_run_topology(run);
+    if (!topology->family->route && ruler_needs_tables(run, SHORTEST_PATHS))
+        hop_run_expect_memory(run, 0, adjacency_bytes(topology));
 }
 
 hop_status batch_lower_bound(hop_run *run, const vector *batch, const ledger *sent,

@@ -64,7 +64,7 @@ static hop_status plan_input(hop_run *run)
     return HOP_OK;
 }
 
-static hop_status expect_memory(hop_run *run, const route_run *self)
+static void expect_memory(hop_run *run, const route_run *self)
 {
     const hop_topology *const topology = hop_run_topology(run);
     const hop_router_extras *const extras = self->dispatcher.extras;
@@ -74,14 +74,15 @@ static hop_status expect_memory(hop_run *run, const route_run *self)
     hop_run_expect_memory(
         run, packets * (double)each + (double)topology->nodes * sizeof *self->next_parcel, 0);
     ledger_plan(run);
+    batch_plan_lower_bound(run);
     if (extras->deliver)
-        return HOP_OK;
+        return;
     const double moving = fmin(packets, 2 * (double)topology->edges);
     const double queued = fmax(packets - moving, meeting_packets(topology, moving));
     /* The engine has room for the packets of two steps, but after a single hop none follow. */
     const bool one_step = extras->single_hop || topology_formulas(topology).diameter == 1;
     routed_expect_memory(run, &self->dispatcher.program, one_step ? moving / 2 : moving, queued);
-    return routes_plan(run, packets);
+    routes_expect(run, packets);
 }
 
 static hop_status route_plan(hop_run *run, void *data)
@@ -92,7 +93,8 @@ static hop_status route_plan(hop_run *run, void *data)
     self->input = hop_option_text(hop_run_options(run), "input");
     HOP_TRY(dispatcher_plan(run, &self->dispatcher));
     HOP_TRY(self->input ? plan_input(run) : plan_pattern(run, self));
-    return expect_memory(run, self);
+    expect_memory(run, self);
+    return HOP_OK;
 }
 
 static hop_status prepare_nodes(hop_run *run, route_run *self)

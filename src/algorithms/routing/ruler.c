@@ -2,12 +2,14 @@
 
 #include "analysis/search.h"
 #include "base/bits.h"
+#include "engine/routes.h"
 
 enum { NO_PATH = UINT16_MAX, MOST_TABLE_NODES = UINT16_MAX, MOST_TABLE_EDGES = 1 << 20 };
 
-bool ruler_needs_tables(const hop_topology *topology, ruler_kind kind)
+bool ruler_needs_tables(hop_run *run, ruler_kind kind)
 {
-    if (kind == SHORTEST_PATHS && topology->extras->distance)
+    const hop_topology *const topology = hop_run_topology(run);
+    if (routes_detours(run) || (kind == SHORTEST_PATHS && topology->extras->distance))
         return false;
     return !topology->family->route ||
            (kind == SHORTEST_PATHS && !topology->extras->shortest_routes);
@@ -16,7 +18,7 @@ bool ruler_needs_tables(const hop_topology *topology, ruler_kind kind)
 hop_status ruler_plan(hop_run *run, ruler_kind kind, const char *who)
 {
     const hop_topology *const topology = hop_run_topology(run);
-    if (!ruler_needs_tables(topology, kind))
+    if (!ruler_needs_tables(run, kind))
         return HOP_OK;
     if (topology->nodes > MOST_TABLE_NODES || topology->edges > MOST_TABLE_EDGES)
         return hop_fail(hop_run_scope(run), HOP_NO_RESOURCE,
@@ -44,8 +46,8 @@ static hop_status add_row(hop_scope *scope, search *bfs, uint32_t from, ruler *s
 hop_status ruler_setup(hop_run *run, ruler_kind kind, ruler *self)
 {
     hop_scope *const scope = hop_run_scope(run);
-    *self = (ruler){.topology = hop_run_topology(run)};
-    if (!ruler_needs_tables(self->topology, kind))
+    *self = (ruler){.topology = hop_run_topology(run), .detours = routes_detours(run)};
+    if (!ruler_needs_tables(run, kind))
         return HOP_OK;
     adjacency graph;
     search bfs;
@@ -69,6 +71,10 @@ hop_status ruler_setup(hop_run *run, ruler_kind kind, ruler *self)
 
 uint64_t ruler_measure(const ruler *self, hop_id from, hop_id to)
 {
+    if (self->detours) {
+        const uint32_t distance = detours_distance(self->detours, from, to);
+        return distance == UNREACHED ? HOP_UNKNOWN : distance;
+    }
     if (!self->rows)
         return topology_distance(self->topology, from, to);
     return self->rows[from][to] == NO_PATH ? HOP_UNKNOWN : self->rows[from][to];

@@ -1,11 +1,12 @@
-/* How far it is from a node to any other: by formula, by walking the family's rule, or from
- * tables, of which each rank holds the rows of its own nodes and their neighbours. */
+/* How far it is from a node to any other: by formula, by walking the family's rule, by its
+ * detours round faults, or from tables, of which each rank holds the rows of its own nodes and
+ * their neighbours. */
 #ifndef ALGORITHMS_ROUTING_RULER_H
 #define ALGORITHMS_ROUTING_RULER_H
 
 #include <hopstep/algorithm.h>
 
-#include "topology/topology.h"
+#include "analysis/detours.h"
 
 typedef enum ruler_kind {
     SHORTEST_PATHS,
@@ -14,11 +15,12 @@ typedef enum ruler_kind {
 
 typedef struct ruler {
     const hop_topology *topology;
+    detours *detours;
     uint16_t **rows; /* for each node, or NULL where no tables are needed */
 } ruler;
 
-/* If not, a ruler with only its topology set is ready, and measures from any node. */
-bool ruler_needs_tables(const hop_topology *topology, ruler_kind kind);
+/* If not, ruler_setup takes no time, and the ruler measures from any node. */
+bool ruler_needs_tables(hop_run *run, ruler_kind kind);
 
 /* For the stages of these names. `who` needs the ruler: "--router adaptive". Not collective. */
 hop_status ruler_plan(hop_run *run, ruler_kind kind, const char *who);

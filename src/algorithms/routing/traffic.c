@@ -92,7 +92,8 @@ static hop_status expect_memory(hop_run *run, const traffic_run *self)
     routed_expect_memory(run, program, moving, queued);
     hop_run_expect_memory(run, (double)topology->nodes * sizeof(sender), 0);
     ledger_plan(run);
-    return routes_plan(run, packets);
+    routes_expect(run, packets);
+    return HOP_OK;
 }
 
 static hop_status traffic_plan(hop_run *run, void *data)

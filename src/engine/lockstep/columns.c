@@ -90,7 +90,8 @@ void columns_expect_memory(hop_run *run, size_t state_words)
     } else if (!host) {
         const double routed =
             phase_bytes(run, columns, meeting_packets(topology, columns), words + 2);
-        hop_run_expect_memory(run, states + routed + routes_bytes(topology), 0);
+        hop_run_expect_memory(run, states + routed, 0);
+        routes_expect(run, UNCOUNTED_PACKETS);
     } else {
         const double packets = host->style == CROSS_ON_THE_WAY ? 2 : 1;
         const double moving = packets * columns;

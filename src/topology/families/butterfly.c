@@ -56,6 +56,18 @@ static hop_port route(const void *data, hop_id at, hop_id to)
     return way | ((wrong & cube_level_bit(self, level_of(self, at, way))) != 0);
 }
 
+/* A path reaches every level whose bit is wrong, and passes the rows beyond its ends twice. */
+static uint64_t distance(const void *data, hop_id one, hop_id other)
+{
+    const cube *const self = data;
+    const uint64_t top = cube_row(self, min_u64(one, other));
+    const uint64_t bottom = cube_row(self, max_u64(one, other));
+    const hop_id wrong = cube_column(self, one ^ other);
+    const uint64_t highest = wrong ? min_u64(top, self->bits - 1 - floor_log2(wrong)) : top;
+    const uint64_t lowest = wrong ? max_u64(bottom, self->bits - lowest_bit(wrong)) : bottom;
+    return 2 * (lowest - highest) - (bottom - top);
+}
+
 static void known_measures(const void *data, formulas *known)
 {
     const unsigned bits = cube_dimension(data);
@@ -77,6 +89,7 @@ static const hop_family_extras extras = {
     .shortest_routes = true,
     .formulas = known_measures,
     .normal = &host,
+    .distance = distance,
     .period = cube_width,
 };
 
@@ -139,9 +152,14 @@ static hop_port wrapped_return_port(const void *data, hop_id node, hop_port port
 static hop_port wrapped_route(const void *data, hop_id at, hop_id to)
 {
     const cube *const self = data;
-    const hop_port way = cube_cycle_goes_on(self, at, to, 1) ? DOWN : UP;
+    const hop_port way = cube_cycle_walk(self, at, to, 1).goes_on ? DOWN : UP;
     const bool cross = (at ^ to) & cube_level_bit(self, wrapped_level(self, at, way));
     return wrapped_port(self, way | cross);
+}
+
+static uint64_t wrapped_distance(const void *data, hop_id one, hop_id other)
+{
+    return cube_cycle_walk(data, one, other, 1).length;
 }
 
 static void wrapped_measures(const void *data, formulas *known)
@@ -166,6 +184,7 @@ static const hop_family_extras wrapped_extras = {
     .shortest_routes = true,
     .formulas = wrapped_measures,
     .normal = &wrapped_host,
+    .distance = wrapped_distance,
     .period = cube_width,
 };
 

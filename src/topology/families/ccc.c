@@ -38,7 +38,12 @@ static hop_port route(const void *data, hop_id at, hop_id to)
     const cube *const self = data;
     if ((at ^ to) & cube_level_bit(self, cube_row(self, at)))
         return CROSS;
-    return self->bits == 2 || cube_cycle_goes_on(self, at, to, 0) ? NEXT : PREVIOUS;
+    return self->bits == 2 || cube_cycle_walk(self, at, to, 0).goes_on ? NEXT : PREVIOUS;
+}
+
+static uint64_t distance(const void *data, hop_id one, hop_id other)
+{
+    return cube_cycle_walk(data, one, other, 0).length + count_ones(cube_column(data, one ^ other));
 }
 
 static void known_measures(const void *data, formulas *known)
@@ -79,6 +84,7 @@ static const hop_family_extras extras = {
     .shortest_routes = true,
     .formulas = known_measures,
     .normal = &host,
+    .distance = distance,
     .period = cube_width,
 };
 

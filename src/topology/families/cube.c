@@ -53,11 +53,6 @@ seat cube_rotated_seat(const void *data, unsigned row)
     return (seat){.rotation = row % cube_dimension(data)};
 }
 
-typedef struct cycle_walk {
-    unsigned length;
-    bool goes_on;
-} cycle_walk;
-
 /* On the cycle unrolled, a walk from 0 to `end` that reaches both -back and `on` first makes the
  * excursion that leads away from its end. */
 static void offer_walk(cycle_walk *best, unsigned back, unsigned on, int end)
@@ -72,7 +67,7 @@ static void offer_walk(cycle_walk *best, unsigned back, unsigned on, int end)
         *best = (cycle_walk){length, end < 0 ? on > 0 : back == 0};
 }
 
-bool cube_cycle_goes_on(const cube *self, hop_id at, hop_id to, unsigned span)
+cycle_walk cube_cycle_walk(const cube *self, hop_id at, hop_id to, unsigned span)
 {
     const unsigned rows = self->bits, row = cube_row(self, at), goal = cube_row(self, to);
     const int ahead = (int)(goal >= row ? goal - row : goal + rows - row);
@@ -84,7 +79,7 @@ bool cube_cycle_goes_on(const cube *self, hop_id at, hop_id to, unsigned span)
         offer_walk(&best, back, on, ahead);
         offer_walk(&best, back, on, ahead - (int)rows);
         if (!levels)
-            return best.goes_on;
+            return best;
         on = rows - back + span;
         levels ^= power_of_2(back - 1);
     }

@@ -42,9 +42,14 @@ static inline hop_id cube_level_bit(const cube *self, unsigned level)
     return self->width >> (level + 1);
 }
 
-/* Where the rows form a cycle: whether a shortest way from `at` to `to` starts towards the next
- * row. It must pass the level of each bit in which the columns differ. A level is a row itself
- * (`span` 0) or the edges from it to the next (`span` 1). */
-bool cube_cycle_goes_on(const cube *self, hop_id at, hop_id to, unsigned span);
+typedef struct cycle_walk {
+    unsigned length;
+    bool goes_on; /* it starts towards the next row */
+} cycle_walk;
+
+/* Where the rows form a cycle: a shortest way round it from `at` to `to`. It must pass the level of
+ * each bit in which the columns differ. A level is a row itself (`span` 0) or the edges from it to
+ * the next (`span` 1). */
+cycle_walk cube_cycle_walk(const cube *self, hop_id at, hop_id to, unsigned span);
 
 #endif
