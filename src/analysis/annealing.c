@@ -29,12 +29,18 @@ typedef struct annealer {
     double best_cost;
 } annealer;
 
+static bool may_bisect(const hop_topology *guest, const hop_topology *host)
+{
+    return max_u64(guest->edges, host->edges) <= MOST_BISECTED_EDGES;
+}
+
 double embedding_anneal_bytes(const hop_topology *guest, const hop_topology *host)
 {
     const double hosts = (double)host->nodes;
+    const bool bisects = may_bisect(guest, host) && !topology_is_complete(host);
     return adjacency_bytes(guest) + adjacency_bytes(host) + 16 * (double)guest->nodes + 20 * hosts +
            (hosts <= MOST_TABLE_NODES ? 2 * hosts * hosts : 0) +
-           fmax(partition_bytes(guest, false), partition_bytes(host, false));
+           (bisects ? fmax(partition_bytes(guest, false), partition_bytes(host, false)) : 0);
 }
 
 static bool knows_distances(const annealer *self)
@@ -242,7 +248,7 @@ hop_status embedding_anneal(hop_scope *scope, const embedding *placed)
     self.occupant = hop_alloc(scope, (size_t)self.host.nodes * self.capacity, sizeof(uint32_t));
     HOP_TRY(scope->status);
     start_from_numbering(&self);
-    if (max_u64(placed->guest->edges, placed->host->edges) <= MOST_BISECTED_EDGES &&
+    if (may_bisect(placed->guest, placed->host) &&
         (self.best_dilation > 1 || !knows_distances(&self)))
         HOP_TRY(start_from_bisections(&self));
     static const double heats[] = {0.1, 4, 0.5};

@@ -104,12 +104,12 @@ hop_status embedding_write(hop_scope *scope, const char *path, const embedding *
 {
     output_file *file = NULL;
     HOP_TRY(file_create(scope, path, &file));
-    const bool is_csv = ends_with(path, ".csv");
-    if (is_csv)
+    const char separator = csv_separator_for(path, '\t');
+    if (separator == ',')
         fputs("guest,host\n", file->stream);
     for (hop_id node = 0; node < placed->guest->nodes; node++) {
         csv_write_field(file->stream, topology_name(placed->guest, node).text);
-        fputc(is_csv ? ',' : '\t', file->stream);
+        fputc(separator, file->stream);
         csv_write_field(file->stream, topology_name(placed->host, placed->map[node]).text);
         fputc('\n', file->stream);
     }

@@ -36,6 +36,11 @@ void csv_write_field(FILE *stream, const char *text)
         fputs(text, stream);
 }
 
+char csv_separator_for(const char *path, char otherwise)
+{
+    return (char)(ends_with(path, ".csv") ? ',' : otherwise);
+}
+
 const char *csv_unguarded(const char *field)
 {
     return field + (*field == '\'' && resembles_formula(field + 1));

@@ -9,6 +9,9 @@
 void csv_write_field(FILE *stream, const char *text);
 void csv_write_quoted(FILE *stream, const char *text); /* the same, always in quotes */
 
+/* A comma for a file whose name ends in .csv, and `otherwise` for any other. */
+char csv_separator_for(const char *path, char otherwise);
+
 /* The text of a field without that apostrophe. */
 const char *csv_unguarded(const char *field);
 

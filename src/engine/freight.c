@@ -1,9 +1,9 @@
 #include "engine/freight.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/bits.h"
-#include "engine/footprint.h"
 #include "engine/program.h"
 #include "engine/routed.h"
 #include "engine/routes.h"
@@ -207,13 +207,13 @@ hop_status freight_run(hop_run *run, const freight *batch)
 void freight_expect_memory(hop_run *run, double crates)
 {
     const hop_topology *const topology = hop_run_topology(run);
-    const double links = 2 * (double)topology->edges, moving = crates < links ? crates : links;
-    const double queued = crates - moving / 2;
+    const double moving = fmin(crates, 2 * (double)topology->edges);
+    const phase_size size = {moving, crates - moving, .words = 1 + 2, .routed = true};
+    hop_run_expect_memory(
+        run, 2 * (crates * sizeof(crate) + (double)topology->nodes * sizeof(size_t)), 0);
     routes_expect(run, UNCOUNTED_PACKETS);
-    hop_run_expect_memory(run,
-                          crates * (2 * sizeof(crate) + sizeof(uint64_t)) +
-                              2 * (double)topology->nodes * sizeof(size_t) +
-                              (runs_fast(run) ? routed_fast_bytes(topology, moving, queued)
-                                              : phase_bytes(run, moving, queued, 3)),
-                          0);
+    if (runs_fast(run))
+        run_expect_passing(run, crates * sizeof(uint64_t) + routed_fast_bytes(run, size), 0);
+    else
+        expect_phase(run, size);
 }

@@ -60,6 +60,11 @@ bool network_allows_fast(const network *net)
     return !net->reference_only && model_is_plain(&net->model) && !net->carrier && !net->trace;
 }
 
+bool network_always_queues(const network *net)
+{
+    return !model_is_plain(&net->model) || net->counts_link_loads || net->trace || net->carrier;
+}
+
 /* Where one rank has the greatest figure of all in every step, that is each step's maximum. */
 static hop_status find_constant_maximum(const network *net, const uint64_t *by_step, size_t count,
                                         uint64_t *maximum)

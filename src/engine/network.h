@@ -59,6 +59,9 @@ hop_time model_delay(const model *variants, const hop_topology *topology, hop_id
 /* Whether a lockstep or routed program may use its fast executor instead of node programs. */
 bool network_allows_fast(const network *net);
 
+/* Whether its options take every packet of a node program through a queue. */
+bool network_always_queues(const network *net);
+
 /* Numbers the links that leave this rank's nodes, from 0 to local_links - 1. */
 static inline uint64_t network_link(const network *net, size_t index, hop_port port)
 {

@@ -1,6 +1,7 @@
 #include "engine/placement.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/bits.h"
 
@@ -15,18 +16,21 @@ static hop_id granule_of(hop_id period, hop_id ranks)
     return range >= 128 ? power_of_2(floor_log2(range / 64)) : range >= 8 ? 2 : 1;
 }
 
+hop_id placement_bound(hop_id period, int rank_count, int rank)
+{
+    const hop_id ranks = (hop_id)rank_count, before = (hop_id)rank;
+    const hop_id granule = period % ranks == 0 || before == ranks ? 1 : granule_of(period, ranks);
+    const hop_id even_share = period / ranks * before + ceil_div(period % ranks * before, ranks);
+    return even_share / granule * granule;
+}
+
 hop_status placement_by_rows(hop_scope *scope, hop_id period, placement *where)
 {
-    const hop_id ranks = (hop_id)where->ranks;
-    hop_id *const bounds = hop_alloc(scope, ranks + 1, sizeof *bounds);
+    hop_id *const bounds = hop_alloc(scope, (size_t)where->ranks + 1, sizeof *bounds);
     if (!bounds)
         return HOP_NO_RESOURCE;
-    const hop_id granule = period % ranks == 0 ? 1 : granule_of(period, ranks);
-    for (hop_id rank = 0; rank < ranks; rank++) {
-        const hop_id even_share = period / ranks * rank + ceil_div(period % ranks * rank, ranks);
-        bounds[rank] = even_share / granule * granule;
-    }
-    bounds[ranks] = period;
+    for (int rank = 0; rank <= where->ranks; rank++)
+        bounds[rank] = placement_bound(period, where->ranks, rank);
     where->period = period;
     where->bounds = bounds;
     where->first = bounds[where->rank];
@@ -131,4 +135,29 @@ hop_status placement_count_links(hop_scope *scope, const placement *where,
         }
     }
     return HOP_OK;
+}
+
+/* Tables are taken to be as good as blocks. */
+static double likely_rank(const placement *where, hop_id node)
+{
+    const hop_id period = where->period ? where->period : where->nodes;
+    return floor((double)(node % period) * where->ranks / (double)period);
+}
+
+double placement_likely_cut(const placement *where, const hop_topology *topology)
+{
+    enum { SAMPLES = 1 << 10 };
+    const hop_stream stream = hop_stream_for(0, "cut");
+    double links = 0, cut = 0;
+    for (unsigned i = 0; i < SAMPLES && where->ranks > 1; i++) {
+        const hop_id node = hop_random_below(stream, i, 0, topology->nodes);
+        const hop_port ports = (hop_port)max_u64(topology_ports(topology, node), 1);
+        const hop_id next =
+            hop_topology_neighbor(topology, node, (hop_port)hop_random_below(stream, i, 1, ports));
+        if (next == HOP_NO_NODE)
+            continue;
+        links++;
+        cut += likely_rank(where, node) != likely_rank(where, next);
+    }
+    return cut / fmax(links, 1);
 }

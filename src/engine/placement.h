@@ -27,6 +27,9 @@ typedef struct location {
     size_t index;
 } location;
 
+/* What bounds[rank] will be, for a plan. */
+hop_id placement_bound(hop_id period, int rank_count, int rank);
+
 /* Each fills a placement of which `name`, `rank`, `ranks` and `nodes` are set. */
 hop_status placement_by_rows(hop_scope *scope, hop_id period, placement *where);
 hop_status placement_by_table(hop_scope *scope, const int *owners, placement *where);
@@ -56,5 +59,9 @@ size_t placement_count_below(const placement *where, hop_id node);
  * refuses a dense network whose links it would take minutes to visit. */
 hop_status placement_count_links(hop_scope *scope, const placement *where,
                                  const hop_topology *topology, uint64_t *links_to);
+
+/* The share of the links that join two ranks, from a sample. Of the placement it needs only the
+ * period, so it serves before that is filled. */
+double placement_likely_cut(const placement *where, const hop_topology *topology);
 
 #endif

@@ -6,6 +6,7 @@
 #include <hopstep/router.h>
 
 #include "engine/cargo.h"
+#include "engine/footprint.h"
 #include "engine/network.h"
 
 /* Where and when a packet's journey ended. It was delivered if `at` is `to`. */
@@ -45,10 +46,9 @@ hop_status routed_prepare(hop_run *run, routed_program *program, size_t packets)
 /* Collective. Runs the program as one phase. */
 hop_status routed_run(hop_run *run, const routed_program *program);
 
-/* For the `plan` stage: declares the executor's memory when at most `moving` packets cross links
- * in a step and `queued` wait. It reads only `router` and `hops_to_go`. */
-void routed_expect_memory(hop_run *run, const routed_program *program, double moving,
-                          double queued);
+/* For the `plan` stage: declares the executor's memory. It reads only `router` and `hops_to_go`,
+ * and knows the packets' words itself. */
+void routed_expect_memory(hop_run *run, const routed_program *program, phase_size size);
 
 /* The rest is between the two executors. */
 
@@ -65,7 +65,7 @@ hop_port routed_choose(const routed_program *program, const hop_junction *juncti
 
 /* Whether the fast executor can hold this topology. */
 bool routed_fast_fits(const hop_topology *topology);
-double routed_fast_bytes(const hop_topology *topology, double moving, double queued);
+double routed_fast_bytes(const hop_run *run, phase_size size);
 
 hop_status routed_fast_prepare(network *net, routed_program *program, size_t packets);
 

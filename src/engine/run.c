@@ -49,6 +49,17 @@ void run_expect_on_one_rank(hop_run *run, double bytes)
     run->one_ranks_bytes += bytes;
 }
 
+void run_expect_passing(hop_run *run, double divided, double replicated)
+{
+    const double more_divided = divided - run->passing_divided;
+    const double more_replicated = replicated - run->passing_replicated;
+    if (more_divided + more_replicated * run_placement(run)->ranks <= 0)
+        return;
+    hop_run_expect_memory(run, more_divided, more_replicated);
+    run->passing_divided = divided;
+    run->passing_replicated = replicated;
+}
+
 void hop_run_reject(hop_run *run, const char *format, ...)
 {
     if (run->rejected)

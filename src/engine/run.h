@@ -16,7 +16,8 @@ struct hop_run {
     record record;
     bool on_links_only; /* in the `run` stage, where global collectives are refused */
     double divided_bytes, replicated_bytes, one_ranks_bytes;
-    uint64_t digest; /* this rank's terms */
+    double passing_divided, passing_replicated; /* the part of those from run_expect_passing */
+    uint64_t digest;                            /* this rank's terms */
     hop_time expected_steps, lower_steps;
     bool rejected;
     char rejection[MESSAGE_SIZE]; /* why the answer is wrong */
@@ -24,6 +25,9 @@ struct hop_run {
 
 /* As hop_run_expect_memory, for what a single rank holds, such as that of a root. */
 void run_expect_on_one_rank(hop_run *run, double bytes);
+
+/* And for what one phase, or the check, takes and frees again: only the largest such counts. */
+void run_expect_passing(hop_run *run, double divided, double replicated);
 
 /* For fields that the hop_result calls cannot write. Only rank 0's is shown. */
 const record *run_record(const hop_run *run);

@@ -42,9 +42,9 @@ static hop_status plan_exchange(hop_run *run, void *data)
     self->words = (uint32_t)hop_option_count(hop_run_options(run), "words");
     hop_run_expect_memory(run,
                           (double)topology->nodes * sizeof(exchanging_node) +
-                              2 * links * self->words * sizeof(hop_word) +
-                              phase_bytes(run, links, 0, self->words) / 2,
+                              2 * links * self->words * sizeof(hop_word),
                           0);
+    expect_phase(run, (phase_size){.moving = links, .words = self->words, .one_step = true});
     return HOP_OK;
 }
 
@@ -143,7 +143,8 @@ static hop_status plan_link(hop_run *run, void *data)
     if (hop_run_topology(run)->edges == 0)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "%s has no link to time",
                         hop_run_topology(run)->spec);
-    hop_run_expect_memory(run, phase_bytes(run, 0, 0, 0),
+    expect_phase(run, (phase_size){0});
+    hop_run_expect_memory(run, 0,
                           4.0 * (double)hop_option_count(options, "words") * sizeof(hop_word));
     return HOP_OK;
 }

@@ -5,7 +5,6 @@
 
 #include "analysis/embedding.h"
 #include "analysis/search.h"
-#include "engine/footprint.h"
 #include "engine/nodes/carrier.h"
 #include "engine/routes.h"
 #include "engine/trace.h"
@@ -69,15 +68,12 @@ static hop_status plan_host(const run_request *request, hop_run *run)
 
 static void expect_host_memory(const run_request *request, hop_run *run)
 {
-    const hop_topology *const host = request->host;
     const double guests = (double)request->topology->nodes;
-    /* On the host a packet is two addresses, the guest's envelope, and usually two words. */
-    const double carried = host_phase_bytes(run, guests, meeting_packets(host, guests), 2 + 2 + 2);
     routes_expect_on(physical_network(run), UNCOUNTED_PACKETS);
-    hop_run_expect_memory(run, carried, 2 * guests * sizeof(int));
+    hop_run_expect_memory(run, 0, 2 * guests * sizeof(int));
     /* The search for the map is over before the algorithm takes its memory. */
     const double running = run->divided_bytes / run->network.placement.ranks;
-    const double searching = embedding_bytes(request->topology, host) - running;
+    const double searching = embedding_bytes(request->topology, request->host) - running;
     hop_run_expect_memory(run, 0, fmax(searching, guests * sizeof(hop_id)));
 }
 
@@ -110,10 +106,8 @@ hop_status networks_plan(const run_request *request, hop_run *run)
     network *const physical = physical_network(run);
     HOP_TRY(choose_model(options, physical));
     physical->counts_link_loads = counts_link_loads(options);
-    const double link_words = physical->counts_link_loads + (physical->model.jitter > 0);
-    hop_run_expect_memory(run,
-                          link_words * network_link_slots(physical->topology) * sizeof(uint64_t),
-                          placing_bytes(physical));
+    const double loads = physical->counts_link_loads ? network_link_slots(physical->topology) : 0;
+    hop_run_expect_memory(run, loads * sizeof *physical->link_loads, placing_bytes(physical));
     return hop_option_given(options, "trace") ? plan_trace(run) : HOP_OK;
 }
 

@@ -33,9 +33,8 @@ static partition_request request_parts(const network *net)
 }
 
 /* Blocks of a grid are slabs. Those need no table, so tiles must be rounder, and even enough. */
-static bool tiles_pay(const network *net)
+static bool tiles_pay(const network *net, const hop_topology *grid)
 {
-    const hop_topology *const grid = net->topology;
     const hop_id ranks = (hop_id)net->placement.ranks;
     hop_id longest_other = 0;
     for (unsigned axis = 1; axis < grid->side_count; axis++)
@@ -45,6 +44,12 @@ static bool tiles_pay(const network *net)
     const partition_request request = request_parts(net);
     const hop_id even = ceil_div(grid->nodes, ranks);
     return tiles_cut(grid, &request, NULL) <= even + even / 4;
+}
+
+/* Where there is a routing rule, the numbering follows the structure, and faults keep its order. */
+static bool suits_blocks(const network *net, const hop_topology *intact)
+{
+    return intact->family->route && !intact->extras->period && !tiles_pay(net, intact);
 }
 
 static const char *choose(const network *net)
@@ -61,10 +66,9 @@ static const char *choose(const network *net)
         return "block";
     if (topology->extras->part)
         return "groups";
-    if (tiles_pay(net))
+    if (tiles_pay(net, topology))
         return "tiles";
-    /* Where there is a routing rule, the numbering follows the structure. */
-    if (topology->family->route || topology->edges > MOST_BISECTED_EDGES)
+    if (suits_blocks(net, topology_intact(topology)) || topology->edges > MOST_BISECTED_EDGES)
         return "block";
     return partitioner_available() ? "metis" : "bisection";
 }

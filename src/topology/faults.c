@@ -71,6 +71,18 @@ hop_id topology_surviving_id(const hop_topology *topology, hop_id node)
     return topology->intact ? surviving_id(topology->data, node) : node;
 }
 
+/* As topology_port_to. A rule for shortest routes saves the search through what may be billions
+ * of ports. */
+static hop_port port_between(const hop_topology *topology, hop_id one, hop_id other)
+{
+    if (one == other)
+        return HOP_NO_PORT;
+    if (!topology->family->route || !topology->extras->shortest_routes)
+        return topology_port_to(topology, one, other);
+    const hop_port first = topology->family->route(topology->data, one, other);
+    return hop_topology_neighbor(topology, one, first) == other ? first : HOP_NO_PORT;
+}
+
 bool topology_keeps_link(const hop_topology *topology, hop_id node, hop_id neighbor)
 {
     const faults *const self = topology->data;
@@ -83,7 +95,7 @@ hop_status topology_list_lost_links(hop_scope *scope, const hop_topology *topolo
     const hop_topology *const intact = self->intact;
     for (size_t i = 0; i < self->links.count; i++) {
         const failed_link link = ((const failed_link *)self->links.items)[i];
-        const hop_port port = topology_port_to(intact, link.low, link.high);
+        const hop_port port = port_between(intact, link.low, link.high);
         const lost_link ends[] = {{link.low, port},
                                   {link.high, topology_return_port(intact, link.low, port)}};
         for (size_t end = 0; end < COUNT_OF(ends); end++)
@@ -249,23 +261,12 @@ static hop_status fail_random_links(hop_scope *scope, faults *self, const char *
     return few ? draw_links(scope, self, count, stream) : sample_links(scope, self, count, stream);
 }
 
-/* A rule for shortest routes saves the search through what may be billions of ports. */
-static bool are_joined(const hop_topology *topology, hop_id one, hop_id other)
-{
-    if (one == other)
-        return false;
-    if (!topology->family->route || !topology->extras->shortest_routes)
-        return topology_port_to(topology, one, other) != HOP_NO_PORT;
-    const hop_port first = topology->family->route(topology->data, one, other);
-    return hop_topology_neighbor(topology, one, first) == other;
-}
-
 static hop_status fail_link(hop_scope *scope, faults *self, const char *text)
 {
     hop_id ends[2] = {0};
     HOP_TRY(topology_parse_pair(scope, self->intact, "--fail-links", text, ends));
     const hop_id one = ends[0], other = ends[1];
-    if (!are_joined(self->intact, one, other))
+    if (port_between(self->intact, one, other) == HOP_NO_PORT)
         return hop_fail(scope, HOP_BAD_INPUT, "--fail-links: %s has no link %s", self->intact->spec,
                         text);
     const failed_link link = link_between(one, other);

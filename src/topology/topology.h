@@ -119,6 +119,12 @@ static inline const hop_topology *topology_intact(const hop_topology *topology)
     return topology->intact ? topology->intact : topology;
 }
 
+static inline bool topology_is_complete(const hop_topology *topology)
+{
+    const hop_id nodes = topology->nodes;
+    return (nodes - 1) >> 32 == 0 && topology->edges == nodes * (nodes - 1) / 2;
+}
+
 static inline hop_id topology_terminal_count(const hop_topology *topology)
 {
     const hop_id count = topology->terminals.end - topology->terminals.first;

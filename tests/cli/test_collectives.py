@@ -20,6 +20,11 @@ class Collectives(Case):
             record = self.record(f"run reduce torus:4x4 --values ids --from 3-5,9 --op {op}")
             self.assertEqual(record["result"]["value"], value)
 
+    def test_one_port_leaves_the_waiting_values_in_their_nodes(self):
+        for name in "allgather", "reduce-scatter":
+            cost = self.record(f"run {name} hypercube:7 --ports one")["cost"]
+            self.assertEqual((cost["steps"], cost["max_queue"]), (127, 1))
+
     def test_a_file_keeps_its_names_and_a_shuffled_ring_is_a_ring(self):
         self.write("ring.edges", "a d\nd b\nb f\nf c\nc e\ne a\n")
         self.hopstep("run gather ring.edges --root f -o at-f.tsv")

@@ -16,18 +16,37 @@ class Estimates(Case):
                      "gather debruijn:12 --root 5 --words 600",
                      "distribute ccc:13 --leaders random:4",
                      "distribute butterfly:13 --leaders random:4",
-                     "mutex hypercube:17 --protocol gupta --requesters 0"):
+                     "mutex hypercube:17 --protocol gupta --requesters 0",
+                     "bitonic-sort hypercube:4 --keys-per-node 100000 --on butterfly:4",
+                     "route hypercube:16 --on torus:256x256 --fraction 0.02",
+                     "bitonic-sort hypercube:8 --keys-per-node 8192 --jitter 2",
+                     "broadcast complete:64 --words 32768 --ports one",
+                     "scatter hypercube:3 --words 500000",
+                     *(f"traffic {case} --warmup-steps 10 --measure-steps 40" for case in (
+                         "hypercube:13 --load 0.3 --router valiant",
+                         "hypercube:10 --load 4 --pattern hotspot --engine reference",
+                         "hypercube:14 --load 0.9 --pattern transpose --engine reference"))):
             with self.subTest(line):
                 estimate, peak = (self.record(f"run {line} {option}")["machine"]["peak_bytes"]
                                   for option in ("--dry-run", ""))
                 self.assertAlmostEqual(estimate / peak, 1, delta=0.25)
 
     def test_long_packets_between_ranks_are_counted(self):
-        for line in "allreduce line:2 --words 1000000", "broadcast line:2 --words 1000000":
+        for line, ranks in (("allreduce line:2 --words 1000000", 2),
+                            ("broadcast line:2 --words 1000000", 2),
+                            ("reduce line:2 --words 2000000", 4),
+                            ("bitonic-sort debruijn:4 --keys-per-node 100000", 3),
+                            ("bitonic-sort hypercube:1 --keys-per-node 2000000", 4)):
             with self.subTest(line):
-                estimate = self.record(f"run {line} --dry-run --ranks 2")["machine"]["peak_bytes"]
-                peak = self.record(f"run {line}", ranks=2)["machine"]["peak_bytes"]
-                self.assertAlmostEqual(estimate / peak, 1, delta=0.25)
+                estimate = self.record(f"run {line} --dry-run --ranks {ranks}")
+                peak = self.record(f"run {line}", ranks=ranks)["machine"]["peak_bytes"]
+                self.assertAlmostEqual(estimate["machine"]["peak_bytes"] / peak, 1, delta=0.25)
+
+    def test_light_traffic_is_not_taken_to_fill_its_queues(self):
+        for options in "", "--router valiant", "--router adaptive", "--pattern random":
+            with self.subTest(options):
+                record = self.record(f"run traffic hypercube:20 {options} --dry-run")
+                self.assertLess(record["machine"]["peak_bytes"], 2e9)
 
     def test_dense_networks_need_no_memory_for_each_link(self):
         for line in "route crossbar:100000 --router crossbar", "scan complete:100000":

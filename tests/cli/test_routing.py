@@ -188,6 +188,22 @@ class Route(RoutingCase):
         self.assertEqual((record["cost"]["packets"], record["bounds"]["lower_steps"]),
                          (598 + 5, 598))
 
+    def test_detours_are_as_short_as_the_routes_of_the_same_graph_in_a_file(self):
+        for network in "hypercube:11 --fail-links random:300", "torus:48x48 --fail-links random:9":
+            with self.subTest(network):
+                self.hopstep(f"export {network} -o faulty.graph")
+                expected = self.record("run route faulty.graph")
+                for router in "greedy", "adaptive":
+                    record = self.record(f"run route {network} --router {router}", ranks=3)
+                    self.assertEqual((record["cost"]["packets"], record["bounds"]),
+                                     (expected["cost"]["packets"], expected["bounds"]))
+
+    def test_a_few_faults_need_no_tables(self):
+        for work in "route", "route --router adaptive", "bitonic-sort", "pram":
+            with self.subTest(work):
+                record = self.record(f"run {work} hypercube:20 --fail-nodes random:9 --dry-run")
+                self.assertLess(record["machine"]["peak_bytes"], 2e9)
+
     def test_packets_across_a_cut_are_counted(self):
         line = "route line:8 --pattern bit-complement --fail-nodes 1"
         self.assertIn("3 of 7 packets are undeliverable", self.hopstep("run " + line).stderr)
@@ -229,7 +245,7 @@ class Route(RoutingCase):
         ]:
             with self.subTest(line):
                 self.refused("run route " + line, phrase)
-        self.refused("run route torus:2000x2000 --fail-nodes 0", status=3)
+        self.refused("run route debruijn:22 --fail-nodes 0", status=3)
 
 
 class Traffic(RoutingCase):

@@ -113,7 +113,7 @@ static hop_status plan(const collective *call)
                                              .trees = 2,
                                              .packet_words = call->words,
                                              .moving_packets = 0.25,
-                                             .swapped_packets = call->kind->dual ? 0 : 0.5});
+                                             .swapped_packets = call->kind->dual ? 0 : 0.25});
     return HOP_OK;
 }
 

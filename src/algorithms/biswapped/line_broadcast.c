@@ -6,7 +6,6 @@
 #include "algorithms/shared_table.h"
 #include "base/bits.h"
 #include "base/csv.h"
-#include "base/text.h"
 #include "engine/output.h"
 #include "engine/run.h"
 #include "topology/names.h"
@@ -70,7 +69,7 @@ static hop_status line_plan(hop_run *run, void *data)
                                                    .trees = self->net.side,
                                                    .packet_words = 1,
                                                    .moving_packets = 0.5,
-                                                   .swapped_packets = 1});
+                                                   .swapped_packets = 0.5});
     self->along = *(const reach *)hop_run_user(run);
     self->stream = hop_run_stream(run, "values");
     const shared_table source = {.path = hop_option_text(options, "input"),
@@ -156,7 +155,7 @@ static void print_node(const void *user, size_t index, FILE *out)
 
 static hop_status line_write(hop_run *run, void *data, const char *path)
 {
-    ((line_broadcast *)data)->separator = ends_with(path, ".csv") ? ',' : ' ';
+    ((line_broadcast *)data)->separator = csv_separator_for(path, ' ');
     return run_write_text(
         run, path,
         &(indexed_text){.count = hop_run_local_nodes(run), .user = data, .print = print_node});

@@ -6,8 +6,8 @@
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/matrix.h"
 #include "base/bits.h"
+#include "base/csv.h"
 #include "base/number.h"
-#include "base/text.h"
 #include "engine/output.h"
 #include "engine/run.h"
 
@@ -198,7 +198,7 @@ static void print_entry(const void *user, size_t index, FILE *out)
 static hop_status matmul_write(hop_run *run, void *data, const char *path)
 {
     matmul *const self = data;
-    self->separator = ends_with(path, ".csv") ? ',' : ' ';
+    self->separator = csv_separator_for(path, ' ');
     return run_write_text(
         run, path,
         &(indexed_text){.count = hop_run_local_nodes(run), .user = self, .print = print_entry});

@@ -23,15 +23,14 @@ void biswapped_expect_memory(const biswapped *net, peak_use peak)
 {
     const hop_topology *const topology = hop_run_topology(net->run);
     const double nodes = (double)topology->nodes;
-    const double moving = nodes * peak.moving_packets;
-    const double packets = phase_bytes(net->run, moving, nodes * peak.queued_packets,
-                                       peak.packet_words + SPREAD_HEADER_WORDS);
-    /* The parts lie on different ranks. */
-    const double buffers =
-        crossing_bytes(net->run, nodes * peak.swapped_packets, moving, peak.packet_words);
     const double trees = (double)peak.trees * (double)net->size * sizeof(uint32_t);
-    hop_run_expect_memory(net->run, nodes * (double)peak.state_size + packets + buffers,
+    hop_run_expect_memory(net->run, nodes * (double)peak.state_size,
                           trees + adjacency_bytes(topology->factor));
+    /* The parts lie on different ranks. */
+    expect_phase(net->run, (phase_size){.moving = nodes * peak.moving_packets,
+                                        .queued = nodes * peak.queued_packets,
+                                        .words = peak.packet_words + SPREAD_HEADER_WORDS,
+                                        .crossing = nodes * peak.swapped_packets});
 }
 
 hop_status biswapped_require_size(const biswapped *net, const char *what, uint64_t needed)

@@ -24,7 +24,7 @@ static hop_status rank_plan(hop_run *run, void *data)
                                                    .trees = self->net.size,
                                                    .packet_words = 1,
                                                    .moving_packets = 0.5,
-                                                   .swapped_packets = 1});
+                                                   .swapped_packets = 0.5});
     return keys_check_options(run);
 }
 

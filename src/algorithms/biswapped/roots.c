@@ -8,8 +8,8 @@
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/biswapped/polynomial.h"
 #include "base/bits.h"
+#include "base/csv.h"
 #include "base/number.h"
-#include "base/text.h"
 #include "engine/consensus.h"
 #include "engine/output.h"
 
@@ -48,7 +48,7 @@ static hop_status roots_plan(hop_run *run, void *data)
                                                    .trees = 1,
                                                    .packet_words = 2,
                                                    .moving_packets = 0.5,
-                                                   .swapped_packets = 1});
+                                                   .swapped_packets = 0.5});
     if (!hop_option_given(hop_run_options(run), "input"))
         return options_refuse(hop_run_options(run), "column", "without --input");
     HOP_TRY(polynomial_read(run, &self->given));
@@ -309,7 +309,7 @@ static void print_root(const void *user, size_t item, FILE *out)
 static hop_status roots_write(hop_run *run, void *data, const char *path)
 {
     const root_search *const self = data;
-    const root_list list = {self->roots, ends_with(path, ".csv") ? ',' : ' '};
+    const root_list list = {self->roots, csv_separator_for(path, ' ')};
     const indexed_text text = {.count = run_placement(run)->rank == 0 ? self->given.degree : 0,
                                .user = &list,
                                .index = own_index,

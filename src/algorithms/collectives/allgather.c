@@ -4,6 +4,7 @@
 #include "analysis/collective_bounds.h"
 #include "base/bits.h"
 #include "engine/footprint.h"
+#include "engine/run.h"
 
 typedef struct outlet {
     lane values;  /* what it sends, from the first or from the last */
@@ -52,12 +53,14 @@ static hop_word next_value(const collective *self, const outlet *out)
                       self->kind->dual ? out->values.length - out->sent - 1 : out->sent);
 }
 
-/* Sends one packet on each link whose next value is complete. */
+/* Sends one packet on each link whose next value is complete. With a single port a link may still
+ * be busy, and then the value waits here, where it takes no memory. */
 static void send_ready(hop_node *node, void *state, uint64_t tag)
 {
     (void)tag;
     const collective *const self = hop_node_user(node);
     relay *const me = state;
+    const bool one_port = run_model(self->run)->one_port;
     me->has_timer = false;
     for (outlet *out = me->outlets; out < me->outlets + me->degree; out++) {
         const uint32_t left = out->values.length - out->sent;
@@ -66,6 +69,10 @@ static void send_ready(hop_node *node, void *state, uint64_t tag)
         const hop_word value = next_value(self, out);
         if (!is_complete(self, me, value))
             continue;
+        if (one_port && hop_queue_length(node, out->port) > 0) {
+            me->has_timer = true;
+            continue;
+        }
         hop_send(node, out->port,
                  &(hop_message){.words = me->values + value * self->words,
                                 .count = self->words,
@@ -147,10 +154,11 @@ static hop_status plan(const collective *self)
     const double nodes = (double)self->topology->nodes, links = 2 * (double)self->topology->edges;
     const double partials = self->kind->dual ? nodes * self->words * sizeof(hop_word) : 0;
     const double node_bytes = partials + (double)(missing_length(self) * sizeof(uint32_t));
-    hop_run_expect_memory(self->run,
-                          nodes * node_bytes + links * sizeof(outlet) +
-                              direct_phase_bytes(self->run, links, 0, self->words + 1.0),
+    hop_run_expect_memory(self->run, nodes * node_bytes + links * sizeof(outlet),
                           adjacency_bytes(self->topology) + lanes_bytes(self));
+    expect_phase(self->run, (phase_size){.moving = links,
+                                         .words = self->words + 1.0,
+                                         .one_step = topology_is_complete(self->topology)});
     return HOP_OK;
 }
 

@@ -7,7 +7,6 @@
 #include "algorithms/collectives/tree.h"
 #include "analysis/collective_bounds.h"
 #include "base/bits.h"
-#include "engine/routes.h"
 
 enum { TABLE_MOST_NODES = 1536, TABLE_MOST_HOPS = 1 << 26 };
 enum { TABLE_MOST_WORK = 1 << 27 }; /* in links scanned to find all distances */
@@ -113,16 +112,13 @@ static hop_status plan(const collective *self)
     if (affords_table(self))
         HOP_TRY(sample_hops(self, &hops));
     hop_run_expect_memory(self->run, 0, adjacency_bytes(topology));
-    /* Under priorities every packet passes a queue; otherwise the first for each link does not. */
-    if (!self->cheap && topology->ports <= 2) {
-        journeys_expect_memory(self, (itinerary){0}, links, pairs);
-    } else if (hops <= TABLE_MOST_HOPS) {
-        journeys_expect_memory(self, (itinerary){.counts_hops = true}, links, pairs);
+    const bool on_chain = !self->cheap && topology->ports <= 2;
+    const bool by_table = !on_chain && hops <= TABLE_MOST_HOPS, planned = on_chain || by_table;
+    journeys_expect_memory(
+        self, (itinerary){.counts_hops = by_table, .prioritized = planned, .routed = !planned},
+        links, pairs - links);
+    if (by_table)
         hop_run_expect_memory(self->run, 0, pairs * sizeof(path) + hops * sizeof(hop_port));
-    } else {
-        journeys_expect_memory(self, (itinerary){.routed = true}, links, pairs - links);
-        routes_expect(self->run, UNCOUNTED_PACKETS);
-    }
     return HOP_OK;
 }
 

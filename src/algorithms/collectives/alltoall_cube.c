@@ -73,7 +73,7 @@ static bool is_hypercube(const hop_topology *topology)
 static hop_status plan(const collective *self)
 {
     const double links = 2 * (double)self->topology->edges;
-    hop_run_expect_memory(self->run, phase_bytes(self->run, links, 0, self->words), 0);
+    expect_phase(self->run, (phase_size){.moving = links, .words = self->words});
     return HOP_OK;
 }
 

@@ -5,7 +5,6 @@
 #include "algorithms/collectives/values.h"
 #include "base/bits.h"
 #include "base/csv.h"
-#include "base/text.h"
 #include "engine/output.h"
 #include "engine/run.h"
 
@@ -92,19 +91,42 @@ static void check_node(checker *check, hop_id node, const hop_word *answer)
         hop_run_digest(self->run, node * length + i, answer[i]);
 }
 
+static bool gathers(const collective_kind *kind)
+{
+    return kind->combines == COMBINES_NONE && held_by_root(kind->outputs);
+}
+
+static size_t drawn_values(const collective *self)
+{
+    return self->kind->combines == COMBINES_NONE ? 0 : values_held(self, self->kind->inputs);
+}
+
+static size_t expected_values(const collective *self)
+{
+    return max_u64(drawn_values(self), values_held(self, self->kind->outputs));
+}
+
+void collective_expect_check(const collective *self)
+{
+    const double value_size = (double)self->words * sizeof(hop_word);
+    const double expected = (double)expected_values(self) * value_size;
+    const double drawn = (double)drawn_values(self) * value_size;
+    if (gathers(self->kind))
+        run_expect_passing(self->run, expected, 0);
+    else
+        run_expect_passing(self->run, 0, expected + drawn);
+}
+
 static hop_status check_answers(const collective *self)
 {
     const collective_kind *const kind = self->kind;
     const placement *const where = run_placement(self->run);
-    const bool gathers = kind->combines == COMBINES_NONE && held_by_root(kind->outputs);
-    if (gathers && placement_locate(where, self->root).rank != where->rank)
+    if (gathers(kind) && placement_locate(where, self->root).rank != where->rank)
         return HOP_OK;
-    const size_t value_size = self->words * sizeof(hop_word);
-    const size_t drawn = kind->combines == COMBINES_NONE ? 0 : values_held(self, kind->inputs);
-    const size_t expected = max_u64(drawn, values_held(self, kind->outputs));
+    const size_t value_size = self->words * sizeof(hop_word), expected = expected_values(self);
     checker check = {.self = self,
                      .expected = hop_alloc(self->scope, expected, value_size),
-                     .drawn = hop_alloc(self->scope, drawn, value_size)};
+                     .drawn = hop_alloc(self->scope, drawn_values(self), value_size)};
     if (!check.expected || !check.drawn)
         return HOP_NO_RESOURCE;
     values_identity(self, expected, check.expected);
@@ -182,7 +204,7 @@ static void print_answer(const void *user, size_t index, FILE *out)
 
 hop_status collective_write(hop_run *run, void *data, const char *path)
 {
-    const answer_file file = {data, ends_with(path, ".csv") ? ',' : '\t'};
+    const answer_file file = {data, csv_separator_for(path, '\t')};
     const indexed_text answers = {
         .count = hop_run_local_nodes(run), .user = &file, .print = print_answer};
     return run_write_text(run, path, &answers);

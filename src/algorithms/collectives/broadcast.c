@@ -136,47 +136,47 @@ static hop_status search_by_delay(collective *self, tree *plan)
     return HOP_OK;
 }
 
-/* The widest level of the tree moves at once, or all its leaves. A deep tree has few of either. */
+/* The widest level of the tree moves at once, or all its leaves. A deep tree has few of either,
+ * and that of a grid has two leaves on each line of nodes. */
 static double moving_packets(const collective *self)
 {
-    const double nodes = (double)self->topology->nodes;
-    const uint64_t diameter = topology_formulas(self->topology).diameter;
+    const hop_topology *const topology = topology_intact(self->topology);
+    const double nodes = (double)topology->nodes;
+    const uint64_t diameter = topology_formulas(topology).diameter;
     const double thinning =
         diameter == HOP_UNKNOWN ? 0.5 : SHALLOW / (double)max_u64(diameter, SHALLOW);
-    const double bushy = thinning * nodes / (self->kind->combines == COMBINES_NONE ? 4 : 2);
+    double widest = thinning * nodes / (self->kind->combines == COMBINES_NONE ? 4 : 2);
+    for (unsigned axis = 0; axis < topology->side_count; axis++)
+        widest = fmin(widest, 2 * nodes / (double)topology->sides[axis]);
     const double mean_level = (nodes - 1) / (double)max_u64(diameter, 1);
     /* With one port the informed nodes of a hypercube double, so half of all send at the end. */
-    const bool doubles = run_model(self->run)->one_port && topology_is(self->topology, "hypercube");
-    return fmin(doubles ? nodes / 2 : fmax(bushy, mean_level), (double)self->group.count);
-}
-
-/* The variants keep a queue for each link. The leaves of a hypercube's tree are one half of the
- * cube, and in a broadcast their links' memory is never touched. */
-static double untouched_bytes(const collective *self)
-{
-    if (self->kind->combines != COMBINES_NONE || !topology_is(self->topology, "hypercube"))
-        return 0;
-    return queues_every_packet(self->run) ? link_queues_bytes(self->topology) / 2 : 0;
+    const bool doubles = run_model(self->run)->one_port && topology_is(topology, "hypercube");
+    return fmin(doubles ? nodes / 2 : fmax(widest, mean_level), (double)self->group.count);
 }
 
 static hop_status plan_tree(const collective *self)
 {
     const hop_topology *const topology = self->topology;
     const double nodes = (double)topology->nodes;
-    const double moving = moving_packets(self);
     /* The tree joins all ranks, and an allreduce passes it in both directions. */
     const bool both_ways = self->method == &allreduce_method;
     const double joining = (fmin(run_placement(self->run)->ranks, nodes) - 1) * (both_ways ? 2 : 1);
-    const double engine = both_ways ? phase_bytes(self->run, moving, 0, self->words)
-                                    : direct_phase_bytes(self->run, moving, 0, self->words);
-    const double running = nodes * sizeof(tree_node) - untouched_bytes(self) + engine +
-                           crossing_bytes(self->run, joining, moving, self->words);
-    /* This search is over before the states and the engine take their memory. */
-    const double searching =
-        searches_by_delay(self) ? adjacency_bytes(topology) + weighted_bytes(topology) : 0;
-    hop_run_expect_memory(self->run, running,
-                          nodes * TREE_BYTES +
-                              fmax(0, searching - running / run_placement(self->run)->ranks));
+    /* The leaves of a hypercube's tree are one half of the cube. */
+    const bool half_silent =
+        self->kind->combines == COMBINES_NONE && topology_is(topology, "hypercube");
+    hop_run_expect_memory(self->run, nodes * sizeof(tree_node), nodes * TREE_BYTES);
+    const bool one_step = !both_ways && topology_is_complete(topology);
+    const bool in_turn =
+        one_step && self->kind->combines == COMBINES_NONE && run_model(self->run)->one_port;
+    const double packets = moving_packets(self);
+    expect_phase(self->run, (phase_size){.moving = in_turn ? 1 : packets,
+                                         .queued = in_turn ? packets : 0,
+                                         .words = self->words,
+                                         .crossing = joining,
+                                         .never_sending = half_silent ? 0.5 : 0,
+                                         .one_step = one_step});
+    if (searches_by_delay(self))
+        run_expect_passing(self->run, 0, adjacency_bytes(topology) + weighted_bytes(topology));
     return HOP_OK;
 }
 

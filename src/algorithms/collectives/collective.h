@@ -111,6 +111,7 @@ hop_status collective_plan(hop_run *run, void *data);
 hop_status collective_setup(hop_run *run, void *data);
 hop_status collective_run(hop_run *run, void *data);
 hop_status collective_check(hop_run *run, void *data);
+void collective_expect_check(const collective *self); /* declares its memory */
 hop_status collective_write(hop_run *run, void *data, const char *path);
 
 /* The nine, ending with NULL. */

@@ -93,9 +93,11 @@ hop_status journeys_use(collective *self, itinerary plan)
 
 void journeys_expect_memory(const collective *self, itinerary plan, double moving, double queued)
 {
-    const double address = plan.routed ? 2 : 0, words = address + header_words(plan) + self->words;
-    hop_run_expect_memory(self->run,
-                          (double)self->topology->nodes * sizeof(buffers) +
-                              direct_phase_bytes(self->run, moving, queued, words),
-                          0);
+    hop_run_expect_memory(self->run, (double)self->topology->nodes * sizeof(buffers), 0);
+    expect_phase(self->run, (phase_size){.moving = moving,
+                                         .queued = queued,
+                                         .words = (double)header_words(plan) + self->words,
+                                         .routed = plan.routed,
+                                         .prioritized = plan.prioritized,
+                                         .one_step = topology_is_complete(self->topology)});
 }

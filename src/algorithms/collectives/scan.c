@@ -5,7 +5,6 @@
 #include "algorithms/collectives/tree.h"
 #include "base/bits.h"
 #include "engine/footprint.h"
-#include "engine/routes.h"
 
 enum { PREFIX, TOTAL };
 static const char *const type_names[] = {"prefix", "total", NULL};
@@ -131,12 +130,10 @@ static hop_status plan(const collective *self)
     const double nodes = (double)self->topology->nodes;
     const bool searches = topology_formulas(self->topology).diameter == HOP_UNKNOWN;
     const double moving = is_path(self->topology) ? 1 : nodes / 2;
-    routes_expect(self->run, UNCOUNTED_PACKETS);
-    const double queued = meeting_packets(self->topology, moving);
     hop_run_expect_memory(self->run,
-                          nodes * (sizeof(scan_node) + 2.0 * self->words * sizeof(hop_word)) +
-                              phase_bytes(self->run, moving, queued, self->words + 2.0),
+                          nodes * (sizeof(scan_node) + 2.0 * self->words * sizeof(hop_word)),
                           searches ? nodes * TREE_BYTES : 0);
+    expect_phase(self->run, (phase_size){.moving = moving, .words = self->words, .routed = true});
     return HOP_OK;
 }
 

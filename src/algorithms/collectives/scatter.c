@@ -2,11 +2,13 @@
  * as many steps as the largest branch has nodes. If that misses the bound, each gets its own path.
  */
 #include "algorithms/collectives/scatter.h"
+
 #include "algorithms/collectives/cube.h"
 #include "analysis/collective_bounds.h"
 #include "base/bits.h"
 #include "engine/footprint.h"
 #include "engine/run.h"
+#include <math.h>
 
 enum { PATHS_MOST_EDGES = 1 << 20, PATHS_MOST_HOPS = 1 << 24, MOST_ATTEMPTS = 32 };
 
@@ -154,15 +156,26 @@ static hop_status try_paths(collective *self, const tree *branches, path_table *
     return HOP_OK;
 }
 
+/* Each of the root's links feeds a path, which is about half as long as the longest. */
+static double pipelined_values(const hop_topology *topology)
+{
+    const uint64_t diameter = topology_formulas(topology).diameter;
+    const double nodes = (double)topology->nodes;
+    const double length = diameter == HOP_UNKNOWN ? log2(nodes) : (double)diameter;
+    return fmin(nodes - 1, topology->ports * fmax(1, length / 2));
+}
+
 static hop_status expect_searches(collective *trial, const tree *branches)
 {
     const hop_topology *const topology = trial->topology;
     hop_run_expect_memory(trial->run, 0,
                           adjacency_bytes(topology) +
                               scatter_timing_bytes(topology, tree_hops(branches)));
-    if (trial->kind->dual) /* on paths, all values of a gather leave at once */
-        journeys_expect_memory(trial, (itinerary){.counts_hops = true}, (double)topology->nodes / 2,
-                               (double)topology->nodes);
+    /* On paths, all values of a gather leave at once. */
+    const double half = (double)topology->nodes / 2;
+    journeys_expect_memory(trial, (itinerary){.counts_hops = true, .prioritized = true},
+                           trial->kind->dual ? half : pipelined_values(topology),
+                           trial->kind->dual ? half : 0);
     scatter_search goal;
     HOP_TRY(open_search(trial, branches, &goal));
     if (wants_exact_search(&goal))
@@ -192,11 +205,11 @@ static hop_status expect_paths(const collective *self)
 static hop_status plan(const collective *self)
 {
     const double nodes = (double)self->topology->nodes;
-    journeys_expect_memory(self, (itinerary){0}, (double)self->topology->ports, 0);
-    /* The root of a scatter sets a timer for every node, and that of a gather checks them all. */
-    const double timers = timer_bytes(nodes), checked = nodes * self->words * sizeof(hop_word);
-    hop_run_expect_memory(self->run, self->kind->dual ? timers : 0, nodes * LABELLED_TREE_BYTES);
-    run_expect_on_one_rank(self->run, self->kind->dual ? checked : timers);
+    journeys_expect_memory(self, (itinerary){0}, pipelined_values(self->topology), 0);
+    /* Every value has a timer: in a scatter at the root, and in a gather at its own node. */
+    hop_run_expect_memory(self->run, self->kind->dual ? timer_bytes(nodes) : 0,
+                          nodes * LABELLED_TREE_BYTES);
+    run_expect_on_one_rank(self->run, self->kind->dual ? 0 : timer_bytes(nodes));
     return expect_paths(self);
 }
 

@@ -55,6 +55,7 @@ hop_status collective_plan(hop_run *run, void *data)
                         self->topology->spec);
     HOP_TRY(read_nodes(self, options));
     values_expect_memory(self);
+    collective_expect_check(self);
     return self->method->plan(self);
 }
 

@@ -10,7 +10,6 @@
 #include "engine/footprint.h"
 #include "engine/output.h"
 #include "engine/program.h"
-#include "engine/routes.h"
 #include "engine/run.h"
 
 typedef struct mutex {
@@ -58,21 +57,21 @@ static hop_status choose_protocol(hop_run *run, contest *rules)
 
 /* At the worst, every requester's letters to its whole set are under way at once. Those of a lone
  * one wait for its own links, and the answers meet only in the quarter of the network around it. */
-static double engine_bytes(const hop_run *run, const mutex *self, double letters)
+static phase_size busiest_moment(const mutex *self, double letters)
 {
     const contest *const rules = &self->rules;
-    const double links = 2 * (double)rules->topology->edges;
-    const double words = 3 + (rules->multicasts ? 1 + rules->mask_words : 0);
+    phase_size size = {.moving = letters,
+                       .words = 1 + (rules->multicasts ? 1 + rules->mask_words : 0),
+                       .routed = true};
     if (self->demand.requesters > 1)
-        return phase_bytes(run, fmin(letters, links), letters, words);
-    if (rules->merges)
-        return phase_bytes(run, letters / 2, 0, words) + merging_bytes(rules);
-    /* What the first wait adds: a queue for each link, unless the model has needed those anyway. */
-    const double all_queues = queues_every_packet(run) ? 0 : link_queues_bytes(rules->topology);
-    return phase_bytes(run, rules->topology->ports, letters, words) - all_queues * 3 / 4;
+        return size;
+    size.moving = rules->merges ? letters / 2 : rules->topology->ports;
+    size.queued = rules->merges ? 0 : letters;
+    size.never_waiting = rules->merges ? 1 : 0.75;
+    return size;
 }
 
-/* A lone requester waits at no arbiter. The check comes when the engine has freed its part. */
+/* A lone requester waits at no arbiter. */
 static void expect_memory(hop_run *run, const mutex *self)
 {
     const contest *const rules = &self->rules;
@@ -81,15 +80,15 @@ static void expect_memory(hop_run *run, const mutex *self)
     const double letters = (double)self->demand.requesters * (double)rules->sets.slots;
     const double accesses = (double)self->demand.total;
     const double claims = lone || rules->sets.kind == QUORUM_EVERYONE ? 0 : 1.5 * letters;
-    const double engine = engine_bytes(run, self, letters);
-    routes_expect(run, UNCOUNTED_PACKETS);
-    const double checking =
-        2 * accesses * sizeof(hop_access) + blocking_delay_bytes(topology, &rules->sets);
     hop_run_expect_memory(run,
                           (double)topology->nodes * sizeof(contender) +
                               letters * (double)rules->protocol->note_size +
-                              claims * sizeof(claim) + accesses * sizeof(hop_access) + engine,
-                          fmax(0, checking - engine / run_placement(run)->ranks));
+                              claims * sizeof(claim) + accesses * sizeof(hop_access) +
+                              (rules->merges ? merging_bytes(rules) : 0),
+                          0);
+    expect_phase(run, busiest_moment(self, letters));
+    run_expect_passing(
+        run, 0, 2 * accesses * sizeof(hop_access) + blocking_delay_bytes(topology, &rules->sets));
 }
 
 static hop_status plan(hop_run *run, void *data)

@@ -14,10 +14,8 @@
 #include "algorithms/shared_table.h"
 #include "base/bits.h"
 #include "base/csv.h"
-#include "engine/footprint.h"
 #include "engine/lockstep.h"
 #include "engine/output.h"
-#include "engine/routes.h"
 #include "engine/run.h"
 #include "topology/names.h"
 
@@ -127,21 +125,19 @@ static hop_status choose_leaders(hop_run *run, distribution *self)
     return HOP_OK;
 }
 
-/* The phases follow each other, so the largest counts. */
 static void expect_memory(hop_run *run, const distribution *self)
 {
     const hop_topology *const topology = hop_run_topology(run);
     const tiering *const tiers = &self->tiering;
     const double leaders = (double)self->leaders.count, columns = (double)tiers->columns;
-    double phase = self->timed ? timed_bytes(run, tiers, leaders) : 0;
-    if (tiers->count > 1) {
-        const double items = fmax(leaders, columns);
-        routes_expect(run, UNCOUNTED_PACKETS);
-        phase = fmax(phase, phase_bytes(run, items, meeting_packets(topology, items), 4));
-    }
-    if (!self->timed)
+    hop_run_expect_memory(run, (double)topology->nodes * (double)follower_size(tiers), 0);
+    if (tiers->count > 1)
+        expect_phase(run,
+                     (phase_size){.moving = fmax(leaders, columns), .words = 2, .routed = true});
+    if (self->timed)
+        expect_phase(run, timed_size(tiers, leaders));
+    else
         columns_expect_memory(run, scan_state_words(tiers->count));
-    hop_run_expect_memory(run, (double)topology->nodes * (double)follower_size(tiers) + phase, 0);
 }
 
 static hop_status plan(hop_run *run, void *data)

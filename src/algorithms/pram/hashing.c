@@ -248,10 +248,8 @@ static void expect_memory(hop_run *run, const pram_rules *rules)
     const double packets = fmin(processors, distinct), moving = fmin(packets, links);
     const double entries = fmin(processors * mean_route(topology), processors + distinct);
     const double cells_each = fmin(entries, distinct) / (double)topology->nodes;
-    /* The interpreter, which is counted already, comes when the engine has freed its memory. */
-    const double engine = phase_bytes(run, moving, packets - moving / 2, 3) -
-                          interpreter_bytes(&rules->shape) * run_placement(run)->ranks;
-    hop_run_expect_memory(run, combiners_bytes(topology, entries, cells_each) + fmax(engine, 0), 0);
+    hop_run_expect_memory(run, combiners_bytes(topology, entries, cells_each), 0);
+    expect_phase(run, (phase_size){moving, packets - moving / 2, .words = 1 + 2});
     routes_expect(run, UNCOUNTED_PACKETS);
 }
 

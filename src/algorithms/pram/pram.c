@@ -4,8 +4,8 @@
 #include "algorithms/pram/machine.h"
 #include "algorithms/pram/programs.h"
 #include "base/bits.h"
+#include "base/csv.h"
 #include "base/file.h"
-#include "base/text.h"
 #include "engine/lockstep.h"
 
 /* A header has half a word for a node, and addresses are hashed modulo 2^61 - 1. */
@@ -49,7 +49,8 @@ static void expect_memory(hop_run *run, const pram_machine *machine)
     hop_run_expect_memory(run,
                           (double)topology->nodes * sizeof(site) + modules_bytes(cells) +
                               processors * (1 + (double)shape->registers) * sizeof(hop_word),
-                          cells * sizeof(hop_word) + interpreter_bytes(shape));
+                          cells * sizeof(hop_word));
+    run_expect_passing(run, 0, interpreter_bytes(shape));
     simulation_of(machine)->expect_memory(run, &machine->rules);
 }
 
@@ -192,7 +193,7 @@ static hop_status write_output(hop_run *run, void *data, const char *path)
         return HOP_OK;
     output_file *file = NULL;
     HOP_TRY(file_create(hop_run_scope(run), path, &file));
-    const char separator = ends_with(path, ".csv") ? ',' : ' ';
+    const char separator = csv_separator_for(path, ' ');
     if (rules->program->print)
         rules->program->print(rules->data, machine->cells, separator, file->stream);
     else

@@ -8,7 +8,6 @@
  * the top bit leads to the next tier. */
 #include "algorithms/pram/distribute.h"
 #include "base/bits.h"
-#include "engine/footprint.h"
 #include "topology/topology.h"
 
 enum { MOST_TIERS = 64 };
@@ -130,11 +129,11 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
 
 /* On the hypercube the leaders act at once, and the others at times so spread that less than half
  * do together. On the butterfly a column has about four packets on their way. */
-double timed_bytes(const hop_run *run, const tiering *tiers, double leaders)
+phase_size timed_size(const tiering *tiers, double leaders)
 {
     const double columns = (double)tiers->columns;
     const double acting = tiers->count > 1 ? 4 * columns : leaders + 0.45 * (columns - leaders);
-    return phase_bytes(run, acting, 0, 2 * (double)tiers->count + 1) + timer_bytes(acting);
+    return (phase_size){.moving = acting, .words = 2 * (double)tiers->count + 1, .timers = acting};
 }
 
 hop_program timed_program(const tiering *tiers)

@@ -30,7 +30,6 @@ typedef struct traffic_pattern {
 
 /* Ends with NULL. */
 extern const traffic_pattern *const builtin_patterns[];
-extern const traffic_pattern uniform_pattern;
 
 #define PATTERN_OPTIONS(usual)                                                                  \
     {"pattern", HOP_TEXT, "NAME", usual, .help = "who sends to whom; `hopstep list` has them"}, \

@@ -8,7 +8,6 @@
 #include "algorithms/routing/latency.h"
 #include "base/bits.h"
 #include "base/csv.h"
-#include "engine/footprint.h"
 #include "engine/input.h"
 #include "engine/output.h"
 #include "engine/routes.h"
@@ -78,10 +77,10 @@ static void expect_memory(hop_run *run, const route_run *self)
     if (extras->deliver)
         return;
     const double moving = fmin(packets, 2 * (double)topology->edges);
-    const double queued = fmax(packets - moving, meeting_packets(topology, moving));
-    /* The engine has room for the packets of two steps, but after a single hop none follow. */
-    const bool one_step = extras->single_hop || topology_formulas(topology).diameter == 1;
-    routed_expect_memory(run, &self->dispatcher.program, one_step ? moving / 2 : moving, queued);
+    const bool one_step = extras->single_hop || topology_is_complete(topology);
+    routed_expect_memory(run, &self->dispatcher.program,
+                         (phase_size){moving, packets - moving,
+                                      .never_waiting = extras->never_waits, .one_step = one_step});
     routes_expect(run, packets);
 }
 

@@ -8,10 +8,14 @@
 
 typedef enum batch_rule { ANY_BATCH, PARTIAL_PERMUTATIONS, FULL_PERMUTATIONS } batch_rule;
 
+typedef enum route_shape { ALONG_THE_RULE, BY_A_RANDOM_NODE, ANY_SHORTEST_PATH } route_shape;
+
 /* All optional. */
 typedef struct hop_router_extras {
     batch_rule takes;
-    bool single_hop;         /* every packet arrives over its first link */
+    route_shape shape; /* for the estimate of memory */
+    bool single_hop;   /* every packet arrives over its first link */
+    bool never_waits;
     size_t bytes_per_packet; /* that `setup` allocates */
     /* For a router whose packets do not run between the terminals. Called after its `plan`. */
     endpoints (*endpoints)(const hop_topology *topology);

@@ -1,8 +1,11 @@
 #include "algorithms/routing/ruler.h"
 
+#include <math.h>
+
 #include "analysis/search.h"
 #include "base/bits.h"
 #include "engine/routes.h"
+#include "engine/run.h"
 
 enum { NO_PATH = UINT16_MAX, MOST_TABLE_NODES = UINT16_MAX, MOST_TABLE_EDGES = 1 << 20 };
 
@@ -13,6 +16,16 @@ bool ruler_needs_tables(hop_run *run, ruler_kind kind)
         return false;
     return !topology->family->route ||
            (kind == SHORTEST_PATHS && !topology->extras->shortest_routes);
+}
+
+/* The ranks that hold a node's row: its own, and those of its neighbours. */
+static double copies_of_a_row(const hop_run *run)
+{
+    const hop_topology *const topology = hop_run_topology(run);
+    const double others = run_placement(run)->ranks - 1;
+    const double degree = 2 * (double)topology->edges / (double)topology->nodes;
+    const double to_each = placement_likely_cut(run_placement(run), topology) / fmax(others, 1);
+    return 1 + others * (1 - pow(1 - to_each, degree));
 }
 
 hop_status ruler_plan(hop_run *run, ruler_kind kind, const char *who)
@@ -26,7 +39,8 @@ hop_status ruler_plan(hop_run *run, ruler_kind kind, const char *who)
                         "and %d edges",
                         who, topology->spec, MOST_TABLE_NODES, MOST_TABLE_EDGES);
     const double nodes = (double)topology->nodes;
-    hop_run_expect_memory(run, nodes * nodes * sizeof(uint16_t), adjacency_bytes(topology));
+    hop_run_expect_memory(run, copies_of_a_row(run) * nodes * nodes * sizeof(uint16_t),
+                          adjacency_bytes(topology));
     return HOP_OK;
 }
 

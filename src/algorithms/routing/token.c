@@ -59,7 +59,9 @@ static hop_status token_plan(hop_run *run, void *data)
     self->turn = ring->nodes > 2;
     /* The memory of the nodes that the token never reaches stays untouched. */
     const double nodes = (double)ring->nodes, visited = fmin((double)self->hops / nodes, 1);
-    hop_run_expect_memory(run, visited * (nodes * sizeof(hop_word) + phase_bytes(run, 1, 0, 1)), 0);
+    hop_run_expect_memory(run, visited * nodes * sizeof(hop_word), 0);
+    expect_phase(
+        run, (phase_size){.moving = 1, .never_sending = 1 - visited, .never_reached = 1 - visited});
     return HOP_OK;
 }
 

@@ -2,13 +2,13 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "algorithms/routing/forecast.h"
 #include "algorithms/routing/latency.h"
 #include "algorithms/routing/ledger.h"
 #include "algorithms/routing/pattern.h"
 #include "algorithms/routing/router.h"
 #include "base/bits.h"
 #include "base/random.h"
-#include "engine/footprint.h"
 #include "engine/routes.h"
 #include "engine/run.h"
 
@@ -61,38 +61,17 @@ static hop_status plan_slots(hop_run *run, traffic_run *self)
     return HOP_OK;
 }
 
-/* The packets on links in a step, if the queues are sure to stay short; otherwise NAN. They do
- * under uniform traffic on the greedy routes, if a node sends at most one packet a step and they
- * fill at most half of the links, and half of those across the bisection. */
-static double light_traffic(const hop_run *run, const traffic_run *self, double per_step)
-{
-    const hop_topology *const topology = hop_run_topology(run);
-    const formulas known = topology_formulas(topology);
-    const bool spreads = self->wanted.pattern == &uniform_pattern && self->slots_per_step == 1 &&
-                         !self->dispatcher.program.router->choose &&
-                         model_is_plain(run_model(run)) && known.bisection != HOP_UNKNOWN;
-    const double moving = per_step * known.mean_distance;
-    return spreads && moving <= (double)topology->edges && per_step / 2 <= (double)known.bisection
-               ? moving
-               : NAN;
-}
-
-/* Under any other traffic the estimate must suppose that the queues fill. */
 static hop_status expect_memory(hop_run *run, const traffic_run *self)
 {
-    const hop_topology *const topology = hop_run_topology(run);
-    const routed_program *const program = &self->dispatcher.program;
-    const double links = 2 * (double)topology->edges;
-    const double per_slot = (double)self->wanted.senders * -expm1(self->log_of_silence);
-    const double packets = per_slot * (double)self->slots;
-    const double light = light_traffic(run, self, per_slot);
-    const double moving = fmin(packets, isnan(light) ? links : light);
-    const double queued = isnan(light) ? fmin(packets - moving, links * program->queue_limit)
-                                       : meeting_packets(topology, moving);
-    routed_expect_memory(run, program, moving, queued);
-    hop_run_expect_memory(run, (double)topology->nodes * sizeof(sender), 0);
+    const double load = hop_option_real(hop_run_options(run), "load");
+    const double steps = (double)(2 * self->warmup + self->measured);
+    phase_size size;
+    HOP_TRY(forecast_traffic(run, &self->dispatcher, &self->wanted, load, steps, &size));
+    size.timers = (double)self->wanted.senders;
+    routed_expect_memory(run, &self->dispatcher.program, size);
+    hop_run_expect_memory(run, (double)hop_run_topology(run)->nodes * sizeof(sender), 0);
     ledger_plan(run);
-    routes_expect(run, packets);
+    routes_expect(run, (double)self->wanted.senders * load * steps);
     return HOP_OK;
 }
 

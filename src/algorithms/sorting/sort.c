@@ -1,5 +1,7 @@
 #include "algorithms/sorting/sort.h"
 
+#include <math.h>
+
 #include "algorithms/sorting/schedule.h"
 #include "engine/run.h"
 
@@ -13,7 +15,10 @@ static hop_status sort_plan(hop_run *run, void *data)
     (void)data;
     size_t block_keys;
     HOP_TRY(hop_keys_plan(run, HOP_KEYS_IN_BLOCKS, &block_keys));
-    hop_run_expect_memory(run, 0, (double)block_keys * sizeof(hop_word));
+    /* A rank's scratch block is touched only if it has a column. */
+    const double columns = ldexp(1, (int)hop_columns_dimension(hop_run_topology(run)));
+    const double sorters = fmin(run_placement(run)->ranks, columns);
+    hop_run_expect_memory(run, sorters * (double)block_keys * sizeof(hop_word), 0);
     return HOP_OK;
 }
 

@@ -45,8 +45,8 @@ id_range columns_range(const hop_columns *columns, int rank)
 static hop_id boundary_bits(const placement *where)
 {
     hop_id bits = 0;
-    for (int rank = 1; where->bounds && rank < where->ranks; rank++)
-        bits |= where->bounds[rank];
+    for (int rank = 1; rank < where->ranks; rank++)
+        bits |= placement_bound(where->period, where->ranks, rank);
     return bits;
 }
 

@@ -10,11 +10,6 @@
  * which is not counted. */
 enum { ENVELOPE_WORDS = sizeof(envelope) / sizeof(hop_word) };
 
-typedef struct manifest_entry {
-    hop_id node, neighbor;
-    size_t slot; /* among the packets */
-} manifest_entry;
-
 static envelope *packet_in(const carrier *self, size_t slot)
 {
     return (envelope *)((char *)self->packets.items + slot * self->guest->packet_size);

@@ -5,6 +5,11 @@
 
 #include "engine/program.h"
 
+typedef struct manifest_entry {
+    hop_id node, neighbor;
+    size_t slot; /* among the packets */
+} manifest_entry;
+
 /* Start with the host, opened, and the map. A guest node must be on the rank of its host node. */
 typedef struct carrier {
     network host;

@@ -97,8 +97,7 @@ hop_status executor_open(network *net, hop_run *run, const hop_program *program,
     self->net = net;
     self->run = run;
     self->program = completed(*program, self);
-    self->always_queues = program->prioritized || !model_is_plain(&net->model) || net->link_loads ||
-                          net->trace || net->carrier;
+    self->always_queues = program->prioritized || network_always_queues(net);
     self->deliver = turns_deliver;
     self->turn_has_tail = net->trace != NULL;
     self->failure.time = HOP_UNKNOWN;

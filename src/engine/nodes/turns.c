@@ -48,6 +48,8 @@ void turns_wake(executor *self, size_t index, uint64_t tag)
         return;
     packet->kind = TIMER_DUE;
     packet->body[0] = tag;
+    /* Only the tag is ever read, so the next packet may lie over the rest. */
+    self->next.words.count -= self->packet_words - sizeof(envelope) / sizeof(hop_word) - 1;
 }
 
 void hop_set_timer(hop_node *node, hop_time delay, uint64_t tag)

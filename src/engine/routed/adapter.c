@@ -1,17 +1,12 @@
 /* The meaning of a routed program, as a node program, and the choice of its executor. */
 #include "engine/routed.h"
 
-#include <math.h>
-
-#include "engine/footprint.h"
 #include "engine/program.h"
 #include "engine/routes.h"
 #include "engine/run.h"
 
 /* A packet's header. With an oblivious router it is the destination alone. */
 enum { HEADER_TO, HEADER_NOTE_0, HEADER_NOTE_1, HEADER_PRIORITY, HEADER_WORDS };
-
-enum { BOX_BYTES = 40 }; /* of a packet between ranks, at both ends */
 
 typedef struct adapter {
     const routed_program *program;
@@ -127,21 +122,16 @@ static bool runs_fast(const hop_run *run, const routed_program *program)
            routed_fast_fits(hop_run_topology(run)) && network_allows_fast(&run->network);
 }
 
-void routed_expect_memory(hop_run *run, const routed_program *program, double moving, double queued)
+void routed_expect_memory(hop_run *run, const routed_program *program, phase_size size)
 {
-    const hop_topology *const topology = hop_run_topology(run);
-    /* Up to all but a rank's share of the packets that move are in its boxes for others. A guest
-     * has no boxes. */
-    if (!run->network.carrier)
-        hop_run_expect_memory(run, moving * (1 - 1.0 / run_placement(run)->ranks) * BOX_BYTES, 0);
     if (runs_fast(run, program)) {
-        hop_run_expect_memory(run, routed_fast_bytes(topology, moving, queued), 0);
+        run_expect_passing(run, routed_fast_bytes(run, size), 0);
         return;
     }
-    /* With priorities every packet passes a queue. */
-    const double waiting =
-        is_prioritized(program) ? queued + moving : fmax(queued, meeting_packets(topology, moving));
-    hop_run_expect_memory(run, phase_bytes(run, moving, waiting, 1 + header_words(program)), 0);
+    size.words = 1 + header_words(program);
+    size.scattered = true;
+    size.prioritized = is_prioritized(program);
+    expect_phase(run, size);
 }
 
 hop_status routed_prepare(hop_run *run, routed_program *program, size_t packets)

@@ -21,7 +21,7 @@ static unsigned region_bits(const hop_topology *topology)
 /* In a complete graph every packet goes straight to the bin of deliveries. */
 static uint32_t most_lanes(const hop_topology *topology)
 {
-    return topology->edges == topology->nodes * (topology->nodes - 1) / 2 ? 1 : topology->ports + 1;
+    return topology_is_complete(topology) ? 1 : topology->ports + 1;
 }
 
 static uint32_t lanes_for(const hop_topology *topology, double regions, double packets)
@@ -42,10 +42,15 @@ bool routed_fast_fits(const hop_topology *topology)
     return topology->nodes <= power_of_2(32) && topology->ports <= MOST_PORTS;
 }
 
-double routed_fast_bytes(const hop_topology *topology, double moving, double queued)
+double routed_fast_bytes(const hop_run *run, phase_size size)
 {
+    enum { BOX_BYTES = 40 }; /* of a packet between ranks, at both ends */
+    const hop_topology *const topology = hop_run_topology(run);
     const double regions = ldexp((double)topology->nodes, -(int)region_bits(topology));
-    return chunks_for(topology, regions, moving) * sizeof(chunk) + queued * sizeof(crossing);
+    const double queued =
+        fmax(size.queued, size.one_step ? 0 : meeting_packets(topology, size.moving));
+    return chunks_for(topology, regions, size.moving) * sizeof(chunk) + queued * sizeof(crossing) +
+           crossing_packets(run, size.moving) * BOX_BYTES;
 }
 
 static void deliver(courier *self)

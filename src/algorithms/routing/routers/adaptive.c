@@ -43,6 +43,8 @@ static hop_port choose(const void *data, const hop_junction *junction, hop_id to
     return best;
 }
 
+static const hop_router_extras extras = {.shape = ANY_SHORTEST_PATH};
+
 const hop_router adaptive_router = {
     .size = sizeof(hop_router),
     .name = "adaptive",
@@ -51,4 +53,5 @@ const hop_router adaptive_router = {
     .plan = plan,
     .setup = setup,
     .choose = choose,
+    .extras = &extras,
 };

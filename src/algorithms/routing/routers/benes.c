@@ -94,6 +94,7 @@ static hop_time expected_steps(const hop_topology *topology)
 
 static const hop_router_extras extras = {
     .takes = PARTIAL_PERMUTATIONS,
+    .never_waits = true,
     .endpoints = first_and_last_row,
     .expected_steps = expected_steps,
     .write = write_switches,

@@ -42,6 +42,8 @@ static hop_port choose(const void *data, const hop_junction *junction, hop_id to
     return hop_junction_route(junction, to);
 }
 
+static const hop_router_extras extras = {.shape = BY_A_RANDOM_NODE};
+
 const hop_router valiant_router = {
     .size = sizeof(hop_router),
     .name = "valiant",
@@ -51,4 +53,5 @@ const hop_router valiant_router = {
     .plan = plan,
     .launch = launch,
     .choose = choose,
+    .extras = &extras,
 };
