@@ -17,6 +17,7 @@ from pathlib import Path
 import rig
 
 MOST_TIME, MOST_MEMORY, MOST_SHARE, TOLERANCE = 2.5, 1.5, 0.95, 0.25
+TRIES = 3  # of which the quickest counts
 # Below these a difference from the idle run is noise.
 LEAST_SECONDS, LEAST_BYTES = 0.02, 2e6
 
@@ -72,10 +73,15 @@ CASES = [
     Case("route-benes", "route benes:{} --router benes", 14, 17),
     Case("route-crossbar", "route crossbar:{} --router crossbar", 50000, 500000),
     Case("route-searches", "route random-regular:{}x4", 8000, 64000, whole=True),
-    Case("route-tables", "route torus:{0}x{0} --fail-links random:20", 64, 136),
+    Case("route-tables", "route random-regular:{}x4 --packets-per-node 64", 2000, 16000),
+    Case("route-faults-torus", "route torus:{0}x{0} --fail-links random:20", 136, 293),
+    Case("route-faults-cube", "route hypercube:{} --fail-nodes random:20", 15, 18),
+    Case("sort-faults", "bitonic-sort hypercube:{} --fail-links random:20", 13, 16),
     Case("route-jitter", "route hypercube:{} --jitter 3", 14, 17),
     Case("route-on", "route hypercube:{0} --on debruijn:{0}", 13, 16),
     Case("traffic", "traffic hypercube:{} --load 0.3 --warmup-steps 10 --measure-steps 40", 12, 15),
+    Case("traffic-valiant", "traffic hypercube:{} --load 0.3 --router valiant --warmup-steps 10 "
+         "--measure-steps 40", 11, 14),
     Case("traffic-saturated", "traffic torus:{0}x{0} --load 2 --warmup-steps 100 "
          "--measure-steps 400", 15, 32),
     Case("shuffle", "shuffle shuffle-exchange:{} --moves shuffle,exchange,unshuffle", 19, 22),
@@ -154,16 +160,20 @@ def measure(line, ranks=1):
     return Figures(record["cost"]["words"], cpu_seconds() - start, record["machine"]["peak_bytes"])
 
 
+def quickest(line, ranks=1):
+    return min((measure(line, ranks) for _ in range(TRIES)), key=lambda run: run.seconds)
+
+
 @functools.lru_cache(maxsize=None)
 def idle(ranks):
-    return min((measure("token ring:3", ranks) for _ in range(3)), key=lambda run: run.seconds)
+    return quickest("token ring:3", ranks)
 
 
 def above_idle(case, size):
     """The command line, its peak, and its figures above an idle run's."""
     argument = case.write(size) if case.write else size
     line = case.line.format(argument)
-    run = measure(line)
+    run = quickest(line)
     return line, run.peak, Figures(os.path.getsize(argument) if case.write else run.work,
                                    max(run.seconds - idle(1).seconds, LEAST_SECONDS),
                                    max(run.peak - idle(1).peak, LEAST_BYTES))
