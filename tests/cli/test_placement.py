@@ -70,12 +70,16 @@ class DryRun(harness.Case):
 
     @unittest.skipIf("-fsanitize" in os.environ.get("CFLAGS", ""), "sanitizers add memory")
     def test_the_estimate_counts_the_partitioning(self):
-        line = "run broadcast hypercube:16 --fail-nodes 1"
+        line = "run broadcast butterfly:14 --fail-nodes 1"
         real = self.record(line, ranks=2)["machine"]
         dry = self.record(line + " --dry-run --ranks 2")["machine"]
         blocks = self.record(line + " --dry-run --ranks 2 --placement block")["machine"]
         self.assertGreater(dry["bytes_per_rank"], blocks["bytes_per_rank"] + 4e6)
         self.assertAlmostEqual(dry["peak_bytes"] / real["peak_bytes"], 1, delta=0.25)
+
+    def test_faults_keep_the_blocks_of_a_hypercube(self):
+        dry = self.record("run broadcast hypercube:8 --fail-links 0:1 --dry-run --ranks 2")
+        self.assertEqual((dry["machine"]["placement"], dry["machine"]["cut_edges"]), ("block", 128))
 
     def test_tiles_of_a_torus(self):
         machine = self.record("run broadcast torus:64x64 --dry-run --ranks 16", ranks=2)["machine"]
