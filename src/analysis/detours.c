@@ -2,6 +2,7 @@
  * from the target's shortest paths, and then their distances. All ids here are intact ones. */
 #include "analysis/detours.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/bits.h"
@@ -10,10 +11,23 @@
 /* The work of one call of a family's rule or formula. */
 enum { CALL_WORK = 4 };
 
-/* A list is a count, and then so many of these by ascending node. The count is in `node`. */
+/* Every list starts with a look at each of them. */
+enum { MOST_LOST_EDGES = 1 << 20 };
+
+/* A list is a head, and then these by ascending node. */
 typedef struct detour {
     uint32_t node, distance;
 } detour;
+
+static detour head_of_list(size_t length)
+{
+    return (detour){.node = (uint32_t)length};
+}
+
+static size_t list_length(const detour *head)
+{
+    return head->node;
+}
 
 enum { NOT_LISTED, EMPTY_LIST }; /* places in `lists` */
 
@@ -25,12 +39,14 @@ struct detours {
     uint32_t *list_of; /* for each target, its place in those */
     uint32_t *marks;   /* while a list is made, its nodes' distances; 0 for the other nodes */
     uint64_t calls;
+    uint64_t last_call; /* after which a trial gives its list up */
 };
 
 bool detours_apply(const hop_topology *topology)
 {
     const hop_topology *const intact = topology->intact;
-    return intact && intact->extras->shortest_routes && adjacency_fits(intact);
+    return intact && intact->extras->shortest_routes && adjacency_fits(intact) &&
+           intact->edges - topology->edges <= MOST_LOST_EDGES;
 }
 
 detours *detours_open(hop_scope *scope, const hop_topology *topology)
@@ -39,16 +55,20 @@ detours *detours_open(hop_scope *scope, const hop_topology *topology)
     if (!self)
         return NULL;
     const hop_topology *const intact = topology->intact;
-    *self = (detours){scope, topology, intact,
+    *self = (detours){scope,
+                      topology,
+                      intact,
                       .list_of = hop_alloc(scope, intact->nodes, sizeof *self->list_of),
-                      .marks = hop_alloc(scope, intact->nodes, sizeof *self->marks)};
+                      .marks = hop_alloc(scope, intact->nodes, sizeof *self->marks),
+                      .last_call = UINT64_MAX};
+    const detour empty = head_of_list(0);
     for (unsigned place = NOT_LISTED; place <= EMPTY_LIST; place++)
-        vector_append(scope, &self->lists, &(detour){0}, sizeof(detour));
+        vector_append(scope, &self->lists, &empty, sizeof empty);
     topology_list_lost_links(scope, topology, &self->lost);
     return scope->status == HOP_OK ? self : NULL;
 }
 
-void detours_close(detours *self)
+static void detours_close(detours *self)
 {
     FREE_ALL(self->scope, self->lost.items, self->lists.items, self->list_of, self->marks, self);
 }
@@ -83,7 +103,7 @@ static uint32_t way_out(detours *self, hop_id node, hop_id target, uint32_t enou
 
 static void list_if_cut_off(detours *self, hop_id node, hop_id target)
 {
-    if (self->marks[node] || node == target)
+    if (self->marks[node] || node == target || self->calls > self->last_call)
         return;
     const uint32_t distance = intact_distance(self, node, target);
     const detour entry = {(uint32_t)node, UNREACHED};
@@ -173,7 +193,7 @@ static uint32_t add_list(detours *self, hop_id target)
         self->marks[list[i].node] = 0;
     }
     qsort(list, count, sizeof *list, compare_nodes);
-    list[-1] = (detour){.node = (uint32_t)count};
+    list[-1] = head_of_list(count);
     return (uint32_t)place;
 }
 
@@ -186,8 +206,8 @@ static const detour *list_for(detours *self, hop_id target)
 
 static uint32_t distance_by(detours *self, const detour *list, hop_id node, hop_id target)
 {
-    const detour *const listed = bsearch(&(detour){.node = (uint32_t)node}, list + 1, list->node,
-                                         sizeof *list, compare_nodes);
+    const detour *const listed = bsearch(&(detour){.node = (uint32_t)node}, list + 1,
+                                         list_length(list), sizeof *list, compare_nodes);
     return listed ? listed->distance : intact_distance(self, node, target);
 }
 
@@ -217,36 +237,47 @@ hop_port detours_port(detours *self, hop_id from, hop_id to)
     return port_by(self, list_for(self, target), topology_intact_id(self->topology, from), target);
 }
 
-/* Few targets have long lists, so it takes many to find their mean. */
-detours_cost detours_try(detours *self)
+/* Adds the cost of one random route and its list, which is not kept. */
+static void try_route(detours *self, uint64_t serial, detours_cost *sum)
 {
-    enum { TARGETS = 1 << 10, FEW_CALLS = 1 << 21, MOST_CALLS = 1 << 26, SMALL_SHARE = 256 };
     const hop_stream stream = hop_stream_for(0, "detours");
     const hop_topology *const topology = self->topology;
+    hop_id ends[2];
+    for (unsigned end = 0; end < 2; end++)
+        ends[end] =
+            topology_intact_id(topology, hop_random_below(stream, serial, end, topology->nodes));
     const size_t kept = self->lists.count;
-    const uint64_t tries = min_u64(topology->nodes, TARGETS), calls_before = self->calls;
-    double listing = 0, entries = 0, routing = 0;
+    const uint64_t before = self->calls;
+    const uint32_t place = add_list(self, ends[1]);
+    const uint64_t listed = self->calls;
+    port_by(self, (const detour *)self->lists.items + place, ends[0], ends[1]);
+    /* Later hops have used up the low ports, so they look at about twice as many as the first. */
+    const double hop_work = 2 * CALL_WORK * (double)(self->calls - listed);
+    sum->route_work += hop_work * intact_distance(self, ends[0], ends[1]);
+    sum->work += listed > self->last_call ? INFINITY : CALL_WORK * (double)(listed - before);
+    sum->bytes += (double)(self->lists.count - kept) * sizeof(detour);
+    self->lists.count = kept;
+}
+
+/* Few targets have long lists, so it takes many to find their mean. */
+detours_cost detours_try(hop_scope *scope, const hop_topology *topology)
+{
+    enum { TARGETS = 1 << 10, FEW_CALLS = 1 << 21, MOST_CALLS = 1 << 24, SMALL_SHARE = 256 };
+    detours *const self = detours_apply(topology) ? detours_open(scope, topology) : NULL;
+    if (!self)
+        return (detours_cost){.work = INFINITY};
+    detours_cost sum = {0};
     uint64_t tried = 0;
-    for (; tried < tries; tried++) {
-        if (self->calls - calls_before >
-            (tried < topology->nodes / SMALL_SHARE ? MOST_CALLS : FEW_CALLS))
-            break;
-        hop_id ends[2];
-        for (unsigned end = 0; end < 2; end++)
-            ends[end] =
-                topology_intact_id(topology, hop_random_below(stream, tried, end, topology->nodes));
-        const uint64_t before = self->calls;
-        const uint32_t place = add_list(self, ends[1]);
-        const uint64_t listed = self->calls;
-        port_by(self, (const detour *)self->lists.items + place, ends[0], ends[1]);
-        const double hop_calls = 2 * (double)(self->calls - listed);
-        routing += hop_calls * intact_distance(self, ends[0], ends[1]);
-        listing += (double)(listed - before);
-        entries += (double)(self->lists.count - kept);
-        self->lists.count = kept;
+    while (tried < min_u64(topology->nodes, TARGETS) &&
+           self->calls <= (tried < topology->nodes / SMALL_SHARE ? MOST_CALLS : FEW_CALLS)) {
+        self->last_call = self->calls + MOST_CALLS;
+        try_route(self, tried++, &sum);
     }
-    const double nodes = (double)topology->nodes, scale = nodes / (double)tried;
-    return (detours_cost){.work = CALL_WORK * listing * scale,
-                          .bytes = entries * scale * sizeof(detour) + nodes * sizeof *self->list_of,
-                          .route_work = CALL_WORK * routing / (double)tried};
+    const size_t base_bytes =
+        topology->nodes * sizeof *self->list_of + self->lost.count * sizeof(lost_link);
+    detours_close(self);
+    return (detours_cost){.work = sum.work / (double)tried,
+                          .bytes = sum.bytes / (double)tried,
+                          .base_bytes = (double)base_bytes,
+                          .route_work = sum.route_work / (double)tried};
 }

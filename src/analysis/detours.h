@@ -10,18 +10,19 @@ typedef struct detours detours;
 
 /* Work is in about the time of one link of a plain search. */
 typedef struct detours_cost {
-    double work, bytes; /* of the lists of all targets */
+    double work, bytes; /* of one target's list */
+    double base_bytes;  /* without any list */
     double route_work;  /* of one packet's hops */
 } detours_cost;
 
 bool detours_apply(const hop_topology *topology);
 
-/* NULL after recording a failure. */
-detours *detours_open(hop_scope *scope, const hop_topology *topology);
-void detours_close(detours *self);
+/* The means of a sample. The work is infinite where detours do not apply or one list takes too
+ * long, and after recording a failure. */
+detours_cost detours_try(hop_scope *scope, const hop_topology *topology);
 
-/* From a sample of the targets, whose lists are not kept. */
-detours_cost detours_try(detours *self);
+/* In the scope's memory; NULL after recording a failure. */
+detours *detours_open(hop_scope *scope, const hop_topology *topology);
 
 /* UNREACHED without a path. A lack of memory fails the scope, here and below. */
 uint32_t detours_distance(detours *self, hop_id from, hop_id to);

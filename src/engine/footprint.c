@@ -58,6 +58,7 @@ static double arrivals_in_a_step(const network *net, phase_size size)
 static double box_bytes(const network *net, phase_size size)
 {
     const double nodes = (double)net->topology->nodes, arrivals = arrivals_in_a_step(net, size);
+    /* However few the packets are, each rank gets one in some step. */
     const double joins = size.moving > 0 ? fmin(net->placement.ranks, nodes) - 1 : 0;
     const double usual =
         size.routed || size.scattered ? routed_crossing(net, arrivals) : arrivals * cut_share(net);
@@ -122,7 +123,7 @@ void expect_phase(hop_run *run, phase_size size)
 {
     const network *const net = &run->network;
     if (size.routed)
-        routes_expect(run, UNCOUNTED_PACKETS);
+        routes_expect_any(&run->network);
     run_expect_passing(
         run, executor_bytes(net, size) + (net->carrier ? carrier_bytes(net, size) : 0), 0);
 }

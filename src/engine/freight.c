@@ -206,12 +206,14 @@ hop_status freight_run(hop_run *run, const freight *batch)
 
 void freight_expect_memory(hop_run *run, double crates)
 {
+    enum { PACKET_WORDS = CRATE_WORDS - 1 }; /* the address stands for a crate's first word */
     const hop_topology *const topology = hop_run_topology(run);
     const double moving = fmin(crates, 2 * (double)topology->edges);
-    const phase_size size = {moving, crates - moving, .words = 1 + 2, .routed = true};
+    const phase_size size = {
+        .moving = moving, .queued = crates - moving, .words = PACKET_WORDS, .routed = true};
     hop_run_expect_memory(
         run, 2 * (crates * sizeof(crate) + (double)topology->nodes * sizeof(size_t)), 0);
-    routes_expect(run, UNCOUNTED_PACKETS);
+    routes_expect_any(&run->network);
     if (runs_fast(run))
         run_expect_passing(run, crates * sizeof(uint64_t) + routed_fast_bytes(run, size), 0);
     else

@@ -21,15 +21,15 @@ enum { USUAL_PACKETS = 64 };
 typedef enum route_source { UNDECIDED, BY_TABLES, BY_DETOURS, BY_SEARCHES } route_source;
 
 struct routes {
-    double packets; /* that are expected */
-    bool uncounted; /* and others besides */
+    double packets, targets; /* that are expected */
+    bool uncounted;          /* and others besides */
     route_source source;
     bool ready;
 
     route_tables *tables;
-    bool tried_detours;
-    detours *detours; /* NULL unless they are cheaper than tables */
-    detours_cost detours_cost;
+    bool tried_detours, claimed_detours;
+    detours_cost trial;
+    detours *detours;
     adjacency graph;
     pair_search search;
     uint64_t searches; /* so far */
@@ -43,18 +43,20 @@ static struct routes *routes_of(network *net)
     return net->routes;
 }
 
-void routes_expect_on(network *net, double packets)
+void routes_expect(hop_run *run, double packets, double targets)
 {
-    struct routes *const self = routes_of(net);
+    struct routes *const self = routes_of(&run->network);
     if (!self)
         return;
     self->packets += packets;
-    self->uncounted |= packets == UNCOUNTED_PACKETS;
+    self->targets += targets;
 }
 
-void routes_expect(hop_run *run, double packets)
+void routes_expect_any(network *net)
 {
-    routes_expect_on(&run->network, packets);
+    struct routes *const self = routes_of(net);
+    if (self)
+        self->uncounted = true;
 }
 
 static double table_work(const hop_topology *topology)
@@ -87,27 +89,55 @@ static double search_work(struct routes *self)
     return work / PAIRS;
 }
 
-static detours *cheap_detours(network *net)
+static void try_detours(const network *net, struct routes *self)
 {
-    const hop_topology *const topology = net->topology;
-    struct routes *const self = detours_apply(topology) ? routes_of(net) : NULL;
-    if (!self || self->tried_detours)
-        return self ? self->detours : NULL;
+    if (!self->tried_detours)
+        self->trial = detours_try(net->scope, net->topology);
     self->tried_detours = true;
-    detours *const trial = detours_open(net->scope, topology);
-    if (!trial)
-        return NULL;
-    const detours_cost cost = self->detours_cost = detours_try(trial);
-    if (cost.work <= fmin(table_work(topology), MOST_WORK) &&
-        cost.bytes <= route_tables_bytes(topology))
-        return self->detours = trial;
-    detours_close(trial);
-    return NULL;
 }
 
-detours *routes_detours(hop_run *run)
+/* The work and the bytes of all lists that the expected packets need. Each rank makes its own. */
+static detours_cost cost_of_lists(const network *net, struct routes *self)
 {
-    return cheap_detours(&run->network);
+    try_detours(net, self);
+    const double nodes = (double)net->topology->nodes;
+    const double targets = self->uncounted ? nodes : fmax(1, fmin(nodes, self->targets));
+    return (detours_cost){.work = targets * self->trial.work,
+                          .bytes = targets * self->trial.bytes + self->trial.base_bytes};
+}
+
+bool routes_claim_detours(hop_run *run, double most_bytes)
+{
+    network *const net = &run->network;
+    struct routes *const self = routes_of(net);
+    if (!self)
+        return false;
+    try_detours(net, self);
+    const double nodes = (double)net->topology->nodes;
+    return self->claimed_detours |=
+           nodes * self->trial.work <= MOST_WORK && nodes * self->trial.bytes <= most_bytes;
+}
+
+detours *routes_detours(network *net)
+{
+    struct routes *const self = net->routes;
+    if (self && !self->detours && (self->claimed_detours || self->source == BY_DETOURS))
+        self->detours = detours_open(net->scope, net->topology);
+    return self ? self->detours : NULL;
+}
+
+/* More ranks make the tables smaller and quicker on each, but not the lists. */
+static bool detours_beat_tables(const network *net, struct routes *self, bool tables_too_long)
+{
+    const hop_topology *const topology = net->topology;
+    const double ranks = net->placement.ranks, table_bytes = route_tables_bytes(topology);
+    const detours_cost lists = self->claimed_detours ? (detours_cost){0} : cost_of_lists(net, self);
+    if (tables_too_long)
+        return lists.work <= MOST_WORK && lists.bytes <= table_bytes;
+    const double packets =
+        self->packets + (self->uncounted ? USUAL_PACKETS * (double)topology->nodes : 0);
+    return lists.bytes * ranks <= table_bytes &&
+           lists.work * ranks + packets * self->trial.route_work < table_work(topology);
 }
 
 static hop_status choose_source(network *net, struct routes *self)
@@ -116,10 +146,8 @@ static hop_status choose_source(network *net, struct routes *self)
     const double tables = table_work(topology);
     const bool too_long = tables > MOST_WORK * net->placement.ranks;
     self->source = BY_TABLES;
-    if (cheap_detours(net)) {
-        const double others = self->uncounted ? USUAL_PACKETS * (double)topology->nodes : 0;
-        if (too_long || (self->packets + others) * self->detours_cost.route_work < tables)
-            self->source = BY_DETOURS;
+    if (detours_beat_tables(net, self, too_long)) {
+        self->source = BY_DETOURS;
     } else if (!self->uncounted && too_long) {
         self->source = BY_SEARCHES;
     } else if (!self->uncounted && topology->edges <= MOST_TRIED_EDGES) {
@@ -140,8 +168,8 @@ hop_status routes_plan(hop_run *run, network *net)
         return net->scope->status;
     HOP_TRY(choose_source(net, self));
     const double graph = adjacency_bytes(topology), nodes = (double)topology->nodes;
-    if (self->detours)
-        hop_run_expect_memory(run, 0, self->detours_cost.bytes);
+    if (self->claimed_detours || self->source == BY_DETOURS)
+        hop_run_expect_memory(run, 0, cost_of_lists(net, self).bytes);
     if (self->source == BY_TABLES)
         hop_run_expect_memory(run, route_tables_bytes(topology) + graph, 0);
     if (self->source == BY_SEARCHES)
@@ -153,10 +181,12 @@ static hop_status refuse_long_work(const network *net, double work)
 {
     if (work <= MOST_WORK * net->placement.ranks)
         return HOP_OK;
-    return hop_fail(net->scope, HOP_NO_RESOURCE,
-                    "%s has no routing rule, and finding its shortest paths would take too long on "
-                    "fewer than %.0f ranks",
-                    net->topology->spec, ceil(fmin(work, table_work(net->topology)) / MOST_WORK));
+    return hop_fail(
+        net->scope, HOP_NO_RESOURCE,
+        "%s%s has no routing rule, and finding its shortest paths would take too long on "
+        "fewer than %.0f ranks",
+        net->topology->spec, net->topology->intact ? " with faults" : "",
+        ceil(fmin(work, table_work(net->topology)) / MOST_WORK));
 }
 
 static hop_status build_tables(const network *net, struct routes *self)
@@ -182,6 +212,8 @@ hop_status routes_prepare(network *net)
     }
     if (self->source == BY_TABLES)
         HOP_TRY(build_tables(net, self));
+    if (self->source == BY_DETOURS && !routes_detours(net))
+        return HOP_NO_RESOURCE;
     if (self->source == BY_SEARCHES) {
         HOP_TRY(open_search(net, self));
         HOP_TRY(refuse_long_work(net, self->packets * search_work(self)));

@@ -19,7 +19,6 @@ static uint64_t count_wrong_routes(const hop_topology *faulty)
     assert_ok(search_open(test_scope, &graph, &plain));
     detours *const round = detours_open(test_scope, faulty);
     ck_assert_ptr_nonnull(round);
-    detours_try(round); /* which must leave nothing behind */
     uint64_t wrong = 0;
     for (uint32_t to = 0; to < graph.nodes; to++) {
         search_from(&plain, to);
@@ -30,7 +29,6 @@ static uint64_t count_wrong_routes(const hop_topology *faulty)
                      detours_distance(round, from, to) != plain.distance[from];
         }
     }
-    detours_close(round);
     return wrong;
 }
 

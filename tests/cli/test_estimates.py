@@ -1,6 +1,7 @@
 """The estimate of --dry-run against the measured peak, where options or data decide it. `make
 growth` does the same for every algorithm."""
 import os
+import sys
 import unittest
 
 from harness import Case
@@ -22,8 +23,10 @@ class Estimates(Case):
                      "bitonic-sort hypercube:8 --keys-per-node 8192 --jitter 2",
                      "broadcast complete:64 --words 32768 --ports one",
                      "scatter hypercube:3 --words 500000",
+                     "route butterfly:13 --fail-links random:300 --pattern hotspot",
                      *(f"traffic {case} --warmup-steps 10 --measure-steps 40" for case in (
                          "hypercube:13 --load 0.3 --router valiant",
+                         "bsn:hypercube:7 --load 0.3 --inter-delay 1000",
                          "hypercube:10 --load 4 --pattern hotspot --engine reference",
                          "hypercube:14 --load 0.9 --pattern transpose --engine reference"))):
             with self.subTest(line):
@@ -47,6 +50,18 @@ class Estimates(Case):
             with self.subTest(options):
                 record = self.record(f"run traffic hypercube:20 {options} --dry-run")
                 self.assertLess(record["machine"]["peak_bytes"], 2e9)
+
+    def test_a_plan_takes_little_memory_itself(self):
+        peak_of = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+                   "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
+        for line in ("route complete:20000 --fail-nodes random:2000",
+                     "route mot:2048 --fail-nodes random:400000",
+                     "route otis:double-rooted-tree:11 --fail-nodes 0",
+                     "traffic otis:random-regular:8000x4"):
+            with self.subTest(line):
+                done = self.hopstep(f"run {line} --dry-run",
+                                    through=[sys.executable, "-c", peak_of])
+                self.assertLess(int(done.stdout.split()[-1]), 100 * 1024)  # in KiB
 
     def test_dense_networks_need_no_memory_for_each_link(self):
         for line in "route crossbar:100000 --router crossbar", "scan complete:100000":

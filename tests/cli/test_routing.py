@@ -204,6 +204,12 @@ class Route(RoutingCase):
                 record = self.record(f"run {work} hypercube:20 --fail-nodes random:9 --dry-run")
                 self.assertLess(record["machine"]["peak_bytes"], 2e9)
 
+    def test_many_ranks_share_tables_where_detours_are_long(self):
+        line = "run route ccc:13 --fail-links random:100 --placement block --dry-run --ranks "
+        few, many = (self.record(line + ranks)["machine"]["bytes_per_rank"]
+                     for ranks in ("1", "256"))
+        self.assertLess(many, few / 3)
+
     def test_packets_across_a_cut_are_counted(self):
         line = "route line:8 --pattern bit-complement --fail-nodes 1"
         self.assertIn("3 of 7 packets are undeliverable", self.hopstep("run " + line).stderr)
@@ -245,7 +251,7 @@ class Route(RoutingCase):
         ]:
             with self.subTest(line):
                 self.refused("run route " + line, phrase)
-        self.refused("run route debruijn:22 --fail-nodes 0", status=3)
+        self.refused("run route debruijn:22 --fail-nodes 0", "debruijn:22 with faults", status=3)
 
 
 class Traffic(RoutingCase):

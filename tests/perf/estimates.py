@@ -20,7 +20,8 @@ MOST_SECONDS, MOST_BYTES = 6, 4e9
 LEAST_OVER_IDLE = 2
 
 OPTIONS = ("", "", "--engine reference", "--jitter 2", "--ports one", "--link-loads",
-           "--placement cyclic", "--transport p2p", "--fail-links random:2", "--on {}")
+           "--placement cyclic", "--transport p2p", "--fail-links random:2", "--on {}",
+           "--fail-nodes random:50", "--inter-delay 20", "--wire-delay log")
 
 
 def topology(draw, bits):
@@ -30,7 +31,8 @@ def topology(draw, bits):
         f"hypercube:{bits}", f"debruijn:{bits}", f"shuffle-exchange:{bits}",
         f"torus:{side}x{side}", f"mesh:{edge}x{edge}x{edge}", f"ccc:{max(3, bits - 3)}",
         f"butterfly:{max(1, bits - 3)}", f"mot:{2 ** max(1, bits // 2 - 1)}",
-        f"random-regular:{2 ** min(bits, 13)}x6", f"complete:{2 ** min(bits, 9)}"])
+        f"random-regular:{2 ** min(bits, 13)}x6", f"complete:{2 ** min(bits, 9)}",
+        f"bsn:hypercube:{max(1, bits // 2)}"])
 
 
 def routing(draw, *patterns):

@@ -3,12 +3,13 @@
  */
 #include "algorithms/collectives/scatter.h"
 
+#include <math.h>
+
 #include "algorithms/collectives/cube.h"
 #include "analysis/collective_bounds.h"
 #include "base/bits.h"
 #include "engine/footprint.h"
 #include "engine/run.h"
-#include <math.h>
 
 enum { PATHS_MOST_EDGES = 1 << 20, PATHS_MOST_HOPS = 1 << 24, MOST_ATTEMPTS = 32 };
 

@@ -237,6 +237,7 @@ static double mean_route(const hop_topology *topology)
 
 static void expect_memory(hop_run *run, const pram_rules *rules)
 {
+    enum { WRITE_WORDS = 3 }; /* header, address and value */
     const hop_topology *const topology = rules->topology;
     const double processors = (double)rules->shape.processors, links = 2 * (double)topology->edges;
     if (!pram_allows_concurrent(rules->shape.model, READING)) {
@@ -249,8 +250,9 @@ static void expect_memory(hop_run *run, const pram_rules *rules)
     const double entries = fmin(processors * mean_route(topology), processors + distinct);
     const double cells_each = fmin(entries, distinct) / (double)topology->nodes;
     hop_run_expect_memory(run, combiners_bytes(topology, entries, cells_each), 0);
-    expect_phase(run, (phase_size){moving, packets - moving / 2, .words = 1 + 2});
-    routes_expect(run, UNCOUNTED_PACKETS);
+    expect_phase(
+        run, (phase_size){.moving = moving, .queued = packets - moving / 2, .words = WRITE_WORDS});
+    routes_expect_any(&run->network);
 }
 
 static hop_status report(const pram_machine *machine)

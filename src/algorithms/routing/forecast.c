@@ -52,8 +52,9 @@ static double pour(const fluid *self)
     return squares;
 }
 
-/* The load that a packet meets on a pooled link shows in how often two routes share one. Chance
- * is taken off, and the load is at least the mean of all links. */
+/* The load that a packet meets on a pooled link shows in how often two routes share one: it is the
+ * ordered pairs of streams on the same link, over the streams. Two deviations of that count are
+ * taken off for chance, and the load is at least the mean of all links. */
 static void load_pool(fluid *self, double squares)
 {
     double streams = 0, meetings = -squares;
@@ -131,9 +132,15 @@ hop_status forecast_traffic(hop_run *run, const dispatcher *chosen, const demand
     const model *const variants = run_model(run);
     const double offered = load * (double)wanted->senders, packets = offered * steps;
     const double hops = fmin(fmax(packets / PACKETS_FOR_A_HOP, LEAST_HOPS), MOST_HOPS);
+    const double links = 2 * (double)topology->edges, nodes = (double)topology->nodes;
+    const double room = chosen->program.queue_limit * links;
+    if (!route_sample_possible(topology)) {
+        const double moving = fmin(links, packets);
+        *size = (phase_size){.moving = moving, .queued = fmin(room, packets - moving)};
+        return HOP_OK;
+    }
     route_sample sample;
     HOP_TRY(route_sample_take(run, wanted, chosen->extras->shape, (size_t)hops, &sample));
-    const double links = 2 * (double)topology->edges, nodes = (double)topology->nodes;
     fluid self = {&sample,
                   hop_alloc(scope, sample.links, sizeof *self.links),
                   .stream = offered / fmax((double)sample.routes, 1),
@@ -143,10 +150,13 @@ hop_status forecast_traffic(hop_run *run, const dispatcher *chosen, const demand
     if (!self.links)
         return HOP_NO_RESOURCE;
     settle(&self);
-    *size = size_of(&self, steps, chosen->program.queue_limit * links / fmax(self.all_links, 1));
+    *size = size_of(&self, steps, room / fmax(self.all_links, 1));
     FREE_ALL(scope, self.links, sample.hops.items);
     size->moving = fmin(size->moving, packets);
-    const double still_on_links = size->moving * (double)variants->jitter / 2;
+    const double mean_delay =
+        (double)sample.delays / fmax((double)(sample.hops.count - sample.routes), 1);
+    size->timers = fmin(size->moving * mean_delay, packets - size->moving);
+    const double still_on_links = size->timers + size->moving * (double)variants->jitter / 2;
     size->queued = fmin(size->queued + still_on_links, packets - size->moving);
     return HOP_OK;
 }

@@ -115,11 +115,12 @@ static hop_status busiest_sink(hop_run *run, const vector *arrivals, hop_time *s
     return HOP_OK;
 }
 
-/* A family with a rule searches little, in memory that the engine has freed. */
+/* A family with a rule searches little, in memory that the engine has freed. One with detours
+ * searches only where routes take far more. */
 void batch_plan_lower_bound(hop_run *run)
 {
     const hop_topology *const topology = hop_run_topology(run);
-    if (!topology->family->route && ruler_needs_tables(run, SHORTEST_PATHS))
+    if (!topology->family->route && !detours_apply(topology))
         hop_run_expect_memory(run, 0, adjacency_bytes(topology));
 }
 

@@ -10,7 +10,6 @@
 #include "base/csv.h"
 #include "engine/input.h"
 #include "engine/output.h"
-#include "engine/routes.h"
 #include "engine/run.h"
 #include "topology/names.h"
 
@@ -79,9 +78,12 @@ static void expect_memory(hop_run *run, const route_run *self)
     const double moving = fmin(packets, 2 * (double)topology->edges);
     const bool one_step = extras->single_hop || topology_is_complete(topology);
     routed_expect_memory(run, &self->dispatcher.program,
-                         (phase_size){moving, packets - moving,
-                                      .never_waiting = extras->never_waits, .one_step = one_step});
-    routes_expect(run, packets);
+                         (phase_size){.moving = moving,
+                                      .queued = packets - moving,
+                                      .never_waiting = extras->never_waits,
+                                      .one_step = one_step});
+    dispatcher_expect_routes(run, &self->dispatcher, packets,
+                             !self->input && self->wanted.pattern->has_target);
 }
 
 static hop_status route_plan(hop_run *run, void *data)

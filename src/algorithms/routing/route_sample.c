@@ -10,6 +10,11 @@
  * that is asked for. */
 enum { SEARCH_WORK = 64, SILENT_NODES = 4 };
 
+enum { MOST_SEARCHED_EDGES = 1 << 22 };
+
+/* Faults that take a smaller share of the edges change few routes. */
+#define FEW_FAULTS 0.02
+
 /* Where a link has its number: open addressing by a hash, which is taken to be unique. */
 typedef struct link_entry {
     uint32_t key, number; /* the number is one too high, so that 0 is free */
@@ -17,9 +22,9 @@ typedef struct link_entry {
 
 typedef struct walker {
     hop_scope *scope;
-    const hop_topology *topology; /* without its faults */
+    const hop_topology *topology; /* the run's own, or the intact one */
     route_shape shape;
-    bool one_port;
+    const model *variants;
     hop_stream stream;
     adjacency graph; /* these two only without a rule */
     pair_search search;
@@ -31,7 +36,7 @@ typedef struct walker {
 
 static uint32_t link_number(const walker *self, hop_id node, hop_port port)
 {
-    const uint64_t hash = hop_hash(node, self->one_port ? 0 : port);
+    const uint64_t hash = hop_hash(node, self->variants->one_port ? 0 : port);
     const uint32_t key = (uint32_t)(hash >> 32);
     size_t place = (uint32_t)hash % self->entry_count;
     while (self->entries[place].number && self->entries[place].key != key)
@@ -76,26 +81,31 @@ static hop_status walk(walker *self, hop_id at, hop_id to)
             break;
         HOP_TRY(vector_append(self->scope, hops, &(uint32_t){link_number(self, at, port)},
                               sizeof(uint32_t)));
+        self->sample->delays += model_delay(self->variants, self->topology, at, port) - 1;
         at = topology_neighbor(self->topology, at, port);
     }
     self->searched += self->search.source.work + self->search.target.work;
     return HOP_OK;
 }
 
+static hop_id walked_id(const walker *self, const demand *wanted, hop_id node)
+{
+    return self->topology->intact ? node : topology_intact_id(wanted->ends.topology, node);
+}
+
 static hop_status add_route(walker *self, const demand *wanted, hop_id node, uint64_t round)
 {
-    const hop_topology *const faulty = wanted->ends.topology;
     const hop_id source = demand_source(wanted, node);
     if (source == HOP_NO_NODE)
         return HOP_OK;
     const hop_id to = demand_destination(wanted, source, wanted->pattern->permutes ? 0 : round);
     if (to != HOP_NO_NODE) {
-        const hop_id from = topology_intact_id(faulty, node);
+        const hop_id from = walked_id(self, wanted, node);
         const hop_id stop = self->shape == BY_A_RANDOM_NODE
                                 ? hop_random_below(self->stream, node, round, self->topology->nodes)
                                 : from;
         HOP_TRY(walk(self, from, stop));
-        HOP_TRY(walk(self, stop, topology_intact_id(faulty, to)));
+        HOP_TRY(walk(self, stop, walked_id(self, wanted, to)));
     }
     self->sample->routes++;
     return vector_append(self->scope, &self->sample->hops, &(uint32_t){END_OF_ROUTE},
@@ -117,16 +127,30 @@ static hop_status add_routes(walker *self, const demand *wanted, size_t hops)
     return HOP_OK;
 }
 
+bool route_sample_possible(const hop_topology *topology)
+{
+    const hop_topology *const intact = topology->intact ? topology->intact : topology;
+    return intact->family->route || intact->edges <= MOST_SEARCHED_EDGES;
+}
+
+static const hop_topology *topology_to_walk(const endpoints *ends)
+{
+    const bool few_faults =
+        (double)ends->topology->edges >= (1 - FEW_FAULTS) * (double)ends->intact->edges;
+    return few_faults || ends->topology->edges > MOST_SEARCHED_EDGES ? ends->intact
+                                                                     : ends->topology;
+}
+
 hop_status route_sample_take(hop_run *run, const demand *wanted, route_shape shape, size_t hops,
                              route_sample *sample)
 {
     hop_scope *const scope = hop_run_scope(run);
-    const hop_topology *const topology = wanted->ends.intact;
+    const hop_topology *const topology = topology_to_walk(&wanted->ends);
     *sample = (route_sample){.same_routes = wanted->pattern->permutes && shape == ALONG_THE_RULE};
     walker self = {scope,
                    topology,
                    shape,
-                   run_model(run)->one_port,
+                   run_model(run),
                    hop_stream_for(0, "route sample"),
                    .most_hops = hops + hops / 2,
                    .sample = sample};

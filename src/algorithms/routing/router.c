@@ -6,6 +6,7 @@
 
 #include "base/suggest.h"
 #include "descriptors.h"
+#include "engine/routes.h"
 #include "engine/run.h"
 
 #define DECLARE(name) extern const hop_router name;
@@ -74,6 +75,13 @@ hop_status dispatcher_plan(hop_run *run, dispatcher *self)
     self->ends = self->extras->endpoints ? self->extras->endpoints(topology)
                                          : endpoints_at_terminals(topology);
     return plan_queues(run, self);
+}
+
+void dispatcher_expect_routes(hop_run *run, const dispatcher *self, double packets, bool one_target)
+{
+    routes_expect(run, packets, one_target ? 1 : packets);
+    if (self->extras->shape == BY_A_RANDOM_NODE)
+        routes_expect(run, packets, packets);
 }
 
 hop_status dispatcher_setup(hop_run *run, dispatcher *self, const hop_parcel *parcels, size_t count)

@@ -52,6 +52,10 @@ hop_status dispatcher_plan(hop_run *run, dispatcher *self);
 hop_status dispatcher_setup(hop_run *run, dispatcher *self, const hop_parcel *parcels,
                             size_t count);
 
+/* For the `plan` stage: declares the routes that so many packets will ask for. */
+void dispatcher_expect_routes(hop_run *run, const dispatcher *self, double packets,
+                              bool one_target);
+
 /* Refuses any other topology than an intact member of this family. */
 hop_status router_require_family(hop_run *run, const char *router, const char *family);
 

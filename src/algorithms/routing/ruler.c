@@ -9,13 +9,16 @@
 
 enum { NO_PATH = UINT16_MAX, MOST_TABLE_NODES = UINT16_MAX, MOST_TABLE_EDGES = 1 << 20 };
 
+static bool family_measures(const hop_topology *topology, ruler_kind kind)
+{
+    if (kind == SHORTEST_PATHS && topology->extras->distance)
+        return true;
+    return topology->family->route && (kind == ALONG_ROUTES || topology->extras->shortest_routes);
+}
+
 bool ruler_needs_tables(hop_run *run, ruler_kind kind)
 {
-    const hop_topology *const topology = hop_run_topology(run);
-    if (routes_detours(run) || (kind == SHORTEST_PATHS && topology->extras->distance))
-        return false;
-    return !topology->family->route ||
-           (kind == SHORTEST_PATHS && !topology->extras->shortest_routes);
+    return !family_measures(hop_run_topology(run), kind) && !routes_detours(&run->network);
 }
 
 /* The ranks that hold a node's row: its own, and those of its neighbours. */
@@ -31,16 +34,22 @@ static double copies_of_a_row(const hop_run *run)
 hop_status ruler_plan(hop_run *run, ruler_kind kind, const char *who)
 {
     const hop_topology *const topology = hop_run_topology(run);
-    if (!ruler_needs_tables(run, kind))
+    if (family_measures(topology, kind))
         return HOP_OK;
-    if (topology->nodes > MOST_TABLE_NODES || topology->edges > MOST_TABLE_EDGES)
+    if (topology->nodes > MOST_TABLE_NODES || topology->edges > MOST_TABLE_EDGES) {
+        if (routes_claim_detours(run, INFINITY))
+            return HOP_OK;
         return hop_fail(hop_run_scope(run), HOP_NO_RESOURCE,
                         "%s needs a table of all distances in %s, and that is limited to %d nodes "
                         "and %d edges",
                         who, topology->spec, MOST_TABLE_NODES, MOST_TABLE_EDGES);
+    }
     const double nodes = (double)topology->nodes;
-    hop_run_expect_memory(run, copies_of_a_row(run) * nodes * nodes * sizeof(uint16_t),
-                          adjacency_bytes(topology));
+    const double bytes = copies_of_a_row(run) * nodes * nodes * sizeof(uint16_t);
+    /* Without a formula, detours walk a route for each distance, which a table far outruns. */
+    const bool by_formula = topology->intact && topology->intact->extras->distance;
+    if (!by_formula || !routes_claim_detours(run, bytes / run_placement(run)->ranks))
+        hop_run_expect_memory(run, bytes, adjacency_bytes(topology));
     return HOP_OK;
 }
 
@@ -60,7 +69,7 @@ static hop_status add_row(hop_scope *scope, search *bfs, uint32_t from, ruler *s
 hop_status ruler_setup(hop_run *run, ruler_kind kind, ruler *self)
 {
     hop_scope *const scope = hop_run_scope(run);
-    *self = (ruler){.topology = hop_run_topology(run), .detours = routes_detours(run)};
+    *self = (ruler){.topology = hop_run_topology(run), .detours = routes_detours(&run->network)};
     if (!ruler_needs_tables(run, kind))
         return HOP_OK;
     adjacency graph;

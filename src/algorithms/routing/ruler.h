@@ -19,7 +19,7 @@ typedef struct ruler {
     uint16_t **rows; /* for each node, or NULL where no tables are needed */
 } ruler;
 
-/* If not, ruler_setup takes no time, and the ruler measures from any node. */
+/* After the plan. If not, ruler_setup takes no time, and the ruler measures from any node. */
 bool ruler_needs_tables(hop_run *run, ruler_kind kind);
 
 /* For the stages of these names. `who` needs the ruler: "--router adaptive". Not collective. */

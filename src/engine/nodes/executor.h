@@ -27,7 +27,8 @@ enum { ADDRESS_SOURCE, ADDRESS_TO, ADDRESS_PRIORITY };
 /* Timers travel through the inbox too, with their tag in the body, and sort after arrivals. */
 #define TIMER_PORT (HOP_NO_PORT - 1)
 
-/* The packets of one step, chained by node. A packet is known by the word at which it ends. */
+/* The packets of one step, chained by node. A packet is known by the word at which it ends, and a
+ * timer by that at which a packet would. */
 typedef struct inbox {
     vector words;
     uint32_t *latest; /* for each node its last packet, or 0 */

@@ -231,28 +231,29 @@ static unsigned walk_length(unsigned from, unsigned to, unsigned top, unsigned b
 /* Bit b has a level in each half, D-1-b and D+b. Rows that hold both the highest and the lowest
  * wrong bit's level in one half hold all the others, and rows that span the middle hold them too,
  * so one half always suffices. */
-static unsigned benes_distance(const cube *self, hop_id at, hop_id to)
+static uint64_t benes_distance(const void *data, hop_id at, hop_id to)
 {
+    const cube *const self = data;
     const unsigned row = cube_row(self, at), goal = cube_row(self, to), middle = self->bits;
     const hop_id wrong = cube_column(self, at ^ to);
     if (!wrong)
         return walk_length(row, goal, row, row);
     const unsigned near = lowest_bit(wrong), far = floor_log2(wrong) + 1;
-    return (unsigned)min_u64(walk_length(row, goal, middle - far, middle - near),
-                             walk_length(row, goal, middle + near, middle + far));
+    return min_u64(walk_length(row, goal, middle - far, middle - near),
+                   walk_length(row, goal, middle + near, middle + far));
 }
 
 static hop_port benes_route(const void *data, hop_id at, hop_id to)
 {
     const cube *const self = data;
     hop_port ports[2];
-    unsigned distances[2];
+    uint64_t distances[2];
     for (unsigned up = 0; up < 2; up++) {
         const unsigned level = level_of(self, at, up * UP);
         const bool exists = level < 2 * self->bits;
         ports[up] = up * UP | (exists && (at ^ to) & benes_bit(self, level));
         distances[up] =
-            exists ? benes_distance(self, benes_neighbor(self, at, ports[up]), to) : ~0U;
+            exists ? benes_distance(self, benes_neighbor(self, at, ports[up]), to) : HOP_UNKNOWN;
     }
     return ports[distances[1] < distances[0]];
 }
@@ -270,6 +271,7 @@ static const hop_family_extras benes_extras = {
     .connected = true,
     .shortest_routes = true,
     .formulas = benes_measures,
+    .distance = benes_distance,
     .period = cube_width,
 };
 
