@@ -18,7 +18,8 @@ enum { ROUNDS = 10 }; /* in which the shares that pass settle */
 
 typedef struct link_flow {
     float offered, passing; /* in streams, and as a share */
-    bool pooled;
+    float narrowed;         /* those streams, each times the overloaded links that it has passed */
+    bool pooled, overloaded;
 } link_flow;
 
 typedef struct fluid {
@@ -29,6 +30,7 @@ typedef struct fluid {
     double all_links; /* of the network */
     struct {
         double offered, load, passing; /* on all its links, on one, and as a share */
+        double narrows;                /* the mean of the overloaded links before one of its own */
     } pool;
 } fluid;
 
@@ -36,16 +38,19 @@ typedef struct fluid {
 static double pour(const fluid *self)
 {
     const uint32_t *const hops = self->sample->hops.items;
-    double squares = 0, left = 1;
+    double squares = 0, left = 1, narrows = 0;
     for (uint32_t link = 0; link < self->sample->links; link++)
-        self->links[link].offered = 0;
+        self->links[link].offered = self->links[link].narrowed = 0;
     for (size_t i = 0; i < self->sample->hops.count; i++) {
         if (hops[i] == END_OF_ROUTE) {
             left = 1;
+            narrows = 0;
             continue;
         }
         link_flow *const link = &self->links[hops[i]];
         link->offered += (float)left;
+        link->narrowed += (float)(left * narrows);
+        narrows += link->overloaded;
         squares += link->pooled ? left * left : 0;
         left *= link->pooled ? self->pool.passing : link->passing;
     }
@@ -57,12 +62,15 @@ static double pour(const fluid *self)
  * taken off for chance, and the load is at least the mean of all links. */
 static void load_pool(fluid *self, double squares)
 {
-    double streams = 0, meetings = -squares;
-    for (uint32_t link = 0; link < self->sample->links; link++) {
-        const double offered = self->links[link].pooled ? self->links[link].offered : 0;
-        streams += offered;
-        meetings += offered * offered;
+    double streams = 0, narrowed = 0, meetings = -squares;
+    for (const link_flow *link = self->links; link < self->links + self->sample->links; link++) {
+        if (!link->pooled)
+            continue;
+        streams += link->offered;
+        narrowed += link->narrowed;
+        meetings += (double)link->offered * link->offered;
     }
+    self->pool.narrows = streams > 0 ? narrowed / streams : 0;
     const double sure_meetings = fmax(0, meetings - 2 * sqrt(fmax(meetings, 0)));
     self->pool.offered = self->stream * streams;
     self->pool.load = streams > 0 ? fmax(self->pool.offered / self->all_links,
@@ -70,23 +78,34 @@ static void load_pool(fluid *self, double squares)
                                   : 0;
 }
 
-/* Halfway, since a link that passes less relieves the next. */
-static double settled(double passing, double load)
+static double load_of(const fluid *self, const link_flow *link)
 {
-    return sqrt(passing / fmax(load, 1));
+    return link->pooled ? self->pool.load : self->stream * link->offered;
 }
 
-/* Returns whether any link is overloaded. */
-static bool throttle(fluid *self)
+/* Returns whether any is. A link that has held something back stays so. */
+static bool mark_overloaded(const fluid *self)
 {
-    bool overloaded = self->pool.load > 1;
-    self->pool.passing = settled(self->pool.passing, self->pool.load);
-    for (link_flow *link = self->links; link < self->links + self->sample->links; link++) {
-        const double load = link->pooled ? 0 : self->stream * link->offered;
-        link->passing = (float)settled(link->passing, load);
-        overloaded |= load > 1;
-    }
-    return overloaded;
+    bool any = false;
+    for (link_flow *link = self->links; link < self->links + self->sample->links; link++)
+        any |= link->overloaded |= load_of(self, link) > 1;
+    return any;
+}
+
+/* The overloaded links before this one relieve it in the same round, so each takes only its part of
+ * the correction. With more, the shares on long routes would swing for ever. */
+static double settled(double passing, double load, double narrows)
+{
+    return fmin(1, passing / pow(passing * load, 1 / (1 + narrows)));
+}
+
+static void throttle(fluid *self)
+{
+    self->pool.passing = settled(self->pool.passing, self->pool.load, self->pool.narrows);
+    for (link_flow *link = self->links; link < self->links + self->sample->links; link++)
+        if (link->overloaded && !link->pooled && link->offered > 0)
+            link->passing =
+                (float)settled(link->passing, load_of(self, link), link->narrowed / link->offered);
 }
 
 static void settle(fluid *self)
@@ -100,8 +119,14 @@ static void settle(fluid *self)
     for (uint32_t link = 0; link < sample->links; link++)
         self->links[link].pooled = !sample->complete && self->links[link].offered < enough;
     load_pool(self, pour(self));
-    for (unsigned round = 0; round < ROUNDS && throttle(self); round++)
+    if (!mark_overloaded(self))
+        return;
+    load_pool(self, pour(self));
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        throttle(self);
+        mark_overloaded(self);
         load_pool(self, pour(self));
+    }
 }
 
 /* What does not pass, and the mean of an M/D/1 queue, for which the time may be too short. */
