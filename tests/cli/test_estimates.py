@@ -23,6 +23,7 @@ class Estimates(Case):
                      "bitonic-sort hypercube:8 --keys-per-node 8192 --jitter 2",
                      "broadcast complete:64 --words 32768 --ports one",
                      "scatter hypercube:3 --words 500000",
+                     "route hypercube:6 --packets-per-node 20000 --fail-nodes random:25",
                      "traffic ccc:9 --load 0.8 --warmup-steps 100 --measure-steps 400",
                      "route butterfly:13 --fail-links random:300 --pattern hotspot",
                      *(f"traffic {case} --warmup-steps 10 --measure-steps 40" for case in (

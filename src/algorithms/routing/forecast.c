@@ -155,7 +155,8 @@ hop_status forecast_traffic(hop_run *run, const dispatcher *chosen, const demand
     hop_scope *const scope = hop_run_scope(run);
     const hop_topology *const topology = hop_run_topology(run);
     const model *const variants = run_model(run);
-    const double offered = load * (double)wanted->senders, packets = offered * steps;
+    const double offered = load * demand_live_senders(wanted);
+    const double packets = load * demand_live_pairs(wanted) * steps;
     const double hops = fmin(fmax(packets / PACKETS_FOR_A_HOP, LEAST_HOPS), MOST_HOPS);
     const double links = 2 * (double)topology->edges, nodes = (double)topology->nodes;
     const double room = chosen->program.queue_limit * links;

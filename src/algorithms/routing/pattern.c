@@ -69,6 +69,22 @@ hop_status demand_from_options(hop_run *run, endpoints ends, demand *wanted)
     return read_target(run, wanted);
 }
 
+static double surviving_share(const endpoints *ends)
+{
+    return (double)ends->topology->nodes / (double)ends->intact->nodes;
+}
+
+double demand_live_senders(const demand *wanted)
+{
+    return (double)wanted->senders * surviving_share(&wanted->ends);
+}
+
+double demand_live_pairs(const demand *wanted)
+{
+    return demand_live_senders(wanted) *
+           (wanted->pattern->has_target ? 1 : surviving_share(&wanted->ends));
+}
+
 hop_id demand_source(const demand *wanted, hop_id node)
 {
     const endpoints *const ends = &wanted->ends;

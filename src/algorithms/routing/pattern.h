@@ -43,6 +43,10 @@ extern const traffic_pattern *const builtin_patterns[];
 /* Reads those options, and refuses a pattern that does not fit. */
 hop_status demand_from_options(hop_run *run, endpoints ends, demand *wanted);
 
+/* For estimates: about how many senders faults leave, and how many of those their destination. */
+double demand_live_senders(const demand *wanted);
+double demand_live_pairs(const demand *wanted);
+
 /* Which source a node is; HOP_NO_NODE if it sends nothing. */
 hop_id demand_source(const demand *wanted, hop_id node);
 

@@ -66,11 +66,12 @@ static hop_status expect_memory(hop_run *run, const traffic_run *self)
     const double steps = (double)(2 * self->warmup + self->measured);
     phase_size size;
     HOP_TRY(forecast_traffic(run, &self->dispatcher, &self->wanted, load, steps, &size));
-    size.timers += (double)self->wanted.senders;
+    size.timers += demand_live_senders(&self->wanted);
     routed_expect_memory(run, &self->dispatcher.program, size);
     hop_run_expect_memory(run, (double)hop_run_topology(run)->nodes * sizeof(sender), 0);
     ledger_plan(run);
-    dispatcher_expect_routes(run, &self->dispatcher, (double)self->wanted.senders * load * steps,
+    dispatcher_expect_routes(run, &self->dispatcher,
+                             demand_live_pairs(&self->wanted) * load * steps,
                              self->wanted.pattern->has_target);
     return HOP_OK;
 }
