@@ -30,6 +30,7 @@ struct routes {
     bool tried_detours, claimed_detours;
     detours_cost trial;
     detours *detours;
+    double spared_divided, spared_replicated; /* bytes that the run needs without detours */
     adjacency graph;
     pair_search search;
     uint64_t searches; /* so far */
@@ -118,10 +119,26 @@ bool routes_claim_detours(hop_run *run, double most_bytes)
            nodes * self->trial.work <= MOST_WORK && nodes * self->trial.bytes <= most_bytes;
 }
 
+void routes_expect_unless_detours(hop_run *run, double divided_bytes, double replicated_bytes)
+{
+    struct routes *const self = routes_of(&run->network);
+    if (!self) {
+        hop_run_expect_memory(run, divided_bytes, replicated_bytes);
+        return;
+    }
+    self->spared_divided += divided_bytes;
+    self->spared_replicated += replicated_bytes;
+}
+
+static bool uses_detours(const struct routes *self)
+{
+    return self->claimed_detours || self->source == BY_DETOURS;
+}
+
 detours *routes_detours(network *net)
 {
     struct routes *const self = net->routes;
-    if (self && !self->detours && (self->claimed_detours || self->source == BY_DETOURS))
+    if (self && !self->detours && uses_detours(self))
         self->detours = detours_open(net->scope, net->topology);
     return self ? self->detours : NULL;
 }
@@ -168,8 +185,10 @@ hop_status routes_plan(hop_run *run, network *net)
         return net->scope->status;
     HOP_TRY(choose_source(net, self));
     const double graph = adjacency_bytes(topology), nodes = (double)topology->nodes;
-    if (self->claimed_detours || self->source == BY_DETOURS)
+    if (uses_detours(self))
         hop_run_expect_memory(run, 0, cost_of_lists(net, self).bytes);
+    else
+        hop_run_expect_memory(run, self->spared_divided, self->spared_replicated);
     if (self->source == BY_TABLES)
         hop_run_expect_memory(run, route_tables_bytes(topology) + graph, 0);
     if (self->source == BY_SEARCHES)

@@ -18,6 +18,9 @@ void routes_expect_any(network *net);
  * lists take a rank at most so many bytes, and no long time. */
 bool routes_claim_detours(hop_run *run, double most_bytes);
 
+/* And as hop_run_expect_memory, for what the run will not need if routes_detours serves. */
+void routes_expect_unless_detours(hop_run *run, double divided_bytes, double replicated_bytes);
+
 /* After that stage: chooses the way for the run's own network or its host, if anything is
  * expected there, and declares the memory. */
 hop_status routes_plan(hop_run *run, network *net);

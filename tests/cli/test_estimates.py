@@ -25,6 +25,8 @@ class Estimates(Case):
                      "scatter hypercube:3 --words 500000",
                      "route hypercube:6 --packets-per-node 20000 --fail-nodes random:25",
                      "traffic ccc:9 --load 0.8 --warmup-steps 100 --measure-steps 400",
+                     "route mot:64 --fail-links random:2 --router adaptive",
+                     "route mot:64 --fail-links random:2 --router adaptive --fraction 0.1",
                      "route butterfly:13 --fail-links random:300 --pattern hotspot",
                      *(f"traffic {case} --warmup-steps 10 --measure-steps 40" for case in (
                          "hypercube:13 --load 0.3 --router valiant",

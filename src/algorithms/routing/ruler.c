@@ -46,10 +46,11 @@ hop_status ruler_plan(hop_run *run, ruler_kind kind, const char *who)
     }
     const double nodes = (double)topology->nodes;
     const double bytes = copies_of_a_row(run) * nodes * nodes * sizeof(uint16_t);
-    /* Without a formula, detours walk a route for each distance, which a table far outruns. */
-    const bool by_formula = topology->intact && topology->intact->extras->distance;
-    if (!by_formula || !routes_claim_detours(run, bytes / run_placement(run)->ranks))
-        hop_run_expect_memory(run, bytes, adjacency_bytes(topology));
+    /* Without a formula, detours walk a route for each distance, which a table far outruns. Then
+     * they serve only if the packets are so few that the routes take them anyway. */
+    if (topology->intact && topology->intact->extras->distance)
+        routes_claim_detours(run, bytes / run_placement(run)->ranks);
+    routes_expect_unless_detours(run, bytes, adjacency_bytes(topology));
     return HOP_OK;
 }
 
