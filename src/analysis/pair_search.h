@@ -21,6 +21,9 @@ typedef struct pair_search {
 
 enum { PAIR_SEARCH_BYTES_PER_NODE = 5 * sizeof(uint32_t) };
 
+/* A plan must not allocate much, so it tries no searches on a larger graph. */
+enum { PAIR_SEARCH_MOST_PLANNED_EDGES = 1 << 22 };
+
 typedef struct shortest_path {
     uint32_t length; /* UNREACHED if there is none */
     hop_port port;   /* the source's lowest on any such path; HOP_NO_PORT without one */

@@ -12,9 +12,6 @@
 /* About how many plain searches the tables make in the time of one. */
 enum { TABLE_SPEEDUP = 4 };
 
-/* A plan must not allocate much, so it tries no searches on a larger graph. */
-enum { MOST_TRIED_EDGES = 1 << 22 };
-
 /* Taken for each node, where an algorithm does not count the packets that it will route. */
 enum { USUAL_PACKETS = 64 };
 
@@ -167,7 +164,7 @@ static hop_status choose_source(network *net, struct routes *self)
         self->source = BY_DETOURS;
     } else if (!self->uncounted && too_long) {
         self->source = BY_SEARCHES;
-    } else if (!self->uncounted && topology->edges <= MOST_TRIED_EDGES) {
+    } else if (!self->uncounted && topology->edges <= PAIR_SEARCH_MOST_PLANNED_EDGES) {
         HOP_TRY(open_search(net, self));
         if (self->packets * search_work(self) < tables)
             self->source = BY_SEARCHES;

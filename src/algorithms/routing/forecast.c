@@ -142,7 +142,7 @@ static phase_size size_of(const fluid *self, double steps, double limit)
     phase_size size = {.moving = pooled * fmin(each, 1),
                        .queued = pooled * queue_length(each, self->pool.passing, steps, limit)};
     for (const link_flow *link = self->links; link < self->links + self->sample->links; link++) {
-        const double load = link->pooled ? 0 : self->stream * link->offered;
+        const double load = link->pooled ? 0 : load_of(self, link);
         size.moving += fmin(load, 1);
         size.queued += queue_length(load, link->passing, steps, limit);
     }
@@ -160,7 +160,7 @@ hop_status forecast_traffic(hop_run *run, const dispatcher *chosen, const demand
     const double hops = fmin(fmax(packets / PACKETS_FOR_A_HOP, LEAST_HOPS), MOST_HOPS);
     const double links = 2 * (double)topology->edges, nodes = (double)topology->nodes;
     const double room = chosen->program.queue_limit * links;
-    if (!route_sample_possible(topology)) {
+    if (!route_sample_possible(&wanted->ends)) {
         const double moving = fmin(links, packets);
         *size = (phase_size){.moving = moving, .queued = fmin(room, packets - moving)};
         return HOP_OK;

@@ -10,8 +10,6 @@
  * that is asked for. */
 enum { SEARCH_WORK = 64, SILENT_NODES = 4 };
 
-enum { MOST_SEARCHED_EDGES = 1 << 22 };
-
 /* Faults that take a smaller share of the edges change few routes. */
 #define FEW_FAULTS 0.02
 
@@ -127,18 +125,17 @@ static hop_status add_routes(walker *self, const demand *wanted, size_t hops)
     return HOP_OK;
 }
 
-bool route_sample_possible(const hop_topology *topology)
+bool route_sample_possible(const endpoints *ends)
 {
-    const hop_topology *const intact = topology->intact ? topology->intact : topology;
-    return intact->family->route || intact->edges <= MOST_SEARCHED_EDGES;
+    return ends->intact->family->route || ends->intact->edges <= PAIR_SEARCH_MOST_PLANNED_EDGES;
 }
 
 static const hop_topology *topology_to_walk(const endpoints *ends)
 {
     const bool few_faults =
         (double)ends->topology->edges >= (1 - FEW_FAULTS) * (double)ends->intact->edges;
-    return few_faults || ends->topology->edges > MOST_SEARCHED_EDGES ? ends->intact
-                                                                     : ends->topology;
+    return few_faults || ends->topology->edges > PAIR_SEARCH_MOST_PLANNED_EDGES ? ends->intact
+                                                                                : ends->topology;
 }
 
 hop_status route_sample_take(hop_run *run, const demand *wanted, route_shape shape, size_t hops,

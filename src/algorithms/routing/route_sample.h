@@ -18,7 +18,7 @@ typedef struct route_sample {
 } route_sample;
 
 /* False for a graph without a rule that is too large for a plan to search. */
-bool route_sample_possible(const hop_topology *topology);
+bool route_sample_possible(const endpoints *ends);
 
 /* Takes about `hops` of them, or fewer where searches would take long. With one port, all links
  * that leave a node count as one. */
