@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/lines.h"
+#include "io/lines.h"
 #include "unit.h"
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)

@@ -4,8 +4,8 @@
 
 #include <hopstep/algorithm.h>
 
-#include "base/table.h"
 #include "base/vector.h"
+#include "io/table.h"
 
 typedef struct shared_table {
     const char *path;

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "analysis/bisection_proof.h"
-#include "analysis/cut.h"
-#include "analysis/partitioner.h"
-#include "analysis/search.h"
 #include "base/bits.h"
+#include "graph/cut.h"
+#include "graph/partitioner.h"
+#include "graph/search.h"
 
 enum { ALWAYS_EXACT_NODES = 32, QUICK_BUDGET = 1 << 22, QUICK_GROWTHS = 4, MOST_TRIALS = 128 };
 

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_BISECTION_H
 #define ANALYSIS_BISECTION_H
 
-#include "analysis/adjacency.h"
+#include "graph/adjacency.h"
 
 typedef struct bisection {
     uint64_t lower, upper; /* proved, and found; equal when the width is known */

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/search.h"
 #include "base/bits.h"
+#include "graph/search.h"
 
 typedef struct branching {
     uint64_t neighbors[BISECTION_SEARCH_MOST_NODES]; /* sets of nodes, as bits */

@@ -1,8 +1,8 @@
 #include "analysis/collective_bounds.h"
 
 #include "analysis/bisection.h"
-#include "analysis/search.h"
 #include "base/bits.h"
+#include "graph/search.h"
 
 enum { FUNNEL_WORK = 1 << 27, CUT_WORK = 1 << 25 }; /* in links scanned */
 

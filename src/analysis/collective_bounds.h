@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_COLLECTIVE_BOUNDS_H
 #define ANALYSIS_COLLECTIVE_BOUNDS_H
 
-#include "analysis/adjacency.h"
+#include "graph/adjacency.h"
 
 /* For scatter and gather: the values of the c nodes at distance j or more must all pass the
  * root's links, and the last of them has j-1 hops more. `order` has the root and then the other

@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_CONNECTIVITY_H
 #define ANALYSIS_CONNECTIVITY_H
 
-#include "analysis/effort.h"
-#include "analysis/flow.h"
+#include "graph/effort.h"
+#include "graph/flow.h"
 
 /* Not collective. The graph is connected; a complete one has the connectivity N-1. */
 hop_status connectivity_measure(hop_scope *scope, const adjacency *graph, disjointness kind,

@@ -2,9 +2,9 @@
 #ifndef ANALYSIS_DISTANCES_H
 #define ANALYSIS_DISTANCES_H
 
-#include "analysis/effort.h"
-#include "analysis/search.h"
-#include "analysis/wavefront.h"
+#include "graph/effort.h"
+#include "graph/search.h"
+#include "graph/wavefront.h"
 
 /* What the calls below need on each rank, beside the adjacency. */
 double distances_bytes(double nodes);

@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_FAULT_DIAMETER_H
 #define ANALYSIS_FAULT_DIAMETER_H
 
-#include "analysis/effort.h"
-#include "analysis/search.h"
+#include "graph/effort.h"
+#include "graph/search.h"
 
 /* Collective. No single node disconnects the graph. */
 hop_status fault_diameter_measure(const comm *ranks, const adjacency *graph, uint64_t budget,

@@ -7,13 +7,13 @@
 
 #include "analysis/bisection.h"
 #include "analysis/connectivity.h"
-#include "analysis/cut.h"
 #include "analysis/distances.h"
 #include "analysis/fault_diameter.h"
-#include "analysis/partitioner.h"
 #include "analysis/wide_diameter.h"
 #include "base/bits.h"
 #include "comm/memory.h"
+#include "graph/cut.h"
+#include "graph/partitioner.h"
 
 /* A measure on its way: bounds, and "formula" or "computed" for when they meet. */
 typedef struct finding {

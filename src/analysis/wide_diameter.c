@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-#include "analysis/flow.h"
-#include "analysis/search.h"
 #include "base/bits.h"
+#include "graph/flow.h"
+#include "graph/search.h"
 
 typedef struct backtracker {
     const adjacency *graph;

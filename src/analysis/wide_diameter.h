@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_WIDE_DIAMETER_H
 #define ANALYSIS_WIDE_DIAMETER_H
 
-#include "analysis/adjacency.h"
-#include "analysis/effort.h"
+#include "graph/adjacency.h"
+#include "graph/effort.h"
 
 enum { WIDE_DIAMETER_MOST_NODES = 4096 };
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 static hop_status add_file(hop_scope *scope, vector *files, named_file file)
 {

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 #include "base/bits.h"
-#include "base/file.h"
+#include "io/file.h"
 
 enum { WORDS_PER_CALL = 1 << 18 };
 

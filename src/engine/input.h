@@ -4,8 +4,8 @@
 
 #include <hopstep/algorithm.h>
 
-#include "base/table.h"
 #include "base/vector.h"
+#include "io/table.h"
 
 /* Rank 0 deals items out once it has this many. */
 enum { INPUT_BATCH = 1 << 16 };

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-#include "analysis/wavefront.h"
 #include "base/bits.h"
+#include "graph/wavefront.h"
 
 typedef source_set plane;
 

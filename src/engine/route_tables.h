@@ -3,8 +3,8 @@
 #ifndef ENGINE_ROUTE_TABLES_H
 #define ENGINE_ROUTE_TABLES_H
 
-#include "analysis/adjacency.h"
 #include "engine/network.h"
+#include "graph/adjacency.h"
 
 typedef struct route_tables route_tables;
 

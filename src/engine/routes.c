@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "analysis/pair_search.h"
 #include "engine/route_tables.h"
 #include "engine/run.h"
+#include "graph/pair_search.h"
 
 /* Work is counted in the links that a plain search scans. This many take a rank a minute or so. */
 #define MOST_WORK 0x1p34

@@ -6,8 +6,8 @@
 
 #include <hopstep/algorithm.h>
 
-#include "analysis/detours.h"
 #include "engine/network.h"
+#include "graph/detours.h"
 
 /* For the `plan` stage: notes that the run will route so many packets more, to at most so many
  * targets, or any number to all nodes. */

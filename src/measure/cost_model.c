@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/file.h"
-#include "base/lines.h"
+#include "io/file.h"
+#include "io/lines.h"
 
 #define FORMAT "hopstep-model"
 enum { FORMAT_VERSION = 1, MOST_FILE_BYTES = 1 << 20 };

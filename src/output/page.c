@@ -1,6 +1,6 @@
 #include "output/page.h"
 
-#include "base/xml.h"
+#include "io/xml.h"
 
 static const char style[] = {
 #include "assets/page.css.inc"

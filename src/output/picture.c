@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/xml.h"
+#include "io/xml.h"
 #include "topology/faults.h"
 #include "topology/names.h"
 

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "analysis/adjacency.h"
 #include "base/vector.h"
+#include "graph/adjacency.h"
 #include "output/layout.h"
 
 /* Arrays are indexed by the nodes and links of `graph`, and are NULL for what is not shown. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/csv.h"
+#include "io/csv.h"
 
 hop_status record_print_json(hop_scope *scope, FILE *out, const json_t *root)
 {

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/search.h"
 #include "base/bits.h"
 #include "comm/hosts.h"
 #include "comm/memory.h"
+#include "graph/search.h"
 #include "run/link_loads.h"
 #include "run/networks.h"
 #include "run/placing.h"

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/bits.h"
-#include "base/csv.h"
-#include "base/file.h"
+#include "io/csv.h"
+#include "io/file.h"
 #include "topology/names.h"
 
 enum { BATCH_LINKS = 1 << 18 }; /* that rank 0 holds at once */

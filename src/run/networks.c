@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/embedding.h"
-#include "analysis/search.h"
 #include "engine/nodes/carrier.h"
 #include "engine/routes.h"
 #include "engine/trace.h"
+#include "graph/embedding.h"
+#include "graph/search.h"
 #include "run/placing.h"
 
 network *physical_network(hop_run *run)

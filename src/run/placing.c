@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "analysis/partitioner.h"
-#include "analysis/tiles.h"
 #include "base/bits.h"
 #include "comm/memory.h"
+#include "graph/partitioner.h"
+#include "graph/tiles.h"
 
 /* Every rank holds the whole of a table, and METIS runs on one. */
 enum { MOST_TABLE_NODES = 1 << 22, MOST_BISECTED_EDGES = 1 << 22 };

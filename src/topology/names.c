@@ -8,11 +8,11 @@
 #include <strings.h>
 
 #include "base/bits.h"
-#include "base/csv.h"
 #include "base/number.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "base/vector.h"
+#include "io/csv.h"
 #include "topology/faults.h"
 
 enum { MOST_INDEXED = 1 << 16 }; /* nodes that are found by labels other than binary ones */

@@ -4,7 +4,7 @@
 #define TOPOLOGY_NAMES_H
 
 #include "base/record.h"
-#include "base/table.h"
+#include "io/table.h"
 #include "topology/topology.h"
 
 /* In a struct, so that a call can stand among printf's arguments. */

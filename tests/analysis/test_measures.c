@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/effort.h"
 #include "analysis/measures.h"
 #include "base/bits.h"
+#include "graph/effort.h"
 #include "unit.h"
 
 enum { OPEN = -1 }; /* a bisection width that is not known */

@@ -1,12 +1,12 @@
 /* The searches against brute force, on seeded random graphs. */
 #include "analysis/bisection_proof.h"
 #include "analysis/connectivity.h"
-#include "analysis/cut.h"
 #include "analysis/distances.h"
 #include "analysis/fault_diameter.h"
-#include "analysis/paths.h"
 #include "analysis/wide_diameter.h"
 #include "base/bits.h"
+#include "graph/cut.h"
+#include "graph/paths.h"
 #include "unit.h"
 
 enum { LARGEST = 11, GRAPHS = 400, FAR = 99 };

@@ -1,8 +1,8 @@
 /* Routes on graphs without a rule: tables and searches against one plain search for each target. */
-#include "analysis/pair_search.h"
 #include "base/bits.h"
 #include "engine/fixture.h"
 #include "engine/route_tables.h"
+#include "graph/pair_search.h"
 #include "scratch.h"
 
 static const char *const graphs[] = {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/table.h"
+#include "io/table.h"
 #include "topology/names.h"
 #include "topology/spec.h"
 

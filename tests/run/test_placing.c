@@ -6,11 +6,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analysis/partition.h"
-#include "analysis/partitioner.h"
 #include "base/bits.h"
 #include "comm/binding.h"
 #include "comm/memory.h"
+#include "graph/partition.h"
+#include "graph/partitioner.h"
 #include "run/driver.h"
 #include "run/placing.h"
 #include "unit.h"

@@ -1,5 +1,5 @@
 #include "base/bits.h"
-#include "base/file.h"
+#include "io/file.h"
 #include "scratch.h"
 #include "topology/formats/format.h"
 #include "topology/names.h"

@@ -5,9 +5,9 @@
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/shared_table.h"
 #include "base/bits.h"
-#include "base/csv.h"
 #include "engine/output.h"
 #include "engine/run.h"
+#include "io/csv.h"
 #include "topology/names.h"
 
 enum { MOST_INPUT_VALUES = 1 << 24 };

@@ -6,10 +6,10 @@
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/matrix.h"
 #include "base/bits.h"
-#include "base/csv.h"
 #include "base/number.h"
 #include "engine/output.h"
 #include "engine/run.h"
+#include "io/csv.h"
 
 typedef union entry {
     double real;

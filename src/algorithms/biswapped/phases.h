@@ -5,7 +5,7 @@
 
 #include <hopstep/node.h>
 
-#include "analysis/search.h"
+#include "graph/search.h"
 
 /* Node (part * M + group) * M + processor. Its swap link leads to (1 - part, processor, group). */
 typedef struct site {

@@ -8,10 +8,10 @@
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/biswapped/polynomial.h"
 #include "base/bits.h"
-#include "base/csv.h"
 #include "base/number.h"
 #include "engine/consensus.h"
 #include "engine/output.h"
+#include "io/csv.h"
 
 #define LEAST_CORRECTION 1e-12 /* relative to the root */
 

@@ -1,8 +1,8 @@
 /* Total exchange by shortest paths: in random order, each pair takes the one with the least sum
  * of load^4. */
 #include "algorithms/collectives/path_table.h"
-#include "analysis/search.h"
 #include "base/random.h"
+#include "graph/search.h"
 
 /* In links scanned. Once it is spent, the remaining pairs look only one hop ahead. */
 #define MOST_WORK (UINT64_C(1) << 29)

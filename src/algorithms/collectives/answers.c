@@ -4,9 +4,9 @@
 
 #include "algorithms/collectives/values.h"
 #include "base/bits.h"
-#include "base/csv.h"
 #include "engine/output.h"
 #include "engine/run.h"
+#include "io/csv.h"
 
 typedef struct checker {
     const collective *self;

@@ -4,10 +4,10 @@
 
 #include "algorithms/collectives/collective.h"
 #include "algorithms/collectives/tree.h"
-#include "analysis/weighted.h"
 #include "base/bits.h"
 #include "engine/footprint.h"
 #include "engine/run.h"
+#include "graph/weighted.h"
 
 enum { SHALLOW = 48 }; /* a diameter up to which trees are bushy */
 

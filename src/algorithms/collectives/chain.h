@@ -3,7 +3,7 @@
 #ifndef ALGORITHMS_COLLECTIVES_CHAIN_H
 #define ALGORITHMS_COLLECTIVES_CHAIN_H
 
-#include "analysis/adjacency.h"
+#include "graph/adjacency.h"
 
 typedef struct chain {
     uint32_t nodes;

@@ -5,7 +5,7 @@
 #define ALGORITHMS_COLLECTIVES_LANES_H
 
 #include "algorithms/collectives/collective.h"
-#include "analysis/adjacency.h"
+#include "graph/adjacency.h"
 
 /* Links share their lists: a lane may leave out a stretch, and may flip bits. */
 typedef struct lane {

@@ -3,7 +3,7 @@
 #define ALGORITHMS_COLLECTIVES_PATH_TABLE_H
 
 #include "algorithms/collectives/journeys.h"
-#include "analysis/adjacency.h"
+#include "graph/adjacency.h"
 
 typedef struct path {
     uint32_t first, length; /* in the table's arrays of hops */

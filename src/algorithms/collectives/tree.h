@@ -2,7 +2,7 @@
 #ifndef ALGORITHMS_COLLECTIVES_TREE_H
 #define ALGORITHMS_COLLECTIVES_TREE_H
 
-#include "analysis/search.h"
+#include "graph/search.h"
 #include "topology/names.h"
 
 /* Arrays are by node. A node that is not in the tree has the depth UNREACHED. */

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "algorithms/mutex/quorums.h"
-#include "analysis/search.h"
 #include "base/bits.h"
 #include "engine/run.h"
+#include "graph/search.h"
 
 enum { MOST_TABLED_NODES = 4096 };
 #define MOST_WORK 0x1p29

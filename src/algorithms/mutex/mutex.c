@@ -6,11 +6,11 @@
 #include "algorithms/mutex/contender.h"
 #include "algorithms/mutex/workload.h"
 #include "base/bits.h"
-#include "base/csv.h"
 #include "engine/footprint.h"
 #include "engine/output.h"
 #include "engine/program.h"
 #include "engine/run.h"
+#include "io/csv.h"
 
 typedef struct mutex {
     contest rules;

@@ -13,10 +13,10 @@
 #include "algorithms/node_sets.h"
 #include "algorithms/shared_table.h"
 #include "base/bits.h"
-#include "base/csv.h"
 #include "engine/lockstep.h"
 #include "engine/output.h"
 #include "engine/run.h"
+#include "io/csv.h"
 #include "topology/names.h"
 
 enum { MOST_LISTED_LEADERS = 1 << 24 };

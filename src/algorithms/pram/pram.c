@@ -4,9 +4,9 @@
 #include "algorithms/pram/machine.h"
 #include "algorithms/pram/programs.h"
 #include "base/bits.h"
-#include "base/csv.h"
-#include "base/file.h"
 #include "engine/lockstep.h"
+#include "io/csv.h"
+#include "io/file.h"
 
 /* A header has half a word for a node, and addresses are hashed modulo 2^61 - 1. */
 enum { NODE_BITS = 32, ADDRESS_BITS = 60 };

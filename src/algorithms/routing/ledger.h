@@ -2,8 +2,8 @@
 #ifndef ALGORITHMS_ROUTING_LEDGER_H
 #define ALGORITHMS_ROUTING_LEDGER_H
 
-#include "analysis/search.h"
 #include "engine/routed.h"
+#include "graph/search.h"
 
 /* A multiset of pairs of a node and a word, as its size and the sum of their hashes. */
 typedef struct packet_set {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "algorithms/routing/batch.h"
-#include "analysis/pair_search.h"
 #include "base/bits.h"
 #include "engine/run.h"
+#include "graph/pair_search.h"
 
 /* A family whose routes are not the shortest can be too large for a search for every packet. Then
  * only those from evenly spaced sources are searched, for a few seconds of one rank, or none. */

@@ -7,10 +7,10 @@
 #include "algorithms/routing/batch.h"
 #include "algorithms/routing/latency.h"
 #include "base/bits.h"
-#include "base/csv.h"
 #include "engine/input.h"
 #include "engine/output.h"
 #include "engine/run.h"
+#include "io/csv.h"
 #include "topology/names.h"
 
 #define NO_PARCEL SIZE_MAX

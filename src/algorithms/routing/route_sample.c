@@ -1,9 +1,9 @@
 #include "algorithms/routing/route_sample.h"
 
-#include "analysis/pair_search.h"
 #include "base/bits.h"
 #include "base/random.h"
 #include "engine/run.h"
+#include "graph/pair_search.h"
 #include "topology/faults.h"
 
 /* Limits of the links scanned by searches, and of the nodes passed over as silent, for each hop

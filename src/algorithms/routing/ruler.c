@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "analysis/search.h"
 #include "base/bits.h"
 #include "engine/routes.h"
 #include "engine/run.h"
+#include "graph/search.h"
 
 enum { NO_PATH = UINT16_MAX, MOST_TABLE_NODES = UINT16_MAX, MOST_TABLE_EDGES = 1 << 20 };
 

@@ -6,7 +6,7 @@
 
 #include <hopstep/algorithm.h>
 
-#include "analysis/detours.h"
+#include "graph/detours.h"
 
 typedef enum ruler_kind {
     SHORTEST_PATHS,

@@ -2,12 +2,12 @@
 #include <string.h>
 
 #include "analysis/bisection.h"
-#include "analysis/effort.h"
-#include "analysis/paths.h"
-#include "base/file.h"
-#include "base/table.h"
 #include "base/text.h"
 #include "cli/graph_record.h"
+#include "graph/effort.h"
+#include "graph/paths.h"
+#include "io/file.h"
+#include "io/table.h"
 #include "output/picture.h"
 #include "run/placing.h"
 #include "topology/names.h"

@@ -1,7 +1,7 @@
-#include "analysis/constructions.h"
-#include "analysis/embedding.h"
 #include "cli/graph_record.h"
 #include "comm/memory.h"
+#include "graph/constructions.h"
+#include "graph/embedding.h"
 
 static const hop_option options[] = {
     {.name = "method",

@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "base/file.h"
 #include "cli/command.h"
+#include "io/file.h"
 #include "topology/formats/format.h"
 
 static const hop_option options[] = {

@@ -1,8 +1,8 @@
 #include "measure/fit.h"
 
 #include "algorithms/collectives/collective.h"
-#include "base/results.h"
 #include "cli/command.h"
+#include "io/results.h"
 #include "measure/functions.h"
 
 static const hop_option fit_options[] = {

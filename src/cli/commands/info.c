@@ -1,13 +1,13 @@
 #include <string.h>
 #include <strings.h>
 
-#include "analysis/effort.h"
 #include "analysis/measures.h"
 #include "base/bits.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/graph_record.h"
+#include "graph/effort.h"
 #include "output/records.h"
 #include "topology/names.h"
 

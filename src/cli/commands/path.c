@@ -1,7 +1,7 @@
-#include "analysis/paths.h"
 #include "base/bits.h"
 #include "cli/graph_record.h"
 #include "comm/memory.h"
+#include "graph/paths.h"
 #include "topology/names.h"
 
 static const hop_option options[] = {

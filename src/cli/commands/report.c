@@ -1,11 +1,11 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/file.h"
-#include "base/results.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "io/file.h"
+#include "io/results.h"
 #include "output/report/report.h"
 
 static const hop_option options[] = {

@@ -8,9 +8,9 @@
 #include <jansson.h>
 #include <popt.h>
 
-#include "base/lines.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "io/lines.h"
 
 enum { MOST_PLAN_BYTES = 1 << 24, LONGEST_COMMAND = 1 << 12, MOST_BRACES = 64 };
 

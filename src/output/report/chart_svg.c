@@ -5,7 +5,7 @@
 
 #include "base/bits.h"
 #include "base/text.h"
-#include "base/xml.h"
+#include "io/xml.h"
 #include "output/report/axis.h"
 #include "output/report/chart.h"
 

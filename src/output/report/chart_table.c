@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/csv.h"
 #include "base/text.h"
+#include "io/csv.h"
 #include "output/report/chart.h"
 
 static value_text shortened(const char *text)

@@ -4,7 +4,7 @@
 
 #include "base/bits.h"
 #include "base/text.h"
-#include "base/xml.h"
+#include "io/xml.h"
 #include "output/page.h"
 
 static const char script[] = {

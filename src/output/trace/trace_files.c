@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/bits.h"
-#include "base/file.h"
 #include "base/text.h"
+#include "io/file.h"
 #include "output/layout.h"
 #include "output/trace/writers.h"
 

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/lines.h"
 #include "base/text.h"
+#include "io/lines.h"
 #include "topology/formats/format.h"
 #include "topology/names.h"
 

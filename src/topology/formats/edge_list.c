@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/csv.h"
 #include "base/number.h"
-#include "base/table.h"
 #include "base/text.h"
+#include "io/csv.h"
+#include "io/table.h"
 #include "topology/formats/format.h"
 #include "topology/names.h"
 

@@ -2,8 +2,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/lines.h"
-#include "base/xml.h"
+#include "io/lines.h"
+#include "io/xml.h"
 #include "topology/formats/format.h"
 #include "topology/names.h"
 

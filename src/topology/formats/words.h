@@ -2,7 +2,7 @@
 #ifndef TOPOLOGY_FORMATS_WORDS_H
 #define TOPOLOGY_FORMATS_WORDS_H
 
-#include "base/lines.h"
+#include "io/lines.h"
 #include "topology/formats/draft.h"
 
 typedef struct word_reader {

@@ -7,10 +7,10 @@
 #include <inttypes.h>
 
 #include "algorithms/pram/programs.h"
-#include "analysis/search.h"
 #include "base/bits.h"
-#include "base/csv.h"
 #include "engine/run.h"
+#include "graph/search.h"
+#include "io/csv.h"
 #include "topology/names.h"
 #include "topology/spec.h"
 

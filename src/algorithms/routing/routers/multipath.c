@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "algorithms/routing/batch.h"
-#include "analysis/paths.h"
 #include "base/bits.h"
 #include "engine/run.h"
+#include "graph/paths.h"
 
 /* Finding a pair's paths scans the graph once for each. This much takes about a minute. */
 #define MOST_SCANNED_EDGES 0x1p33

@@ -3,10 +3,10 @@
 
 #include "algorithms/routing/router.h"
 #include "algorithms/sorting/schedule.h"
-#include "analysis/search.h"
 #include "base/bits.h"
 #include "engine/lockstep.h"
 #include "engine/run.h"
+#include "graph/search.h"
 
 enum { DESTINATION, WORD, STATE_WORDS };
 

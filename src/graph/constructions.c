@@ -1,0 +1,230 @@
+#include "graph/constructions.h"
+
+#include <string.h>
+
+#include "base/bits.h"
+
+static bool is_cube(const hop_topology *topology)
+{
+    return topology_is(topology, "hypercube");
+}
+
+/* The D of a family whose partition follows its 2^D columns. */
+static unsigned column_bits(const hop_topology *topology)
+{
+    return floor_log2(topology->extras->period(topology->data));
+}
+
+static bool wraps(const hop_topology *grid)
+{
+    return topology_is(grid, "ring") || topology_is(grid, "torus");
+}
+
+static bool identity_applies(const hop_topology *guest, const hop_topology *host)
+{
+    if (is_cube(guest) && is_cube(host))
+        return true;
+    return guest->nodes == host->nodes && guest->edges == host->edges && !guest->intact &&
+           strcmp(guest->spec, host->spec) == 0;
+}
+
+/* A larger cube is folded into subcubes. */
+static hop_id identity(const hop_topology *guest, const hop_topology *host, hop_id node)
+{
+    return node / ceil_div(guest->nodes, host->nodes);
+}
+
+static unsigned bits_of_sides(const hop_topology *grid)
+{
+    unsigned bits = 0;
+    for (unsigned axis = 0; axis < grid->side_count; axis++)
+        bits += ceil_log2(grid->sides[axis]);
+    return bits;
+}
+
+static bool gray_code_applies(const hop_topology *guest, const hop_topology *host)
+{
+    return guest->side_count > 0 && is_cube(host) &&
+           bits_of_sides(guest) <= floor_log2(host->nodes);
+}
+
+/* Each axis has its own bits, and the slowest has the spare ones too. A ring takes the two ends
+ * of the code, which mirror each other. */
+static hop_id gray_code(const hop_topology *guest, const hop_topology *host, hop_id node)
+{
+    hop_id place = 0;
+    unsigned shift = 0;
+    for (unsigned axis = guest->side_count; axis-- > 0;) {
+        const hop_id side = guest->sides[axis];
+        const unsigned bits = axis > 0 ? ceil_log2(side) : floor_log2(host->nodes) - shift;
+        hop_id index = node % side;
+        if (wraps(guest) && index >= ceil_div(side, 2))
+            index += power_of_2(bits) - side;
+        place |= (index ^ index >> 1) << shift;
+        shift += bits;
+        node /= side;
+    }
+    return place;
+}
+
+static unsigned tree_levels(const hop_topology *tree)
+{
+    return ceil_log2(tree->nodes + topology_is(tree, "tree"));
+}
+
+static bool in_order_applies(const hop_topology *guest, const hop_topology *host)
+{
+    return topology_is(guest, "tree") && is_cube(host) && guest->nodes < host->nodes;
+}
+
+static hop_id in_order(const hop_topology *guest, const hop_topology *host, hop_id node)
+{
+    (void)host;
+    const unsigned level = floor_log2(node + 1);
+    const hop_id along = node + 1 - power_of_2(level);
+    return ((2 * along + 1) << (tree_levels(guest) - 1 - level)) - 1;
+}
+
+/* A tree of heap labels, from 1, is its root and two subtrees. */
+static bool is_in_right_subtree(hop_id label)
+{
+    return label >> (floor_log2(label) - 1) & 1;
+}
+
+static hop_id label_in_subtree(hop_id label)
+{
+    const hop_id top = power_of_2(floor_log2(label) - 1);
+    return top | (label & (top - 1));
+}
+
+/* Takes the lower half of the (n+1)-cube to the upper half, with the bits n-1 and n-2 swapped. */
+static hop_id lift(hop_id node, unsigned n)
+{
+    const hop_id differ = (node >> (n - 1) ^ node >> (n - 2)) & 1;
+    return power_of_2(n) | (node ^ (3 * differ) << (n - 2));
+}
+
+/* The n-cube, n > 1, is spanned by two adjacent roots, 0 and 2^(n-1), each above a complete tree
+ * of n-1 levels. Returns the node with this heap label in the first or the second tree. */
+static hop_id spanning_tree_node(unsigned n, bool second, hop_id label)
+{
+    if (n == 2)
+        return second ? 3 : 1;
+    const bool right = label > 1 && is_in_right_subtree(label);
+    const hop_id node =
+        label == 1 ? power_of_2(n - 2) : spanning_tree_node(n - 1, !right, label_in_subtree(label));
+    return second != right ? lift(node, n - 1) : node;
+}
+
+static bool double_rooted_applies(const hop_topology *guest, const hop_topology *host)
+{
+    return (topology_is(guest, "tree") || topology_is(guest, "double-rooted-tree")) &&
+           is_cube(host) && guest->nodes <= host->nodes;
+}
+
+static bool next_cube_applies(const hop_topology *guest, const hop_topology *host)
+{
+    return in_order_applies(guest, host) && tree_levels(guest) < floor_log2(host->nodes);
+}
+
+/* A tree in the next cube is the first of the two. In its own cube it does without the second
+ * root, so that one edge has the length 2. */
+static hop_id double_rooted(const hop_topology *guest, const hop_topology *host, hop_id node)
+{
+    const unsigned n = tree_levels(guest);
+    if (next_cube_applies(guest, host))
+        return spanning_tree_node(n + 1, false, node + 1);
+    if (node == 0)
+        return 0;
+    const hop_id label = node + topology_is(guest, "tree");
+    if (label == 1)
+        return power_of_2(n - 1);
+    return spanning_tree_node(n, is_in_right_subtree(label), label_in_subtree(label));
+}
+
+static bool columns_apply(const hop_topology *guest, const hop_topology *host)
+{
+    if (!topology_is(host, "ccc"))
+        return false;
+    if (topology_is(guest, "wrapped-butterfly"))
+        return column_bits(guest) == column_bits(host);
+    return topology_is(guest, "butterfly") && column_bits(guest) <= column_bits(host);
+}
+
+/* A column becomes a cycle, and a cross edge a step across the cube and one along the cycle. */
+static hop_id columns(const hop_topology *guest, const hop_topology *host, hop_id node)
+{
+    return (node << (column_bits(host) - column_bits(guest))) % host->nodes;
+}
+
+bool construction_wraps_butterfly(const hop_topology *guest, const hop_topology *host)
+{
+    return columns_apply(guest, host) && guest->nodes > host->nodes;
+}
+
+static bool grid_applies(const hop_topology *guest, const hop_topology *host)
+{
+    if (guest->side_count == 1 && host->side_count > 0)
+        return guest->nodes <= host->nodes;
+    bool fits = guest->side_count > 0 && guest->side_count == host->side_count;
+    for (unsigned axis = 0; fits && axis < guest->side_count; axis++)
+        fits = guest->sides[axis] <= host->sides[axis];
+    return fits;
+}
+
+/* Lays a ring on a line: out on the even places, and back on the odd ones. */
+static hop_id fold(hop_id index, hop_id side)
+{
+    return 2 * index < side ? 2 * index : 2 * (side - index) - 1;
+}
+
+/* The index-th node of a path through the grid that turns round at each border. */
+static hop_id snake(const hop_topology *grid, hop_id index)
+{
+    hop_id node = 0, stride = 1;
+    for (unsigned axis = grid->side_count; axis-- > 0;) {
+        const hop_id side = grid->sides[axis], along = index % side;
+        index /= side;
+        node += stride * (index % 2 ? side - 1 - along : along);
+        stride *= side;
+    }
+    return node;
+}
+
+/* As it does when it fills a torus with an even first side. */
+static bool snake_closes(const hop_topology *grid, hop_id length)
+{
+    return grid->extras->distance(grid->data, 0, snake(grid, length - 1)) <= 1;
+}
+
+static hop_id in_grid(const hop_topology *guest, const hop_topology *host, hop_id node)
+{
+    if (guest->side_count < host->side_count) {
+        const bool folded = wraps(guest) && !snake_closes(host, guest->nodes);
+        return snake(host, folded ? fold(node, guest->nodes) : node);
+    }
+    hop_id place = 0, stride = 1;
+    for (unsigned axis = guest->side_count; axis-- > 0;) {
+        const hop_id side = guest->sides[axis], index = node % side;
+        const bool folded = wraps(guest) && !(wraps(host) && host->sides[axis] == side);
+        place += stride * (folded ? fold(index, side) : index);
+        stride *= host->sides[axis];
+        node /= side;
+    }
+    return place;
+}
+
+const construction constructions[] = {
+    {"identity", "the same topology twice, or two hypercubes", identity_applies, identity},
+    {"gray-code", "a line, ring, mesh or torus in a hypercube with enough bits for each side",
+     gray_code_applies, gray_code},
+    {"double-rooted", "a tree or double-rooted tree in a hypercube", next_cube_applies,
+     double_rooted},
+    {"in-order", "a tree in a hypercube", in_order_applies, in_order},
+    {"double-rooted", NULL, double_rooted_applies, double_rooted},
+    {"columns", "wrapped-butterfly:D in ccc:D, or butterfly:D in ccc:D or larger", columns_apply,
+     columns},
+    {"grid", "a line or ring in a mesh or torus, or one of these in another that is no narrower",
+     grid_applies, in_grid},
+    {0},
+};

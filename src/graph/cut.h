@@ -1,0 +1,21 @@
+/* Improves a cut of a graph into two sides of given sizes. Nothing here is collective. */
+#ifndef GRAPH_CUT_H
+#define GRAPH_CUT_H
+
+#include "graph/adjacency.h"
+
+/* `side` is 0 or 1 for each node. */
+uint64_t cut_edges(const adjacency *graph, const uint8_t *side);
+
+/* Moves nodes until side 1 has `ones` of them, and then for as long as that cuts fewer edges
+ * (Fiduccia and Mattheyses). Adds the links scanned to `*work`. */
+hop_status cut_refine(hop_scope *scope, const adjacency *graph, uint32_t ones, uint8_t *side,
+                      uint64_t *work);
+
+enum { CUT_BYTES_PER_NODE = 17 };
+
+/* The cut of shuffle-exchange:D along the real axis, when node x lies at the sum of
+ * exp(2 pi i k / D) over its set bits k. */
+void cut_in_complex_plane(uint32_t nodes, uint8_t *side);
+
+#endif

@@ -1,0 +1,29 @@
+#include "graph/effort.h"
+
+#include "base/bits.h"
+
+enum { ROUNDS_IN_BUDGET = 16 };
+
+bool rounds_next(rounds *plan)
+{
+    if (comm_reduce(plan->ranks, HOP_SUM, &plan->work, 1) != HOP_OK)
+        return false;
+    plan->spent += plan->work;
+    plan->work = 0;
+    if (plan->end == plan->items || plan->spent >= plan->budget)
+        return false;
+    scope_progress(plan->ranks->scope, plan->what, (double)plan->end, (double)plan->items);
+    const uint64_t work_per_item = plan->spent / max_u64(plan->end, 1) + 1;
+    const uint64_t size = min_u64(plan->end, plan->budget / ROUNDS_IN_BUDGET / work_per_item);
+    plan->first = plan->end;
+    plan->end = min_u64(plan->items, plan->first + max_u64(size, 1));
+    plan->stride = (uint64_t)plan->ranks->size;
+    plan->mine = plan->first + (uint64_t)plan->ranks->rank;
+    return true;
+}
+
+bool rounds_are_hopeless(const rounds *plan)
+{
+    return plan->first > 0 && (double)plan->spent / (double)plan->first * (double)plan->items >
+                                  1.25 * (double)plan->budget;
+}

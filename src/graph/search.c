@@ -1,0 +1,158 @@
+#include "graph/search.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/bits.h"
+
+hop_status search_open(hop_scope *scope, const adjacency *graph, search *bfs)
+{
+    *bfs = (search){.graph = graph,
+                    .distance = hop_alloc(scope, graph->nodes, sizeof *bfs->distance),
+                    .order = hop_alloc(scope, graph->nodes, sizeof *bfs->order)};
+    if (!bfs->distance || !bfs->order)
+        return HOP_NO_RESOURCE;
+    memset(bfs->distance, 0xff, graph->nodes * sizeof *bfs->distance);
+    return HOP_OK;
+}
+
+void search_close(hop_scope *scope, search *bfs)
+{
+    hop_free(scope, bfs->distance);
+    hop_free(scope, bfs->order);
+    *bfs = (search){0};
+}
+
+void search_until(search *bfs, uint32_t source, uint32_t target)
+{
+    const uint32_t *const first = bfs->graph->first, *const neighbors = bfs->graph->neighbors;
+    uint32_t *const distance = bfs->distance, *const order = bfs->order;
+    for (uint32_t i = 0; i < bfs->reached; i++)
+        distance[order[i]] = UNREACHED;
+    uint32_t reached = 0;
+    order[reached++] = source;
+    distance[source] = 0;
+    for (uint32_t head = 0; head < reached; head++) {
+        if (target != UNREACHED && distance[target] != UNREACHED)
+            break;
+        const uint32_t node = order[head], next = distance[node] + 1, end = first[node + 1];
+        for (uint32_t link = first[node]; link < end; link++)
+            if (distance[neighbors[link]] == UNREACHED) {
+                distance[neighbors[link]] = next;
+                order[reached++] = neighbors[link];
+            }
+    }
+    bfs->reached = reached;
+}
+
+uint32_t search_from(search *bfs, uint32_t source)
+{
+    search_until(bfs, source, UNREACHED);
+    return bfs->distance[bfs->order[bfs->reached - 1]];
+}
+
+uint32_t search_link_back(const search *bfs, uint32_t node)
+{
+    const adjacency *const graph = bfs->graph;
+    if (bfs->distance[node] == UNREACHED)
+        return NO_LINK;
+    for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++)
+        if (bfs->distance[graph->neighbors[link]] < bfs->distance[node])
+            return link;
+    return NO_LINK;
+}
+
+uint16_t *search_all_pairs(hop_scope *scope, const adjacency *graph)
+{
+    const size_t nodes = graph->nodes;
+    uint16_t *const table = hop_alloc(scope, nodes * nodes, sizeof *table);
+    search bfs;
+    if (!table || search_open(scope, graph, &bfs) != HOP_OK)
+        return NULL;
+    for (uint32_t source = 0; source < nodes; source++) {
+        search_from(&bfs, source);
+        for (size_t node = 0; node < nodes; node++)
+            table[source * nodes + node] = (uint16_t)bfs.distance[node];
+    }
+    search_close(scope, &bfs);
+    return table;
+}
+
+hop_status components_find(hop_scope *scope, const adjacency *graph, components *parts)
+{
+    search bfs;
+    HOP_TRY(search_open(scope, graph, &bfs));
+    *parts = (components){.of_node = hop_alloc(scope, graph->nodes, sizeof *parts->of_node)};
+    if (!parts->of_node)
+        return HOP_NO_RESOURCE;
+    memset(parts->of_node, 0xff, graph->nodes * sizeof *parts->of_node);
+    for (uint32_t node = 0; node < graph->nodes; node++) {
+        if (parts->of_node[node] != UNREACHED)
+            continue;
+        search_from(&bfs, node);
+        for (uint32_t i = 0; i < bfs.reached; i++)
+            parts->of_node[bfs.order[i]] = parts->count;
+        if (bfs.reached > parts->largest_size) {
+            parts->largest = parts->count;
+            parts->largest_size = bfs.reached;
+        }
+        parts->count++;
+    }
+    search_close(scope, &bfs);
+    return HOP_OK;
+}
+
+uint32_t *forest_create(hop_scope *scope, hop_id nodes)
+{
+    uint32_t *const parent = hop_alloc(scope, nodes, sizeof *parent);
+    for (uint32_t node = 0; parent && node < nodes; node++)
+        parent[node] = node;
+    return parent;
+}
+
+uint32_t forest_root(uint32_t *parent, uint32_t node)
+{
+    for (; parent[node] != node; node = parent[node])
+        parent[node] = parent[parent[node]];
+    return node;
+}
+
+bool forest_join(uint32_t *parent, uint32_t one, uint32_t other)
+{
+    one = forest_root(parent, one);
+    other = forest_root(parent, other);
+    parent[max_u64(one, other)] = (uint32_t)min_u64(one, other);
+    return one != other;
+}
+
+hop_status topology_find_components(hop_scope *scope, const hop_topology *topology,
+                                    uint32_t **lowest)
+{
+    HOP_TRY(adjacency_require_fit(scope, topology));
+    uint32_t *const parent = *lowest = forest_create(scope, topology->nodes);
+    if (!parent)
+        return HOP_NO_RESOURCE;
+    hop_id count = topology->nodes;
+    for (edge_walk edge = {.topology = topology}; count > 1 && edge_walk_next(&edge);)
+        count -= forest_join(parent, (uint32_t)edge.from, (uint32_t)edge.to);
+    for (uint32_t node = 0; node < topology->nodes; node++)
+        parent[node] = parent[parent[node]]; /* a parent is lower, and so already has its root */
+    return HOP_OK;
+}
+
+hop_status topology_require_connected(hop_scope *scope, const hop_topology *topology,
+                                      const char *who)
+{
+    if (topology->extras->connected)
+        return HOP_OK;
+    uint32_t *lowest = NULL, count = 0;
+    HOP_TRY(topology_find_components(scope, topology, &lowest));
+    for (uint32_t node = 0; node < topology->nodes; node++)
+        count += lowest[node] == node;
+    hop_free(scope, lowest);
+    if (count == 1)
+        return HOP_OK;
+    return hop_fail(scope, HOP_BAD_INPUT,
+                    "%s needs a connected network, but %s has %" PRIu32 " components", who,
+                    topology->spec, count);
+}
