@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 include sources.am
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/src $(HWLOC_CFLAGS) \
-	$(JANSSON_CFLAGS) $(POPT_CFLAGS) $(LIBXML2_CFLAGS) $(CGRAPH_CFLAGS) $(GVC_CFLAGS)
+	$(JANSSON_CFLAGS) $(POPT_CFLAGS) $(ZLIB_CFLAGS) $(LIBXML2_CFLAGS) $(CGRAPH_CFLAGS) $(GVC_CFLAGS)
 # Fused multiply-adds would make floating-point results depend on the processor.
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wconversion -ffp-contract=off -fvisibility=hidden \
 	-fno-semantic-interposition $(WERROR)
@@ -11,7 +11,7 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wconversion -ffp-contract=off -fvisibility=h
 # The tests link the internal library, to reach what libhopstep does not export.
 noinst_LTLIBRARIES = libinternal.la
 libinternal_la_SOURCES = $(library_sources)
-libinternal_la_LIBADD = $(HWLOC_LIBS) $(JANSSON_LIBS) $(POPT_LIBS) $(LIBXML2_LIBS) \
+libinternal_la_LIBADD = $(HWLOC_LIBS) $(JANSSON_LIBS) $(POPT_LIBS) $(ZLIB_LIBS) $(LIBXML2_LIBS) \
 	$(CGRAPH_LIBS) $(GVC_LIBS)
 
 lib_LTLIBRARIES = libhopstep.la

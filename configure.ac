@@ -36,6 +36,7 @@ AS_IF([test -z "$PKG_CONFIG"], [MISSING([pkg-config], [pkg-config])])
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2], [], [MISSING([hwloc 2], [libhwloc-dev])])
 PKG_CHECK_MODULES([JANSSON], [jansson], [], [MISSING([jansson], [libjansson-dev])])
 PKG_CHECK_MODULES([POPT], [popt], [], [MISSING([popt], [libpopt-dev])])
+PKG_CHECK_MODULES([ZLIB], [zlib], [], [MISSING([zlib], [zlib1g-dev])])
 AC_CHECK_HEADER([Random123/philox.h], [], [MISSING([Random123], [librandom123-dev])])
 AC_CHECK_HEADER([xxhash.h], [], [MISSING([xxHash], [libxxhash-dev])])
 

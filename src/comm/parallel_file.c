@@ -67,6 +67,9 @@ static hop_status move_words(const word_file *file, uint64_t first, hop_word *wo
 static hop_status close_words(word_file *file)
 {
     errno = 0;
+    const int synced = file->writing ? MPI_File_sync(file->handle) : MPI_SUCCESS;
+    if (synced != MPI_SUCCESS)
+        fail_access(file, synced);
     const int code = MPI_File_close(&file->handle);
     return code == MPI_SUCCESS ? file->scope->status : fail_access(file, code);
 }

@@ -152,15 +152,36 @@ hop_status file_create(hop_scope *scope, const char *path, output_file **file)
     return cannot_write(out, ENOMEM);
 }
 
+/* Puts a new name on disk. The file is in place by now, and not every directory can be opened or
+ * synced, so a failure here is none of the write. */
+static void sync_directory(const char *path)
+{
+    const int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        fsync(descriptor);
+        close(descriptor);
+    }
+}
+
+static hop_status put_in_place(output_file *file)
+{
+    if (rename(file->temporary, file->target) != 0)
+        return cannot_write(file, errno);
+    sync_directory(dirname(file->temporary));
+    file->temporary = NULL;
+    return HOP_OK;
+}
+
 hop_status file_commit(output_file *file)
 {
     HOP_TRY(file->scope->status);
     if (fflush(file->stream) != 0 || ferror(file->stream))
         return cannot_write(file, errno ? errno : EIO);
+    if (file->temporary && fsync(fileno(file->stream)) != 0)
+        return cannot_write(file, errno);
     const int closed = fclose(file->stream);
     file->stream = NULL;
-    if (closed != 0 || (file->temporary && rename(file->temporary, file->target) != 0))
+    if (closed != 0)
         return cannot_write(file, errno);
-    file->temporary = NULL;
-    return HOP_OK;
+    return file->temporary ? put_in_place(file) : HOP_OK;
 }

@@ -29,7 +29,8 @@ hop_status file_check_writable(hop_scope *scope, const char *path);
  * `temporary` meanwhile. */
 hop_status file_create(hop_scope *scope, const char *path, output_file **file);
 
-/* Closes the file and puts it in place, unless the scope has failed. */
+/* Closes the file and puts it in place, unless the scope has failed. A regular file is then on
+ * disk; other processes must have synced what they wrote to it. */
 hop_status file_commit(output_file *file);
 
 #endif
