@@ -54,11 +54,37 @@ typedef struct hop_program {
  * timer is left. Fails at a deadlock, at --max-steps, and after a mistake in a call below. */
 HOP_API hop_status hop_run_program(hop_run *run, const hop_program *program);
 
+/* For the `plan` stage: at its busiest, a phase has so many packets under way on all ranks, on
+ * links or in queues, each of so many words with its header; `routed` if they follow the routes.
+ * The engine adds the memory for the largest such phase to the estimate. Longer queues are no
+ * mistake: they grow while there is memory, and then end the run with HOP_NO_RESOURCE. */
+HOP_API void hop_run_expect_packets(hop_run *run, double packets, double words, bool routed);
+
+/* The variants of the model, as the run's options choose them. With --on they are the host's, and
+ * the algorithm's own network is plain. */
+typedef struct hop_model {
+    bool plain;      /* none of the others applies */
+    bool one_port;   /* a node sends one packet a step */
+    bool slow_links; /* a link may take more than one step, apart from jitter */
+    hop_time jitter; /* the most steps that chance adds to a crossing */
+} hop_model;
+
+/* Not collective. The delay is without jitter, and HOP_UNKNOWN for a port that has no link. */
+HOP_API hop_model hop_run_model(const hop_run *run);
+HOP_API hop_time hop_run_link_delay(const hop_run *run, hop_id node, hop_port port);
+
 /* These are not collective. A mistake ends the phase with a message that names node and step. */
 HOP_API hop_id hop_node_id(const hop_node *node);
 HOP_API hop_time hop_node_time(const hop_node *node); /* runs on across phases */
 HOP_API const void *hop_node_user(const hop_node *node);
 HOP_API const hop_topology *hop_node_topology(const hop_node *node);
+HOP_API size_t hop_node_index(const hop_node *node); /* as hop_run_local_node takes it */
+
+/* For a state that grows during a phase. A failed allocation in it ends the phase. */
+HOP_API hop_scope *hop_node_scope(const hop_node *node);
+
+/* The port that hop_send_to would take; HOP_NO_PORT to the node itself, and where no path leads. */
+HOP_API hop_port hop_node_route(const hop_node *node, hop_id to);
 
 HOP_API void hop_send(hop_node *node, hop_port port, const hop_message *message);
 

@@ -124,6 +124,7 @@ void expect_phase(hop_run *run, phase_size size)
     const network *const net = &run->network;
     if (size.routed)
         routes_expect_any(&run->network);
-    run_expect_passing(
-        run, executor_bytes(net, size) + (net->carrier ? carrier_bytes(net, size) : 0), 0);
+    network_expect_phase(&run->network,
+                         executor_bytes(net, size) + (net->carrier ? carrier_bytes(net, size) : 0),
+                         true);
 }

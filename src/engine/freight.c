@@ -77,7 +77,7 @@ static void send_crates(hop_node *node, void *state)
 {
     (void)state;
     const shipment *const self = hop_node_user(node);
-    for (size_t i = self->nexts[node_index(node)]; i < self->ends[node_index(node)]; i++) {
+    for (size_t i = self->nexts[hop_node_index(node)]; i < self->ends[hop_node_index(node)]; i++) {
         const crate *const load = crate_at(self, i);
         const hop_message message = {load->words, self->batch->count, self->batch->type,
                                      .header = &load->header};

@@ -1,6 +1,7 @@
 #include "engine/network.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/bits.h"
 #include "topology/names.h"
@@ -39,20 +40,11 @@ hop_status network_open(network *net, transport how)
     return exchange_open(net->ranks, how, links_to, &net->exchange);
 }
 
-bool model_is_plain(const model *variants)
+void network_expect_phase(network *net, double bytes, bool may_queue)
 {
-    return !variants->one_port && !variants->wire_delay && variants->inter_delay <= 1 &&
-           variants->jitter == 0;
-}
-
-hop_time model_delay(const model *variants, const hop_topology *topology, hop_id node,
-                     hop_port port)
-{
-    if (variants->inter_delay > 1 && topology_link_class(topology, node, port) == HOP_INTER)
-        return variants->inter_delay;
-    if (variants->wire_delay)
-        return max_u64(1, ceil_log2(topology->extras->wire_length(topology->data, node, port)));
-    return 1;
+    net->phase_bytes = fmax(net->phase_bytes, bytes);
+    net->has_declared_phase = true;
+    net->may_queue |= may_queue;
 }
 
 bool network_allows_fast(const network *net)

@@ -3,14 +3,8 @@
 #define ENGINE_NETWORK_H
 
 #include "comm/exchange.h"
+#include "engine/link.h"
 #include "engine/placement.h"
-
-/* The variants of the model; zeroed, it is the plain one. */
-typedef struct model {
-    bool one_port, wire_delay;
-    hop_time inter_delay; /* 0 or 1 is plain */
-    hop_time jitter;
-} model;
 
 /* Over all ranks, up to the end of the last phase. */
 typedef struct cost {
@@ -29,6 +23,9 @@ typedef struct network {
     hop_time max_steps; /* HOP_UNKNOWN for no limit */
     bool counts_link_loads;
     bool reference_only; /* --engine reference */
+
+    double phase_bytes; /* of the largest phase that the plan has declared */
+    bool has_declared_phase, may_queue;
 
     hop_time now; /* where the next phase starts */
     cost cost;
@@ -50,11 +47,9 @@ hop_status network_open(network *net, transport how);
 /* The ports of all nodes, as network_link numbers them: for estimates of memory. */
 double network_link_slots(const hop_topology *topology);
 
-bool model_is_plain(const model *variants);
-
-/* The steps that a link takes, without jitter. */
-hop_time model_delay(const model *variants, const hop_topology *topology, hop_id node,
-                     hop_port port);
+/* For the `plan` stage: an executor takes so many bytes, over all ranks, for a phase, and frees
+ * them after it. `may_queue` says that waiting packets may take more. */
+void network_expect_phase(network *net, double bytes, bool may_queue);
 
 /* Whether a lockstep or routed program may use its fast executor instead of node programs. */
 bool network_allows_fast(const network *net);

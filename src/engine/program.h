@@ -6,14 +6,8 @@
 
 #include "engine/network.h"
 
-/* For states that grow during a phase. A failed allocation in it ends the phase. */
-hop_scope *node_scope(const hop_node *node);
-
-/* The node's index among this rank's nodes. */
-size_t node_index(const hop_node *node);
-
-/* The port that hop_send_to would take, in a routed program; HOP_NO_PORT if there is no path. */
-hop_port node_route(const hop_node *node, hop_id to);
+/* For estimates: the bytes, over all ranks, of a phase with so many packets under way. */
+double program_bytes(const network *net, double packets, double words);
 
 /* An executor keeps its buffers, for a caller that runs one program many times. */
 typedef struct executor executor;

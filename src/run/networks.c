@@ -79,6 +79,7 @@ static void expect_host_memory(const run_request *request, hop_run *run)
 
 hop_status networks_finish_plan(const run_request *request, hop_run *run)
 {
+    hop_run_expect_memory(run, run->network.phase_bytes, 0);
     HOP_TRY(routes_plan(run, &run->network));
     if (!request->host)
         return HOP_OK;

@@ -41,7 +41,7 @@ static turn turn_on_path(const void *data, const hop_node *at, journey trip)
 static turn turn_on_route(const void *data, const hop_node *at, journey trip)
 {
     (void)data;
-    return (turn){.port = node_route(at, trip.destination)};
+    return (turn){.port = hop_node_route(at, trip.destination)};
 }
 
 static hop_status use_chain(collective *self, const adjacency *graph)

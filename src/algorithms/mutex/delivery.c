@@ -116,7 +116,7 @@ static uint32_t branch_by_routes(const postman *self, const copy *sent)
             for (hop_word left = sent->slots[word]; left; left &= left - 1) {
                 const size_t slot = 64 * word + lowest_bit(left);
                 const hop_port next =
-                    node_route(self->node, quorum_member(&rules->sets, sent->mail.from, slot));
+                    hop_node_route(self->node, quorum_member(&rules->sets, sent->mail.from, slot));
                 port = port == HOP_NO_PORT ? next : port;
                 taken[word] |= (hop_word)(next == port) << slot % 64;
             }
@@ -215,10 +215,11 @@ void postman_receive(postman *self, const hop_packet *packet)
 postman postman_for(hop_node *node, contender *own)
 {
     const contest *const rules = hop_node_user(node);
-    return (postman){.box = {hop_node_id(node), &rules->sets, node_scope(node), send_one, send_all},
-                     .node = node,
-                     .rules = rules,
-                     .own = own};
+    return (postman){
+        .box = {hop_node_id(node), &rules->sets, hop_node_scope(node), send_one, send_all},
+        .node = node,
+        .rules = rules,
+        .own = own};
 }
 
 double merging_bytes(const contest *rules)

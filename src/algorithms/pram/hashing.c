@@ -53,7 +53,7 @@ static void pass_read(hop_node *node, const pram_rules *rules, site *self, uint6
     slot->first_entry = combiner_add(table, (entry){.from = from});
     const hop_word header = home << 32 | slot->first_entry;
     hop_send(
-        node, node_route(node, home),
+        node, hop_node_route(node, home),
         &(hop_message){.words = &address, .count = 1, .type = MESSAGE_READ, .header = &header});
 }
 
@@ -97,7 +97,7 @@ static void pass_write(hop_node *node, const pram_rules *rules, site *self, requ
             combiner_add(table, (entry){.cell = cell % HOP_PRAM_MOST, .done = true});
     entry *const held = combiner_entry(table, slot->first_entry);
     if (held->done) {
-        await_link(node, table, slot->first_entry, node_route(node, home));
+        await_link(node, table, slot->first_entry, hop_node_route(node, home));
     } else {
         const request earlier = {write.address, held->value, held->processor};
         pram_judge(rules, write, earlier);

@@ -1,8 +1,9 @@
 /* The columns, and the choice between the executors that move them. */
 #include <math.h>
 
+#include <hopstep/node.h>
+
 #include "base/bits.h"
-#include "engine/footprint.h"
 #include "engine/lockstep/executors.h"
 #include "engine/run.h"
 
@@ -77,14 +78,6 @@ static bool runs_fast(const network *net)
     return network_allows_fast(net) && !net->counts_link_loads && lockstep_fits_fast(net);
 }
 
-/* Nearly all, since failed links are few. */
-static bool has_partners_as_neighbors(const hop_topology *topology)
-{
-    const hop_topology *const intact = topology_intact(topology);
-    return topology_is_complete(intact) ||
-           (topology_is(intact, "hypercube") && intact->nodes == topology->nodes);
-}
-
 void columns_expect_memory(hop_run *run, size_t state_words)
 {
     const hop_topology *const topology = hop_run_topology(run);
@@ -97,20 +90,12 @@ void columns_expect_memory(hop_run *run, size_t state_words)
         const int ranks = run_placement(run)->ranks;
         const double received = ranks > 1 ? fmin(ranks, columns) * words * sizeof(hop_word) : 0;
         hop_run_expect_memory(run, states, 0);
-        run_expect_passing(run, (rotates ? states : 0) + received, 0);
+        network_expect_phase(&run->network, (rotates ? states : 0) + received, false);
         return;
     }
     const double packets = host && host->style == CROSS_ON_THE_WAY ? 2 : 1;
     hop_run_expect_memory(run, packets * states, 0);
-    /* Where partners are neighbours, all packets change ranks across each of the high bits, and
-     * each time to another peer. */
-    const bool one_step = !host && has_partners_as_neighbors(topology);
-    const double high_bits = fmin(floor_log2((uint64_t)run_placement(run)->ranks), dimension);
-    expect_phase(run, (phase_size){.moving = packets * columns,
-                                   .words = words,
-                                   .crossing = host || one_step ? high_bits * columns : 0,
-                                   .routed = !host,
-                                   .one_step = one_step});
+    hop_run_expect_packets(run, packets * columns, words, !host);
 }
 
 /* Copies the moves in which something happens. */

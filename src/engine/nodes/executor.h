@@ -76,7 +76,7 @@ struct executor {
     hop_program program;
     size_t packet_words, packet_size;
     size_t header_at, payload_at; /* in the body */
-    bool always_queues;
+    bool always_queues, has_routes;
     void (*deliver)(executor *self); /* turns_deliver, or one compiled for the program */
     shortcut shortcut;
 

@@ -151,15 +151,21 @@ void hop_send(hop_node *node, hop_port port, const hop_message *message)
         send_generally(self, port, message);
 }
 
-hop_port node_route(const hop_node *node, hop_id to)
+hop_port hop_node_route(const hop_node *node, hop_id to)
 {
-    return routes_next(executor_of(node)->net, node->index, node->id, to);
+    executor *const self = executor_of(node);
+    network *const net = self->net;
+    if (!self->has_routes)
+        self->has_routes = routes_prepare(net) == HOP_OK;
+    if (!self->has_routes || to == node->id || to >= net->topology->nodes)
+        return HOP_NO_PORT;
+    return routes_next(net, node->index, node->id, to);
 }
 
 static envelope *depart_towards(executor *self, hop_id to, uint32_t words, uint64_t priority)
 {
     const hop_topology *const topology = self->net->topology;
-    const hop_port port = node_route(&self->node, to);
+    const hop_port port = hop_node_route(&self->node, to);
     const hop_id neighbor = hop_topology_neighbor(topology, self->node.id, port);
     if (neighbor != HOP_NO_NODE)
         return depart(self, port, neighbor, words, priority);

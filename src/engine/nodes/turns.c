@@ -31,12 +31,12 @@ const hop_topology *hop_node_topology(const hop_node *node)
     return executor_of(node)->net->topology;
 }
 
-hop_scope *node_scope(const hop_node *node)
+hop_scope *hop_node_scope(const hop_node *node)
 {
     return executor_of(node)->net->scope;
 }
 
-size_t node_index(const hop_node *node)
+size_t hop_node_index(const hop_node *node)
 {
     return node->index;
 }

@@ -49,7 +49,7 @@ static void pass_on(hop_node *node, hop_id to, hop_word word, hop_tag tag)
 {
     const adapter *const self = hop_node_user(node);
     const routed_program *const program = self->program;
-    const hop_junction junction = {self->network, hop_node_id(node), node_index(node),
+    const hop_junction junction = {self->network, hop_node_id(node), hop_node_index(node),
                                    program->router->oblivious ? NULL : node};
     const hop_port port = routed_choose(program, &junction, to, &tag);
     if (port == HOP_NO_PORT || queue_is_full(program, node, port)) {
@@ -73,7 +73,7 @@ static void hand_over(hop_node *node, hop_time due)
     while (due <= now) {
         hop_parcel parcel;
         hop_tag tag = {0};
-        due = program->take(program->user, node_index(node), &parcel);
+        due = program->take(program->user, hop_node_index(node), &parcel);
         if (router->launch && !router->oblivious)
             router->launch(program->router_data, &parcel, &tag);
         pass_on(node, parcel.to, parcel.word, tag);
@@ -86,7 +86,7 @@ static void on_start(hop_node *node, void *state)
 {
     (void)state;
     const routed_program *const program = ((const adapter *)hop_node_user(node))->program;
-    hand_over(node, program->first_due(program->user, node_index(node)));
+    hand_over(node, program->first_due(program->user, hop_node_index(node)));
 }
 
 static void on_timer(hop_node *node, void *state, uint64_t tag)
