@@ -14,7 +14,15 @@ typedef struct journey_end {
     hop_id at, to;
     hop_word word;
     hop_time step;
+    bool dropped; /* at a full queue */
 } journey_end;
+
+/* For each of this rank's queues, how many packets did not have it to themselves. A node with one
+ * port has one queue. The list stays empty while no packet meets another. */
+typedef struct queue_use {
+    uint64_t *packets;
+    size_t queues;
+} queue_use;
 
 /* Nodes are given by their index on this rank. A step is HOP_UNKNOWN for never. In a step, a node
  * passes on its arrivals, by port, before it hands over packets of its own. */
@@ -35,6 +43,7 @@ typedef struct routed_program {
     const void *ruler;
     /* A packet that finds this many waiting for its link is given up; 0 for no limit. */
     uint32_t queue_limit;
+    queue_use *use;           /* optional */
     cargo *cargo;             /* optional, and only for routed_fast_run: see engine/freight.h */
     struct courier *prepared; /* by routed_prepare */
 } routed_program;
@@ -62,6 +71,9 @@ struct hop_junction {
 /* The decision of the program's router. */
 hop_port routed_choose(const routed_program *program, const hop_junction *junction, hop_id to,
                        hop_tag *tag);
+
+/* Counts a packet for the program's `use`. */
+void routed_count_use(const network *net, queue_use *use, size_t index, hop_port port);
 
 /* Whether the fast executor can hold this topology. */
 bool routed_fast_fits(const hop_topology *topology);

@@ -62,12 +62,14 @@ static const struct {
     journey_end ends[3];
     const char *reason;
 } mishaps[] = {
-    {1, {{1, 1, 10, 1}}, "2 packets were sent, but 1 left"},
-    {3, {{1, 1, 10, 1}, {2, 2, 11, 2}, {2, 2, 11, 3}}, "but 3 left"},
-    {2, {{1, 1, 10, 1}, {1, 2, 11, 1}}, "should have reached their nodes, but 1 did"},
-    {2, {{1, 1, 10, 1}, {2, 2, 12, 2}}, "was changed"},
-    {2, {{1, 1, 11, 1}, {2, 2, 10, 2}}, "another's node"},
-    {2, {{1, 1, 10, 1}, {1, 1, 10, 2}}, "was changed"},
+    {1, {{1, 1, 10, .step = 1}}, "2 packets were sent, but 1 left"},
+    {3, {{1, 1, 10, .step = 1}, {2, 2, 11, .step = 2}, {2, 2, 11, .step = 3}}, "but 3 left"},
+    {2,
+     {{1, 1, 10, .step = 1}, {1, 2, 11, .step = 1}},
+     "should have reached their nodes, but 1 did"},
+    {2, {{1, 1, 10, .step = 1}, {2, 2, 12, .step = 2}}, "was changed"},
+    {2, {{1, 1, 11, .step = 1}, {2, 2, 10, .step = 2}}, "another's node"},
+    {2, {{1, 1, 10, .step = 1}, {1, 1, 10, .step = 2}}, "was changed"},
 };
 
 static hop_status no_phases(hop_run *run, void *data)

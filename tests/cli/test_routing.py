@@ -271,6 +271,45 @@ class Traffic(RoutingCase):
         self.assertEqual(record["cost"]["max_queue"], 50)
         self.assertLess(record["cost"]["steps"], 6000 + 4 * 51)
 
+    def test_no_variant_passes_the_queue_limit(self):
+        for record in self.run_all(
+                "traffic {torus:4x4 --ports one,torus:4x4 --jitter 3,bsn-mot:2 --inter-delay 4,"
+                "mot:4 --wire-delay log,mot:4 --ports one --jitter 2} --load 3 --queue-limit 6 "
+                "--router {greedy,valiant,adaptive} --warmup-steps 10 --measure-steps 40"):
+            self.assertEqual(record["cost"]["max_queue"], 6)
+        (record,) = self.run_all("traffic line:2 --load 1.2 --ports one --queue-limit 1")
+        self.assertTrue(record["result"]["saturated"])
+
+    def test_one_overloaded_link_is_saturation(self):
+        """Under transpose, a link of mesh:KxK is shared by K-1 senders."""
+        def verdicts(line, **how):
+            return {run["result"]["saturated"] for run in self.run_all("traffic " + line, **how)}
+        for side, beyond, carried in (16, 0.07, 0.055), (32, 0.035, 0.026):
+            line = f"mesh:{side}x{side} --pattern transpose --seed {{1..4}} --load "
+            self.assertEqual(verdicts(f"{line}{beyond}"), {True})
+            self.assertEqual(verdicts(f"{line}{carried}"), {False})
+        line = "mesh:16x16 --pattern transpose --load 0.07"
+        self.assertEqual(verdicts(line + " --engine {fast,reference}", ranks=2), {True})
+        # Four senders share one link of a middle node and three the other: one port serves both.
+        self.assertEqual(verdicts("line:8 --pattern bit-complement --ports one --load 0.16"),
+                         {True})
+
+    def test_many_links_near_their_capacity_are_not(self):
+        for record in self.run_all("traffic torus:8x8 --load 0.94 --seed {1..3}",
+                                   "traffic ring:9 --pattern tornado --load 0.24 --seed {1..9}",
+                                   "traffic ring:9 --pattern tornado --load 0.24 --ports one",
+                                   "traffic ring:8 --pattern hotspot --load 0.2 --seed {1..20} "
+                                   "--warmup-steps 0 --measure-steps 100",
+                                   "traffic hypercube:4 --pattern bit-complement --load 1"):
+            self.assertFalse(record["result"]["saturated"])
+
+    def test_there_is_no_mean_over_no_packets(self):
+        batch, steady = self.run_all("{route,traffic} ring:4 --fraction 0")
+        for record in batch, steady:
+            self.assertEqual(record["result"]["latency"],
+                             dict.fromkeys(["mean", "median", "p99", "max"]))
+        self.assertIsNone(steady["result"]["accepted"])
+
     def test_saturation_under_priorities(self):
         """Second legs starve here, so the earliest packets take longest."""
         (record,) = self.run_all("traffic torus:8x8 --router valiant --load 0.9 "

@@ -1,5 +1,7 @@
 #include "algorithms/routing/latency.h"
 
+#include <math.h>
+
 #include "base/bits.h"
 #include "engine/run.h"
 
@@ -57,7 +59,14 @@ hop_status latencies_report(hop_run *run, const latencies *self)
     HOP_TRY(hop_run_reduce(run, HOP_SUM, totals, COUNT_OF(totals)));
     HOP_TRY(hop_run_reduce(run, HOP_MAX, &max, 1));
     const uint64_t count = totals[0];
-    hop_result_real(run, "latency.mean", count ? (double)totals[1] / (double)count : 0);
+    if (count == 0) {
+        static const char *const fields[] = {"latency.mean", "latency.median", "latency.p99",
+                                             "latency.max"};
+        for (size_t i = 0; i < COUNT_OF(fields); i++)
+            hop_result_real(run, fields[i], NAN);
+        return HOP_OK;
+    }
+    hop_result_real(run, "latency.mean", (double)totals[1] / (double)count);
     HOP_TRY(report_quantile(run, self, "result.latency.median", count - count / 2, max));
     HOP_TRY(report_quantile(run, self, "result.latency.p99", count - count / 100, max));
     record_count(run_record(run), "result.latency.max", max);

@@ -19,7 +19,7 @@ hop_status latencies_open(hop_scope *scope, latencies *self);
 /* A lack of memory fails the scope. */
 void latencies_add(latencies *self, hop_time latency);
 
-/* Collective. Writes `result.latency`, whose fields are 0 if there were no packets. */
+/* Collective. Writes `result.latency`, whose fields are null if there were no packets. */
 hop_status latencies_report(hop_run *run, const latencies *self);
 
 #endif

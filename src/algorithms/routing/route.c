@@ -182,7 +182,7 @@ static hop_status route_check(hop_run *run, void *data)
     const arrival *const arrivals = self->arrivals.items;
     for (const arrival *each = arrivals; each < arrivals + self->arrivals.count; each++) {
         ledger_ended(run, &self->ledger,
-                     &(journey_end){each->at, each->at, each->word, each->step});
+                     &(journey_end){each->at, each->at, each->word, .step = each->step});
         latencies_add(&waited, each->step);
     }
     HOP_TRY(ledger_close(run, &self->ledger, false));

@@ -37,7 +37,8 @@ typedef struct traffic_run {
     sender *senders; /* for each node */
     ledger ledger;
     latencies latencies;
-    uint64_t accepted;
+    queue_use use;
+    uint64_t accepted, dropped;
     uint64_t measured_packets[2], latency_sums[2]; /* by the half in which they were sent */
 } traffic_run;
 
@@ -157,6 +158,7 @@ static void end(void *user, const journey_end *journey)
 {
     traffic_run *const self = user;
     ledger_ended(self->run, &self->ledger, journey);
+    self->dropped += journey->dropped;
     if (journey->at != journey->to)
         return;
     self->accepted += is_measured(self, journey->step);
@@ -173,6 +175,7 @@ static hop_status traffic_go(hop_run *run, void *data)
 {
     routed_program *const program = &((traffic_run *)data)->dispatcher.program;
     program->user = data;
+    program->use = &((traffic_run *)data)->use;
     program->first_due = next_due;
     program->take = take;
     program->end = end;
@@ -193,14 +196,14 @@ static hop_status report_rates(hop_run *run, traffic_run *self)
         }
     }
     HOP_TRY(hop_run_reduce(run, HOP_SUM, counts, COUNT_OF(counts)));
-    const double chances = (double)max_u64(counts[SENDERS], 1) * (double)self->measured;
+    const double chances = (double)counts[SENDERS] * (double)self->measured;
     hop_result_real(run, "offered", (double)counts[OFFERED] / chances);
     hop_result_real(run, "accepted", (double)self->accepted / chances);
     return HOP_OK;
 }
 
 /* Chance is allowed four standard errors here and below; a latency's deviation is taken to be
- * its mean. */
+ * its mean. A queue near its capacity also wanders, by about the root of the time. */
 static bool latency_rises(const traffic_run *self)
 {
     const uint64_t *const packets = self->measured_packets, *const sums = self->latency_sums;
@@ -210,7 +213,8 @@ static bool latency_rises(const traffic_run *self)
                  late = (double)sums[1] / (double)packets[1];
     const double chance =
         4 * (early + late) / 2 * sqrt(1 / (double)packets[0] + 1 / (double)packets[1]);
-    return late - early > SATURATION_MARGIN * (double)self->measured / 2 + chance;
+    const double steps = (double)self->measured;
+    return late - early > fmax(SATURATION_MARGIN * steps / 2, sqrt(steps)) + chance;
 }
 
 /* The most steps that one of this rank's links takes. */
@@ -240,6 +244,24 @@ static bool falls_behind(const hop_run *run, const traffic_run *self, hop_time l
     return latency > 2 * hops * (double)link_delay;
 }
 
+/* Whether one link was offered more packets than there were steps. The deviation of that count is
+ * at most the root of its mean. Chance is allowed two of those, or what it gives the busiest of all
+ * the links that come near their capacity. */
+static hop_status find_overloaded_link(hop_run *run, const traffic_run *self, bool *found)
+{
+    const double capacity = (double)(2 * self->warmup + self->measured), deviation = sqrt(capacity);
+    uint64_t most = 0, near_capacity = 0;
+    for (size_t queue = 0; queue < self->use.queues; queue++) {
+        most = max_u64(most, self->use.packets[queue]);
+        near_capacity += (double)self->use.packets[queue] > fmax(capacity - 2 * deviation, 0);
+    }
+    HOP_TRY(hop_run_reduce(run, HOP_MAX, &most, 1));
+    HOP_TRY(hop_run_reduce(run, HOP_SUM, &near_capacity, 1));
+    const double chance = deviation * sqrt(fmax(4, 2 * log1p((double)near_capacity)));
+    *found = (double)most > capacity + chance;
+    return HOP_OK;
+}
+
 static hop_status traffic_check(hop_run *run, void *data)
 {
     traffic_run *const self = data;
@@ -252,10 +274,15 @@ static hop_status traffic_check(hop_run *run, void *data)
     HOP_TRY(report_rates(run, self));
     HOP_TRY(latencies_report(run, &self->latencies));
 
-    const bool overflowed = run_cost(run)->max_queue >= self->dispatcher.program.queue_limit;
-    HOP_TRY(ledger_close(run, &self->ledger, overflowed));
+    bool overloaded;
+    HOP_TRY(find_overloaded_link(run, self, &overloaded));
+    HOP_TRY(hop_run_reduce(run, HOP_SUM, &self->dropped, 1));
+    HOP_TRY(ledger_close(run, &self->ledger, self->dropped > 0));
     record_count(run_record(run), "result.dropped", ledger_dropped(&self->ledger));
-    const bool saturated = overflowed || latency_rises(self) || falls_behind(run, self, link_delay);
+    const bool overflowed =
+        self->dropped > 0 || run_cost(run)->max_queue >= self->dispatcher.program.queue_limit;
+    const bool saturated =
+        overflowed || overloaded || latency_rises(self) || falls_behind(run, self, link_delay);
     record_flag(run_record(run), "result.saturated", saturated);
     if (longest > self->warmup && !saturated)
         hop_warn(hop_run_scope(run),
@@ -286,9 +313,9 @@ const hop_algorithm traffic_algorithm = {
     .summary = "send packets at a steady rate, and measure throughput and latency",
     .help = "Each node sends packets of one word at random times. `offered` and `accepted` are the "
             "packets sent and delivered per sending node and measured step, and `latency` is that "
-            "of the packets sent in those steps. The network is `saturated` if latencies keep "
-            "rising, deliveries fall behind or a queue reaches its limit. The run ends when the "
-            "last packet has arrived.",
+            "of the packets sent in those steps. The network is `saturated` if a link is offered "
+            "more than it can carry, latencies keep rising, deliveries fall behind or a queue "
+            "reaches its limit. The run ends when the last packet has arrived.",
     .examples =
         (const char *const[]){
             "torus:4x4 --load 0.5 --warmup-steps 30 --measure-steps 60",

@@ -39,10 +39,28 @@ hop_port routed_choose(const routed_program *program, const hop_junction *juncti
     return router->choose(program->router_data, junction, to, tag);
 }
 
-static bool queue_is_full(const routed_program *program, const hop_node *node, hop_port port)
+void routed_count_use(const network *net, queue_use *use, size_t index, hop_port port)
 {
-    /* The length includes the packet that is on the link. */
-    return program->queue_limit && hop_queue_length(node, port) > program->queue_limit;
+    const bool one_port = net->model.one_port;
+    if (!use->packets) {
+        const size_t queues = one_port ? net->placement.local_count : net->local_links;
+        if (!(use->packets = hop_alloc(net->scope, queues, sizeof *use->packets)))
+            return;
+        use->queues = queues;
+    }
+    use->packets[one_port ? index : network_link(net, index, port)]++;
+}
+
+/* False if the queue is full. Its length includes the packet that leaves in this step, but at a
+ * node with one port none is sure to. */
+static bool joins_queue(const adapter *self, const hop_node *node, hop_port port)
+{
+    const routed_program *const program = self->program;
+    const bool one_port = self->network->model.one_port;
+    const uint64_t length = hop_queue_length(node, port);
+    if (program->use && (length > 0 || one_port))
+        routed_count_use(self->network, program->use, hop_node_index(node), port);
+    return !program->queue_limit || length + one_port <= program->queue_limit;
 }
 
 static void pass_on(hop_node *node, hop_id to, hop_word word, hop_tag tag)
@@ -52,8 +70,9 @@ static void pass_on(hop_node *node, hop_id to, hop_word word, hop_tag tag)
     const hop_junction junction = {self->network, hop_node_id(node), hop_node_index(node),
                                    program->router->oblivious ? NULL : node};
     const hop_port port = routed_choose(program, &junction, to, &tag);
-    if (port == HOP_NO_PORT || queue_is_full(program, node, port)) {
-        program->end(program->user, &(journey_end){junction.at, to, word, hop_node_time(node)});
+    if (port == HOP_NO_PORT || !joins_queue(self, node, port)) {
+        program->end(program->user, &(journey_end){junction.at, to, word, hop_node_time(node),
+                                                   .dropped = port != HOP_NO_PORT});
         return;
     }
     const hop_word header[HEADER_WORDS] = {to, tag.notes[0], tag.notes[1], tag.priority};

@@ -71,7 +71,7 @@ typedef struct courier {
 
 static inline void courier_end_journey(const courier *self, hop_id at, hop_id to, hop_word word)
 {
-    self->program->end(self->program->user, &(journey_end){at, to, word, self->now});
+    self->program->end(self->program->user, &(journey_end){at, to, word, .step = self->now});
 }
 
 /* Numbers a node's port within its region. */

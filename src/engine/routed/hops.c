@@ -176,6 +176,10 @@ static void send_those_aside(courier *self, vector *busy, const hops *batch, siz
         const size_t i = packet_at(batch->aside[other]);
         const uint32_t wait = batch->waits[i];
         const routed_packet moved = packet_of(batch->next[i], batch->to[i], batch->words[i]);
+        if (wait > 0 && self->program->use)
+            routed_count_use(self->net, self->program->use,
+                             placement_locate(&self->net->placement, batch->at[i]).index,
+                             batch->ports[i]);
         if (wait == 0) {
             courier_land(self, moved, batch->return_ports[i]);
         } else if (wait <= self->backlog.limit) {
@@ -187,7 +191,9 @@ static void send_those_aside(courier *self, vector *busy, const hops *batch, siz
             timetable_add(&self->pool, &self->timetable, self->now, later);
             self->waiting++;
         } else {
-            courier_end_journey(self, batch->at[i], batch->to[i], moved.word);
+            self->program->end(
+                self->program->user,
+                &(journey_end){batch->at[i], batch->to[i], moved.word, self->now, .dropped = true});
             self->tally.packets--;
         }
     }

@@ -74,7 +74,7 @@ static hop_status deliver(hop_run *run, void *data, const routed_program *progra
     for (size_t i = 0; i < hop_columns_local(self->columns); i++, state += STATE_WORDS) {
         const hop_id at = column_home(hop_run_topology(run), hop_columns_id(self->columns, i));
         program->end(program->user,
-                     &(journey_end){at, state[DESTINATION], state[WORD], run_now(run)});
+                     &(journey_end){at, state[DESTINATION], state[WORD], .step = run_now(run)});
     }
     return HOP_OK;
 }
