@@ -17,7 +17,8 @@ libinternal_la_LIBADD = $(HWLOC_LIBS) $(JANSSON_LIBS) $(POPT_LIBS) $(ZLIB_LIBS) 
 lib_LTLIBRARIES = libhopstep.la
 libhopstep_la_SOURCES =
 libhopstep_la_LIBADD = libinternal.la
-libhopstep_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^hop_'
+# The first number rises, and the others return to 0, whenever HOP_INTERFACE_VERSION rises.
+libhopstep_la_LDFLAGS = -version-info 1:0:0 -no-undefined -export-symbols-regex '^hop_'
 if GNU_LD
 # A node's turn is a few calls of the library's own hop_ functions, which should not go by the PLT.
 libhopstep_la_LDFLAGS += -Wl,-Bsymbolic-functions
@@ -46,14 +47,17 @@ assets/%.inc: src/output/assets/%
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 	{ od -An -v -to1 $< | sed "s/ \([0-7]*\)/'\\\\\1',/g" && echo 0; } >$@
 
-# descriptors.h lists every family, format, algorithm, ... that the sources define.
-BUILT_SOURCES = descriptors.stamp
-descriptors.stamp: $(library_sources) $(unit_test_sources) build-aux/descriptors.awk | $(assets)
-	$(AM_V_GEN)$(AWK) -f $(srcdir)/build-aux/descriptors.awk $(filter %.c,$^) >$@.tmp
-	@cmp -s $@.tmp descriptors.h || cp $@.tmp descriptors.h
+# builtins.inc and suites.inc list the descriptors that the sources mark with HOP_BUILTIN. Each is
+# replaced only when it changes, so that an edit does not compile the catalog again.
+BUILT_SOURCES = builtins.stamp suites.stamp $(assets)
+builtins.stamp: $(library_sources)
+suites.stamp: $(unit_test_sources)
+builtins.stamp suites.stamp: build-aux/builtins.awk
+	$(AM_V_GEN)$(AWK) -f $(filter %.awk,$^) $(filter %.c,$^) >$@.tmp
+	@cmp -s $@.tmp $(@:stamp=inc) || cp $@.tmp $(@:stamp=inc)
 	@mv $@.tmp $@
-CLEANFILES = descriptors.stamp descriptors.h $(assets) $(completion_DATA)
+CLEANFILES = $(BUILT_SOURCES) builtins.inc suites.inc $(completion_DATA)
 
-EXTRA_DIST = build-aux/descriptors.awk $(other_files)
+EXTRA_DIST = $(other_files)
 
 include tests/tests.am

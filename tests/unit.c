@@ -7,14 +7,11 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "base/catalog.h"
 #include "comm/launch.h"
-#include "descriptors.h"
 #include "topology/spec.h"
 
-#define DECLARE(name) extern const test_suite name;
-#define ADDRESS(name) &(name),
-EACH_TEST_SUITE(DECLARE)
-static const test_suite *const suites[] = {EACH_TEST_SUITE(ADDRESS)};
+#include "suites.inc"
 
 static hop_scope scope;
 static comm ranks;
@@ -68,12 +65,13 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     Suite *const all = suite_create("hopstep");
-    for (size_t i = 0; i < COUNT_OF(suites); i++) {
-        if (!is_wanted(suites[i], argc, argv))
+    for (size_t i = 0; i < COUNT_OF(builtins); i++) {
+        const test_suite *const suite = builtins[i].descriptor;
+        if (!is_wanted(suite, argc, argv))
             continue;
-        TCase *const tests = tcase_create(suites[i]->name);
+        TCase *const tests = tcase_create(suite->name);
         tcase_add_checked_fixture(tests, renew_scope, NULL);
-        suites[i]->add_tests(tests);
+        suite->add_tests(tests);
         suite_add_tcase(all, tests);
     }
     SRunner *const runner = srunner_create(all);

@@ -1,4 +1,4 @@
-/* What the Check suites share. A suite is one file with one `const test_suite NAME = {...}`. */
+/* What the Check suites share. A suite is one file with one descriptor. */
 #ifndef TESTS_UNIT_H
 #define TESTS_UNIT_H
 

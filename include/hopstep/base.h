@@ -13,6 +13,10 @@
 #endif
 #define HOP_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+/* Stands before the definition of a descriptor in hopstep's own sources, for the build to put it
+ * in the catalog. A plug-in lists its descriptors with HOP_PLUGIN instead. */
+#define HOP_BUILTIN
+
 typedef uint64_t hop_id;   /* a node, from 0 */
 typedef uint32_t hop_port; /* one of a node's slots for a link, from 0 */
 typedef uint64_t hop_time; /* a step, from 0 */

@@ -1,12 +1,5 @@
 #include "cli/command.h"
 
-#include "descriptors.h"
-
-#define DECLARE(name) extern const command name;
-#define ADDRESS(name) &(name),
-EACH_COMMAND(DECLARE)
-const command *const commands[] = {EACH_COMMAND(ADDRESS) NULL};
-
 hop_status invocation_emit(const invocation *call, const record *result)
 {
     HOP_TRY(comm_agree(call->ranks));

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
+#include "base/catalog.h"
 #include "comm/comm.h"
-#include "run/registry.h"
 #include "topology/spec.h"
 
 /* Where records go. `take` is called on rank 0 alone. It may keep a reference to the root, and
@@ -19,7 +19,7 @@ typedef struct record_sink {
 typedef struct invocation {
     hop_scope *scope;
     const comm *ranks;
-    const registry *registry;
+    const catalog *catalog;
     const hop_options *options;
     const char *const *arguments; /* those after the command's name that are not options */
     size_t argument_count;
@@ -55,9 +55,6 @@ typedef struct command {
     /* Optional: replaces the usual layout of --format text. `records` is a non-empty array. */
     void (*print_text)(FILE *out, const json_t *records);
 } command;
-
-/* Ends with NULL. */
-extern const command *const commands[];
 
 /* Collective. Shows rank 0's record in the format that the user chose. */
 hop_status invocation_emit(const invocation *call, const record *result);

@@ -6,11 +6,12 @@
 
 #include "cli/line.h"
 #include "output/console.h"
+#include "run/plugin.h"
 
 struct hop_context {
-    hop_scope scope; /* the registry's memory, and the outcome of the last call */
+    hop_scope scope; /* the catalog's memory, and the outcome of the last call */
     comm ranks;
-    registry registry;
+    catalog catalog;
     vector records; /* of char; a '\0' lies behind them */
 };
 
@@ -27,7 +28,6 @@ hop_context *hop_context_create(MPI_Comm ranks)
     }
     context->ranks = comm_duplicate(&callers);
     context->ranks.scope = &context->scope;
-    context->registry = registry_builtin();
     return context;
 }
 
@@ -51,10 +51,10 @@ static void forget_outcome(hop_context *context)
 hop_status hop_register(hop_context *context, const hop_plugin *plugin)
 {
     forget_outcome(context);
-    registry extended = context->registry;
-    registry_add(&context->scope, &extended, plugin, "the plug-in");
+    catalog extended = context->catalog;
+    plugin_register(&context->scope, &extended, plugin, "the plug-in");
     HOP_TRY(comm_agree(&context->ranks));
-    context->registry = extended;
+    context->catalog = extended;
     return HOP_OK;
 }
 
@@ -84,7 +84,7 @@ hop_status hop_execute(hop_context *context, const char *const *words)
     };
     forget_outcome(context);
     command_line line;
-    line_parse(&line, &context->registry, words);
+    line_parse(&line, &context->catalog, words);
     context->scope.status = line_execute(&line, &setting);
     memcpy(context->scope.message, line.scope.message, MESSAGE_SIZE);
     console_clear(&errors);

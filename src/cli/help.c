@@ -68,10 +68,22 @@ static void print_command_options(FILE *out, const command_line *line)
         print_more_options(out, line, &title, *list);
 }
 
-static void print_algorithms(FILE *out, const hop_algorithm *const *list)
+static void print_listed(FILE *out, const hop_algorithm *const *list)
 {
     for (; list && *list; list++)
         wrap_entry(out, (*list)->name, (*list)->summary, NAME_WIDTH);
+}
+
+static void print_algorithms(FILE *out, const command_line *line)
+{
+    fputs("\nAlgorithms, each with a --help of its own:\n", out);
+    print_listed(out, line->command->own_algorithms);
+    print_listed(out, line->command->accepted_algorithms);
+    if (line->command->accepted_algorithms)
+        return;
+    const hop_algorithm *each;
+    for (size_t i = 0; (each = catalog_at(&line->catalog, HOP_ALGORITHM_KIND, i)); i++)
+        wrap_entry(out, each->name, each->summary, NAME_WIDTH);
 }
 
 static void print_program_help(FILE *out)
@@ -82,8 +94,9 @@ static void print_program_help(FILE *out)
                          "TOPOLOGY is family:size, as in hypercube:10, or the path of a graph "
                          "file.");
     fputs("\nCommands:\n", out);
-    for (const command *const *each = commands; *each; each++)
-        wrap_entry(out, (*each)->name, (*each)->summary, NAME_WIDTH / 2);
+    const command *each;
+    for (size_t i = 0; (each = catalog_at(NULL, COMMAND_KIND, i)); i++)
+        wrap_entry(out, each->name, each->summary, NAME_WIDTH / 2);
     fputs("\nExamples:\n"
           "  hopstep list\n"
           "  hopstep run bitonic-sort --help\n"
@@ -96,12 +109,8 @@ static void print_command_help(FILE *out, const command_line *line)
     const command *const chosen = line->command;
     fprintf(out, "Usage: hopstep %s %s [OPTION...]\n", chosen->name, chosen->arguments);
     print_paragraph(out, chosen->help ? chosen->help : chosen->summary);
-    if (chosen->takes_algorithm) {
-        fputs("\nAlgorithms, each with a --help of its own:\n", out);
-        print_algorithms(out, chosen->own_algorithms);
-        print_algorithms(out, chosen->accepted_algorithms ? chosen->accepted_algorithms
-                                                          : line->registry.algorithms);
-    }
+    if (chosen->takes_algorithm)
+        print_algorithms(out, line);
     fprintf(out, "\nExample:\n  hopstep %s\n", chosen->example);
 }
 

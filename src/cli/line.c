@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-#include "base/suggest.h"
 #include "cli/argv.h"
 #include "cli/files.h"
 #include "cli/help.h"
 #include "run/driver.h"
 #include "run/placing.h"
+#include "run/plugin.h"
 
 const hop_option common_options[] = {
     {"format", HOP_CHOICE, "text|json|csv", "text", "how to print the records", .unrecorded = true},
@@ -31,27 +31,18 @@ static hop_status read_common_options(command_line *line, const char *const *wor
     line->wants_version = hop_option_given(&common, "version");
     const char *path;
     for (size_t i = 0; (path = hop_option_nth(&common, "plugin", i)); i++)
-        HOP_TRY(registry_load(&line->scope, &line->registry, path));
+        HOP_TRY(plugin_load(&line->scope, &line->catalog, path));
     return options_declare(&line->options, common_options);
-}
-
-static const command *command_named(const char *name)
-{
-    for (const command *const *each = commands; *each; each++)
-        if (strcmp((*each)->name, name) == 0)
-            return *each;
-    return NULL;
 }
 
 static hop_status refuse_command(command_line *line, const char *name)
 {
-    if (algorithm_named(line->registry.algorithms, name))
+    if (catalog_find(&line->catalog, HOP_ALGORITHM_KIND, &(suggestion){.typed = name}))
         return hop_fail(&line->scope, HOP_BAD_INPUT,
                         "%s is an algorithm, not a command; try hopstep run %s TOPOLOGY", name,
                         name);
     suggestion best = {.typed = name};
-    for (const command *const *each = commands; *each; each++)
-        suggestion_offer(&best, (*each)->name);
+    catalog_find(NULL, COMMAND_KIND, &best);
     return hop_fail(&line->scope, HOP_BAD_INPUT,
                     "unknown command '%s'%s; hopstep --help lists them", name, best.hint);
 }
@@ -62,7 +53,7 @@ static hop_status find_command(command_line *line, const char *const *words)
     HOP_TRY(argv_preview(&line->options, words, &found));
     const char *const *const arguments = found.items;
     for (size_t i = 0; i < found.count && !line->command; i++)
-        line->command = command_named(arguments[i]);
+        line->command = catalog_find(NULL, COMMAND_KIND, &(suggestion){.typed = arguments[i]});
     if (!line->command)
         return found.count ? refuse_command(line, arguments[0]) : HOP_OK;
     HOP_TRY(options_declare(&line->options, line->command->options));
@@ -73,13 +64,20 @@ static hop_status find_command(command_line *line, const char *const *words)
     return options_declare(&line->options, line->command->takes_topology ? topology_options : NULL);
 }
 
+static const hop_algorithm *algorithm_named(const command_line *line, suggestion *name)
+{
+    for (const hop_algorithm *const *own = line->command->own_algorithms; own && *own; own++) {
+        if (strcmp((*own)->name, name->typed) == 0)
+            return *own;
+        suggestion_offer(name, (*own)->name);
+    }
+    return catalog_find(&line->catalog, HOP_ALGORITHM_KIND, name);
+}
+
 static hop_status refuse_algorithm(command_line *line, const char *name)
 {
     suggestion best = {.typed = name};
-    for (const hop_algorithm *const *each = line->command->own_algorithms; each && *each; each++)
-        suggestion_offer(&best, (*each)->name);
-    for (const hop_algorithm *const *each = line->registry.algorithms; *each; each++)
-        suggestion_offer(&best, (*each)->name);
+    algorithm_named(line, &best);
     return hop_fail(&line->scope, HOP_BAD_INPUT,
                     "unknown algorithm '%s'%s; hopstep %s --help lists them", name, best.hint,
                     line->command->name);
@@ -91,9 +89,7 @@ static hop_status find_algorithm(command_line *line, const char *const *words)
     HOP_TRY(argv_preview(&line->options, words, &found));
     const char *const *const arguments = found.items;
     for (size_t i = 1; i < found.count; i++) {
-        const hop_algorithm *const own =
-            algorithm_named(line->command->own_algorithms, arguments[i]);
-        line->call.algorithm = own ? own : algorithm_named(line->registry.algorithms, arguments[i]);
+        line->call.algorithm = algorithm_named(line, &(suggestion){.typed = arguments[i]});
         if (line->call.algorithm)
             return options_declare(&line->options, line->call.algorithm->options);
     }
@@ -123,10 +119,10 @@ static hop_status take_arguments(command_line *line, const char *const *argument
 
 /* Which options exist depends on the arguments, and which words are arguments on the options.
  * So the words are read several times, each time with more options declared. */
-hop_status line_parse(command_line *line, const registry *known, const char *const *words)
+hop_status line_parse(command_line *line, const catalog *known, const char *const *words)
 {
     *line = (command_line){
-        .registry = *known, .options.scope = &line->scope, .call.options = &line->options};
+        .catalog = *known, .options.scope = &line->scope, .call.options = &line->options};
     const bool opens_with_help = words[0] && strcmp(words[0], "help") == 0;
     words += opens_with_help;
     HOP_TRY(read_common_options(line, words));
@@ -159,13 +155,13 @@ static hop_status invoke(command_line *line, const line_setting *setting)
     invocation *const call = &line->call;
     call->scope = &line->scope;
     call->ranks = &line->ranks;
-    call->registry = &line->registry;
+    call->catalog = &line->catalog;
     call->validate_only = setting->validate_only;
     call->sink = setting->sink;
     call->loader = (topology_loader){
         .scope = &line->scope,
         .options = &line->options,
-        .families = line->registry.families,
+        .catalog = &line->catalog,
         .reads_elsewhere = line->ranks.rank != 0,
         .share = share_from_rank_0,
         .user = &line->ranks,

@@ -8,7 +8,7 @@
 typedef struct command_line {
     hop_scope scope; /* its status and message outlast line_close */
     comm ranks;
-    registry registry;
+    catalog catalog;
     hop_options options;
     const command *command; /* NULL only with --help or --version */
     bool wants_help, wants_version;
@@ -20,7 +20,7 @@ extern const hop_option common_options[];
 
 /* Not collective. `words` follow "hopstep" and end with NULL. Whatever this returns, go on with
  * line_execute, which tells all ranks of a failure, and line_close. */
-hop_status line_parse(command_line *line, const registry *known, const char *const *words);
+hop_status line_parse(command_line *line, const catalog *known, const char *const *words);
 
 /* Whether executing the line takes the ranks, and so MPI. */
 bool line_needs_ranks(const command_line *line);

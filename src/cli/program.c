@@ -9,6 +9,7 @@
 #include "comm/launch.h"
 #include "output/console.h"
 #include "output/records.h"
+#include "run/plugin.h"
 
 typedef struct program {
     hop_scope scope; /* for what is not the line's: it still works after the line has failed */
@@ -76,9 +77,9 @@ int hop_main(int argc, char **argv, const hop_plugin *plugin)
     const launch started = launch_detect();
     signal(SIGXFSZ, SIG_IGN); /* a write beyond `ulimit -f` then fails like any other */
     program self = {0};
-    registry known = registry_builtin();
+    catalog known = {0};
     if (plugin)
-        registry_add(&self.scope, &known, plugin, "the plug-in");
+        plugin_register(&self.scope, &known, plugin, "the plug-in");
     const bool parsed =
         line_parse(&self.line, &known, argc ? (const char *const *)argv + 1 : no_words) == HOP_OK;
 

@@ -110,9 +110,21 @@ const record *run_record(const hop_run *run)
     return &run->record;
 }
 
-const struct hop_plugin *run_plugins(const hop_run *run)
+const void *hop_run_choose(hop_run *run, hop_kind kind, const char *option)
 {
-    return run->plugins;
+    const char *const text = hop_option_text(run->options, option);
+    suggestion name = {.typed = text ? text : ""};
+    const void *const descriptor = catalog_find(run->catalog, kind, &name);
+    if (!descriptor)
+        hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
+                 "--%s: there is no %s '%s'%s; `hopstep list` has them all", option,
+                 catalog_noun(kind), name.typed, name.hint);
+    return descriptor;
+}
+
+const void *hop_run_descriptor(const hop_run *run, hop_kind kind, size_t index)
+{
+    return catalog_at(run->catalog, kind, index);
 }
 
 const placement *run_placement(const hop_run *run)

@@ -4,6 +4,7 @@
 
 #include <hopstep/algorithm.h>
 
+#include "base/catalog.h"
 #include "base/options.h"
 #include "engine/network.h"
 
@@ -11,7 +12,7 @@
 struct hop_run {
     const hop_algorithm *algorithm;
     const hop_options *options;
-    const struct hop_plugin *plugins;
+    const catalog *catalog;
     network network;
     record record;
     bool on_links_only; /* in the `run` stage, where global collectives are refused */
@@ -31,9 +32,6 @@ void run_expect_passing(hop_run *run, double divided, double replicated);
 
 /* For fields that the hop_result calls cannot write. Only rank 0's is shown. */
 const record *run_record(const hop_run *run);
-
-/* What plug-ins have registered, or NULL. */
-const struct hop_plugin *run_plugins(const hop_run *run);
 
 const placement *run_placement(const hop_run *run);
 const model *run_model(const hop_run *run);

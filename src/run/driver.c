@@ -38,7 +38,7 @@ hop_status driver_estimate(driver *self, const run_request *request)
         .request = *request,
         .run = {.algorithm = algorithm,
                 .options = request->options,
-                .plugins = request->plugins,
+                .catalog = request->catalog,
                 .expected_steps = HOP_UNKNOWN,
                 .lower_steps = HOP_UNKNOWN},
         .data = hop_alloc(request->ranks->scope, 1, algorithm->data_size),

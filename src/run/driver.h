@@ -10,10 +10,10 @@ typedef struct run_request {
     const comm *ranks;
     const hop_algorithm *algorithm;
     const hop_topology *topology;
-    const hop_topology *host;         /* of --on, or NULL */
-    const hop_options *options;       /* run_options, topology_options and the algorithm's own */
-    const struct hop_plugin *plugins; /* or NULL */
-    hop_time default_max_steps;       /* without --max-steps; 0 for no limit */
+    const hop_topology *host;   /* of --on, or NULL */
+    const hop_options *options; /* run_options, topology_options and the algorithm's own */
+    const catalog *catalog;     /* or NULL */
+    hop_time default_max_steps; /* without --max-steps; 0 for no limit */
 } run_request;
 
 /* Those that every algorithm takes: the seed, the output, the engine, the model's variants. */

@@ -1,20 +1,12 @@
 #include "topology/spec.h"
 
 #include <string.h>
-#include <strings.h>
 
-#include "base/suggest.h"
-#include "descriptors.h"
 #include "topology/families/sizes.h"
 #include "topology/faults.h"
 #include "topology/file_graph.h"
 #include "topology/names.h"
 #include "topology/verify.h"
-
-#define DECLARE(name) extern const hop_family name;
-#define ADDRESS(name) &(name),
-EACH_HOP_FAMILY(DECLARE)
-const hop_family *const builtin_families[] = {EACH_HOP_FAMILY(ADDRESS) NULL};
 
 enum { USUAL_SEED = 1, DEEPEST_NESTING = 8 };
 
@@ -83,16 +75,6 @@ const char *hop_spec_text(const hop_spec *spec)
     return spec->text;
 }
 
-static const hop_family *find_family(const hop_family *const *families, suggestion *name)
-{
-    for (; families && *families; families++) {
-        if (strcasecmp((*families)->name, name->typed) == 0)
-            return *families;
-        suggestion_offer(name, (*families)->name);
-    }
-    return NULL;
-}
-
 static hop_status load_member(loading *self, const hop_family *family, const char *text,
                               hop_topology **topology)
 {
@@ -124,9 +106,7 @@ static hop_status load(loading *self, const char *text, hop_topology **topology)
     suggestion name = {.typed = scope_printf(scope, "%.*s", (int)strcspn(text, ":"), text)};
     if (!name.typed)
         return HOP_NO_RESOURCE;
-    const hop_family *family = find_family(builtin_families, &name);
-    if (!family)
-        family = find_family(self->loader->families, &name);
+    const hop_family *const family = catalog_find(self->loader->catalog, HOP_FAMILY_KIND, &name);
     if (family)
         return load_member(self, family, text, topology);
     if (strpbrk(name.hint[0] ? name.typed : text, "./") ||

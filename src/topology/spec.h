@@ -2,6 +2,7 @@
 #ifndef TOPOLOGY_SPEC_H
 #define TOPOLOGY_SPEC_H
 
+#include "base/catalog.h"
 #include "base/options.h"
 #include "topology/topology.h"
 
@@ -9,8 +10,8 @@
  * and files in one process, with the default options. */
 typedef struct topology_loader {
     hop_scope *scope;
-    const hop_options *options;        /* with topology_options declared, or NULL */
-    const hop_family *const *families; /* those of plug-ins, ending with NULL; or NULL */
+    const hop_options *options; /* with topology_options declared, or NULL */
+    const catalog *catalog;     /* with the families of plug-ins, or NULL */
     /* Only one rank reads a file. `share` then gives every rank that rank's `*bytes`, in the
      * scope's memory, or its failure. */
     bool reads_elsewhere;
@@ -32,8 +33,6 @@ struct hop_spec {
 hop_status spec_load_factor(const hop_spec *spec, const char *text, const hop_topology **factor);
 uint64_t spec_seed(const hop_spec *spec);
 
-/* Both end with NULL. */
-extern const hop_family *const builtin_families[];
 extern const hop_option topology_options[];
 
 /* Applies the options too: faults, labels, the file's format. */

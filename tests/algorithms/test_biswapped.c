@@ -149,4 +149,4 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, a_missing_root_is_caught);
 }
 
-const test_suite biswapped_suite = {.name = "biswapped", .add_tests = add_tests};
+HOP_BUILTIN const test_suite biswapped_suite = {.name = "biswapped", .add_tests = add_tests};

@@ -302,4 +302,4 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, runs_repeat_and_wrong_answers_are_rejected, 0, 9);
 }
 
-const test_suite collectives_suite = {.name = "collectives", .add_tests = add_tests};
+HOP_BUILTIN const test_suite collectives_suite = {.name = "collectives", .add_tests = add_tests};

@@ -87,4 +87,4 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, the_check_can_fail);
 }
 
-const test_suite distribute_suite = {.name = "distribute", .add_tests = add_tests};
+HOP_BUILTIN const test_suite distribute_suite = {.name = "distribute", .add_tests = add_tests};

@@ -173,4 +173,4 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_check_can_fail, 0, COUNT_OF(flawed));
 }
 
-const test_suite mutex_suite = {.name = "mutex", .add_tests = add_tests};
+HOP_BUILTIN const test_suite mutex_suite = {.name = "mutex", .add_tests = add_tests};

@@ -175,4 +175,5 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, guptas_sets_of_the_smaller_radius_let_two_enter);
 }
 
-const test_suite mutex_protocols_suite = {.name = "mutex-protocols", .add_tests = add_tests};
+HOP_BUILTIN const test_suite mutex_protocols_suite = {.name = "mutex-protocols",
+                                                      .add_tests = add_tests};

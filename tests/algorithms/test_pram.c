@@ -47,19 +47,19 @@ static const char *const networks[] = {"hypercube:3", "butterfly:2",        "ccc
 
 START_TEST(both_methods_end_alike_for_every_program_and_model)
 {
-    for (const hop_pram_program *const *each = builtin_pram_programs; *each; each++) {
+    const hop_pram_program *each;
+    for (size_t at = 0; (each = catalog_at(NULL, HOP_PRAM_PROGRAM_KIND, at)); at++) {
         for (hop_pram_model model = HOP_EREW; model <= HOP_CRCW_SUM; model++) {
             const char *endings[2];
             for (size_t i = 0; i < 2; i++)
                 endings[i] = ending(RUN_LINE(
                     pram_algorithm, "%s program=%s size=%d pram-model=%s method=%s", networks[_i],
-                    (*each)->name, 9 + _i, pram_model_names[model], methods[i]));
+                    each->name, 9 + _i, pram_model_names[model], methods[i]));
             ck_assert_str_eq(endings[0], endings[1]);
             /* In a small graph the hooks may happen to agree. */
-            if (model != HOP_CRCW_COMMON || strcmp((*each)->name, "components") != 0)
-                ck_assert_msg((strstr(endings[0], "forbids") != NULL) == (model < (*each)->model),
-                              "%s under %s: %s", (*each)->name, pram_model_names[model],
-                              endings[0]);
+            if (model != HOP_CRCW_COMMON || strcmp(each->name, "components") != 0)
+                ck_assert_msg((strstr(endings[0], "forbids") != NULL) == (model < each->model),
+                              "%s under %s: %s", each->name, pram_model_names[model], endings[0]);
         }
     }
 }
@@ -67,10 +67,11 @@ END_TEST
 
 START_TEST(programs_of_every_small_size)
 {
-    for (const hop_pram_program *const *each = builtin_pram_programs; *each; each++)
+    const hop_pram_program *each;
+    for (size_t at = 0; (each = catalog_at(NULL, HOP_PRAM_PROGRAM_KIND, at)); at++)
         for (int size = 1; size <= 9; size++)
             recorded(RUN_LINE(pram_algorithm, "mesh:2x3 program=%s size=%d method=%s seed=%d",
-                              (*each)->name, size, methods[_i], size),
+                              each->name, size, methods[_i], size),
                      "result.pram_steps");
 }
 END_TEST
@@ -183,4 +184,4 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_programs_mistakes_are_named, 0, 4);
 }
 
-const test_suite pram_suite = {.name = "pram", .add_tests = add_tests};
+HOP_BUILTIN const test_suite pram_suite = {.name = "pram", .add_tests = add_tests};

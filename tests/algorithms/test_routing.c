@@ -123,9 +123,9 @@ extern const hop_algorithm route_algorithm, traffic_algorithm, token_algorithm;
 
 static hop_status plan_with_broken_routers(hop_run *run, void *data)
 {
-    static const hop_router *const routers[] = {&quitter, &stray, NULL};
-    static const hop_plugin plugin = {.routers = routers};
-    run->plugins = &plugin;
+    static const catalog_entry routers[] = {{HOP_ROUTER_KIND, &quitter}, {HOP_ROUTER_KIND, &stray}};
+    static const catalog with_routers = {routers, COUNT_OF(routers)};
+    run->catalog = &with_routers;
     return ((const hop_algorithm *)hop_run_user(run))->plan(run, data);
 }
 
@@ -188,4 +188,5 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_token_takes_a_step_a_hop, 0, 3);
 }
 
-const test_suite routing_suite = {.name = "routing", .parallel = true, .add_tests = add_tests};
+HOP_BUILTIN const test_suite routing_suite = {
+    .name = "routing", .parallel = true, .add_tests = add_tests};

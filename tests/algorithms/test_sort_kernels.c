@@ -200,4 +200,4 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_stages_of_a_worked_example, 0, 2);
 }
 
-const test_suite sort_kernels_suite = {.name = "sort-kernels", .add_tests = add_tests};
+HOP_BUILTIN const test_suite sort_kernels_suite = {.name = "sort-kernels", .add_tests = add_tests};

@@ -151,4 +151,5 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, seams_past_the_first_batch_are_checked);
 }
 
-const test_suite sorts_suite = {.name = "sorts", .parallel = true, .add_tests = add_tests};
+HOP_BUILTIN const test_suite sorts_suite = {
+    .name = "sorts", .parallel = true, .add_tests = add_tests};

@@ -224,4 +224,5 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, a_small_budget_gives_bounds);
 }
 
-const test_suite measures_suite = {.name = "measures", .parallel = true, .add_tests = add_tests};
+HOP_BUILTIN const test_suite measures_suite = {
+    .name = "measures", .parallel = true, .add_tests = add_tests};

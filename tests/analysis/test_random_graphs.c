@@ -262,4 +262,5 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, disjoint_paths_are_most_and_shortest);
 }
 
-const test_suite random_graphs_suite = {.name = "random-graphs", .add_tests = add_tests};
+HOP_BUILTIN const test_suite random_graphs_suite = {.name = "random-graphs",
+                                                    .add_tests = add_tests};

@@ -39,4 +39,4 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, reals_out_of_range_are_refused);
 }
 
-const test_suite number_suite = {.name = "number", .add_tests = add_tests};
+HOP_BUILTIN const test_suite number_suite = {.name = "number", .add_tests = add_tests};

@@ -56,4 +56,4 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, filling_draws_the_same_numbers);
 }
 
-const test_suite scope_suite = {.name = "scope", .add_tests = add_tests};
+HOP_BUILTIN const test_suite scope_suite = {.name = "scope", .add_tests = add_tests};

@@ -94,4 +94,5 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, extremes_are_unsigned);
 }
 
-const test_suite exchange_suite = {.name = "exchange", .parallel = true, .add_tests = add_tests};
+HOP_BUILTIN const test_suite exchange_suite = {
+    .name = "exchange", .parallel = true, .add_tests = add_tests};

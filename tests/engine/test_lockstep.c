@@ -127,4 +127,5 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, variants_and_other_graphs_change_only_the_cost);
 }
 
-const test_suite lockstep_suite = {.name = "lockstep", .parallel = true, .add_tests = add_tests};
+HOP_BUILTIN const test_suite lockstep_suite = {
+    .name = "lockstep", .parallel = true, .add_tests = add_tests};

@@ -281,4 +281,5 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, global_collectives_are_refused_during_the_run);
 }
 
-const test_suite nodes_suite = {.name = "nodes", .parallel = true, .add_tests = add_tests};
+HOP_BUILTIN const test_suite nodes_suite = {
+    .name = "nodes", .parallel = true, .add_tests = add_tests};

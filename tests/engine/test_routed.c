@@ -36,4 +36,5 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, many_packets_keep_the_order_of_the_model, 0, COUNT_OF(crowds));
 }
 
-const test_suite routed_suite = {.name = "routed", .parallel = true, .add_tests = add_tests};
+HOP_BUILTIN const test_suite routed_suite = {
+    .name = "routed", .parallel = true, .add_tests = add_tests};

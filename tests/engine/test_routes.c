@@ -61,4 +61,5 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, no_port_leads_to_another_component);
 }
 
-const test_suite routes_suite = {.name = "routes", .parallel = true, .add_tests = add_tests};
+HOP_BUILTIN const test_suite routes_suite = {
+    .name = "routes", .parallel = true, .add_tests = add_tests};

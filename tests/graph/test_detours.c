@@ -64,4 +64,4 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, a_rule_that_is_not_shortest_has_no_detours);
 }
 
-const test_suite detours_suite = {.name = "detours", .add_tests = add_tests};
+HOP_BUILTIN const test_suite detours_suite = {.name = "detours", .add_tests = add_tests};

@@ -194,4 +194,4 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, the_heuristic_comes_close);
 }
 
-const test_suite embeddings_suite = {.name = "embeddings", .add_tests = add_tests};
+HOP_BUILTIN const test_suite embeddings_suite = {.name = "embeddings", .add_tests = add_tests};

@@ -98,4 +98,4 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, text_never_becomes_a_formula, 0, COUNT_OF(fields));
 }
 
-const test_suite file_suite = {.name = "file", .add_tests = add_tests};
+HOP_BUILTIN const test_suite file_suite = {.name = "file", .add_tests = add_tests};

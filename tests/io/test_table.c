@@ -158,4 +158,4 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, a_long_file_streams);
 }
 
-const test_suite table_suite = {.name = "table", .add_tests = add_tests};
+HOP_BUILTIN const test_suite table_suite = {.name = "table", .add_tests = add_tests};

@@ -118,4 +118,4 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, a_model_survives_its_file);
 }
 
-const test_suite measure_suite = {.name = "measure", .add_tests = add_tests};
+HOP_BUILTIN const test_suite measure_suite = {.name = "measure", .add_tests = add_tests};

@@ -149,9 +149,10 @@ uint64_t test_setting(const char *variable, uint64_t fallback)
 
 const hop_algorithm *tested_algorithm(int index)
 {
-    const hop_algorithm *const *const all = registry_builtin().algorithms;
     const char *const only = getenv("TEST_ALGORITHM");
-    return !only ? all[index] : index == 0 ? algorithm_named(all, only) : NULL;
+    if (!only)
+        return catalog_at(NULL, HOP_ALGORITHM_KIND, index);
+    return index == 0 ? catalog_find(NULL, HOP_ALGORITHM_KIND, &(suggestion){.typed = only}) : NULL;
 }
 
 int tested_algorithm_count(void)

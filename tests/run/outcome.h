@@ -4,7 +4,7 @@
 
 #include <hopstep/hopstep.h>
 
-#include "run/registry.h"
+#include "base/catalog.h"
 #include "unit.h"
 
 /* Some of the test's ranks, with a context of their own. It lasts as long as the test's scope. */

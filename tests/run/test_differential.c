@@ -226,4 +226,5 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, random_lines_agree_with_the_reference);
 }
 
-const test_suite differential_suite = {"differential", true, add_tests, .only_by_name = true};
+HOP_BUILTIN const test_suite differential_suite = {"differential", true, add_tests,
+                                                   .only_by_name = true};

@@ -122,4 +122,5 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, more_ranks_than_nodes_agree);
 }
 
-const test_suite every_algorithm_suite = {"every-algorithm", true, add_tests, .only_by_name = true};
+HOP_BUILTIN const test_suite every_algorithm_suite = {"every-algorithm", true, add_tests,
+                                                      .only_by_name = true};

@@ -175,4 +175,4 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, no_command_loses_anything_in_silence, 0, COUNT_OF(other_lines));
 }
 
-const test_suite failures_suite = {"failures", true, add_tests, .only_by_name = true};
+HOP_BUILTIN const test_suite failures_suite = {"failures", true, add_tests, .only_by_name = true};

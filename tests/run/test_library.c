@@ -52,4 +52,4 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, a_refusal_on_one_rank_adds_nothing_on_any);
 }
 
-const test_suite library_suite = {"library", true, add_tests};
+HOP_BUILTIN const test_suite library_suite = {"library", true, add_tests};

@@ -235,4 +235,4 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, the_lowest_limit_of_a_control_group_counts);
 }
 
-const test_suite placing_suite = {.name = "placing", .add_tests = add_tests};
+HOP_BUILTIN const test_suite placing_suite = {.name = "placing", .add_tests = add_tests};

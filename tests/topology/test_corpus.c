@@ -31,4 +31,4 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, no_input_breaks_a_parser, 0, COUNT_OF(targets));
 }
 
-const test_suite corpus_suite = {.name = "corpus", .add_tests = add_tests};
+HOP_BUILTIN const test_suite corpus_suite = {.name = "corpus", .add_tests = add_tests};

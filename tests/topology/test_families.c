@@ -244,12 +244,13 @@ END_TEST
 
 START_TEST(every_family_is_tested_and_has_an_example)
 {
-    for (const hop_family *const *family = builtin_families; *family; family++) {
+    const hop_family *family;
+    for (size_t i = 0; (family = catalog_at(NULL, HOP_FAMILY_KIND, i)); i++) {
         bool listed = false;
         for (size_t row = 0; row < COUNT_OF(members); row++)
-            listed |= strcmp(members[row].family, (*family)->name) == 0;
-        ck_assert_msg(listed, "%s", (*family)->name);
-        ck_assert(topology_is(test_topology((*family)->example), (*family)->name));
+            listed |= strcmp(members[row].family, family->name) == 0;
+        ck_assert_msg(listed, "%s", family->name);
+        ck_assert(topology_is(test_topology(family->example), family->name));
     }
 }
 END_TEST
@@ -349,4 +350,4 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, columns_move_and_cross_along_edges, 0, COUNT_OF(hosts));
 }
 
-const test_suite families_suite = {.name = "families", .add_tests = add_tests};
+HOP_BUILTIN const test_suite families_suite = {.name = "families", .add_tests = add_tests};

@@ -270,9 +270,10 @@ START_TEST(export_and_import_give_the_same_graph)
                                  scratch_file("words.csv", "from,to\nleft,right\n1,2\n2,3\n3,4\n"),
                                  scratch_file("hostile.csv", hostile_names)};
     const hop_topology *const graph = test_topology(specs[_i]);
-    for (const graph_format *const *format = graph_formats; *format; format++)
-        if (is_built_in(*format))
-            assert_same(graph, round_trip(graph, *format), *format);
+    const graph_format *format;
+    for (size_t i = 0; (format = catalog_at(NULL, GRAPH_FORMAT_KIND, i)); i++)
+        if (is_built_in(format))
+            assert_same(graph, round_trip(graph, format), format);
 }
 END_TEST
 
@@ -296,9 +297,10 @@ START_TEST(any_mix_of_names_comes_back_from_an_edge_list)
     }
     const hop_topology *const graph =
         load(scratch_file("names.gml", scope_printf(test_scope, "%s ]", text)), NULL);
-    for (const graph_format *const *format = graph_formats; *format; format++)
-        if (strstr("edges csv", (*format)->name))
-            assert_same(graph, round_trip(graph, *format), *format);
+    const graph_format *format;
+    for (size_t i = 0; (format = catalog_at(NULL, GRAPH_FORMAT_KIND, i)); i++)
+        if (strstr("edges csv", format->name))
+            assert_same(graph, round_trip(graph, format), format);
 }
 END_TEST
 
@@ -307,9 +309,10 @@ START_TEST(terminals_survive_where_a_format_has_them)
     const hop_topology *const graph =
         load(scratch_file("g.anynet", "router 0 node 0 node 1 router 1\nrouter 1 node 2\n"), NULL);
     ck_assert_uint_eq(topology_terminal_count(graph), 3);
-    for (const graph_format *const *format = graph_formats; *format; format++)
-        if (is_built_in(*format) && strstr("anynet gml graphml dot", (*format)->name))
-            ck_assert_uint_eq(topology_terminal_count(round_trip(graph, *format)), 3);
+    const graph_format *format;
+    for (size_t i = 0; (format = catalog_at(NULL, GRAPH_FORMAT_KIND, i)); i++)
+        if (is_built_in(format) && strstr("anynet gml graphml dot", format->name))
+            ck_assert_uint_eq(topology_terminal_count(round_trip(graph, format)), 3);
 }
 END_TEST
 
@@ -327,4 +330,4 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, terminals_survive_where_a_format_has_them);
 }
 
-const test_suite formats_suite = {.name = "formats", .add_tests = add_tests};
+HOP_BUILTIN const test_suite formats_suite = {.name = "formats", .add_tests = add_tests};

@@ -327,4 +327,4 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, random_regular_graphs_forget_their_start);
 }
 
-const test_suite specs_suite = {.name = "specs", .add_tests = add_tests};
+HOP_BUILTIN const test_suite specs_suite = {.name = "specs", .add_tests = add_tests};

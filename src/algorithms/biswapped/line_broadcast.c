@@ -177,7 +177,7 @@ static const hop_option line_options[] = {
     "It is spread along the line, swapped, spread and swapped: 2h intra and 2 inter steps, for " \
     "h = floor(log2 N). A packet is one value. --output writes each node and its value."
 
-const hop_algorithm row_broadcast_algorithm = {
+HOP_BUILTIN const hop_algorithm row_broadcast_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "row-broadcast",
     .summary = "on bsn-mot, a value along each row of processors",
@@ -194,7 +194,7 @@ const hop_algorithm row_broadcast_algorithm = {
     .write = line_write,
 };
 
-const hop_algorithm column_broadcast_algorithm = {
+HOP_BUILTIN const hop_algorithm column_broadcast_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "column-broadcast",
     .summary = "on bsn-mot, a value along each column of processors",

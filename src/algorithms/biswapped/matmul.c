@@ -204,7 +204,7 @@ static hop_status matmul_write(hop_run *run, void *data, const char *path)
         &(indexed_text){.count = hop_run_local_nodes(run), .user = self, .print = print_entry});
 }
 
-const hop_algorithm matmul_algorithm = {
+HOP_BUILTIN const hop_algorithm matmul_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "matmul",
     .summary = "on a biswapped network, multiply two matrices",

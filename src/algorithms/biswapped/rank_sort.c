@@ -163,7 +163,7 @@ static hop_status rank_write(hop_run *run, void *data, const char *path)
     return hop_keys_write(run, ((rank_sort *)data)->keys, path);
 }
 
-const hop_algorithm rank_sort_algorithm = {
+HOP_BUILTIN const hop_algorithm rank_sort_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "rank-sort",
     .summary = "on a biswapped network, sort one key for each group by counting",

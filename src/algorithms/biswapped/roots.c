@@ -335,7 +335,7 @@ static const hop_option roots_options[] = {
     {0},
 };
 
-const hop_algorithm roots_algorithm = {
+HOP_BUILTIN const hop_algorithm roots_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "roots",
     .summary = "on a biswapped network, find all roots of a polynomial (Durand-Kerner)",

@@ -32,7 +32,7 @@
 
 #define PACKETS "A packet holds one value of --words words. "
 
-const hop_algorithm broadcast_algorithm = {
+HOP_BUILTIN const hop_algorithm broadcast_algorithm = {
     COLLECTIVE,
     .name = "broadcast",
     .summary = "one value from the root to every node",
@@ -45,7 +45,7 @@ const hop_algorithm broadcast_algorithm = {
          .methods = {&tree_method, &biswapped_method}),
 };
 
-const hop_algorithm reduce_algorithm = {
+HOP_BUILTIN const hop_algorithm reduce_algorithm = {
     COLLECTIVE,
     .name = "reduce",
     .summary = "combine every node's value at the root",
@@ -59,7 +59,7 @@ const hop_algorithm reduce_algorithm = {
          .group = "from", .methods = {&tree_method, &biswapped_method}),
 };
 
-const hop_algorithm scatter_algorithm = {
+HOP_BUILTIN const hop_algorithm scatter_algorithm = {
     COLLECTIVE,
     .name = "scatter",
     .summary = "a different value from the root to each node",
@@ -72,7 +72,7 @@ const hop_algorithm scatter_algorithm = {
          .methods = {&scatter_method, &scatter_method}),
 };
 
-const hop_algorithm gather_algorithm = {
+HOP_BUILTIN const hop_algorithm gather_algorithm = {
     COLLECTIVE,
     .name = "gather",
     .summary = "every node's value to the root",
@@ -83,7 +83,7 @@ const hop_algorithm gather_algorithm = {
          .methods = {&scatter_method, &scatter_method}),
 };
 
-const hop_algorithm allgather_algorithm = {
+HOP_BUILTIN const hop_algorithm allgather_algorithm = {
     COLLECTIVE,
     .name = "allgather",
     .summary = "every node's value to every node (multinode broadcast)",
@@ -95,7 +95,7 @@ const hop_algorithm allgather_algorithm = {
          .methods = {&allgather_method, &allgather_method}),
 };
 
-const hop_algorithm reduce_scatter_algorithm = {
+HOP_BUILTIN const hop_algorithm reduce_scatter_algorithm = {
     COLLECTIVE,
     .name = "reduce-scatter",
     .summary = "a reduction for each node (multinode accumulation)",
@@ -107,7 +107,7 @@ const hop_algorithm reduce_scatter_algorithm = {
          .methods = {&allgather_method, &allgather_method}),
 };
 
-const hop_algorithm alltoall_algorithm = {
+HOP_BUILTIN const hop_algorithm alltoall_algorithm = {
     COLLECTIVE,
     .name = "alltoall",
     .summary = "a different value from each node to each node (total exchange)",
@@ -119,7 +119,7 @@ const hop_algorithm alltoall_algorithm = {
          .methods = {&alltoall_method, &alltoall_method}, .special = &cube_alltoall_method),
 };
 
-const hop_algorithm allreduce_algorithm = {
+HOP_BUILTIN const hop_algorithm allreduce_algorithm = {
     COLLECTIVE,
     .name = "allreduce",
     .summary = "combine every node's value, for every node",
@@ -131,7 +131,7 @@ const hop_algorithm allreduce_algorithm = {
          .methods = {&allreduce_method}, .special = &dimension_exchange_method),
 };
 
-const hop_algorithm scan_algorithm = {
+HOP_BUILTIN const hop_algorithm scan_algorithm = {
     COLLECTIVE,
     .name = "scan",
     .summary = "for each node, combine its value and those of all lower nodes",

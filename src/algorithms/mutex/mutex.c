@@ -242,7 +242,7 @@ static const hop_option options[] = {
     {0},
 };
 
-const hop_algorithm mutex_algorithm = {
+HOP_BUILTIN const hop_algorithm mutex_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "mutex",
     .summary = "mutual exclusion by quorums or by asking everyone",

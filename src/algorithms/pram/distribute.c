@@ -360,7 +360,7 @@ static const hop_option options[] = {
     {0},
 };
 
-const hop_algorithm distribute_algorithm = {
+HOP_BUILTIN const hop_algorithm distribute_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "distribute",
     .summary = "leaders pass their values to the nodes that follow them",

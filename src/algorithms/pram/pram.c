@@ -240,7 +240,7 @@ static const hop_option options[] = {
     {0},
 };
 
-const hop_algorithm pram_algorithm = {
+HOP_BUILTIN const hop_algorithm pram_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "pram",
     .summary = "run a PRAM program, with its shared memory in the nodes",

@@ -3,28 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include <hopstep/plugin.h>
+#include <hopstep/catalog.h>
 
 #include "algorithms/shared_table.h"
 #include "base/bits.h"
-#include "base/suggest.h"
-#include "descriptors.h"
 #include "engine/run.h"
-
-#define DECLARE(name) extern const hop_pram_program name;
-#define ADDRESS(name) &(name),
-EACH_HOP_PRAM_PROGRAM(DECLARE)
-const hop_pram_program *const builtin_pram_programs[] = {EACH_HOP_PRAM_PROGRAM(ADDRESS) NULL};
-
-static const hop_pram_program *find_in(const hop_pram_program *const *list, suggestion *near)
-{
-    for (; list && *list; list++) {
-        if (strcmp((*list)->name, near->typed) == 0)
-            return *list;
-        suggestion_offer(near, (*list)->name);
-    }
-    return NULL;
-}
 
 static bool reads_option(const hop_pram_program *program, const char *name)
 {
@@ -51,14 +34,9 @@ static hop_status refuse_unread_options(const hop_run *run, const hop_pram_progr
 
 hop_status pram_choose_program(hop_run *run, const hop_pram_program **program)
 {
-    suggestion near = {.typed = hop_option_text(hop_run_options(run), "program")};
-    const hop_pram_program *found = find_in(builtin_pram_programs, &near);
-    if (!found && run_plugins(run))
-        found = find_in(run_plugins(run)->pram_programs, &near);
+    const hop_pram_program *const found = hop_run_choose(run, HOP_PRAM_PROGRAM_KIND, "program");
     if (!found)
-        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
-                        "--program: there is no PRAM program '%s'%s; `hopstep list` has them all",
-                        near.typed, near.hint);
+        return HOP_BAD_INPUT;
     if (!found->plan || !found->initial || !found->read || !found->compute ||
         found->model > HOP_CRCW_SUM)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,

@@ -4,9 +4,6 @@
 
 #include <hopstep/pram.h>
 
-/* Ends with NULL. */
-extern const hop_pram_program *const builtin_pram_programs[];
-
 /* The program that --program names. Refuses the options that it does not read. */
 hop_status pram_choose_program(hop_run *run, const hop_pram_program **program);
 

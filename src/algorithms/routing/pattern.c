@@ -2,29 +2,19 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
+#include "base/catalog.h"
 #include "base/options.h"
 #include "base/random.h"
-#include "base/suggest.h"
-#include "descriptors.h"
 #include "topology/faults.h"
 #include "topology/names.h"
-
-#define DECLARE(name) extern const traffic_pattern name;
-#define ADDRESS(name) &(name),
-EACH_TRAFFIC_PATTERN(DECLARE)
-const traffic_pattern *const builtin_patterns[] = {EACH_TRAFFIC_PATTERN(ADDRESS) NULL};
 
 static hop_status find_pattern(hop_scope *scope, const char *name, const traffic_pattern **found)
 {
     suggestion meant = {.typed = name};
-    for (const traffic_pattern *const *each = builtin_patterns; *each; each++) {
-        *found = *each;
-        if (strcmp((*each)->name, name) == 0)
-            return HOP_OK;
-        suggestion_offer(&meant, (*each)->name);
-    }
+    *found = catalog_find(NULL, TRAFFIC_PATTERN_KIND, &meant);
+    if (*found)
+        return HOP_OK;
     return hop_fail(scope, HOP_BAD_INPUT,
                     "--pattern: there is no pattern '%s'%s; `hopstep list` has them all", name,
                     meant.hint);

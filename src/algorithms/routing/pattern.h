@@ -28,9 +28,6 @@ typedef struct traffic_pattern {
     hop_id (*sink)(const demand *wanted, hop_id source, uint64_t round);
 } traffic_pattern;
 
-/* Ends with NULL. */
-extern const traffic_pattern *const builtin_patterns[];
-
 #define PATTERN_OPTIONS(usual)                                                                  \
     {"pattern", HOP_TEXT, "NAME", usual, .help = "who sends to whom; `hopstep list` has them"}, \
         {"target", HOP_TEXT, "NODE",                                                            \

@@ -240,7 +240,7 @@ static const hop_option options[] = {
     {0},
 };
 
-const hop_algorithm route_algorithm = {
+HOP_BUILTIN const hop_algorithm route_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "route",
     .summary = "deliver one batch of packets, such as a permutation",

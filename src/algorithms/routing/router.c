@@ -1,43 +1,11 @@
 #include "algorithms/routing/router.h"
 
-#include <string.h>
+#include <hopstep/catalog.h>
 
-#include <hopstep/plugin.h>
-
-#include "base/suggest.h"
-#include "descriptors.h"
 #include "engine/routes.h"
 #include "engine/run.h"
 
-#define DECLARE(name) extern const hop_router name;
-#define ADDRESS(name) &(name),
-EACH_HOP_ROUTER(DECLARE)
-const hop_router *const builtin_routers[] = {EACH_HOP_ROUTER(ADDRESS) NULL};
-
 enum { QUEUE_FIFO, QUEUE_FARTHEST_FIRST };
-
-static const hop_router *router_named(const hop_router *const *list, suggestion *meant)
-{
-    for (; list && *list; list++) {
-        if (strcmp((*list)->name, meant->typed) == 0)
-            return *list;
-        suggestion_offer(meant, (*list)->name);
-    }
-    return NULL;
-}
-
-static hop_status find_router(hop_run *run, const hop_router **found)
-{
-    suggestion meant = {.typed = hop_option_text(hop_run_options(run), "router")};
-    *found = router_named(builtin_routers, &meant);
-    if (!*found && run_plugins(run))
-        *found = router_named(run_plugins(run)->routers, &meant);
-    if (!*found)
-        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
-                        "--router: there is no router '%s'%s; `hopstep list` has them all",
-                        meant.typed, meant.hint);
-    return HOP_OK;
-}
 
 static uint64_t hops_to_go(const void *routes, hop_id at, hop_id to)
 {
@@ -62,8 +30,9 @@ static hop_status plan_queues(hop_run *run, dispatcher *self)
 hop_status dispatcher_plan(hop_run *run, dispatcher *self)
 {
     static const hop_router_extras none;
-    const hop_router *router;
-    HOP_TRY(find_router(run, &router));
+    const hop_router *const router = hop_run_choose(run, HOP_ROUTER_KIND, "router");
+    if (!router)
+        return HOP_BAD_INPUT;
     self->router_data = hop_alloc(hop_run_scope(run), 1, router->data_size);
     if (!self->router_data)
         return HOP_NO_RESOURCE;

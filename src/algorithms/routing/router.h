@@ -27,9 +27,6 @@ typedef struct hop_router_extras {
     hop_status (*write)(hop_run *run, const void *data, const char *path);
 } hop_router_extras;
 
-/* Ends with NULL. */
-extern const hop_router *const builtin_routers[];
-
 #define ROUTER_OPTIONS                                               \
     {"router", HOP_TEXT, "NAME", "greedy",                           \
      .help = "how packets find their way; `hopstep list` has them"}, \

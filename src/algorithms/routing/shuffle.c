@@ -171,7 +171,7 @@ static hop_status shuffle_write(hop_run *run, void *data, const char *path)
     return run_write_text(run, path, &text);
 }
 
-const hop_algorithm shuffle_algorithm = {
+HOP_BUILTIN const hop_algorithm shuffle_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "shuffle",
     .summary = "apply global shuffles and exchanges, and give the memory map",

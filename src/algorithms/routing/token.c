@@ -107,7 +107,7 @@ static hop_status token_check(hop_run *run, void *data)
     return HOP_OK;
 }
 
-const hop_algorithm token_algorithm = {
+HOP_BUILTIN const hop_algorithm token_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "token",
     .summary = "pass one token round a ring",

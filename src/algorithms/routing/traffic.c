@@ -307,7 +307,7 @@ static const hop_option options[] = {
     {0},
 };
 
-const hop_algorithm traffic_algorithm = {
+HOP_BUILTIN const hop_algorithm traffic_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "traffic",
     .summary = "send packets at a steady rate, and measure throughput and latency",

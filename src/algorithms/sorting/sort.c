@@ -89,7 +89,7 @@ static const hop_option sort_options[] = {HOP_BLOCK_OPTION, HOP_KEY_OPTIONS, {0}
     "block. A network that is not cube-like routes the packets between 2^floor(log2 N) of its " \
     "nodes. --output writes the keys one to a line, or as words to a .bin file."
 
-const hop_algorithm bitonic_sort_algorithm = {
+HOP_BUILTIN const hop_algorithm bitonic_sort_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "bitonic-sort",
     .summary = "sort keys with Batcher's bitonic network",
@@ -109,7 +109,7 @@ const hop_algorithm bitonic_sort_algorithm = {
     .write = sort_write,
 };
 
-const hop_algorithm butterfly_sort_algorithm = {
+HOP_BUILTIN const hop_algorithm butterfly_sort_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "butterfly-sort",
     .summary = "sort keys by merges that go up and down the butterfly",

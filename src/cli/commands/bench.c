@@ -16,7 +16,7 @@ static hop_status execute(const invocation *call)
         .run = {.ranks = call->ranks,
                 .algorithm = call->algorithm,
                 .options = call->options,
-                .plugins = call->registry},
+                .catalog = call->catalog},
         .validate_only = call->validate_only,
         .emit = emit,
         .user = call,
@@ -77,7 +77,7 @@ static void print_text(FILE *out, const json_t *records)
     scope_close(&scope);
 }
 
-const command bench_command = {
+HOP_BUILTIN const command bench_command = {
     .name = "bench",
     .arguments = "FUNCTION TOPOLOGY",
     .summary = "time communication on this machine",

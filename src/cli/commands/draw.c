@@ -259,7 +259,7 @@ static hop_status execute(const invocation *call)
     return graph_record_emit(call, started, loaded, &self.result);
 }
 
-const command draw_command = {
+HOP_BUILTIN const command draw_command = {
     .name = "draw",
     .arguments = "TOPOLOGY -o FILE.svg",
     .summary = "a picture of a topology, with a path, a cut, the ranks or link loads",

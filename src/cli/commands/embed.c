@@ -88,7 +88,7 @@ static hop_status execute(const invocation *call)
     return graph_record_emit(call, started, loaded, &result);
 }
 
-const command embed_command = {
+HOP_BUILTIN const command embed_command = {
     .name = "embed",
     .arguments = "GUEST HOST",
     .summary = "dilation, congestion and expansion of one network in another",

@@ -53,7 +53,7 @@ static hop_status execute(const invocation *call)
     return invocation_emit(call, &out);
 }
 
-const command export_command = {
+HOP_BUILTIN const command export_command = {
     .name = "export",
     .arguments = "TOPOLOGY -o FILE",
     .summary = "write a topology as a graph file",

@@ -130,7 +130,7 @@ static hop_status execute(const invocation *call)
     return invocation_emit(call, &out);
 }
 
-const command fit_command = {
+HOP_BUILTIN const command fit_command = {
     .name = "fit",
     .arguments = "RESULTS...",
     .summary = "fit a cost model to the records of bench",

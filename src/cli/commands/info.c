@@ -138,7 +138,7 @@ static void print_text(FILE *out, const json_t *records)
     scope_close(&scope);
 }
 
-const command info_command = {
+HOP_BUILTIN const command info_command = {
     .name = "info",
     .arguments = "TOPOLOGY",
     .summary = "size, diameter, connectivity, bisection",

@@ -1,9 +1,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "algorithms/pram/programs.h"
+#include <hopstep/pram.h>
+#include <hopstep/router.h>
+
 #include "algorithms/routing/pattern.h"
-#include "algorithms/routing/router.h"
 #include "base/bits.h"
 #include "cli/command.h"
 #include "output/wrap.h"
@@ -19,94 +20,62 @@ static json_t *json_texts(hop_scope *scope, const char *const *texts)
     return list;
 }
 
-/* Appends an item with the fields that all kinds have, and returns it for more. */
-static record add_item(const record *list, const char *name, const char *summary)
+static void describe_family(const record *item, const void *descriptor)
 {
-    record item = {list->scope, json_object()};
-    if (json_push(list->scope, list->root, item.root) != HOP_OK)
-        item.root = NULL; /* it has been released */
-    record_text(&item, "name", name);
-    record_text(&item, "summary", summary ? summary : "");
-    return item;
+    const hop_family *const family = descriptor;
+    record_text(item, "parameters", family->parameters);
+    record_text(item, "example", family->example);
+    if (family->numbering)
+        record_text(item, "numbering", family->numbering);
 }
 
-static void add_families(const record *list, const hop_family *const *families)
+static void describe_algorithm(const record *item, const void *descriptor)
 {
-    for (; *families; families++) {
-        const hop_family *const family = *families;
-        const record item = add_item(list, family->name, family->summary);
-        record_text(&item, "parameters", family->parameters);
-        record_text(&item, "example", family->example);
-        if (family->numbering)
-            record_text(&item, "numbering", family->numbering);
-    }
+    const hop_algorithm *const algorithm = descriptor;
+    record_set(item, "examples", json_texts(item->scope, algorithm->examples));
 }
 
-static void list_topologies(const record *list, const registry *known)
+static void describe_format(const record *item, const void *descriptor)
 {
-    add_families(list, builtin_families);
-    add_families(list, known->families);
-}
-
-static void list_algorithms(const record *list, const registry *known)
-{
-    for (const hop_algorithm *const *each = known->algorithms; *each; each++) {
-        const record item = add_item(list, (*each)->name, (*each)->summary);
-        record_set(&item, "examples", json_texts(list->scope, (*each)->examples));
-    }
-}
-
-static void add_routers(const record *list, const hop_router *const *routers)
-{
-    for (; *routers; routers++)
-        add_item(list, (*routers)->name, (*routers)->summary);
-}
-
-static void list_routers(const record *list, const registry *known)
-{
-    add_routers(list, builtin_routers);
-    add_routers(list, known->routers);
-}
-
-static void list_patterns(const record *list, const registry *known)
-{
-    (void)known;
-    for (const traffic_pattern *const *each = builtin_patterns; *each; each++)
-        add_item(list, (*each)->name, (*each)->summary);
-}
-
-static void add_programs(const record *list, const hop_pram_program *const *programs)
-{
-    for (; *programs; programs++)
-        add_item(list, (*programs)->name, (*programs)->summary);
-}
-
-static void list_programs(const record *list, const registry *known)
-{
-    add_programs(list, builtin_pram_programs);
-    add_programs(list, known->pram_programs);
-}
-
-static void list_formats(const record *list, const registry *known)
-{
-    (void)known;
-    for (const graph_format *const *each = graph_formats; *each; each++) {
-        const record item = add_item(list, (*each)->name, (*each)->summary);
-        record_text(&item, "extensions", (*each)->extensions);
-    }
+    const graph_format *const format = descriptor;
+    record_text(item, "extensions", format->extensions);
 }
 
 static const struct kind {
     const char *name, *title;
-    void (*list)(const record *list, const registry *known);
+    catalog_kind kind;
+    size_t summary_offset;
+    void (*describe)(const record *item, const void *descriptor); /* adds fields; optional */
 } kinds[] = {
-    {"topologies", "Topologies", list_topologies},
-    {"algorithms", "Algorithms, for hopstep run", list_algorithms},
-    {"routers", "Routers, for --router", list_routers},
-    {"patterns", "Traffic patterns, for --pattern", list_patterns},
-    {"programs", "PRAM programs, for --program", list_programs},
-    {"formats", "Formats of graph files, by extension or --graph-format", list_formats},
+    {"topologies", "Topologies", HOP_FAMILY_KIND, offsetof(hop_family, summary), describe_family},
+    {"algorithms", "Algorithms, for hopstep run", HOP_ALGORITHM_KIND,
+     offsetof(hop_algorithm, summary), describe_algorithm},
+    {"routers", "Routers, for --router", HOP_ROUTER_KIND, offsetof(hop_router, summary), NULL},
+    {"patterns", "Traffic patterns, for --pattern", TRAFFIC_PATTERN_KIND,
+     offsetof(traffic_pattern, summary), NULL},
+    {"programs", "PRAM programs, for --program", HOP_PRAM_PROGRAM_KIND,
+     offsetof(hop_pram_program, summary), NULL},
+    {"formats", "Formats of graph files, by extension or --graph-format", GRAPH_FORMAT_KIND,
+     offsetof(graph_format, summary), describe_format},
 };
+
+static json_t *list_kind(const invocation *call, const struct kind *listed)
+{
+    json_t *const list = json_array();
+    const void *descriptor;
+    for (size_t i = 0; (descriptor = catalog_at(call->catalog, listed->kind, i)); i++) {
+        const record item = {call->scope, json_object()};
+        if (json_push(call->scope, list, item.root) != HOP_OK)
+            break;
+        const char *const *const summary =
+            (const void *)((const char *)descriptor + listed->summary_offset);
+        record_text(&item, "name", catalog_name(listed->kind, descriptor));
+        record_text(&item, "summary", *summary ? *summary : "");
+        if (listed->describe)
+            listed->describe(&item, descriptor);
+    }
+    return list;
+}
 
 static hop_status refuse_kind(hop_scope *scope, const char *wanted)
 {
@@ -125,10 +94,8 @@ static hop_status execute(const invocation *call)
     record_set(&out, "result", json_object());
     const record result = {call->scope, json_at(out.root, "result")};
     for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
-        if (wanted && strcasecmp(wanted, kind->name) != 0)
-            continue;
-        record_set(&result, kind->name, json_array());
-        kind->list(&(record){call->scope, json_at(result.root, kind->name)}, call->registry);
+        if (!wanted || strcasecmp(wanted, kind->name) == 0)
+            record_set(&result, kind->name, list_kind(call, kind));
     }
     if (json_object_size(result.root) == 0)
         return refuse_kind(call->scope, wanted);
@@ -164,7 +131,7 @@ static void print_text(FILE *out, const json_t *records)
     }
 }
 
-const command list_command = {
+HOP_BUILTIN const command list_command = {
     .name = "list",
     .arguments = "[KIND]",
     .summary = "name the topologies, algorithms, routers and all else on offer",

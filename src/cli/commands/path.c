@@ -146,7 +146,7 @@ static hop_status execute(const invocation *call)
     return graph_record_emit(call, started, loaded, &asked.result);
 }
 
-const command path_command = {
+HOP_BUILTIN const command path_command = {
     .name = "path",
     .arguments = "TOPOLOGY FROM TO",
     .summary = "the route between two nodes, or disjoint paths",

@@ -163,7 +163,7 @@ static hop_status execute(const invocation *call)
     return invocation_emit(call, &out);
 }
 
-const command report_command = {
+HOP_BUILTIN const command report_command = {
     .name = "report",
     .arguments = "RESULTS... -o FILE",
     .summary = "turn records into a page, a chart or a table",

@@ -1,7 +1,5 @@
 #include <string.h>
 
-#include <hopstep/router.h>
-
 #include "cli/command.h"
 #include "measure/cost_model.h"
 #include "output/trace/trace_files.h"
@@ -12,13 +10,17 @@ enum { PLUG_IN_MAX_STEPS = 1000000 };
 
 static const hop_option predict_options[] = {PREDICT_OPTION, {0}};
 
+static bool is_users(const invocation *call, hop_kind kind, const char *name)
+{
+    suggestion wanted = {.typed = name};
+    return name && catalog_find(call->catalog, kind, &wanted) != catalog_find(NULL, kind, &wanted);
+}
+
 static bool runs_users_code(const invocation *call)
 {
-    const char *const router = hop_option_text(call->options, "router");
-    for (const hop_router *const *each = call->registry->routers; router && *each; each++)
-        if (strcmp((*each)->name, router) == 0)
-            return true;
-    return !algorithm_named(registry_builtin().algorithms, call->algorithm->name);
+    return is_users(call, HOP_ALGORITHM_KIND, call->algorithm->name) ||
+           is_users(call, HOP_ROUTER_KIND, hop_option_text(call->options, "router")) ||
+           is_users(call, HOP_PROTOCOL_KIND, hop_option_text(call->options, "protocol"));
 }
 
 static hop_status estimate(const invocation *call, driver *run, const run_request *request)
@@ -74,7 +76,7 @@ static hop_status execute(const invocation *call)
         .ranks = call->ranks,
         .algorithm = call->algorithm,
         .options = call->options,
-        .plugins = call->registry,
+        .catalog = call->catalog,
         .default_max_steps = runs_users_code(call) ? PLUG_IN_MAX_STEPS : 0,
     };
     HOP_TRY(topology_load_pair(&call->loader, call->arguments[1], &request.topology,
@@ -92,7 +94,7 @@ static bool refuses(const hop_algorithm *algorithm, const hop_option *option)
     return algorithm && !algorithm->write && strcmp(option->name, "output") == 0;
 }
 
-const command run_command = {
+HOP_BUILTIN const command run_command = {
     .name = "run",
     .arguments = "ALGORITHM TOPOLOGY",
     .summary = "run an algorithm, check its answer and report its cost",

@@ -77,7 +77,7 @@ static void pass_progress(void *user, const char *what, double done, double tota
 static void open_line(sweep *self, const plan_point *point, command_line *line, fingerprint *key)
 {
     self->current = point;
-    if (line_parse(line, self->call->registry, point->words) == HOP_OK &&
+    if (line_parse(line, self->call->catalog, point->words) == HOP_OK &&
         (line->wants_help || line->wants_version || strcmp(line->command->name, "sweep") == 0))
         hop_fail(&line->scope, HOP_BAD_INPUT,
                  "a plan cannot have --help, --version or another sweep");
@@ -257,7 +257,7 @@ static hop_status execute(const invocation *call)
     return status;
 }
 
-const command sweep_command = {
+HOP_BUILTIN const command sweep_command = {
     .name = "sweep",
     .arguments = "PLAN -o RESULTS",
     .summary = "run many commands in one job, and resume where it stopped",

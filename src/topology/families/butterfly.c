@@ -93,7 +93,7 @@ static const hop_family_extras extras = {
     .period = cube_width,
 };
 
-const hop_family butterfly_family = {
+HOP_BUILTIN const hop_family butterfly_family = {
     .size = sizeof(hop_family),
     .name = "butterfly",
     .parameters = "D",
@@ -188,7 +188,7 @@ static const hop_family_extras wrapped_extras = {
     .period = cube_width,
 };
 
-const hop_family wrapped_butterfly_family = {
+HOP_BUILTIN const hop_family wrapped_butterfly_family = {
     .size = sizeof(hop_family),
     .name = "wrapped-butterfly",
     .parameters = "D",
@@ -275,7 +275,7 @@ static const hop_family_extras benes_extras = {
     .period = cube_width,
 };
 
-const hop_family benes_family = {
+HOP_BUILTIN const hop_family benes_family = {
     .size = sizeof(hop_family),
     .name = "benes",
     .parameters = "D",

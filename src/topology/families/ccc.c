@@ -88,7 +88,7 @@ static const hop_family_extras extras = {
     .period = cube_width,
 };
 
-const hop_family ccc_family = {
+HOP_BUILTIN const hop_family ccc_family = {
     .size = sizeof(hop_family),
     .name = "ccc",
     .parameters = "D",

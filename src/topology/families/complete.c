@@ -67,7 +67,7 @@ static const hop_family_extras extras = {
     .edges_between = edges_between,
 };
 
-const hop_family complete_family = {
+HOP_BUILTIN const hop_family complete_family = {
     .size = sizeof(hop_family),
     .name = "complete",
     .parameters = "N",
@@ -163,7 +163,7 @@ static const hop_family_extras crossbar_extras = {
     .describe = describe_side,
 };
 
-const hop_family crossbar_family = {
+HOP_BUILTIN const hop_family crossbar_family = {
     .size = sizeof(hop_family),
     .name = "crossbar",
     .parameters = "N",

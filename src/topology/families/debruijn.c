@@ -68,7 +68,7 @@ static const hop_family_extras extras = {
     .normal = &host,
 };
 
-const hop_family debruijn_family = {
+HOP_BUILTIN const hop_family debruijn_family = {
     .size = sizeof(hop_family),
     .name = "debruijn",
     .parameters = "D",

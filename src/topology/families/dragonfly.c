@@ -186,7 +186,7 @@ static const hop_family_extras extras = {
     .describe = describe,
 };
 
-const hop_family dragonfly_family = {
+HOP_BUILTIN const hop_family dragonfly_family = {
     .size = sizeof(hop_family),
     .name = "dragonfly",
     .parameters = "H|PxAxH",

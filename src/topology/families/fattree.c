@@ -165,7 +165,7 @@ static const hop_family_extras extras = {
     .describe = describe,
 };
 
-const hop_family fattree_family = {
+HOP_BUILTIN const hop_family fattree_family = {
     .size = sizeof(hop_family),
     .name = "fattree",
     .parameters = "K[xL]",

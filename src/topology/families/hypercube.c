@@ -101,7 +101,7 @@ static const hop_family_extras extras = {
     .edges_between = edges_between,
 };
 
-const hop_family hypercube_family = {
+HOP_BUILTIN const hop_family hypercube_family = {
     .size = sizeof(hop_family),
     .name = "hypercube",
     .parameters = "D",

@@ -69,7 +69,7 @@ static const hop_family_extras line_extras = {
     .describe = describe,
 };
 
-const hop_family line_family = {
+HOP_BUILTIN const hop_family line_family = {
     .size = sizeof(hop_family),
     .name = "line",
     .parameters = "N",
@@ -139,7 +139,7 @@ static const hop_family_extras ring_extras = {
     .describe = describe,
 };
 
-const hop_family ring_family = {
+HOP_BUILTIN const hop_family ring_family = {
     .size = sizeof(hop_family),
     .name = "ring",
     .parameters = "N",

@@ -95,7 +95,7 @@ static const hop_family_extras extras = {
     .describe = describe_side,
 };
 
-const hop_family mct_family = {
+HOP_BUILTIN const hop_family mct_family = {
     .size = sizeof(hop_family),
     .name = "mct",
     .parameters = "N",
@@ -198,7 +198,7 @@ static const hop_family_extras mmt_extras = {
     .describe = describe_side,
 };
 
-const hop_family mmt_family = {
+HOP_BUILTIN const hop_family mmt_family = {
     .size = sizeof(hop_family),
     .name = "mmt",
     .parameters = "N",

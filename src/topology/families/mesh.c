@@ -189,7 +189,7 @@ static const hop_family_extras extras = {
     .describe = describe,
 };
 
-const hop_family mesh_family = {
+HOP_BUILTIN const hop_family mesh_family = {
     .size = sizeof(hop_family),
     .name = "mesh",
     .parameters = "RxC[x...]",
@@ -205,7 +205,7 @@ const hop_family mesh_family = {
     .extras = &extras,
 };
 
-const hop_family torus_family = {
+HOP_BUILTIN const hop_family torus_family = {
     .size = sizeof(hop_family),
     .name = "torus",
     .parameters = "RxC[x...]",

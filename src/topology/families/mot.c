@@ -174,7 +174,7 @@ static const hop_family_extras extras = {
     .describe = describe_side,
 };
 
-const hop_family mot_family = {
+HOP_BUILTIN const hop_family mot_family = {
     .size = sizeof(hop_family),
     .name = "mot",
     .parameters = "N",

@@ -82,7 +82,7 @@ static const hop_family_extras extras = {
     .describe = describe_side,
 };
 
-const hop_family omult_family = {
+HOP_BUILTIN const hop_family omult_family = {
     .size = sizeof(hop_family),
     .name = "omult",
     .parameters = "N",

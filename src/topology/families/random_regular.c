@@ -119,7 +119,7 @@ static void known_measures(const void *data, formulas *known)
 
 static const hop_family_extras extras = {.formulas = known_measures};
 
-const hop_family random_regular_family = {
+HOP_BUILTIN const hop_family random_regular_family = {
     .size = sizeof(hop_family),
     .name = "random-regular",
     .parameters = "NxD",

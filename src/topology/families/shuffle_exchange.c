@@ -93,7 +93,7 @@ static const hop_family_extras extras = {
     .whole_route = whole_route,
 };
 
-const hop_family shuffle_exchange_family = {
+HOP_BUILTIN const hop_family shuffle_exchange_family = {
     .size = sizeof(hop_family),
     .name = "shuffle-exchange",
     .parameters = "D",

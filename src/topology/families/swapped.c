@@ -258,7 +258,7 @@ static void describe(const void *data, hop_topology *topology)
 static const hop_family_extras extras = {SHARED_EXTRAS};
 static const hop_family_extras bsn_mot_extras = {SHARED_EXTRAS, .also_is = "bsn"};
 
-const hop_family otis_family = {
+HOP_BUILTIN const hop_family otis_family = {
     .size = sizeof(hop_family),
     .name = "otis",
     .parameters = "F",
@@ -271,7 +271,7 @@ const hop_family otis_family = {
     SHARED_CALLBACKS,
 };
 
-const hop_family bsn_family = {
+HOP_BUILTIN const hop_family bsn_family = {
     .size = sizeof(hop_family),
     .name = "bsn",
     .parameters = "F",
@@ -285,7 +285,7 @@ const hop_family bsn_family = {
     SHARED_CALLBACKS,
 };
 
-const hop_family bsn_mot_family = {
+HOP_BUILTIN const hop_family bsn_mot_family = {
     .size = sizeof(hop_family),
     .name = "bsn-mot",
     .parameters = "N",

@@ -80,7 +80,7 @@ static const hop_family_extras extras = {
     .part = part,
 };
 
-const hop_family tree_family = {
+HOP_BUILTIN const hop_family tree_family = {
     .size = sizeof(hop_family),
     .name = "tree",
     .parameters = "L",
@@ -153,7 +153,7 @@ static const hop_family_extras double_extras = {
     .part = double_part,
 };
 
-const hop_family double_rooted_tree_family = {
+HOP_BUILTIN const hop_family double_rooted_tree_family = {
     .size = sizeof(hop_family),
     .name = "double-rooted-tree",
     .parameters = "L",

@@ -97,7 +97,7 @@ static hop_status write_anynet(hop_scope *scope, const hop_topology *topology, F
     return HOP_OK;
 }
 
-const graph_format anynet_format = {
+HOP_BUILTIN const graph_format anynet_format = {
     .name = "anynet",
     .extensions = ".anynet",
     .summary = "BookSim: routers and their terminals",

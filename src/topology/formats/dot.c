@@ -174,7 +174,7 @@ static hop_status write_dot(hop_scope *scope, const hop_topology *topology, FILE
     return HOP_OK;
 }
 
-const graph_format dot_format = {
+HOP_BUILTIN const graph_format dot_format = {
     .name = "dot",
     .extensions = ".dot .gv",
     .summary = "Graphviz's DOT, with positions",

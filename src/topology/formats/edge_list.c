@@ -339,7 +339,7 @@ static hop_status write_csv(hop_scope *scope, const hop_topology *topology, FILE
     return scope->status;
 }
 
-const graph_format edges_format = {
+HOP_BUILTIN const graph_format edges_format = {
     .name = "edges",
     .extensions = ".edges .edgelist .el .txt .tsv .adj",
     .summary = "an edge list: two names or numbers a line (SNAP, networkx, OSU)",
@@ -347,7 +347,7 @@ const graph_format edges_format = {
     .write = write_edges,
 };
 
-const graph_format csv_format = {
+HOP_BUILTIN const graph_format csv_format = {
     .name = "csv",
     .extensions = ".csv",
     .summary = "an edge list from or for a spreadsheet",

@@ -3,12 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "descriptors.h"
-
-#define DECLARE(name) extern const graph_format name;
-#define ADDRESS(name) &(name),
-EACH_GRAPH_FORMAT(DECLARE)
-const graph_format *const graph_formats[] = {EACH_GRAPH_FORMAT(ADDRESS) NULL};
+#include "base/catalog.h"
 
 static bool has_extension(const graph_format *format, const char *word)
 {
@@ -26,12 +21,11 @@ hop_status graph_format_choose(hop_scope *scope, const char *option, const char 
     const char *const dot = strrchr(path, '.');
     const char *const word = name ? name : dot ? dot + 1 : "";
     char known[256] = "";
-    for (const graph_format *const *each = graph_formats; *each; each++) {
-        *format = *each;
-        if (has_extension(*each, word))
+    for (size_t i = 0; (*format = catalog_at(NULL, GRAPH_FORMAT_KIND, i)); i++) {
+        if (has_extension(*format, word))
             return HOP_OK;
         const size_t length = strlen(known);
-        snprintf(known + length, sizeof known - length, "%s%s", length ? "|" : "", (*each)->name);
+        snprintf(known + length, sizeof known - length, "%s%s", length ? "|" : "", (*format)->name);
     }
     if (name)
         return hop_fail(scope, HOP_BAD_INPUT, "%s takes %s, not '%s'", option, known, name);

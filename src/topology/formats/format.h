@@ -17,9 +17,6 @@ typedef struct graph_format {
     hop_status (*write)(hop_scope *scope, const hop_topology *topology, FILE *out);
 } graph_format;
 
-/* Ends with NULL. */
-extern const graph_format *const graph_formats[];
-
 /* The format called `name`, or if that is NULL the one with the path's extension. `option` is
  * where the name comes from; NULL if no option could give one. */
 hop_status graph_format_choose(hop_scope *scope, const char *option, const char *name,

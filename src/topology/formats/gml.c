@@ -166,7 +166,7 @@ static hop_status write_gml(hop_scope *scope, const hop_topology *topology, FILE
     return scope->status;
 }
 
-const graph_format gml_format = {
+HOP_BUILTIN const graph_format gml_format = {
     .name = "gml",
     .extensions = ".gml",
     .summary = "GML (Topology Zoo, networkx, Gephi), with labels and coordinates",

@@ -234,7 +234,7 @@ static hop_status write_graphml(hop_scope *scope, const hop_topology *topology, 
     return scope->status;
 }
 
-const graph_format graphml_format = {
+HOP_BUILTIN const graph_format graphml_format = {
     .name = "graphml",
     .extensions = ".graphml .xml",
     .summary = "GraphML, with labels and coordinates",

@@ -139,7 +139,7 @@ static hop_status write_matrix(hop_scope *scope, const hop_topology *topology, F
     return scope->status;
 }
 
-const graph_format matrix_market_format = {
+HOP_BUILTIN const graph_format matrix_market_format = {
     .name = "mtx",
     .extensions = ".mtx .mm .matrix-market",
     .summary = "Matrix Market: a square matrix, sparse or dense",

@@ -111,7 +111,7 @@ static hop_status write_metis(hop_scope *scope, const hop_topology *topology, FI
     return scope->status;
 }
 
-const graph_format metis_format = {
+HOP_BUILTIN const graph_format metis_format = {
     .name = "metis",
     .extensions = ".metis .graph",
     .summary = "METIS, KaHIP and DIMACS 10: each node's neighbours, from 1",

@@ -103,7 +103,7 @@ static hop_status check(hop_run *run, void *data, const hop_word *cells)
     return HOP_OK;
 }
 
-const hop_pram_program access_program = {
+HOP_BUILTIN const hop_pram_program access_program = {
     .size = sizeof(hop_pram_program),
     .name = "access",
     .summary = "one read and write by each processor, at random, strided or hot addresses",

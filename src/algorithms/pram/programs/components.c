@@ -241,7 +241,7 @@ static void print(const void *data, const hop_word *labels, char separator, FILE
     }
 }
 
-const hop_pram_program components_program = {
+HOP_BUILTIN const hop_pram_program components_program = {
     .size = sizeof(hop_pram_program),
     .name = "components",
     .summary =

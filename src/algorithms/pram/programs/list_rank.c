@@ -126,7 +126,7 @@ static void print(const void *data, const hop_word *cells, char separator, FILE 
     print_integers(cells, ((const list_rank *)data)->input.count, out);
 }
 
-const hop_pram_program list_rank_program = {
+HOP_BUILTIN const hop_pram_program list_rank_program = {
     .size = sizeof(hop_pram_program),
     .name = "list-rank",
     .summary = "each item's distance from the end of a linked list, by pointer jumping (erew)",

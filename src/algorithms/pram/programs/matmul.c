@@ -121,7 +121,7 @@ static void print(const void *data, const hop_word *cells, char separator, FILE 
     }
 }
 
-const hop_pram_program matmul_program = {
+HOP_BUILTIN const hop_pram_program matmul_program = {
     .size = sizeof(hop_pram_program),
     .name = "matmul",
     .summary = "a matrix product, in O(log n) steps on n^3 / log n processors (crew)",

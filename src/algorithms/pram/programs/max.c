@@ -67,7 +67,7 @@ static void print(const void *data, const hop_word *cells, char separator, FILE 
     print_integers(&cells[2 * ((const value_list *)data)->count], 1, out);
 }
 
-const hop_pram_program max_program = {
+HOP_BUILTIN const hop_pram_program max_program = {
     .size = sizeof(hop_pram_program),
     .name = "max",
     .summary = "the largest value, in three steps on n^2 processors (crcw-common)",

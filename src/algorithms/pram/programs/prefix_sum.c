@@ -98,7 +98,7 @@ static void print(const void *data, const hop_word *cells, char separator, FILE 
     print_integers(cells, ((const prefix_sum *)data)->input.count, out);
 }
 
-const hop_pram_program prefix_sum_program = {
+HOP_BUILTIN const hop_pram_program prefix_sum_program = {
     .size = sizeof(hop_pram_program),
     .name = "prefix-sum",
     .summary = "running totals, in O(log n) steps on n / log n processors (erew)",

@@ -7,7 +7,7 @@ static hop_id sink(const demand *wanted, hop_id source, uint64_t round)
     return source ^ (wanted->ends.count - 1);
 }
 
-const traffic_pattern bit_complement_pattern = {
+HOP_BUILTIN const traffic_pattern bit_complement_pattern = {
     .name = "bit-complement",
     .summary = "to the id with all its bits flipped",
     .permutes = true,

@@ -10,7 +10,7 @@ static hop_id sink(const demand *wanted, hop_id source, uint64_t round)
     return reversed;
 }
 
-const traffic_pattern bit_reversal_pattern = {
+HOP_BUILTIN const traffic_pattern bit_reversal_pattern = {
     .name = "bit-reversal",
     .summary = "to the id with its bits in the opposite order",
     .permutes = true,

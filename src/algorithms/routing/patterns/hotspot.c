@@ -6,7 +6,7 @@ static hop_id sink(const demand *wanted, hop_id source, uint64_t round)
     return wanted->target;
 }
 
-const traffic_pattern hotspot_pattern = {
+HOP_BUILTIN const traffic_pattern hotspot_pattern = {
     .name = "hotspot",
     .summary = "every node sends to one, the --target",
     .has_target = true,

@@ -6,7 +6,7 @@ static hop_id sink(const demand *wanted, hop_id source, uint64_t round)
     return source;
 }
 
-const traffic_pattern identity_pattern = {
+HOP_BUILTIN const traffic_pattern identity_pattern = {
     .name = "identity",
     .summary = "every node sends to itself",
     .permutes = true,

@@ -7,7 +7,7 @@ static hop_id sink(const demand *wanted, hop_id source, uint64_t round)
     return random_permuted(stream, wanted->ends.count, source);
 }
 
-const traffic_pattern random_pattern = {
+HOP_BUILTIN const traffic_pattern random_pattern = {
     .name = "random",
     .summary = "a random permutation, and another for each further packet of a node",
     .permutes = true,

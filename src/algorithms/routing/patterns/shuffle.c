@@ -8,7 +8,7 @@ static hop_id sink(const demand *wanted, hop_id source, uint64_t round)
     return count > 1 ? rotate_left(source, 1, floor_log2(count)) : source;
 }
 
-const traffic_pattern shuffle_pattern = {
+HOP_BUILTIN const traffic_pattern shuffle_pattern = {
     .name = "shuffle",
     .summary = "to the id rotated left by one bit",
     .permutes = true,

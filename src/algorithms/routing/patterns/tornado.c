@@ -20,7 +20,7 @@ static hop_id sink(const demand *wanted, hop_id source, uint64_t round)
     return to;
 }
 
-const traffic_pattern tornado_pattern = {
+HOP_BUILTIN const traffic_pattern tornado_pattern = {
     .name = "tornado",
     .summary = "just short of halfway round: in each dimension of a grid, and else in the ids",
     .permutes = true,

@@ -19,7 +19,7 @@ static hop_id sink(const demand *wanted, hop_id source, uint64_t round)
     return source % side * side + source / side;
 }
 
-const traffic_pattern transpose_pattern = {
+HOP_BUILTIN const traffic_pattern transpose_pattern = {
     .name = "transpose",
     .summary = "from row r and column c of a square to row c and column r",
     .permutes = true,

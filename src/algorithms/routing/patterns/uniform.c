@@ -10,7 +10,7 @@ static hop_id sink(const demand *wanted, hop_id source, uint64_t round)
     return other + (other >= source);
 }
 
-const traffic_pattern uniform_pattern = {
+HOP_BUILTIN const traffic_pattern uniform_pattern = {
     .name = "uniform",
     .summary = "each packet to another node, drawn at random",
     .sink = sink,

@@ -45,7 +45,7 @@ static hop_port choose(const void *data, const hop_junction *junction, hop_id to
 
 static const hop_router_extras extras = {.shape = ANY_SHORTEST_PATH};
 
-const hop_router adaptive_router = {
+HOP_BUILTIN const hop_router adaptive_router = {
     .size = sizeof(hop_router),
     .name = "adaptive",
     .summary = "of the ports on a shortest path, the one with the shortest queue",

@@ -100,7 +100,7 @@ static const hop_router_extras extras = {
     .write = write_switches,
 };
 
-const hop_router benes_router = {
+HOP_BUILTIN const hop_router benes_router = {
     .size = sizeof(hop_router),
     .name = "benes",
     .summary = "a permutation from the first row of benes:D to its last, on paths that never meet",

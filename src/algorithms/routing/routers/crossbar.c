@@ -14,7 +14,7 @@ static endpoints inputs_and_outputs(const hop_topology *topology)
 
 static const hop_router_extras extras = {.single_hop = true, .endpoints = inputs_and_outputs};
 
-const hop_router crossbar_router = {
+HOP_BUILTIN const hop_router crossbar_router = {
     .size = sizeof(hop_router),
     .name = "crossbar",
     .summary = "from the inputs of crossbar:N to its outputs, each packet through one switch",

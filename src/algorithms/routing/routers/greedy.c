@@ -1,6 +1,6 @@
 #include "algorithms/routing/router.h"
 
-const hop_router greedy_router = {
+HOP_BUILTIN const hop_router greedy_router = {
     .size = sizeof(hop_router),
     .name = "greedy",
     .summary = "the family's routing rule, or on any other graph a shortest path",

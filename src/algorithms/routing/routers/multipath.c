@@ -175,7 +175,7 @@ static hop_port choose(const void *data, const hop_junction *junction, hop_id to
 
 static const hop_router_extras extras = {.bytes_per_packet = sizeof(uint64_t)};
 
-const hop_router multipath_router = {
+HOP_BUILTIN const hop_router multipath_router = {
     .size = sizeof(hop_router),
     .name = "multipath",
     .summary = "the packets between two nodes spread over edge-disjoint paths",

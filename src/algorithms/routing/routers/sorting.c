@@ -91,7 +91,7 @@ static const hop_router_extras extras = {
     .expected_steps = expected_steps,
 };
 
-const hop_router sorting_router = {
+HOP_BUILTIN const hop_router sorting_router = {
     .size = sizeof(hop_router),
     .name = "sorting",
     .summary = "a full permutation, by a bitonic sort on the destinations",

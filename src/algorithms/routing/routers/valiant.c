@@ -44,7 +44,7 @@ static hop_port choose(const void *data, const hop_junction *junction, hop_id to
 
 static const hop_router_extras extras = {.shape = BY_A_RANDOM_NODE};
 
-const hop_router valiant_router = {
+HOP_BUILTIN const hop_router valiant_router = {
     .size = sizeof(hop_router),
     .name = "valiant",
     .summary = "greedy to a random node and then to the destination; the first leg has priority",
