@@ -1,11 +1,12 @@
 #include "base/record.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_KEY = 256 };
+enum { LONGEST_KEY = 256, LONG_TEXT = 1 << 16 };
 
 static void release(void *value)
 {
@@ -33,6 +34,22 @@ hop_status json_put(hop_scope *scope, json_t *object, const char *key, json_t *v
 {
     return json_object_set_new_nocheck(object, key, value) == 0 ? HOP_OK
                                                                 : json_out_of_memory(scope);
+}
+
+/* Without memory jansson reports bad syntax, so errno must tell. In a long string it even overruns
+ * the buffer that it could not double, so the room for that is tried first. */
+json_t *json_parse(hop_scope *scope, const char *text, size_t length, size_t flags,
+                   json_error_t *error)
+{
+    if (length > LONG_TEXT)
+        hop_free(scope, hop_alloc(scope, length, 4));
+    if (scope->status != HOP_OK)
+        return NULL;
+    errno = 0;
+    json_t *const value = json_loadb(text, length, flags, error);
+    if (!value && errno == ENOMEM)
+        json_out_of_memory(scope);
+    return value;
 }
 
 hop_status record_open(hop_scope *scope, const char *command, record *out)

@@ -33,6 +33,11 @@ hop_status json_push(hop_scope *scope, json_t *array, json_t *value);
 hop_status json_put(hop_scope *scope, json_t *object, const char *key, json_t *value);
 hop_status json_out_of_memory(hop_scope *scope);
 
+/* A new value, or NULL: for bad syntax with the reason in `error`, and for lack of memory after
+ * failing the scope. `flags` are jansson's. */
+json_t *json_parse(hop_scope *scope, const char *text, size_t length, size_t flags,
+                   json_error_t *error);
+
 bool text_is_utf8(const char *text);
 
 /* A JSON string for users' text, such as a path; if it is not UTF-8, non-ASCII bytes become '?'. */

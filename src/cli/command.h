@@ -3,6 +3,7 @@
 #define CLI_COMMAND_H
 
 #include <stdio.h>
+#include <time.h>
 
 #include "base/catalog.h"
 #include "comm/comm.h"
@@ -25,6 +26,8 @@ typedef struct invocation {
     size_t argument_count;
     const hop_algorithm *algorithm; /* the one that arguments[0] names, if the command takes one */
     topology_loader loader;         /* ready for topology_load */
+    time_t started;
+    const char *tag; /* or NULL */
     /* A sweep checks its whole plan first: refuse what is wrong, then return before the work. */
     bool validate_only;
     record_sink sink;
@@ -56,7 +59,10 @@ typedef struct command {
     void (*print_text)(FILE *out, const json_t *records);
 } command;
 
-/* Collective. Shows rank 0's record in the format that the user chose. */
+/* Adds machine.started and machine.tag. */
+void invocation_stamp(const invocation *call, const record *result);
+
+/* Collective. Stamps rank 0's record, and shows it in the format that the user chose. */
 hop_status invocation_emit(const invocation *call, const record *result);
 
 #endif

@@ -45,32 +45,30 @@ hop_status files_list(hop_scope *scope, const invocation *call, vector *files)
     return add_options(scope, files, call->options);
 }
 
-/* What all paths to a file have in common. One that is not there yet is a name in a directory. */
-typedef struct identity {
-    struct stat place;
-    const char *name;
-} identity;
-
-/* False for what any number of outputs may share: devices, pipes and standard output. */
-static bool identify(hop_scope *scope, const char *path, identity *file)
+/* A file that is not there yet is a name in a directory. */
+const char *file_identity(hop_scope *scope, const char *path)
 {
-    file->name = "";
-    if (stat(path, &file->place) == 0)
-        return S_ISREG(file->place.st_mode) && strcmp(path, "/dev/stdout") != 0;
-    if (errno != ENOENT || !(path = file_target(scope, path)))
-        return false;
-    file->name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    char directory[PATH_MAX];
-    snprintf(directory, sizeof directory, "%.*s.", (int)(file->name - path), path);
-    return stat(directory, &file->place) == 0;
+    struct stat place;
+    const char *name = "";
+    if (stat(path, &place) != 0) {
+        if (errno != ENOENT || !(path = file_target(scope, path)))
+            return NULL;
+        name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+        char directory[PATH_MAX];
+        snprintf(directory, sizeof directory, "%.*s.", (int)(name - path), path);
+        if (stat(directory, &place) != 0)
+            return NULL;
+    } else if (!S_ISREG(place.st_mode) || strcmp(path, "/dev/stdout") == 0) {
+        return NULL;
+    }
+    return scope_printf(scope, "%ju %ju %s", (uintmax_t)place.st_dev, (uintmax_t)place.st_ino,
+                        name);
 }
 
 static bool is_same_file(hop_scope *scope, const char *one, const char *other)
 {
-    identity a, b;
-    return identify(scope, one, &a) && identify(scope, other, &b) &&
-           a.place.st_dev == b.place.st_dev && a.place.st_ino == b.place.st_ino &&
-           strcmp(a.name, b.name) == 0;
+    const char *const a = file_identity(scope, one), *const b = file_identity(scope, other);
+    return a && b && strcmp(a, b) == 0;
 }
 
 static hop_status check_output(hop_scope *scope, const named_file *output, const vector *files)

@@ -13,6 +13,8 @@ const hop_option common_options[] = {
     {"format", HOP_CHOICE, "text|json|csv", "text", "how to print the records", .unrecorded = true},
     {"quiet", HOP_FLAG, .help = "show no progress and no warnings", .letter = 'q',
      .unrecorded = true},
+    {"tag", HOP_TEXT, "TEXT", .help = "a label for the records, such as the month or the machine",
+     .unrecorded = true},
     {"plugin", HOP_INPUT_FILE, "FILE", NULL, "add what this shared object defines", .repeats = true,
      .unrecorded = true},
     {"help", HOP_FLAG, .help = "show the help, also of a command or an algorithm", .letter = 'h',
@@ -123,6 +125,7 @@ hop_status line_parse(command_line *line, const catalog *known, const char *cons
 {
     *line = (command_line){
         .catalog = *known, .options.scope = &line->scope, .call.options = &line->options};
+    line->call.started = time(NULL);
     const bool opens_with_help = words[0] && strcmp(words[0], "help") == 0;
     words += opens_with_help;
     HOP_TRY(read_common_options(line, words));
@@ -136,6 +139,7 @@ hop_status line_parse(command_line *line, const catalog *known, const char *cons
         return HOP_OK;
     vector arguments = {0};
     HOP_TRY(argv_read(&line->options, words, &arguments));
+    line->call.tag = hop_option_text(&line->options, "tag");
     return take_arguments(line, arguments.items, arguments.count);
 }
 

@@ -2,6 +2,7 @@
 
 #ifdef HAVE_METIS
 
+#include <signal.h>
 #include <string.h>
 
 #include <metis.h>
@@ -67,15 +68,44 @@ static void join_clusters(const adjacency *graph, clustering *self, idx_t *liste
     }
 }
 
+/* METIS reports its own errors by raising signals, which it catches while it runs. So it also takes
+ * a SIGTERM from outside, jumps out of its handler and returns METIS_ERROR, which our valid
+ * arguments never cause. And it puts handlers back without their flags. */
+typedef struct signal_state {
+    struct sigaction on_abort, on_terminate;
+    sigset_t blocked;
+} signal_state;
+
+static signal_state save_signals(void)
+{
+    signal_state saved;
+    sigaction(SIGABRT, NULL, &saved.on_abort);
+    sigaction(SIGTERM, NULL, &saved.on_terminate);
+    pthread_sigmask(SIG_SETMASK, NULL, &saved.blocked);
+    return saved;
+}
+
+static void restore_signals(const signal_state *saved, int outcome)
+{
+    sigaction(SIGABRT, &saved->on_abort, NULL);
+    sigaction(SIGTERM, &saved->on_terminate, NULL);
+    pthread_sigmask(SIG_SETMASK, &saved->blocked, NULL);
+    if (outcome == METIS_ERROR)
+        raise(SIGTERM);
+}
+
 static int cut_clusters(clustering *self, real_t share, unsigned seed, idx_t *parts)
 {
     idx_t options[METIS_NOPTIONS], constraints = 1, sides = 2, cut = 0;
     METIS_SetDefaultOptions(options);
     options[METIS_OPTION_SEED] = (idx_t)seed;
     real_t shares[] = {1 - share, share};
-    return METIS_PartGraphRecursive(&self->count, &constraints, self->first, self->neighbors,
-                                    self->sizes, NULL, self->weights, &sides, shares, NULL, options,
-                                    &cut, parts);
+    const signal_state saved = save_signals();
+    const int outcome = METIS_PartGraphRecursive(&self->count, &constraints, self->first,
+                                                 self->neighbors, self->sizes, NULL, self->weights,
+                                                 &sides, shares, NULL, options, &cut, parts);
+    restore_signals(&saved, outcome);
+    return outcome;
 }
 
 hop_status partitioner_cut(hop_scope *scope, const adjacency *graph, uint32_t ones,
@@ -99,8 +129,10 @@ hop_status partitioner_cut(hop_scope *scope, const adjacency *graph, uint32_t on
     FREE_ALL(scope, self.members, self.cluster_of, self.sizes, self.first, self.neighbors,
              self.weights, parts);
     if (outcome != METIS_OK)
-        return hop_fail(scope, HOP_NO_RESOURCE, "METIS could not cut the graph (its error %d)",
-                        outcome);
+        return hop_fail(scope, HOP_NO_RESOURCE, "METIS could not cut the graph: %s",
+                        outcome == METIS_ERROR_MEMORY ? "out of memory"
+                        : outcome == METIS_ERROR      ? "it was stopped by SIGTERM"
+                                                      : "it refused its input");
     return HOP_OK;
 }
 

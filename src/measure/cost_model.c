@@ -118,7 +118,8 @@ hop_status cost_model_read(hop_scope *scope, const char *path, cost_model *self)
     HOP_TRY(lines_open(scope, path, &reader));
     HOP_TRY(lines_rest(reader, MOST_FILE_BYTES, &text));
     json_error_t error;
-    json_t *const root = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    json_t *const root = json_parse(scope, text, strlen(text), JSON_REJECT_DUPLICATES, &error);
+    HOP_TRY(scope->status);
     if (!root)
         return hop_fail(scope, HOP_BAD_INPUT,
                         "%s:%d: %s; a cost model is what hopstep fit RESULTS -o MODEL writes", path,

@@ -192,8 +192,7 @@ void topology_record(const hop_topology *topology, const record *out)
     record_text(out, "topology.spec", topology->spec);
     record_count(out, "topology.nodes", topology->nodes);
     record_count(out, "topology.edges", topology->edges);
-    if (!topology->intact)
-        return;
-    record_count(out, "topology.lost_nodes", topology->intact->nodes - topology->nodes);
-    record_count(out, "topology.lost_edges", topology->intact->edges - topology->edges);
+    const hop_topology *const intact = topology->intact ? topology->intact : topology;
+    record_count(out, "topology.lost_nodes", intact->nodes - topology->nodes);
+    record_count(out, "topology.lost_edges", intact->edges - topology->edges);
 }

@@ -1,9 +1,11 @@
 """sweep: its plans, and that nothing is lost or repeated however it is stopped."""
+import fcntl
 import os
 import signal
 import subprocess
+from datetime import datetime, timezone
 
-from harness import LAUNCHER, PROGRAM, SOURCE, TIME_LIMIT, Case
+from harness import BUILD, LAUNCHER, PROGRAM, SOURCE, TIME_LIMIT, Case
 from sweeps import model_part, records_in, wait_until
 
 SWEEP = "sweep plan -o results"
@@ -51,6 +53,18 @@ class Plans(SweepCase):
                 self.refused(SWEEP, "plan:2: ", phrase)
                 self.assertFalse((self.directory / "results").exists())
 
+    def test_two_points_may_not_write_one_file(self):
+        os.symlink("keys", self.directory / "link")
+        for plan in ("run bitonic-sort hypercube:3 --seed {1,2} -o keys",
+                     "run bitonic-sort hypercube:3 -o keys\nexport ring:4 --to edges -o ./link",
+                     "run token ring:{3,4} --trace t.txt"):
+            with self.subTest(plan):
+                self.write("plan", plan)
+                self.refused(SWEEP + " --shard 1/2", "would overwrite", "writes too")
+        self.assertEqual(sorted(os.listdir(self.directory)), ["link", "plan"])
+        self.write("plan", "run bitonic-sort hypercube:3 --seed {1,2} -o /dev/null")
+        self.assertEqual(self.counts(), (0, 2, 0))
+
     def test_the_shipped_plans_are_valid(self):
         plans = sorted((SOURCE / "jobs/plans").glob("*.plan"))
         self.assertGreaterEqual(len(plans), 6)
@@ -80,6 +94,54 @@ class Resuming(SweepCase):
         self.write("pairs", "0 3\n")
         self.assertEqual(self.counts(), (3, 1, 0))
         self.assertEqual(self.counts(ranks=2), (0, 4, 0))
+
+    def test_an_input_that_is_put_back_runs_again(self):
+        self.write("plan", "run route ring:8 --input pairs\n")
+        for pairs in "0 1\n", "0 4\n", "0 1\n":
+            self.write("pairs", pairs)
+            self.assertEqual(self.counts(), (0, 1, 0))
+        self.assertEqual(self.counts(), (1, 0, 0))
+        self.assertEqual([record["cost"]["steps"] for record in self.results()], [1, 4, 1])
+
+    def test_a_new_tag_runs_everything_again(self):
+        self.write("plan", "info ring:3\ninfo ring:4 --tag own\nrun token ring:8 --max-steps 3\n")
+        self.assertEqual([self.counts(tag, status=1)[1]
+                          for tag in ("", "--tag may", "--tag june", "--tag may", "")],
+                         [3, 3, 3, 0, 0])
+        self.assertEqual([record["machine"].get("tag") for record in self.results()],
+                         [None, "own", None, "may", "may/own", "may", "june", "june/own", "june"])
+
+    def test_every_record_has_its_tag_and_its_start(self):
+        self.write("plan", "bench exchange ring:3 -m 8:64 -i 2 -x 0\n")
+        lines = [SWEEP, "fit results", "report results -o r.html", "run token ring:3",
+                 "bench link line:2 -m 8 -i 2", "info ring:3", "path ring:3 0 1", "list",
+                 "embed ring:4 hypercube:2", "draw ring:3 -o r.svg", "export ring:3 -o r.edges"]
+        self.assertEqual({line.split()[0] for line in lines}, set(self.commands()))
+        for line in lines:
+            before = datetime.now(timezone.utc).replace(microsecond=0)
+            machine = self.record(f"{line} --tag 'a b'", env={"TZ": "EAST-9"})["machine"]
+            started = datetime.strptime(machine["started"], "%Y-%m-%dT%H:%M:%S%z")
+            self.assertEqual(machine["tag"], "a b")
+            self.assertLess((before - started).total_seconds(), 2, line)  # time() may lag a tick
+            self.assertLessEqual(started, datetime.now(timezone.utc), line)
+
+    def test_a_point_whose_file_has_gone_runs_again(self):
+        self.write("plan", "export ring:3 -o a.edges\nrun token ring:3 --trace b.txt\n"
+                   "run bitonic-sort hypercube:3 --max-steps 1 -o never\n")
+        self.assertEqual(self.counts(status=1), (0, 3, 1))
+        for name in "a.edges", "b.txt":
+            content = self.read(name)
+            os.remove(self.directory / name)
+            self.assertEqual(self.counts(status=1), (2, 1, 1))
+            self.assertEqual(self.read(name), content)
+        self.assertEqual(self.counts(status=1), (3, 0, 1))
+        self.assertEqual(len(self.results()), 5)
+
+    def test_a_lack_of_resources_is_no_lasting_failure(self):
+        self.write("plan", "export hypercube:10 -o large.edges\n")
+        full_disk = self.preloading("starve", "STARVED_RANK=0", "MOST_FILE=4096")
+        self.assertEqual(self.counts(status=1, through=full_disk), (0, 1, 1))
+        self.assertEqual(self.counts(), (0, 1, 0))
 
     def test_a_failed_point_is_recorded_and_the_rest_go_on(self):
         self.write("plan", "run token ring:8 --max-steps {3,8}\n")
@@ -115,6 +177,41 @@ class Resuming(SweepCase):
                                    stdout=subprocess.DEVNULL) for _ in range(2)]
         self.assertEqual([sweep.wait(TIME_LIMIT) for sweep in sweeps], [0, 0])
         self.assertEqual(self.commands_done(), [f"info ring:{n}" for n in range(3, 61)])
+
+
+class Storage(SweepCase):
+    def test_a_file_system_without_locks_is_named_once(self):
+        self.write("plan", "info ring:{3,4}\n")
+        errors = self.hopstep(SWEEP, through=self.preloading("storage", "NO_LOCKS=1")).stderr
+        self.assertEqual(errors.count("cannot lock results"), 1, errors)
+        self.assertEqual(len(self.results()), 2)
+
+    def test_a_long_wait_for_the_lock_is_named(self):
+        self.write("plan", "info ring:3\n")
+        with open(self.directory / "results", "w") as held, \
+                open(self.directory / "errors", "w") as errors:
+            fcntl.lockf(held, fcntl.LOCK_EX)
+            sweep = subprocess.Popen([PROGRAM, *SWEEP.split()], cwd=self.directory,
+                                     stdout=subprocess.DEVNULL, stderr=errors)
+            wait_until(lambda: "to unlock results" in self.read("errors"))
+        self.assertEqual((sweep.wait(TIME_LIMIT), len(self.results())), (0, 1))
+
+    def test_an_output_is_synced_before_the_journal_names_it(self):
+        self.write("plan", "run bitonic-sort hypercube:3 -o keys\n")
+        self.hopstep(SWEEP, through=self.preloading("storage", "SYNC_LOG=log"))
+        output, directory, journal = map(os.path.basename, self.read("log").splitlines())
+        self.assertRegex(output, r"^\.hopstep-")
+        self.assertEqual((directory, journal), (self.directory.name, "results"))
+
+
+class Termination(SweepCase):
+    def test_sigterm_inside_metis_ends_the_sweep_and_is_not_recorded(self):
+        if "#define HAVE_METIS" not in (BUILD / "config.h").read_text():
+            self.skipTest("needs METIS")
+        self.write("plan", "info ring:3\ninfo random-regular:200x3 --measure bisection\n")
+        self.hopstep(SWEEP, status=-signal.SIGTERM, through=self.preloading("terminate"))
+        self.assertEqual(self.commands_done(), ["info ring:3"])
+        self.assertEqual(self.counts(), (1, 1, 0))
 
 
 class Interruptions(SweepCase):

@@ -57,6 +57,8 @@ static const char *const shown[][2] = {
     {"machine.oversubscribed"},
     {"machine.native_call"},
     {"machine.mpi"},
+    {"machine.started"},
+    {"machine.tag"},
 };
 
 static void print_text(FILE *out, const json_t *records)

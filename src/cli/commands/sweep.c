@@ -1,9 +1,10 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/number.h"
-#include "cli/sweep/fingerprint.h"
+#include "cli/files.h"
 #include "cli/sweep/journal.h"
 #include "cli/sweep/plan.h"
 
@@ -13,6 +14,7 @@ typedef struct sweep {
     vector points;
     uint64_t shard, shards;
     json_t *digests;  /* see fingerprint_of */
+    json_t *writers;  /* an object from an output's file_identity to the index of its point */
     journal *journal; /* on rank 0 */
     const plan_point *current;
     json_t *records; /* of that point, on rank 0 */
@@ -73,16 +75,57 @@ static void pass_progress(void *user, const char *what, double done, double tota
     scope_progress(self->call->scope, text, done, total);
 }
 
-/* Any failure is the line's, and shows when that is executed. Only rank 0 gets the key. */
-static void open_line(sweep *self, const plan_point *point, command_line *line, fingerprint *key)
+/* Any failure is the line's, and shows when that is executed. Only rank 0 gets the entry's key. */
+static journal_entry open_line(sweep *self, const plan_point *point, command_line *line)
 {
     self->current = point;
     if (line_parse(line, self->call->catalog, point->words) == HOP_OK &&
         (line->wants_help || line->wants_version || strcmp(line->command->name, "sweep") == 0))
         hop_fail(&line->scope, HOP_BAD_INPUT,
                  "a plan cannot have --help, --version or another sweep");
+    const char *const outer = self->call->tag, *const own = line->call.tag;
+    if (outer)
+        line->call.tag = own ? scope_printf(&line->scope, "%s/%s", outer, own) : outer;
+    journal_entry entry = {.command = point->text, .tag = line->call.tag};
     if (self->call->ranks->rank == 0)
-        *key = fingerprint_of(self->call, line, point->words, self->digests);
+        entry.key = fingerprint_of(self->call, line, point->words, self->digests);
+    return entry;
+}
+
+/* Fails the line if an earlier point of the plan writes one of its files too. */
+static hop_status claim_outputs(sweep *self, command_line *line, size_t index)
+{
+    const plan_point *const points = self->points.items;
+    vector listed = {0};
+    HOP_TRY(line->scope.status);
+    HOP_TRY(files_list(&line->scope, &line->call, &listed));
+    const named_file *const files = listed.items;
+    for (size_t i = 0; i < listed.count; i++) {
+        const char *const identity =
+            files[i].is_output ? file_identity(&line->scope, files[i].path) : NULL;
+        if (!identity)
+            continue;
+        const json_t *const writer = json_object_get(self->writers, identity);
+        if (writer && (size_t)json_integer_value(writer) != index)
+            return hop_fail(&line->scope, HOP_BAD_INPUT,
+                            "--%s would overwrite %s, which '%s' writes too; give each point a "
+                            "file of its own",
+                            files[i].option, files[i].path,
+                            points[json_integer_value(writer)].text);
+        HOP_TRY(json_put(&line->scope, self->writers, identity, json_integer((json_int_t)index)));
+    }
+    return HOP_OK;
+}
+
+static bool lacks_an_output(command_line *line)
+{
+    vector listed = {0};
+    files_list(&line->scope, &line->call, &listed);
+    const named_file *const files = listed.items;
+    for (size_t i = 0; i < listed.count; i++)
+        if (files[i].is_output && access(files[i].path, F_OK) != 0)
+            return true;
+    return false;
 }
 
 /* Collective. A command that is meant for one process runs on rank 0. */
@@ -111,8 +154,9 @@ static hop_status validate(sweep *self)
     const plan_point *const points = self->points.items;
     for (size_t i = 0; i < self->points.count; i++) {
         command_line line;
-        fingerprint key;
-        open_line(self, &points[i], &line, &key);
+        open_line(self, &points[i], &line);
+        if (self->call->ranks->rank == 0)
+            claim_outputs(self, &line, i);
         const hop_status status = execute_line(self, &line, true);
         line_close(&line);
         if (status != HOP_OK)
@@ -132,7 +176,7 @@ static json_t *last_record(const sweep *self)
 }
 
 /* Only a record marks a point as done, so one that gave none, or none of its failure, gets one. */
-static hop_status store(sweep *self, const command_line *line, const fingerprint *key)
+static hop_status store(sweep *self, const command_line *line, const journal_entry *entry)
 {
     hop_scope *const scope = self->call->scope;
     const bool failed = line->scope.status != HOP_OK;
@@ -143,6 +187,7 @@ static hop_status store(sweep *self, const command_line *line, const fingerprint
         if (failed)
             record_flag(&bare, "verified", false);
         record_count(&bare, "machine.ranks", (uint64_t)self->call->ranks->size);
+        invocation_stamp(&line->call, &bare);
         HOP_TRY(take_record(self, &bare));
     }
     if (failed) {
@@ -151,15 +196,23 @@ static hop_status store(sweep *self, const command_line *line, const fingerprint
         record_text(&last, "error", line->scope.message);
         hop_warn(scope, "%s: failed: %s", self->current->text, line->scope.message);
     }
-    return journal_append(self->journal, key->text, self->current->text, self->records);
+    return journal_append(self->journal, entry, self->records);
+}
+
+/* On rank 0. */
+static point_state state_of(sweep *self, command_line *line, const journal_entry *entry)
+{
+    if (journal_state(self->journal, entry) == POINT_DONE && lacks_an_output(line))
+        journal_forget(self->journal, entry);
+    return journal_state(self->journal, entry);
 }
 
 /* Collective. The signal may have reached only some of the ranks. */
-static hop_status run_point(sweep *self, command_line *line, const fingerprint *key)
+static hop_status run_point(sweep *self, command_line *line, const journal_entry *entry)
 {
     const comm *const ranks = self->call->ranks;
     enum { STATE, STOP };
-    uint64_t agreed[] = {ranks->rank == 0 ? journal_state(self->journal, key->text) : POINT_NEW,
+    uint64_t agreed[] = {ranks->rank == 0 ? state_of(self, line, entry) : POINT_NEW,
                          asked_to_stop != 0};
     HOP_TRY(comm_reduce(ranks, HOP_MAX, agreed, 2));
     if (agreed[STATE] != POINT_NEW) {
@@ -172,7 +225,7 @@ static hop_status run_point(sweep *self, command_line *line, const fingerprint *
     json_array_clear(self->records);
     self->failed += execute_line(self, line, false) != HOP_OK;
     self->ran++;
-    return ranks->rank == 0 ? store(self, line, key) : HOP_OK;
+    return ranks->rank == 0 ? store(self, line, entry) : HOP_OK;
 }
 
 /* Returns HOP_STOPPED without failing the scope, so that the summary can still be shown. */
@@ -185,9 +238,8 @@ static hop_status run_points(sweep *self)
         if (!is_mine(self, i))
             continue;
         command_line line;
-        fingerprint key;
-        open_line(self, &points[i], &line, &key);
-        const hop_status status = run_point(self, &line, &key);
+        const journal_entry entry = open_line(self, &points[i], &line);
+        const hop_status status = run_point(self, &line, &entry);
         line_close(&line);
         HOP_TRY(status);
         scope_progress(self->call->scope, "points", (double)(self->skipped + self->ran),
@@ -196,7 +248,7 @@ static hop_status run_points(sweep *self)
     return HOP_OK;
 }
 
-static hop_status report(const sweep *self, double seconds)
+static hop_status emit_summary(const sweep *self, double seconds)
 {
     record out;
     HOP_TRY(record_open(self->call->scope, "sweep", &out));
@@ -223,7 +275,7 @@ static hop_status carry_out(sweep *self)
     const hop_status status =
         hop_option_given(call->options, "dry-run") ? HOP_OK : run_points(self);
     HOP_TRY(comm_agree(call->ranks));
-    HOP_TRY(report(self, seconds_now() - start));
+    HOP_TRY(emit_summary(self, seconds_now() - start));
     if (status == HOP_STOPPED)
         return hop_fail(call->scope, status,
                         "stopped by a signal after %" PRIu64 " of %" PRIu64
@@ -242,6 +294,7 @@ static hop_status execute(const invocation *call)
     sweep self = {.call = call,
                   .output = hop_option_text(call->options, "output"),
                   .digests = json_keep(call->scope, json_object()),
+                  .writers = json_keep(call->scope, json_object()),
                   .records = json_keep(call->scope, json_array())};
     if (!self.output && !hop_option_given(call->options, "dry-run"))
         return hop_fail(call->scope, HOP_BAD_INPUT,
@@ -264,8 +317,9 @@ HOP_BUILTIN const command sweep_command = {
     .help = "A plan has one command a line, in which {a,b}, {4..12}, {4..12..2} and {ranks} are "
             "expanded. The whole plan is checked first. Each record is then appended to a JSON "
             "Lines file, and the same command skips what that file already has: a point runs "
-            "again only if its command, its input files, the version or the number of ranks has "
-            "changed. A failed point is recorded and the rest go on. SIGUSR1 stops the sweep "
+            "again only if its command, its input files, the --tag, the version or the number of "
+            "ranks has changed, or if a file that it wrote has gone. A failed point is recorded "
+            "and the rest go on. SIGUSR1 stops the sweep "
             "after the present point, with exit status 75.",
     .example = "sweep plan.txt -o results.jsonl",
     .options =

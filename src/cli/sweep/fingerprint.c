@@ -11,20 +11,21 @@
 #include "cli/files.h"
 
 typedef struct hasher {
-    XXH3_state_t state;
+    XXH3_state_t point, inputs;
+    bool has_inputs;
     hop_scope *scope;
     json_t *digests;
 } hasher;
 
-static void add_text(hasher *self, const char *text)
+static void add_text(XXH3_state_t *state, const char *text)
 {
-    XXH3_128bits_update(&self->state, text, strlen(text) + 1);
+    XXH3_128bits_update(state, text, strlen(text) + 1);
 }
 
-static fingerprint finish(const XXH3_state_t *state)
+static digest_text finish(const XXH3_state_t *state)
 {
     const XXH128_hash_t hash = XXH3_128bits_digest(state);
-    fingerprint out;
+    digest_text out;
     snprintf(out.text, sizeof out.text, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
     return out;
 }
@@ -34,7 +35,7 @@ static hop_status fail_to_read(const hasher *self, const char *path)
     return hop_fail(self->scope, HOP_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
 }
 
-static hop_status digest_file(const hasher *self, const char *path, fingerprint *digest)
+static hop_status digest_file(const hasher *self, const char *path, digest_text *digest)
 {
     FILE *const in = fopen(path, "rb");
     if (!in)
@@ -66,12 +67,14 @@ static hop_status add_file(hasher *self, const char *path)
              (uintmax_t)about.st_ino, (intmax_t)about.st_size, (intmax_t)about.st_ctim.tv_sec,
              about.st_ctim.tv_nsec);
     const char *const known = json_string_value(json_object_get(self->digests, identity));
-    fingerprint digest;
+    digest_text digest;
     if (!known) {
         HOP_TRY(digest_file(self, path, &digest));
         json_object_set_new(self->digests, identity, json_string(digest.text));
     }
-    add_text(self, known ? known : digest.text);
+    add_text(&self->point, known ? known : digest.text);
+    add_text(&self->inputs, known ? known : digest.text);
+    self->has_inputs = true;
     return HOP_OK;
 }
 
@@ -91,13 +94,17 @@ fingerprint fingerprint_of(const invocation *sweep, command_line *line, const ch
                            json_t *digests)
 {
     hasher self = {.scope = &line->scope, .digests = digests};
-    XXH3_128bits_reset(&self.state);
+    XXH3_128bits_reset(&self.point);
+    XXH3_128bits_reset(&self.inputs);
     char setting[64];
     snprintf(setting, sizeof setting, "%s %d", PACKAGE_VERSION, sweep->ranks->size);
-    add_text(&self, setting);
+    add_text(&self.point, setting);
     for (; *words; words++)
-        add_text(&self, *words);
+        add_text(&self.point, *words);
+    if (line->call.tag)
+        add_text(&self.point, line->call.tag);
     if (line->scope.status == HOP_OK && add_inputs(&self, &line->call, true) == HOP_OK)
         add_inputs(&self, sweep, false);
-    return finish(&self.state);
+    return (fingerprint){self.has_inputs ? finish(&self.inputs) : (digest_text){""},
+                         finish(&self.point)};
 }

@@ -11,16 +11,41 @@
 #include "base/bits.h"
 #include "output/records.h"
 
+enum { LOCK_ATTEMPTS = 300, MICROSECONDS_BETWEEN_ATTEMPTS = 10000 };
+
 static hop_status fail_to(const journal *self, const char *verb)
 {
     return hop_fail(self->scope, HOP_NO_RESOURCE, "cannot %s %s: %s", verb, self->path,
                     strerror(errno));
 }
 
-/* Some cluster file systems have no locks; there, each sweep needs a file of its own. */
-static void set_lock(const journal *self, short type)
+static bool set_lock(const journal *self, int how, short type)
 {
-    fcntl(fileno(self->file), F_SETLKW, &(struct flock){.l_type = type, .l_whence = SEEK_SET});
+    return fcntl(fileno(self->file), how, &(struct flock){.l_type = type, .l_whence = SEEK_SET}) ==
+           0;
+}
+
+/* Some cluster file systems have no locks; there, each sweep needs a file of its own. */
+static void lock(journal *self)
+{
+    for (int attempt = 1; !self->lockless; attempt++) {
+        if (set_lock(self, attempt > LOCK_ATTEMPTS ? F_SETLKW : F_SETLK, F_WRLCK))
+            return;
+        self->lockless = errno != EAGAIN && errno != EACCES && errno != EINTR;
+        if (self->lockless)
+            hop_warn(self->scope,
+                     "cannot lock %s (%s); sweeps that run at the same time would damage it, so "
+                     "give each its own --output",
+                     self->path, strerror(errno));
+        else if (attempt == LOCK_ATTEMPTS)
+            hop_warn(self->scope, "waiting for another process to unlock %s", self->path);
+        usleep(MICROSECONDS_BETWEEN_ATTEMPTS);
+    }
+}
+
+static void unlock(const journal *self)
+{
+    set_lock(self, F_SETLK, F_UNLCK);
 }
 
 /* What a crash leaves is the start of a record, or zeros. */
@@ -31,7 +56,20 @@ static bool is_torn_record(const char *line, size_t length)
            strncmp(line, start, min_u64(strlen(line), sizeof start - 1)) == 0;
 }
 
-/* Notes a record's point as done, and says whether more of its records must follow. */
+/* A key of self->inputs, which the caller frees. A command has no newline. */
+static char *name_of(const journal *self, const char *command, const char *tag)
+{
+    return scope_printf(self->scope, "%s\n%s", command ? command : "", tag ? tag : "");
+}
+
+static point_state state_after(const json_t *last_record)
+{
+    if (json_integer_value(json_object_get(last_record, "status")) == HOP_NO_RESOURCE)
+        return POINT_NEW;
+    return json_object_get(last_record, "error") ? POINT_FAILED : POINT_DONE;
+}
+
+/* Notes how a record's point ended, and says whether more of its records must follow. */
 static bool note_record(journal *self, const json_t *root)
 {
     const json_t *const mark = json_at(root, "machine.sweep");
@@ -40,8 +78,14 @@ static bool note_record(journal *self, const json_t *root)
         return false;
     if (!json_equal(json_object_get(mark, "record"), json_object_get(mark, "records")))
         return true;
-    json_put(self->scope, self->states, key,
-             json_integer(json_object_get(root, "error") ? POINT_FAILED : POINT_DONE));
+    json_put(self->scope, self->states, key, json_integer(state_after(root)));
+    json_t *const inputs = json_object_get(mark, "inputs");
+    if (json_is_string(inputs)) {
+        char *const name = name_of(self, json_string_value(json_object_get(mark, "command")),
+                                   json_string_value(json_at(root, "machine.tag")));
+        json_put(self->scope, self->inputs, name, json_incref(inputs));
+        hop_free(self->scope, name);
+    }
     return false;
 }
 
@@ -55,7 +99,7 @@ static hop_status read_on(journal *self, bool *unended)
     for (ssize_t length;
          self->scope->status == HOP_OK && (length = getline(&line, &capacity, self->file)) > 0;) {
         number++;
-        json_t *const root = json_loadb(line, (size_t)length, 0, NULL);
+        json_t *const root = json_parse(self->scope, line, (size_t)length, 0, NULL);
         const bool is_record = json_object_get(root, "schema");
         if (is_record)
             open_point = note_record(self, root);
@@ -73,8 +117,11 @@ static hop_status read_on(journal *self, bool *unended)
             *unended = line[length - 1] != '\n';
         }
     }
+    /* Without memory getline may stop early and set no error, and the rest must not be cut off. */
+    if (!feof(self->file))
+        fail_to(self, "read");
     free(line);
-    return ferror(self->file) ? fail_to(self, "read") : self->scope->status;
+    return self->scope->status;
 }
 
 static hop_status write_synced(journal *self, const char *text, size_t size)
@@ -128,17 +175,28 @@ hop_status journal_open(hop_scope *scope, const char *path, journal **opened)
     if (!(self->file = fopen(path, "a+")))
         return fail_to(self, "write");
     HOP_TRY(scope_defer(scope, close_file, self->file));
-    if (!(self->states = json_keep(scope, json_object())))
-        return HOP_NO_RESOURCE;
-    set_lock(self, F_WRLCK);
+    self->states = json_keep(scope, json_object());
+    self->inputs = json_keep(scope, json_object());
+    HOP_TRY(scope->status);
+    lock(self);
     const hop_status status = catch_up(self);
-    set_lock(self, F_UNLCK);
+    unlock(self);
     return status;
 }
 
-point_state journal_state(const journal *self, const char *key)
+point_state journal_state(const journal *self, const journal_entry *entry)
 {
-    return (point_state)json_integer_value(json_object_get(self->states, key));
+    char *const name = name_of(self, entry->command, entry->tag);
+    const char *const newest = json_string_value(json_object_get(self->inputs, name));
+    hop_free(self->scope, name);
+    if (newest && strcmp(newest, entry->key.inputs.text) != 0)
+        return POINT_NEW;
+    return (point_state)json_integer_value(json_object_get(self->states, entry->key.point.text));
+}
+
+void journal_forget(journal *self, const journal_entry *entry)
+{
+    json_object_del(self->states, entry->key.point.text);
 }
 
 static hop_status write_records(journal *self, const json_t *records)
@@ -158,20 +216,22 @@ static hop_status write_records(journal *self, const json_t *records)
     return self->scope->status;
 }
 
-hop_status journal_append(journal *self, const char *key, const char *command, json_t *records)
+hop_status journal_append(journal *self, const journal_entry *entry, json_t *records)
 {
     for (size_t i = 0; i < json_array_size(records); i++) {
         const record each = {self->scope, json_array_get(records, i)};
-        record_text(&each, "machine.sweep.point", key);
-        record_text(&each, "machine.sweep.command", command);
+        record_text(&each, "machine.sweep.point", entry->key.point.text);
+        record_text(&each, "machine.sweep.command", entry->command);
+        if (*entry->key.inputs.text)
+            record_text(&each, "machine.sweep.inputs", entry->key.inputs.text);
         record_count(&each, "machine.sweep.record", i + 1);
         record_count(&each, "machine.sweep.records", json_array_size(records));
     }
     HOP_TRY(self->scope->status);
-    set_lock(self, F_WRLCK);
-    if (catch_up(self) == HOP_OK && journal_state(self, key) == POINT_NEW &&
+    lock(self);
+    if (catch_up(self) == HOP_OK && journal_state(self, entry) == POINT_NEW &&
         write_records(self, records) == HOP_OK)
         catch_up(self);
-    set_lock(self, F_UNLCK);
+    unlock(self);
     return self->scope->status;
 }

@@ -8,9 +8,15 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "base/record.h"
+#include "cli/sweep/fingerprint.h"
 
 typedef enum point_state { POINT_NEW, POINT_DONE, POINT_FAILED } point_state;
+
+/* A point as the journal knows it. */
+typedef struct journal_entry {
+    const char *command, *tag; /* the tag may be NULL */
+    fingerprint key;
+} journal_entry;
 
 typedef struct journal {
     hop_scope *scope;
@@ -18,16 +24,23 @@ typedef struct journal {
     FILE *file;
     off_t read;     /* the file is whole up to here */
     uint64_t lines; /* in that part */
-    json_t *states; /* an object from the keys of points to their point_state */
+    json_t *states; /* an object from machine.sweep.point to a point_state */
+    json_t *inputs; /* an object from a tag and command to the newest machine.sweep.inputs */
+    bool lockless;  /* the file system has refused a lock */
 } journal;
 
 /* Creates the file, or reads it. One that holds anything but records is refused untouched. */
 hop_status journal_open(hop_scope *scope, const char *path, journal **opened);
 
-point_state journal_state(const journal *self, const char *key);
+/* A point is new again once its command has run on other inputs, since readers take only the
+ * newest records; and after it ran out of memory or disk, which says nothing of the next job. */
+point_state journal_state(const journal *self, const journal_entry *entry);
+
+/* Makes a point new again. Its records stay in the file. */
+void journal_forget(journal *self, const journal_entry *entry);
 
 /* Adds a point's records, a non-empty array, unless another sweep has just done so. Each gets
  * `machine.sweep`. The point has failed if the last has an `error`. */
-hop_status journal_append(journal *self, const char *key, const char *command, json_t *records);
+hop_status journal_append(journal *self, const journal_entry *entry, json_t *records);
 
 #endif
