@@ -55,10 +55,19 @@ HOP_API void hop_run_reject(hop_run *run, const char *format, ...) HOP_PRINTF(2)
 /* Adds a value of the output, held by this rank alone, to the record's digest. */
 HOP_API void hop_run_digest(hop_run *run, uint64_t index, hop_word value);
 
-/* Fields of the record's `result`, as rank 0 gives them. "latency.mean" nests. */
+/* Fields of the record's `result`, as rank 0 gives them. "latency.mean" nests. A real that is not
+ * finite is null, as is a NULL text; a count above 2^63-1 is a string of digits. */
 HOP_API void hop_result_int(hop_run *run, const char *name, int64_t value);
+HOP_API void hop_result_count(hop_run *run, const char *name, uint64_t value);
 HOP_API void hop_result_real(hop_run *run, const char *name, double value);
 HOP_API void hop_result_text(hop_run *run, const char *name, const char *value);
+HOP_API void hop_result_flag(hop_run *run, const char *name, bool value);
+HOP_API void hop_result_null(hop_run *run, const char *name);
+
+/* Lists of `count` items. With a `width` above 1, each item is a list of so many reals. */
+HOP_API void hop_result_ints(hop_run *run, const char *name, const int64_t *values, size_t count);
+HOP_API void hop_result_reals(hop_run *run, const char *name, const double *values, size_t count,
+                              size_t width);
 
 /* Fields of `bounds`, as rank 0 gives them; either may be HOP_UNKNOWN. */
 HOP_API void hop_run_bounds(hop_run *run, hop_time expected_steps, hop_time lower_steps);

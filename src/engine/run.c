@@ -1,5 +1,6 @@
 #include "engine/run.h"
 
+#include <math.h>
 #include <stdio.h>
 
 hop_scope *hop_run_scope(const hop_run *run)
@@ -81,10 +82,21 @@ static record result_of(const hop_run *run)
     return (record){run->record.scope, json_at(run->record.root, "result")};
 }
 
-void hop_result_int(hop_run *run, const char *name, int64_t value)
+static void set_result(hop_run *run, const char *name, json_t *value)
 {
     const record result = result_of(run);
-    record_set(&result, name, json_integer(value));
+    record_set(&result, name, value);
+}
+
+void hop_result_int(hop_run *run, const char *name, int64_t value)
+{
+    set_result(run, name, json_integer(value));
+}
+
+void hop_result_count(hop_run *run, const char *name, uint64_t value)
+{
+    const record result = result_of(run);
+    record_count(&result, name, value);
 }
 
 void hop_result_real(hop_run *run, const char *name, double value)
@@ -97,6 +109,42 @@ void hop_result_text(hop_run *run, const char *name, const char *value)
 {
     const record result = result_of(run);
     record_text(&result, name, value);
+}
+
+void hop_result_flag(hop_run *run, const char *name, bool value)
+{
+    set_result(run, name, json_boolean(value));
+}
+
+void hop_result_null(hop_run *run, const char *name)
+{
+    set_result(run, name, json_null());
+}
+
+void hop_result_ints(hop_run *run, const char *name, const int64_t *values, size_t count)
+{
+    json_t *const list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_push(hop_run_scope(run), list, json_integer(values[i]));
+    set_result(run, name, list);
+}
+
+static json_t *list_of_reals(hop_scope *scope, const double *values, size_t count)
+{
+    json_t *const list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_push(scope, list, isfinite(values[i]) ? json_real(values[i]) : json_null());
+    return list;
+}
+
+void hop_result_reals(hop_run *run, const char *name, const double *values, size_t count,
+                      size_t width)
+{
+    hop_scope *const scope = hop_run_scope(run);
+    json_t *const list = width > 1 ? json_array() : list_of_reals(scope, values, count);
+    for (size_t i = 0; width > 1 && i < count; i++)
+        json_push(scope, list, list_of_reals(scope, values + i * width, width));
+    set_result(run, name, list);
 }
 
 void hop_run_bounds(hop_run *run, hop_time expected_steps, hop_time lower_steps)
