@@ -98,7 +98,8 @@ hop_status hop_run_normal(hop_run *run, hop_columns *columns, const hop_normal *
     };
     for (size_t i = 0; i < normal->operation_count; i++)
         compile(&self, &normal->operations[i]);
-    walk_to(&self, self.dimension);
+    if (self.row != 0 || !host || !host->cyclic) /* there, row 0 is the home row already */
+        walk_to(&self, self.dimension);
     HOP_TRY(self.scope->status);
     HOP_TRY(lockstep_run(run, columns, normal, self.moves.items, self.moves.count));
     vector_free(self.scope, &self.moves);
