@@ -52,4 +52,4 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, small_networks_take_the_expected_steps, 0, tested_algorithm_count());
 }
 
-const test_suite formulas_suite = {.name = "formulas", .add_tests = add_tests};
+HOP_BUILTIN const test_suite formulas_suite = {.name = "formulas", .add_tests = add_tests};

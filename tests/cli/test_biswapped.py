@@ -1,5 +1,6 @@
 """The algorithms for biswapped networks on users' files."""
 import cmath
+import decimal
 import math
 
 from harness import Case
@@ -18,6 +19,21 @@ def with_roots(roots):
     for root in roots:
         coefficients = [a - root * b for a, b in zip(coefficients + [0], [0] + coefficients)]
     return coefficients
+
+
+def pair_off(choices):
+    """Whether each list can have an item of its own."""
+    holders = {}
+
+    def place(who, tried):
+        for item in choices[who]:
+            if item not in tried:
+                tried.add(item)
+                if item not in holders or place(holders[item], tried):
+                    holders[item] = who
+                    return True
+        return False
+    return all(place(who, set()) for who in range(len(choices)))
 
 
 class Communication(Case):
@@ -115,13 +131,44 @@ class Roots(Case):
 
     def test_awkward_polynomials(self):
         for due, within in ([0.5, -3, 0, 0], 1e-10), ([1e-8, 1, 1e8], 1e-10), ([2, 2, 2, 5], 1e-4):
-            _, roots = self.result([0] + [-6 * c for c in with_roots(due)], "-o out.txt")
+            result, roots = self.result([0] + [-6 * c for c in with_roots(due)], "-o out.txt")
             self.assertEqual(len(roots), len(due))
             self.assert_among(due, roots, within)
-            self.assertEqual([complex(*map(float, row.split()))
-                              for row in self.read("out.txt").splitlines()], roots)
+            self.assertEqual([list(map(float, row.split()))
+                              for row in self.read("out.txt").splitlines()],
+                             [[root.real, root.imag, bound]
+                              for root, bound in zip(roots, result["error_bounds"])])
         _, roots = self.result(with_roots(range(1, 21)), side=5)
         self.assert_among(range(1, 21), roots, 0.05)
+
+    def bounds(self, due, options="", **how):
+        """The error bounds for the polynomial with these roots, which must pair off within them."""
+        with decimal.localcontext(prec=500):
+            coefficients = with_roots(map(decimal.Decimal, due))
+        result, roots = self.result(coefficients, options, side=5, **how)
+        bounds = result["error_bounds"]
+        near = [[j for j, true in enumerate(due) if abs(root - float(true)) <= bound]
+                for root, bound in zip(roots, bounds)]
+        self.assertTrue(pair_off(near), (roots, bounds))
+        return bounds
+
+    def test_the_true_roots_lie_within_the_bounds(self):
+        wilkinson = self.bounds(range(1, 21))
+        self.assertLess(wilkinson[0], 1e-10)
+        self.assertLess(max(wilkinson), 8)
+        self.assertLess(max(self.bounds([2, 2, 2, 5, -1, -1])), 1e-3)
+        self.assertLess(max(self.bounds([1] * 8)), 0.2)
+        self.assertLess(max(self.bounds(["0.1", "0.1000001", "0.3", "7"])), 1e-8)
+        self.assertLess(max(self.bounds([1, 2, 3, 4])), 1e-12)
+        self.assertEqual(self.bounds([0, 0, "1e-30", "1e30"])[:2], [0, 0])
+        self.bounds([f"{k / 10}" for k in range(1, 16)])
+        self.bounds([1, 2, 3, 4], "--max-iterations 5", status=1)
+
+    def test_a_poor_root_is_warned_of(self):
+        for due, warned in (range(1, 21), True), (range(1, 6), False):
+            self.write("p.txt", column(with_roots(due)))
+            errors = self.hopstep("run roots bsn-mot:5 --input p.txt").stderr
+            self.assertEqual("may be off by up to" in errors, warned, errors)
 
     def test_no_convergence_is_a_failure(self):
         _, roots = self.result([1, -10, 35, -50, 24], "--max-iterations 1 -o out.txt", status=1)

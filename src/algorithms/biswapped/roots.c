@@ -7,13 +7,16 @@
 
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/biswapped/polynomial.h"
+#include "algorithms/biswapped/root_errors.h"
 #include "base/bits.h"
 #include "base/number.h"
 #include "engine/consensus.h"
 #include "engine/output.h"
 #include "io/csv.h"
 
-#define LEAST_CORRECTION 1e-12 /* relative to the root */
+/* Both relative to the root. */
+#define LEAST_CORRECTION 1e-12
+#define NOTABLE_ERROR 1e-6
 
 enum { MOST_SPIRAL_DEGREE = 16 };
 
@@ -31,13 +34,18 @@ typedef struct root_node {
     hop_word verdict, votes; /* the first group has the votes */
 } root_node;
 
+typedef struct found_root {
+    double complex value;
+    double error; /* a true root is at most so far away */
+} found_root;
+
 typedef struct root_search {
     biswapped net;
     polynomial given;
     uint64_t sought; /* the roots that are not 0; the other groups are padding */
     uint64_t iterations;
     cost after_iteration, after_test; /* the first of each */
-    double complex *roots;            /* on every rank, from the check on */
+    found_root *roots;                /* on every rank, from the check on */
 } root_search;
 
 static hop_status roots_plan(hop_run *run, void *data)
@@ -69,7 +77,7 @@ static void place_start(const void *user, site at, void *state)
                 cexp(2 * M_PI * I * ((double)at.group + 0.3) / count);
     else
         for (hop_id turn = 0; turn < at.group; turn++)
-            start *= CMPLX(0.4, 0.9);
+            start *= 0.4 + 0.9 * I;
     ((root_node *)state)->own.value = start;
 }
 
@@ -213,17 +221,16 @@ static hop_status roots_run(hop_run *run, void *data)
 
 static int compare_roots(const void *left, const void *right)
 {
-    const double complex a = *(const double complex *)left, b = *(const double complex *)right;
+    const double complex a = ((const found_root *)left)->value;
+    const double complex b = ((const found_root *)right)->value;
     return creal(a) != creal(b) ? (creal(a) > creal(b)) - (creal(a) < creal(b))
                                 : (cimag(a) > cimag(b)) - (cimag(a) < cimag(b));
 }
 
 /* Gives every rank the approximations of part 0, and the nodes' last verdict. */
-static hop_status collect_roots(hop_run *run, root_search *self, uint64_t *outcome)
+static hop_status collect_roots(hop_run *run, const root_search *self, number *roots,
+                                uint64_t *outcome)
 {
-    number *const roots = hop_alloc(hop_run_scope(run), self->net.size, sizeof *roots);
-    if (!roots)
-        return HOP_NO_RESOURCE;
     *outcome = SETTLED;
     for (size_t index = 0; index < hop_run_local_nodes(run); index++) {
         const site at = biswapped_local_site(&self->net, index);
@@ -234,21 +241,54 @@ static hop_status collect_roots(hop_run *run, root_search *self, uint64_t *outco
         }
     }
     HOP_TRY(hop_run_reduce(run, HOP_SUM, (hop_word *)roots, 2 * self->net.size));
-    self->roots = &roots->value;
     return hop_run_reduce(run, HOP_MAX, outcome, 1);
 }
 
-static void record_roots(hop_run *run, const root_search *self)
+/* Sorts the approximations, each with its error. The roots that are 0 come last, and have none. */
+static hop_status list_roots(hop_scope *scope, root_search *self, const double complex *roots)
 {
-    json_t *const list = json_array();
-    for (uint64_t i = 0; i < self->given.degree; i++) {
-        const number root = {self->roots[i]};
-        json_push(hop_run_scope(run), list,
-                  json_pack("[ff]", creal(root.value), cimag(root.value)));
-        for (unsigned half = 0; half < 2 && run_placement(run)->rank == 0; half++)
-            hop_run_digest(run, 2 * i + half, root.words[half]);
+    const uint64_t degree = self->given.degree;
+    double *const errors = hop_alloc(scope, degree, sizeof *errors);
+    self->roots = hop_alloc(scope, degree, sizeof *self->roots);
+    if (!errors || !self->roots)
+        return HOP_NO_RESOURCE;
+    HOP_TRY(bound_root_errors(scope, self->given.coefficients, self->sought, roots, errors));
+    for (uint64_t i = 0; i < degree; i++)
+        self->roots[i] = (found_root){roots[i], errors[i]};
+    qsort(self->roots, degree, sizeof *self->roots, compare_roots);
+    return HOP_OK;
+}
+
+static void warn_of_errors(hop_scope *scope, const root_search *self)
+{
+    const found_root *worst = NULL;
+    for (const found_root *at = self->roots; at < self->roots + self->given.degree; at++)
+        if (at->error > NOTABLE_ERROR * cabs(at->value) && (!worst || at->error > worst->error))
+            worst = at;
+    if (worst)
+        hop_warn(scope,
+                 "the root %g%+gi is sensitive to rounding, and may be off by up to %.2g; "
+                 "result.error_bounds has a bound for each root",
+                 creal(worst->value), cimag(worst->value), worst->error);
+}
+
+static hop_status record_roots(hop_run *run, const root_search *self)
+{
+    const uint64_t degree = self->given.degree;
+    double *const parts = hop_alloc(hop_run_scope(run), degree, 3 * sizeof *parts);
+    if (!parts)
+        return HOP_NO_RESOURCE;
+    double *const errors = parts + 2 * degree;
+    for (uint64_t i = 0; i < degree; i++) {
+        parts[2 * i] = creal(self->roots[i].value);
+        parts[2 * i + 1] = cimag(self->roots[i].value);
+        errors[i] = self->roots[i].error;
     }
-    record_set(run_record(run), "result.roots", list);
+    for (uint64_t i = 0; i < 2 * degree && run_placement(run)->rank == 0; i++)
+        hop_run_digest(run, i, word_of_real(parts[i]));
+    hop_result_reals(run, "roots", parts, degree, 2);
+    hop_result_reals(run, "error_bounds", errors, degree, 1);
+    return HOP_OK;
 }
 
 static void record_cost(hop_run *run, const char *path, const cost *from, const cost *to)
@@ -265,9 +305,12 @@ static hop_status roots_check(hop_run *run, void *data)
 {
     root_search *const self = data;
     uint64_t outcome;
-    HOP_TRY(collect_roots(run, self, &outcome));
-    record_count(run_record(run), "result.degree", self->given.degree);
-    record_count(run_record(run), "result.iterations", self->iterations);
+    number *const roots = hop_alloc(hop_run_scope(run), self->net.size, sizeof *roots);
+    if (!roots)
+        return HOP_NO_RESOURCE;
+    HOP_TRY(collect_roots(run, self, roots, &outcome));
+    hop_result_count(run, "degree", self->given.degree);
+    hop_result_count(run, "iterations", self->iterations);
     record_cost(run, "result.iteration", &(cost){0}, &self->after_iteration);
     record_cost(run, "result.stopping_test", &self->after_iteration, &self->after_test);
     hop_run_bounds(run, self->iterations * (4 * self->net.trees[0].height + 3), HOP_UNKNOWN);
@@ -280,14 +323,15 @@ static hop_status roots_check(hop_run *run, void *data)
     }
     if (outcome == MOVING)
         hop_run_reject(run, "no convergence within --max-iterations %" PRIu64, self->iterations);
-    qsort(self->roots, self->given.degree, sizeof *self->roots, compare_roots);
-    hop_result_real(run, "residual", polynomial_check_roots(run, &self->given, self->roots));
-    record_roots(run, self);
-    return HOP_OK;
+    hop_result_real(run, "residual", polynomial_check_roots(run, &self->given, &roots->value));
+    HOP_TRY(list_roots(hop_run_scope(run), self, &roots->value));
+    if (outcome == SETTLED)
+        warn_of_errors(hop_run_scope(run), self);
+    return record_roots(run, self);
 }
 
 typedef struct root_list {
-    const double complex *roots;
+    const found_root *roots;
     char separator;
 } root_list;
 
@@ -300,9 +344,11 @@ static uint64_t own_index(const void *user, size_t item)
 static void print_root(const void *user, size_t item, FILE *out)
 {
     const root_list *const list = user;
-    print_real(out, creal(list->roots[item]));
+    print_real(out, creal(list->roots[item].value));
     putc(list->separator, out);
-    print_real(out, cimag(list->roots[item]));
+    print_real(out, cimag(list->roots[item].value));
+    putc(list->separator, out);
+    print_real(out, list->roots[item].error);
     putc('\n', out);
 }
 
@@ -342,7 +388,8 @@ HOP_BUILTIN const hop_algorithm roots_algorithm = {
     .help = "Each of the M groups improves one root, so the degree is at most M. A packet is one "
             "complex number of two words, or one verdict. On bsn-mot:N, for h = floor(log2 N), an "
             "iteration takes 4h intra steps and 1 inter step, and the test whether to stop 4h and "
-            "2 more. --output writes each root's real and imaginary part on a line.",
+            "2 more. --output writes a line for each root: its real and imaginary part, and a "
+            "bound on its error.",
     .examples = (const char *const[]){"bsn-mot:2", "bsn:line:3", NULL},
     .options = roots_options,
     .needs_connected = true,
