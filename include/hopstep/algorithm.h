@@ -34,19 +34,44 @@ typedef struct hop_algorithm {
     hop_status (*write)(hop_run *run, void *data, const char *path);
 } hop_algorithm;
 
-/* Only the last two calls are collective or return a failure. Texts are copied. */
+/* Only the last two calls of this header are collective. Texts are copied. */
+HOP_API const hop_algorithm *hop_run_algorithm(const hop_run *run);
 HOP_API hop_scope *hop_run_scope(const hop_run *run);
 HOP_API const hop_topology *hop_run_topology(const hop_run *run);
 HOP_API const hop_options *hop_run_options(const hop_run *run);
 HOP_API const void *hop_run_user(const hop_run *run);
 HOP_API hop_stream hop_run_stream(const hop_run *run, const char *purpose);
 
+/* For `plan`. These fail with HOP_BAD_INPUT: "--NAME does not apply WHEN" if the option was given,
+ * and "WHAT runs by the clock, ..." if a hop may take more than one step. */
+HOP_API hop_status hop_run_refuse_option(const hop_run *run, const char *name, const char *when);
+HOP_API hop_status hop_run_require_plain_model(const hop_run *run, const char *what);
+
+/* Leaves an option out of the record, where its default would mislead. */
+HOP_API void hop_run_omit_option(hop_run *run, const char *name);
+
 /* This rank's nodes, ascending, from `setup` on; it may have none. HOP_NO_NODE past them. */
 HOP_API size_t hop_run_local_nodes(const hop_run *run);
 HOP_API hop_id hop_run_local_node(const hop_run *run, size_t index);
 
-/* Adds to the estimate of peak memory: bytes divided among the ranks, and bytes on each. */
+/* The reverse: a node's index among them, or HOP_NOT_LOCAL. */
+#define HOP_NOT_LOCAL SIZE_MAX
+HOP_API size_t hop_run_local_index(const hop_run *run, hop_id node);
+
+/* For `plan`. Add to the estimate of peak memory: bytes divided among the ranks, bytes on each, and
+ * bytes on a single one, such as a root's. Declare what is known: states, keys, tables, plans. */
 HOP_API void hop_run_expect_memory(hop_run *run, double divided, double replicated);
+HOP_API void hop_run_expect_on_one_rank(hop_run *run, double bytes);
+
+/* As in the record's `cost`, on the algorithm's own network. It is the same on all ranks. */
+typedef struct hop_cost {
+    uint64_t steps, packets, words, critical_words, max_queue, phases;
+    uint64_t class_steps[2]; /* by hop_link_class */
+} hop_cost;
+
+/* The cost of the phases so far, and the step at which the next one starts. */
+HOP_API hop_cost hop_run_cost(const hop_run *run);
+HOP_API hop_time hop_run_now(const hop_run *run);
 
 /* Marks the answer as wrong: the record says so and the command ends with HOP_FAILED. Any rank
  * may call it; the first reason of the lowest rank is shown. */

@@ -54,12 +54,29 @@ HOP_API hop_status hop_fail(hop_scope *scope, hop_status status, const char *for
 /* One line on standard error. Only rank 0's are shown. */
 HOP_API void hop_warn(hop_scope *scope, const char *format, ...) HOP_PRINTF(2);
 
+/* Reports long work, as often as is convenient; rank 0's is shown now and then. `total` is 0 if
+ * it is not known. */
+HOP_API void hop_progress(const hop_scope *scope, const char *what, double done, double total);
+
 /* Zeroed memory that lasts until hop_free or the end of the command; `count` may be 0. NULL means
  * that a failure has been recorded: the caller then returns HOP_NO_RESOURCE. */
 HOP_API void *hop_alloc(hop_scope *scope, size_t count, size_t size);
 
-/* Releases memory from hop_alloc early. NULL is allowed. */
+/* Like realloc, for such memory or NULL. Added bytes are not zeroed. It fails as hop_alloc does,
+ * and the old memory is then still valid. */
+HOP_API void *hop_resize(hop_scope *scope, void *memory, size_t count, size_t size);
+
+/* A formatted string in such memory; it fails likewise. */
+HOP_API char *hop_format(hop_scope *scope, const char *format, ...) HOP_PRINTF(2);
+
+/* Releases such memory early: one block, or several. NULL is allowed. */
 HOP_API void hop_free(hop_scope *scope, void *memory);
+#define HOP_FREE_ALL(scope, ...)                                                       \
+    do {                                                                               \
+        void *const hop_all_[] = {__VA_ARGS__};                                        \
+        for (size_t hop_i_ = 0; hop_i_ < sizeof hop_all_ / sizeof *hop_all_; hop_i_++) \
+            hop_free(scope, hop_all_[hop_i_]);                                         \
+    } while (0)
 
 /* Random numbers are addressed, not drawn in sequence, so they do not depend on which rank
  * asks. A stream is a seed and a purpose; different purposes are independent. */
@@ -72,6 +89,17 @@ HOP_API uint64_t hop_random(hop_stream stream, hop_id node, uint64_t counter);
 
 /* Uniform on 0..bound-1, with a bias below bound / 2^64. */
 HOP_API uint64_t hop_random_below(hop_stream stream, hop_id node, uint64_t counter, uint64_t bound);
+
+/* Uniform on [0, 1). */
+HOP_API double hop_random_fraction(hop_stream stream, hop_id node, uint64_t counter);
+
+/* The values of hop_random for the counters first..first+count-1, computed faster. */
+HOP_API void hop_random_fill(hop_stream stream, hop_id node, uint64_t first, uint64_t *values,
+                             size_t count);
+
+/* Where a random permutation of 0..size-1 takes `index`, which is below `size`. No table is built,
+ * so each rank can evaluate its own part. */
+HOP_API uint64_t hop_random_permuted(hop_stream stream, uint64_t size, uint64_t index);
 
 /* One term of a digest. Terms are summed, so their order and their ranks do not matter. */
 HOP_API uint64_t hop_hash(uint64_t index, hop_word value);

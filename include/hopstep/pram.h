@@ -25,6 +25,7 @@ typedef struct hop_pram_shape {
     size_t registers;     /* a processor's own words, which start as zeros */
     uint64_t spacing;     /* cell i has the address i * spacing; preset to 1 */
     hop_pram_model model; /* preset to the one that will be used; --pram-model overrules a change */
+    const void *user;     /* preset to the program's */
 } hop_pram_shape;
 
 /* The processor whose turn it is. It is valid during one callback. */
@@ -69,6 +70,8 @@ typedef struct hop_pram_program {
     /* Optional. Prints the answer for --output, instead of every cell's address and value. The
      * separator, for values on one line, suits the file's name. */
     void (*print)(const void *data, const hop_word *cells, char separator, FILE *out);
+
+    const void *user; /* `plan` finds it in the shape */
 } hop_pram_program;
 
 #endif

@@ -12,9 +12,48 @@ typedef enum hop_link_class { HOP_INTRA, HOP_INTER } hop_link_class;
 HOP_API hop_id hop_topology_nodes(const hop_topology *topology);
 HOP_API const char *hop_topology_family(const hop_topology *topology); /* the topology owns it */
 
+/* Whether it is a member of this family, without faults. A member may belong to a second family:
+ * bsn-mot:3 is also a bsn. */
+HOP_API bool hop_topology_is(const hop_topology *topology, const char *family);
+
+/* What is known of a topology without a search. The topology owns what the pointers point to. */
+typedef struct hop_facts {
+    const char *spec; /* as in the record: "hypercube:4" */
+    hop_id nodes;
+    hop_id terminals; /* the nodes that traffic runs between; the others are switches */
+    uint64_t edges;
+    hop_port ports;             /* the most that a node has */
+    bool connected;             /* as every member of its family is; if false, it still may be */
+    uint64_t diameter;          /* by the family's formula, or HOP_UNKNOWN */
+    const hop_topology *intact; /* the same without its faults; itself if it has none */
+
+    /* How a member is built; zero where it does not apply. */
+    const hop_id *sides; /* mesh, torus: the slowest coordinate first; line, ring: one side */
+    unsigned side_count;
+    hop_id side;               /* the n of mct, mot, mmt, omult and crossbar */
+    const hop_topology *group; /* of bsn, otis and bsn-mot */
+} hop_facts;
+
+HOP_API hop_facts hop_topology_facts(const hop_topology *topology);
+
+/* The terminals in ascending order, and a node's place among them; HOP_NO_NODE for none. */
+HOP_API hop_id hop_topology_terminal(const hop_topology *topology, hop_id index);
+HOP_API hop_id hop_topology_terminal_index(const hop_topology *topology, hop_id node);
+
+/* Faults renumber the surviving nodes from 0, in their old order. These give a node's id in the
+ * intact topology, and the reverse, which is HOP_NO_NODE for a node that has failed. */
+HOP_API hop_id hop_topology_intact_id(const hop_topology *topology, hop_id node);
+HOP_API hop_id hop_topology_surviving_id(const hop_topology *topology, hop_id intact_id);
+
 /* A node's ports are 0..hop_topology_ports()-1; an empty one has the neighbour HOP_NO_NODE. */
 HOP_API hop_port hop_topology_ports(const hop_topology *topology, hop_id node);
 HOP_API hop_id hop_topology_neighbor(const hop_topology *topology, hop_id node, hop_port port);
+HOP_API hop_port hop_topology_degree(const hop_topology *topology, hop_id node); /* ports in use */
+
+/* The port of `node` that leads to `neighbor`, and the neighbour's port for the edge at `port`.
+ * HOP_NO_PORT if there is no such edge. */
+HOP_API hop_port hop_topology_port_to(const hop_topology *topology, hop_id node, hop_id neighbor);
+HOP_API hop_port hop_topology_return_port(const hop_topology *topology, hop_id node, hop_port port);
 
 /* One member of a family. */
 typedef struct hop_shape {
@@ -28,6 +67,7 @@ typedef struct hop_shape {
 typedef struct hop_spec hop_spec;
 
 HOP_API hop_scope *hop_spec_scope(const hop_spec *spec);
+HOP_API const void *hop_spec_user(const hop_spec *spec); /* the family's */
 
 /* The text after "family:". */
 HOP_API const char *hop_spec_text(const hop_spec *spec);
@@ -65,6 +105,7 @@ typedef struct hop_family {
     void (*label)(const void *data, hop_id node, char *text, size_t size);
 
     const struct hop_family_extras *extras; /* private to the built-in families */
+    const void *user;                       /* for hop_spec_user */
 } hop_family;
 
 #endif

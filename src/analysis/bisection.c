@@ -129,3 +129,13 @@ hop_status bisection_bound(hop_scope *scope, const hop_topology *topology, const
         bisection_search(graph, graph->nodes <= ALWAYS_EXACT_NODES ? UINT64_MAX : budget / 8, best);
     return HOP_OK;
 }
+
+hop_status hop_topology_bisect(hop_scope *scope, const hop_topology *topology,
+                               const hop_adjacency *graph, uint64_t *edges)
+{
+    bisection halves;
+    HOP_TRY(bisection_cut(scope, topology, graph, &halves));
+    *edges = halves.upper;
+    hop_free(scope, halves.side);
+    return HOP_OK;
+}

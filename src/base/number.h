@@ -2,9 +2,9 @@
 #ifndef BASE_NUMBER_H
 #define BASE_NUMBER_H
 
-#include <stdio.h>
+#include <hopstep/output.h>
 
-#include <hopstep/base.h>
+#include "base/former_names.h"
 
 typedef enum number_result { NUMBER_OK, NUMBER_MALFORMED, NUMBER_OVERFLOW } number_result;
 
@@ -13,9 +13,6 @@ number_result parse_signed(const char *text, int64_t *value);
 
 /* Takes infinities, and no NaN. */
 number_result parse_real(const char *text, double *value);
-
-/* Prints a real with as few of 15 to 17 digits as read back to the same bits. */
-void print_real(FILE *out, double value);
 
 /* "1.5 GiB", in a struct so that a call can stand among printf's arguments. */
 typedef struct byte_text {

@@ -161,12 +161,6 @@ void hop_free(hop_scope *scope, void *memory)
     free(allocation_of(block));
 }
 
-void scope_free_all(hop_scope *scope, void *const *blocks, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        hop_free(scope, blocks[i]);
-}
-
 void return_freed_memory(void)
 {
 #ifdef __GLIBC__

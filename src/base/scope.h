@@ -6,6 +6,8 @@
 
 #include <hopstep/base.h>
 
+#include "base/former_names.h"
+
 enum { MESSAGE_SIZE = 1024 };
 
 /* Where a scope's warnings and progress go. Either callback may be NULL. */
@@ -31,24 +33,9 @@ void scope_close(hop_scope *scope);
 /* Has scope_close call release(resource). If that cannot be noted, it is called at once. */
 hop_status scope_defer(hop_scope *scope, void (*release)(void *), void *resource);
 
-/* Like realloc for memory of hop_alloc, or NULL: added bytes are not zeroed, and after a
- * failure the old memory is still valid. */
-void *scope_resize(hop_scope *scope, void *memory, size_t count, size_t size);
-
-/* hop_free for each of several blocks. */
-#define FREE_ALL(scope, ...) \
-    scope_free_all(scope, (void *[]){__VA_ARGS__}, sizeof((void *[]){__VA_ARGS__}) / sizeof(void *))
-void scope_free_all(hop_scope *scope, void *const *blocks, size_t count);
-
 /* After work that has freed much memory in small pieces, which the C library would otherwise keep
  * beside the large arrays of a run. */
 void return_freed_memory(void);
-
-/* A formatted string in the scope's memory, or NULL. */
-char *scope_printf(hop_scope *scope, const char *format, ...) HOP_PRINTF(2);
-
-/* Reports long work, as often as is convenient. `total` is 0 when it is not known. */
-void scope_progress(const hop_scope *scope, const char *what, double done, double total);
 
 /* A clock in seconds, for differences. */
 double seconds_now(void);

@@ -6,12 +6,6 @@
 #include "engine/link.h"
 #include "engine/placement.h"
 
-/* Over all ranks, up to the end of the last phase. */
-typedef struct cost {
-    uint64_t steps, packets, words, critical_words, max_queue, phases;
-    uint64_t class_steps[2]; /* by hop_link_class */
-} cost;
-
 typedef struct network {
     hop_scope *scope;
     const comm *ranks;
@@ -27,8 +21,8 @@ typedef struct network {
     double phase_bytes; /* of the largest phase that the plan has declared */
     bool has_declared_phase, may_queue;
 
-    hop_time now; /* where the next phase starts */
-    cost cost;
+    hop_time now;            /* where the next phase starts */
+    hop_cost cost;           /* over all ranks, up to the end of the last phase */
     bool ran_fast;           /* a fast executor has run a phase */
     double planning_seconds; /* spent on plans during the run; counted as set-up */
 

@@ -5,6 +5,9 @@
 #include "base/bits.h"
 #include "comm/parallel_file.h"
 #include "engine/run.h"
+#include "io/csv.h"
+#include "io/file.h"
+#include "topology/names.h"
 
 /* Rank 0 gets about this many items in a round, from all ranks together. */
 enum { ROUND_ITEMS = 1 << 16, LEAST_ITEMS_PER_RANK = 64 };
@@ -83,4 +86,27 @@ hop_status run_write_words(hop_run *run, const char *path, const hop_word *words
     const comm *ranks;
     HOP_TRY(run_ranks(run, &ranks));
     return comm_write_words(ranks, path, words, count);
+}
+
+hop_status hop_run_write_whole(hop_run *run, const char *path, const void *user,
+                               void (*print)(const void *user, FILE *out))
+{
+    const comm *ranks;
+    HOP_TRY(run_ranks(run, &ranks));
+    if (ranks->rank == 0) {
+        output_file *file = NULL;
+        HOP_TRY(file_create(ranks->scope, path, &file));
+        print(user, file->stream);
+        HOP_TRY(file_commit(file));
+    }
+    return comm_agree(ranks);
+}
+
+void hop_print_node(FILE *out, const hop_topology *topology, hop_id node, char separator)
+{
+    const hop_name name = hop_topology_name(topology, node);
+    if (separator == ',')
+        csv_write_field(out, name.text);
+    else
+        fputs(name.text, out);
 }

@@ -3,6 +3,11 @@
 #include <math.h>
 #include <stdio.h>
 
+const hop_algorithm *hop_run_algorithm(const hop_run *run)
+{
+    return run->algorithm;
+}
+
 hop_scope *hop_run_scope(const hop_run *run)
 {
     return run->network.scope;
@@ -28,6 +33,16 @@ hop_stream hop_run_stream(const hop_run *run, const char *purpose)
     return hop_stream_for(run->network.seed, purpose);
 }
 
+hop_status hop_run_refuse_option(const hop_run *run, const char *name, const char *when)
+{
+    return options_refuse(run->options, name, when);
+}
+
+void hop_run_omit_option(hop_run *run, const char *name)
+{
+    json_object_del(json_at(run->record.root, "options"), name);
+}
+
 size_t hop_run_local_nodes(const hop_run *run)
 {
     return run->network.placement.local_count;
@@ -37,6 +52,15 @@ hop_id hop_run_local_node(const hop_run *run, size_t index)
 {
     return index < hop_run_local_nodes(run) ? placement_node(&run->network.placement, index)
                                             : HOP_NO_NODE;
+}
+
+size_t hop_run_local_index(const hop_run *run, hop_id node)
+{
+    const placement *const where = &run->network.placement;
+    if (node >= where->nodes)
+        return HOP_NOT_LOCAL;
+    const location at = placement_locate(where, node);
+    return at.rank == where->rank ? at.index : HOP_NOT_LOCAL;
 }
 
 void hop_run_expect_memory(hop_run *run, double divided, double replicated)
@@ -185,9 +209,9 @@ const model *run_model(const hop_run *run)
     return &run->network.model;
 }
 
-const cost *run_cost(const hop_run *run)
+hop_cost hop_run_cost(const hop_run *run)
 {
-    return &run->network.cost;
+    return run->network.cost;
 }
 
 hop_time run_now(const hop_run *run)
@@ -211,61 +235,4 @@ hop_status run_require_run_stage(const hop_run *run)
         return HOP_OK;
     return hop_fail(hop_run_scope(run), HOP_FAILED, "%s starts a phase outside its run stage",
                     run->algorithm->name);
-}
-
-hop_status run_ranks(const hop_run *run, const comm **ranks)
-{
-    *ranks = run->network.ranks;
-    if (!run->on_links_only)
-        return HOP_OK;
-    return hop_fail(hop_run_scope(run), HOP_FAILED,
-                    "%s calls a global collective in its run stage, where data may only move on "
-                    "links; do that in setup or check",
-                    run->algorithm->name);
-}
-
-hop_status hop_run_reduce(hop_run *run, hop_reduction how, uint64_t *values, size_t count)
-{
-    const comm *ranks = NULL;
-    HOP_TRY(run_ranks(run, &ranks));
-    return comm_reduce(ranks, how, values, count);
-}
-
-hop_status hop_run_gather(hop_run *run, const void *items, size_t count, size_t size, void **all,
-                          size_t *total)
-{
-    const comm *ranks = NULL;
-    HOP_TRY(run_ranks(run, &ranks));
-    return comm_gather(ranks, items, count, size, all, total);
-}
-
-hop_status run_prefix_sum(hop_run *run, uint64_t *value)
-{
-    const comm *ranks = NULL;
-    HOP_TRY(run_ranks(run, &ranks));
-    return comm_prefix_sum(ranks, value);
-}
-
-hop_status run_share(hop_run *run, void **bytes, size_t *size)
-{
-    const comm *ranks = NULL;
-    HOP_TRY(run_ranks(run, &ranks));
-    return comm_share(ranks, bytes, size);
-}
-
-hop_status run_deal_to_nodes(hop_run *run, const void *items, size_t count, size_t size,
-                             void **received, size_t *total)
-{
-    const comm *ranks = NULL;
-    HOP_TRY(run_ranks(run, &ranks));
-    int *const owners = hop_alloc(ranks->scope, count, sizeof *owners);
-    if (!owners)
-        return HOP_NO_RESOURCE;
-    for (size_t i = 0; i < count; i++) {
-        const hop_id *const node = (const hop_id *)((const char *)items + i * size);
-        owners[i] = placement_locate(run_placement(run), *node).rank;
-    }
-    HOP_TRY(comm_deal(ranks, items, owners, count, size, received, total));
-    hop_free(ranks->scope, owners);
-    return HOP_OK;
 }

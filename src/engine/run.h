@@ -2,7 +2,7 @@
 #ifndef ENGINE_RUN_H
 #define ENGINE_RUN_H
 
-#include <hopstep/algorithm.h>
+#include <hopstep/ranks.h>
 
 #include "base/catalog.h"
 #include "base/options.h"
@@ -24,9 +24,6 @@ struct hop_run {
     char rejection[MESSAGE_SIZE]; /* why the answer is wrong */
 };
 
-/* As hop_run_expect_memory, for what a single rank holds, such as that of a root. */
-void run_expect_on_one_rank(hop_run *run, double bytes);
-
 /* And for what one phase, or the check, takes and frees again: only the largest such counts. */
 void run_expect_passing(hop_run *run, double divided, double replicated);
 
@@ -36,25 +33,13 @@ const record *run_record(const hop_run *run);
 const placement *run_placement(const hop_run *run);
 const model *run_model(const hop_run *run);
 
-/* The cost of the phases so far, and the step at which the next one starts. */
-const cost *run_cost(const hop_run *run);
-hop_time run_now(const hop_run *run);
-
-/* Refuses the model's variants, for a method that runs by the clock. `what` names it. */
-hop_status run_require_plain_model(const hop_run *run, const char *what);
-
 /* Refuses a phase outside the `run` stage, where it would be neither timed nor safe. */
 hop_status run_require_run_stage(const hop_run *run);
 
 /* The ranks, for this layer's services of input, output and checking. Fails in the `run` stage. */
 hop_status run_ranks(const hop_run *run, const comm **ranks);
 
-/* Collective, and refused in the `run` stage: as comm_prefix_sum and comm_share. */
-hop_status run_prefix_sum(hop_run *run, uint64_t *value);
+/* Collective, and refused in the `run` stage: as comm_share. */
 hop_status run_share(hop_run *run, void **bytes, size_t *size);
-
-/* Likewise. Sends items that each begin with a hop_id to the rank of that node; see comm_deal. */
-hop_status run_deal_to_nodes(hop_run *run, const void *items, size_t count, size_t size,
-                             void **received, size_t *total);
 
 #endif

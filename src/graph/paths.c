@@ -169,3 +169,10 @@ hop_status paths_disjoint(hop_scope *scope, const hop_topology *topology, hop_id
     adjacency_free(scope, &graph);
     return HOP_OK;
 }
+
+hop_status hop_topology_disjoint_paths(hop_scope *scope, const hop_topology *topology, hop_id from,
+                                       hop_id to, hop_vector *paths)
+{
+    const char *method;
+    return paths_disjoint(scope, topology, from, to, DISJOINT_EDGES, paths, &method);
+}

@@ -2,15 +2,14 @@
 #ifndef IO_CSV_H
 #define IO_CSV_H
 
-#include <stdio.h>
+#include <hopstep/output.h>
+
+#include "base/former_names.h"
 
 /* Writes one CSV field, quoted if need be. Text that a spreadsheet would take for a formula gets
  * an apostrophe in front; numbers do not. */
 void csv_write_field(FILE *stream, const char *text);
 void csv_write_quoted(FILE *stream, const char *text); /* the same, always in quotes */
-
-/* A comma for a file whose name ends in .csv, and `otherwise` for any other. */
-char csv_separator_for(const char *path, char otherwise);
 
 /* The text of a field without that apostrophe. */
 const char *csv_unguarded(const char *field);

@@ -11,12 +11,6 @@
 hop_status topology_with_faults(hop_scope *scope, const hop_topology *intact, const char *nodes,
                                 const char *links, uint64_t seed, hop_topology **faulty);
 
-/* A node's id in the intact topology. Without faults, this and the next return `node`. */
-hop_id topology_intact_id(const hop_topology *topology, hop_id node);
-
-/* The id of a node of the intact topology, or HOP_NO_NODE if it has failed. */
-hop_id topology_surviving_id(const hop_topology *topology, hop_id node);
-
 /* The rest is for a topology with faults, and in the ids of the intact one. */
 
 /* Whether the link from a surviving node to one of its neighbours is still there. */

@@ -1,19 +1,12 @@
-/* Nodes as users name them. Inside, nodes are always 0..N-1, also in a file with other names
- * and in a network with failed nodes; options, messages and output go through these calls. */
+/* Reading and showing nodes' names, beyond the public calls. */
 #ifndef TOPOLOGY_NAMES_H
 #define TOPOLOGY_NAMES_H
+
+#include <hopstep/names.h>
 
 #include "base/record.h"
 #include "io/table.h"
 #include "topology/topology.h"
-
-/* In a struct, so that a call can stand among printf's arguments. */
-typedef struct node_name {
-    char text[256];
-    bool is_number; /* JSON shows it as one */
-} node_name;
-
-node_name topology_name(const hop_topology *topology, hop_id node);
 
 /* A new reference; NULL if memory runs out. */
 json_t *topology_name_json(const hop_topology *topology, hop_id node);
@@ -38,17 +31,9 @@ hop_status topology_parse_pair(hop_scope *scope, const hop_topology *topology, c
 
 enum { MOST_LISTED = 1 << 24 }; /* members of a set other than `all` */
 
-typedef struct node_set {
-    hop_id count;
-    const hop_id *members; /* ascending; NULL when the set is all nodes */
-} node_set;
-
 /* Reads `all`, a list such as `0,1,11-13`, or `random:K`. */
 hop_status topology_parse_set(hop_scope *scope, const hop_topology *topology, const char *where,
                               const char *text, hop_stream stream, node_set *set);
-
-bool node_set_has(const node_set *set, hop_id node);
-hop_id node_set_count_below(const node_set *set, hop_id node);
 
 /* The K of "random:K", or NULL for other text. */
 const char *random_count_text(const char *text);

@@ -70,6 +70,11 @@ hop_scope *hop_spec_scope(const hop_spec *spec)
     return spec->loader->scope;
 }
 
+const void *hop_spec_user(const hop_spec *spec)
+{
+    return spec->family->user;
+}
+
 const char *hop_spec_text(const hop_spec *spec)
 {
     return spec->text;

@@ -63,6 +63,28 @@ const char *hop_topology_family(const hop_topology *topology)
     return topology->family->name;
 }
 
+hop_facts hop_topology_facts(const hop_topology *topology)
+{
+    return (hop_facts){.spec = topology->spec,
+                       .nodes = topology->nodes,
+                       .terminals = topology_terminal_count(topology),
+                       .edges = topology->edges,
+                       .ports = topology->ports,
+                       .connected = topology->extras->connected,
+                       .diameter = topology_formulas(topology).diameter,
+                       .intact = topology_intact(topology),
+                       .sides = topology->sides,
+                       .side_count = topology->side_count,
+                       .side = topology->side,
+                       .group = topology->factor};
+}
+
+hop_id hop_topology_terminal(const hop_topology *topology, hop_id index)
+{
+    return index < topology_terminal_count(topology) ? topology_terminal(topology, index)
+                                                     : HOP_NO_NODE;
+}
+
 hop_port hop_topology_ports(const hop_topology *topology, hop_id node)
 {
     return node < topology->nodes ? topology_ports(topology, node) : 0;
@@ -74,10 +96,17 @@ hop_id hop_topology_neighbor(const hop_topology *topology, hop_id node, hop_port
                                                      : HOP_NO_NODE;
 }
 
+hop_port hop_topology_return_port(const hop_topology *topology, hop_id node, hop_port port)
+{
+    return hop_topology_neighbor(topology, node, port) != HOP_NO_NODE
+               ? topology_return_port(topology, node, port)
+               : HOP_NO_PORT;
+}
+
 hop_port topology_degree(const hop_topology *topology, hop_id node)
 {
     hop_port degree = 0;
-    for (hop_port port = 0; port < topology_ports(topology, node); port++)
+    for (hop_port port = 0; port < hop_topology_ports(topology, node); port++)
         degree += topology_neighbor(topology, node, port) != HOP_NO_NODE;
     return degree;
 }
@@ -94,7 +123,7 @@ uint64_t topology_distance(const hop_topology *topology, hop_id at, hop_id to)
 
 hop_port topology_port_to(const hop_topology *topology, hop_id node, hop_id neighbor)
 {
-    const hop_port ports = topology_ports(topology, node);
+    const hop_port ports = hop_topology_ports(topology, node);
     for (hop_port port = 0; port < ports; port++)
         if (topology_neighbor(topology, node, port) == neighbor)
             return port;

@@ -2,7 +2,7 @@
 #ifndef TOPOLOGY_TOPOLOGY_H
 #define TOPOLOGY_TOPOLOGY_H
 
-#include <hopstep/topology.h>
+#include <hopstep/normal.h>
 
 #include "base/scope.h"
 
@@ -24,15 +24,9 @@ typedef struct seat {
     unsigned rotation; /* below D */
 } seat;
 
-typedef enum crossing_style {
-    CROSS_ANY_BIT,    /* hypercube: every bit, without leaving the seat */
-    CROSS_ON_THE_WAY, /* butterfly, de Bruijn: bit D-r, while moving between rows r and r-1 */
-    CROSS_ON_ROW      /* shuffle-exchange, CCC: bit D-r, on row r */
-} crossing_style;
-
 /* How a cube-like family hosts normal algorithms, on rows 0..D. The columns' home is row D. */
 typedef struct normal_host {
-    crossing_style style;
+    hop_crossing style;
     bool cyclic; /* row 0 is row D */
     unsigned (*dimension)(const void *data);
     seat (*seat)(const void *data, unsigned row);
@@ -138,9 +132,6 @@ static inline hop_id topology_terminal(const hop_topology *topology, hop_id inde
     return topology->terminal_ids ? topology->terminal_ids[at] : at;
 }
 
-/* The reverse; HOP_NO_NODE for a switch. */
-hop_id topology_terminal_index(const hop_topology *topology, hop_id node);
-
 static inline bool topology_is_terminal(const hop_topology *topology, hop_id node)
 {
     return topology_terminal_index(topology, node) != HOP_NO_NODE;
@@ -157,12 +148,6 @@ static inline hop_id topology_neighbor(const hop_topology *topology, hop_id node
 {
     return topology->family->neighbor(topology->data, node, port);
 }
-
-/* The ports that are not empty. */
-hop_port topology_degree(const hop_topology *topology, hop_id node);
-
-/* The port of `node` that leads to `neighbor`, or HOP_NO_PORT. */
-hop_port topology_port_to(const hop_topology *topology, hop_id node, hop_id neighbor);
 
 /* The neighbour's port for the edge at a port that is not empty. */
 static inline hop_port topology_return_port(const hop_topology *topology, hop_id node,
@@ -193,9 +178,6 @@ typedef struct edge_walk {
     hop_port port; /* of `from` */
 } edge_walk;
 bool edge_walk_next(edge_walk *walk);
-
-/* Whether it is a member of this family, without faults. */
-bool topology_is(const hop_topology *topology, const char *family);
 
 formulas topology_formulas(const hop_topology *topology);
 

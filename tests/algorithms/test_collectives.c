@@ -47,12 +47,12 @@ static outcome perform(const char *name, const hop_topology *topology, const cha
     assert_ok(run->run.algorithm->check(&run->run, run->data));
     assert_ok(driver_verdict(run));
     const collective *const self = run->data;
-    const cost *const spent = run_cost(&run->run);
-    ck_assert_msg(self->lower_steps <= spent->steps, "%s %s beats its bound", name, topology->spec);
+    const hop_cost spent = hop_run_cost(&run->run);
+    ck_assert_msg(self->lower_steps <= spent.steps, "%s %s beats its bound", name, topology->spec);
     if (self->expected_steps != HOP_UNKNOWN && model_is_plain(run_model(&run->run)))
-        ck_assert_msg(spent->steps == self->expected_steps, "%s %s: %" PRIu64 ", not %" PRIu64,
-                      name, topology->spec, spent->steps, self->expected_steps);
-    return (outcome){spent->steps, spent->packets, self->lower_steps, self->cheap};
+        ck_assert_msg(spent.steps == self->expected_steps, "%s %s: %" PRIu64 ", not %" PRIu64, name,
+                      topology->spec, spent.steps, self->expected_steps);
+    return (outcome){spent.steps, spent.packets, self->lower_steps, self->cheap};
 }
 
 #define WITH(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -272,10 +272,10 @@ START_TEST(runs_repeat_and_wrong_answers_are_rejected)
             prepare(collective_algorithms[_i]->name, test_topology(specs[i]), WITH("words", "2"));
         const collective *const self = run->data;
         assert_ok(driver_execute(run));
-        const uint64_t steps = run_cost(&run->run)->steps;
+        const uint64_t steps = hop_run_cost(&run->run).steps;
         values_spoil_outputs(&self->values, self->words);
         assert_ok(driver_execute(run));
-        ck_assert_uint_eq(run_cost(&run->run)->steps, 2 * steps);
+        ck_assert_uint_eq(hop_run_cost(&run->run).steps, 2 * steps);
         assert_ok(collective_check(&run->run, run->data));
         ck_assert(!run->run.rejected);
 

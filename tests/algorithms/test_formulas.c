@@ -16,7 +16,7 @@ static const char *const families[] = {"hypercube",
 /* An algorithm may refuse the network. If it runs, it keeps its formula and its lower bound. */
 static bool compare_steps(const team *all, const hop_algorithm *algorithm, const char *line)
 {
-    const hop_status status = team_try(all, algorithm, line);
+    const hop_status status = team_execute(all, algorithm, line).status;
     if (status == HOP_BAD_INPUT)
         return false;
     ck_assert_msg(status == HOP_OK, "%s: %s", line, hop_context_message(all->context));

@@ -66,7 +66,7 @@ static hop_status run_with_a_broken_comparison(hop_run *run, void *data)
 {
     key_sort *const sort = data;
     sort->program.combine = combine_wrongly;
-    sort->program.batch = NULL;
+    sort->program.combine_pairs = NULL;
     return bitonic_sort_algorithm.run(run, data);
 }
 

@@ -97,7 +97,7 @@ START_TEST(executors_agree_with_a_plain_loop)
         const hop_run *const fast = run_checked(self, spec, "");
         const hop_run *const slow = run_checked(self, spec, "engine=reference placement=cyclic");
         assert_all(!slow->network.ran_fast);
-        assert_all(memcmp(run_cost(fast), run_cost(slow), sizeof(cost)) == 0);
+        assert_all(memcmp(&fast->network.cost, &slow->network.cost, sizeof(hop_cost)) == 0);
     }
 }
 END_TEST

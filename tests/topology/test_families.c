@@ -61,7 +61,7 @@ static void for_each_member(int row, void (*check)(const hop_topology *graph))
     }
 }
 
-static void search(const hop_topology *graph, hop_id source, uint64_t *distances)
+static void find_distances(const hop_topology *graph, hop_id source, uint64_t *distances)
 {
     require(graph->nodes <= MOST_SMALL);
     hop_id queue[MOST_SMALL] = {source};
@@ -153,7 +153,7 @@ static void check_routes(const hop_topology *graph)
     const uint64_t most = min_u64(topology_formulas(graph).diameter, graph->nodes);
     uint64_t distances[MOST_SMALL];
     for (hop_id to = 0; graph->family->route && to < graph->nodes; to++) {
-        search(graph, to, distances);
+        find_distances(graph, to, distances);
         for (hop_id from = 0; from < graph->nodes; from++)
             check_route(graph, from, to, distances[from], most);
     }
@@ -170,7 +170,7 @@ static void check_formulas(const hop_topology *graph)
     for (hop_id node = 0; node < graph->nodes; node++) {
         least = min_u64(least, degree(graph, node, (id_range){0, graph->nodes}));
         most = max_u64(most, degree(graph, node, (id_range){0, graph->nodes}));
-        search(graph, node, distances);
+        find_distances(graph, node, distances);
         for (hop_id other = 0; other < graph->nodes; other++) {
             diameter = max_u64(diameter, distances[other]);
             sum += distances[other];
@@ -329,7 +329,7 @@ START_TEST(columns_move_and_cross_along_edges)
         for (hop_id column = 0; column < power_of_2(bits); column++)
             for (unsigned row = 1; row <= bits; row++) {
                 const hop_id node = seated(graph, row, column);
-                const unsigned partner_row = row - (host->style == CROSS_ON_THE_WAY);
+                const unsigned partner_row = row - (host->style == HOP_CROSS_ON_THE_WAY);
                 require(within_a_hop(graph, node, seated(graph, row - 1, column)));
                 require(within_a_hop(graph, node,
                                      seated(graph, partner_row, column ^ power_of_2(bits - row))));

@@ -211,10 +211,10 @@ static hop_status roots_run(hop_run *run, void *data)
     for (bool ends = false; !ends && self->iterations < most; self->iterations++) {
         HOP_TRY(iterate(self));
         if (self->iterations == 0)
-            self->after_iteration = *run_cost(run);
+            self->after_iteration = run_cost(run);
         HOP_TRY(test_for_end(run, &self->net, &ends));
         if (self->iterations == 0)
-            self->after_test = *run_cost(run);
+            self->after_test = run_cost(run);
     }
     return HOP_OK;
 }

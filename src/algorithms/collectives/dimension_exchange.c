@@ -51,7 +51,7 @@ static hop_status setup(collective *self)
     cube->columns = hop_columns_create(self->run, state_words(self));
     self->schedule = "dimension-exchange";
     self->lower_steps = topology_formulas(self->topology).diameter;
-    if (self->topology->extras->normal->style != CROSS_ON_ROW)
+    if (self->topology->extras->normal->style != HOP_CROSS_ON_ROW)
         self->expected_steps = cube->dimension;
     return cube->columns ? HOP_OK : HOP_NO_RESOURCE;
 }

@@ -75,7 +75,7 @@ static hop_status plan(hop_run *run, void *data)
     machine->run = run;
     *rules = (pram_rules){.program = program,
                           .data = own,
-                          .shape = {.spacing = 1, .model = model},
+                          .shape = {.spacing = 1, .model = model, .user = program->user},
                           .topology = topology,
                           .failure = &machine->failure,
                           .method = (pram_method)hop_option_choice(options, "method"),
@@ -169,7 +169,7 @@ static hop_status check(hop_run *run, void *data)
 {
     pram_machine *const machine = data;
     const pram_rules *const rules = &machine->rules;
-    const double steps = (double)run_cost(run)->steps;
+    const double steps = (double)run_cost(run).steps;
     hop_result_text(run, "model", pram_model_names[rules->shape.model]);
     hop_result_int(run, "processors", (int64_t)rules->shape.processors);
     hop_result_int(run, "cells", (int64_t)rules->shape.cells);

@@ -240,7 +240,7 @@ static bool falls_behind(const hop_run *run, const traffic_run *self, hop_time l
     if (sent - (double)self->accepted <= SATURATION_MARGIN * sent + 4 * sqrt(sent))
         return false;
     const double latency = (double)(self->latency_sums[0] + self->latency_sums[1]) / sent;
-    const double hops = (double)run_cost(run)->packets / (double)self->ledger.delivered.count;
+    const double hops = (double)run_cost(run).packets / (double)self->ledger.delivered.count;
     return latency > 2 * hops * (double)link_delay;
 }
 
@@ -280,7 +280,7 @@ static hop_status traffic_check(hop_run *run, void *data)
     HOP_TRY(ledger_close(run, &self->ledger, self->dropped > 0));
     record_count(run_record(run), "result.dropped", ledger_dropped(&self->ledger));
     const bool overflowed =
-        self->dropped > 0 || run_cost(run)->max_queue >= self->dispatcher.program.queue_limit;
+        self->dropped > 0 || run_cost(run).max_queue >= self->dispatcher.program.queue_limit;
     const bool saturated =
         overflowed || overloaded || latency_rises(self) || falls_behind(run, self, link_delay);
     record_flag(run_record(run), "result.saturated", saturated);

@@ -43,7 +43,7 @@ hop_status sort_schedule(hop_scope *scope, sort_method method, unsigned dimensio
 static hop_time bitonic_steps(const normal_host *host, hop_time d)
 {
     const hop_time operations = d * (d + 1) / 2;
-    if (host->style == CROSS_ON_ROW)
+    if (host->style == HOP_CROSS_ON_ROW)
         return d * d + d * d / 4;
     return host->cyclic ? operations + d * d / 4 - min_u64(d - 2, 2) : 2 * operations - 2;
 }
@@ -54,13 +54,13 @@ hop_time sort_expected_steps(sort_method method, const hop_topology *topology)
     if (!host)
         return HOP_UNKNOWN;
     const hop_time d = host->dimension(topology->data);
-    if (host->style == CROSS_ANY_BIT)
+    if (host->style == HOP_CROSS_ANY_BIT)
         return method == SORT_BITONIC ? d * (d + 1) / 2 : d * d;
     if (d < 2) /* only the butterfly has a row to leave, and to return from */
         return host->cyclic ? d : 2 * d;
     if (method == SORT_BITONIC)
         return bitonic_steps(host, d);
-    return host->style == CROSS_ON_ROW ? 2 * d * d - d : d * d + d;
+    return host->style == HOP_CROSS_ON_ROW ? 2 * d * d - d : d * d + d;
 }
 
 hop_time sort_lower_steps(const hop_topology *topology)
@@ -72,5 +72,5 @@ hop_time sort_lower_steps(const hop_topology *topology)
         return HOP_UNKNOWN;
     /* From column 0 to the last: through every bit, and back to the home row. */
     const hop_time d = host->dimension(topology->data);
-    return host->style == CROSS_ON_THE_WAY && host->cyclic ? d : 2 * d;
+    return host->style == HOP_CROSS_ON_THE_WAY && host->cyclic ? d : 2 * d;
 }

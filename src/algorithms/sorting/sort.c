@@ -39,8 +39,6 @@ static void describe(const void *user, const hop_word *state, char *text, size_t
 
 static hop_status sort_setup(hop_run *run, void *data)
 {
-    static const hop_batch_kernel key_kernel = {combine_key_pairs};
-    static const hop_batch_kernel block_kernel = {combine_block_pairs};
     key_sort *const self = data;
     hop_scope *const scope = hop_run_scope(run);
     HOP_TRY(hop_keys_load(run, HOP_KEYS_IN_BLOCKS, &self->keys));
@@ -52,7 +50,7 @@ static hop_status sort_setup(hop_run *run, void *data)
                                  .user = self,
                                  .combine = blocks ? combine_blocks : combine_keys,
                                  .describe = describe,
-                                 .batch = blocks ? &block_kernel : &key_kernel};
+                                 .combine_pairs = blocks ? combine_block_pairs : combine_key_pairs};
     return sort_schedule(scope, method_of(run), hop_columns_dimension(hop_run_topology(run)),
                          &self->program);
 }

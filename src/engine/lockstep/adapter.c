@@ -235,7 +235,7 @@ hop_status lockstep_adapt(const lockstep *program)
         .state_words = program->columns->state_words,
         .sent_words = program->sent_words,
         .routed = !host,
-        .port_is_bit = host && host->style == CROSS_ANY_BIT,
+        .port_is_bit = host && host->style == HOP_CROSS_ANY_BIT,
         .chained = host && model_is_plain(&net->model),
     };
     leg *const legs = hop_alloc(net->scope, program->move_count, sizeof *legs);

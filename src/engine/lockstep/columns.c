@@ -13,6 +13,12 @@ unsigned hop_columns_dimension(const hop_topology *topology)
     return host ? host->dimension(topology->data) : floor_log2(topology->nodes);
 }
 
+hop_rows hop_columns_rows(const hop_topology *topology)
+{
+    const normal_host *const host = topology->extras->normal;
+    return host ? (hop_rows){host->style, host->cyclic} : (hop_rows){HOP_CROSS_ROUTED, false};
+}
+
 /* On row D no family's columns are rotated. */
 static seat home_seat(const hop_topology *topology)
 {
@@ -51,7 +57,8 @@ hop_columns *hop_columns_create(hop_run *run, size_t state_words)
     hop_columns *const columns = hop_alloc(net->scope, 1, sizeof *columns);
     if (!columns)
         return NULL;
-    *columns = (hop_columns){net, hop_columns_dimension(net->topology), state_words, .count = 0};
+    const unsigned dimension = hop_columns_dimension(net->topology);
+    *columns = (hop_columns){net, dimension, state_words, .row = dimension};
     columns_take_seat(columns, home_seat(net->topology));
     columns->states = hop_alloc(net->scope, columns->count, state_words * sizeof(hop_word));
     return columns->states ? columns : NULL;
@@ -93,7 +100,7 @@ void columns_expect_memory(hop_run *run, size_t state_words)
         network_expect_phase(&run->network, (rotates ? states : 0) + received, false);
         return;
     }
-    const double packets = host && host->style == CROSS_ON_THE_WAY ? 2 : 1;
+    const double packets = host && host->style == HOP_CROSS_ON_THE_WAY ? 2 : 1;
     hop_run_expect_memory(run, packets * states, 0);
     hop_run_expect_packets(run, packets * columns, words, !host);
 }

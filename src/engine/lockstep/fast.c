@@ -59,7 +59,7 @@ bool lockstep_fits_fast(const network *net)
     /* A shuffle that crosses on the way is done as a shuffle and an exchange of adjacent
      * positions. Those are not neighbours, so they must share a rank. */
     const bool pairs_adjacent =
-        host->style == CROSS_ON_THE_WAY &&
+        host->style == HOP_CROSS_ON_THE_WAY &&
         host->seat(topology->data, 0).base == host->seat(topology->data, 1).base;
     return net->placement.period == power_of_2(hop_columns_dimension(topology)) &&
            !(pairs_adjacent && boundary_bits(&net->placement) % 2 == 1);
@@ -78,14 +78,14 @@ static void combine_one(const sweep *self, const stride *move, hop_id position, 
     normal->combine(normal->user, move->operation, column, state, partner);
 }
 
-/* Combines pairs as state_pairs describes them, and returns how many took part. */
+/* Combines pairs as hop_pairs describes them, and returns how many took part. */
 static size_t combine_pairs(const sweep *self, const stride *move, hop_id position, hop_word *low,
                             hop_word *high, size_t count)
 {
     const hop_normal *const normal = self->program->normal;
-    if (normal->batch)
-        return normal->batch->combine_pairs(
-            normal->user, &(state_pairs){move->rotated, position, low, high, count});
+    if (normal->combine_pairs)
+        return normal->combine_pairs(normal->user,
+                                     &(hop_pairs){move->rotated, position, low, high, count});
     const unsigned bit = move->rotated.bit;
     size_t combined = 0;
     for (size_t i = 0; i < count; i++) {
@@ -181,7 +181,8 @@ static size_t combine_received(const sweep *self, const stride *move, id_range p
     const size_t words = self->columns->state_words, count = pairs.end - pairs.first;
     const hop_id first = pairs.first + (mine_are_high ? power_of_2(move->rotated.bit) : 0);
     hop_word *const ours = state_at(self, first);
-    if (self->program->normal->batch && words == 1) /* cheaper, though it does their half too */
+    if (self->program->normal->combine_pairs &&
+        words == 1) /* cheaper, though it does their half too */
         return combine_run(self, move, pairs.first, mine_are_high ? theirs : ours,
                            mine_are_high ? ours : theirs, count);
     size_t combined = 0;

@@ -1,10 +1,13 @@
 /* Compiles a normal algorithm to the moves of its host. */
+#include <hopstep/bits.h>
+
 #include "engine/lockstep.h"
 
 typedef struct compiler {
     hop_scope *scope;
     const hop_topology *topology;
     const normal_host *host; /* NULL where the operations are routed */
+    hop_rows rows;
     unsigned dimension, row;
     bool wraps; /* may go from row D to row 1, and from row 0 to row D-1 */
     vector moves;
@@ -49,10 +52,10 @@ static void walk_to(compiler *self, unsigned row)
 static void compile(compiler *self, const hop_operation *operation)
 {
     const unsigned row = self->dimension - operation->bit;
-    const crossing_style style = self->host ? self->host->style : CROSS_ANY_BIT;
-    if (style == CROSS_ON_ROW)
+    const hop_crossing style = self->rows.crossing;
+    if (style == HOP_CROSS_ON_ROW)
         walk_to(self, row);
-    if (style == CROSS_ON_THE_WAY) {
+    if (style == HOP_CROSS_ON_THE_WAY) {
         /* From the nearer of the two rows. A tie goes downwards, where the lower bits follow,
          * unless the columns are already on their way up. */
         const bool climbs = moves_to(self, row) < moves_to(self, row - 1) || self->row == row + 1;
@@ -62,46 +65,107 @@ static void compile(compiler *self, const hop_operation *operation)
     emit(self, operation);
 }
 
-static hop_status validate(const hop_columns *columns, const hop_normal *normal)
+static hop_status validate_program(const hop_columns *columns, const hop_normal *normal)
 {
-    hop_scope *const scope = columns->network->scope;
     if (normal->size != sizeof *normal || !normal->combine ||
         normal->sent_words > columns->state_words)
-        return hop_fail(scope, HOP_FAILED,
+        return hop_fail(columns->network->scope, HOP_FAILED,
                         "a hop_normal needs the size sizeof(hop_normal), a combine function, and "
                         "no more sent_words than a state has");
-    for (size_t i = 0; i < normal->operation_count; i++) {
-        const hop_operation *const operation = &normal->operations[i];
-        if (operation->bit >= columns->dimension || operation->mask >> operation->bit & 1 ||
-            operation->mask >> columns->dimension || operation->match & ~operation->mask)
-            return hop_fail(scope, HOP_FAILED,
-                            "operation %zu must name one of the columns' %u bits, a mask of "
-                            "others, and a match within the mask",
-                            i, columns->dimension);
-    }
+    if (normal->combine_pairs && normal->sent_words % columns->state_words != 0)
+        return hop_fail(columns->network->scope, HOP_FAILED,
+                        "a hop_normal with combine_pairs must send whole states");
+    return HOP_OK;
+}
+
+static hop_status validate_operation(const compiler *self, const hop_operation *operation, size_t i)
+{
+    if (operation->bit >= self->dimension || operation->mask >> operation->bit & 1 ||
+        operation->mask >> self->dimension || operation->match & ~operation->mask)
+        return hop_fail(self->scope, HOP_FAILED,
+                        "operation %zu must name one of the columns' %u bits, a mask of "
+                        "others, and a match within the mask",
+                        i, self->dimension);
+    return HOP_OK;
+}
+
+static compiler compiler_for(const hop_columns *columns)
+{
+    const hop_topology *const topology = columns->network->topology;
+    const normal_host *const host = topology->extras->normal;
+    return (compiler){
+        .scope = columns->network->scope,
+        .topology = topology,
+        .host = host,
+        .rows = hop_columns_rows(topology),
+        .dimension = columns->dimension,
+        .row = columns->row,
+        /* With two rows, both ways round are the same edges. */
+        .wraps = host && host->cyclic && columns->dimension > 2,
+    };
+}
+
+/* On a cyclic host, row 0 is the home row by another name. */
+static void prefer_home_row(compiler *self)
+{
+    if (self->row == 0 && self->rows.cyclic)
+        self->row = self->dimension;
+}
+
+static hop_status execute(compiler *self, hop_run *run, hop_columns *columns,
+                          const hop_normal *normal)
+{
+    HOP_TRY(self->scope->status);
+    HOP_TRY(lockstep_run(run, columns, normal, self->moves.items, self->moves.count));
+    columns->row = self->row;
+    hop_vector_free(self->scope, &self->moves);
     return HOP_OK;
 }
 
 hop_status hop_run_normal(hop_run *run, hop_columns *columns, const hop_normal *normal)
 {
-    HOP_TRY(validate(columns, normal));
-    const hop_topology *const topology = hop_run_topology(run);
-    const normal_host *const host = topology->extras->normal;
-    compiler self = {
-        .scope = hop_run_scope(run),
-        .topology = topology,
-        .host = host,
-        .dimension = columns->dimension,
-        .row = columns->dimension,
-        /* With two rows, both ways round are the same edges. */
-        .wraps = host && host->cyclic && columns->dimension > 2,
-    };
-    for (size_t i = 0; i < normal->operation_count; i++)
+    HOP_TRY(validate_program(columns, normal));
+    compiler self = compiler_for(columns);
+    for (size_t i = 0; i < normal->operation_count; i++) {
+        HOP_TRY(validate_operation(&self, &normal->operations[i], i));
         compile(&self, &normal->operations[i]);
-    if (self.row != 0 || !host || !host->cyclic) /* there, row 0 is the home row already */
-        walk_to(&self, self.dimension);
-    HOP_TRY(self.scope->status);
-    HOP_TRY(lockstep_run(run, columns, normal, self.moves.items, self.moves.count));
-    vector_free(self.scope, &self.moves);
-    return HOP_OK;
+    }
+    prefer_home_row(&self);
+    walk_to(&self, self.dimension);
+    return execute(&self, run, columns, normal);
+}
+
+static bool can_make(const compiler *self, const hop_move *move, int to)
+{
+    if (move->rows < -1 || move->rows > 1 || to < 0 || to > (int)self->dimension)
+        return false;
+    if (!move->operation)
+        return true;
+    const unsigned row = self->dimension - move->operation->bit;
+    if (self->rows.crossing == HOP_CROSS_ON_ROW)
+        return move->rows == 0 && self->row == row;
+    if (self->rows.crossing == HOP_CROSS_ON_THE_WAY)
+        return move->rows != 0 && hop_max(self->row, (unsigned)to) == row;
+    return true;
+}
+
+hop_status hop_run_moves(hop_run *run, hop_columns *columns, const hop_normal *normal,
+                         const hop_move *moves, size_t count)
+{
+    HOP_TRY(validate_program(columns, normal));
+    compiler self = compiler_for(columns);
+    for (size_t i = 0; i < count; i++) {
+        if (moves[i].operation)
+            HOP_TRY(validate_operation(&self, moves[i].operation, i));
+        if (self.rows.cyclic && self.row == self.dimension && moves[i].rows > 0)
+            self.row = 0;
+        const int to = (int)self.row + moves[i].rows;
+        if (!can_make(&self, &moves[i], to))
+            return hop_fail(self.scope, HOP_FAILED, "%s cannot make move %zu from row %u",
+                            self.topology->spec, i, self.row);
+        self.row = (unsigned)to;
+        emit(&self, moves[i].operation);
+        prefer_home_row(&self);
+    }
+    return execute(&self, run, columns, normal);
 }

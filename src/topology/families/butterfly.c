@@ -82,7 +82,7 @@ static seat seat_of(const void *data, unsigned row)
 }
 
 static const normal_host host = {
-    .style = CROSS_ON_THE_WAY, .dimension = cube_dimension, .seat = seat_of};
+    .style = HOP_CROSS_ON_THE_WAY, .dimension = cube_dimension, .seat = seat_of};
 
 static const hop_family_extras extras = {
     .connected = true,
@@ -176,8 +176,10 @@ static seat wrapped_seat(const void *data, unsigned row)
     return seat_of(data, row % cube_dimension(data));
 }
 
-static const normal_host wrapped_host = {
-    .style = CROSS_ON_THE_WAY, .cyclic = true, .dimension = cube_dimension, .seat = wrapped_seat};
+static const normal_host wrapped_host = {.style = HOP_CROSS_ON_THE_WAY,
+                                         .cyclic = true,
+                                         .dimension = cube_dimension,
+                                         .seat = wrapped_seat};
 
 static const hop_family_extras wrapped_extras = {
     .connected = true,

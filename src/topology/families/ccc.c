@@ -77,7 +77,7 @@ static void position(const void *data, hop_id node, double xy[2])
 }
 
 static const normal_host host = {
-    .style = CROSS_ON_ROW, .cyclic = true, .dimension = cube_dimension, .seat = seat_of};
+    .style = HOP_CROSS_ON_ROW, .cyclic = true, .dimension = cube_dimension, .seat = seat_of};
 
 static const hop_family_extras extras = {
     .connected = true,

@@ -57,7 +57,7 @@ static void position(const void *data, hop_id node, double xy[2])
     circle_position(node, cube_width(data), 1.4, xy);
 }
 
-static const normal_host host = {.style = CROSS_ON_THE_WAY,
+static const normal_host host = {.style = HOP_CROSS_ON_THE_WAY,
                                  .cyclic = true,
                                  .dimension = cube_dimension,
                                  .seat = cube_rotated_seat};

@@ -83,8 +83,10 @@ static void position(const void *data, hop_id node, double xy[2])
     }
 }
 
-static const normal_host host = {
-    .style = CROSS_ON_ROW, .cyclic = true, .dimension = cube_dimension, .seat = cube_rotated_seat};
+static const normal_host host = {.style = HOP_CROSS_ON_ROW,
+                                 .cyclic = true,
+                                 .dimension = cube_dimension,
+                                 .seat = cube_rotated_seat};
 
 static const hop_family_extras extras = {
     .connected = true,

@@ -1,0 +1,106 @@
+/* What the ranks do together beside the network. */
+#include <inttypes.h>
+
+#include "engine/run.h"
+#include "topology/spec.h"
+
+unsigned hop_run_rank(const hop_run *run)
+{
+    return (unsigned)run->network.placement.rank;
+}
+
+unsigned hop_run_rank_count(const hop_run *run)
+{
+    return (unsigned)run->network.placement.ranks;
+}
+
+hop_status run_ranks(const hop_run *run, const comm **ranks)
+{
+    *ranks = run->network.ranks;
+    if (!run->on_links_only)
+        return HOP_OK;
+    return hop_fail(hop_run_scope(run), HOP_FAILED,
+                    "%s calls a global collective in its run stage, where data may only move on "
+                    "links; do that in setup or check",
+                    run->algorithm->name);
+}
+
+hop_status hop_run_reduce(hop_run *run, hop_reduction how, uint64_t *values, size_t count)
+{
+    const comm *ranks = NULL;
+    HOP_TRY(run_ranks(run, &ranks));
+    return comm_reduce(ranks, how, values, count);
+}
+
+hop_status hop_run_gather(hop_run *run, const void *items, size_t count, size_t size, void **all,
+                          size_t *total)
+{
+    const comm *ranks = NULL;
+    HOP_TRY(run_ranks(run, &ranks));
+    return comm_gather(ranks, items, count, size, all, total);
+}
+
+hop_status hop_run_prefix_sum(hop_run *run, uint64_t *value)
+{
+    const comm *ranks = NULL;
+    HOP_TRY(run_ranks(run, &ranks));
+    return comm_prefix_sum(ranks, value);
+}
+
+hop_status run_share(hop_run *run, void **bytes, size_t *size)
+{
+    const comm *ranks = NULL;
+    HOP_TRY(run_ranks(run, &ranks));
+    return comm_share(ranks, bytes, size);
+}
+
+hop_status hop_run_deal(hop_run *run, const void *items, size_t count, size_t size, void **received,
+                        size_t *total)
+{
+    const comm *ranks = NULL;
+    HOP_TRY(run_ranks(run, &ranks));
+    int *const owners = hop_alloc(ranks->scope, count, sizeof *owners);
+    if (!owners)
+        return HOP_NO_RESOURCE;
+    for (size_t i = 0; i < count; i++) {
+        const hop_id *const node = (const hop_id *)((const char *)items + i * size);
+        if (*node >= run->network.topology->nodes)
+            return hop_fail(ranks->scope, HOP_FAILED,
+                            "%s deals an item to node %" PRIu64 ", which does not exist",
+                            run->algorithm->name, *node);
+        owners[i] = placement_locate(&run->network.placement, *node).rank;
+    }
+    HOP_TRY(comm_deal(ranks, items, owners, count, size, received, total));
+    hop_free(ranks->scope, owners);
+    return HOP_OK;
+}
+
+static hop_status share_graph(void *run, void **bytes, size_t *size)
+{
+    return run_share(run, bytes, size);
+}
+
+hop_status hop_run_load_topology(hop_run *run, const char *spec, const hop_topology **topology)
+{
+    const comm *ranks = NULL;
+    HOP_TRY(run_ranks(run, &ranks));
+    const topology_loader loader = {.scope = ranks->scope,
+                                    .reads_elsewhere = ranks->rank != 0,
+                                    .share = share_graph,
+                                    .user = run};
+    return topology_load(&loader, spec, topology);
+}
+
+hop_status hop_run_vote(hop_run *run, hop_votes cast, const char *when, const char *voter,
+                        bool *halts)
+{
+    uint64_t lowest[] = {cast.halts, cast.goes_on};
+    HOP_TRY(comm_reduce(run->network.ranks, HOP_MIN, lowest, 2));
+    *halts = lowest[0] != HOP_NO_NODE;
+    if (!*halts || lowest[1] == HOP_NO_NODE)
+        return HOP_OK;
+    return hop_fail(hop_run_scope(run), HOP_FAILED,
+                    "%s, %s %" PRIu64 " halts and %s %" PRIu64
+                    " does not; all must halt together, and may be idle until then",
+                    when, voter, lowest[0], voter, lowest[1]);
+}
