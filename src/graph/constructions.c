@@ -48,8 +48,16 @@ static bool gray_code_applies(const hop_topology *guest, const hop_topology *hos
            bits_of_sides(guest) <= floor_log2(host->nodes);
 }
 
-/* Each axis has its own bits, and the slowest has the spare ones too. A ring takes the two ends
- * of the code, which mirror each other. */
+/* The index-th node of a path in a cube. A ring takes the two ends of the code, which mirror each
+ * other. */
+static hop_id gray_place(hop_id index, hop_id length, unsigned bits, bool is_ring)
+{
+    if (is_ring && index >= ceil_div(length, 2))
+        index += power_of_2(bits) - length;
+    return index ^ index >> 1;
+}
+
+/* Each axis has its own bits, and the slowest has the spare ones too. */
 static hop_id gray_code(const hop_topology *guest, const hop_topology *host, hop_id node)
 {
     hop_id place = 0;
@@ -57,10 +65,7 @@ static hop_id gray_code(const hop_topology *guest, const hop_topology *host, hop
     for (unsigned axis = guest->side_count; axis-- > 0;) {
         const hop_id side = guest->sides[axis];
         const unsigned bits = axis > 0 ? ceil_log2(side) : floor_log2(host->nodes) - shift;
-        hop_id index = node % side;
-        if (wraps(guest) && index >= ceil_div(side, 2))
-            index += power_of_2(bits) - side;
-        place |= (index ^ index >> 1) << shift;
+        place |= gray_place(node % side, side, bits, wraps(guest)) << shift;
         shift += bits;
         node /= side;
     }
@@ -142,24 +147,79 @@ static hop_id double_rooted(const hop_topology *guest, const hop_topology *host,
     return spanning_tree_node(n, is_in_right_subtree(label), label_in_subtree(label));
 }
 
-static bool columns_apply(const hop_topology *guest, const hop_topology *host)
+/* Butterflies and CCC: node row * 2^D + column, and the level below row r flips bit D-1-r. */
+static bool has_levels(const hop_topology *topology)
 {
-    if (!topology_is(host, "ccc"))
-        return false;
-    if (topology_is(guest, "wrapped-butterfly"))
-        return column_bits(guest) == column_bits(host);
-    return topology_is(guest, "butterfly") && column_bits(guest) <= column_bits(host);
+    return topology_is(topology, "butterfly") || topology_is(topology, "wrapped-butterfly") ||
+           topology_is(topology, "ccc");
 }
 
-/* A column becomes a cycle, and a cross edge a step across the cube and one along the cycle. */
+static bool rows_wrap(const hop_topology *topology)
+{
+    return topology_is(topology, "wrapped-butterfly") || topology_is(topology, "ccc");
+}
+
+static bool columns_in_cube_apply(const hop_topology *guest, const hop_topology *host)
+{
+    return (has_levels(guest) || topology_is(guest, "benes")) && is_cube(host);
+}
+
+/* Where a row lies in a cube's `spare` bits beyond those of the columns: on a path, or for rows
+ * that wrap on a cycle, which runs of rows share if it is short. */
+static hop_id place_of_row(const hop_topology *guest, unsigned spare, hop_id row)
+{
+    const hop_id rows = guest->nodes >> column_bits(guest);
+    const hop_id length = min_u64(rows, power_of_2(spare));
+    return gray_place(row % rows * length / rows, length, spare, rows_wrap(guest));
+}
+
+/* A column lies on one node, and neighbouring columns share it in a smaller cube. In a larger one
+ * a butterfly's column is displaced by the step of each level whose bit it has; a cross edge then
+ * undoes its level's step, and flips the column's bit alone. */
+static hop_id columns_in_cube(const hop_topology *guest, const hop_topology *host, hop_id node)
+{
+    const unsigned bits = column_bits(guest), dimension = floor_log2(host->nodes);
+    const hop_id column = node % power_of_2(bits);
+    if (dimension <= bits)
+        return column >> (bits - dimension);
+    const unsigned spare = dimension - bits;
+    const bool displaced = has_levels(guest) && !topology_is(guest, "ccc");
+    hop_id place = place_of_row(guest, spare, node >> bits);
+    for (unsigned level = 0; displaced && level < bits; level++)
+        if (column >> (bits - 1 - level) & 1)
+            place ^= place_of_row(guest, spare, level) ^ place_of_row(guest, spare, level + 1);
+    return column << spare | place;
+}
+
+/* Rows that wrap need a host whose rows do, in a cycle that is not much longer. */
+static bool columns_apply(const hop_topology *guest, const hop_topology *host)
+{
+    return has_levels(guest) && has_levels(host) &&
+           (!rows_wrap(guest) || (rows_wrap(host) && column_bits(host) <= column_bits(guest) + 1));
+}
+
+/* Each level goes to one of the host's. In a host with fewer, the other levels lie within a node
+ * and their bits are dropped. In a CCC a cross edge is a step across the cube and one along the
+ * cycle. In a butterfly, a CCC's columns of odd parity lie one row further, so that its cube edges
+ * are cross edges. */
 static hop_id columns(const hop_topology *guest, const hop_topology *host, hop_id node)
 {
-    return (node << (column_bits(host) - column_bits(guest))) % host->nodes;
+    const unsigned bits = column_bits(guest), host_bits = column_bits(host);
+    const unsigned kept = (unsigned)min_u64(bits, host_bits);
+    hop_id column = 0;
+    for (unsigned level = 0; level < bits; level++)
+        if ((level + 1) * kept / bits > level * kept / bits)
+            column = 2 * column + (node >> (bits - 1 - level) & 1);
+    hop_id row = (node >> bits) * kept / bits;
+    if (topology_is(guest, "ccc") && !topology_is(host, "ccc"))
+        row += count_ones(column) % 2;
+    return (row << host_bits | column << (host_bits - kept)) % host->nodes;
 }
 
 bool construction_wraps_butterfly(const hop_topology *guest, const hop_topology *host)
 {
-    return columns_apply(guest, host) && guest->nodes > host->nodes;
+    return topology_is(guest, "butterfly") && topology_is(host, "ccc") &&
+           column_bits(guest) == column_bits(host);
 }
 
 static bool grid_applies(const hop_topology *guest, const hop_topology *host)
@@ -222,8 +282,11 @@ const construction constructions[] = {
      double_rooted},
     {"in-order", "a tree in a hypercube", in_order_applies, in_order},
     {"double-rooted", NULL, double_rooted_applies, double_rooted},
-    {"columns", "wrapped-butterfly:D in ccc:D, or butterfly:D in ccc:D or larger", columns_apply,
-     columns},
+    {"columns",
+     "a butterfly, CCC or Benes network in a hypercube; a butterfly in any butterfly or CCC; or a "
+     "wrapped one or a CCC in such a one with at most one more row",
+     columns_in_cube_apply, columns_in_cube},
+    {"columns", NULL, columns_apply, columns},
     {"grid", "a line or ring in a mesh or torus, or one of these in another that is no narrower",
      grid_applies, in_grid},
     {0},

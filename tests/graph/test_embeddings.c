@@ -172,15 +172,60 @@ START_TEST(other_constructions)
     }
 }
 
+START_TEST(columns_in_cubes_of_every_size)
+{
+    static const char *const families[] = {"butterfly", "wrapped-butterfly", "ccc", "benes"};
+    for (int bits = 1; bits <= 7; bits++) {
+        for (int cube = 1; cube <= bits + 5; cube++) {
+            const char *const guest = SPEC("%s:%d", families[_i], bits);
+            const bool odd_cycle = bits % 2 && bits > 1 && cube >= bits + (int)ceil_log2(bits);
+            const bool stretched = _i == 3 ? cube > bits : _i > 0 && odd_cycle;
+            const embedding_quality found = quality_of(guest, SPEC("hypercube:%d", cube), NULL);
+            ck_assert_msg(found.dilation == 1U + stretched, "%s in hypercube:%d: dilation %d",
+                          guest, cube, (int)found.dilation);
+        }
+    }
+}
+
+START_TEST(columns_in_butterflies_and_cycles)
+{
+    static const struct {
+        const char *guest, *host;
+        uint64_t dilation, load;
+    } cases[] = {
+        {"butterfly:5", "butterfly:7", 1, 1},
+        {"butterfly:6", "butterfly:3", 1, 16},
+        {"butterfly:6", "wrapped-butterfly:6", 1, 2},
+        {"butterfly:6", "ccc:4", 2, 12},
+        {"wrapped-butterfly:6", "wrapped-butterfly:3", 1, 16},
+        {"wrapped-butterfly:5", "wrapped-butterfly:6", 2, 1},
+        {"wrapped-butterfly:5", "ccc:6", 3, 1},
+        {"ccc:5", "wrapped-butterfly:5", 1, 1},
+        {"ccc:6", "wrapped-butterfly:3", 1, 16},
+        {"ccc:5", "wrapped-butterfly:6", 2, 1},
+        {"ccc:6", "ccc:3", 1, 16},
+        {"ccc:5", "ccc:6", 2, 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        embedding placed = {test_topology(cases[i].guest), test_topology(cases[i].host), true};
+        embedding_quality found;
+        assert_ok(embedding_find(test_scope, &placed));
+        assert_ok(embedding_measure(test_scope, &placed, &found));
+        ck_assert_msg(found.dilation == cases[i].dilation && found.load == cases[i].load,
+                      "%s in %s: dilation %d, load %d", cases[i].guest, cases[i].host,
+                      (int)found.dilation, (int)found.load);
+    }
+}
+
 /* The exact figures are the least possible. */
 START_TEST(the_heuristic_comes_close)
 {
-    ck_assert_uint_eq(quality_of("ccc:3", "hypercube:5", NULL).dilation, 2);
+    ck_assert_uint_eq(quality_of("ccc:3", "hypercube:5", "heuristic").dilation, 2);
     ck_assert_uint_eq(quality_of("tree:6", "mesh:8x8", NULL).dilation, 2);
     ck_assert_uint_eq(quality_of("mesh:4x4", "line:16", NULL).dilation, 4);
     ck_assert_uint_eq(quality_of("ring:12", "hypercube:4", "heuristic").dilation, 1);
     ck_assert_uint_le(quality_of("ring:50", "mesh:3x4", NULL).dilation, 2);
-    ck_assert_uint_eq(quality_of("ccc:3", "hypercube:0", NULL).dilation, 0);
+    ck_assert_uint_eq(quality_of("ccc:3", "hypercube:0", "heuristic").dilation, 0);
 }
 
 static void add_tests(TCase *tests)
@@ -191,6 +236,8 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, worked_maps);
     tcase_add_test(tests, trees_and_rings_of_every_size);
     tcase_add_test(tests, other_constructions);
+    tcase_add_loop_test(tests, columns_in_cubes_of_every_size, 0, 4);
+    tcase_add_test(tests, columns_in_butterflies_and_cycles);
     tcase_add_test(tests, the_heuristic_comes_close);
 }
 
