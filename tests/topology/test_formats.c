@@ -137,6 +137,11 @@ static const example faults[] = {
 #ifdef HAVE_CGRAPH
     {"g.dot", "graph {\n a -- b\n c --", "g.dot:3: the DOT is malformed"},
     {"g.dot", "graph { a }\ngraph { b }", "a second graph"},
+    {"g.dot", "graph { a } graph { b }", "a second graph"},
+    {"g.dot", "graph { a } b", "syntax error"},
+    {"g.dot", "graph { 1a -- 2b; 2b -- 3c }", "'1a'"},
+    {"g.dot", "graph {\n a -- b\n 10.0.0.1 -- 10.0.0.2\n}", "g.dot:3: the DOT is malformed"},
+    {"g.dot", "// nothing", "no graph"},
 #endif
 };
 

@@ -12,6 +12,7 @@
 #include <cgraph.h>
 
 enum { MOST_BYTES = 1 << 27 }; /* cgraph needs about ten times as much */
+enum { BYTES_PER_OBJECT = 256, COPIES_OF_TEXT = 2, LEAST_ROOM = 1 << 20 };
 
 static hop_status read_node(graph_draft *draft, Agnode_t *node)
 {
@@ -50,49 +51,121 @@ static hop_status read_graph(graph_draft *draft, Agraph_t *graph)
     return HOP_OK;
 }
 
-/* cgraph says "syntax error in line 3 near 'x'". */
-static hop_status refuse_syntax(graph_draft *draft)
+/* cgraph gets the text in pieces, and is stopped at its first complaint, or before it would run out
+ * of memory, which it does not survive. */
+typedef struct parsing {
+    hop_scope *scope;
+    const char *text;
+    const char *breaks; /* a piece ends after any of these */
+    size_t fed;         /* bytes of the text */
+    size_t objects;     /* nodes, edges and subgraphs made so far */
+    size_t room;        /* bytes that were to be had at the last look */
+    char *complaint;    /* the first warning or error, from malloc */
+} parsing;
+
+static _Thread_local parsing *current; /* cgraph passes no pointer of ours to map_name */
+
+static bool has_room(parsing *self)
 {
-    char *const message = agerrors() ? aglasterr() : NULL;
-    const char *const place = message ? strstr(message, "in line ") : NULL;
-    draft->line = place ? strtoull(place + strlen("in line "), NULL, 10) : 1;
-    const char *const cause = message ? message : "no graph";
-    const hop_status status = draft_fail(draft, "the DOT is malformed or cut off: %.*s",
-                                         (int)strcspn(cause, "\n"), cause);
-    free(message);
-    return status;
+    const size_t needed = self->objects * BYTES_PER_OBJECT + self->fed * COPIES_OF_TEXT;
+    if (needed >= self->room && self->scope->status == HOP_OK) {
+        self->room = needed + needed / 16 + LEAST_ROOM;
+        hop_free(self->scope, scope_resize(self->scope, NULL, self->room, 1));
+    }
+    return self->scope->status == HOP_OK;
 }
 
-static hop_status read_stream(graph_draft *draft, FILE *stream)
+static bool has_complained(parsing *self)
 {
-    agreseterrors();
-    agreadline(1);
-    Agraph_t *const graph = agread(stream, NULL);
-    /* Reading to the end also empties the scanner, which cgraph keeps for the next file. */
-    for (Agraph_t *other; graph && (other = agread(stream, NULL)); agclose(other))
-        draft_fail(draft, "a second graph; a file may hold one");
-    if (!graph || agerrors() > AGWARN)
-        refuse_syntax(draft);
-    if (draft->scope->status == HOP_OK)
-        read_graph(draft, graph);
+    char *const message = self->complaint ? NULL : aglasterr();
+    if (message && *message)
+        self->complaint = message;
+    else
+        free(message);
+    return self->complaint;
+}
+
+static int feed(void *channel, char *buffer, int size)
+{
+    parsing *const self = channel;
+    if (has_complained(self) || !has_room(self))
+        return 0;
+    int length = 0;
+    while (length < size && self->text[self->fed]) {
+        buffer[length] = self->text[self->fed++];
+        if (strchr(self->breaks, buffer[length++]))
+            break;
+    }
+    return length;
+}
+
+/* Few words can make many edges, as in {a b c} -- {d e f}. cgraph leaves out one that gets no id.
+ */
+static long map_name(void *state, int type, char *name, IDTYPE *id, int creates)
+{
+    current->objects += creates != 0;
+    if (creates && type == AGEDGE && !has_room(current))
+        return 0;
+    return AgIdDisc.map(state, type, name, id, creates);
+}
+
+/* Parses all of the text, and with a draft fills it from the graph. */
+static void parse(parsing *self, graph_draft *draft)
+{
+    Agiodisc_t input = AgIoDisc;
+    Agiddisc_t ids = AgIdDisc;
+    input.afread = feed;
+    ids.map = map_name;
+    Agdisc_t discipline = {.id = &ids, .io = &input};
+    current = self;
+    agerr(AGWARN, "%s", ""); /* replaces the last message about an earlier file */
+    Agraph_t *const graph = agread(self, &discipline);
+    /* Reading to the end also empties the scanner, which cgraph may keep for the next file. */
+    for (Agraph_t *other; graph && (other = agread(self, &discipline)); agclose(other))
+        if (draft)
+            draft_fail(draft, "a second graph; a file may hold one");
+    if (!has_complained(self) && draft && draft->scope->status == HOP_OK)
+        graph ? read_graph(draft, graph) : draft_fail(draft, "the file has no graph");
     if (graph)
         agclose(graph);
-    return draft->scope->status;
+}
+
+/* cgraph says "syntax error in line 3 near 'x'", or warns "syntax ambiguity - badly delimited
+ * number '1a' in line 3 of input splits into two tokens" and goes on with a different graph. */
+static void refuse_complaint(graph_draft *draft, const char *complaint)
+{
+    const char *const place = strstr(complaint, "in line ");
+    draft->line = place ? strtoull(place + strlen("in line "), NULL, 10) : 1;
+    draft_fail(draft, "the DOT is malformed or cut off: %.*s%s", (int)strcspn(complaint, "\n"),
+               complaint, strstr(complaint, "delimited") ? "; put such a name in quotes" : "");
 }
 
 static hop_status read_dot(graph_draft *draft)
 {
     line_reader *source = NULL;
-    char *text = NULL;
+    char *rest = NULL;
     HOP_TRY(lines_open(draft->scope, draft->path, &source));
-    HOP_TRY(lines_rest(source, MOST_BYTES, &text));
-    FILE *const stream = *text ? fmemopen(text, strlen(text), "r") : NULL;
-    if (!stream)
+    HOP_TRY(lines_rest(source, MOST_BYTES, &rest));
+    if (!*rest)
         return draft_fail(draft, "the file is empty");
+    /* Older versions of cgraph would go on counting the lines from the last file. */
+    const char *const text = scope_printf(draft->scope, "# 1\n%s", rest);
+    hop_free(draft->scope, rest);
+    if (!text)
+        return HOP_NO_RESOURCE;
     const agerrlevel_t printed = agseterr(AGMAX);
-    read_stream(draft, stream);
+    /* Newer versions drop what they were given beyond the end of a graph. */
+    parsing whole = {.scope = draft->scope, .text = text, .breaks = "}"};
+    parse(&whole, draft);
+    /* Only the last message can be had, so the first is found word by word. */
+    parsing by_words = {.scope = draft->scope, .text = text, .breaks = "} \t\n;,-"};
+    if (whole.complaint)
+        parse(&by_words, NULL);
+    if (whole.complaint)
+        refuse_complaint(draft, by_words.complaint ? by_words.complaint : whole.complaint);
+    free(whole.complaint);
+    free(by_words.complaint);
     agseterr(printed);
-    fclose(stream);
     return draft->scope->status;
 }
 #else
