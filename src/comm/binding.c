@@ -54,6 +54,30 @@ bool binding_is_free(const binding *self)
     return hwloc_bitmap_isequal(self->current, hwloc_topology_get_topology_cpuset(self->topology));
 }
 
+/* hwloc_distrib weighs a core by its hardware threads, and would give two ranks to a core with two
+ * while one with a single thread stays idle. So it gets a machine with one thread on each core. */
+static void distribute_cores(hwloc_topology_t topology, int depth, hwloc_cpuset_t *shares,
+                             unsigned count)
+{
+    hwloc_cpuset_t firsts = hwloc_bitmap_alloc();
+    hwloc_obj_t core = NULL;
+    while (firsts && (core = hwloc_get_next_obj_by_depth(topology, depth, core)))
+        hwloc_bitmap_set(firsts, (unsigned)hwloc_bitmap_first(core->cpuset));
+    hwloc_topology_t thinned;
+    if (firsts && hwloc_topology_dup(&thinned, topology) == 0) {
+        if (hwloc_topology_restrict(thinned, firsts, 0) == 0) {
+            hwloc_obj_t root = hwloc_get_root_obj(thinned);
+            hwloc_distrib(thinned, &root, 1, shares, count, INT_MAX, 0);
+        }
+        hwloc_topology_destroy(thinned);
+    }
+    hwloc_bitmap_free(firsts);
+    while ((core = hwloc_get_next_obj_by_depth(topology, depth, core)))
+        for (unsigned i = 0; i < count; i++)
+            if (shares[i] && hwloc_bitmap_intersects(shares[i], core->cpuset))
+                hwloc_bitmap_or(shares[i], shares[i], core->cpuset);
+}
+
 bool binding_take_share(hop_scope *scope, binding *self, unsigned index, unsigned count)
 {
     if ((int)count > hwloc_bitmap_weight(self->current))
@@ -64,8 +88,10 @@ bool binding_take_share(hop_scope *scope, binding *self, unsigned index, unsigne
     /* Ranks share a core's hardware threads only when they outnumber the cores. */
     hwloc_obj_t root = hwloc_get_root_obj(self->topology);
     const int cores = hwloc_get_type_or_below_depth(self->topology, HWLOC_OBJ_CORE);
-    const bool whole_cores = count <= hwloc_get_nbobjs_by_depth(self->topology, cores);
-    hwloc_distrib(self->topology, &root, 1, shares, count, whole_cores ? cores : INT_MAX, 0);
+    if (count <= hwloc_get_nbobjs_by_depth(self->topology, cores))
+        distribute_cores(self->topology, cores, shares, count);
+    else
+        hwloc_distrib(self->topology, &root, 1, shares, count, INT_MAX, 0);
     const bool bound = shares[index] &&
                        hwloc_set_cpubind(self->topology, shares[index], HWLOC_CPUBIND_THREAD) == 0;
     if (bound)

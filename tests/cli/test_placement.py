@@ -28,6 +28,22 @@ class Binding(harness.Case):
         self.assertEqual(machine["cut_between"], {"hosts": 0, "packages": 32, "cores": 32})
         self.assertEqual((machine["binding"], machine["oversubscribed"]), ("hopstep", False))
 
+    def test_cores_with_fewer_threads_count_alike(self):
+        """Two cores with two threads each, and two with one."""
+        def part(kind, index, mask, inside=""):
+            return (f'<object type="{kind}" os_index="{index}" cpuset="{mask:#x}" '
+                    f'complete_cpuset="{mask:#x}" nodeset="0x1" complete_nodeset="0x1">'
+                    f'{inside}</object>\n')
+        cores = "".join(
+            part("Core", core, sum(1 << thread for thread in threads),
+                 "".join(part("PU", thread, 1 << thread) for thread in threads))
+            for core, threads in enumerate([(0, 1), (2, 3), (4,), (5,)]))
+        whole = part("Machine", 0, 63, part("NUMANode", 0, 63) + part("Package", 0, 63, cores))
+        self.write("hybrid.xml", f'<topology version="2.0">\n{whole}</topology>\n')
+        for ranks, shares in (4, ["0-1", "2-3", "4", "5"]), (2, ["0-3", "4-5"]):
+            machine = self.machine(SORT, ranks, ["env", "HWLOC_XMLFILE=hybrid.xml"])
+            self.assertEqual(column(machine, "cores"), shares)
+
     def test_one_rank_and_bind_none_stay_free(self):
         for line, ranks in (SORT, None), (SORT + " --bind none", 2):
             machine = self.machine(line, ranks, TWO_PACKAGES)
