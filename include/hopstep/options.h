@@ -14,7 +14,8 @@ typedef enum hop_option_kind {
     HOP_OUTPUT_FILE /* never in the record */
 } hop_option_kind;
 
-/* A list of options ends with an entry that has no name. */
+/* A list of options ends with an entry that has no name. An algorithm's option takes its name and
+ * its letter from any global one; a global one that has lost its name keeps its default. */
 typedef struct hop_option {
     const char *name; /* without the dashes */
     hop_option_kind kind;

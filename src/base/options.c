@@ -9,13 +9,18 @@
 #include "base/number.h"
 #include "base/suggest.h"
 
-static option_value *find(const hop_options *options, const char *name)
+static option_value *find_named(const hop_options *options, const char *name, bool even_hidden)
 {
     option_value *const values = options->values.items;
     for (size_t i = 0; i < options->values.count; i++)
-        if (strcmp(values[i].option->name, name) == 0)
+        if (strcmp(values[i].option->name, name) == 0 && (even_hidden || !values[i].hidden))
             return &values[i];
     return NULL;
+}
+
+static const option_value *find(const hop_options *options, const char *name)
+{
+    return find_named(options, name, !options->of_algorithm);
 }
 
 static hop_status read_count(hop_scope *scope, option_value *value)
@@ -74,17 +79,46 @@ static hop_status read_value(hop_scope *scope, option_value *value, const char *
 hop_status options_declare(hop_options *options, const hop_option *list)
 {
     for (const hop_option *option = list; option && option->name; option++) {
-        if (find(options, option->name))
+        if (find_named(options, option->name, false))
             continue;
         option_value *const value =
             vector_extend(options->scope, &options->values, 1, sizeof *value);
         if (!value)
             return HOP_NO_RESOURCE;
-        *value = (option_value){.option = option};
+        *value = (option_value){.option = option, .letter = option->letter};
         if (option->fallback)
             HOP_TRY(read_value(options->scope, value, option->fallback));
     }
     return HOP_OK;
+}
+
+hop_status options_declare_algorithm(hop_options *options, const hop_option *list)
+{
+    option_value *const values = options->values.items;
+    for (const hop_option *option = list; option && option->name; option++) {
+        for (size_t i = 0; i < options->values.count; i++) {
+            values[i].hidden |= strcmp(values[i].option->name, option->name) == 0;
+            if (values[i].hidden || values[i].letter == option->letter)
+                values[i].letter = 0;
+        }
+    }
+    return options_declare(options, list);
+}
+
+hop_options options_of_algorithm(const hop_options *options)
+{
+    return (hop_options){options->scope, options->values, .of_algorithm = true};
+}
+
+bool options_hides(const hop_options *options, const char *name)
+{
+    return find_named(options, name, true) != find_named(options, name, false);
+}
+
+const option_value *options_in_force(const hop_options *options, const hop_option *option)
+{
+    const option_value *const value = find_named(options, option->name, false);
+    return value && value->option == option ? value : NULL;
 }
 
 static hop_status refuse_unknown(const hop_options *options, const char *name)
@@ -99,7 +133,7 @@ static hop_status refuse_unknown(const hop_options *options, const char *name)
 
 hop_status options_set(hop_options *options, const char *name, const char *text)
 {
-    option_value *const value = find(options, name);
+    option_value *const value = find_named(options, name, false);
     if (!value)
         return refuse_unknown(options, name);
     if (value->given.count > 0 && !value->option->repeats)
@@ -143,7 +177,7 @@ void options_record(const hop_options *options, const hop_option *list, bool wit
     if (!json_at(out->root, "options"))
         record_set(out, "options", json_object());
     for (const hop_option *option = list; option && option->name; option++) {
-        const option_value *const value = find(options, option->name);
+        const option_value *const value = options_in_force(options, option);
         if (!value || option->unrecorded || option->kind == HOP_OUTPUT_FILE ||
             !(value->given.count > 0 || (with_defaults && value->text)))
             continue;

@@ -13,18 +13,35 @@ typedef struct option_value {
     const char *text; /* the last of those, or the default */
     uint64_t count;   /* a count, or the position of a choice */
     double real;
+    char letter; /* the option's, unless an algorithm has taken it */
+    bool hidden; /* by an algorithm's option of the same name, so it keeps its default */
 } option_value;
 
 /* Start with {.scope = ...}. */
 struct hop_options {
     hop_scope *scope;
-    vector values; /* of option_value, in the order declared */
+    vector values;     /* of option_value, in the order declared */
+    bool of_algorithm; /* a name means the algorithm's option, not the one that this hides */
 };
 
 /* Adds a list, which may be NULL. A name that is already declared keeps its first meaning. */
 hop_status options_declare(hop_options *options, const hop_option *list);
 
-/* `text` is NULL for a flag, and must last as long as the options. */
+/* Adds an algorithm's list. Its names and letters are no longer those of earlier options, so that
+ * a new global option breaks no plug-in. */
+hop_status options_declare_algorithm(hop_options *options, const hop_option *list);
+
+/* The same values, as the algorithm reads them. No more options may be declared. */
+hop_options options_of_algorithm(const hop_options *options);
+
+/* Whether an algorithm's option has taken this name from another. */
+bool options_hides(const hop_options *options, const char *name);
+
+/* The value of exactly this option; NULL if it is not declared, or hidden. */
+const option_value *options_in_force(const hop_options *options, const hop_option *option);
+
+/* Sets the option that a user means by this name. `text` is NULL for a flag, and must last as long
+ * as the options. */
 hop_status options_set(hop_options *options, const char *name, const char *text);
 
 /* Whether an option's value, given or by default, is this word. */

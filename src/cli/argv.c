@@ -9,12 +9,13 @@ typedef struct reading {
     const hop_options *declared;
     hop_options *values; /* NULL sets none */
     vector *arguments;   /* NULL keeps none */
+    const char *only;    /* the one option to set; NULL for all */
     bool strict;
 } reading;
 
-static const hop_option *option_at(const hop_options *options, size_t index)
+static const option_value *value_at(const hop_options *options, size_t index)
 {
-    return ((const option_value *)options->values.items)[index].option;
+    return (const option_value *)options->values.items + index;
 }
 
 /* popt reads 010 as 8 and clamps overflow, so it takes every value as a string. */
@@ -22,14 +23,15 @@ static struct poptOption *table_of(const hop_options *options)
 {
     struct poptOption *const table =
         hop_alloc(options->scope, options->values.count + 1, sizeof *table);
-    for (size_t i = 0; table && i < options->values.count; i++) {
-        const hop_option *const option = option_at(options, i);
-        table[i] = (struct poptOption){
-            .longName = option->name,
-            .shortName = option->letter,
-            .argInfo = option->kind == HOP_FLAG ? POPT_ARG_NONE : POPT_ARG_STRING,
-            .val = (int)i + 1,
-        };
+    for (size_t i = 0, rows = 0; table && i < options->values.count; i++) {
+        const option_value *const value = value_at(options, i);
+        if (!value->hidden)
+            table[rows++] = (struct poptOption){
+                .longName = value->option->name,
+                .shortName = value->letter,
+                .argInfo = value->option->kind == HOP_FLAG ? POPT_ARG_NONE : POPT_ARG_STRING,
+                .val = (int)i + 1,
+            };
     }
     return table;
 }
@@ -51,7 +53,7 @@ static hop_status refuse_word(hop_options *options, const char *word, int error)
     return name ? options_set(options, name, "") : HOP_NO_RESOURCE;
 }
 
-/* `code` is an option's place in the table from 1, or 0 for an argument. */
+/* `code` is an option's place among the declared from 1, or 0 for an argument. */
 static hop_status take_word(const reading *pass, poptContext parser, int code)
 {
     hop_scope *const scope = pass->declared->scope;
@@ -59,12 +61,14 @@ static hop_status take_word(const reading *pass, poptContext parser, int code)
     const char *const text = borrowed ? scope_printf(scope, "%s", borrowed) : NULL;
     free(borrowed);
     HOP_TRY(scope->status);
-    const hop_option *const option = code ? option_at(pass->declared, (size_t)code - 1) : NULL;
+    const hop_option *const option =
+        code ? value_at(pass->declared, (size_t)code - 1)->option : NULL;
     if (!text && !(option && option->kind == HOP_FLAG))
         return hop_fail(scope, HOP_NO_RESOURCE, "out of memory for the command line");
-    if (option)
-        return pass->values ? options_set(pass->values, option->name, text) : HOP_OK;
-    return pass->arguments ? vector_append(scope, pass->arguments, &text, sizeof text) : HOP_OK;
+    if (!option)
+        return pass->arguments ? vector_append(scope, pass->arguments, &text, sizeof text) : HOP_OK;
+    const bool sets = pass->values && (!pass->only || strcmp(option->name, pass->only) == 0);
+    return sets ? options_set(pass->values, option->name, text) : HOP_OK;
 }
 
 static hop_status take_words(const reading *pass, poptContext parser)
@@ -103,9 +107,9 @@ hop_status argv_preview(const hop_options *options, const char *const *words, ve
     return read_words(&(reading){.declared = options, .arguments = arguments}, words);
 }
 
-hop_status argv_pick(hop_options *options, const char *const *words)
+hop_status argv_pick(hop_options *options, const char *const *words, const char *name)
 {
-    return read_words(&(reading){.declared = options, .values = options}, words);
+    return read_words(&(reading){.declared = options, .values = options, .only = name}, words);
 }
 
 hop_status argv_read(hop_options *options, const char *const *words, vector *arguments)

@@ -8,8 +8,8 @@
  * no option, and the values of unknown ones pass for arguments. */
 hop_status argv_preview(const hop_options *options, const char *const *words, vector *arguments);
 
-/* Sets the declared options, and passes over all other words. */
-hop_status argv_pick(hop_options *options, const char *const *words);
+/* Sets the option of this name, and passes over all other words. */
+hop_status argv_pick(hop_options *options, const char *const *words, const char *name);
 
 /* Sets the options, refuses unknown ones, and finds the arguments. */
 hop_status argv_read(hop_options *options, const char *const *words, vector *arguments);

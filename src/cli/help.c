@@ -15,11 +15,12 @@ static void print_paragraph(FILE *out, const char *text)
     wrap_text(out, text, 0);
 }
 
-static void print_option(FILE *out, const hop_option *option)
+static void print_option(FILE *out, const option_value *value)
 {
+    const hop_option *const option = value->option;
     char letter[8] = "    ", term[256], meaning[1024];
-    if (option->letter)
-        snprintf(letter, sizeof letter, "-%c, ", option->letter);
+    if (value->letter)
+        snprintf(letter, sizeof letter, "-%c, ", value->letter);
     snprintf(term, sizeof term, "%s--%s %s", letter, option->name,
              option->value ? option->value : "");
     const char *const help = option->help ? option->help : "";
@@ -28,29 +29,19 @@ static void print_option(FILE *out, const hop_option *option)
     wrap_entry(out, term, meaning, OPTION_WIDTH);
 }
 
-/* Where two lists have the same name, only the one declared first is in force. */
-static bool is_in_force(const hop_options *options, const hop_option *option)
-{
-    const option_value *const values = options->values.items;
-    for (size_t i = 0; i < options->values.count; i++)
-        if (values[i].option == option)
-            return true;
-    return false;
-}
-
 /* The title goes before the first option that is printed, and is then set to NULL. */
 static void print_more_options(FILE *out, const command_line *line, const char **title,
                                const hop_option *list)
 {
     const command *const chosen = line->command;
     for (const hop_option *option = list; option && option->name; option++) {
-        if (!is_in_force(&line->options, option) ||
-            (chosen && chosen->refuses && chosen->refuses(line->call.algorithm, option)))
+        const option_value *const value = options_in_force(&line->options, option);
+        if (!value || (chosen && chosen->refuses && chosen->refuses(line->call.algorithm, option)))
             continue;
         if (*title)
             fprintf(out, "\n%s:\n", *title);
         *title = NULL;
-        print_option(out, option);
+        print_option(out, value);
     }
 }
 

@@ -23,18 +23,15 @@ const hop_option common_options[] = {
     {0},
 };
 
-/* The options that decide how the rest of the line is read. */
-static hop_status read_common_options(command_line *line, const char *const *words)
+static hop_status load_plugins(command_line *line, const char *const *words)
 {
     hop_options common = {.scope = &line->scope};
     HOP_TRY(options_declare(&common, common_options));
-    HOP_TRY(argv_pick(&common, words));
-    line->wants_help = hop_option_given(&common, "help");
-    line->wants_version = hop_option_given(&common, "version");
+    HOP_TRY(argv_pick(&common, words, "plugin"));
     const char *path;
     for (size_t i = 0; (path = hop_option_nth(&common, "plugin", i)); i++)
         HOP_TRY(plugin_load(&line->scope, &line->catalog, path));
-    return options_declare(&line->options, common_options);
+    return HOP_OK;
 }
 
 static hop_status refuse_command(command_line *line, const char *name)
@@ -57,7 +54,7 @@ static hop_status find_command(command_line *line, const char *const *words)
     for (size_t i = 0; i < found.count && !line->command; i++)
         line->command = catalog_find(NULL, COMMAND_KIND, &(suggestion){.typed = arguments[i]});
     if (!line->command)
-        return found.count ? refuse_command(line, arguments[0]) : HOP_OK;
+        return HOP_OK;
     HOP_TRY(options_declare(&line->options, line->command->options));
     for (const hop_option *const *list = line->command->more_options; list && *list; list++)
         HOP_TRY(options_declare(&line->options, *list));
@@ -89,13 +86,38 @@ static hop_status find_algorithm(command_line *line, const char *const *words)
 {
     vector found = {0};
     HOP_TRY(argv_preview(&line->options, words, &found));
+    /* Failing those, any word: a flag of the algorithm may have the name of a global option that
+     * would take the next word as its value. */
+    for (size_t i = 0; words[i]; i++)
+        HOP_TRY(vector_append(&line->scope, &found, &words[i], sizeof *words));
     const char *const *const arguments = found.items;
     for (size_t i = 1; i < found.count; i++) {
         line->call.algorithm = algorithm_named(line, &(suggestion){.typed = arguments[i]});
         if (line->call.algorithm)
-            return options_declare(&line->options, line->call.algorithm->options);
+            return options_declare_algorithm(&line->options, line->call.algorithm->options);
     }
-    return found.count > 1 ? refuse_algorithm(line, arguments[1]) : HOP_OK;
+    return HOP_OK;
+}
+
+static hop_status refuse_unknown_names(command_line *line, const char *const *words)
+{
+    vector found = {0};
+    HOP_TRY(argv_preview(&line->options, words, &found));
+    const char *const *const arguments = found.items;
+    if (!line->command)
+        return found.count > 0 ? refuse_command(line, arguments[0]) : HOP_OK;
+    const bool lacks_algorithm = line->command->takes_algorithm && !line->call.algorithm;
+    return lacks_algorithm && found.count > 1 ? refuse_algorithm(line, arguments[1]) : HOP_OK;
+}
+
+/* For --help and --version, which work whatever else is wrong with the options. */
+static hop_status find_flag(command_line *line, const char *const *words, const char *name,
+                            bool *given)
+{
+    if (!options_hides(&line->options, name))
+        HOP_TRY(argv_pick(&line->options, words, name));
+    *given = hop_option_given(&line->options, name);
+    return HOP_OK;
 }
 
 static hop_status take_arguments(command_line *line, const char *const *arguments, size_t count)
@@ -128,13 +150,17 @@ hop_status line_parse(command_line *line, const catalog *known, const char *cons
     line->call.started = time(NULL);
     const bool opens_with_help = words[0] && strcmp(words[0], "help") == 0;
     words += opens_with_help;
-    HOP_TRY(read_common_options(line, words));
-    line->wants_help |= opens_with_help;
-    if (line->wants_version)
-        return HOP_OK;
+    HOP_TRY(load_plugins(line, words));
+    HOP_TRY(options_declare(&line->options, common_options));
     HOP_TRY(find_command(line, words));
     if (line->command && line->command->takes_algorithm)
         HOP_TRY(find_algorithm(line, words));
+    HOP_TRY(find_flag(line, words, "version", &line->wants_version));
+    if (line->wants_version)
+        return HOP_OK;
+    HOP_TRY(refuse_unknown_names(line, words));
+    HOP_TRY(find_flag(line, words, "help", &line->wants_help));
+    line->wants_help |= opens_with_help;
     if (line->wants_help)
         return HOP_OK;
     vector arguments = {0};

@@ -20,7 +20,7 @@ const hop_topology *hop_run_topology(const hop_run *run)
 
 const hop_options *hop_run_options(const hop_run *run)
 {
-    return run->options;
+    return &run->algorithm_options;
 }
 
 const void *hop_run_user(const hop_run *run)
@@ -184,7 +184,7 @@ const record *run_record(const hop_run *run)
 
 const void *hop_run_choose(hop_run *run, hop_kind kind, const char *option)
 {
-    const char *const text = hop_option_text(run->options, option);
+    const char *const text = hop_option_text(hop_run_options(run), option);
     suggestion name = {.typed = text ? text : ""};
     const void *const descriptor = catalog_find(run->catalog, kind, &name);
     if (!descriptor)

@@ -11,7 +11,8 @@
 /* Algorithms use the calls, not the fields. */
 struct hop_run {
     const hop_algorithm *algorithm;
-    const hop_options *options;
+    const hop_options *options; /* in which a name means the global option, if there is one */
+    hop_options algorithm_options;
     const catalog *catalog;
     network network;
     record record;

@@ -38,6 +38,7 @@ hop_status driver_estimate(driver *self, const run_request *request)
         .request = *request,
         .run = {.algorithm = algorithm,
                 .options = request->options,
+                .algorithm_options = options_of_algorithm(request->options),
                 .catalog = request->catalog,
                 .expected_steps = HOP_UNKNOWN,
                 .lower_steps = HOP_UNKNOWN},

@@ -25,6 +25,8 @@ static const char *algorithm_lacks(const void *descriptor)
     for (const hop_option *option = algorithm->options; option && option->name; option++) {
         if (!is_plain_name(option->name))
             return "options whose names are letters, digits and inner dashes";
+        if (strcmp(option->name, "plugin") == 0)
+            return "another name for its option --plugin, by which it is loaded";
         if (option->kind == HOP_CHOICE && !option->value)
             return "the words of each HOP_CHOICE option in its .value";
     }

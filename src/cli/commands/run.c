@@ -91,7 +91,10 @@ static hop_status execute(const invocation *call)
 
 static bool refuses(const hop_algorithm *algorithm, const hop_option *option)
 {
-    return algorithm && !algorithm->write && strcmp(option->name, "output") == 0;
+    for (const hop_option *global = run_options; global->name; global++)
+        if (global == option)
+            return algorithm && !algorithm->write && strcmp(option->name, "output") == 0;
+    return false;
 }
 
 HOP_BUILTIN const command run_command = {
