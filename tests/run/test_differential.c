@@ -169,14 +169,25 @@ static void draw_way(dice random, size_t place, draft *line)
             draw_option(&random, option, line);
 }
 
+/* A conflict of accesses, under the very model that the line has put in place of the program's. */
+static bool breaks_chosen_model(const char *line, const char *message)
+{
+    char model[32], ending[64];
+    const char *const option = strstr(line, "--pram-model");
+    if (!option || sscanf(option, "--pram-model %31s", model) != 1)
+        return false;
+    snprintf(ending, sizeof ending, "which --pram-model %s forbids", model);
+    return strstr(message, ending);
+}
+
 /* Only these may end a line that was accepted. */
 static bool is_sound(const char *line, outcome result)
 {
     if (result.status == HOP_FAILED && strstr(result.text, "\"verified\": false"))
         return strstr(result.text, "no convergence");
     if (result.status == HOP_FAILED)
-        return strstr(result.text, "not over after") || strstr(line, "--pram-model") ||
-               strstr(line, "textbook");
+        return strstr(result.text, "not over after") || breaks_chosen_model(line, result.text) ||
+               (strstr(line, "--variant textbook") && strstr(result.text, "deadlock, in a cycle"));
     return result.status == HOP_OK || result.status == HOP_BAD_INPUT;
 }
 
