@@ -21,7 +21,8 @@ HOP_API hop_status hop_register(hop_context *context, const hop_plugin *plugin);
 
 /* Collective. Executes the words that would follow "hopstep" in a shell; they end with NULL and
  * are the same on all ranks. All ranks return the same status. Warnings and progress go to rank
- * 0's standard error, and help to its standard output. */
+ * 0's standard error, and help to its standard output. The calling thread is in the C locale
+ * meanwhile, whatever the program has set. */
 HOP_API hop_status hop_execute(hop_context *context, const char *const *words);
 
 /* What the last hop_register or hop_execute left: the reason for its failure, and on rank 0 its

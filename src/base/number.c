@@ -10,6 +10,17 @@
 
 #include "base/bits.h"
 
+locale_t c_locale_enter(void)
+{
+    /* The C locale is built in, so this allocates nothing. */
+    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+
+void c_locale_leave(locale_t before)
+{
+    freelocale(uselocale(before));
+}
+
 static number_result parse_digits(const char *text, uint64_t *value)
 {
     bool overflow = false;

@@ -2,9 +2,17 @@
 #ifndef BASE_NUMBER_H
 #define BASE_NUMBER_H
 
+#include <locale.h>
+
 #include <hopstep/output.h>
 
 #include "base/former_names.h"
+
+/* The C library reads and prints reals, and compares letters, by the locale that a host program may
+ * have set. So an entry point puts its thread in the C locale, and at its end passes what this
+ * returned to c_locale_leave. */
+locale_t c_locale_enter(void);
+void c_locale_leave(locale_t before);
 
 typedef enum number_result { NUMBER_OK, NUMBER_MALFORMED, NUMBER_OVERFLOW } number_result;
 

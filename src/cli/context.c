@@ -4,6 +4,7 @@
 
 #include <hopstep/hopstep.h>
 
+#include "base/number.h"
 #include "cli/line.h"
 #include "output/console.h"
 #include "run/plugin.h"
@@ -52,7 +53,9 @@ hop_status hop_register(hop_context *context, const hop_plugin *plugin)
 {
     forget_outcome(context);
     catalog extended = context->catalog;
+    const locale_t callers = c_locale_enter();
     plugin_register(&context->scope, &extended, plugin, "the plug-in");
+    c_locale_leave(callers);
     HOP_TRY(comm_agree(&context->ranks));
     context->catalog = extended;
     return HOP_OK;
@@ -76,6 +79,7 @@ static hop_status keep_record(void *user, const record *result)
 
 hop_status hop_execute(hop_context *context, const char *const *words)
 {
+    const locale_t callers = c_locale_enter();
     console errors;
     const line_setting setting = {
         .ranks = &context->ranks,
@@ -89,6 +93,7 @@ hop_status hop_execute(hop_context *context, const char *const *words)
     memcpy(context->scope.message, line.scope.message, MESSAGE_SIZE);
     console_clear(&errors);
     line_close(&line);
+    c_locale_leave(callers);
     return context->scope.status;
 }
 

@@ -5,8 +5,10 @@
 
 #include <hopstep/hopstep.h>
 
+#include "base/number.h"
 #include "cli/line.h"
 #include "comm/launch.h"
+#include "io/file.h"
 #include "output/console.h"
 #include "output/records.h"
 #include "run/plugin.h"
@@ -74,8 +76,10 @@ static void execute(program *self, const comm *ranks)
 int hop_main(int argc, char **argv, const hop_plugin *plugin)
 {
     static const char *const no_words[] = {NULL};
+    const locale_t callers = c_locale_enter();
     const launch started = launch_detect();
     signal(SIGXFSZ, SIG_IGN); /* a write beyond `ulimit -f` then fails like any other */
+    file_remove_temporaries_on_signal();
     program self = {0};
     catalog known = {0};
     if (plugin)
@@ -89,7 +93,8 @@ int hop_main(int argc, char **argv, const hop_plugin *plugin)
     comm ranks = comm_alone(&self.scope);
     if (uses_mpi)
         launch_start(&self.scope, &started, &ranks);
-    const bool speaks = (ranks.size > 1 ? ranks.rank : started.rank) == 0;
+    /* Separate copies all speak: the launcher may kill the others when the first one fails. */
+    const bool speaks = (uses_mpi ? ranks.rank : started.rank) == 0;
     if (comm_agree(&ranks) == HOP_OK && (uses_mpi || speaks))
         execute(&self, &ranks);
     if (self.scope.status != HOP_OK && speaks)
@@ -100,6 +105,6 @@ int hop_main(int argc, char **argv, const hop_plugin *plugin)
     scope_close(&self.scope);
     if (uses_mpi)
         launch_end();
-    /* Separate copies cannot wait for the one that speaks, and a failure would have it killed. */
-    return speaks || ranks.size > 1 ? (int)self.scope.status : 0;
+    c_locale_leave(callers);
+    return (int)self.scope.status;
 }

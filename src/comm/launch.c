@@ -83,16 +83,16 @@ hop_status launch_start(hop_scope *scope, const launch *started, comm *ranks)
     MPI_Init(NULL, NULL);
     IF_SANITIZED(__lsan_enable());
     *ranks = comm_attach(scope, MPI_COMM_WORLD);
-    if (ranks->size > 1 || started->size == 1)
+    if (ranks->size > 1 || (started->size == 1 && started->rank == 0))
         return HOP_OK;
     char library[MPI_MAX_LIBRARY_VERSION_STRING];
     int length;
     MPI_Get_library_version(library, &length);
     return hop_fail(scope, HOP_BAD_INPUT,
-                    "the launcher started %d separate copies, not one job; this hopstep was "
+                    "the launcher started separate copies, not one job; this hopstep was "
                     "built with %.*s, so use that library's mpirun, or srun with the --mpi "
                     "option that it needs",
-                    started->size, (int)strcspn(library, ",\n"), library);
+                    (int)strcspn(library, ",\n"), library);
 }
 
 void launch_end(void)

@@ -2,10 +2,12 @@
 
 #include <endian.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/bits.h"
 #include "io/file.h"
@@ -18,6 +20,7 @@ typedef struct word_file {
     hop_scope *scope;
     const char *name; /* for messages */
     bool writing;
+    int descriptor;
     MPI_File handle;
 } word_file;
 
@@ -34,13 +37,23 @@ static hop_status fail_access(const word_file *file, int code)
                     "cannot %s %s: %s", file->writing ? "write" : "read", file->name, reason);
 }
 
+/* MPI gets the name of a descriptor, since it does not take every path: ROMIO reads what stands
+ * before a colon as a file system's type, and Open MPI overruns a buffer with a long one. */
 static hop_status open_words(word_file *file, const char *path)
 {
+    file->descriptor = open(path, (file->writing ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+    if (file->descriptor < 0)
+        return fail_access(file, MPI_SUCCESS);
+    char alias[32];
+    snprintf(alias, sizeof alias, "/dev/fd/%d", file->descriptor);
     errno = 0;
     const int code =
-        MPI_File_open(MPI_COMM_SELF, path, file->writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY,
+        MPI_File_open(MPI_COMM_SELF, alias, file->writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY,
                       MPI_INFO_NULL, &file->handle);
-    return code == MPI_SUCCESS ? HOP_OK : fail_access(file, code);
+    if (code == MPI_SUCCESS)
+        return HOP_OK;
+    close(file->descriptor);
+    return fail_access(file, code);
 }
 
 /* Some libraries report a full disk only by a short count. The next call then finds the cause. */
@@ -71,6 +84,7 @@ static hop_status close_words(word_file *file)
     if (synced != MPI_SUCCESS)
         fail_access(file, synced);
     const int code = MPI_File_close(&file->handle);
+    close(file->descriptor);
     return code == MPI_SUCCESS ? file->scope->status : fail_access(file, code);
 }
 

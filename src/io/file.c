@@ -4,13 +4,64 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/bits.h"
 #include "base/text.h"
 
-enum { MOST_LINKS = 40, MOST_ATTEMPTS = 100 };
+enum { MOST_LINKS = 40, MOST_ATTEMPTS = 100, MOST_OPEN_FILES = 16 };
+
+/* Copies of the temporary names, since a handler on one of MPI's threads could meet a scope's
+ * memory as it is freed. Only a program that has asked for the handler uses them. */
+static struct doomed_name {
+    atomic_bool in_use;
+    char path[PATH_MAX];
+} doomed_names[MOST_OPEN_FILES];
+static bool handles_signals;
+
+static void remove_temporaries(int signal_number)
+{
+    for (size_t i = 0; i < MOST_OPEN_FILES; i++)
+        if (doomed_names[i].in_use)
+            unlink(doomed_names[i].path);
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+void file_remove_temporaries_on_signal(void)
+{
+    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
+    handles_signals = true;
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        struct sigaction before;
+        if (sigaction(endings[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            sigaction(endings[i], &(struct sigaction){.sa_handler = remove_temporaries}, NULL);
+    }
+}
+
+static void note_temporary(output_file *file, char *name)
+{
+    file->temporary = name;
+    for (size_t i = 0; handles_signals && !file->doomed && i < MOST_OPEN_FILES; i++) {
+        if (doomed_names[i].in_use)
+            continue;
+        file->doomed = &doomed_names[i];
+        snprintf(file->doomed->path, PATH_MAX, "%s", name);
+        file->doomed->in_use = true;
+    }
+}
+
+static void forget_temporary(output_file *file)
+{
+    if (file->doomed)
+        file->doomed->in_use = false;
+    file->doomed = NULL;
+    file->temporary = NULL;
+}
 
 static hop_status cannot_write(const output_file *file, int error)
 {
@@ -100,7 +151,7 @@ static int open_temporary(output_file *file, const struct stat *old)
         const int descriptor =
             name ? open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
         if (descriptor >= 0) {
-            file->temporary = name;
+            note_temporary(file, name);
             if (old->st_mode)
                 fchmod(descriptor, old->st_mode & 0777);
         }
@@ -126,11 +177,12 @@ static int open_in_place(const output_file *file, const struct stat *old)
 
 static void discard(void *resource)
 {
-    const output_file *const file = resource;
+    output_file *const file = resource;
     if (file->stream)
         fclose(file->stream);
     if (file->temporary)
         unlink(file->temporary);
+    forget_temporary(file);
 }
 
 hop_status file_create(hop_scope *scope, const char *path, output_file **file)
@@ -168,7 +220,7 @@ static hop_status put_in_place(output_file *file)
     if (rename(file->temporary, file->target) != 0)
         return cannot_write(file, errno);
     sync_directory(dirname(file->temporary));
-    file->temporary = NULL;
+    forget_temporary(file);
     return HOP_OK;
 }
 

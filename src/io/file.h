@@ -1,8 +1,8 @@
 /* Output files of one process, which appear whole or not at all. Nothing is collective.
  *
  * A regular file is written under a temporary name and renamed, so a failure keeps what was there.
- * A killed process leaves that name behind; a file without a name would not do, since other
- * processes open it too. A symbolic link is followed. Devices, pipes and /dev/stdout are written
+ * SIGKILL leaves that name behind; a file without a name would not do, since other processes
+ * open it too. A symbolic link is followed. Devices, pipes and /dev/stdout are written
  * in place. */
 #ifndef IO_FILE_H
 #define IO_FILE_H
@@ -15,8 +15,13 @@ typedef struct output_file {
     FILE *stream; /* writes need no checks: file_commit finds their errors */
     hop_scope *scope;
     const char *path;
-    char *target, *temporary; /* NULL when writing in place */
+    char *target, *temporary;   /* NULL when writing in place */
+    struct doomed_name *doomed; /* the temporary one, for the signal handler; or NULL */
 } output_file;
+
+/* For a program, before its first output: the signals that ask it to end, unless they are ignored
+ * or handled, first remove its temporary files. */
+void file_remove_temporaries_on_signal(void);
 
 /* Where symbolic links lead, also if no file is there yet; NULL after recording a failure. */
 const char *file_target(hop_scope *scope, const char *path);

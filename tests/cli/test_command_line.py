@@ -170,9 +170,8 @@ class Errors(Case):
         output = self.hopstep("run token ring:4", through=many).stdout
         self.assertEqual(output.count("verified"), 32)
 
-    def test_separate_copies_say_so_once_and_stop(self):
+    def test_separate_copies_each_say_so_and_fail(self):
         """As under an srun that does not speak the MPI library's protocol."""
-        copy = {"SLURM_STEP_NUM_TASKS": "3", "SLURM_PROCID": "0"}
-        self.refused(SORT, "3 separate copies", env=copy)
-        other = self.hopstep(SORT, env={**copy, "SLURM_PROCID": "1"})
-        self.assertEqual(other.stdout + other.stderr, "")
+        for task in "0", "2":
+            self.refused(SORT, "separate copies",
+                         env={"SLURM_STEP_NUM_TASKS": "3", "SLURM_PROCID": task})

@@ -2,7 +2,6 @@
 #ifndef OUTPUT_REPORT_REPORT_H
 #define OUTPUT_REPORT_REPORT_H
 
-#include "io/results.h"
 #include "output/report/merge.h"
 
 enum { REPORT_MOST_ROWS = 5000 };
@@ -10,7 +9,7 @@ enum { REPORT_MOST_ROWS = 5000 };
 typedef struct report {
     hop_scope *scope;
     const char *title;
-    results records;
+    flat_records flat;
     FILE *out;
     size_t charts; /* written so far */
     /* The section that the next chart opens; NULL once it is open. */
