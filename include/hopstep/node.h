@@ -4,15 +4,24 @@
 
 #include <hopstep/algorithm.h>
 
-/* The node whose turn it is. It is valid during one callback. */
-typedef struct hop_node hop_node;
+/* The node whose turn it is. It is valid during one callback. Its fields belong to the engine, and
+ * are here only so that the calls which read them cost nothing. */
+typedef struct hop_node {
+    hop_id id;
+    size_t index;
+    hop_time time;
+    const void *user;
+} hop_node;
 
 typedef struct hop_message {
-    const hop_word *words; /* the payload, counted and copied; NULL only if `count` is 0 */
+    const hop_word *words; /* the payload, which is copied; NULL only if `count` is 0 */
     uint32_t count;
     uint16_t type;          /* addressing, not counted, as is the header */
     const hop_word *header; /* the program's `header_words`; NULL sends zeros */
     uint64_t priority;      /* in a prioritized program, lower leaves a queue first */
+    /* The length, at most 2^40, that the cost counts, in whole words; 0 for that of the payload.
+     * It takes no memory, so a short payload can stand for a long message. */
+    uint64_t bytes;
 } hop_message;
 
 /* What a node receives. The pointers are valid during the callback. */
@@ -21,21 +30,23 @@ typedef struct hop_packet {
     uint32_t count;
     uint16_t type;
     const hop_word *header;
-    hop_port port; /* where it came in; HOP_NO_PORT from the node itself */
-    hop_id source; /* who called hop_send_to; HOP_NO_NODE after hop_send */
+    hop_port port;  /* where it came in; HOP_NO_PORT from the node itself */
+    hop_id source;  /* who called hop_send_to; HOP_NO_NODE after hop_send */
+    uint64_t bytes; /* as the message had it */
 } hop_packet;
 
 /* In a step a node gets its start, its arrivals by port, its timers in the order set, and then
  * what it sent to itself. Any callback may be NULL. */
 typedef struct hop_program {
-    size_t size;       /* sizeof(hop_program) */
-    const void *user;  /* for hop_node_user: options and plans, never nodes' data */
-    void *states;      /* the caller's array of one state for each of this rank's nodes */
-    size_t state_size; /* may be 0 */
-    uint32_t max_words, header_words;
-    bool routed;      /* calls hop_send_to with other nodes */
-    bool prioritized; /* gives priorities */
-    bool by_clock;    /* counts on a hop taking one step, so refuses the model's variants */
+    size_t size;           /* sizeof(hop_program) */
+    const void *user;      /* for hop_node_user: options and plans, never nodes' data */
+    void *states;          /* the caller's array of one state for each of this rank's nodes */
+    size_t state_size;     /* may be 0 */
+    uint32_t max_words;    /* of a payload; a shorter one takes less memory */
+    uint32_t header_words; /* of every message */
+    bool routed;           /* calls hop_send_to with other nodes */
+    bool prioritized;      /* gives priorities */
+    bool by_clock;         /* counts on a hop taking one step, so refuses the model's variants */
 
     void (*start)(hop_node *node, void *state);
     void (*receive)(hop_node *node, void *state, const hop_packet *packet);
@@ -74,11 +85,29 @@ HOP_API hop_model hop_run_model(const hop_run *run);
 HOP_API hop_time hop_run_link_delay(const hop_run *run, hop_id node, hop_port port);
 
 /* These are not collective. A mistake ends the phase with a message that names node and step. */
-HOP_API hop_id hop_node_id(const hop_node *node);
-HOP_API hop_time hop_node_time(const hop_node *node); /* runs on across phases */
-HOP_API const void *hop_node_user(const hop_node *node);
+static inline hop_id hop_node_id(const hop_node *node)
+{
+    return node->id;
+}
+
+/* Among this rank's nodes, as hop_run_local_node takes it. */
+static inline size_t hop_node_index(const hop_node *node)
+{
+    return node->index;
+}
+
+/* It runs on across phases. */
+static inline hop_time hop_node_time(const hop_node *node)
+{
+    return node->time;
+}
+
+static inline const void *hop_node_user(const hop_node *node)
+{
+    return node->user;
+}
+
 HOP_API const hop_topology *hop_node_topology(const hop_node *node);
-HOP_API size_t hop_node_index(const hop_node *node); /* as hop_run_local_node takes it */
 
 /* For a state that grows during a phase. A failed allocation in it ends the phase. */
 HOP_API hop_scope *hop_node_scope(const hop_node *node);

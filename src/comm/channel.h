@@ -1,38 +1,59 @@
-/* The inside of an exchange, shared by its spans and its boxes. */
+/* The inside of an exchange: the MPI calls on the graph of the ranks, and their timing. */
 #ifndef COMM_CHANNEL_H
 #define COMM_CHANNEL_H
 
 #include "comm/exchange.h"
 
-enum { SHORT_MESSAGE = 255 }; /* words; with one more it still takes the eager protocols */
+/* A slot is a message of a size that all ranks know. The longest still takes the eager
+ * protocols. */
+enum { LONGEST_SLOT = 256 }; /* words */
 
-/* The arguments of one direction of a neighborhood collective. */
+/* The arguments of one direction of a neighborhood collective, one of each for each peer. */
 typedef struct side {
-    hop_word *staging;
-    int *counts, *offsets;
+    hop_word *slots;
+    int *counts;
+    MPI_Aint *offsets; /* in bytes from `slots` */
 } side;
 
 struct channel {
     MPI_Comm graph;
     transport how;
     bool complete; /* every rank is a peer of every other */
-    size_t chunk;
-    uint64_t recent_longest, steps_since; /* of the boxes, in a complete graph */
     side sent, received;
-    const hop_word *zeros; /* the slots of empty outboxes */
+    MPI_Datatype *types;
     MPI_Request *requests;
+    int request_count;
+
+    uint64_t expected;        /* words in the longest outbox; the same on all ranks */
+    uint64_t small_exchanges; /* that were timed */
+    unsigned untimed;         /* small ones to come before the next sample */
 };
 
-/* Sends and receives what the two sides' counts and offsets say, as the collective would. */
-void channel_move_point_to_point(const exchange *x, const hop_word *from, hop_word *to);
+/* Sends each peer its slot of so many words, and receives the peer's. */
+void channel_move_slots(const exchange *x, int words);
 
-/* As exchange_spans, but not timed. */
-void channel_move_spans(const exchange *x, size_t longest);
+/* Moves the first INT_MAX words of each span in `out` and `in`, and takes them off the spans.
+ * `waits` is the same on all ranks; without it the words may move until channel_wait. */
+void channel_move_spans(const exchange *x, bool waits);
+void channel_wait(const exchange *x);
 
 /* For how many exchanges the coming one is timed; 0 if it is not. Reading the clock twice costs a
  * fifth of a small exchange, so of those one in several stands for the others. The first are always
  * timed, for short runs. */
-unsigned channel_timing_weight(exchange *x, bool small);
+static inline unsigned channel_timing_weight(const exchange *x, bool small)
+{
+    enum { ALWAYS_TIMED = 1024, SAMPLE = 17 };
+    struct channel *const channel = x->channel;
+    if (channel->untimed > 0 && small) {
+        channel->untimed--;
+        return 0;
+    }
+    if (!small || x->log || ++channel->small_exchanges <= ALWAYS_TIMED)
+        return 1;
+    channel->untimed = SAMPLE - 1;
+    return SAMPLE;
+}
+
 void channel_note_time(exchange *x, double start, unsigned weight);
 
 #endif

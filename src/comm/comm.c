@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 /* MPI counts are ints, so long arrays cross in pieces. */
 enum { PIECE = 1 << 27 };
@@ -72,14 +72,14 @@ static void reduce_words(const comm *ranks, hop_reduction how, MPI_Datatype type
 {
 
     for (size_t done = 0; ranks->size > 1 && done < count; done += PIECE)
-        MPI_Allreduce(MPI_IN_PLACE, (hop_word *)values + done, (int)min_u64(count - done, PIECE),
+        MPI_Allreduce(MPI_IN_PLACE, (hop_word *)values + done, (int)hop_min(count - done, PIECE),
                       type, comm_operation(how), ranks->handle);
 }
 
 static void flip_signs(uint64_t *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        values[i] ^= power_of_2(63);
+        values[i] ^= hop_power_of_2(63);
 }
 
 hop_status comm_reduce(const comm *ranks, hop_reduction how, uint64_t *values, size_t count)
@@ -115,7 +115,7 @@ hop_status comm_prefix_sum(const comm *ranks, uint64_t *value)
 static void broadcast_bytes(const comm *ranks, int root, void *bytes, size_t size)
 {
     for (size_t done = 0; done < size; done += PIECE)
-        MPI_Bcast((char *)bytes + done, (int)min_u64(size - done, PIECE), MPI_BYTE, root,
+        MPI_Bcast((char *)bytes + done, (int)hop_min(size - done, PIECE), MPI_BYTE, root,
                   ranks->handle);
 }
 
@@ -214,7 +214,7 @@ static hop_status deal_in_order(const comm *ranks, const void *items, const uint
                   ranks->handle);
     MPI_Type_free(&item);
     *total = in.total;
-    FREE_ALL(ranks->scope, in.counts, out.counts, arriving);
+    HOP_FREE_ALL(ranks->scope, in.counts, out.counts, arriving);
     return HOP_OK;
 }
 

@@ -1,11 +1,12 @@
 /* The transport: words between ranks that are neighbours, on the communicator that the topology
  * induces. All ranks make the same calls in the same order. Unlike those of comm.h, the calls
- * that move words do not agree on failures: a rank that has failed keeps taking part, with
- * whatever it has, until the next comm_agree. */
+ * that move words wait only for neighbours, and do not agree on failures: a rank that has failed
+ * keeps taking part, with whatever it has, until the next comm_agree. */
 #ifndef COMM_EXCHANGE_H
 #define COMM_EXCHANGE_H
 
-#include "base/vector.h"
+#include <hopstep/vector.h>
+
 #include "comm/comm.h"
 
 typedef enum transport { TRANSPORT_NEIGHBOR, TRANSPORT_P2P } transport;
@@ -30,14 +31,15 @@ typedef struct exchange {
     uint64_t *links;     /* for each peer, the links that lead to it */
     uint64_t most_links; /* between any two ranks */
 
-    /* One for each peer, for the two calls below. */
+    /* One for each peer. */
     span *out, *in;
-    vector *outbox, *inbox; /* of hop_word */
+    hop_vector *outbox, *inbox; /* of hop_word */
 
-    double seconds;           /* spent moving words */
-    uint64_t small_exchanges; /* that were timed */
-    unsigned untimed;         /* small ones to come before the next sample */
-    exchange_log *log;        /* or NULL */
+    uint64_t longest_outbox; /* of this rank, since exchange_expect */
+    bool under_way;          /* exchange_finish has words to wait for */
+
+    double seconds;    /* spent moving words */
+    exchange_log *log; /* or NULL */
     struct channel *channel;
 } exchange;
 
@@ -48,12 +50,18 @@ hop_status exchange_open(const comm *ranks, transport how, const uint64_t *links
  * is the same on all ranks, and no span anywhere is longer. */
 void exchange_spans(exchange *x, size_t longest);
 
-/* Sends and empties the outboxes, and replaces the inboxes. `bound` is the same on all ranks,
- * and no outbox anywhere is longer. If an inbox cannot grow it stays empty and the scope fails.
- * False means that nothing came, and that the inboxes are not to be read. */
-bool exchange_boxes(exchange *x, uint64_t bound);
+/* Sends and empties the outboxes, whose lengths only this rank knows, and replaces the inboxes.
+ * `bound` is the same on all ranks, and no outbox anywhere is longer. False means that nothing
+ * came, and that the inboxes are not to be read. Otherwise neither kind may be touched before
+ * exchange_finish. If an inbox cannot grow it stays empty and the scope fails. */
+bool exchange_begin(exchange *x, uint64_t bound);
+void exchange_finish(exchange *x);
 
-/* Not collective. The boxes otherwise keep the size of the largest step. */
-void exchange_free_boxes(exchange *x);
+/* Tunes the coming exchanges of outboxes to the longest that any rank has had of late, which must
+ * be the same on all. Longer ones still arrive. */
+void exchange_expect(exchange *x, uint64_t longest);
+
+/* Not collective. The outboxes and inboxes otherwise keep the size of the largest step. */
+void exchange_free_buffers(exchange *x);
 
 #endif

@@ -21,13 +21,13 @@ static uint32_t take_event(hop_scope *scope, calendar *dates)
         hop_fail(scope, HOP_NO_RESOURCE, "2^32 timers are set on one rank; use more ranks");
         return 0;
     }
-    const bool grown = vector_extend(scope, &dates->events, 1, sizeof(event));
+    const bool grown = hop_vector_extend(scope, &dates->events, 1, sizeof(event));
     return grown ? (uint32_t)dates->events.count : 0;
 }
 
 static void add_appointment(hop_scope *scope, calendar *dates, hop_time time, uint32_t first)
 {
-    if (!vector_extend(scope, &dates->appointments, 1, sizeof(appointment)))
+    if (!hop_vector_extend(scope, &dates->appointments, 1, sizeof(appointment)))
         return;
     appointment *const heap = dates->appointments.items;
     const appointment added = {time, dates->added++, first};
@@ -85,6 +85,6 @@ event calendar_pop(calendar *dates)
 
 void calendar_free(hop_scope *scope, calendar *dates)
 {
-    vector_free(scope, &dates->events);
-    vector_free(scope, &dates->appointments);
+    hop_vector_free(scope, &dates->events);
+    hop_vector_free(scope, &dates->appointments);
 }

@@ -2,7 +2,7 @@
 #ifndef ENGINE_CALENDAR_H
 #define ENGINE_CALENDAR_H
 
-#include "base/vector.h"
+#include <hopstep/vector.h>
 
 /* A timer of this rank's node `index`, or the arrival of a packet that it has sent. */
 typedef struct event {
@@ -24,7 +24,7 @@ enum { OPEN_APPOINTMENTS = 64 };
 
 /* Events by time, and then in the order added. Zeroed, it is empty. */
 typedef struct calendar {
-    vector events, appointments;       /* the second is a binary heap */
+    hop_vector events, appointments;   /* the second is a binary heap */
     uint32_t lasts[OPEN_APPOINTMENTS]; /* by the low bits of a time, the event added last */
     uint32_t first_free;
     uint64_t added;

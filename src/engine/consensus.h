@@ -14,17 +14,6 @@ typedef struct votes {
  * as a failure. Replaces this rank's votes by those of all. */
 hop_status run_count_votes(hop_run *run, votes *cast);
 
-/* The failure that comes first, by its keys, among those that a rank's nodes have met. */
-typedef struct first_failure {
-    bool found;
-    uint64_t keys[2]; /* below 2^64 - 1 */
-    char message[MESSAGE_SIZE];
-} first_failure;
-
-/* Failures with the same keys must have the same message. */
-void failure_note(first_failure *failure, uint64_t key, uint64_t second_key, const char *format,
-                  ...) HOP_PRINTF(4);
-
 /* Collective, and allowed in the `run` stage. Fails with the first failure of all ranks, if any. */
 hop_status run_report_failure(hop_run *run, const first_failure *failure);
 

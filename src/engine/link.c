@@ -2,7 +2,6 @@
 
 #include <hopstep/node.h>
 
-#include "base/bits.h"
 #include "engine/run.h"
 
 static bool has_slow_links(const model *variants)
@@ -10,9 +9,14 @@ static bool has_slow_links(const model *variants)
     return variants->wire_delay || variants->inter_delay > 1;
 }
 
+bool model_has_unit_delays(const model *variants)
+{
+    return !has_slow_links(variants) && variants->jitter == 0;
+}
+
 bool model_is_plain(const model *variants)
 {
-    return !variants->one_port && !has_slow_links(variants) && variants->jitter == 0;
+    return !variants->one_port && model_has_unit_delays(variants);
 }
 
 hop_time model_delay(const model *variants, const hop_topology *topology, hop_id node,
@@ -21,8 +25,76 @@ hop_time model_delay(const model *variants, const hop_topology *topology, hop_id
     if (variants->inter_delay > 1 && topology_link_class(topology, node, port) == HOP_INTER)
         return variants->inter_delay;
     if (variants->wire_delay)
-        return max_u64(1, ceil_log2(topology->extras->wire_length(topology->data, node, port)));
+        return hop_max(1, hop_ceil_log2(topology->extras->wire_length(topology->data, node, port)));
     return 1;
+}
+
+static hop_status number_links(network *net)
+{
+    const size_t count = net->placement.local_count;
+    if (!net->topology->family->ports) {
+        net->local_links = count * net->topology->ports;
+        return HOP_OK;
+    }
+    if (!(net->first_links = hop_alloc(net->scope, count, sizeof *net->first_links)))
+        return HOP_NO_RESOURCE;
+    for (size_t index = 0; index < count; index++) {
+        net->first_links[index] = net->local_links;
+        net->local_links += topology_ports(net->topology, placement_node(&net->placement, index));
+    }
+    return HOP_OK;
+}
+
+hop_status links_open(network *net)
+{
+    HOP_TRY(number_links(net));
+    if (net->counts_link_loads)
+        net->link_loads = hop_alloc(net->scope, net->local_links, sizeof *net->link_loads);
+    if (net->model.jitter > 0)
+        net->last_arrivals = hop_alloc(net->scope, net->local_links, sizeof *net->last_arrivals);
+    return net->scope->status;
+}
+
+hop_time links_least_cut_delay(const network *net)
+{
+    const hop_topology *const topology = net->topology;
+    hop_time least = has_slow_links(&net->model) ? HOP_UNKNOWN : 1;
+    for (size_t index = 0; least > 1 && index < net->placement.local_count; index++) {
+        const hop_id node = placement_node(&net->placement, index);
+        for (hop_port port = topology_ports(topology, node); port-- > 0;)
+            if (placement_is_cut(&net->placement, topology_neighbor(topology, node, port)))
+                least = hop_min(least, model_delay(&net->model, topology, node, port));
+    }
+    return least;
+}
+
+bool links_are_alike(const network *net)
+{
+    return model_has_unit_delays(&net->model) && !net->topology->two_level && !net->link_loads;
+}
+
+/* No packet overtakes another, or arrives with it. */
+static hop_time add_jitter(const network *net, size_t index, hop_id node, hop_port port,
+                           hop_time arrival)
+{
+    arrival += hop_random_below(hop_stream_for(net->seed, "jitter"), node,
+                                net->now * net->topology->ports + port, net->model.jitter + 1);
+    hop_time *const last = &net->last_arrivals[network_link(net, index, port)];
+    return *last = hop_max(arrival, *last + 1);
+}
+
+hop_time link_enter(network *net, size_t index, hop_id node, hop_port port, uint64_t words)
+{
+    links_count(&net->tally, 1, words);
+    if (net->topology->two_level)
+        net->tally.step[CLASS_ENTERED + topology_link_class(net->topology, node, port)] = 1;
+    if (net->link_loads)
+        net->link_loads[network_link(net, index, port)]++;
+    hop_time arrival = net->now + model_delay(&net->model, net->topology, node, port);
+    if (net->model.jitter > 0)
+        arrival = add_jitter(net, index, node, port, arrival);
+    net->tally.last_arrival = hop_max(net->tally.last_arrival, arrival);
+    return arrival;
 }
 
 hop_model hop_run_model(const hop_run *run)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 /* Memory limits the nodes, but not the edges of a network with so many for each node. */
 enum { DENSE = 256, FEW_ROWS = 8 };
@@ -13,14 +13,15 @@ enum { DENSE = 256, FEW_ROWS = 8 };
 static hop_id granule_of(hop_id period, hop_id ranks)
 {
     const hop_id range = period / ranks;
-    return range >= 128 ? power_of_2(floor_log2(range / 64)) : range >= 8 ? 2 : 1;
+    return range >= 128 ? hop_power_of_2(hop_floor_log2(range / 64)) : range >= 8 ? 2 : 1;
 }
 
 hop_id placement_bound(hop_id period, int rank_count, int rank)
 {
     const hop_id ranks = (hop_id)rank_count, before = (hop_id)rank;
     const hop_id granule = period % ranks == 0 || before == ranks ? 1 : granule_of(period, ranks);
-    const hop_id even_share = period / ranks * before + ceil_div(period % ranks * before, ranks);
+    const hop_id even_share =
+        period / ranks * before + hop_ceil_div(period % ranks * before, ranks);
     return even_share / granule * granule;
 }
 
@@ -70,7 +71,7 @@ location placement_search(const placement *where, hop_id node)
         return (location){where->owners[node], where->indices[node]};
     const hop_id row = node < where->period ? 0 : node / where->period;
     const hop_id column = node - row * where->period;
-    const size_t rank = count_below(where->bounds + 1, (size_t)where->ranks - 1, column + 1);
+    const size_t rank = hop_count_below(where->bounds + 1, (size_t)where->ranks - 1, column + 1);
     const hop_id first = where->bounds[rank];
     return (location){(int)rank, row * (where->bounds[rank + 1] - first) + column - first};
 }
@@ -78,20 +79,20 @@ location placement_search(const placement *where, hop_id node)
 size_t placement_count_below(const placement *where, hop_id node)
 {
     if (where->locals)
-        return count_below(where->locals, where->local_count, node);
-    const hop_id column = max_u64(node % where->period, where->first);
-    return node / where->period * where->width + min_u64(column - where->first, where->width);
+        return hop_count_below(where->locals, where->local_count, node);
+    const hop_id column = hop_max(node % where->period, where->first);
+    return node / where->period * where->width + hop_min(column - where->first, where->width);
 }
 
 static bool has_few_rows(const placement *where)
 {
-    return where->period > 0 && ceil_div(where->nodes, where->period) <= FEW_ROWS;
+    return where->period > 0 && hop_ceil_div(where->nodes, where->period) <= FEW_ROWS;
 }
 
 static id_range range_in_row(const placement *where, int rank, hop_id row_start)
 {
-    return (id_range){min_u64(row_start + where->bounds[rank], where->nodes),
-                      min_u64(row_start + where->bounds[rank + 1], where->nodes)};
+    return (id_range){hop_min(row_start + where->bounds[rank], where->nodes),
+                      hop_min(row_start + where->bounds[rank + 1], where->nodes)};
 }
 
 static uint64_t links_by_formula(const placement *where, const hop_topology *topology, int rank)
@@ -151,7 +152,7 @@ double placement_likely_cut(const placement *where, const hop_topology *topology
     double links = 0, cut = 0;
     for (unsigned i = 0; i < SAMPLES && where->ranks > 1; i++) {
         const hop_id node = hop_random_below(stream, i, 0, topology->nodes);
-        const hop_port ports = (hop_port)max_u64(topology_ports(topology, node), 1);
+        const hop_port ports = (hop_port)hop_max(topology_ports(topology, node), 1);
         const hop_id next =
             hop_topology_neighbor(topology, node, (hop_port)hop_random_below(stream, i, 1, ports));
         if (next == HOP_NO_NODE)

@@ -43,6 +43,12 @@ static inline location placement_locate(const placement *where, hop_id node)
     return placement_search(where, node);
 }
 
+/* Whether the link to a neighbour, which may be HOP_NO_NODE, leads from this rank to another. */
+static inline bool placement_is_cut(const placement *where, hop_id neighbor)
+{
+    return neighbor != HOP_NO_NODE && placement_locate(where, neighbor).rank != where->rank;
+}
+
 static inline hop_id placement_node(const placement *where, size_t index)
 {
     if (index < where->width)

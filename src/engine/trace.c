@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 static size_t most_events(const network *net)
 {
@@ -21,12 +21,12 @@ static hop_status fail_too_long(const network *net)
 
 static trace_event *add_event(const network *net, hop_id node, hop_time time)
 {
-    vector *const events = &net->trace->events;
+    hop_vector *const events = &net->trace->events;
     if (events->count == most_events(net)) {
         fail_too_long(net);
         return NULL;
     }
-    trace_event *const added = vector_extend(net->scope, events, 1, sizeof *added);
+    trace_event *const added = hop_vector_extend(net->scope, events, 1, sizeof *added);
     if (added)
         *added = (trace_event){time, net->cost.phases, node, .to = HOP_NO_NODE};
     return added;
@@ -50,7 +50,7 @@ void trace_hop(const network *net, const hop_program *program, hop_id node, hop_
     hop->arrival = arrival;
     hop->port = port;
     hop->count = message->count;
-    memcpy(hop->words, message->words, min_u64(message->count, TRACE_WORDS) * sizeof(hop_word));
+    memcpy(hop->words, message->words, hop_min(message->count, TRACE_WORDS) * sizeof(hop_word));
     snprintf(hop->text, sizeof hop->text, "%s", type_name(program->type_names, message->type));
 }
 
@@ -87,24 +87,24 @@ static int compare_events(const void *left, const void *right)
         {a->time, b->time}, {a->phase, b->phase}, {is_hop(a), is_hop(b)},
         {a->node, b->node}, {a->port, b->port},   {a->arrival, b->arrival},
     };
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(keys); i++)
         if (keys[i][0] != keys[i][1])
-            return compare_u64(&keys[i][0], &keys[i][1]);
+            return hop_compare_words(&keys[i][0], &keys[i][1]);
     return 0;
 }
 
 hop_status trace_collect(const network *net)
 {
-    vector *const events = &net->trace->events;
+    hop_vector *const events = &net->trace->events;
     uint64_t total = events->count;
     HOP_TRY(comm_reduce(net->ranks, HOP_SUM, &total, 1));
     if (total > most_events(net))
         return fail_too_long(net);
-    vector all = {0};
+    hop_vector all = {0};
     HOP_TRY(comm_collect(net->ranks, events->items, events->count, sizeof(trace_event), &all.items,
                          &all.count));
-    vector_free(net->scope, events);
-    *events = (vector){all.items, all.count, all.count};
+    hop_vector_free(net->scope, events);
+    *events = (hop_vector){all.items, all.count, all.count};
     qsort(all.items, all.count, sizeof(trace_event), compare_events);
     for (trace_event *at = all.items; at < (trace_event *)all.items + all.count; at++)
         if (!is_hop(at))

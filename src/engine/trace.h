@@ -33,7 +33,7 @@ static inline bool is_hop(const trace_event *event)
 
 /* Zeroed, it is empty. */
 typedef struct trace {
-    vector events;          /* of trace_event */
+    hop_vector events;      /* of trace_event */
     size_t lower_limit;     /* of the events, if the trace's form holds fewer than the most; or 0 */
     uint64_t *state_hashes; /* of each node's last description */
 } trace;

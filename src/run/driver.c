@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "comm/hosts.h"
 #include "comm/memory.h"
 #include "graph/search.h"
@@ -26,7 +27,7 @@ static hop_status open_record(driver *self)
     record_flag(out, "verified", false);
     record_text(out, "digest", "");
     static const char *const groups[] = {"cost", "bounds", "result", "time", "machine"};
-    for (size_t i = 0; i < COUNT_OF(groups); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(groups); i++)
         record_set(out, groups[i], json_object());
     return out->scope->status;
 }
@@ -73,8 +74,8 @@ hop_status driver_require_memory(const driver *self, const char *what)
 hop_status driver_plan(driver *self, const run_request *request)
 {
     HOP_TRY(driver_estimate(self, request));
-    const char *const what = scope_printf(request->ranks->scope, "%s on %s",
-                                          request->algorithm->name, request->topology->spec);
+    const char *const what = hop_format(request->ranks->scope, "%s on %s", request->algorithm->name,
+                                        request->topology->spec);
     return what ? driver_require_memory(self, what) : HOP_NO_RESOURCE;
 }
 
@@ -84,8 +85,8 @@ hop_status driver_setup(driver *self)
     const hop_algorithm *const algorithm = request->algorithm;
     const double start = seconds_now();
     if (algorithm->needs_connected)
-        HOP_TRY(
-            topology_require_connected(request->ranks->scope, request->topology, algorithm->name));
+        HOP_TRY(hop_topology_require_connected(request->ranks->scope, request->topology,
+                                               algorithm->name));
     HOP_TRY(networks_open(request, &self->run));
     if (algorithm->setup)
         HOP_TRY(algorithm->setup(&self->run, self->data));
@@ -186,8 +187,8 @@ static hop_status record_time(const driver *self)
     static const char *const names[] = {"time.setup", "time.run", "time.exchange", "time.verify"};
     double seconds[] = {self->seconds.setup, self->seconds.run,
                         fmin(self->seconds.exchange, self->seconds.run), self->seconds.verify};
-    HOP_TRY(comm_reduce_reals(self->request.ranks, HOP_MAX, seconds, COUNT_OF(seconds)));
-    for (size_t i = 0; i < COUNT_OF(seconds); i++)
+    HOP_TRY(comm_reduce_reals(self->request.ranks, HOP_MAX, seconds, HOP_COUNT_OF(seconds)));
+    for (size_t i = 0; i < HOP_COUNT_OF(seconds); i++)
         record_real(&self->run.record, names[i], seconds[i]);
     return HOP_OK;
 }
@@ -216,7 +217,7 @@ hop_status driver_finish(driver *self)
 {
     hop_run *const run = &self->run;
     const double start = seconds_now();
-    exchange_free_boxes(&physical_network(run)->exchange);
+    exchange_free_buffers(&physical_network(run)->exchange);
     HOP_TRY(run->algorithm->check(run, self->data));
     HOP_TRY(agree_on_verdict(run));
     self->seconds.verify = seconds_now() - start;

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "comm/memory.h"
 #include "run/networks.h"
 #include "run/placing.h"
@@ -115,11 +116,11 @@ static void record_job(hop_run *run, int per_host, process_size process)
     const network *const net = physical_network(run);
     const record *const out = &run->record;
     const int ranks = net->placement.ranks;
-    for (size_t i = 0; i < COUNT_OF(unfilled); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(unfilled); i++)
         json_object_del(out->root, unfilled[i]);
     record_flag(out, "dry_run", true);
     record_count(out, "machine.ranks", (uint64_t)ranks);
-    record_count(out, "machine.hosts", ceil_div((uint64_t)ranks, (uint64_t)per_host));
+    record_count(out, "machine.hosts", hop_ceil_div((uint64_t)ranks, (uint64_t)per_host));
     uint64_t cut[SEPARATIONS] = {0};
     const bool exact = find_cut(net, per_host, cut);
     const double share =

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "engine/nodes/carrier.h"
+#include "engine/nodes/host.h"
 #include "engine/routes.h"
 #include "engine/trace.h"
 #include "graph/embedding.h"
@@ -12,7 +12,7 @@
 
 network *physical_network(hop_run *run)
 {
-    return run->network.carrier ? &run->network.carrier->host : &run->network;
+    return run->network.host ? &run->network.host->network : &run->network;
 }
 
 static bool counts_link_loads(const hop_options *options)
@@ -58,11 +58,9 @@ static hop_status choose_model(const hop_options *options, network *net)
 
 static hop_status plan_host(const run_request *request, hop_run *run)
 {
-    carrier *const ferry = run->network.carrier =
-        hop_alloc(request->ranks->scope, 1, sizeof *ferry);
-    if (!ferry)
+    if (!(run->network.host = hop_alloc(request->ranks->scope, 1, sizeof(host))))
         return HOP_NO_RESOURCE;
-    ferry->host = plain_network(request, request->host);
+    run->network.host->network = plain_network(request, request->host);
     return HOP_OK;
 }
 
@@ -115,18 +113,18 @@ hop_status networks_plan(const run_request *request, hop_run *run)
 /* Each guest node goes to the rank of its host node. */
 static hop_status place_guest(const hop_options *options, network *guest)
 {
-    const network *const host = &guest->carrier->host;
-    embedding placed = {.guest = guest->topology, .host = host->topology, .may_share = true};
+    const network *const physical = &guest->host->network;
+    embedding placed = {.guest = guest->topology, .host = physical->topology, .may_share = true};
     const char *const map = hop_option_text(options, "map");
-    HOP_TRY(topology_require_connected(guest->scope, host->topology, "--on"));
+    HOP_TRY(hop_topology_require_connected(guest->scope, physical->topology, "--on"));
     HOP_TRY(map ? embedding_read(guest->ranks, map, &placed)
                 : embedding_find(guest->scope, &placed));
     int *const owners = hop_alloc(guest->scope, guest->topology->nodes, sizeof *owners);
     if (!owners)
         return HOP_NO_RESOURCE;
     for (hop_id node = 0; node < guest->topology->nodes; node++)
-        owners[node] = placement_locate(&host->placement, placed.map[node]).rank;
-    guest->carrier->map = placed.map;
+        owners[node] = placement_locate(&physical->placement, placed.map[node]).rank;
+    guest->host->map = placed.map;
     return placement_by_table(guest->scope, owners, &guest->placement);
 }
 
@@ -137,7 +135,7 @@ hop_status networks_open(const run_request *request, hop_run *run)
     network *const physical = physical_network(run);
     HOP_TRY(placing_complete(physical));
     HOP_TRY(network_open(physical, how));
-    if (!run->network.carrier)
+    if (!run->network.host)
         return HOP_OK;
     HOP_TRY(place_guest(request->options, &run->network));
     return network_open(&run->network, how);

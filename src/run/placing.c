@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "comm/memory.h"
 #include "graph/partitioner.h"
 #include "graph/tiles.h"
@@ -38,11 +39,11 @@ static bool tiles_pay(const network *net, const hop_topology *grid)
     const hop_id ranks = (hop_id)net->placement.ranks;
     hop_id longest_other = 0;
     for (unsigned axis = 1; axis < grid->side_count; axis++)
-        longest_other = max_u64(longest_other, grid->sides[axis]);
+        longest_other = hop_max(longest_other, grid->sides[axis]);
     if (grid->side_count < 2 || 2 * grid->sides[0] >= ranks * longest_other)
         return false;
     const partition_request request = request_parts(net);
-    const hop_id even = ceil_div(grid->nodes, ranks);
+    const hop_id even = hop_ceil_div(grid->nodes, ranks);
     return tiles_cut(grid, &request, NULL) <= even + even / 4;
 }
 
@@ -113,12 +114,12 @@ double placing_bytes(const network *net)
 
 static hop_status bisect(const network *net, const partition_request *request, uint32_t *part_of)
 {
-    adjacency graph;
-    HOP_TRY(adjacency_build(net->scope, net->topology, &graph));
+    hop_adjacency graph;
+    HOP_TRY(hop_adjacency_build(net->scope, net->topology, &graph));
     hop_free(net->scope, graph.ports); /* half of its memory, and of no use here */
     graph.ports = NULL;
     HOP_TRY(partition_graph(net->scope, &graph, request, part_of));
-    adjacency_free(net->scope, &graph);
+    hop_adjacency_free(net->scope, &graph);
     return_freed_memory();
     return HOP_OK;
 }
@@ -127,7 +128,7 @@ static hop_status require_room_to_bisect(const network *net, const partition_req
 {
     HOP_TRY(adjacency_require_fit(net->scope, net->topology));
     const double bytes =
-        adjacency_bytes(net->topology) + partition_bytes(net->topology, request->with_metis);
+        hop_adjacency_bytes(net->topology) + partition_bytes(net->topology, request->with_metis);
     return memory_require(net->ranks, net->ranks->rank == 0 ? bytes : 0, "partitioning");
 }
 
@@ -184,7 +185,7 @@ uint64_t placing_record_cut(const placement *where, const uint64_t cut[SEPARATIO
 {
     uint64_t *const counts = count_nodes(out->scope, where), most = 0;
     for (int rank = 0; counts && rank < where->ranks; rank++)
-        most = max_u64(most, counts[rank]);
+        most = hop_max(most, counts[rank]);
     hop_free(out->scope, counts);
     record_text(out, "machine.placement", where->name);
     record_count(out, "machine.cut_edges",

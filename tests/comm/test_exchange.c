@@ -1,7 +1,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "comm/exchange.h"
 #include "unit.h"
 
@@ -25,9 +26,11 @@ static bool boxes_arrive(exchange *x, size_t most, size_t bound)
 {
     for (int peer = 0; peer < x->peer_count; peer++)
         for (size_t at = 0; at < length_from(test_ranks->rank, most); at++)
-            *(hop_word *)vector_extend(test_scope, &x->outbox[peer], 1, sizeof(hop_word)) =
+            *(hop_word *)hop_vector_extend(test_scope, &x->outbox[peer], 1, sizeof(hop_word)) =
                 at * 64 + test_ranks->rank * 8 + x->peers[peer];
-    const bool any = exchange_boxes(x, bound);
+    const bool any = exchange_begin(x, bound);
+    exchange_finish(x);
+    exchange_expect(x, most);
     bool right = true;
     for (int peer = 0; peer < x->peer_count; peer++) {
         const hop_word *const words = x->inbox[peer].items;
@@ -41,20 +44,19 @@ static bool boxes_arrive(exchange *x, size_t most, size_t bound)
 
 START_TEST(boxes_of_any_size_arrive)
 {
-    static const size_t sizes[] = {0, 1, 3, 4, 63, 64, 255, 256, 5000, 600000, 2};
+    static const size_t sizes[] = {0, 1, 3, 4, 63, 64, 255, 256, 5000, 600000, 700000, 2};
     exchange x = open_graph(_i % 2, _i / 2);
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(sizes); i++)
         assert_all(boxes_arrive(&x, sizes[i], sizes[i]));
 }
 END_TEST
 
-/* After many empty steps the slots have shrunk, few exchanges are timed, and the ranks take the
- * short way. */
+/* After many empty steps the slots have shrunk, and few exchanges are timed. */
 START_TEST(boxes_arrive_after_a_silence)
 {
     static const size_t sizes[] = {3, 300, 1};
     exchange x = open_graph(_i % 2, _i / 2);
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(sizes); i++) {
         bool right = true;
         for (int step = 0; step < 1100; step++)
             right &= boxes_arrive(&x, 0, sizes[i]);

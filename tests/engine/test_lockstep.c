@@ -2,7 +2,8 @@
  * executor, and both executors count alike. */
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "engine/fixture.h"
 #include "engine/lockstep.h"
 
@@ -29,8 +30,8 @@ static void draw_operations(trial *self, unsigned dimension)
     const hop_stream stream = hop_stream_for(self->seed, "operations");
     for (hop_id i = 0; i < OPERATIONS; i++) {
         const unsigned bit = (unsigned)hop_random_below(stream, i, 0, dimension);
-        const hop_id mask = power_of_2(hop_random_below(stream, i, 1, 2 * dimension)) &
-                            (power_of_2(dimension) - 1) & ~power_of_2(bit);
+        const hop_id mask = hop_power_of_2(hop_random_below(stream, i, 1, 2 * dimension)) &
+                            (hop_power_of_2(dimension) - 1) & ~hop_power_of_2(bit);
         self->operations[i] = (hop_operation){bit, mask, mask & hop_random(stream, i, 2), 0, i};
     }
 }
@@ -46,7 +47,7 @@ static const hop_word *by_plain_loop(trial *self, hop_id columns)
         memcpy(before, now, columns * words * sizeof *now);
         for (hop_id x = 0; x < columns; x++)
             if ((x & at->mask) == at->match)
-                mix(self, at, x, now + x * words, before + (x ^ power_of_2(at->bit)) * words);
+                mix(self, at, x, now + x * words, before + (x ^ hop_power_of_2(at->bit)) * words);
     }
     return now;
 }
@@ -67,7 +68,7 @@ static hop_status run_trial(hop_run *run, void *user)
                                          .operation_count = OPERATIONS,
                                          .sent_words = self->sent_words,
                                          .combine = mix}));
-    const hop_word *const expected = by_plain_loop(self, power_of_2(dimension));
+    const hop_word *const expected = by_plain_loop(self, hop_power_of_2(dimension));
     self->right = true;
     for (size_t i = 0; i < hop_columns_local(columns); i++)
         self->right &=
@@ -78,7 +79,7 @@ static hop_status run_trial(hop_run *run, void *user)
 
 static const hop_run *run_checked(trial self, const char *spec, const char *options)
 {
-    const char *const line = scope_printf(test_scope, "%s %s", spec, options);
+    const char *const line = hop_format(test_scope, "%s %s", spec, options);
     const hop_run *const run = run_phases(line, run_trial, &self);
     assert_ok(test_scope->status);
     ck_assert_msg(on_all_ranks(self.right), "wrong states on %s", line);
@@ -91,8 +92,8 @@ static const char *const hosts[] = {"hypercube", "butterfly", "wrapped-butterfly
 START_TEST(executors_agree_with_a_plain_loop)
 {
     static const unsigned dimensions[] = {1, 2, 3, 5, 8, 12};
-    for (size_t i = 0; i < COUNT_OF(dimensions); i++) {
-        const char *const spec = scope_printf(test_scope, "%s:%u", hosts[_i], dimensions[i]);
+    for (size_t i = 0; i < HOP_COUNT_OF(dimensions); i++) {
+        const char *const spec = hop_format(test_scope, "%s:%u", hosts[_i], dimensions[i]);
         const trial self = {i + 100 * _i, 1 + 2 * ((i + _i) % 2), .sent_words = 1 + (i + _i) % 2};
         const hop_run *const fast = run_checked(self, spec, "");
         const hop_run *const slow = run_checked(self, spec, "engine=reference placement=cyclic");
@@ -122,7 +123,7 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, executors_agree_with_a_plain_loop, 0, COUNT_OF(hosts));
+    tcase_add_loop_test(tests, executors_agree_with_a_plain_loop, 0, HOP_COUNT_OF(hosts));
     tcase_add_test(tests, blocks_of_a_cube_run_fast_on_any_number_of_ranks);
     tcase_add_test(tests, variants_and_other_graphs_change_only_the_cost);
 }

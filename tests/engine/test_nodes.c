@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <hopstep/bits.h>
 #include <hopstep/node.h>
 
-#include "base/bits.h"
 #include "engine/fixture.h"
 
 typedef enum verb { END, SEND, SEND_TO, TIMER, WAIT, SEND_TOO_MUCH, SEND_NULL, LOOP } verb;
@@ -152,8 +152,8 @@ START_TEST(nodes_see_the_model)
 {
     const scenario *const play = &scenarios[_i / 2];
     stage self = {play};
-    const char *const line = scope_printf(
-        test_scope, "%s %s", play->line, _i % 2 ? "placement=cyclic transport=p2p link-loads" : "");
+    const char *const line = hop_format(test_scope, "%s %s", play->line,
+                                        _i % 2 ? "placement=cyclic transport=p2p link-loads" : "");
     const hop_run *const run = run_phases(line, perform, &self);
     assert_all(recorded(run, "cost.steps") == play->steps);
     assert_all(recorded(run, "cost.packets") == play->packets);
@@ -171,7 +171,7 @@ START_TEST(jitter_delays_without_overtaking)
                            .watched = 4};
     stage self = {&play};
     const hop_run *const run =
-        run_phases(scope_printf(test_scope, "hypercube:3 jitter=50 seed=%d", _i), perform, &self);
+        run_phases(hop_format(test_scope, "hypercube:3 jitter=50 seed=%d", _i), perform, &self);
     const uint64_t steps = recorded(run, "cost.steps");
     assert_all(steps > 3 && steps <= 53);
     const char *const b = strchr(self.log, 'b');
@@ -246,7 +246,7 @@ static hop_status chat(hop_run *run, void *user)
 START_TEST(long_windows_count_each_steps_largest_packet)
 {
     const hop_run *const run = run_phases("hypercube:4", chat, NULL);
-    const uint64_t loud_steps = ceil_div(CHATTER_STEPS - LOUD_FROM, LOUD_EVERY);
+    const uint64_t loud_steps = hop_ceil_div(CHATTER_STEPS - LOUD_FROM, LOUD_EVERY);
     assert_all(recorded(run, "cost.critical_words") == CHATTER_STEPS + 2 * loud_steps);
 }
 END_TEST
@@ -273,9 +273,9 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, nodes_see_the_model, 0, 2 * COUNT_OF(scenarios));
+    tcase_add_loop_test(tests, nodes_see_the_model, 0, 2 * HOP_COUNT_OF(scenarios));
     tcase_add_loop_test(tests, jitter_delays_without_overtaking, 0, 8);
-    tcase_add_loop_test(tests, mistakes_name_the_node_and_the_step, 0, COUNT_OF(mistakes));
+    tcase_add_loop_test(tests, mistakes_name_the_node_and_the_step, 0, HOP_COUNT_OF(mistakes));
     tcase_add_test(tests, long_windows_count_each_steps_largest_packet);
     tcase_add_test(tests, phases_are_refused_after_the_run);
     tcase_add_test(tests, global_collectives_are_refused_during_the_run);

@@ -5,13 +5,13 @@
 
 enum { VALUE_WORDS = 512 };
 
-int MPI_Neighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[],
-                           MPI_Datatype sendtype, void *recvbuf, const int recvcounts[],
-                           const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm)
+int MPI_Neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[],
+                           const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[],
+                           const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm)
 {
-    const int status = PMPI_Neighbor_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf,
-                                               recvcounts, rdispls, recvtype, comm);
+    const int status = PMPI_Neighbor_alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf,
+                                               recvcounts, rdispls, recvtypes, comm);
     if (recvcounts[0] == VALUE_WORDS)
-        ((uint64_t *)recvbuf)[rdispls[0] + VALUE_WORDS - 1] ^= 1;
+        ((uint64_t *)((char *)recvbuf + rdispls[0]))[VALUE_WORDS - 1] ^= 1;
     return status;
 }

@@ -3,9 +3,10 @@
  * is run to its last arrival. */
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "engine/lockstep/executors.h"
-#include "engine/nodes/hot_path.h"
+#include "engine/program.h"
 #include "engine/run.h"
 #include "engine/trace.h"
 
@@ -28,7 +29,6 @@ typedef struct adapter {
     const leg *first, *end; /* the legs of this run of the executor */
     hop_time start;
     bool chained;
-    const hop_operation *operation, *next_operation; /* on a hypercube: this step's, and the next */
     /* By a node's place among this rank's nodes of its row. One array serves all rows, since a
      * state is sent before the next one arrives. */
     hop_word *states, *partners;
@@ -37,12 +37,12 @@ typedef struct adapter {
 
 static hop_id column_on(const adapter *self, seat where, hop_id node)
 {
-    return rotate_right(node - where.base, where.rotation, self->dimension);
+    return hop_rotate_right(node - where.base, where.rotation, self->dimension);
 }
 
 static hop_id node_of(const adapter *self, seat where, hop_id column)
 {
-    return where.base + rotate_left(column, where.rotation, self->dimension);
+    return where.base + hop_rotate_left(column, where.rotation, self->dimension);
 }
 
 static void send_to_node(const adapter *self, hop_node *node, hop_id to, const hop_message *message)
@@ -50,7 +50,7 @@ static void send_to_node(const adapter *self, hop_node *node, hop_id to, const h
     if (self->routed)
         hop_send_to(node, to, message);
     else
-        hop_send(node, topology_port_to(self->net->topology, node->id, to), message);
+        hop_send(node, hop_topology_port_to(self->net->topology, node->id, to), message);
 }
 
 static void trace_column(const adapter *self, const hop_node *node, const hop_word *state)
@@ -71,8 +71,8 @@ static bool relocate(const adapter *self, hop_node *node, const leg *move, hop_i
     return to != node->id;
 }
 
-static ALWAYS_INLINE void set_out(const adapter *self, hop_node *node, const leg *move,
-                                  hop_id column, const hop_word *state)
+static HOP_ALWAYS_INLINE void set_out(const adapter *self, hop_node *node, const leg *move,
+                                      hop_id column, const hop_word *state)
 {
     if (self->net->trace)
         trace_column(self, node, state);
@@ -85,7 +85,8 @@ static ALWAYS_INLINE void set_out(const adapter *self, hop_node *node, const leg
         if (self->port_is_bit)
             hop_send(node, operation->bit, &message);
         else
-            send_to_node(self, node, node_of(self, move->to, column ^ power_of_2(operation->bit)),
+            send_to_node(self, node,
+                         node_of(self, move->to, column ^ hop_power_of_2(operation->bit)),
                          &message);
     } else if (!leaves && self->chained) {
         hop_set_timer(node, 1, 0); /* no packet will wake it for the next move */
@@ -93,9 +94,9 @@ static ALWAYS_INLINE void set_out(const adapter *self, hop_node *node, const leg
 }
 
 /* The move whose packets arrive now. */
-static ALWAYS_INLINE const leg *arriving_leg(const adapter *self, const hop_node *node)
+static HOP_ALWAYS_INLINE const leg *arriving_leg(const adapter *self, const hop_node *node)
 {
-    return self->chained ? self->first + (executor_of(node)->now - self->start - 1) : self->first;
+    return self->chained ? self->first + (hop_node_time(node) - self->start - 1) : self->first;
 }
 
 static void start(hop_node *node, void *unused)
@@ -107,7 +108,7 @@ static void start(hop_node *node, void *unused)
             self->states + (node->index - move->first_from) * self->state_words);
 }
 
-static NEVER_INLINE void go_on(hop_node *node, void *unused, uint64_t tag)
+static HOP_NEVER_INLINE void go_on(hop_node *node, void *unused, uint64_t tag)
 {
     (void)unused, (void)tag;
     const adapter *const self = hop_node_user(node);
@@ -134,7 +135,7 @@ static bool assemble(const adapter *self, const leg *move, hop_id column, size_t
 static void receive(hop_node *node, void *unused, const hop_packet *packet)
 {
     (void)unused;
-    const adapter *const self = executor_of(node)->program.user;
+    const adapter *const self = hop_node_user(node);
     const leg *const move = arriving_leg(self, node);
     const size_t slot = node->index - move->first_to;
     const hop_id column = column_on(self, move->to, node->id);
@@ -148,36 +149,6 @@ static void receive(hop_node *node, void *unused, const hop_packet *packet)
         normal->combine(normal->user, move->operation, column, state,
                         self->partners + slot * self->sent_words);
     set_out(self, node, move + 1, column, state);
-}
-
-/* What `receive` comes to on a hypercube, where a column is its node and a bit its port. */
-static ALWAYS_INLINE void receive_on_cube(hop_node *node, void *state, const hop_packet *packet)
-{
-    const adapter *const self = executor_of(node)->program.user;
-    self->normal->combine(self->normal->user, self->operation, node->id, state, packet->words);
-    const hop_operation *const next = self->next_operation;
-    const uint32_t words = (uint32_t)self->sent_words;
-    envelope *const onward =
-        next && takes_part(next, node->id)
-            ? depart_quickly(executor_of(node), next->bit, node->id ^ power_of_2(next->bit), words)
-            : NULL;
-    if (!onward) {
-        go_on(node, state, 0);
-        return;
-    }
-    onward->count = words;
-    onward->type = FOR_PARTNER;
-    onward->kind = OVER_ONE_LINK;
-    copy_words(onward->body, state, words); /* there is neither address nor header */
-}
-
-static void deliver_on_cube(executor *nodes)
-{
-    adapter *const self = (adapter *)nodes->program.user;
-    const leg *const move = arriving_leg(self, &nodes->node);
-    self->operation = move->operation;
-    self->next_operation = move + 1 < self->end ? move[1].operation : NULL;
-    deliver_with(nodes, 0, nodes->current.awake_count, receive_on_cube);
 }
 
 /* Also takes the columns to their last seat, and makes room for the most that a rank holds. */
@@ -198,11 +169,10 @@ static hop_status plan_legs(adapter *self, leg *legs)
                         !same_seat(columns->seat, move.to)};
         columns_take_seat(columns, move.to);
         legs[i].first_to = columns->first;
-        slots = max_u64(slots, columns->count);
+        slots = hop_max(slots, columns->count);
         crosses_on_the_way |= legs[i].relocates && move.operation;
     }
-    self->states =
-        scope_resize(scope, columns->states, slots, self->state_words * sizeof(hop_word));
+    self->states = hop_resize(scope, columns->states, slots, self->state_words * sizeof(hop_word));
     self->partners =
         hop_alloc(scope, crosses_on_the_way ? slots : 0, program->sent_words * sizeof(hop_word));
     self->arrived = hop_alloc(scope, slots, sizeof *self->arrived);
@@ -242,12 +212,9 @@ hop_status lockstep_adapt(const lockstep *program)
     if (!legs)
         return HOP_NO_RESOURCE;
     HOP_TRY(plan_legs(&self, legs));
-    const bool on_cube = self.port_is_bit && !net->trace;
     const hop_program adapted = {
         .size = sizeof adapted,
         .user = &self,
-        .states = self.states,
-        .state_size = on_cube ? self.state_words * sizeof(hop_word) : 0,
         .max_words = (uint32_t)self.state_words,
         .routed = self.routed,
         .start = start,
@@ -257,10 +224,8 @@ hop_status lockstep_adapt(const lockstep *program)
     };
     executor *nodes = NULL;
     HOP_TRY(executor_open(net, program->run, &adapted, &nodes));
-    if (on_cube)
-        nodes->deliver = deliver_on_cube;
     HOP_TRY(run_legs(&self, nodes, legs));
     executor_close(nodes);
-    FREE_ALL(net->scope, self.arrived, self.partners, legs);
+    HOP_FREE_ALL(net->scope, self.arrived, self.partners, legs);
     return HOP_OK;
 }

@@ -3,7 +3,8 @@
  * are applied to one block after another, so that a block is finished while it is in cache. */
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "engine/lockstep/executors.h"
 
 enum {
@@ -22,7 +23,7 @@ typedef struct stride {
     uint64_t moved, crossed; /* packets that reached this rank: whole states, and partners' */
 } stride;
 
-typedef struct sweep {
+typedef struct pass {
     const lockstep *program;
     hop_columns *columns;
     id_range mine;
@@ -31,13 +32,13 @@ typedef struct sweep {
     hop_word *received; /* a chunk for each peer that may send in one move */
     hop_word *spare;    /* for rotations */
     double pairs_done, pairs_in_all;
-} sweep;
+} pass;
 
 id_range columns_range(const hop_columns *columns, int rank)
 {
     const placement *const where = &columns->network->placement;
     if (where->ranks == 1)
-        return (id_range){0, power_of_2(columns->dimension)};
+        return (id_range){0, hop_power_of_2(columns->dimension)};
     return (id_range){where->bounds[rank], where->bounds[rank + 1]};
 }
 
@@ -61,25 +62,25 @@ bool lockstep_fits_fast(const network *net)
     const bool pairs_adjacent =
         host->style == HOP_CROSS_ON_THE_WAY &&
         host->seat(topology->data, 0).base == host->seat(topology->data, 1).base;
-    return net->placement.period == power_of_2(hop_columns_dimension(topology)) &&
+    return net->placement.period == hop_power_of_2(hop_columns_dimension(topology)) &&
            !(pairs_adjacent && boundary_bits(&net->placement) % 2 == 1);
 }
 
-static hop_word *state_at(const sweep *self, hop_id position)
+static hop_word *state_at(const pass *self, hop_id position)
 {
     return self->columns->states + (position - self->mine.first) * self->columns->state_words;
 }
 
-static void combine_one(const sweep *self, const stride *move, hop_id position, hop_word *state,
+static void combine_one(const pass *self, const stride *move, hop_id position, hop_word *state,
                         const hop_word *partner)
 {
     const hop_normal *const normal = self->program->normal;
-    const hop_id column = rotate_right(position, move->rotation, self->columns->dimension);
+    const hop_id column = hop_rotate_right(position, move->rotation, self->columns->dimension);
     normal->combine(normal->user, move->operation, column, state, partner);
 }
 
 /* Combines pairs as hop_pairs describes them, and returns how many took part. */
-static size_t combine_pairs(const sweep *self, const stride *move, hop_id position, hop_word *low,
+static size_t combine_pairs(const pass *self, const stride *move, hop_id position, hop_word *low,
                             hop_word *high, size_t count)
 {
     const hop_normal *const normal = self->program->normal;
@@ -94,31 +95,32 @@ static size_t combine_pairs(const sweep *self, const stride *move, hop_id positi
             continue;
         memcpy(self->copy, low + at, self->program->sent_words * sizeof *low);
         combine_one(self, move, position + offset, low + at, high + at);
-        combine_one(self, move, position + offset + power_of_2(bit), high + at, self->copy);
+        combine_one(self, move, position + offset + hop_power_of_2(bit), high + at, self->copy);
         combined++;
     }
     return combined;
 }
 
 /* The same for any run of consecutive low positions. */
-static size_t combine_run(const sweep *self, const stride *move, hop_id position, hop_word *low,
+static size_t combine_run(const pass *self, const stride *move, hop_id position, hop_word *low,
                           hop_word *high, size_t count)
 {
     size_t combined = 0;
     for (size_t done = 0, piece; done < count; done += piece) {
-        piece = power_of_2(lowest_bit((position + done) | power_of_2(floor_log2(count - done))));
+        piece = hop_power_of_2(
+            hop_lowest_bit((position + done) | hop_power_of_2(hop_floor_log2(count - done))));
         const size_t at = done * self->columns->state_words;
         combined += combine_pairs(self, move, position + done, low + at, high + at, piece);
     }
     return combined;
 }
 
-static void combine_block(sweep *self, stride *move, hop_id position, unsigned level)
+static void combine_block(pass *self, stride *move, hop_id position, unsigned level)
 {
-    const hop_id partner = position + power_of_2(move->rotated.bit);
+    const hop_id partner = position + hop_power_of_2(move->rotated.bit);
     move->crossed += 2 * combine_pairs(self, move, position, state_at(self, position),
-                                       state_at(self, partner), power_of_2(level - 1));
-    self->pairs_done += (double)power_of_2(level - 1);
+                                       state_at(self, partner), hop_power_of_2(level - 1));
+    self->pairs_done += (double)hop_power_of_2(level - 1);
 }
 
 static bool is_below(const stride *move, unsigned level)
@@ -127,9 +129,9 @@ static bool is_below(const stride *move, unsigned level)
 }
 
 /* Applies moves that stay on the rank to its part of the 2^level positions from `position`. */
-static void sweep_block(sweep *self, stride *moves, size_t count, hop_id position, unsigned level)
+static void apply_to_block(pass *self, stride *moves, size_t count, hop_id position, unsigned level)
 {
-    const hop_id size = power_of_2(level);
+    const hop_id size = hop_power_of_2(level);
     if (level == 0 || position >= self->mine.end || position + size <= self->mine.first)
         return;
     const bool is_tile = position >= self->mine.first && position + size <= self->mine.end &&
@@ -143,43 +145,43 @@ static void sweep_block(sweep *self, stride *moves, size_t count, hop_id positio
         }
         while (end < count && is_below(&moves[end], level - 1))
             end++;
-        sweep_block(self, moves + i, end - i, position, level - 1);
-        sweep_block(self, moves + i, end - i, position + size / 2, level - 1);
+        apply_to_block(self, moves + i, end - i, position, level - 1);
+        apply_to_block(self, moves + i, end - i, position + size / 2, level - 1);
     }
     if (level == PROGRESS_LEVEL || size * self->columns->state_words >> PROGRESS_LEVEL)
-        scope_progress(self->columns->network->scope, "combining", self->pairs_done,
-                       self->pairs_in_all);
+        hop_progress(self->columns->network->scope, "combining", self->pairs_done,
+                     self->pairs_in_all);
 }
 
 /* The positions of `low` whose partners across the bit are in `high`, a later range. They span
  * at most one half-block, so those with the bit clear are consecutive. */
 static id_range facing(id_range low, id_range high, hop_id bit)
 {
-    hop_id first = max_u64(low.first + bit, high.first) - bit;
+    hop_id first = hop_max(low.first + bit, high.first) - bit;
     if (first & bit)
         first = (first | (bit - 1)) + 1;
     const hop_id end =
-        min_u64(min_u64(low.end, max_u64(high.end, bit) - bit), (first | (bit - 1)) + 1);
-    return (id_range){first, max_u64(first, end)};
+        hop_min(hop_min(low.end, hop_max(high.end, bit) - bit), (first | (bit - 1)) + 1);
+    return (id_range){first, hop_max(first, end)};
 }
 
 /* Of the pairs that this rank shares with another, the low positions in one chunk. */
-static id_range shared_chunk(const sweep *self, const stride *move, int rank, hop_id done)
+static id_range shared_chunk(const pass *self, const stride *move, int rank, hop_id done)
 {
     const id_range theirs = columns_range(self->columns, rank);
-    const hop_id bit = power_of_2(move->rotated.bit);
+    const hop_id bit = hop_power_of_2(move->rotated.bit);
     const id_range all = rank > self->columns->network->placement.rank
                              ? facing(self->mine, theirs, bit)
                              : facing(theirs, self->mine, bit);
-    return (id_range){min_u64(all.first + done, all.end),
-                      min_u64(all.first + done + self->chunk, all.end)};
+    return (id_range){hop_min(all.first + done, all.end),
+                      hop_min(all.first + done + self->chunk, all.end)};
 }
 
-static size_t combine_received(const sweep *self, const stride *move, id_range pairs,
+static size_t combine_received(const pass *self, const stride *move, id_range pairs,
                                bool mine_are_high, hop_word *theirs)
 {
     const size_t words = self->columns->state_words, count = pairs.end - pairs.first;
-    const hop_id first = pairs.first + (mine_are_high ? power_of_2(move->rotated.bit) : 0);
+    const hop_id first = pairs.first + (mine_are_high ? hop_power_of_2(move->rotated.bit) : 0);
     hop_word *const ours = state_at(self, first);
     if (self->program->normal->combine_pairs &&
         words == 1) /* cheaper, though it does their half too */
@@ -194,7 +196,7 @@ static size_t combine_received(const sweep *self, const stride *move, id_range p
     return combined;
 }
 
-static void cross_ranks_chunk(sweep *self, stride *move, hop_id done)
+static void cross_ranks_chunk(pass *self, stride *move, hop_id done)
 {
     exchange *const x = &self->columns->network->exchange;
     const size_t words = self->columns->state_words;
@@ -202,7 +204,8 @@ static void cross_ranks_chunk(sweep *self, stride *move, hop_id done)
     for (int peer = 0; peer < x->peer_count; peer++) {
         const id_range pairs = shared_chunk(self, move, x->peers[peer], done);
         const size_t count = (pairs.end - pairs.first) * words;
-        const hop_id to_high = x->peers[peer] < x->ranks->rank ? power_of_2(move->rotated.bit) : 0;
+        const hop_id to_high =
+            x->peers[peer] < x->ranks->rank ? hop_power_of_2(move->rotated.bit) : 0;
         if (count == 0)
             continue;
         x->out[peer] = (span){state_at(self, pairs.first + to_high), count};
@@ -225,22 +228,22 @@ static hop_id widest_range(const hop_columns *columns)
     hop_id widest = 0;
     for (int rank = 0; rank < columns->network->placement.ranks; rank++) {
         const id_range range = columns_range(columns, rank);
-        widest = max_u64(widest, range.end - range.first);
+        widest = hop_max(widest, range.end - range.first);
     }
     return widest;
 }
 
-static void cross_ranks(sweep *self, stride *move)
+static void cross_ranks(pass *self, stride *move)
 {
-    const hop_id bit = power_of_2(move->rotated.bit);
+    const hop_id bit = hop_power_of_2(move->rotated.bit);
     const id_range mine = self->mine;
     for (hop_id block = mine.first & ~(2 * bit - 1); block + bit < mine.end; block += 2 * bit) {
-        const hop_id first = max_u64(block, mine.first), end = min_u64(block + bit, mine.end - bit);
+        const hop_id first = hop_max(block, mine.first), end = hop_min(block + bit, mine.end - bit);
         if (first < end)
             move->crossed += 2 * combine_run(self, move, first, state_at(self, first),
                                              state_at(self, first + bit), end - first);
     }
-    const hop_id most_shared = min_u64(bit, widest_range(self->columns));
+    const hop_id most_shared = hop_min(bit, widest_range(self->columns));
     for (hop_id done = 0; done < most_shared; done += self->chunk)
         cross_ranks_chunk(self, move, done);
     self->pairs_done += (double)self->columns->count / 2;
@@ -263,13 +266,14 @@ static stride plan_stride(const hop_columns *columns, seat from, lockstep_move m
         planned.turn > 0 ? move.to.rotation : from.rotation;
     planned.rotated = (hop_operation){
         .bit = (operation->bit + rotation) % dimension,
-        .mask = rotate_left(operation->mask, rotation, dimension),
-        .match = rotate_left(operation->match, rotation, dimension),
-        .reverse = rotate_left(operation->reverse % power_of_2(dimension), rotation, dimension),
+        .mask = hop_rotate_left(operation->mask, rotation, dimension),
+        .match = hop_rotate_left(operation->match, rotation, dimension),
+        .reverse =
+            hop_rotate_left(operation->reverse % hop_power_of_2(dimension), rotation, dimension),
         .kind = operation->kind,
     };
     planned.crosses_ranks =
-        boundary_bits(&columns->network->placement) % power_of_2(planned.rotated.bit + 1) != 0;
+        boundary_bits(&columns->network->placement) % hop_power_of_2(planned.rotated.bit + 1) != 0;
     return planned;
 }
 
@@ -278,7 +282,7 @@ static bool stays_in_place(const stride *move)
     return move->turn == 0 && !move->crosses_ranks;
 }
 
-static void run_strides(sweep *self, stride *moves, size_t count)
+static void run_strides(pass *self, stride *moves, size_t count)
 {
     hop_columns *const columns = self->columns;
     for (size_t i = 0, end; i < count; i = end) {
@@ -290,7 +294,7 @@ static void run_strides(sweep *self, stride *moves, size_t count)
         if (move->crosses_ranks)
             cross_ranks(self, move);
         else if (move->operation || end > i + 1)
-            sweep_block(self, move, end - i, 0, columns->dimension);
+            apply_to_block(self, move, end - i, 0, columns->dimension);
         if (move->turn < 0)
             move->moved = columns_rotate(columns, false, &self->spare);
         /* Between the rows of a butterfly or a CCC a state changes its node but not its place. */
@@ -300,28 +304,37 @@ static void run_strides(sweep *self, stride *moves, size_t count)
     }
 }
 
-static hop_status count_strides(const lockstep *program, const stride *moves)
+/* What the clock goes through once the moves are made. */
+typedef struct account {
+    const lockstep *program;
+    const stride *moves;
+    hop_time start;
+} account;
+
+static hop_time count_step(void *user)
 {
+    const account *const self = user;
+    const lockstep *const program = self->program;
     network *const net = program->columns->network;
-    const size_t state_words = program->columns->state_words;
-    step_window steps;
-    steps.count = 0;
-    tally total = {0};
-    for (size_t i = 0; i < program->move_count; i++) {
-        const uint64_t moved = moves[i].moved, crossed = moves[i].crossed;
-        total.packets += moved + crossed;
-        total.words += moved * state_words + crossed * program->sent_words;
-        if (moved + crossed > 0)
-            total.last_arrival = net->now + i + 1;
-        const uint64_t largest = moved > 0 ? state_words : crossed > 0 ? program->sent_words : 0;
-        step_window_add(&steps, &(step_figures){.largest_packet = largest});
-        if (steps.count == LONGEST_WINDOW || i + 1 == program->move_count)
-            HOP_TRY(network_count_steps(net, &steps));
-    }
-    return network_count_tally(net, &total);
+    const size_t i = net->now - self->start;
+    if (i == program->move_count)
+        return HOP_UNKNOWN;
+    links_count(&net->tally, self->moves[i].moved, program->columns->state_words);
+    links_count(&net->tally, self->moves[i].crossed, program->sent_words);
+    return net->now + 1;
 }
 
-static hop_status prepare(sweep *self, stride *moves)
+/* Every node that a move leads to has a packet or a timer coming. */
+static uint64_t lowest_busy(const void *user)
+{
+    const account *const self = user;
+    const network *const net = self->program->columns->network;
+    const hop_id lowest = self->program->moves[net->now - self->start - 1].to.base;
+    const location at = placement_locate(&net->placement, lowest);
+    return at.rank == net->placement.rank ? at.index : HOP_UNKNOWN;
+}
+
+static hop_status prepare(pass *self, stride *moves)
 {
     const lockstep *const program = self->program;
     hop_columns *const columns = self->columns;
@@ -335,7 +348,7 @@ static hop_status prepare(sweep *self, stride *moves)
     }
     const size_t state_size = columns->state_words * sizeof(hop_word);
     const size_t most_received =
-        min_u64(self->chunk * (size_t)net->exchange.peer_count, columns->count);
+        hop_min(self->chunk * (size_t)net->exchange.peer_count, columns->count);
     self->copy = hop_alloc(net->scope, 1, state_size);
     self->received = hop_alloc(net->scope, most_received, state_size);
     self->spare = hop_alloc(net->scope, rotates ? columns->count : 0, state_size);
@@ -346,21 +359,22 @@ hop_status lockstep_execute(const lockstep *program)
 {
     hop_columns *const columns = program->columns;
     network *const net = columns->network;
-    if (net->now + program->move_count > net->max_steps)
-        return network_fail_max_steps(net);
-    sweep self = {
+    pass self = {
         .program = program,
         .columns = columns,
         .mine = columns_range(columns, net->placement.rank),
-        .chunk = max_u64(CHUNK_WORDS / columns->state_words, 1),
+        .chunk = hop_max(CHUNK_WORDS / columns->state_words, 1),
     };
     stride *const moves = hop_alloc(net->scope, program->move_count, sizeof *moves);
     if (!moves)
         return HOP_NO_RESOURCE;
     HOP_TRY(prepare(&self, moves));
-    run_strides(&self, moves, program->move_count);
-    HOP_TRY(count_strides(program, moves));
+    if (net->now + program->move_count <= net->max_steps) /* else the clock will refuse it */
+        run_strides(&self, moves, program->move_count);
+    HOP_TRY(clock_run(net, &(stepper){.executor = &(account){program, moves, net->now},
+                                      .play = count_step,
+                                      .lowest_busy = lowest_busy}));
     net->ran_fast = true;
-    FREE_ALL(net->scope, self.spare, self.received, self.copy, moves);
+    HOP_FREE_ALL(net->scope, self.spare, self.received, self.copy, moves);
     return HOP_OK;
 }

@@ -2,21 +2,22 @@
  * was at half * W/2 + i. */
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "engine/lockstep/executors.h"
 
 /* The old positions, in one half, of what a shuffle brings to a rank. */
 static id_range sources_of(const hop_columns *columns, int rank, unsigned half)
 {
     const id_range range = columns_range(columns, rank);
-    const hop_id offset = half * power_of_2(columns->dimension - 1);
+    const hop_id offset = half * hop_power_of_2(columns->dimension - 1);
     return (id_range){offset + (range.first + 1 - half) / 2, offset + (range.end + 1 - half) / 2};
 }
 
 /* The part of `array`, which holds the positions `held`, that is also in `wanted`. */
 static span overlap(hop_word *array, id_range held, id_range wanted, size_t state_words)
 {
-    const hop_id first = max_u64(held.first, wanted.first), end = min_u64(held.end, wanted.end);
+    const hop_id first = hop_max(held.first, wanted.first), end = hop_min(held.end, wanted.end);
     if (first >= end)
         return (span){0};
     return (span){array + (first - held.first) * state_words, (end - first) * state_words};
@@ -45,13 +46,14 @@ static void transfer_half(const hop_columns *columns, unsigned half, hop_word *s
     hop_id longest = 0;
     for (int rank = 0; rank < x->ranks->size; rank++) {
         const id_range range = sources_of(columns, rank, half);
-        longest = max_u64(longest, range.end - range.first);
+        longest = hop_max(longest, range.end - range.first);
     }
     exchange_spans(x, longest * words);
 }
 
-CPU_DISPATCH static void interleave_words(hop_word *restrict mixed, const hop_word *restrict one,
-                                          const hop_word *restrict other, size_t pairs)
+HOP_CPU_DISPATCH static void interleave_words(hop_word *restrict mixed,
+                                              const hop_word *restrict one,
+                                              const hop_word *restrict other, size_t pairs)
 {
     for (size_t i = 0; i < pairs; i++) {
         mixed[2 * i] = one[i];
@@ -59,8 +61,8 @@ CPU_DISPATCH static void interleave_words(hop_word *restrict mixed, const hop_wo
     }
 }
 
-CPU_DISPATCH static void separate_words(const hop_word *restrict mixed, hop_word *restrict one,
-                                        hop_word *restrict other, size_t pairs)
+HOP_CPU_DISPATCH static void separate_words(const hop_word *restrict mixed, hop_word *restrict one,
+                                            hop_word *restrict other, size_t pairs)
 {
     for (size_t i = 0; i < pairs; i++) {
         one[i] = mixed[2 * i];

@@ -1,17 +1,9 @@
-/* A phase of a node program: its buffers, its steps, and how the ranks find its end. */
+/* A phase of a node program: its buffers, and its steps as the clock asks for them. */
 #include "engine/nodes/executor.h"
 
-#include <inttypes.h>
-
-#include "base/bits.h"
-#include "engine/nodes/carrier.h"
+#include "engine/nodes/host.h"
 #include "engine/routes.h"
 #include "engine/run.h"
-
-/* The ranks run a window of steps before they compare notes. It doubles while they stay busy. */
-enum { FIRST_WINDOW = 4 };
-
-enum { FEW_AWAKE = 128 }; /* nodes, whose order in memory does not matter */
 
 static void ignore_start(hop_node *node, void *state)
 {
@@ -38,31 +30,14 @@ static hop_program completed(hop_program program, void *some_address)
     return program;
 }
 
-static void lay_out_packets(executor *self)
+static shortcut shortcut_for(const network *net, const hop_program *program)
 {
-    const hop_program *const program = &self->program;
-    self->header_at = program->routed ? ADDRESS_PRIORITY + (size_t)program->prioritized : 0;
-    self->payload_at = self->header_at + program->header_words;
-    const size_t body_words = max_u64(self->payload_at + program->max_words, 1); /* or a tag */
-    self->packet_size = sizeof(envelope) + body_words * sizeof(hop_word);
-    self->packet_words = self->packet_size / sizeof(hop_word);
-    self->pool = (cell_pool){.scope = self->net->scope,
-                             .cell_size = sizeof(cell) + self->packet_size,
-                             .prioritized = program->prioritized};
-}
-
-static shortcut shortcut_for(const executor *self)
-{
-    const hop_topology *const topology = self->net->topology;
-    const placement *const where = &self->net->placement;
-    if (self->always_queues || topology->two_level || topology->family->ports || where->owners)
-        return (shortcut){0};
-    return (shortcut){topology->ports,
-                      topology->extras->same_return_port,
-                      topology->family->neighbor,
-                      topology->data,
-                      where->first,
-                      where->width};
+    const hop_topology *const topology = net->topology;
+    const bool serves = !program->prioritized && links_are_alike(net) && !net->trace &&
+                        !net->host && !topology->family->ports && !net->placement.owners;
+    return (shortcut){serves ? topology->ports : 0, topology->extras->same_return_port,
+                      topology->family->neighbor,   topology->data,
+                      net->placement.first,         net->placement.width};
 }
 
 static inbox allocate_inbox(hop_scope *scope, size_t nodes)
@@ -72,133 +47,153 @@ static inbox allocate_inbox(hop_scope *scope, size_t nodes)
                    .awake = hop_alloc(scope, nodes + 1, sizeof(uint32_t))};
 }
 
-static hop_status allocate_buffers(executor *self)
-{
-    const network *const net = self->net;
-    hop_scope *const scope = net->scope;
-    const size_t nodes = net->placement.local_count;
-    if (nodes >= UINT32_MAX)
-        return hop_fail(scope, HOP_NO_RESOURCE,
-                        "a node program plays fewer than 2^32 nodes on a rank; use more ranks");
-    self->current = allocate_inbox(scope, nodes);
-    self->next = allocate_inbox(scope, nodes);
-    self->port_turns = hop_alloc(scope, net->topology->ports, sizeof *self->port_turns);
-    self->own_packet = hop_alloc(scope, 1, self->packet_size);
-    if (net->model.jitter > 0)
-        self->last_arrivals = hop_alloc(scope, net->local_links, sizeof *self->last_arrivals);
-    return scope->status;
-}
-
 hop_status executor_open(network *net, hop_run *run, const hop_program *program, executor **opened)
 {
+    const size_t nodes = net->placement.local_count;
+    if (nodes >= UINT32_MAX)
+        return hop_fail(net->scope, HOP_NO_RESOURCE,
+                        "a node program plays fewer than 2^32 nodes on a rank; use more ranks");
     executor *const self = *opened = hop_alloc(net->scope, 1, sizeof *self);
     if (!self)
         return HOP_NO_RESOURCE;
-    self->net = net;
-    self->run = run;
-    self->program = completed(*program, self);
-    self->always_queues = program->prioritized || network_always_queues(net);
-    self->deliver = turns_deliver;
-    self->turn_has_tail = net->trace != NULL;
-    self->failure.time = HOP_UNKNOWN;
-    self->shortcut = shortcut_for(self);
-    lay_out_packets(self);
-    HOP_TRY(allocate_buffers(self));
+    const size_t header_at = program->routed ? ADDRESS_PRIORITY + (size_t)program->prioritized : 0;
+    *self = (executor){
+        .node = {.user = program->user},
+        .net = net,
+        .run = run,
+        .program = completed(*program, self),
+        .header_at = header_at,
+        .payload_at = header_at + program->header_words,
+        .shortcut = shortcut_for(net, program),
+        .queue_mask = net->model.one_port ? 0 : HOP_NO_PORT,
+        .stamps = !model_has_unit_delays(&net->model),
+        .queue_turns = hop_alloc(net->scope, net->topology->ports, sizeof(uint64_t)),
+        .turn_has_tail = net->trace != NULL,
+        .pool = {.scope = net->scope, .prioritized = program->prioritized},
+    };
+    self->current = allocate_inbox(net->scope, nodes);
+    self->next = allocate_inbox(net->scope, nodes);
+    HOP_TRY(net->scope->status);
     if (program->routed)
         HOP_TRY(routes_prepare(net));
-    return net->carrier ? carrier_begin(self) : comm_agree(net->ranks);
+    return net->host ? host_begin(self) : comm_agree(net->ranks);
 }
 
 void executor_close(executor *self)
 {
     hop_scope *const scope = self->net->scope;
-    if (self->net->carrier)
-        carrier_end(self);
-    cell_pool_close(&self->pool);
+    if (self->net->host)
+        host_end(self);
+    pool_close(&self->pool);
     calendar_free(scope, &self->calendar);
-    FREE_ALL(scope, self->current.words.items, self->current.latest, self->current.awake,
-             self->next.words.items, self->next.latest, self->next.awake, self->port_turns,
-             self->arrivals.items, self->own_timers.items, self->own_packets.items,
-             self->own_packet, self->links, self->busy_queues.items, self->last_arrivals,
-             self->waiting, self);
+    HOP_FREE_ALL(scope, self->current.words.items, self->current.latest, self->current.awake,
+                 self->next.words.items, self->next.latest, self->next.awake, self->queue_turns,
+                 self->arrivals.items, self->own_timers.items, self->own_packets.items,
+                 self->own_packet.items, self->queues, self->busy_queues.items, self->waiting,
+                 self);
 }
 
-/* This rank's part of a step, before packets cross ranks. */
-static void play_nodes(executor *self, size_t first, size_t starting)
+/* Moves the timers and the slow packets that are due now from the calendar to the inbox. */
+static void release_due(executor *self)
 {
-    const inbox arrived = self->next;
-    self->next = self->current;
-    self->current = arrived;
-    const uint64_t packets_before = self->tally.packets;
-    if (calendar_next(&self->calendar) == self->now + 1)
-        links_release_due(self);
-    if (starting > 0)
-        turns_start(self, first, starting);
-    if (arrived.awake_count > 0) {
-        self->tally.last_event = self->now;
-        if (arrived.awake_count > FEW_AWAKE)
-            turns_order_awake(self);
-        self->deliver(self);
-        self->current.awake_count = self->current.words.count = 0;
+    while (calendar_next(&self->calendar) == self->net->now) {
+        const event due = calendar_pop(&self->calendar);
+        if (!due.packet) {
+            inbox_add_timer(self, &self->current, due.index, CALENDAR_PORT, due.tag);
+            continue;
+        }
+        const envelope *const packet = pool_packet(&self->pool, due.packet);
+        const size_t words = words_of(self, packet);
+        envelope *const arriving = inbox_add(self, &self->current, due.index, packet->port, words);
+        if (arriving)
+            envelope_copy(arriving, packet, words);
+        pool_release(&self->pool, due.packet, words);
     }
+}
+
+/* The first step with work, where `step` is that of the current inbox. */
+static hop_time next_busy_step(const executor *self, hop_time step)
+{
+    if (self->current.awake_count > 0 || self->busy_queues.count > 0)
+        return step;
+    return calendar_next(&self->calendar);
+}
+
+static hop_time play(void *user)
+{
+    executor *const self = user;
+    self->node.time = self->net->now;
+    if (self->starting > 0)
+        turns_start(self, self->first_starting, self->starting);
+    self->starting = 0;
+    release_due(self);
+    turns_deliver(self, NULL);
     if (self->busy_queues.count > 0 && self->net->scope->status == HOP_OK)
-        links_drain(self);
-    if (self->tally.packets > packets_before)
-        self->tally.last_arrival = max_u64(self->tally.last_arrival, self->now + 1);
+        sending_serve_queues(self);
+    const inbox emptied = self->current;
+    self->current = self->next;
+    self->next = emptied;
+    self->next.words.count = 0;
+    return next_busy_step(self, self->net->now + 1);
 }
 
-/* The next step in which this rank has something to do, or HOP_UNKNOWN. An event leaves the
- * calendar in the step before it is due. */
-static hop_time next_busy_step(const executor *self)
+/* A node without a link to another rank need not wait for that rank's packets. */
+static void play_interior(void *user)
 {
-    if (self->next.awake_count > 0 || self->busy_queues.count > 0)
-        return self->now;
-    const hop_time due = calendar_next(&self->calendar);
-    return due == HOP_UNKNOWN ? due : due - 1;
+    executor *const self = user;
+    const uint64_t *const border = network_border(self->net);
+    if (!border)
+        return;
+    self->node.time = self->net->now;
+    release_due(self);
+    turns_deliver(self, border);
 }
 
-/* Runs up to `steps` steps and counts them. A rank that has failed only exchanges. */
-static hop_status run_window(executor *self, size_t steps, size_t first, size_t starting)
+static hop_time receive(void *user)
 {
-    network *const net = self->net;
-    const uint64_t most_words = net->exchange.most_links * self->packet_words;
-    for (; self->window.count < steps && self->now <= net->max_steps; starting = 0) {
-        const bool has_work = starting > 0 || next_busy_step(self) == self->now;
-        if (has_work && net->scope->status == HOP_OK && self->failure.time == HOP_UNKNOWN)
-            play_nodes(self, first, starting);
-        if (net->carrier)
-            HOP_TRY(carrier_deliver(self));
-        else if (most_words > 0 && exchange_boxes(&net->exchange, most_words))
-            links_take_in(self);
-        step_window_add(&self->window, &self->figures);
-        self->now++;
-        if (net->placement.ranks == 1 && next_busy_step(self) != self->now)
-            break;
-        if (self->current.words.capacity > 1 << 16) /* such steps take long */
-            scope_progress(net->scope, "step", (double)self->now, 0);
+    executor *const self = user;
+    const exchange *const x = &self->net->exchange;
+    for (int peer = 0; peer < x->peer_count; peer++) {
+        const hop_word *const words = x->inbox[peer].items;
+        for (size_t at = 0; at < x->inbox[peer].count;) {
+            const hop_time arrival = self->stamps ? words[at++] : self->net->now;
+            const envelope *const packet = (const envelope *)(words + at);
+            sending_accept(self, packet, arrival);
+            at += words_of(self, packet);
+        }
     }
-    return network_count_steps(net, &self->window);
+    return next_busy_step(self, self->net->now);
+}
+
+static uint64_t lowest_busy(const void *user)
+{
+    const executor *const self = user;
+    const event *const events = self->calendar.events.items;
+    const busy_queue *const busy_queues = self->busy_queues.items;
+    uint64_t index = HOP_UNKNOWN;
+    for (size_t i = 0; i < self->current.awake_count; i++)
+        index = hop_min(index, self->current.awake[i]);
+    for (size_t i = 0; i < self->busy_queues.count; i++)
+        index = hop_min(index, busy_queues[i].index);
+    for (size_t i = 0; i < self->calendar.events.count; i++)
+        if (events[i].time != HOP_UNKNOWN)
+            index = hop_min(index, events[i].index);
+    return index;
 }
 
 hop_status executor_run(executor *self, size_t first, size_t count)
 {
-    network *const net = self->net;
-    self->now = net->now;
-    self->tally = (tally){0};
-    for (size_t window = FIRST_WINDOW;; count = 0) {
-        HOP_TRY(run_window(self, window, first, count));
-        hop_time earliest[] = {next_busy_step(self), self->failure.time};
-        HOP_TRY(comm_reduce(net->ranks, HOP_MIN, earliest, COUNT_OF(earliest)));
-        if (earliest[1] != HOP_UNKNOWN)
-            return failures_report_node(self, earliest[1]);
-        if (earliest[0] == HOP_UNKNOWN)
-            return network_count_tally(net, &self->tally);
-        if (earliest[0] > net->max_steps)
-            return failures_report_max_steps(self);
-        window = earliest[0] == self->now ? min_u64(2 * window, LONGEST_WINDOW) : FIRST_WINDOW;
-        self->now = earliest[0];
-        scope_progress(net->scope, "step", (double)self->now, 0);
-    }
+    self->first_starting = first;
+    self->starting = count;
+    return clock_run(
+        self->net,
+        &(stepper){.executor = self,
+                   .play = play,
+                   .receive = receive,
+                   .packet_words = self->stamps + packet_words(self, self->program.max_words, true),
+                   .overlap = play_interior,
+                   .carry = self->net->host ? host_carry : NULL,
+                   .lowest_busy = lowest_busy});
 }
 
 hop_status hop_run_program(hop_run *run, const hop_program *program)
@@ -210,11 +205,11 @@ hop_status hop_run_program(hop_run *run, const hop_program *program)
     if (program->state_size > 0 && !program->states)
         return hop_fail(net->scope, HOP_FAILED, "a hop_program has a state_size but no states");
     if (program->by_clock)
-        HOP_TRY(run_require_plain_model(run, run->algorithm->name));
+        HOP_TRY(hop_run_require_plain_model(run, run->algorithm->name));
     executor *self = NULL;
     HOP_TRY(executor_open(net, run, program, &self));
     HOP_TRY(executor_run(self, 0, program->start || net->trace ? net->placement.local_count : 0));
-    HOP_TRY(failures_check_deadlock(self));
+    HOP_TRY(deadlock_check(self));
     executor_close(self);
     net->cost.phases++;
     return HOP_OK;

@@ -1,8 +1,8 @@
 /* The inside of the executor of node programs, shared by the files of this folder.
  *
- * In a step each awake node takes one turn. What it sends is written straight into the next
- * step's inbox, or a peer's outbox, if the link is free; otherwise, and always under priorities,
- * variants, traces and --on, it goes through the link's queue. */
+ * In a step each awake node takes one turn. A packet for a free link is written once, where it
+ * will be read: in the next step's inbox, in the pool if the link is slow, or in the outbox for
+ * the receiver's rank. One for a busy link, and every one under priorities, joins a queue first. */
 #ifndef ENGINE_NODES_EXECUTOR_H
 #define ENGINE_NODES_EXECUTOR_H
 
@@ -10,55 +10,29 @@
 #include "engine/nodes/queues.h"
 #include "engine/program.h"
 
-/* A packet in a buffer. All of one program's have the same size. */
-typedef struct envelope {
-    uint32_t link; /* in an inbox the node's previous packet; between ranks the node's index */
-    hop_port port; /* the receiver's; in a queue the sender's */
-    uint32_t count;
-    uint16_t type;
-    uint16_t kind;   /* an envelope_kind */
-    hop_word body[]; /* the address if the program is routed, then the header and the payload */
-} envelope;
-
-typedef enum envelope_kind { OVER_ONE_LINK, ROUTED, TIMER_DUE } envelope_kind;
-
-enum { ADDRESS_SOURCE, ADDRESS_TO, ADDRESS_PRIORITY };
-
-/* Timers travel through the inbox too, with their tag in the body, and sort after arrivals. */
+/* Timers pass through the inbox too, at ports that sort after the arrivals: first those that the
+ * calendar has held, and then those set in the step before. */
+#define CALENDAR_PORT (HOP_NO_PORT - 2)
 #define TIMER_PORT (HOP_NO_PORT - 1)
 
-/* The packets of one step, chained by node. A packet is known by the word at which it ends, and a
- * timer by that at which a packet would. */
+/* The packets of one step, chained by node. Each is known by the word at which it begins, counted
+ * from 1. */
 typedef struct inbox {
-    vector words;
+    hop_vector words;
     uint32_t *latest; /* for each node its last packet, or 0 */
     uint32_t *awake;  /* the nodes that have one */
     size_t awake_count;
 } inbox;
 
-typedef struct link_state {
-    queue line; /* under --ports one, the node's only queue is that of its port 0 */
-    uint32_t waiting;
-} link_state;
+typedef struct link_queue {
+    queue line;       /* under --ports one, the node's only queue is that of its port 0 */
+    uint32_t waiting; /* for this very link */
+} link_queue;
 
 typedef struct busy_queue {
     uint32_t index;
     hop_port port;
-    bool link_taken; /* by a packet that did not have to wait, in this step */
 } busy_queue;
-
-/* The earliest failure of one of this rank's nodes. */
-typedef struct node_failure {
-    hop_time time; /* HOP_UNKNOWN while there is none */
-    hop_id node;
-    char message[MESSAGE_SIZE];
-} node_failure;
-
-struct hop_node {
-    hop_id id;
-    uint32_t index;
-    void *state;
-};
 
 /* Copies of what hop_send reads for every packet, so that it follows no chain of pointers. */
 typedef struct shortcut {
@@ -74,34 +48,30 @@ struct executor {
     network *net;
     hop_run *run;
     hop_program program;
-    size_t packet_words, packet_size;
-    size_t header_at, payload_at; /* in the body */
-    bool always_queues, has_routes;
-    void (*deliver)(executor *self); /* turns_deliver, or one compiled for the program */
+    size_t header_at, payload_at; /* in a packet's body */
     shortcut shortcut;
+    hop_port queue_mask; /* takes a port to that of its queue */
+    bool stamps;         /* in an outbox, a packet follows the step of its arrival */
+    bool has_routes;
 
-    hop_time now;
-    uint64_t turn;        /* counts them */
-    uint64_t *port_turns; /* for each port, the last turn in which a packet entered it at once */
-    bool turn_has_tail;   /* work that the node left itself, or a state to trace */
+    size_t first_starting, starting; /* the nodes that have yet to start */
+    uint64_t turn;                   /* counts them */
+    uint64_t *queue_turns; /* for each port, the last turn in which a packet bypassed its queue */
+    hop_port last_port;    /* which the last such packet took */
+    bool turn_has_tail;    /* work that the node left itself, or a state to trace */
     inbox current, next;
-    vector arrivals;                /* of uint64_t: a node's packets, to be sorted by port */
-    vector own_timers, own_packets; /* what the node has left itself for this turn */
-    envelope *own_packet;           /* the one of them that it is reading */
+    hop_vector arrivals;                /* of uint64_t: a node's packets, to be sorted by port */
+    hop_vector own_timers, own_packets; /* what the node has left itself for this turn */
+    hop_vector own_packet;              /* the one of them that it is reading */
 
-    cell_pool pool;
-    link_state *links;       /* by network_link, once a packet has had to wait */
-    vector busy_queues;      /* those that have packets */
-    hop_time *last_arrivals; /* by network_link, under --jitter */
+    packet_pool pool;
+    link_queue *queues;     /* by network_link, once a packet has had to wait */
+    hop_vector busy_queues; /* those that have packets */
+    size_t older_queues;    /* the first so many had some before this step */
     calendar calendar;
 
     bool *waiting; /* by node, once one has waited */
     uint64_t waiting_count;
-    node_failure failure;
-
-    tally tally;
-    step_figures figures; /* this step's */
-    step_window window;
 };
 
 static inline executor *executor_of(const hop_node *node)
@@ -109,62 +79,72 @@ static inline executor *executor_of(const hop_node *node)
     return (executor *)node;
 }
 
-static inline envelope *inbox_packet(const executor *self, const inbox *box, uint32_t end)
+/* Of a packet with its envelope. */
+static inline size_t packet_words(const executor *self, uint32_t count, bool has_length)
 {
-    return (envelope *)((hop_word *)box->words.items + (end - self->packet_words));
+    return ENVELOPE_WORDS + self->payload_at + count + has_length;
 }
 
-static inline bool inbox_has_room(const executor *self)
+static inline size_t words_of(const executor *self, const envelope *packet)
 {
-    return self->next.words.count + self->packet_words <= self->next.words.capacity;
+    return packet_words(self, packet->count, packet->flags & HAS_LENGTH);
 }
 
-/* A place in the next step's inbox, which has room. */
-static inline envelope *inbox_append(executor *self, size_t index, hop_port port)
+/* As hop_message has it. */
+static inline uint64_t bytes_of(const executor *self, const envelope *packet)
 {
-    inbox *const box = &self->next;
-    const uint32_t end = (uint32_t)(box->words.count + self->packet_words);
-    const uint32_t previous = box->latest[index];
-    envelope *const packet = inbox_packet(self, box, end);
-    box->words.count = end;
-    box->latest[index] = end;
+    return packet->flags & HAS_LENGTH ? packet->body[self->payload_at + packet->count] : 0;
+}
+
+static inline envelope *inbox_packet(const inbox *box, uint32_t number)
+{
+    return (envelope *)((hop_word *)box->words.items + number - 1);
+}
+
+static inline bool inbox_has_room(const inbox *box, size_t words)
+{
+    return box->words.count + words <= box->words.capacity;
+}
+
+/* A place of so many words in an inbox that has room. */
+static inline envelope *inbox_append(inbox *box, size_t index, hop_port port, size_t words)
+{
+    const uint32_t number = (uint32_t)box->words.count + 1, previous = box->latest[index];
+    envelope *const packet = inbox_packet(box, number);
+    box->words.count += words;
+    box->latest[index] = number;
     box->awake[box->awake_count] = (uint32_t)index;
     box->awake_count += previous == 0;
-    packet->link = previous;
+    packet->next = previous;
     packet->port = port;
     return packet;
 }
 
-bool inbox_grow(executor *self);
-
 /* The same, making room; NULL after recording a failure. */
-static inline envelope *inbox_add(executor *self, size_t index, hop_port port)
+static inline envelope *inbox_add(const executor *self, inbox *box, size_t index, hop_port port,
+                                  size_t words)
 {
-    return inbox_has_room(self) || inbox_grow(self) ? inbox_append(self, index, port) : NULL;
+    return inbox_has_room(box, words) || reserve_packet_words(self->net->scope, &box->words, words)
+               ? inbox_append(box, index, port, words)
+               : NULL;
 }
 
-/* Copies what a packet says, as opposed to where it is. */
-void envelope_copy(const executor *self, envelope *to, const envelope *from);
+/* Has the timer callback of a node called with `tag` in the inbox's step. */
+void inbox_add_timer(const executor *self, inbox *box, size_t index, hop_port port, uint64_t tag);
 
-/* links.c */
-void links_forward(executor *self, const envelope *packet);
-void links_drain(executor *self);
-void links_release_due(executor *self);
-void links_take_in(executor *self); /* what other ranks have sent */
+/* sending.c. The first sends a routed packet on from the node whose turn it is. The second lets
+ * each queue's first packet enter its link, if that is still free. The third brings a packet from
+ * another rank, or from a host, to where it waits for the step of its arrival. */
+void sending_forward(executor *self, const envelope *packet);
+void sending_serve_queues(executor *self);
+void sending_accept(executor *self, const envelope *packet, hop_time arrival);
 
-/* turns.c */
+/* turns.c. The second gives the awake nodes their turns, but for those in the set `spared`, which
+ * has a bit for each node, or is NULL. */
 void turns_start(executor *self, size_t first, size_t count);
-void turns_deliver(executor *self);
-void turns_order_awake(executor *self);
-void turns_deliver_chain(executor *self, uint32_t latest);
-void turns_finish(executor *self);
+void turns_deliver(executor *self, const uint64_t *spared);
 
-/* Has the timer callback of a node called with `tag` in the next step that runs. */
-void turns_wake(executor *self, size_t index, uint64_t tag);
-
-/* failures.c; all collective. */
-hop_status failures_report_node(executor *self, hop_time earliest);
-hop_status failures_report_max_steps(const executor *self);
-hop_status failures_check_deadlock(executor *self);
+/* deadlock.c. Collective, after a phase: fails if a node still waits. */
+hop_status deadlock_check(executor *self);
 
 #endif

@@ -1,8 +1,8 @@
 /* What a phase of a node program takes, as far as that is known before it runs. */
 #include <math.h>
 
-#include "engine/nodes/carrier.h"
 #include "engine/nodes/executor.h"
+#include "engine/nodes/host.h"
 #include "engine/routes.h"
 #include "engine/run.h"
 
@@ -24,18 +24,18 @@ static double executor_bytes(const network *net, double packets, double words)
     const double nodes = (double)net->topology->nodes, moving = moving_packets(net, packets);
     const double crossing = moving * placement_likely_cut(&net->placement, net->topology);
     const double queues = packets > moving ? network_link_slots(net->topology) : 0;
-    return 2 * (nodes + fmin(moving, nodes)) * sizeof(uint32_t) + queues * sizeof(link_state) +
+    return 2 * (nodes + fmin(moving, nodes)) * sizeof(uint32_t) + queues * sizeof(link_queue) +
            (packets + moving + 2 * crossing) * packet_bytes(words);
 }
 
 double program_bytes(const network *net, double packets, double words)
 {
     const double own = executor_bytes(net, packets, words);
-    if (!net->carrier)
+    if (!net->host)
         return own;
     const double moving = moving_packets(net, packets), whole = packet_bytes(words);
-    return own + moving * (whole + sizeof(manifest_entry)) +
-           executor_bytes(&net->carrier->host, moving, whole / sizeof(hop_word) + ADDRESS_PRIORITY);
+    return own + moving * (whole + sizeof(guest_packet)) +
+           executor_bytes(&net->host->network, moving, whole / sizeof(hop_word) + ADDRESS_PRIORITY);
 }
 
 void hop_run_expect_packets(hop_run *run, double packets, double words, bool routed)

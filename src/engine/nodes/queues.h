@@ -1,54 +1,50 @@
-/* Packets that wait for a link, or are on a slow one. They stay in a cell on the sender's rank
- * until the step before they are due. */
+/* Memory for the packets that wait for a link or are on a slow one, and the queues of the first. */
 #ifndef ENGINE_NODES_QUEUES_H
 #define ENGINE_NODES_QUEUES_H
 
-#include "base/bits.h"
-#include "base/vector.h"
+#include <hopstep/vector.h>
 
-/* Cells are numbered from 1, so that zeroed memory holds empty queues. */
-typedef uint32_t cell_id;
+#include "engine/nodes/packet.h"
 
-typedef struct cell {
-    cell_id left, right; /* in a heap its first child and next sibling; in a list `left` is next */
-    uint64_t priority, order;
-    hop_word packet[];
-} cell;
+/* The word of the pool at which a packet begins. None begins at 0, so that zeroed memory holds
+ * empty queues. */
+typedef uint32_t packet_id;
 
-/* Start with the scope, the cell size and `prioritized`. */
-typedef struct cell_pool {
+/* Sizes are exact up to 16 words, and then there are 8 for each doubling. */
+enum { SIZE_CLASSES = 256 };
+
+/* Start with the scope and `prioritized`. */
+typedef struct packet_pool {
     hop_scope *scope;
-    size_t cell_size;
     bool prioritized;
-    vector cells;
-    cell_id first_free;
+    hop_vector words;
+    packet_id first_free[SIZE_CLASSES];
     uint64_t pushed;
-    struct tail *tails; /* once many cells wait by priority */
-} cell_pool;
+    struct tail *tails; /* once many packets wait by priority */
+} packet_pool;
 
 /* A list in the order sent, or with priorities a pairing heap. */
 typedef struct queue {
-    cell_id first, last;
+    packet_id first, last;
 } queue;
 
-static inline cell *cell_at(const cell_pool *pool, cell_id id)
+static inline envelope *pool_packet(const packet_pool *pool, packet_id id)
 {
-    return (cell *)((char *)pool->cells.items + (id - 1) * pool->cell_size);
+    return (envelope *)((hop_word *)pool->words.items + id);
 }
 
-static ALWAYS_INLINE void cell_prefetch(const cell_pool *pool, cell_id id)
-{
-    __builtin_prefetch(cell_at(pool, id));
-    __builtin_prefetch((const char *)cell_at(pool, id) + pool->cell_size - 1);
-}
+/* Room for a packet of so many words; 0 after recording a failure. The others may move. */
+packet_id pool_take(packet_pool *pool, size_t words);
+void pool_release(packet_pool *pool, packet_id id, size_t words);
+void pool_close(packet_pool *pool);
 
-void cell_pool_close(cell_pool *pool);
+/* Makes room for so many more words in an array whose places are numbered in 32 bits. False after
+ * recording a failure. */
+bool reserve_packet_words(hop_scope *scope, hop_vector *words, size_t extra);
 
-/* Adds a cell, whose packet the caller fills; NULL after recording a failure. Cells may move. */
-cell *queue_push(cell_pool *pool, queue *line, uint64_t priority);
+void queue_push(packet_pool *pool, queue *line, packet_id id, uint64_t priority);
 
-/* Takes the next cell out of a queue that has one. It is the caller's until cell_release. */
-cell_id queue_pop(const cell_pool *pool, queue *line);
-void cell_release(cell_pool *pool, cell_id id);
+/* Takes the next packet out of a queue that has one. */
+packet_id queue_pop(const packet_pool *pool, queue *line);
 
 #endif

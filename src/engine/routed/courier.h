@@ -44,7 +44,7 @@ typedef struct courier {
     network *net;
     const routed_program *program;
     uint32_t counted_words; /* of each packet */
-    hop_time now;
+    hop_time start, now;
 
     unsigned region_bits; /* a region is 2^region_bits nodes, by index */
     chunk_pool pool;
@@ -63,10 +63,6 @@ typedef struct courier {
     /* Nodes of the rank that got the last short parcel, and probably gets the next. */
     id_range last_range;
     vector *last_outbox;
-
-    tally tally;
-    step_figures figures; /* of this step */
-    step_window window;
 } courier;
 
 static inline void courier_end_journey(const courier *self, hop_id at, hop_id to, hop_word word)
@@ -123,7 +119,7 @@ void courier_pass_on(courier *self, size_t region, const routed_packet *packets,
 /* For a router that chose a port without a link. */
 void courier_fail_port(const courier *self, hop_id at, hop_port port);
 
-/* Collective, between two steps. Names the lowest node that still has work. */
-hop_status courier_fail_max_steps(const courier *self);
+/* For the clock, between two steps. */
+uint64_t courier_lowest_busy(const void *executor);
 
 #endif

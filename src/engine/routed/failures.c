@@ -1,14 +1,14 @@
 /* Why the fast executor of routed programs gave up, in the words of node programs. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "engine/routed/courier.h"
-#include "topology/names.h"
 
 void courier_fail_port(const courier *self, hop_id at, hop_port port)
 {
-    hop_fail(self->net->scope, HOP_FAILED,
-             "node %s, step %" PRIu64 ": it sends on port %" PRIu32 ", which has no link",
-             topology_name(self->net->topology, at).text, self->now, port);
+    char reason[64];
+    snprintf(reason, sizeof reason, "it sends on port %" PRIu32 ", which has no link", port);
+    clock_fail(self->net, at, reason);
 }
 
 /* These give the lowest index of such a node, or HOP_UNKNOWN. */
@@ -34,7 +34,7 @@ static uint64_t lowest_with_queue(const courier *self, size_t region)
     const busy_link *const links = self->busy_links[region].items;
     uint64_t lowest = HOP_UNKNOWN;
     for (size_t i = 0; i < self->busy_links[region].count; i++)
-        if (links[i].free_from > self->now)
+        if (links[i].free_from > self->net->now)
             lowest = min_u64(lowest, courier_index(self, region, links[i].link));
     return lowest;
 }
@@ -51,9 +51,9 @@ static uint64_t lowest_sender(const courier *self)
     return lowest;
 }
 
-hop_status courier_fail_max_steps(const courier *self)
+uint64_t courier_lowest_busy(const void *executor)
 {
-    const network *const net = self->net;
+    const courier *const self = executor;
     uint64_t index = min_u64(lowest_sender(self), lowest_with_arrival(self, DELIVERY_BIN));
     for (uint32_t region = 0; region < courier_regions(self); region++) {
         const uint32_t lanes = self->arrived.lanes;
@@ -61,5 +61,5 @@ hop_status courier_fail_max_steps(const courier *self)
             index = min_u64(index, lowest_with_arrival(self, inbound_bin(lanes, region, lane)));
         index = min_u64(index, lowest_with_queue(self, region));
     }
-    return network_fail_still_busy(net, index);
+    return index;
 }

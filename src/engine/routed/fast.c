@@ -4,8 +4,6 @@
 
 #include "engine/routed/parcels.h"
 
-enum { STEPS_PER_COUNT = 16 };
-
 /* At most. A region's backlog then fits the second-level cache. */
 enum { REGION_LINKS = 3 << 15 };
 
@@ -108,8 +106,6 @@ static void start_nodes(courier *self)
 static void wake_senders(courier *self)
 {
     bin *const due = &self->near_senders[self->now % NEAR_STEPS];
-    if (!bin_is_empty(due) || calendar_next(&self->later_senders) == self->now)
-        self->tally.last_event = self->now;
     for (; !bin_is_empty(due); bin_drop_front(&self->pool, due)) {
         size_t bytes;
         const uint32_t *const indices = bin_front(due, &bytes);
@@ -122,7 +118,7 @@ static void wake_senders(courier *self)
 
 static void work(courier *self)
 {
-    if (self->now == self->net->now)
+    if (self->now == self->start)
         start_nodes(self);
     wake_senders(self);
     deliver(self);
@@ -136,52 +132,40 @@ static void expect_arrivals(courier *self, uint64_t packets)
         lanes_for(self->net->topology, (double)courier_regions(self), (double)packets);
 }
 
-/* A rank that has failed still takes part in the exchange. */
-static void step(courier *self)
+/* The first step from `from` on in which this rank has something to do. */
+static hop_time next_event(const courier *self, hop_time from)
 {
-    const uint64_t packets_before = self->tally.packets;
-    if (self->net->scope->status == HOP_OK)
-        work(self);
-    courier_exchange(self);
+    if (self->waiting > 0 || self->arrived.region_count > 0 ||
+        !bin_is_empty(&self->arrived.bins[DELIVERY_BIN]))
+        return from;
+    const hop_time later = calendar_next(&self->later_senders);
+    for (hop_time step = from; step < min_u64(self->now + NEAR_STEPS, later); step++)
+        if (!bin_is_empty(&self->near_senders[step % NEAR_STEPS]))
+            return step;
+    return later;
+}
+
+static hop_time play(void *executor)
+{
+    courier *const self = executor;
+    tally *const counted = &self->net->tally;
+    const uint64_t packets_before = counted->packets;
+    self->now = self->net->now;
+    work(self);
     const inbound emptied = self->arrived;
     self->arrived = self->arriving;
     self->arriving = emptied;
-    expect_arrivals(self, self->tally.packets - packets_before);
-    self->now++;
-    if (self->figures.largest_packet > 0)
-        self->tally.last_arrival = self->tally.last_event = self->now;
+    expect_arrivals(self, counted->packets - packets_before);
+    counted->words = counted->packets * self->counted_words;
+    counted->max_queue = self->backlog.longest;
+    return next_event(self, self->now + 1);
 }
 
-/* The first step in which this rank has something to do. */
-static hop_time next_event(const courier *self)
+static hop_time receive(void *executor)
 {
-    const bool moving = self->waiting > 0 || self->arrived.region_count > 0 ||
-                        !bin_is_empty(&self->arrived.bins[DELIVERY_BIN]);
-    const hop_time later = calendar_next(&self->later_senders);
-    for (hop_time step = self->now; step < min_u64(self->now + NEAR_STEPS, later); step++)
-        if (!bin_is_empty(&self->near_senders[step % NEAR_STEPS]))
-            return moving ? self->now : step;
-    return moving ? self->now : later;
-}
-
-static hop_status run_steps(courier *self)
-{
-    network *const net = self->net;
-    while (self->now != HOP_UNKNOWN) {
-        if (self->now > net->max_steps)
-            return courier_fail_max_steps(self);
-        for (size_t i = 0; i < STEPS_PER_COUNT && self->now <= net->max_steps; i++) {
-            step(self);
-            step_window_add(&self->window, &self->figures);
-            scope_progress(net->scope, "steps", (double)self->now, 0);
-        }
-        HOP_TRY(network_count_steps(net, &self->window));
-        self->now = next_event(self);
-        HOP_TRY(comm_reduce(net->ranks, HOP_MIN, &self->now, 1));
-    }
-    self->tally.words = self->tally.packets * self->counted_words;
-    self->tally.max_queue = self->backlog.longest;
-    return network_count_tally(net, &self->tally);
+    courier *const self = executor;
+    courier_receive(self);
+    return next_event(self, self->net->now);
 }
 
 static inbound inbound_open(const courier *self)
@@ -269,10 +253,14 @@ hop_status routed_fast_run(network *net, const routed_program *program)
 {
     courier *const self = program->prepared ? program->prepared : courier_open(net, program);
     HOP_TRY(comm_agree(net->ranks));
-    self->now = self->tally.last_event = net->now;
+    self->start = net->now;
     net->ran_fast = true;
     net->cost.phases++;
-    HOP_TRY(run_steps(self));
+    HOP_TRY(clock_run(net, &(stepper){.executor = self,
+                                      .play = play,
+                                      .receive = receive,
+                                      .packet_words = courier_parcel_words(self),
+                                      .lowest_busy = courier_lowest_busy}));
     courier_close(self);
     return HOP_OK;
 }

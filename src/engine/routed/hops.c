@@ -45,9 +45,9 @@ void courier_serve_queues(courier *self)
             courier_land(self, entries[i].packet, entries[i].return_port);
         }
         for (size_t i = 0; self->net->topology->two_level && i < count; i++)
-            self->figures.class_entered[entries[i].link_class] = 1;
+            self->net->tally.step[CLASS_ENTERED + entries[i].link_class] = 1;
         self->waiting -= count;
-        self->figures.largest_packet = self->counted_words;
+        self->net->tally.step[LARGEST_PACKET] = self->counted_words;
     }
 }
 
@@ -67,7 +67,7 @@ static void decide_each(courier *self, hops *batch)
         const hop_id next = hop_topology_neighbor(net->topology, at, port);
         if (next == HOP_NO_NODE) {
             courier_fail_port(self, at, port);
-            break;
+            continue;
         }
         batch->next[kept] = (uint32_t)next;
         batch->ports[kept] = port;
@@ -194,7 +194,7 @@ static void send_those_aside(courier *self, vector *busy, const hops *batch, siz
             self->program->end(
                 self->program->user,
                 &(journey_end){batch->at[i], batch->to[i], moved.word, self->now, .dropped = true});
-            self->tally.packets--;
+            self->net->tally.packets--;
         }
     }
     busy->count = (size_t)(newly_busy - (busy_link *)busy->items);
@@ -206,11 +206,12 @@ static void count_hops(courier *self, const hops *batch)
     network *const net = self->net;
     const uint32_t *const at = batch->at;
     const size_t count = batch->count;
-    self->tally.packets += count;
+    self->net->tally.packets += count;
     if (count > 0)
-        self->figures.largest_packet = self->counted_words;
+        self->net->tally.step[LARGEST_PACKET] = self->counted_words;
     for (size_t i = 0; net->topology->two_level && i < count; i++)
-        self->figures.class_entered[topology_link_class(net->topology, at[i], batch->ports[i])] = 1;
+        self->net->tally
+            .step[CLASS_ENTERED + topology_link_class(net->topology, at[i], batch->ports[i])] = 1;
     for (size_t i = 0; net->link_loads && i < count; i++) {
         const size_t index = placement_locate(&net->placement, at[i]).index;
         net->link_loads[network_link(net, index, batch->ports[i])] +=

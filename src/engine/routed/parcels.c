@@ -62,7 +62,7 @@ static ALWAYS_INLINE void receive(courier *self, const hop_word *parcel, size_t 
         packet.word = cargo_load(self->net->scope, self->program->cargo, arriving);
     }
     const size_t index = placement_locate(&self->net->placement, packet_at(packet)).index;
-    courier_put(self, &self->arriving, index, port, packet);
+    courier_put(self, &self->arrived, index, port, packet);
 }
 
 static ALWAYS_INLINE void receive_all(courier *self, vector inbox, size_t size)
@@ -71,12 +71,10 @@ static ALWAYS_INLINE void receive_all(courier *self, vector inbox, size_t size)
         receive(self, (const hop_word *)inbox.items + at, size);
 }
 
-void courier_exchange(courier *self)
+void courier_receive(courier *self)
 {
-    exchange *const x = &self->net->exchange;
+    const exchange *const x = &self->net->exchange;
     const size_t size = courier_parcel_words(self);
-    if (!exchange_boxes(x, x->most_links * size))
-        return;
     for (int peer = 0; peer < x->peer_count; peer++)
         if (size == SHORT_PARCEL) /* for which the loop is compiled apart */
             receive_all(self, x->inbox[peer], SHORT_PARCEL);

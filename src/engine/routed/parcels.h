@@ -17,8 +17,8 @@ static inline uint64_t port_in_top_bits(hop_port port)
 
 size_t courier_parcel_words(const courier *self);
 
-/* Collective. Moves the packets whose links lead to other ranks. */
-void courier_exchange(courier *self);
+/* Takes in the packets that other ranks have sent. */
+void courier_receive(courier *self);
 
 /* courier_land for any node. */
 void courier_land_anywhere(courier *self, routed_packet packet, hop_port port);

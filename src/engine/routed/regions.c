@@ -82,7 +82,7 @@ static void pass_on_in_order(courier *self, uint32_t region, const bin *next_bin
 {
     const uint32_t lanes = self->arrived.lanes;
     bin *const bins = &self->arrived.bins[inbound_bin(lanes, region, 0)];
-    const bool all_new = self->now == self->net->now;
+    const bool all_new = self->now == self->start;
     if (lanes > 1 || all_new) {
         pass_on_as_they_lie(self, region, bins, bins + lanes);
         return;

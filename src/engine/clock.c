@@ -1,0 +1,256 @@
+#include "engine/clock.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <hopstep/bits.h>
+
+#include "engine/network.h"
+#include "topology/names.h"
+
+/* A window doubles while the ranks stay busy. */
+enum { FIRST_ROUNDS = 4, MOST_ROUNDS = 1 << 10, LONGEST_ROUND = 1 << 12, LONGEST_WINDOW = 1 << 16 };
+
+enum { LONG_STEP = 1 << 12 }; /* in packets; such a step reports the progress itself */
+
+/* One phase, on one rank. */
+typedef struct phase {
+    network *net;
+    const stepper *steps;
+    hop_time first, end; /* of the window */
+    hop_time next;       /* the step that the executor has asked for */
+    hop_time last_played;
+    uint64_t packets; /* of the tally, before this step */
+} phase;
+
+void failure_note(first_failure *failure, uint64_t key, uint64_t second_key, const char *format,
+                  ...)
+{
+    if (failure->found &&
+        (key != failure->keys[0] ? key > failure->keys[0] : second_key >= failure->keys[1]))
+        return;
+    failure->found = true;
+    failure->keys[0] = key;
+    failure->keys[1] = second_key;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(failure->message, sizeof failure->message, format, arguments);
+    va_end(arguments);
+}
+
+hop_status failure_report(const comm *ranks, const first_failure *failure)
+{
+    bool first = failure->found;
+    for (size_t i = 0; i < HOP_COUNT_OF(failure->keys); i++) {
+        uint64_t lowest = first ? failure->keys[i] : UINT64_MAX;
+        HOP_TRY(comm_reduce(ranks, HOP_MIN, &lowest, 1));
+        if (lowest == UINT64_MAX)
+            return HOP_OK;
+        first = first && failure->keys[i] == lowest;
+    }
+    if (first)
+        hop_fail(ranks->scope, HOP_FAILED, "%s", failure->message);
+    return comm_agree(ranks);
+}
+
+void clock_fail(network *net, hop_id node, const char *reason)
+{
+    failure_note(&net->clock.failure, net->now, node, "node %s, step %" PRIu64 ": %s",
+                 hop_topology_name(net->topology, node).text, net->now, reason);
+}
+
+static hop_status fail_at_max_steps(const phase *self)
+{
+    const network *const net = self->net;
+    const uint64_t index = self->steps->lowest_busy(self->steps->executor);
+    hop_id busy = index == HOP_UNKNOWN ? HOP_NO_NODE : placement_node(&net->placement, index);
+    HOP_TRY(comm_reduce(net->ranks, HOP_MIN, &busy, 1));
+    return hop_fail(net->scope, HOP_FAILED,
+                    "the run is not over after --max-steps %" PRIu64
+                    ": node %s, for one, still has a packet or a timer",
+                    net->max_steps, hop_topology_name(net->topology, busy).text);
+}
+
+static size_t figures_in_use(const network *net)
+{
+    return net->topology->two_level ? STEP_FIGURES : CLASS_ENTERED;
+}
+
+hop_status clock_open(network *net)
+{
+    phase_clock *const clock = &net->clock;
+    clock->round =
+        net->exchange.most_links > 0 ? hop_min(links_least_cut_delay(net), LONGEST_ROUND) : 1;
+    HOP_TRY(comm_reduce(net->ranks, HOP_MIN, &clock->round, 1));
+    clock->longest_window = hop_min(clock->round * MOST_ROUNDS, LONGEST_WINDOW);
+    for (size_t i = 0; i < figures_in_use(net); i++)
+        clock->figures[i] = hop_alloc(net->scope, clock->longest_window, sizeof(uint64_t));
+    return net->scope->status;
+}
+
+/* A rank finishes the step in which a node has failed, since a lower one may fail in it too. After
+ * that it only takes part in the exchanges. */
+static bool may_play(const network *net)
+{
+    const first_failure *const failure = &net->clock.failure;
+    return net->scope->status == HOP_OK && (!failure->found || failure->keys[0] == net->now);
+}
+
+static HOP_ALWAYS_INLINE void note_step(const phase *self, uint64_t packets)
+{
+    network *const net = self->net;
+    tally *const counted = &net->tally;
+    counted->last_arrival = hop_max(counted->last_arrival, net->now + 1);
+    for (size_t i = 0, used = figures_in_use(net); i < used; i++) {
+        net->clock.figures[i][net->now - self->first] = counted->step[i];
+        counted->step[i] = 0;
+    }
+    if (packets >= LONG_STEP)
+        hop_progress(net->scope, "step", (double)net->now, 0);
+}
+
+/* Plays the steps before `end` in which this rank has something to do. */
+static HOP_ALWAYS_INLINE void play_until(phase *self, hop_time end)
+{
+    network *const net = self->net;
+    while (self->next < end) {
+        net->now = self->next;
+        if (!may_play(net))
+            break;
+        self->last_played = net->now;
+        self->next = self->steps->play(self->steps->executor);
+        if (net->tally.packets > self->packets || net->tally.step[LARGEST_PACKET] > 0)
+            note_step(self, net->tally.packets - self->packets);
+        self->packets = net->tally.packets;
+    }
+    net->now = end;
+}
+
+static void receive(phase *self)
+{
+    const stepper *const steps = self->steps;
+    network *const net = self->net;
+    /* A step must not lie in two windows. */
+    if (net->exchange.under_way && steps->overlap && self->next == net->now &&
+        net->now < self->end && may_play(net))
+        steps->overlap(steps->executor);
+    exchange_finish(&net->exchange);
+    if (may_play(net))
+        self->next = hop_min(self->next, steps->receive(steps->executor));
+}
+
+static hop_status play_window(phase *self)
+{
+    const stepper *const steps = self->steps;
+    network *const net = self->net;
+    const hop_time round = net->clock.round;
+    const uint64_t bound =
+        steps->receive ? net->exchange.most_links * round * steps->packet_words : 0;
+    if (bound == 0 && !steps->carry)
+        play_until(self, self->end);
+    while (net->now < self->end) {
+        play_until(self, hop_min(net->now + round, self->end));
+        if (steps->carry)
+            HOP_TRY(steps->carry(steps->executor));
+        if (steps->carry || exchange_begin(&net->exchange, bound))
+            receive(self);
+    }
+    return HOP_OK;
+}
+
+/* What the ranks tell each other after a window. Each learns the greatest of every word. */
+typedef struct notes {
+    uint64_t soonest; /* the complement of the next step with work */
+    uint64_t has_failed, longest_outbox;
+    uint64_t least[STEP_FIGURES], most[STEP_FIGURES]; /* of a figure, over the window */
+} notes;
+
+static notes take_notes(const phase *self)
+{
+    const network *const net = self->net;
+    notes mine = {~self->next, net->clock.failure.found, net->exchange.longest_outbox, {0}, {0}};
+    for (size_t i = 0; i < figures_in_use(net); i++) {
+        uint64_t least = UINT64_MAX, most = 0;
+        for (size_t step = 0; step < self->end - self->first; step++) {
+            least = hop_min(least, net->clock.figures[i][step]);
+            most = hop_max(most, net->clock.figures[i][step]);
+        }
+        mine.least[i] = least;
+        mine.most[i] = most;
+    }
+    return mine;
+}
+
+/* Adds up each step's maximum over the ranks. Reducing a long window takes as long as dozens of
+ * idle steps, and is not needed where one rank has the greatest figure of all in every step. */
+static hop_status count_window(const phase *self, const notes *all)
+{
+    network *const net = self->net;
+    const size_t count = self->end - self->first;
+    for (size_t i = 0; i < figures_in_use(net); i++) {
+        uint64_t *const by_step = net->clock.figures[i];
+        uint64_t *const total = i == LARGEST_PACKET ? &net->cost.critical_words
+                                                    : &net->cost.class_steps[i - CLASS_ENTERED];
+        if (all->least[i] == all->most[i]) {
+            *total += count * all->most[i];
+        } else {
+            HOP_TRY(comm_reduce(net->ranks, HOP_MAX, by_step, count));
+            for (size_t step = 0; step < count; step++)
+                *total += by_step[step];
+        }
+        memset(by_step, 0, count * sizeof *by_step);
+    }
+    return HOP_OK;
+}
+
+/* Moves `now` to the next step in which any rank has something to do. */
+static hop_status compare_notes(const phase *self)
+{
+    network *const net = self->net;
+    notes all = take_notes(self);
+    HOP_TRY(comm_reduce(net->ranks, HOP_MAX, (uint64_t *)&all, sizeof all / sizeof(uint64_t)));
+    if (all.has_failed)
+        return failure_report(net->ranks, &net->clock.failure);
+    if (self->steps->receive)
+        exchange_expect(&net->exchange, all.longest_outbox);
+    net->now = ~all.soonest;
+    return count_window(self, &all);
+}
+
+static hop_status count_phase(const phase *self)
+{
+    network *const net = self->net;
+    const tally *const mine = &net->tally;
+    uint64_t sums[] = {mine->packets, mine->words};
+    uint64_t maxima[] = {mine->max_queue, mine->last_arrival, self->last_played};
+    HOP_TRY(comm_reduce(net->ranks, HOP_SUM, sums, HOP_COUNT_OF(sums)));
+    HOP_TRY(comm_reduce(net->ranks, HOP_MAX, maxima, HOP_COUNT_OF(maxima)));
+    net->cost.packets += sums[0];
+    net->cost.words += sums[1];
+    net->cost.max_queue = hop_max(net->cost.max_queue, maxima[0]);
+    net->cost.steps = hop_max(net->cost.steps, maxima[1]);
+    net->now = hop_max(maxima[1], maxima[2]);
+    return HOP_OK;
+}
+
+hop_status clock_run(network *net, const stepper *steps)
+{
+    phase self = {.net = net, .steps = steps, .next = net->now};
+    net->tally = (tally){0};
+    hop_time window = 0;
+    while (net->now != HOP_UNKNOWN) {
+        if (net->now > net->max_steps)
+            return fail_at_max_steps(&self);
+        window = window > 0 && net->now < self.end + net->clock.round
+                     ? 2 * window
+                     : FIRST_ROUNDS * net->clock.round;
+        window = hop_min(window, net->clock.longest_window);
+        self.first = net->now;
+        self.end = hop_min(net->now + window - 1, net->max_steps) + 1;
+        HOP_TRY(play_window(&self));
+        HOP_TRY(compare_notes(&self));
+        hop_progress(net->scope, "step", (double)self.end, 0);
+    }
+    return count_phase(&self);
+}

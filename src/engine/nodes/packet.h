@@ -1,0 +1,50 @@
+/* A packet as the executor of node programs stores it. */
+#ifndef ENGINE_NODES_PACKET_H
+#define ENGINE_NODES_PACKET_H
+
+#include <hopstep/base.h>
+#include <hopstep/bits.h>
+
+/* Its body is the address if the program is routed, the header, the payload, and the length in
+ * bytes if the message has one of its own. A timer is stored alike, with its tag for a body. */
+typedef struct envelope {
+    uint32_t next; /* in an inbox or a queue; between ranks, the receiver's index */
+    hop_port port; /* the receiver's; in a queue the sender's */
+    uint32_t count;
+    uint16_t type;
+    uint16_t flags;
+    hop_word body[];
+} envelope;
+
+enum { IS_ROUTED = 1, HAS_LENGTH = 2, IS_TIMER = 4 };
+
+enum { ENVELOPE_WORDS = sizeof(envelope) / sizeof(hop_word) };
+
+/* The priority is there only in a prioritized program. */
+enum { ADDRESS_SOURCE, ADDRESS_TO, ADDRESS_PRIORITY };
+
+/* Most packets have a word or two, for which a call to memcpy costs more than the copy. */
+static HOP_ALWAYS_INLINE void copy_words(hop_word *to, const hop_word *from, size_t count)
+{
+    if (count == 1) {
+        *to = *from;
+    } else if (count > 4) {
+        memcpy(to, from, count * sizeof *to);
+    } else if (count > 0) {
+        to[0] = from[0];
+        to[1] = from[1];
+        to[count - 2] = from[count - 2];
+        to[count - 1] = from[count - 1];
+    }
+}
+
+/* Copies what a packet of so many words says, as opposed to where it is. */
+static HOP_ALWAYS_INLINE void envelope_copy(envelope *to, const envelope *from, size_t words)
+{
+    to->count = from->count;
+    to->type = from->type;
+    to->flags = from->flags;
+    copy_words(to->body, from->body, words - ENVELOPE_WORDS);
+}
+
+#endif

@@ -1,0 +1,347 @@
+/* How a packet gets from a node onto a link, at once or through a queue, and from there to where
+ * its receiver will find it. */
+#include <inttypes.h>
+
+#include "engine/nodes/executor.h"
+#include "engine/nodes/host.h"
+#include "engine/routes.h"
+#include "engine/trace.h"
+#include "topology/names.h"
+
+#define MOST_BYTES (UINT64_C(1) << 40) /* so that the counts of words do not overflow */
+
+/* One of this rank's nodes, and one of its ports that has a link. */
+typedef struct link_end {
+    size_t index;
+    hop_id node, neighbor;
+    hop_port port;
+} link_end;
+
+/* Where to write a packet for this rank's node `index` that cannot go into an inbox yet; NULL after
+ * recording a failure. */
+static envelope *await_arrival(executor *self, size_t index, hop_port port, hop_time arrival,
+                               size_t words)
+{
+    const packet_id id = pool_take(&self->pool, words);
+    if (!id)
+        return NULL;
+    calendar_add(self->net->scope, &self->calendar,
+                 (event){.time = arrival, .index = (uint32_t)index, .packet = id});
+    pool_packet(&self->pool, id)->port = port;
+    return pool_packet(&self->pool, id);
+}
+
+static envelope *outbox_add(executor *self, location at, hop_port port, hop_time arrival,
+                            size_t words)
+{
+    exchange *const x = &self->net->exchange;
+    hop_word *const place = hop_vector_extend(self->net->scope, &x->outbox[x->peer_of[at.rank]],
+                                              self->stamps + words, sizeof *place);
+    if (!place)
+        return NULL;
+    *place = arrival;
+    envelope *const packet = (envelope *)(place + self->stamps);
+    packet->next = (uint32_t)at.index;
+    packet->port = port;
+    return packet;
+}
+
+/* Puts a message on a link. Returns where to write the packet; NULL after recording a failure. */
+static HOP_ALWAYS_INLINE envelope *enter_link(executor *self, link_end from,
+                                              const hop_message *message)
+{
+    network *const net = self->net;
+    const uint64_t length =
+        message->bytes > 0 ? hop_ceil_div(message->bytes, sizeof(hop_word)) : message->count;
+    const hop_time arrival = link_enter(net, from.index, from.node, from.port, length);
+    if (net->trace)
+        trace_hop(net, &self->program, from.node, from.port, net->now, arrival, message);
+    const size_t words = packet_words(self, message->count, message->bytes > 0);
+    const hop_port port = topology_return_port(net->topology, from.node, from.port);
+    if (net->host)
+        return host_load(self, from.node, from.neighbor, port, words);
+    const location at = placement_locate(&net->placement, from.neighbor);
+    if (at.rank != net->placement.rank)
+        return outbox_add(self, at, port, arrival, words);
+    return arrival == net->now + 1 ? inbox_add(self, &self->next, at.index, port, words)
+                                   : await_arrival(self, at.index, port, arrival, words);
+}
+
+static link_queue *queue_at(const executor *self, size_t index, hop_port port)
+{
+    return &self->queues[network_link(self->net, index, port)];
+}
+
+static envelope *enqueue(executor *self, hop_port port, const hop_message *message)
+{
+    const network *const net = self->net;
+    const uint32_t index = (uint32_t)self->node.index;
+    if (!self->queues &&
+        !(self->queues = hop_alloc(net->scope, net->local_links, sizeof(link_queue))))
+        return NULL;
+    const packet_id id =
+        pool_take(&self->pool, packet_words(self, message->count, message->bytes > 0));
+    if (!id)
+        return NULL;
+    queue *const line = &queue_at(self, index, port & self->queue_mask)->line;
+    if (!line->first) {
+        busy_queue *const entry =
+            hop_vector_extend(net->scope, &self->busy_queues, 1, sizeof *entry);
+        if (!entry)
+            return NULL;
+        *entry = (busy_queue){index, port & self->queue_mask};
+    }
+    queue_push(&self->pool, line, id, message->priority);
+    queue_at(self, index, port)->waiting++;
+    pool_packet(&self->pool, id)->port = port;
+    return pool_packet(&self->pool, id);
+}
+
+/* Takes the link for this step, unless another packet has, or waits for it. */
+static HOP_ALWAYS_INLINE bool claim_link(executor *self, hop_port port)
+{
+    const hop_port queue_port = port & self->queue_mask;
+    if (self->queue_turns[queue_port] == self->turn ||
+        (self->older_queues > 0 && queue_at(self, self->node.index, queue_port)->line.first))
+        return false;
+    self->queue_turns[queue_port] = self->turn;
+    self->last_port = port;
+    return true;
+}
+
+/* Where to write a packet that the current node sends; NULL after recording a failure. Under
+ * priorities it must wait for the end of the step, since a better one may follow. */
+static HOP_ALWAYS_INLINE envelope *depart(executor *self, hop_port port, hop_id neighbor,
+                                          const hop_message *message)
+{
+    if (self->program.prioritized || !claim_link(self, port))
+        return enqueue(self, port, message);
+    return enter_link(self, (link_end){self->node.index, self->node.id, neighbor, port}, message);
+}
+
+static HOP_ALWAYS_INLINE void fill(const executor *self, envelope *packet,
+                                   const hop_message *message, uint16_t flags)
+{
+    packet->count = message->count;
+    packet->type = message->type;
+    packet->flags = flags | (message->bytes > 0 ? HAS_LENGTH : 0);
+    if (message->bytes > 0)
+        packet->body[self->payload_at + message->count] = message->bytes;
+    const size_t header_words = self->program.header_words;
+    if (header_words > 0 && message->header)
+        copy_words(packet->body + self->header_at, message->header, header_words);
+    else if (header_words > 0)
+        memset(packet->body + self->header_at, 0, header_words * sizeof(hop_word));
+    copy_words(packet->body + self->payload_at, message->words, message->count);
+}
+
+static bool is_sound(hop_node *node, const hop_message *message)
+{
+    const uint32_t max_words = executor_of(node)->program.max_words;
+    if (message->count > max_words)
+        hop_node_fail(node, "it sends %" PRIu32 " words, but the program's max_words is %" PRIu32,
+                      message->count, max_words);
+    else if (!message->words && message->count > 0)
+        hop_node_fail(node, "it sends a message that has a count but no words");
+    else if (message->bytes > MOST_BYTES)
+        hop_node_fail(node, "it sends %" PRIu64 " bytes, but a message has at most 2^40",
+                      message->bytes);
+    else
+        return true;
+    return false;
+}
+
+static HOP_NEVER_INLINE void send_generally(executor *self, hop_port port,
+                                            const hop_message *message)
+{
+    hop_node *const node = &self->node;
+    const hop_topology *const topology = self->net->topology;
+    const hop_id neighbor = port < topology_ports(topology, node->id)
+                                ? topology_neighbor(topology, node->id, port)
+                                : HOP_NO_NODE;
+    if (neighbor == HOP_NO_NODE) {
+        hop_node_fail(node, "it sends on port %" PRIu32 ", which has no link", port);
+        return;
+    }
+    envelope *const packet = is_sound(node, message) ? depart(self, port, neighbor, message) : NULL;
+    if (packet)
+        fill(self, packet, message, 0);
+}
+
+/* Nearly every packet takes a free link like any other, to a node of the same rank. */
+void hop_send(hop_node *node, hop_port port, const hop_message *message)
+{
+    executor *const self = executor_of(node);
+    const shortcut *const quick = &self->shortcut;
+    const hop_id index = port < quick->ports
+                             ? quick->neighbor(quick->data, node->id, port) - quick->first
+                             : HOP_NO_NODE;
+    const size_t words = packet_words(self, message->count, false);
+    if (index >= quick->width || message->count > self->program.max_words || message->bytes > 0 ||
+        (!message->words && message->count > 0) || !inbox_has_room(&self->next, words) ||
+        !claim_link(self, port)) {
+        send_generally(self, port, message);
+        return;
+    }
+    if (!quick->same_return_port)
+        port = topology_return_port(self->net->topology, node->id, port);
+    links_count(&self->net->tally, 1, message->count);
+    fill(self, inbox_append(&self->next, index, port, words), message, 0);
+}
+
+hop_port hop_node_route(const hop_node *node, hop_id to)
+{
+    executor *const self = executor_of(node);
+    network *const net = self->net;
+    if (!self->has_routes)
+        self->has_routes = routes_prepare(net) == HOP_OK;
+    if (!self->has_routes || to == node->id || to >= net->topology->nodes)
+        return HOP_NO_PORT;
+    return routes_next(net, node->index, node->id, to);
+}
+
+static envelope *depart_towards(executor *self, hop_id to, const hop_message *message)
+{
+    const hop_topology *const topology = self->net->topology;
+    const hop_port port = routes_next(self->net, self->node.index, self->node.id, to);
+    const hop_id neighbor = hop_topology_neighbor(topology, self->node.id, port);
+    if (neighbor != HOP_NO_NODE)
+        return depart(self, port, neighbor, message);
+    hop_node_fail(&self->node, "no route leads to node %s", hop_topology_name(topology, to).text);
+    return NULL;
+}
+
+static envelope *address_to(executor *self, hop_id to, const hop_message *message)
+{
+    hop_node *const node = &self->node;
+    if (to == node->id) {
+        self->turn_has_tail = true;
+        return hop_vector_extend(self->net->scope, &self->own_packets,
+                                 packet_words(self, message->count, message->bytes > 0),
+                                 sizeof(hop_word));
+    }
+    if (to >= self->net->topology->nodes || !self->program.routed) {
+        hop_node_fail(node, "it sends to node %" PRIu64 ", %s", to,
+                      self->program.routed ? "which does not exist"
+                                           : "but the program is not declared `routed`");
+        return NULL;
+    }
+    envelope *const packet = depart_towards(self, to, message);
+    if (packet) {
+        packet->body[ADDRESS_SOURCE] = node->id;
+        packet->body[ADDRESS_TO] = to;
+        if (self->program.prioritized)
+            packet->body[ADDRESS_PRIORITY] = message->priority;
+    }
+    return packet;
+}
+
+void hop_send_to(hop_node *node, hop_id to, const hop_message *message)
+{
+    executor *const self = executor_of(node);
+    envelope *const packet = is_sound(node, message) ? address_to(self, to, message) : NULL;
+    if (packet)
+        fill(self, packet, message, IS_ROUTED);
+}
+
+/* As much of a packet's message as links and traces ask for. */
+static hop_message message_of(const executor *self, const envelope *packet)
+{
+    return (hop_message){.words = packet->body + self->payload_at,
+                         .count = packet->count,
+                         .type = packet->type,
+                         .bytes = bytes_of(self, packet)};
+}
+
+void sending_forward(executor *self, const envelope *packet)
+{
+    hop_message message = message_of(self, packet);
+    if (self->program.prioritized)
+        message.priority = packet->body[ADDRESS_PRIORITY];
+    envelope *const onward = depart_towards(self, packet->body[ADDRESS_TO], &message);
+    if (onward)
+        envelope_copy(onward, packet, words_of(self, packet));
+}
+
+void sending_accept(executor *self, const envelope *packet, hop_time arrival)
+{
+    const size_t words = words_of(self, packet);
+    envelope *const place = arrival == self->net->now
+                                ? inbox_add(self, &self->current, packet->next, packet->port, words)
+                                : await_arrival(self, packet->next, packet->port, arrival, words);
+    if (place)
+        envelope_copy(place, packet, words);
+}
+
+uint64_t hop_queue_length(const hop_node *node, hop_port port)
+{
+    const executor *const self = executor_of(node);
+    if (port >= topology_ports(self->net->topology, node->id))
+        return 0;
+    const bool entered = self->queue_turns[port & self->queue_mask] == self->turn &&
+                         (!self->net->model.one_port || self->last_port == port);
+    return (self->queues ? queue_at(self, node->index, port)->waiting : 0U) + entered;
+}
+
+static void leave_queue(executor *self, size_t index, packet_id id)
+{
+    const network *const net = self->net;
+    const envelope *const packet = pool_packet(&self->pool, id);
+    const hop_message message = message_of(self, packet);
+    const size_t words = words_of(self, packet);
+    const hop_id node = placement_node(&net->placement, index);
+    const link_end from = {index, node, topology_neighbor(net->topology, node, packet->port),
+                           packet->port};
+    queue_at(self, index, from.port)->waiting--;
+    envelope *const onward = enter_link(self, from, &message); /* which may move the pool */
+    if (onward)
+        envelope_copy(onward, pool_packet(&self->pool, id), words);
+    pool_release(&self->pool, id, words);
+}
+
+static uint32_t longest_wait(const executor *self, busy_queue entry)
+{
+    const network *const net = self->net;
+    if (!net->model.one_port)
+        return queue_at(self, entry.index, entry.port)->waiting;
+    const hop_id node = placement_node(&net->placement, entry.index);
+    uint64_t longest = 0;
+    for (hop_port port = topology_ports(net->topology, node); port-- > 0;)
+        longest = hop_max(longest, queue_at(self, entry.index, port)->waiting);
+    return (uint32_t)longest;
+}
+
+enum { AHEAD = 8 };
+
+/* With many queues, a queue and its first packet are each a miss of the cache. */
+static HOP_ALWAYS_INLINE void prefetch_queue(const executor *self, const busy_queue *soon)
+{
+    __builtin_prefetch(queue_at(self, soon[AHEAD].index, soon[AHEAD].port));
+    const envelope *const packet =
+        pool_packet(&self->pool, queue_at(self, soon->index, soon->port)->line.first);
+    __builtin_prefetch((const hop_word *)packet - self->program.prioritized);
+    __builtin_prefetch(packet->body + self->payload_at);
+}
+
+void sending_serve_queues(executor *self)
+{
+    tally *const counted = &self->net->tally;
+    busy_queue *const entries = self->busy_queues.items;
+    const size_t count = self->busy_queues.count;
+    /* Without priorities, a queue begins because another packet has taken the link. */
+    const size_t with_free_links = self->program.prioritized ? count : self->older_queues;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2 * (size_t)AHEAD < count)
+            prefetch_queue(self, &entries[i + AHEAD]);
+        const busy_queue entry = entries[i];
+        queue *const line = &queue_at(self, entry.index, entry.port)->line;
+        if (i < with_free_links)
+            leave_queue(self, entry.index, queue_pop(&self->pool, line));
+        if (!line->first)
+            continue;
+        counted->max_queue = hop_max(counted->max_queue, longest_wait(self, entry));
+        entries[kept++] = entry;
+    }
+    self->busy_queues.count = self->older_queues = kept;
+}
