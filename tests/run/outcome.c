@@ -107,12 +107,9 @@ outcome team_outcome(const team *self, hop_status status)
     const char *const message = hop_context_message(self->context);
     if (self->ranks.rank != 0)
         return (outcome){status, message};
-    /* Only node programs can add the name of a node that is still busy. */
-    const bool is_overdue = status == HOP_FAILED && strstr(message, "--max-steps");
-    const int length = (int)strcspn(message, is_overdue ? ":" : "");
     return (outcome){status,
-                     scope_printf(test_scope, "exit %d: %.*s %soutput %016" PRIx64, status, length,
-                                  message, without_measurements(hop_context_records(self->context)),
+                     scope_printf(test_scope, "exit %d: %s %soutput %016" PRIx64, status, message,
+                                  without_measurements(hop_context_records(self->context)),
                                   digest_of_file(self->output))};
 }
 
