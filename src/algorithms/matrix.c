@@ -3,31 +3,35 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "algorithms/shared_table.h"
-
-static hop_status read_entry(const void *user, const table *in, size_t field, void *item)
+static hop_status read_entry(void *user, const hop_table *in, void *item)
 {
     (void)user;
-    HOP_TRY(table_real(in, field, item));
-    return isfinite(*(double *)item) ? HOP_OK : table_fail(in, "an entry must be finite");
+    HOP_TRY(hop_table_real(in, 0, item));
+    return isfinite(*(double *)item) ? HOP_OK : hop_table_fail(in, "an entry must be finite");
 }
 
-hop_status matrix_read(hop_run *run, const char *path, const char *column, matrix *read)
+hop_status matrix_read(hop_run *run, const char *path, matrix *read)
 {
-    static const table_layout rows_of_numbers = {
-        .row = "NUMBER...", .least = 1, .rectangular = true};
-    const shared_table source = {.path = path,
-                                 .layout = column ? NULL : &rows_of_numbers,
-                                 .column = column,
-                                 .item_size = sizeof(double),
-                                 .most_items = MATRIX_MOST_ENTRIES,
-                                 .item_per_field = !column,
-                                 .read_item = read_entry};
-    vector entries;
-    size_t rows = 0;
-    HOP_TRY(run_share_table(run, &source, &entries, &rows));
-    *read = (matrix){.rows = rows, .columns = entries.count / rows, .entries = entries.items};
+    const hop_input input = {.size = sizeof input,
+                             .path = path,
+                             .item_size = sizeof(double),
+                             .most_items = MATRIX_MOST_ENTRIES,
+                             .read_item = read_entry};
+    hop_items entries;
+    HOP_TRY(hop_run_read(run, &input, &entries));
+    *read = (matrix){
+        .rows = entries.rows, .columns = entries.count / entries.rows, .entries = entries.items};
     return HOP_OK;
+}
+
+hop_status integers_read(hop_run *run, const char *path, size_t most, hop_items *read)
+{
+    const hop_input input = {.size = sizeof input,
+                             .path = path,
+                             .fields = (const char *const[]){"value", NULL},
+                             .item_size = sizeof(int64_t),
+                             .most_items = most};
+    return hop_run_read(run, &input, read);
 }
 
 static void turn_vector(hop_scope *scope, const char *path, matrix *line)
@@ -45,8 +49,8 @@ hop_status matrix_read_factors(hop_run *run, matrix *a, matrix *b)
     if (!right || hop_option_nth(options, "input", 2))
         return hop_fail(scope, HOP_BAD_INPUT,
                         "--input: matmul reads two files: --input A --input B");
-    HOP_TRY(matrix_read(run, left, NULL, a));
-    HOP_TRY(matrix_read(run, right, NULL, b));
+    HOP_TRY(matrix_read(run, left, a));
+    HOP_TRY(matrix_read(run, right, b));
     if (a->columns == b->rows)
         return HOP_OK;
     if (b->rows == 1 && b->columns == a->columns)

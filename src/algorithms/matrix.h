@@ -2,7 +2,7 @@
 #ifndef ALGORITHMS_MATRIX_H
 #define ALGORITHMS_MATRIX_H
 
-#include <hopstep/algorithm.h>
+#include <hopstep/table.h>
 
 enum { MATRIX_MOST_ENTRIES = 1 << 24 };
 
@@ -12,8 +12,11 @@ typedef struct matrix {
     hop_stream stream;
 } matrix;
 
-/* Collective, from the `plan` stage on. With `column`, as in table_open_column, only that one. */
-hop_status matrix_read(hop_run *run, const char *path, const char *column, matrix *read);
+/* Collective, from the `plan` stage on. With --column, only that one. */
+hop_status matrix_read(hop_run *run, const char *path, matrix *read);
+
+/* Likewise, a list of at most so many int64_t. */
+hop_status integers_read(hop_run *run, const char *path, size_t most, hop_items *read);
 
 /* Collective. Reads the two values of --input, which must fit as the factors of a product. A vector
  * that fits only the other way round is turned, with a warning. */

@@ -1,19 +1,25 @@
 #include "engine/input.h"
 
-#include <stdio.h>
+#include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "comm/parallel_file.h"
 #include "engine/run.h"
+#include "io/table.h"
+#include "topology/names.h"
+
+/* For the item added last. */
+static hop_status address_item(item_batch *batch, hop_id node)
+{
+    const int owner = node == HOP_NO_NODE ? batch->spare_rank
+                                          : placement_locate(run_placement(batch->run), node).rank;
+    return vector_append(hop_run_scope(batch->run), &batch->owners, &owner, sizeof owner);
+}
 
 hop_status item_batch_add(item_batch *batch, hop_id node, const void *item)
 {
-    hop_scope *const scope = hop_run_scope(batch->run);
-    const int owner = node == HOP_NO_NODE ? batch->spare_rank
-                                          : placement_locate(run_placement(batch->run), node).rank;
-    HOP_TRY(vector_append(scope, &batch->items, item, batch->item_size));
-    return vector_append(scope, &batch->owners, &owner, sizeof owner);
+    HOP_TRY(vector_append(hop_run_scope(batch->run), &batch->items, item, batch->item_size));
+    return address_item(batch, node);
 }
 
 hop_status item_batch_deal(item_batch *batch, void **received, size_t *count)
@@ -33,76 +39,127 @@ void item_batch_free(item_batch *batch)
     vector_free(hop_run_scope(batch->run), &batch->owners);
 }
 
-/* How far rank 0 has come. */
+/* A table on its way from rank 0 to the ranks. */
 typedef struct reading {
-    uint64_t rows;
-    uint64_t ended;
+    const hop_input *input;
+    hop_table *table; /* on rank 0 */
+    item_batch batch;
+    uint64_t items;
+    struct {
+        uint64_t rows, ended;
+    } so_far;
 } reading;
 
-/* Rows that add nothing also end a batch, so that the other ranks are never left for long. */
-static hop_status fill_batch(const table_source *source, table *in, item_batch *batch,
-                             reading *so_far)
+static hop_status open_table(hop_run *run, const hop_input *input, hop_table **table)
 {
-    for (size_t rows = 0; rows < INPUT_BATCH && batch->items.count < INPUT_BATCH; rows++) {
-        so_far->ended = !table_next(in);
-        if (so_far->ended)
-            return hop_run_scope(batch->run)->status;
-        HOP_TRY(source->read_row(source->user, in, so_far->rows++, batch));
+    const hop_options *const options = hop_run_options(run);
+    const bool is_list = !input->fields || !input->fields[1];
+    const table_layout layout = {.fields = input->fields,
+                                 .ignorable = input->ignorable,
+                                 .unordered = input->unordered,
+                                 .column = is_list ? hop_option_text(options, "column") : NULL,
+                                 .is_name = is_list ? NULL : topology_has_name,
+                                 .user = hop_run_topology(run)};
+    return table_open(&(input_file){hop_run_scope(run), input->path, run->options}, &layout, table);
+}
+
+static hop_status read_item(reading *self, const hop_table *row)
+{
+    const hop_input *const input = self->input;
+    item_batch *const batch = &self->batch;
+    if (self->items++ == input->most_items && input->most_items > 0)
+        return hop_table_fail(row, "the file may have at most %" PRIu64 " entries",
+                              input->most_items);
+    void *const item = vector_extend(row->file.scope, &batch->items, 1, input->item_size);
+    if (!item)
+        return HOP_NO_RESOURCE;
+    memset(item, 0, input->item_size);
+    HOP_TRY(input->read_item ? input->read_item(input->user, row, item)
+                             : hop_table_int(row, 0, item));
+    hop_id node = HOP_NO_NODE;
+    if (input->recipient == HOP_TO_NODE)
+        memcpy(&node, item, sizeof node);
+    if (input->recipient == HOP_TO_NODE &&
+        node >= hop_topology_nodes(hop_run_topology(batch->run))) {
+        batch->items.count--;
+        return node == HOP_NO_NODE ? HOP_OK
+                                   : hop_fail(row->file.scope, HOP_FAILED,
+                                              "an item of %s is for no node", input->path);
     }
+    return input->recipient == HOP_TO_ALL ? HOP_OK : address_item(batch, node);
+}
+
+/* A matrix's cell is shown to the algorithm as a row of one field. */
+static hop_status read_row(reading *self)
+{
+    if (self->input->fields)
+        return read_item(self, self->table);
+    hop_table cell = *self->table;
+    for (cell.field_count = 1; cell.columns < self->table->columns + self->table->field_count;
+         cell.columns++)
+        HOP_TRY(read_item(self, &cell));
     return HOP_OK;
 }
 
-static hop_status deal_and_keep(item_batch *batch, vector *mine)
+static hop_status read_rows(reading *self, uint64_t most)
 {
-    hop_scope *const scope = hop_run_scope(batch->run);
-    void *received;
-    size_t count;
-    HOP_TRY(item_batch_deal(batch, &received, &count));
-    if (count > 0) {
-        void *const room = vector_extend(scope, mine, count, batch->item_size);
-        if (!room)
-            return HOP_NO_RESOURCE;
-        memcpy(room, received, count * batch->item_size);
+    for (uint64_t row = 0; self->table && row < most && !self->so_far.ended; row++) {
+        self->so_far.ended = !table_next(self->table);
+        if (!self->so_far.ended)
+            HOP_TRY(read_row(self));
+        self->so_far.rows = self->table->rows;
     }
-    hop_free(scope, received);
+    return hop_run_scope(self->batch.run)->status;
+}
+
+static hop_status share_all(const comm *ranks, reading *self, hop_items *read)
+{
+    HOP_TRY(read_rows(self, UINT64_MAX));
+    HOP_TRY(comm_broadcast(ranks, 0, &self->so_far, sizeof self->so_far));
+    size_t bytes = self->batch.items.count * self->input->item_size;
+    if (self->so_far.rows == 0)
+        return hop_fail(ranks->scope, HOP_BAD_INPUT, "%s: the file has no entries",
+                        self->input->path);
+    HOP_TRY(comm_share(ranks, &self->batch.items.items, &bytes));
+    *read = (hop_items){self->batch.items.items, bytes / self->input->item_size, self->so_far.rows};
     return HOP_OK;
 }
 
-hop_status run_read_table(hop_run *run, const table_source *source, vector *mine, uint64_t *rows)
+static hop_status deal_in_batches(const comm *ranks, reading *self, hop_items *read)
+{
+    const size_t size = self->input->item_size;
+    vector mine = {0};
+    while (!self->so_far.ended) {
+        void *received;
+        size_t count;
+        HOP_TRY(read_rows(self, HOP_TURN_ROWS));
+        HOP_TRY(comm_broadcast(ranks, 0, &self->so_far, sizeof self->so_far));
+        HOP_TRY(item_batch_deal(&self->batch, &received, &count));
+        void *const room = count ? vector_extend(ranks->scope, &mine, count, size) : NULL;
+        if (room)
+            memcpy(room, received, count * size);
+        hop_free(ranks->scope, received);
+        HOP_TRY(ranks->scope->status);
+    }
+    item_batch_free(&self->batch);
+    *read = (hop_items){mine.items, mine.count, self->so_far.rows};
+    return HOP_OK;
+}
+
+hop_status hop_run_read(hop_run *run, const hop_input *input, hop_items *read)
 {
     const comm *ranks;
     HOP_TRY(run_ranks(run, &ranks));
-    table *in = NULL;
+    const size_t least = input->read_item && input->recipient != HOP_TO_NODE ? 1 : sizeof(hop_id);
+    if (input->size != sizeof *input || !input->path || input->item_size < least ||
+        (input->fields && !input->fields[0]))
+        return hop_fail(ranks->scope, HOP_FAILED,
+                        "a hop_input needs .size = sizeof(hop_input), a .path, and the .item_size "
+                        "of its items");
+    reading self = {.input = input, .batch = {.run = run, .item_size = input->item_size}};
     if (ranks->rank == 0)
-        HOP_TRY(source->layout
-                    ? table_open(ranks->scope, source->path, source->layout, &in)
-                    : table_open_column(ranks->scope, source->path, source->column, &in));
-    item_batch batch = {.run = run, .item_size = source->item_size};
-    reading so_far = {0};
-    while (!so_far.ended) {
-        if (in)
-            HOP_TRY(fill_batch(source, in, &batch, &so_far));
-        HOP_TRY(comm_broadcast(ranks, 0, &so_far, sizeof so_far));
-        HOP_TRY(deal_and_keep(&batch, mine));
-    }
-    item_batch_free(&batch);
-    *rows = so_far.rows;
-    return HOP_OK;
-}
-
-double estimate_rows(const char *path)
-{
-    struct stat about;
-    FILE *const in = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? fopen(path, "r") : NULL;
-    if (!in)
-        return 0;
-    char sample[1 << 16];
-    const size_t length = fread(sample, 1, sizeof sample, in);
-    fclose(in);
-    size_t lines = 0;
-    for (size_t i = 0; i < length; i++)
-        lines += sample[i] == '\r' || (sample[i] == '\n' && (i == 0 || sample[i - 1] != '\r'));
-    return length ? (double)lines * (double)about.st_size / (double)length : 0;
+        HOP_TRY(open_table(run, input, &self.table));
+    return (input->recipient == HOP_TO_ALL ? share_all : deal_in_batches)(ranks, &self, read);
 }
 
 hop_status run_count_words(hop_run *run, const char *path, uint64_t *count)

@@ -25,7 +25,8 @@ hop_status embedding_check(hop_scope *scope, const embedding *wanted);
 hop_status embedding_find(hop_scope *scope, embedding *placed);
 
 /* Collective. Rank 0 reads a table with a guest node and its host node on each line. */
-hop_status embedding_read(const comm *ranks, const char *path, embedding *placed);
+hop_status embedding_read(const comm *ranks, const hop_options *options, const char *path,
+                          embedding *placed);
 
 /* Not collective. Writes such a table. */
 hop_status embedding_write(hop_scope *scope, const char *path, const embedding *placed);

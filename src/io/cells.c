@@ -1,6 +1,8 @@
 #include "io/cells.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 static bool is_padding(char c, char separator)
 {
@@ -28,33 +30,47 @@ static char *unquote(char *quote)
     return NULL;
 }
 
+/* Past the bracket that closes the one at `at`, as in networkx's node (0, 1); else `at`. */
+static char *skip_tuple(char *at)
+{
+    int depth = 0;
+    for (char *end = at; *end; end++)
+        if ((depth += (*end == '(') - (*end == ')')) == 0)
+            return end + 1;
+    return at;
+}
+
 /* The end of a cell without quotes. Braces hold networkx's attributes together. */
 static char *bare_end(char *at, char separator)
 {
     if (*at == '{' && separator == BLANKS)
         return at + strlen(at);
+    if (*at == '(' && (separator == BLANKS || separator == ','))
+        at = skip_tuple(at);
     const char other = (char)(separator == BLANKS ? '\t' : separator);
     while (*at && *at != separator && *at != other)
         at++;
     return at;
 }
 
-/* Ends a cell, and returns where the next may start; NULL for a bad quote. */
-static char *cut_cell(char *cell, char separator)
+/* Ends a cell, and returns the separator or the zero that follows it; NULL for a bad quote. The
+ * cell's own zero may have taken that place, so `*more` says which it was. */
+static char *cut_cell(char *cell, char separator, bool *more)
 {
     if (*cell == '"') {
         char *const after = unquote(cell);
-        char *const next = after ? skip_padding(after, separator) : NULL;
-        if (!next || !*next || (separator == BLANKS && next != after))
-            return next;
-        return *next == separator ? next + 1 : NULL;
+        if (!after)
+            return NULL;
+        char *const end = separator == BLANKS ? after : skip_padding(after, separator);
+        *more = *end != '\0';
+        return !*more || *end == separator || is_padding(*end, separator) ? end : NULL;
     }
-    char *end = bare_end(cell, separator);
-    char *const next = end + (*end != '\0');
-    while (end > cell && is_padding(end[-1], separator))
-        end--;
-    *end = '\0';
-    return next;
+    char *const end = bare_end(cell, separator), *last = end;
+    *more = *end != '\0';
+    while (last > cell && is_padding(last[-1], separator))
+        last--;
+    *last = '\0';
+    return end;
 }
 
 /* Tabs and spaces are often mixed among numbers, but a name between tabs may hold spaces. */
@@ -63,46 +79,49 @@ static char separator_of_line(const char *line, char separator)
     return (char)(separator == '\t' && !line[strspn(line, "0123456789 ")] ? BLANKS : separator);
 }
 
-split_result cells_split(hop_scope *scope, char *line, char separator, vector *cells)
+static bool starts_note(const char *at, size_t column, size_t width)
 {
-    separator = separator_of_line(line, separator);
-    size_t filled = cells->count = 0;
-    for (char *at = skip_padding(line, separator); *at; at = skip_padding(at, separator)) {
-        if (*at == '#' && separator == BLANKS && cells->count > 0)
-            break;
-        char **const cell = vector_extend(scope, cells, 1, sizeof *cell);
-        if (!cell)
-            return SPLIT_NO_MEMORY;
-        *cell = at;
-        at = cut_cell(at, separator);
-        if (!at)
-            return SPLIT_BAD_QUOTE;
-        if (**cell)
-            filled = cells->count;
-    }
-    cells->count = filled;
-    return SPLIT_OK;
+    return *at == '#' && column > 0 && (column >= width || !at[1] || is_padding(at[1], BLANKS));
 }
 
-bool cell_is_formula_error(const char *text)
+bool cells_split(hop_scope *scope, char *line, char separator, size_t width, cells *row)
+{
+    separator = separator_of_line(line, separator);
+    row->filled = row->texts.count = 0;
+    for (bool more = true; more; line++) {
+        line = skip_padding(line, separator);
+        if (separator == BLANKS && (!*line || starts_note(line, row->texts.count, width)))
+            break;
+        char **const cell = vector_extend(scope, &row->texts, 1, sizeof *cell);
+        if (!cell)
+            return false;
+        *cell = line;
+        if (!(line = cut_cell(line, separator, &more)))
+            return false;
+        if (**cell)
+            row->filled = row->texts.count;
+    }
+    return true;
+}
+
+/* A spreadsheet's #DIV/0!, #N/A or the like: a lost value, not a comment. */
+static bool is_formula_error(const char *text)
 {
     if (*text != '#')
         return false;
     const size_t length = strspn(++text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-    if (length > 0 && (text[length] == '!' || text[length] == '?'))
-        return true;
-    return (length == 3 && strncmp(text, "N/A", 3) == 0) ||
-           (length == 2 && strncmp(text, "NV", 2) == 0);
+    return (length > 0 && (text[length] == '!' || text[length] == '?')) ||
+           word_is_among(text, length, "N/A NV");
 }
 
-bool line_is_void(const char *line)
+line_kind line_kind_of(const char *line)
 {
     if (*line > ',' && *line != ';')
-        return false;
+        return LINE_OF_CELLS;
     const char *const start = line + strspn(line, " \t");
-    if (*start == '#' || *start == '%')
-        return !cell_is_formula_error(start);
-    return !start[strspn(start, " \t,;")];
+    if ((*start == '#' || *start == '%') && !is_formula_error(start))
+        return LINE_MARKED;
+    return start[strspn(start, " \t,;")] ? LINE_OF_CELLS : LINE_EMPTY;
 }
 
 bool line_is_open(const char *line, bool starts_inside)
@@ -114,4 +133,27 @@ bool line_is_open(const char *line, bool starts_inside)
         else /* elsewhere a quote is text, as in 5" disk */
             inside = !inside && (at == line || strchr(",;\t", at[-1]));
     return inside;
+}
+
+bool cell_resembles_number(const char *text)
+{
+    if (*text && !text[strspn(text, "-.?")])
+        return true;
+    text += *text == '-' || *text == '+';
+    size_t digits = 0, letters = 0;
+    for (const char *at = text; *at; at++) {
+        digits += isdigit((unsigned char)*at) != 0;
+        letters += isalpha((unsigned char)*at) != 0;
+    }
+    return digits > letters || (isdigit((unsigned char)*text) && !strchr(text, ' ')) ||
+           word_is_among(text, strlen(text), "nan inf infinity na n/a null none") ||
+           is_formula_error(text);
+}
+
+bool word_is_among(const char *text, size_t length, const char *words)
+{
+    for (size_t size; words && *words; words += size + (words[size] == ' '))
+        if ((size = strcspn(words, " ")) == length && strncasecmp(text, words, length) == 0)
+            return true;
+    return false;
 }

@@ -8,10 +8,14 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
+
+#include <hopstep/table.h>
 
 #include "base/number.h"
 
 enum { CHUNK = 1 << 16, WRITER_WAIT_MS = 3000 };
+enum { MOST_EXPANSION = 4 }; /* bytes of UTF-8 for one in another encoding */
 
 hop_status lines_vfail(const line_reader *reader, uint64_t line, const char *format,
                        va_list arguments)
@@ -53,72 +57,141 @@ static size_t unify_line_ends(line_reader *reader, char *bytes, size_t size)
     return kept;
 }
 
-static hop_status refuse_binary(line_reader *reader, const char *zero)
+/* Fails on the line that the buffer has reached. */
+static hop_status refuse_text(line_reader *reader, const char *cause)
 {
-    for (const char *at = reader->buffer.items; at < zero; at++)
-        reader->line += *at == '\n';
+    for (size_t i = 0; i < reader->buffer.count; i++)
+        reader->line += ((const char *)reader->buffer.items)[i] == '\n';
     reader->line++;
-    return lines_fail(reader, "a zero byte: this is UTF-16, compressed or binary (such as .xlsx); "
-                              "save it as UTF-8 text");
+    return lines_fail(reader, "%s", cause);
 }
 
-/* Drops the lines already returned, and appends a chunk. Leaves room for a final zero. */
+/* Appends up to CHUNK bytes, and leaves room for a final zero. */
+static hop_status read_chunk(line_reader *reader, vector *bytes)
+{
+    if (!vector_reserve(reader->scope, bytes, CHUNK + 1, 1))
+        return HOP_NO_RESOURCE;
+    const int got = gzread(reader->file, (char *)bytes->items + bytes->count, CHUNK);
+    int error = Z_OK;
+    gzerror(reader->file, &error);
+    if (error == Z_MEM_ERROR)
+        return hop_fail(reader->scope, HOP_NO_RESOURCE, "out of memory for reading %s",
+                        reader->path);
+    if (error != Z_OK)
+        return cannot_read(reader, error == Z_ERRNO ? strerror(errno)
+                                                    : "the compressed data is damaged or cut off");
+    bytes->count += (size_t)got;
+    reader->at_end = got < CHUNK;
+    return HOP_OK;
+}
+
+/* Appends a chunk as UTF-8, up to bytes that the encoding does not have. */
+static hop_status decode_chunk(line_reader *reader, bool *valid)
+{
+    vector *const from = &reader->undecoded, *const to = &reader->buffer;
+    HOP_TRY(read_chunk(reader, from));
+    size_t room = MOST_EXPANSION * from->count;
+    if (!vector_reserve(reader->scope, to, room + 1, 1))
+        return HOP_NO_RESOURCE;
+    char *in = from->items, *out = (char *)to->items + to->count;
+    *valid = iconv(reader->converter, &in, &from->count, &out, &room) != (size_t)-1 ||
+             (errno == EINVAL && !reader->at_end);
+    memmove(from->items, in, from->count);
+    to->count = (size_t)(out - (char *)to->items);
+    return HOP_OK;
+}
+
+/* Drops the lines already returned, and appends a chunk. */
 static hop_status fill(line_reader *reader)
 {
     vector *const buffer = &reader->buffer;
-    buffer->count -= reader->next;
+    const size_t kept = buffer->count -= reader->next;
     if (reader->next > 0)
-        memmove(buffer->items, (char *)buffer->items + reader->next, buffer->count);
+        memmove(buffer->items, (char *)buffer->items + reader->next, kept);
     reader->next = 0;
-    if (!vector_reserve(reader->scope, buffer, CHUNK + 1, 1))
+    bool valid = true;
+    HOP_TRY(reader->encoding ? decode_chunk(reader, &valid) : read_chunk(reader, buffer));
+    char *const fresh = (char *)buffer->items + kept;
+    const size_t size = unify_line_ends(reader, fresh, buffer->count - kept);
+    fresh[size] = '\0';
+    buffer->count = kept + strlen(fresh);
+    if (buffer->count < kept + size)
+        return refuse_text(reader, "a zero byte: save a binary file (such as .xlsx) as text, and "
+                                   "give --encoding utf-16 for a file in that encoding");
+    return valid ? HOP_OK : refuse_text(reader, "this is not text in the --encoding given");
+}
+
+/* A named pipe that nobody writes to must neither hang the program nor pass for an empty file.
+ * While a writer has it open but is silent, reading fails. */
+static bool lacks_writer(int descriptor)
+{
+    struct pollfd pipe_end = {.fd = descriptor, .events = POLLIN};
+    char byte;
+    return poll(&pipe_end, 1, WRITER_WAIT_MS) == 0 && read(descriptor, &byte, 1) >= 0;
+}
+
+static void close_file(void *file)
+{
+    gzclose(file);
+}
+
+static hop_status open_file(line_reader *reader)
+{
+    const int descriptor = open(reader->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+    struct stat about;
+    if (descriptor < 0 || fstat(descriptor, &about) != 0)
+        return cannot_read(reader, strerror(errno));
+    if (!(reader->file = gzdopen(descriptor, "r"))) {
+        close(descriptor);
+        return hop_fail(reader->scope, HOP_NO_RESOURCE, "out of memory for reading %s",
+                        reader->path);
+    }
+    HOP_TRY(scope_defer(reader->scope, close_file, reader->file));
+    if (S_ISFIFO(about.st_mode) && lacks_writer(descriptor))
+        return cannot_read(reader, "nothing is writing to this pipe");
+    fcntl(descriptor, F_SETFL, 0);
+    return HOP_OK;
+}
+
+static void close_converter(void *reader)
+{
+    iconv_close(((line_reader *)reader)->converter);
+}
+
+static hop_status open_converter(line_reader *reader)
+{
+    reader->converter = iconv_open("UTF-8", reader->encoding);
+    if ((intptr_t)reader->converter != -1)
+        return scope_defer(reader->scope, close_converter, reader);
+    return hop_fail(reader->scope, HOP_BAD_INPUT,
+                    "--encoding takes a name that `iconv -l` lists, such as windows-1252, not '%s'",
+                    reader->encoding);
+}
+
+hop_status lines_open_input(const input_file *file, line_reader **reader)
+{
+    line_reader *const in = *reader = hop_alloc(file->scope, 1, sizeof *in);
+    if (!in)
         return HOP_NO_RESOURCE;
-    char *const fresh = (char *)buffer->items + buffer->count;
-    const ssize_t got = read(reader->descriptor, fresh, CHUNK);
-    if (got < 0)
-        return errno == EINTR || errno == EAGAIN ? HOP_OK : cannot_read(reader, strerror(errno));
-    reader->at_end = got == 0;
-    reader->bytes_read += (uint64_t)got;
-    const size_t size = unify_line_ends(reader, fresh, (size_t)got);
-    const char *const zero = memchr(fresh, 0, size);
-    buffer->count += size;
-    return zero ? refuse_binary(reader, zero) : HOP_OK;
-}
-
-/* A named pipe that nobody writes to must neither hang the program nor pass for an empty file. */
-static hop_status await_writer(line_reader *reader)
-{
-    struct pollfd pipe_end = {.fd = reader->descriptor, .events = POLLIN};
-    if (poll(&pipe_end, 1, WRITER_WAIT_MS) != 0)
-        return HOP_OK;
-    HOP_TRY(fill(reader));
-    return reader->at_end ? cannot_read(reader, "nothing is writing to this pipe") : HOP_OK;
-}
-
-static void close_reader(void *reader)
-{
-    close(((line_reader *)reader)->descriptor);
+    *in = (line_reader){.scope = file->scope, .path = file->path};
+    HOP_TRY(file_option(file, "encoding", &in->encoding));
+    if (in->encoding)
+        HOP_TRY(open_converter(in));
+    HOP_TRY(open_file(in));
+    HOP_TRY(fill(in));
+    if (strncmp(in->buffer.items, "\xEF\xBB\xBF", 3) == 0)
+        in->next = 3;
+    return HOP_OK;
 }
 
 hop_status lines_open(hop_scope *scope, const char *path, line_reader **reader)
 {
-    line_reader *const in = *reader = hop_alloc(scope, 1, sizeof *in);
-    if (!in)
-        return HOP_NO_RESOURCE;
-    *in = (line_reader){.scope = scope, .path = path};
-    in->descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
-    struct stat status;
-    if (in->descriptor < 0 || fstat(in->descriptor, &status) != 0)
-        return cannot_read(in, strerror(errno));
-    HOP_TRY(scope_defer(scope, close_reader, in));
-    in->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
-    if (S_ISFIFO(status.st_mode))
-        HOP_TRY(await_writer(in));
-    fcntl(in->descriptor, F_SETFL, 0);
-    while (in->buffer.count < 3 && !in->at_end)
-        HOP_TRY(fill(in));
-    if (in->buffer.count >= 3 && memcmp(in->buffer.items, "\xEF\xBB\xBF", 3) == 0)
-        in->next = 3;
-    return HOP_OK;
+    return lines_open_input(&(input_file){.scope = scope, .path = path}, reader);
+}
+
+const char *lines_peek(const line_reader *reader)
+{
+    return (const char *)reader->buffer.items + reader->next;
 }
 
 hop_status lines_next(line_reader *reader, char **line)
@@ -151,13 +224,31 @@ hop_status lines_next(line_reader *reader, char **line)
 
 hop_status lines_rest(line_reader *reader, size_t most, char **text)
 {
-    while (!reader->at_end && reader->size <= most && reader->bytes_read <= most)
+    struct stat about;
+    const bool fits = stat(reader->path, &about) != 0 || (size_t)about.st_size <= most;
+    while (fits && !reader->at_end && reader->buffer.count <= most)
         HOP_TRY(fill(reader));
     if (!reader->at_end)
         return hop_fail(reader->scope, HOP_NO_RESOURCE, "%s is larger than the limit of %s",
                         reader->path, format_bytes((double)most).text);
-    ((char *)reader->buffer.items)[reader->buffer.count] = '\0';
     *text = (char *)reader->buffer.items + reader->next;
     reader->next = reader->buffer.count;
     return HOP_OK;
+}
+
+double hop_table_likely_rows(const char *path)
+{
+    struct stat about;
+    hop_scope quiet = {0};
+    line_reader *reader = NULL;
+    double rows = 0;
+    if (stat(path, &about) == 0 && S_ISREG(about.st_mode) &&
+        lines_open(&quiet, path, &reader) == HOP_OK) {
+        for (const char *at = lines_peek(reader); (at = strchr(at, '\n')); at++)
+            rows++;
+        if (!reader->at_end)
+            rows *= (double)about.st_size / (double)gzoffset(reader->file);
+    }
+    scope_close(&quiet);
+    return rows;
 }

@@ -1,19 +1,27 @@
-/* A text file, line by line, in memory that does not grow with the file. */
+/* A text file, plain or gzip, line by line and as UTF-8, in memory that does not grow with it. */
 #ifndef IO_LINES_H
 #define IO_LINES_H
 
+#include <iconv.h>
+
 #include "base/vector.h"
+#include "io/file_options.h"
 
 enum { LONGEST_LINE = 1 << 26 };
+
+#define NOT_UTF8_ADVICE \
+    "; the file is not UTF-8, so name its encoding, as in --encoding windows-1252"
 
 typedef struct line_reader {
     hop_scope *scope;
     const char *path;
-    uint64_t line;             /* the last one returned, from 1 */
-    uint64_t bytes_read, size; /* for progress; the size of a pipe is 0 */
-    bool unterminated;         /* the last line returned ended with the file, not with a newline */
+    uint64_t line;     /* the last one returned, from 1 */
+    bool unterminated; /* that line ended with the file, not with a newline */
 
-    int descriptor;
+    struct gzFile_s *file;
+    const char *encoding; /* as the user named it; NULL for UTF-8 */
+    iconv_t converter;
+    vector undecoded; /* of char: a chunk, or the first bytes of a character that it cut */
     vector buffer;
     size_t next; /* where the next line starts in the buffer */
     bool after_cr, at_end;
@@ -22,8 +30,14 @@ typedef struct line_reader {
 /* Takes files and pipes. The scope closes the reader. */
 hop_status lines_open(hop_scope *scope, const char *path, line_reader **reader);
 
+/* The same for a user's input, whose encoding the options may name. */
+hop_status lines_open_input(const input_file *file, line_reader **reader);
+
+/* Before the first line is taken: the beginning of the text, from the file's first 64 KiB. */
+const char *lines_peek(const line_reader *reader);
+
 /* The next line without its LF, CRLF or CR, or NULL at the end. The caller may change the text,
- * which lasts until the next call. A BOM is dropped; UTF-16 and binary data are refused. */
+ * which lasts until the next call. A BOM is dropped, and binary data is refused. */
 hop_status lines_next(line_reader *reader, char **line);
 
 /* The rest of the file as one text, with LF ending its lines. Refuses more than `most` bytes. */

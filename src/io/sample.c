@@ -1,15 +1,85 @@
-#include "io/sample.h"
-
-#include <ctype.h>
+/* Reads a table's first lines, and finds from them its separator and its width. */
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/bits.h"
+#include "base/number.h"
 #include "base/text.h"
+#include "io/shape.h"
 
-enum { MOST_PREAMBLE_ROWS = 12, PROFILED_COLUMNS = 64 };
+enum { SAMPLE_ROWS = 128, SAMPLE_BYTES = 1 << 20 };
 
-/* Whether `separator` stands in the line outside quotes, braces and a comment. */
+/* Adds a line and a newline to a text. */
+static hop_status append_line(const hop_table *in, vector *text, const char *line)
+{
+    const size_t size = strlen(line) + 2;
+    if (!vector_reserve(in->file.scope, text, size, 1))
+        return HOP_NO_RESOURCE;
+    snprintf((char *)text->items + text->count, size, "%s\n", line);
+    text->count += size - 1;
+    return HOP_OK;
+}
+
+/* A spreadsheet's cell may hold line breaks. */
+static hop_status join_lines(hop_table *in, char **line)
+{
+    vector *const joined = &in->progress->joined;
+    joined->count = 0;
+    HOP_TRY(append_line(in, joined, *line));
+    do {
+        HOP_TRY(lines_next(in->source, line));
+        if (!*line || joined->count > SAMPLE_BYTES)
+            return hop_table_fail(in, "a quote is not closed");
+        HOP_TRY(append_line(in, joined, *line));
+    } while (line_is_open(*line, true));
+    *line = joined->items;
+    (*line)[joined->count - 1] = '\0';
+    return HOP_OK;
+}
+
+hop_status table_next_line(hop_table *in, char **line, line_kind *kind)
+{
+    do {
+        HOP_TRY(lines_next(in->source, line));
+        in->line = in->source->line;
+    } while (*line && (*kind = line_kind_of(*line)) == LINE_EMPTY);
+    return *line && *kind == LINE_OF_CELLS && line_is_open(*line, false) ? join_lines(in, line)
+                                                                         : HOP_OK;
+}
+
+/* Excel's first line "sep=;". */
+static bool declares_separator(const char *line)
+{
+    return starts_with(line, "sep=") && line[4] && line[4] != '"' && !line[5];
+}
+
+static hop_status read_sample(hop_table *in)
+{
+    hop_scope *const scope = in->file.scope;
+    for (size_t bytes = 0; in->sample.count < SAMPLE_ROWS;) {
+        const bool full = bytes >= SAMPLE_BYTES;
+        if (full && in->sample.count > 2)
+            break;
+        char *line = NULL;
+        line_kind kind = LINE_EMPTY;
+        HOP_TRY(table_next_line(in, &line, &kind));
+        if ((in->sample_is_all = !line))
+            break;
+        if (in->sample.count == 0 && declares_separator(line)) {
+            in->separator = line[4];
+        } else if (kind == LINE_OF_CELLS || !full || in->sample.count > 0) {
+            const sample_row row = {.line = in->line, .text = scope_printf(scope, "%s", line)};
+            HOP_TRY(scope->status);
+            HOP_TRY(vector_append(scope, kind == LINE_OF_CELLS ? &in->sample : &in->comments, &row,
+                                  sizeof row));
+            bytes += strlen(line) + sizeof row;
+        }
+    }
+    return HOP_OK;
+}
+
+/* Whether `separator` stands in the line outside quotes, braces and a note. */
 static bool separates(const char *line, char separator)
 {
     bool quoted = false;
@@ -23,235 +93,202 @@ static bool separates(const char *line, char separator)
     return false;
 }
 
-/* Later rows weigh more, since the first may be a title. A comma yields to the others, beside
- * which it is a decimal comma or part of a text. */
-char sample_separator(sample first)
+/* Later rows weigh more, since the first may be a title. */
+static bool is_in_most_rows(const hop_table *in, char separator)
 {
-    for (const char *separator = "\t;,"; *separator; separator++) {
-        size_t weight = 0;
-        for (size_t i = 0; i < first.count; i++)
-            weight += separates(first.rows[i].text, *separator) ? i + 1 : 0;
-        if (weight > 0 && 4 * weight >= first.count * (first.count + 1))
-            return *separator;
+    const size_t count = in->sample.count;
+    size_t weight = 0;
+    for (size_t i = 0; i < count; i++)
+        weight += separates(row_in(&in->sample, i)->text, separator) ? i + 1 : 0;
+    return weight > 0 && 4 * weight >= count * (count + 1);
+}
+
+/* How the sample falls apart at one separator. */
+typedef struct division {
+    char separator;
+    size_t width; /* of most rows */
+    bool even;    /* all rows have that width, but for titles */
+    size_t links; /* rows whose second cell is some row's first, as in a graph */
+} division;
+
+/* Of equally common widths the last, unless it is too narrow for two fields. */
+static size_t commonest_width(const vector *rows, bool needs_two)
+{
+    size_t width = 0, most = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        size_t alike = 0;
+        for (size_t other = 0; other < rows->count; other++)
+            alike += cells_fit(&row_in(rows, other)->cells, row_in(rows, i)->cells.filled);
+        if (alike > most || (alike == most && !(needs_two && row_in(rows, i)->cells.filled < 2))) {
+            most = alike;
+            width = row_in(rows, i)->cells.filled;
+        }
     }
-    return BLANKS;
+    return width;
 }
 
-static const char *cell_of(const sample_row *row, size_t column)
+static bool starts_some_row(const vector *rows, const char *name)
 {
-    return column < row->cells.count ? ((char **)row->cells.items)[column] : "";
+    for (size_t i = 0; *name && i < rows->count; i++)
+        if (strcmp(name, cell_at(&row_in(rows, i)->cells, 0)) == 0)
+            return true;
+    return false;
 }
 
-size_t sample_margin(sample first)
+/* A bad quote is left for table_next to report: in a title it does no harm. */
+static division divide(hop_table *in, char separator)
 {
-    size_t margin = SIZE_MAX;
-    for (size_t i = 0; i < first.count; i++)
-        for (size_t column = 0; column < min_u64(margin, first.rows[i].cells.count); column++)
-            if (*cell_of(&first.rows[i], column))
-                margin = column;
-    return margin == SIZE_MAX ? 0 : margin;
-}
-
-/* A number, or what stands in the place of one: a slip such as "l23", or a missing value. Taking
- * these for a header would lose a row in silence. */
-static bool resembles_number(const char *text)
-{
-    static const char *const words[] = {"nan", "inf", "infinity", "na", "n/a", "null", "none"};
-    if (*text && !text[strspn(text, "-.?")])
-        return true;
-    text += *text == '-' || *text == '+';
-    size_t digits = 0, letters = 0;
-    for (const char *at = text; *at; at++) {
-        digits += isdigit((unsigned char)*at) != 0;
-        letters += isalpha((unsigned char)*at) != 0;
+    const vector *const rows = &in->sample;
+    for (size_t i = 0; i < rows->count; i++) {
+        char *const copy = scope_printf(in->file.scope, "%s", row_in(rows, i)->text);
+        if (copy)
+            cells_split(in->file.scope, copy, separator, 1, &row_in(rows, i)->cells);
     }
-    return digits > letters || (isdigit((unsigned char)*text) && !strchr(text, ' ')) ||
-           text_is_one_of(text, strlen(text), words, COUNT_OF(words)) ||
-           cell_is_formula_error(text);
+    division parts = {.separator = separator,
+                      .width = commonest_width(rows, in->layout.fields && in->layout.fields[1]),
+                      .even = true};
+    bool begun = false;
+    for (size_t i = 0; i < rows->count; i++) {
+        const cells *const row = &row_in(rows, i)->cells;
+        const bool fits = cells_fit(row, parts.width);
+        parts.even &= fits || !begun;
+        begun |= fits;
+        parts.links += starts_some_row(rows, cell_at(row, 1));
+    }
+    return parts;
 }
 
-/* What most rows look like. */
-typedef struct profile {
-    size_t width;
-    uint64_t numeric; /* a bit for each column */
-} profile;
+/* With the sample cut at blanks: whether the first two cells of all rows hold the mark inside. */
+static bool is_inside_names(const hop_table *in, char mark)
+{
+    for (size_t i = 0; i < 2 * in->sample.count; i++) {
+        const char *const cell = cell_at(&row_in(&in->sample, i / 2)->cells, i % 2);
+        const char *const found = strchr(cell, mark);
+        if (!found || found == cell || !found[1])
+            return false;
+    }
+    return true;
+}
 
-static uint64_t numeric_cells(const sample_row *row)
+/* A comma yields to the others, beside which it is a decimal comma or part of a text. And all
+ * yield to blanks where those join up more nodes, as in "0,0 0,1". */
+static hop_status find_separator(hop_table *in)
+{
+    division best = {0};
+    for (const char *mark = "\t;,"; *mark && !best.even; mark++) {
+        const division parts = is_in_most_rows(in, *mark) ? divide(in, *mark) : (division){0};
+        if (parts.separator && (parts.even || !best.separator))
+            best = parts;
+    }
+    in->separator = (char)(best.separator ? best.separator : BLANKS);
+    const division blanks = best.separator ? divide(in, BLANKS) : (division){0};
+    if (!blanks.even || blanks.width < 2)
+        return in->file.scope->status;
+    const cells *const last = &row_in(&in->sample, in->sample.count - 1)->cells;
+    const bool tuples = *cell_at(last, 0) == '(' && ends_with(cell_at(last, 0), ")");
+    if (blanks.links > best.links || (tuples && best.separator == ','))
+        in->separator = BLANKS;
+    else if (best.links == 0 && is_inside_names(in, best.separator) &&
+             !strcasestr(in->file.path, ".csv"))
+        return table_fail_at(in, row_in(&in->sample, 0)->line,
+                             "either '%c' or blanks may separate the fields; give --separator",
+                             best.separator);
+    return in->file.scope->status;
+}
+
+static hop_status choose_separator(hop_table *in)
+{
+    const char *given = NULL;
+    HOP_TRY(file_option(&in->file, "separator", &given));
+    if (!given)
+        return in->separator ? HOP_OK : find_separator(in);
+    const size_t length = strlen(given);
+    if (word_is_among(given, length, "tab \\t"))
+        in->separator = '\t';
+    else if (word_is_among(given, length, "blanks space"))
+        in->separator = BLANKS;
+    else if (length == 1 && *given != '"')
+        in->separator = *given;
+    else
+        return hop_fail(in->file.scope, HOP_BAD_INPUT,
+                        "--separator takes one character, tab or blanks, not '%s'", given);
+    return HOP_OK;
+}
+
+static hop_status skip_rows(hop_table *in)
+{
+    const char *given = NULL;
+    uint64_t count = 0;
+    HOP_TRY(file_option(&in->file, "skip-rows", &given));
+    if (given && parse_unsigned(given, &count) != NUMBER_OK)
+        return hop_fail(in->file.scope, HOP_BAD_INPUT, "--skip-rows takes a whole number, not '%s'",
+                        given);
+    for (char *line = NULL; in->source->line < count;) {
+        HOP_TRY(lines_next(in->source, &line));
+        if (!line)
+            return lines_fail(in->source, "the file ends within --skip-rows %s", given);
+    }
+    return HOP_OK;
+}
+
+bool table_is_value(const hop_table *in, const char *text)
+{
+    return cell_resembles_number(text) ||
+           (*text && in->layout.is_name && in->layout.is_name(in->layout.user, text));
+}
+
+uint64_t table_values_in(const hop_table *in, const cells *row)
 {
     uint64_t mask = 0;
-    for (size_t column = 0; column < min_u64(row->cells.count, PROFILED_COLUMNS); column++)
-        mask |= (uint64_t)resembles_number(cell_of(row, column)) << column;
+    for (size_t column = 0; column < min_u64(row->filled, PROFILED_COLUMNS); column++)
+        mask |= (uint64_t)table_is_value(in, cell_at(row, column)) << column;
     return mask;
 }
 
-static profile profile_of(sample first)
+/* The lower half of the sample decides, since titles may fill the upper. */
+static uint64_t find_value_columns(const hop_table *in)
 {
-    profile body = {0};
-    size_t votes[PROFILED_COLUMNS] = {0}, best = 0;
-    const size_t start = first.count / 2;
-    for (size_t i = start; i < first.count; i++) {
-        size_t alike = 0;
-        for (size_t other = start; other < first.count; other++)
-            alike += first.rows[other].cells.count == first.rows[i].cells.count;
-        if (alike >= best) {
-            best = alike;
-            body.width = first.rows[i].cells.count;
-        }
-        for (uint64_t mask = numeric_cells(&first.rows[i]); mask; mask &= mask - 1)
-            if (2 * ++votes[lowest_bit(mask)] >= first.count - start)
-                body.numeric |= mask & -mask;
+    size_t votes[PROFILED_COLUMNS] = {0};
+    uint64_t columns = 0;
+    const size_t start = in->sample.count / 2;
+    for (size_t i = start; i < in->sample.count; i++)
+        for (uint64_t mask = table_values_in(in, &row_in(&in->sample, i)->cells); mask;
+             mask &= mask - 1)
+            if (2 * ++votes[lowest_bit(mask)] >= in->sample.count - start)
+                columns |= mask & -mask;
+    return columns;
+}
+
+static size_t find_margin(const hop_table *in)
+{
+    size_t margin = SIZE_MAX;
+    for (size_t i = 0; i < in->sample.count; i++) {
+        const cells *const row = &row_in(&in->sample, i)->cells;
+        for (size_t column = 0; column < min_u64(margin, row->filled); column++)
+            if (*cell_at(row, column))
+                margin = column;
     }
-    return body;
+    return margin == SIZE_MAX ? 0 : margin;
 }
 
-/* The "node" of "node 1", "node_a" and "node". */
-static size_t stem_length(const char *text)
+hop_status table_sample(const input_file *file, line_reader *source, const table_layout *layout,
+                        hop_table **table)
 {
-    return strcspn(text, " _-.:0123456789");
-}
-
-static bool names_end_of_edge(const char *text, size_t length)
-{
-    static const char *const words[] = {"source", "target", "from",        "to",    "src",
-                                        "dst",    "dest",   "destination", "guest", "host"};
-    return text_is_one_of(text, length, words, COUNT_OF(words));
-}
-
-/* "source", "Node 1", "from_id" and the like. */
-static bool is_usual_heading(const char *text)
-{
-    static const char *const words[] = {
-        "node",     "vertex",     "start",    "end",       "head",     "tail",     "origin",
-        "id",       "u",          "v",        "sender",    "receiver", "endpoint", "sourceid",
-        "targetid", "fromnodeid", "tonodeid", "nodea",     "nodeb",    "first",    "second",
-        "parent",   "child",      "neighbor", "neighbour", "switch",   "router"};
-    const size_t stem = stem_length(text);
-    return !strpbrk(text, "03456789") &&
-           (names_end_of_edge(text, stem) || text_is_one_of(text, stem, words, COUNT_OF(words)));
-}
-
-/* Equal, or of one series, as "node1" and "node7" are, or "host-a" and "host-b". */
-static bool are_akin(const char *one, const char *other)
-{
-    const size_t stem = stem_length(one);
-    return strncmp(one, other, stem) == 0 &&
-           (one[stem] == other[stem] ||
-            (isdigit((unsigned char)one[stem]) && isdigit((unsigned char)other[stem])));
-}
-
-/* Whether one of the row's first two cells comes again in a later row, as names of nodes do. */
-static bool recurs(sample first, size_t row)
-{
-    for (size_t later = row + 1; later < first.count; later++)
-        for (size_t pair = 0; pair < 4; pair++) {
-            const char *const name = cell_of(&first.rows[row], pair / 2);
-            if (*name && strcmp(name, cell_of(&first.rows[later], pair % 2)) == 0)
-                return true;
-        }
-    return false;
-}
-
-static bool has_kin_among_nodes(sample below, const char *name)
-{
-    for (size_t i = 0; i < 2 * below.count; i++)
-        if (are_akin(name, cell_of(&below.rows[i / 2], i % 2)))
-            return true;
-    return false;
-}
-
-/* Nodes are called u, start and node1 too, so such headings count only if no node is like them. */
-static bool has_usual_headings(const sample_row *row, sample below)
-{
-    size_t usual = 0;
-    for (size_t column = 0; column < min_u64(row->cells.count, PROFILED_COLUMNS); column++) {
-        const char *const cell = cell_of(row, column);
-        usual += names_end_of_edge(cell, strlen(cell)) ||
-                 (is_usual_heading(cell) && !has_kin_among_nodes(below, cell));
-    }
-    return usual >= 2 && !numeric_cells(row);
-}
-
-static bool is_usual_header(sample first, size_t index)
-{
-    return index < first.count &&
-           has_usual_headings(&first.rows[index], (sample){.rows = first.rows + index + 1,
-                                                           .count = first.count - index - 1});
-}
-
-/* One word above numbers may be a mistyped or missing value, unless it is a well-known heading. */
-static bool is_plain_header(const sample_row *row, profile body, bool names)
-{
-    static const char *const words[] = {"key",     "keys", "value",       "values",      "number",
-                                        "numbers", "data", "coefficient", "coefficients"};
-    if (!body.numeric || strpbrk(row->text, "0123456789"))
-        return false;
-    if (names)
-        return !(body.numeric & 3);
-    const char *const word = cell_of(row, lowest_bit(body.numeric));
-    return count_ones(body.numeric) > 1 ||
-           text_is_one_of(word, strlen(word), words, COUNT_OF(words));
-}
-
-static bool is_data(sample first, size_t index, profile body, bool names)
-{
-    const size_t width = first.rows[index].cells.count;
-    const uint64_t numbers = numeric_cells(&first.rows[index]), fitting = numbers & body.numeric;
-    if (fitting) /* "Results of run 3" has a number, but is still a title */
-        return (fitting & body.numeric & -body.numeric) || width == body.width ||
-               width < count_ones(numbers) + 2;
-    if (!names)
-        return !body.numeric && (index > 0 || numbers);
-    if (is_usual_header(first, index))
-        return false;
-    if (width >= 2 && recurs(first, index))
-        return true;
-    if (is_usual_header(first, index + 1) || (body.numeric & 3))
-        return false;
-    /* Two words are an edge, also without the weight that others have. */
-    return width == 2 || (width == body.width && !body.numeric);
-}
-
-/* Whether a row that seemed to be the header may be a title over the real one, which follows. If
- * not, what follows is a bad row of data, and must not vanish as a header. */
-static bool may_be_title(sample first, const sample_row *row)
-{
-    for (size_t column = 0; column < row->cells.count; column++)
-        if (!*cell_of(row, column))
-            return true;
-    return row[1].line > row->line + 1 || (first.separator == BLANKS && row->cells.count > 1);
-}
-
-preamble sample_preamble(sample first, const sample_row *comment, bool names)
-{
-    const profile body = profile_of(first);
-    const bool comment_fits = body.width > 0 && comment->cells.count == body.width;
-    if (names && comment_fits && has_usual_headings(comment, (sample){0}))
-        return (preamble){.header = comment};
-    preamble above = {0};
-    for (; above.rows < min_u64(first.count, MOST_PREAMBLE_ROWS); above.rows++) {
-        const sample_row *const row = &first.rows[above.rows];
-        const bool usual = is_usual_header(first, above.rows);
-        /* Between separators, most rows may leave the header's last columns empty. */
-        const bool fits = row->cells.count == body.width || usual ||
-                          (row->cells.count > body.width && first.separator != BLANKS);
-        if (is_data(first, above.rows, body, names))
-            break;
-        if (above.header && !usual &&
-            (!fits || (names ? above.plain_header : !may_be_title(first, above.header))))
-            break;
-        if (fits) {
-            above.header = row;
-            above.plain_header = usual || is_plain_header(row, body, names);
-        }
-        if (names && usual && row->cells.count == body.width)
-            return (preamble){.rows = above.rows + 1, .header = row, .plain_header = true};
-    }
-    /* Under "key", the row "1,234" is one number rather than two: the widths must then clash. */
-    const sample_row *const last = above.rows ? &first.rows[above.rows - 1] : NULL;
-    if (!above.header && !names && last && last->cells.count < body.width &&
-        !strchr(last->text, ' ') && first.separator == ',')
-        above.header = last;
-    if (!above.header && comment_fits)
-        above.header = comment;
-    return above;
+    hop_table *const in = *table = hop_alloc(file->scope, 1, sizeof *in);
+    struct table_progress *const progress = hop_alloc(file->scope, 1, sizeof *progress);
+    if (!in || !progress)
+        return HOP_NO_RESOURCE;
+    progress->unused = NO_COLUMN;
+    *in = (hop_table){.file = *file,
+                      .layout = *layout,
+                      .also_used = NO_COLUMN,
+                      .source = source,
+                      .progress = progress};
+    HOP_TRY(skip_rows(in));
+    HOP_TRY(read_sample(in));
+    HOP_TRY(choose_separator(in));
+    in->width = divide(in, in->separator).width;
+    in->margin = find_margin(in);
+    in->value_columns = find_value_columns(in);
+    return file->scope->status;
 }

@@ -1,359 +1,309 @@
+/* Streams a table's rows, and holds each to the shape of the first. */
 #include "io/table.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
+#include "base/bits.h"
 #include "base/number.h"
+#include "base/record.h"
 #include "base/text.h"
-#include "io/sample.h"
-#include "io/totals.h"
+#include "io/shape.h"
 
-enum { SAMPLE_ROWS = 128, SAMPLE_BYTES = 1 << 20 };
-#define ALL_FIELDS SIZE_MAX
+enum { LEAST_COUNTED = 3 }; /* among fewer values, the first often counts the others by chance */
 
-struct table_state {
-    table_layout layout;
-    sample_row rows[SAMPLE_ROWS];
-    sample first;    /* those rows, which table_next replays */
-    size_t replayed; /* the next of them */
-    size_t margin;   /* empty columns at the left */
-    const sample_row *header;
-    vector comments; /* of char */
-    sample_row last_comment;
-    size_t width;  /* of a rectangular table; 0 until it is known */
-    size_t chosen; /* the only field that the caller sees, or ALL_FIELDS */
-    totals_watch totals;
-    vector cells;
-    vector joined; /* of char: a row that spans lines */
-    char where[MESSAGE_SIZE / 2];
-};
+static hop_status fail_at(const hop_table *in, uint64_t line, const char *format, va_list arguments)
+{
+    char cause[MESSAGE_SIZE];
+    vsnprintf(cause, sizeof cause, format, arguments);
+    return hop_fail(in->file.scope, HOP_BAD_INPUT, "%s:%" PRIu64 ": %s%s", in->file.path,
+                    max_u64(line, 1), cause, text_is_utf8(cause) ? "" : NOT_UTF8_ADVICE);
+}
 
-hop_status table_fail(const table *in, const char *format, ...)
+hop_status table_fail_at(const hop_table *in, uint64_t line, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const hop_status status = lines_vfail(in->source, in->line, format, arguments);
+    const hop_status status = fail_at(in, line, format, arguments);
     va_end(arguments);
     return status;
 }
 
-const char *table_where(const table *in)
+hop_status hop_table_fail(const hop_table *in, const char *format, ...)
 {
-    snprintf(in->state->where, sizeof in->state->where, "%s:%" PRIu64, in->source->path, in->line);
-    return in->state->where;
+    va_list arguments;
+    va_start(arguments, format);
+    const hop_status status = fail_at(in, in->line, format, arguments);
+    va_end(arguments);
+    return status;
 }
 
-/* Adds a line and a newline to a text. */
-static hop_status append_line(const table *in, vector *text, const char *line)
+void table_warn_at(const hop_table *in, uint64_t line, const char *format, ...)
 {
-    const size_t size = strlen(line) + 2;
-    if (!vector_reserve(in->source->scope, text, size, 1))
-        return HOP_NO_RESOURCE;
-    snprintf((char *)text->items + text->count, size, "%s\n", line);
-    text->count += size - 1;
-    return HOP_OK;
+    char text[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    hop_warn(in->file.scope, "%s:%" PRIu64 ": %s", in->file.path, line, text);
 }
 
-/* A spreadsheet's cell may hold line breaks. */
-static hop_status join_lines(table *in, char **line)
+hop_status table_start(hop_table *in, const table_layout *layout)
 {
-    vector *const joined = &in->state->joined;
-    joined->count = 0;
-    HOP_TRY(append_line(in, joined, *line));
-    do {
-        HOP_TRY(lines_next(in->source, line));
-        if (!*line || joined->count > SAMPLE_BYTES)
-            return table_fail(in, "a quote is not closed");
-        HOP_TRY(append_line(in, joined, *line));
-    } while (line_is_open(*line, true));
-    *line = joined->items;
-    (*line)[joined->count - 1] = '\0';
-    return HOP_OK;
+    const char *chosen = NULL;
+    in->layout = *layout;
+    HOP_TRY(file_option(&in->file, "columns", &chosen));
+    HOP_TRY(table_find_header(in, chosen));
+    in->line = in->header ? in->header->line : in->sample.count ? row_in(&in->sample, 0)->line : 1;
+    if (layout->ragged && chosen)
+        return hop_table_fail(in, "--columns does not apply to rows of any length");
+    return layout->ragged ? HOP_OK : table_choose_columns(in, chosen);
 }
 
-static hop_status keep_comment(table *in, const char *line)
+hop_status table_open(const input_file *file, const table_layout *layout, hop_table **in)
 {
-    struct table_state *const state = in->state;
-    const char *const words = line + strspn(line, "#% \t");
-    if (state->first.count > 0 || state->comments.count > SAMPLE_BYTES || !*words ||
-        !strpbrk(line, "#%"))
-        return HOP_OK;
-    HOP_TRY(append_line(in, &state->comments, line));
-    hop_free(in->source->scope, state->last_comment.text);
-    state->last_comment.line = in->line;
-    state->last_comment.text = scope_printf(in->source->scope, "%s", words);
-    return in->source->scope->status;
+    line_reader *source = NULL;
+    HOP_TRY(lines_open_input(file, &source));
+    HOP_TRY(table_sample(file, source, layout, in));
+    return table_start(*in, layout);
 }
 
-static hop_status next_line(table *in, char **line)
+const char *table_comment(const hop_table *in, const char *text)
 {
-    for (;;) {
-        HOP_TRY(lines_next(in->source, line));
-        in->line = in->source->line;
-        if (!*line)
-            return HOP_OK;
-        if (!line_is_void(*line))
-            return line_is_open(*line, false) ? join_lines(in, line) : HOP_OK;
-        HOP_TRY(keep_comment(in, *line));
+    for (size_t i = 0; i < in->comments.count; i++) {
+        const sample_row *const comment = row_in(&in->comments, i);
+        const bool above = !in->sample.count || comment->line < row_in(&in->sample, 0)->line;
+        if (above && strstr(comment->text, text))
+            return strstr(comment->text, text);
     }
+    return NULL;
 }
 
-/* Excel's first line "sep=;". */
-static bool declares_separator(const char *line)
+/* The sample's lines in their order, and then the file's. The text may be cut up. */
+static hop_status next_line(hop_table *in, char **line, line_kind *kind)
 {
-    return starts_with(line, "sep=") && line[4] && line[4] != '"' && !line[5];
+    struct table_progress *const at = in->progress;
+    const sample_row *const row =
+        at->next_row < in->sample.count ? row_in(&in->sample, at->next_row) : NULL;
+    const sample_row *const comment =
+        at->next_comment < in->comments.count ? row_in(&in->comments, at->next_comment) : NULL;
+    if (!row && !comment)
+        return table_next_line(in, line, kind);
+    *kind = row && (!comment || row->line < comment->line) ? LINE_OF_CELLS : LINE_MARKED;
+    ++*(*kind == LINE_OF_CELLS ? &at->next_row : &at->next_comment);
+    in->line = (*kind == LINE_OF_CELLS ? row : comment)->line;
+    *line = scope_printf(in->file.scope, "%s", (*kind == LINE_OF_CELLS ? row : comment)->text);
+    return in->file.scope->status;
 }
 
-static hop_status read_sample(table *in)
+static bool is_field(const hop_table *in, size_t column)
 {
-    struct table_state *const state = in->state;
-    state->first.rows = state->rows;
-    for (size_t bytes = 0; state->first.count < SAMPLE_ROWS && bytes < SAMPLE_BYTES;) {
-        char *line = NULL;
-        HOP_TRY(next_line(in, &line));
-        if (!line)
-            break;
-        if (state->first.count == 0 && declares_separator(line)) {
-            state->first.separator = line[4];
-            continue;
-        }
-        char *const copy = scope_printf(in->source->scope, "%s", line);
-        if (!copy)
-            return HOP_NO_RESOURCE;
-        state->rows[state->first.count++] = (sample_row){.line = in->line, .text = copy};
-        bytes += strlen(copy);
-    }
-    return HOP_OK;
+    for (size_t field = 0; field < in->field_count; field++)
+        if (in->columns[field] == column)
+            return true;
+    return false;
 }
 
-/* A bad quote is left for table_next to report: in a title it does no harm. */
-static hop_status split_row(hop_scope *scope, char separator, sample_row *row)
+/* Whether a row that starts like a comment has the width, and values where the fields have them. */
+static bool has_shape_of_data(const hop_table *in)
 {
-    char *const copy = scope_printf(scope, "%s", row->text);
-    if (copy)
-        cells_split(scope, copy, separator, &row->cells);
-    return scope->status;
-}
-
-static hop_status split_sample(hop_scope *scope, struct table_state *state)
-{
-    for (sample_row *row = state->rows; row < state->rows + state->first.count; row++)
-        HOP_TRY(split_row(scope, state->first.separator, row));
-    if (state->last_comment.text)
-        HOP_TRY(split_row(scope, state->first.separator, &state->last_comment));
-    state->margin = sample_margin(state->first);
-    for (sample_row *row = state->rows; row < state->rows + state->first.count; row++)
-        if (row->cells.count > state->margin) {
-            row->cells.items = (char **)row->cells.items + state->margin;
-            row->cells.count -= state->margin;
-        }
-    return HOP_OK;
-}
-
-/* How many of the row's cells have that text; `*field` is the first of them. */
-static size_t count_cells(const sample_row *row, const char *text, size_t *field)
-{
-    size_t matches = 0;
-    for (size_t i = 0; row && i < row->cells.count; i++)
-        if (strcasecmp(((char **)row->cells.items)[i], text) == 0 && matches++ == 0)
-            *field = i;
-    return matches;
-}
-
-/* A number is a column's position, unless it is too large for one and heads a column: a year. */
-static bool is_heading_in(const sample_row *row, size_t margin, const char *column)
-{
-    uint64_t number = 0;
-    size_t field = 0;
-    return count_cells(row, column, &field) > 0 &&
-           (parse_unsigned(column, &number) != NUMBER_OK || number > margin + row->cells.count);
-}
-
-/* The row that has the name of the column asked for is the header, whatever it looks like. */
-static preamble find_preamble(const struct table_state *state)
-{
-    const char *const column = state->layout.heading;
-    preamble above = sample_preamble(state->first, &state->last_comment, state->layout.names);
-    const sample_row *const next =
-        above.rows < state->first.count ? &state->rows[above.rows] : NULL;
-    if (column && is_heading_in(above.header, state->margin, column))
-        above.plain_header = true;
-    else if (column && !above.plain_header && is_heading_in(next, state->margin, column))
-        above = (preamble){.rows = above.rows + 1, .header = next, .plain_header = true};
-    return above;
-}
-
-/* Whatever is skipped, but for an unmistakable header, is said: it might have been data. */
-static void skip_preamble(table *in, preamble above)
-{
-    struct table_state *const state = in->state;
-    state->replayed = above.rows;
-    state->header = above.header;
-    state->width = above.header ? above.header->cells.count : 0;
-    for (const sample_row *row = state->rows; row < state->rows + above.rows; row++)
-        if (row != above.header || !above.plain_header)
-            hop_warn(in->source->scope, "%s:%" PRIu64 ": took '%s' for a %s", in->source->path,
-                     row->line, excerpt_of(row->text).text,
-                     row == above.header ? "header" : "title");
-    in->line = state->first.count ? (above.header ? above.header : state->rows)->line : 1;
-}
-
-hop_status table_open(hop_scope *scope, const char *path, const table_layout *layout, table **in)
-{
-    *in = hop_alloc(scope, 1, sizeof **in);
-    struct table_state *const state = hop_alloc(scope, 1, sizeof *state);
-    if (!*in || !state)
-        return HOP_NO_RESOURCE;
-    (*in)->state = state;
-    state->layout = *layout;
-    state->chosen = ALL_FIELDS;
-    HOP_TRY(lines_open(scope, path, &(*in)->source));
-    HOP_TRY(read_sample(*in));
-    if (!state->first.separator)
-        state->first.separator = sample_separator(state->first);
-    HOP_TRY(split_sample(scope, state));
-    skip_preamble(*in, find_preamble(state));
-    return HOP_OK;
-}
-
-hop_status table_open_column(hop_scope *scope, const char *path, const char *column, table **in)
-{
-    const table_layout list = {.most = column ? 0 : 1, .rectangular = true, .heading = column};
-    HOP_TRY(table_open(scope, path, &list, in));
-    size_t *const chosen = &(*in)->state->chosen;
-    *chosen = 0;
-    return column ? table_find_column(*in, "--column", column, chosen) : HOP_OK;
-}
-
-const char *table_comments(const table *in)
-{
-    return in->state->comments.count ? in->state->comments.items : "";
-}
-
-size_t table_headings(const table *in)
-{
-    return in->state->header ? in->state->header->cells.count : 0;
-}
-
-const char *table_heading(const table *in, size_t field)
-{
-    return field < table_headings(in) ? ((char **)in->state->header->cells.items)[field] : "";
-}
-
-size_t table_field_headed(const table *in, const char *heading, size_t otherwise)
-{
-    count_cells(in->state->header, heading, &otherwise);
-    return otherwise;
-}
-
-hop_status table_find_column(const table *in, const char *option, const char *column, size_t *field)
-{
-    const sample_row *const header = in->state->header;
-    uint64_t number = 0;
-    if (parse_unsigned(column, &number) == NUMBER_OK &&
-        !is_heading_in(header, in->state->margin, column)) {
-        *field = number - 1 - in->state->margin;
-        return number > in->state->margin ? HOP_OK
-                                          : table_fail(in, "%s %s: the first column is %zu", option,
-                                                       column, in->state->margin + 1);
-    }
-    if (!header)
-        return table_fail(in, "%s %s: no header names the columns; give a number from 1", option,
-                          column);
-    const size_t matches = count_cells(header, column, field);
-    return matches == 1 ? HOP_OK
-                        : table_fail(in, "%s %s: the header '%s' has %s; give a number from 1",
-                                     option, column, excerpt_of(header->text).text,
-                                     matches ? "that name twice" : "no such name");
-}
-
-static const char *comma_hint(const table *in)
-{
-    return in->state->first.separator == ','
-               ? " (numbers take a decimal point, no decimal comma or thousands separator)"
-               : "";
-}
-
-/* Whether a chosen column is in its place although the row's width is odd. A missing cell between
- * blanks would move it, and so would a comma inside a number. */
-static bool keeps_column(const table *in)
-{
-    const struct table_state *const state = in->state;
-    return state->chosen != ALL_FIELDS && state->layout.heading &&
-           state->first.separator != BLANKS &&
-           (state->first.separator != ',' || (state->header && in->count < state->width));
-}
-
-static hop_status check_width(table *in)
-{
-    struct table_state *const state = in->state;
-    const table_layout *const layout = &state->layout;
-
-    if (!layout->row && layout->most == 1 && in->count > 1)
-        return table_fail(in,
-                          "%zu fields in a row; write one value a line%s, start a title with #, "
-                          "or choose a column with --column",
-                          in->count, comma_hint(in));
-    if (in->count < layout->least || (layout->most && in->count > layout->most))
-        return table_fail(in, "%zu field%s, but a row is %s%s", in->count, plural(in->count),
-                          layout->row ? layout->row : "of another length",
-                          in->count < layout->least ? "" : comma_hint(in));
-    if (state->width == 0)
-        state->width = in->count;
-    if (layout->rectangular && in->count != state->width && !keeps_column(in))
-        return table_fail(in, "%zu field%s, but the rows above have %zu%s", in->count,
-                          plural(in->count), state->width, comma_hint(in));
-    return HOP_OK;
-}
-
-static hop_status take_row(table *in, char *line)
-{
-    struct table_state *const state = in->state;
-    const split_result split =
-        cells_split(in->source->scope, line, state->first.separator, &state->cells);
-    if (split != SPLIT_OK)
-        return table_fail(in, "a quote is not closed at the end of its field");
-    in->fields = state->cells.items;
-    in->count = state->cells.count;
-    for (size_t i = 0; i < state->margin && in->count > 0; i++, in->fields++, in->count--)
-        if (**in->fields)
-            return table_fail(in, "column %zu is empty in the rows above, but not here", i + 1);
-    if (in->count == 0)
-        return HOP_OK;
-    HOP_TRY(check_width(in));
-    if (state->chosen == ALL_FIELDS)
-        return HOP_OK;
-    if (state->chosen >= in->count || !*in->fields[state->chosen])
-        return table_fail(in, "no value in column %zu", state->margin + state->chosen + 1);
-    totals_note_row(&state->totals, in, state->chosen);
-    in->fields += state->chosen;
-    in->count = 1;
-    return HOP_OK;
-}
-
-bool table_next(table *in)
-{
-    struct table_state *const state = in->state;
-    do {
-        char *line = NULL;
-        if (state->replayed < state->first.count) {
-            in->line = state->rows[state->replayed].line;
-            line = state->rows[state->replayed++].text;
-        } else if (next_line(in, &line) != HOP_OK)
+    if (in->layout.ragged || !cells_fit(&in->row, in->width) || in->row.filled < in->field_count ||
+        (in->separator == BLANKS && !*(cell_at(&in->row, 0) + strspn(cell_at(&in->row, 0), "#%"))))
+        return false;
+    const uint64_t missing = in->value_columns & ~table_values_in(in, &in->row);
+    for (size_t field = 0; field < in->field_count; field++)
+        if (in->columns[field] < PROFILED_COLUMNS && missing >> in->columns[field] & 1)
             return false;
-        if (!line)
-            totals_check_end(&state->totals, in);
-        if (!line || take_row(in, line) != HOP_OK)
-            return false;
-    } while (in->count == 0);
     return true;
 }
 
-hop_status table_text(const table *in, size_t field, const char **text)
+/* Such a row is data below a header. Elsewhere it is a comment, of which the user is told. */
+static hop_status judge_marked_row(hop_table *in, bool *is_data)
 {
-    *text = field < in->count ? in->fields[field] : "";
+    const bool headed = in->header && !in->header_is_comment;
+    const char *const first = cell_at(&in->row, 0);
+    *is_data = false;
+    if ((headed && in->line < in->header->line) || !has_shape_of_data(in))
+        return HOP_OK;
+    const bool spaced = first[1] == ' ';
+    if (headed && spaced)
+        return hop_table_fail(in, "this may be a comment or a row; delete it, or put its first "
+                                  "cell in quotes");
+    *is_data = headed || (in->header_choice == HEADER_NO && !spaced);
+    const bool is_header = in->header_is_comment && in->line == in->header->line &&
+                           (in->columns_are_named || in->value_columns);
+    if (*is_data || spaced || is_header || in->progress->spoke_of_comment)
+        return HOP_OK;
+    in->progress->spoke_of_comment = true;
+    table_warn_at(in, in->line, "took this row for a comment; with --header no it is data");
+    return HOP_OK;
+}
+
+static bool has_only_weights_beyond_fields(const hop_table *in)
+{
+    double weight = 0;
+    for (size_t column = in->field_count; column < in->row.filled; column++)
+        if (parse_real(cell_at(&in->row, column), &weight) != NUMBER_OK &&
+            *cell_at(&in->row, column) != '{')
+            return false;
+    return in->row.filled >= in->field_count;
+}
+
+static hop_status refuse_ragged(const hop_table *in)
+{
+    const size_t count = in->row.filled > in->width ? in->row.filled : in->row.texts.count;
+    const char *advice = "";
+    if (in->rows == 0 && !in->header)
+        advice = "; if it is a line of counts or a title, give --skip-rows";
+    else if (in->separator == ',' && count > in->width)
+        advice = "; a cell with a comma needs quotes, and numbers take a decimal point";
+    else if (in->separator == BLANKS && count > in->width)
+        advice = in->width == 1 ? "; write one value a line" : "; a name with blanks needs quotes";
+    return hop_table_fail(in, "%zu field%s, but %s %zu%s%s", count, plural(count),
+                          in->header && !in->header_is_comment ? "the header has"
+                                                               : "the other rows have",
+                          in->width, advice,
+                          in->layout.edge_headings && !in->header
+                              ? "; an adjacency list needs --graph-format adjacency"
+                              : "");
+}
+
+/* A count, a rate or a time would change the answer, so no number is dropped without a reason. */
+static hop_status check_unused_cells(const hop_table *in)
+{
+    for (size_t column = in->margin; column < in->row.filled; column++) {
+        const char *const cell = cell_at(&in->row, column);
+        if (is_field(in, column) || column == in->also_used || !*cell || strcmp(cell, "{}") == 0)
+            continue;
+        in->progress->unused = min_u64(in->progress->unused, column);
+        if (!in->layout.ignores_others && cell_resembles_number(cell) &&
+            !table_may_ignore(in, column))
+            return hop_table_fail(in,
+                                  "column %zu (%s) might change the answer, but has no meaning "
+                                  "here; to leave it out, name the others with --columns",
+                                  column + 1, excerpt_of(table_heading(in, column)).text);
+    }
+    return HOP_OK;
+}
+
+/* A spreadsheet's row of totals would pass for one more value. Above the last it may be a name. */
+static void watch_for_totals(const hop_table *in)
+{
+    struct table_progress *const seen = in->progress;
+    if (seen->total_line && !seen->spoke_of_total)
+        table_warn_at(in, seen->total_line, "took this row for data, though it may hold totals");
+    seen->spoke_of_total |= seen->total_line != 0;
+    seen->total_line = 0;
+    seen->last_is_unlabelled = true;
+    for (size_t column = 0; column < in->row.filled; column++) {
+        const char *cell = cell_at(&in->row, column);
+        seen->last_is_unlabelled &= !*cell || column == in->columns[0];
+        cell += starts_with(cell, "grand ") ? strcspn(cell, " ") + 1 : 0;
+        if (word_is_among(cell, strcspn(cell, ":"),
+                          "total totals subtotal sum average mean summe gesamt"))
+            seen->total_line = in->line;
+    }
+    seen->unlabelled_rows += seen->last_is_unlabelled;
+}
+
+static hop_status check_list(const hop_table *in)
+{
+    struct table_progress *const seen = in->progress;
+    seen->last_row_line = in->line;
+    if (in->rows == 0) {
+        seen->first_line = in->line;
+        if (parse_unsigned(cell_at(&in->row, in->columns[0]), &seen->first_value) != NUMBER_OK)
+            seen->first_value = 0;
+    }
+    if (in->width > 1)
+        watch_for_totals(in);
+    else if (in->rows > 0 && in->line > seen->last_line + 1 && !in->layout.unordered &&
+             strcasestr(in->file.path, ".csv"))
+        return table_fail_at(in, in->line - 1,
+                             "an empty cell, in a list whose positions matter; give it a value, "
+                             "or delete its line");
+    return HOP_OK;
+}
+
+static hop_status check_row(const hop_table *in)
+{
+    if (in->layout.ragged)
+        return HOP_OK;
+    if (!cells_fit(&in->row, in->width) &&
+        !(in->weights_are_optional && has_only_weights_beyond_fields(in)))
+        return refuse_ragged(in);
+    for (size_t column = 0; column + in->has_index < in->margin; column++)
+        if (*cell_at(&in->row, column))
+            return hop_table_fail(in, "column %zu is empty in the rows above, but not here",
+                                  column + 1);
+    if (in->field_count == 1)
+        HOP_TRY(check_list(in));
+    const bool has_others = max_u64(in->width, in->row.filled) > in->margin + in->field_count;
+    return has_others && !in->columns_are_chosen ? check_unused_cells(in) : HOP_OK;
+}
+
+static void finish(const hop_table *in)
+{
+    const struct table_progress *const seen = in->progress;
+    if (seen->total_line)
+        table_fail_at(in, seen->total_line, "a row of totals is no data; delete it");
+    else if (seen->last_is_unlabelled && seen->unlabelled_rows == 1 && in->rows > LEAST_COUNTED)
+        table_warn_at(in, seen->last_row_line,
+                      "took this row for data, though it has no label, as a total has none");
+    else if (in->width == 1 && !in->header && in->header_choice == HEADER_UNSAID &&
+             seen->first_value >= LEAST_COUNTED && seen->first_value == in->rows - 1)
+        table_warn_at(in, seen->first_line,
+                      "took %" PRIu64 " for a value, though it is the number of those that follow; "
+                      "--skip-rows skips a count, and --header no keeps a value",
+                      seen->first_value);
+    else if (seen->unused != NO_COLUMN)
+        hop_warn(in->file.scope, "%s: did not use column %zu%s%s%s%s", in->file.path,
+                 seen->unused + 1, *table_heading(in, seen->unused) ? " (" : "",
+                 excerpt_of(table_heading(in, seen->unused)).text,
+                 *table_heading(in, seen->unused) ? ")" : "",
+                 in->width > in->margin + in->field_count + 1 ? " and others" : "");
+}
+
+/* `*found` stays false for a line that is no row. */
+static hop_status take_line(hop_table *in, char *line, line_kind kind, bool *found)
+{
+    const size_t width = in->header && !in->header_is_comment ? in->width : 1;
+    const bool split = cells_split(in->file.scope, line, in->separator, width, &in->row);
+    if (kind == LINE_MARKED && split)
+        HOP_TRY(judge_marked_row(in, found));
+    else if (kind == LINE_OF_CELLS && !split)
+        return hop_table_fail(in, "a quote is not closed at the end of its field");
+    else /* A lone "" is a missing value, and several are an empty row. */
+        *found = kind == LINE_OF_CELLS && (in->row.filled > 0 || in->width == 1);
+    HOP_TRY(*found ? check_row(in) : in->file.scope->status);
+    in->progress->last_line = in->line;
+    in->rows += *found;
+    return HOP_OK;
+}
+
+bool table_next(hop_table *in)
+{
+    for (bool found = false; !found;) {
+        char *line = NULL;
+        line_kind kind = LINE_EMPTY;
+        if (next_line(in, &line, &kind) != HOP_OK)
+            return false;
+        if (!line)
+            finish(in);
+        if (!line || take_line(in, line, kind, &found) != HOP_OK)
+            return false;
+    }
+    return true;
+}
+
+hop_status hop_table_text(const hop_table *in, size_t field, const char **text)
+{
+    if (field >= in->field_count)
+        return hop_fail(in->file.scope, HOP_FAILED, "a table of %zu fields has no field %zu",
+                        in->field_count, field);
+    *text = cell_at(&in->row, in->columns[field]);
     return **text ? HOP_OK
-                  : table_fail(in, "no value in column %zu", in->state->margin + field + 1);
+                  : hop_table_fail(in, "no value in column %zu: the cell is empty",
+                                   in->columns[field] + 1);
 }

@@ -1,73 +1,110 @@
 /* The reader of every table that users bring: keys, edge lists, pairs, maps, matrices.
  *
- * It streams. From the first rows it finds the separator (blanks, tabs, commas or semicolons),
- * and a title and a header; it skips those, blank rows, and comments that start with # or %.
- * What is uncertain fails with HOP_BAD_INPUT and "PATH:LINE: cause". Nothing is collective.
+ * It streams. The first rows (sample.c) show the separator, the header (header.c) and the columns
+ * to read (columns.c), by the rules in doc/input-files.md. Every row is then held to that shape.
+ * What is in doubt fails with HOP_BAD_INPUT and "PATH:LINE: cause". Nothing is collective.
  *
- *     table *in;
- *     HOP_TRY(table_open(scope, path, &(table_layout){.row = "FROM TO", .least = 2}, &in));
+ *     HOP_TRY(table_open(&file, &(table_layout){.fields = fields}, &in));
  *     while (table_next(in))
- *         HOP_TRY(table_signed(in, 0, &value));
+ *         HOP_TRY(hop_table_int(in, 0, &value));
  *     return scope->status;
  */
 #ifndef IO_TABLE_H
 #define IO_TABLE_H
 
+#include <hopstep/table.h>
+
+#include "io/cells.h"
 #include "io/lines.h"
 
-#define NO_FIELD SIZE_MAX
+#define NO_COLUMN SIZE_MAX
 
-/* What the caller expects. */
+/* What the caller expects. A column is a place in the file, and a field one that the caller reads.
+ */
 typedef struct table_layout {
-    const char *row;     /* a row, for messages: "FROM TO [STEP]" */
-    size_t least, most;  /* fields in a row; `most` 0 for any number */
-    bool rectangular;    /* every row has as many fields as the first */
-    bool names;          /* a row may be all words, as an edge between named nodes is */
-    const char *heading; /* of a column that the user asked for, or NULL */
+    const char *const *fields; /* as in hop_input; NULL for all columns */
+    const char *ignorable;     /* as there */
+    bool ignores_others;       /* no further column can change the answer */
+    bool unordered;
+    bool ragged; /* rows have any length, and there is no header */
+
+    const char *column; /* a column that the user has named in another option than --columns */
+    /* The two fields are the ends of an edge, and any word may be a node. These are then the words
+     * that begin usual headings of such a table. */
+    const char *edge_headings;
+    bool names_are_literal; /* a node may then be called like a heading */
+    /* Optional: whether a word is data all the same, as the name of a known node is. */
+    bool (*is_name)(const void *user, const char *text);
+    const void *user;
 } table_layout;
 
-typedef struct table {
-    line_reader *source; /* with the scope, the path and the progress */
-    uint64_t line;       /* of the current row */
-    size_t count;        /* its fields, without the empty ones at the end */
-    char **fields;       /* unquoted and trimmed; they last until the next row */
-    struct table_state *state;
-} table;
+/* One of a table's first lines. */
+typedef struct sample_row {
+    uint64_t line;
+    char *text;  /* as in the file */
+    cells cells; /* cut from a copy */
+} sample_row;
 
-hop_status table_open(hop_scope *scope, const char *path, const table_layout *layout, table **in);
+typedef enum header_choice { HEADER_UNSAID, HEADER_YES, HEADER_NO } header_choice;
 
-/* Opens a list of values, which the getters then find in field 0. `column` is the text of
- * --column: a name in the header, a number from 1, or NULL if the file must have one column. */
-hop_status table_open_column(hop_scope *scope, const char *path, const char *column, table **in);
+struct hop_table {
+    /* The current row. Its texts last until the next. */
+    uint64_t line, rows; /* `rows` counts it too */
+    cells row;
+    const size_t *columns; /* of each field */
+    size_t field_count;
+
+    /* What the first lines have shown. */
+    input_file file;
+    table_layout layout;
+    vector sample;   /* of sample_row: those with cells, from the first of the data on */
+    vector comments; /* of sample_row: those that start with # or % */
+    bool sample_is_all;
+    char separator;
+    size_t margin, width;     /* the columns before `margin` are empty, or number the rows */
+    uint64_t value_columns;   /* a bit for each of the first 64 that holds numbers or known names */
+    const sample_row *header; /* or NULL */
+    header_choice header_choice;
+    bool header_is_comment, header_is_guess, has_index;
+    bool columns_are_named, columns_are_chosen; /* by the header or the user; by the user */
+    bool weights_are_optional;                  /* numbers after the fields may be missing */
+    size_t also_used; /* a column that the caller reads beside its fields, or NO_COLUMN */
+
+    line_reader *source;
+    struct table_progress *progress;
+};
+
+hop_status table_open(const input_file *file, const table_layout *layout, hop_table **in);
+
+/* The same in two steps, for a file that is open already. The first reads the sample. The second
+ * may follow with another layout, if the sample shows a file of another kind. */
+hop_status table_sample(const input_file *file, line_reader *source, const table_layout *layout,
+                        hop_table **in);
+hop_status table_start(hop_table *in, const table_layout *layout);
 
 /* Moves to the next row. False at the end and after a failure: see the scope's status. */
-bool table_next(table *in);
+bool table_next(hop_table *in);
 
-/* The field that `option` (such as "--link-class") names, by its header or its number from 1. */
-hop_status table_find_column(const table *in, const char *option, const char *column,
-                             size_t *field);
+/* The column that `option` (such as "--link-class") names, by its heading or its number from 1. */
+hop_status table_find_column(const hop_table *in, const char *option, const char *name,
+                             size_t *column);
 
-/* The comments above the first row, each with its mark and newline. */
-const char *table_comments(const table *in);
+/* Whether a row has a heading for each of the layout's fields. */
+bool row_names_fields(const hop_table *in, const cells *row);
 
-/* How many fields the header names, and its name for one; "" if there is none. Without a header,
- * the last of those comments serves if it has a word for each field, as numpy and SNAP write it. */
-size_t table_headings(const table *in);
-const char *table_heading(const table *in, size_t field);
+/* "" if there is none. */
+const char *table_heading(const hop_table *in, size_t column);
 
-/* The first field with that heading, in any letter case, or else `otherwise`. */
-size_t table_field_headed(const table *in, const char *heading, size_t otherwise);
+/* The first comment above the data that has this text, from there on; or NULL. */
+const char *table_comment(const hop_table *in, const char *text);
 
-/* The getters fail on a field that is missing or empty. */
-hop_status table_text(const table *in, size_t field, const char **text);
-hop_status table_signed(const table *in, size_t field, int64_t *value);
-hop_status table_unsigned(const table *in, size_t field, uint64_t *value);
-hop_status table_real(const table *in, size_t field, double *value); /* infinities, and no NaN */
+/* As hop_table_fail, and a warning, for any line. */
+hop_status table_fail_at(const hop_table *in, uint64_t line, const char *format, ...) HOP_PRINTF(3);
+void table_warn_at(const hop_table *in, uint64_t line, const char *format, ...) HOP_PRINTF(3);
 
-/* Fails with "PATH:LINE: message". */
-hop_status table_fail(const table *in, const char *format, ...) HOP_PRINTF(2);
-
-/* "PATH:LINE", for topology_parse_node. It lasts until the next call. */
-const char *table_where(const table *in);
+static inline sample_row *row_in(const vector *rows, size_t index)
+{
+    return (sample_row *)rows->items + index;
+}
 
 #endif

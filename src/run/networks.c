@@ -117,7 +117,7 @@ static hop_status place_guest(const hop_options *options, network *guest)
     embedding placed = {.guest = guest->topology, .host = physical->topology, .may_share = true};
     const char *const map = hop_option_text(options, "map");
     HOP_TRY(hop_topology_require_connected(guest->scope, physical->topology, "--on"));
-    HOP_TRY(map ? embedding_read(guest->ranks, map, &placed)
+    HOP_TRY(map ? embedding_read(guest->ranks, options, map, &placed)
                 : embedding_find(guest->scope, &placed));
     int *const owners = hop_alloc(guest->scope, guest->topology->nodes, sizeof *owners);
     if (!owners)

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "base/catalog.h"
+#include "base/text.h"
 #include "topology/formats/format.h"
 #include "topology/formats/stored.h"
 
@@ -58,11 +60,46 @@ static void unpack(uint64_t *block, stored_graph *graph)
         *array_of(graph, i) = (vector){block + at, block[i], block[i]};
 }
 
+/* By --graph-format, or else by the extension before any .gz; NULL after recording a failure. */
+static const graph_format *named_format(const topology_loader *loader, hop_scope *scope,
+                                        const char *path)
+{
+    const int length = (int)(strlen(path) - (ends_with(path, ".gz") ? strlen(".gz") : 0));
+    const char *const plain = scope_printf(scope, "%.*s", length, path);
+    const graph_format *format = NULL;
+    if (plain)
+        graph_format_choose(scope, loader->options ? "--graph-format" : NULL,
+                            loader_option(loader, "graph-format"), plain, &format);
+    return format;
+}
+
+bool file_graph_is_table(const topology_loader *loader, const char *path)
+{
+    hop_scope quiet = {0};
+    const graph_format *const format = named_format(loader, &quiet, path);
+    scope_close(&quiet);
+    return format && format->is_table;
+}
+
+/* An extension such as .txt says little, so what the file begins with overrules it. */
 static hop_status read_draft(const topology_loader *loader, graph_draft *draft)
 {
-    const graph_format *format = NULL;
-    HOP_TRY(graph_format_choose(draft->scope, loader->options ? "--graph-format" : NULL,
-                                loader_option(loader, "graph-format"), draft->path, &format));
+    hop_scope quiet = {0};
+    const graph_format *format = named_format(loader, &quiet, draft->path);
+    scope_close(&quiet);
+    draft->options = loader->options;
+    draft->format_is_given = loader_option(loader, "graph-format") != NULL;
+    if (format || !draft->format_is_given)
+        HOP_TRY(lines_open_input(&(input_file){draft->scope, draft->path, draft->options},
+                                 &draft->source));
+    const graph_format *other;
+    for (size_t i = 0; !draft->format_is_given && (other = catalog_at(NULL, GRAPH_FORMAT_KIND, i));
+         i++)
+        if ((!format || format->is_table) && other->recognises &&
+            other->recognises(lines_peek(draft->source)))
+            format = other;
+    if (!format)
+        return hop_fail(draft->scope, quiet.status, "%s", quiet.message);
     if (draft->class_name && format->bare)
         return draft_fail(draft, "--link-class does not apply to %s files", format->name);
     return format->read(draft);

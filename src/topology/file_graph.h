@@ -13,4 +13,7 @@
 hop_status file_graph_load(const topology_loader *loader, const char *path,
                            hop_topology **topology);
 
+/* Whether the file's format, as its name or the options tell it, is a table. Not collective. */
+bool file_graph_is_table(const topology_loader *loader, const char *path);
+
 #endif

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "base/vector.h"
 #include "io/csv.h"
+#include "io/table.h"
 #include "topology/faults.h"
 
 enum { MOST_INDEXED = 1 << 16 }; /* nodes that are found by labels other than binary ones */
@@ -144,15 +145,26 @@ hop_status topology_parse_node(hop_scope *scope, const hop_topology *topology, c
     return refuse_node(scope, topology_intact(topology), where, text);
 }
 
-hop_status topology_read_node(const hop_topology *topology, const table *in, size_t field,
-                              hop_id *node)
+hop_status hop_table_node(const hop_table *in, size_t field, const hop_topology *topology,
+                          hop_id *node)
 {
     const char *text = NULL;
-    HOP_TRY(table_text(in, field, &text));
+    HOP_TRY(hop_table_text(in, field, &text));
     text = csv_unguarded(text);
     if ((*node = topology_find_node(topology, text)) != HOP_NO_NODE)
-        return HOP_OK; /* without the time that table_where takes */
-    return topology_parse_node(in->source->scope, topology, table_where(in), text, node);
+        return HOP_OK;
+    if (!text_is_utf8(text))
+        return hop_table_fail(in, "no node is called '%s'", excerpt_of(text).text);
+    char where[MESSAGE_SIZE / 2];
+    snprintf(where, sizeof where, "%s:%" PRIu64, in->file.path, in->line);
+    return topology_parse_node(in->file.scope, topology, where, text, node);
+}
+
+bool topology_has_name(const void *topology, const char *text)
+{
+    const hop_topology *const self = topology;
+    return topology_find_node(self->intact ? self->intact : self, csv_unguarded(text)) !=
+           HOP_NO_NODE;
 }
 
 /* A file's names may hold colons too, so each colon is tried in turn. */

@@ -5,7 +5,6 @@
 #include <hopstep/names.h>
 
 #include "base/record.h"
-#include "io/table.h"
 #include "topology/topology.h"
 
 /* A new reference; NULL if memory runs out. */
@@ -22,9 +21,9 @@ hop_id topology_find_node(const hop_topology *topology, const char *text);
 hop_status topology_parse_node(hop_scope *scope, const hop_topology *topology, const char *where,
                                const char *text, hop_id *node);
 
-/* The node in a field of a table's row, also as csv_write_field has written it. */
-hop_status topology_read_node(const hop_topology *topology, const table *in, size_t field,
-                              hop_id *node);
+/* For a table's `is_name`: whether the text names a node, be it one that has failed. */
+bool topology_has_name(const void *topology, const char *text);
+
 /* Reads two nodes with a colon between them. */
 hop_status topology_parse_pair(hop_scope *scope, const hop_topology *topology, const char *where,
                                const char *text, hop_id ends[2]);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/bits.h"
+#include "io/file_options.h"
 #include "topology/families/sizes.h"
 #include "topology/faults.h"
 #include "topology/file_graph.h"
@@ -38,6 +40,7 @@ const hop_option topology_options[] = {
      .kind = HOP_TEXT,
      .value = "NAME",
      .help = "the graph file's column or attribute that calls each edge intra or inter"},
+    FILE_OPTIONS,
     {0},
 };
 
@@ -45,7 +48,8 @@ const hop_option topology_options[] = {
 typedef struct loading {
     const topology_loader *loader;
     unsigned depth;
-    bool read_a_file, used_the_seed;
+    graph_text read;
+    bool used_the_seed;
 } loading;
 
 const char *loader_option(const topology_loader *loader, const char *name)
@@ -116,7 +120,9 @@ static hop_status load(loading *self, const char *text, hop_topology **topology)
         return load_member(self, family, text, topology);
     if (strpbrk(name.hint[0] ? name.typed : text, "./") ||
         loader_option(self->loader, "graph-format")) {
-        self->read_a_file = true;
+        self->read = file_graph_is_table(self->loader, text)
+                         ? GRAPH_TABLE
+                         : (graph_text)max_u64(self->read, GRAPH_TEXT);
         return file_graph_load(self->loader, text, topology);
     }
     return hop_fail(scope, HOP_BAD_INPUT,
@@ -167,7 +173,7 @@ static hop_status refuse_unused_options(const loading *self)
     if (options && !self->used_the_seed)
         HOP_TRY(
             options_refuse(options, "topology-seed", "without a random graph or random faults"));
-    if (options && !self->read_a_file) {
+    if (options && self->read == NO_GRAPH_FILE) {
         HOP_TRY(options_refuse(options, "graph-format", "unless the topology is a graph file"));
         HOP_TRY(options_refuse(options, "link-class", "unless the topology is a graph file"));
     }
@@ -183,6 +189,8 @@ hop_status topology_load_pair(const topology_loader *loader, const char *spec,
     HOP_TRY(apply_faults(&self, topology));
     if (other_spec)
         HOP_TRY(load_labelled(&self, other_spec, other));
+    if (loader->options)
+        HOP_TRY(file_options_check(loader->options, (const char *[]){spec, other_spec}, self.read));
     return refuse_unused_options(&self);
 }
 

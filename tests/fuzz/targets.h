@@ -60,14 +60,17 @@ static bool try_table(hop_scope *scope, const char *path)
     bool sound = true;
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         scope->status = HOP_OK;
-        table *in = NULL;
+        hop_table *in = NULL;
         int64_t integer = 0;
         double real = 0;
-        if (table_open_column(scope, path, columns[i], &in) != HOP_OK)
+        if (table_open(
+                &(input_file){.scope = scope, .path = path},
+                &(table_layout){.fields = (const char *const[]){"key", NULL}, .column = columns[i]},
+                &in) != HOP_OK)
             continue;
-        while (table_next(in) && table_real(in, 0, &real) == HOP_OK &&
-               table_signed(in, 0, &integer) == HOP_OK)
-            sound &= in->count == 1 && (double)integer == real;
+        while (table_next(in) && hop_table_real(in, 0, &real) == HOP_OK &&
+               hop_table_int(in, 0, &integer) == HOP_OK)
+            sound &= in->field_count == 1 && (double)integer == real;
     }
     return sound;
 }

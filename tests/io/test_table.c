@@ -6,14 +6,21 @@
 #include "scratch.h"
 #include "unit.h"
 
+static hop_status open_list(const char *path, const char *column, hop_table **in)
+{
+    const table_layout list = {
+        .fields = (const char *const[]){"key", NULL}, .column = column, .unordered = true};
+    return table_open(&(input_file){.scope = test_scope, .path = path}, &list, in);
+}
+
 /* The keys with a space after each, or the failure's message. */
 static const char *keys_in(const char *path, const char *column)
 {
     const char *keys = "";
-    table *in = NULL;
+    hop_table *in = NULL;
     int64_t key = 0;
-    if (table_open_column(test_scope, path, column, &in) == HOP_OK)
-        while (table_next(in) && table_signed(in, 0, &key) == HOP_OK)
+    if (open_list(path, column, &in) == HOP_OK)
+        while (table_next(in) && hop_table_int(in, 0, &key) == HOP_OK)
             keys = scope_printf(test_scope, "%s%" PRId64 " ", keys, key);
     return test_scope->status == HOP_OK ? keys : test_scope->message;
 }
@@ -44,6 +51,14 @@ static const struct {
     {"day,2020-01\na,3\nb,-1\nc,2\n", "2020-01"},
     {"word,key\ntotal,3\nsum,-1\nzoo,2\n", "key"},
     {",key\n0,3\n1,-1\n2,2\n", "key"},
+    {",key\n7,3\n4,-1\n9,2\n", NULL},
+    {",0\n0,3\n1,-1\n2,2\n", "2"},
+    {",0\n0,3\n1,-1\n2,2\n", NULL},
+    {"\"\",\"x\"\n\"1\",3\n\"2\",-1\n\"3\",2\n", NULL},
+    {"Unnamed: 0,key\n0,3\n1,-1\n2,2\n", NULL},
+    {"rank,key\n#1,3\n# a note\n#2,-1\n#3,2\n", "key"},
+    {"colour key\n#ff0000 3\n# note\n%a -1\nred 2\n", "key"},
+    {"when,key\n2020-01-01 10:00,3\n2020-01-01 11:00,-1\n2020-01-02 10:00,2\n", "key"},
 };
 
 START_TEST(dialects_give_the_same_keys)
@@ -57,8 +72,8 @@ static const struct {
 } doubts[] = {
     {"1,5\n2,5\n", NULL, "k:1: 2 fields in a row"},
     {"1\n2\n3\n4,5\n", NULL, "k:4: '4,5' has a decimal comma"},
-    {"1,234\n5\n6,000\n", "1", "k:2: 1 field, but the rows above have 2"},
-    {"id,key\n1,2,5\n2,3,5\n", "key", "k:2: 3 fields, but the rows above have 2"},
+    {"1,234\n5\n6,000\n", "1", "k:2: 1 field, but the other rows have 2"},
+    {"id,key\n1,2,5\n2,3,5\n", "key", "k:2: 3 fields, but the header has 2"},
     {"key\n1,234\n5,678\n", "1", "k:2: 2 fields"},
     {"\"1,234\"\n", NULL, "thousands separator"},
     {"1 234 567\n", NULL, "k:1: 3 fields in a row"},
@@ -78,7 +93,16 @@ static const struct {
     {"5\n#SPILL!\n6\n", NULL, "k:2: '#SPILL!' is not a number"},
     {"some\nwords\n", NULL, "k:2: 'words' is not a number"},
     {"name,key\na,\nb,2\nc,3\n", "key", "k:2: no value in column 2"},
-    {"id,key\n1,\n2,\n", NULL, "k:2: 1 field, but the rows above have 2"},
+    {"id,key\n1,\n2,\n", NULL, "k:1: 2 fields in a row"},
+    {"key\n1\n\"\"\n2\n", NULL, "k:3: no value in column 1"},
+    {"id,key\n1,2,5\n2,3,5\n", "2", "k:2: 3 fields, but the header has 2"},
+    {"name,key,note\na,1,x\nb,2\nc,3,z\n", "key", "k:3: 2 fields"},
+    {"name,2020,total\na,1,2\nb,3,4\n", "2", "k:1: 'name,2020,total' may be a header or data"},
+    {"rank,key\n1,5\n# 2,6\n", "key", "k:3: this may be a comment or a row"},
+    {",key\n0,5\n1,6\n", "1", "after the labels of the rows"},
+    {"St\xE4"
+     "dte,n\xE4\na,1\n",
+     "n\xC3\xA4", "--encoding"},
     {"a,key\n1,2\n", "kee", "k:1: --column kee: the header 'a,key' has no such name"},
     {"key,key\n1,2\n", "key", "that name twice"},
     {"1,2\n", "key", "no header names the columns"},
@@ -105,8 +129,9 @@ static const struct {
     {"O\n1\n", NULL, "k:1: took 'O' for a header"},
     {"Oslo,unknown\nBern,1\n", "2", "k:1: took 'Oslo,unknown' for a header"},
     {"name,key\na,1\nSubtotal,1\nb,2\n", "key", "k:3: took this row for data"},
-    {"1\n20\n300\n321\n\n", NULL, "k:4: took the last value for data"},
-    {"name,key\na,1\nb,7\nc,4\n,12\n", "key", "k:5: took the last value for data"},
+    {"1\n20\n300\n321\n\n", NULL, NULL},
+    {"1\n#5\n2\n", NULL, "k:2: took this row for a comment"},
+    {"name,key\na,1\nb,7\nc,4\n,12\n", "key", "k:5: took this row for data"},
     {"1\n2\n3\n", NULL, NULL},
     {"1\n20\n300\n321\n5\n", NULL, NULL},
     {"1\n0\n0\n1\n", NULL, NULL},
@@ -125,7 +150,7 @@ END_TEST
 START_TEST(what_is_no_text_file_is_refused)
 {
     static const char *const cases[][2] = {
-        {"/dev/zero", "UTF-16"}, {"/", "directory"}, {"/no/such/file", "No such file"}};
+        {"/dev/zero", "--encoding utf-16"}, {"/", "directory"}, {"/no/such/file", "No such file"}};
     ck_assert_ptr_nonnull(strstr(keys_in(cases[_i][0], NULL), cases[_i][1]));
 }
 END_TEST
@@ -139,13 +164,13 @@ START_TEST(a_long_file_streams)
     for (int key = FIRST; key < FIRST + ROWS; key++)
         fprintf(file, "%d\r\n", key);
     fclose(file);
-    table *in = NULL;
-    assert_ok(table_open_column(test_scope, path, NULL, &in));
+    hop_table *in = NULL;
+    assert_ok(open_list(path, NULL, &in));
     uint64_t right = 0, key = 0;
-    while (table_next(in) && table_unsigned(in, 0, &key) == HOP_OK)
+    while (table_next(in) && hop_table_count(in, 0, &key) == HOP_OK)
         right += key == FIRST + in->line - 1;
     ck_assert_uint_eq(right, ROWS);
-    ck_assert_uint_lt(in->source->buffer.capacity, in->source->size / 2);
+    ck_assert_uint_lt(in->source->buffer.capacity, 7 * ROWS / 2);
 }
 END_TEST
 

@@ -65,7 +65,43 @@ static const example quirks[] = {
     {"g.csv", "id,kind,from,to\n1,inter,a,b\n2,intra,b,c\n", "a=b b-c ", "Kind"},
     {"g.csv", "Stadt;Nachbar;Art\na;b;inter\nb;c;intra\n", "a=b b-c ", "Art"},
     {"g.csv", ",x,y\n0,5,6\n1,6,7\n", "5-6 6-7 "},
-    {"g.csv", "source,target\nsource,a\na,target\n", "source-a a-target "},
+    {"g.csv", "# Names are as written.\nsource,target\nsource,a\na,target\n", "source-a a-target "},
+    {"g.csv", "source,target,km\nsource,a,1\na,target,2\n", "source-a a-target "},
+    {"g.edges", "src dst\nsrc a\na dst\n", "src-dst src-a dst-a "},
+    {"g.csv", "node1,node2\nnode2,node3\n", "node1-node2 node2-node3 "},
+    {"g.csv", "edge_id,source_id,target_id\n1,a,b\n2,b,c\n", "a-b b-c "},
+    {"g.csv", "LinkId,ToNode,FromNode,Gbps\n9,1,2,10\n8,2,3,10\n", "1-2 2-3 "},
+    {"g.csv", "id,switch_a,switch_b\n0,1,2\n1,2,3\n", "1-2 2-3 "},
+    {"g.csv", "from,to\n#a,#b\n# note\n#b,c\n", "#a-#b #b-c "},
+    {"g.txt", "from to\n#a #b\n# note\nc #b # note\n", "#a-#b #b-c "},
+    {"g.edges", "0,0 0,1\n0,1 1,1\n", "0,0-0,1 0,1-1,1 "},
+    {"g.edges", "A,x B,y 1\nB,y C 2.5\nA,x C 1\n", "A,x-B,y A,x-C B,y-C "},
+    {"g.edges", "(0, 0) (0, 1) {}\n(0, 1) (1, 1) {'w': 1}\n", "(0, 0)-(0, 1) (0, 1)-(1, 1) "},
+    {"g.edges", "(0, 0) (0, 1)\n", "(0, 0)-(0, 1) "},
+    {"g.edges", "1 2\t0.5\n2 3\t1.5\n", "1-2 2-3 "},
+    {"g.txt", "New York,La Paz\nLa Paz,San Jose\n", "New York-La Paz La Paz-San Jose "},
+    {"g.txt", "0 1 5\n1 2 3\n2 0 4\n", "0-1 0-2 1-2 "},
+    {"g.txt", "0 1 1\n0 2 1\n0 3 1\n", "0-1 0-2 0-3 "},
+    {"g.txt", "# Nodes: 2 Edges: 2\n0 1\n0 0\n1 1\n", "0-1 "},
+    {"g.txt", "0 1 2\n1 0\n2 0\n3\n", "0-1 0-2 3 "},
+    {"g.txt", "a b c\nb a\nc a\n", "a-b a-c "},
+    {"g.adj", "0: 1 2\n1: 2\n2:\n", "0-1 0-2 1-2 "},
+    {"g.adj", "0: 1, 2\n1: 0, 2\n2: 0, 1\n", "0-1 0-2 1-2 "},
+    {"g.txt", "4 3\n2 3 4\n1\n1\n1\n", "1-2 1-3 1-4 "},
+    {"g.txt", "4\n1 2 3\n0\n0\n0\n", "0-1 0-2 0-3 "},
+    {"g.adjlist", "# networkx\n0 1 2\n1 2\n2\n", "0-1 0-2 1-2 "},
+    {"g.csv", "0,1,0\n1,0,1\n0,1,0\n", "0-1 1-2 "},
+    {"g.csv", "0;2,5;0\n0;0;7\n0;0;0\n", "0-1 1-2 "},
+    {"g.csv", ",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n", "a-b b-c "},
+    {"g.csv", "x,y,z\n0,1,0\n1,0,1\n0,1,0\n", "x-y y-z "},
+    {"g.csv", "name,a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n", "a-b b-c "},
+    {"g.csv", ",1,2,3\n1,0,1,0\n2,1,0,1\n3,0,1,0\n", "1-2 2-3 "},
+    {"g.csv", ",0,1,2\n0,0.0,1.0,0.0\n1,1.0,0.0,1.0\n2,0.0,1.0,0.0\n", "0-1 1-2 "},
+    {"g.txt", "c made by hand\np edge 4 2\ne 1 2\ne 2 3\n", "1-2 2-3 4 "},
+    {"g", "p sp 2 2\na 1 2 7\na 2 1 7\n", "1-2 "},
+    {"g.txt", MTX "coordinate pattern general\n2 2 1\n1 2\n", "1-2 "},
+    {"g.gml", "graph [ node [ id 0 label \"&Uuml;&yuml;&x;\" ] ]", "Üÿ&x; "},
+    {"g.gml", GML_NODES "node [ id 2 isGroup 1 ] ]", "0 1 "},
     {"g.graph", "% c\n4 2\n2\n1 4\n\n% c\n2\n\n", "1-2 2-4 3 "},
     {"g.graph", "2 1 111 2\n9 8 7 2 5\n9 8 7 1 5\n", "1-2 "},
     {"g.mtx", MTX "coordinate real general\n% c\n\n3 3 3\n1 2 .5\n2 1 1\n3 3 1\n", "1-2 3 "},
@@ -82,6 +118,10 @@ static const example quirks[] = {
      "<edge source='a' target='b'><data key='d'> inter\n</data></edge><edge source='b' "
      "target='c'/><node id='a'/><node id='b'/><node id='c'/></graph></graphml>",
      "a=b b-c ", "k"},
+    {"g.graphml",
+     "<graphml><graph><node id='r'><graph><node id='a'/></graph></node><node id='b'/>"
+     "<edge source='a' target='b'/></graph></graphml>",
+     "a-b "},
 #endif
 #ifdef HAVE_CGRAPH
     {"g.dot", "digraph { edge [k=intra]; a -> {b c}; c -> d [k=inter]; e }", "a-b a-c c=d e ", "k"},
@@ -103,7 +143,33 @@ static const example faults[] = {
     {"g.edges", "1 2\n2 3\n3 1,000\n4 5\n", "g.edges:3: '1,000' is not a whole number"},
     {"g.edges", "7 8\n007 9\n", "both '7' and '007'"},
     {"g.edges", "# Nodes: 4 Edges: 3\n1 2\n2 3\n", "g.edges:3: the file ends with 3 nodes"},
-    {"g.edges", "a caf\xE9\n", "g.edges:1: the name"},
+    {"g.edges", "a caf\xE9\n", "--encoding"},
+    {"g.csv", "Stadt,Nachbar\na,b\nb,c\n", "g.csv:1: 'Stadt,Nachbar' may be a header or an edge"},
+    {"g.csv", "source,target\nsource,a\na,target\n", "g.csv:1: 'source,target' may be a header"},
+    {"g.txt", "3 3\n0 1\n1 2\n2 0\n", "g.txt:1: '3 3' may be an edge, or the counts"},
+    {"g.txt", "# c\n2 3\n0 1\n1 2\n", "--skip-rows 2"},
+    {"g.txt", "3 3 2\n1 2 1\n2 3 1\n", "the counts"},
+    {"g.txt", "9 4\n1 2\n2 3\n3 4\n4 5\n", "the counts"},
+    {"g.txt", "3 2\n0 1 0.5\n1 2 0.5\n", "g.txt:1: 2 fields"},
+    {"g.txt", "3\n0 1\n1 2\n", "g.txt:1: 1 field"},
+    {"g.txt", "3 0 2\n\n0 1 1Gbps 1ms 0\n1 2 1Gbps 1ms 0\n", "g.txt:1: 3 fields"},
+    {"g.txt", "Oslo Bern\nBern Room 5\nOslo Rome\n", "g.txt:2: 3 fields"},
+    {"g.csv", "New York,Rome\nSan Jose,Bern,5\nLa Paz,Rome\n", "g.csv:2: 3 fields"},
+    {"g.txt", "0 1 2\n1 2\n2\n", "--graph-format adjacency"},
+    {"g.txt", "1 4\n0 2\n1 3\n2 4\n0 3\n", "--graph-format adjacency"},
+    {"g.txt", "0,0 0,1\n0,0 1,0\n", "--separator"},
+    {"g.txt", "a -> b\nb -> c\n", "--columns 1,3"},
+    {"g.csv", "e1,a,b\ne2,b,c\n", "--columns 2,3"},
+    {"g.csv", "100,0,1\n101,1,2\n102,2,0\n", "--columns 2,3"},
+    {"g.csv", "link,0,1\nlink,2,3\n", "--columns 2,3"},
+    {"g.csv", "id,kind,from,other\n1,x,a,b\n", "names one end"},
+    {"g.csv", "from,to\n1,2\n#2,3\n3,4\n", "g.csv:3: '#2' is not a whole number"},
+    {"g.csv", "0,1,2\n0,1,1\n1,0,1\n1,1,0\n", "--graph-format matrix"},
+    {"g.csv", "0,1,0\n1,0,1\n0,1,0\n1,1,0\n", "an adjacency matrix is square"},
+    {"g.csv", ",b,a,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n", "row 1 but column 2"},
+    {"g.adjlist", "1 2\n1 3\n", "g.adjlist:2: a second row"},
+    {"g.col", "p edge 3 3\ne 1 2\n", "g.col:1: this line says 3 edges"},
+    {"g.col", "p edge 3 1\ne 0 2\n", "g.col:2: an edge's first node must be from 1 to 3"},
     {"g.csv", "from,to\n1,2\nfrom,to\n2,3\n", "g.csv:3: the header comes again"},
     {"g.csv", "from,to\n1,2\n,3\n", "g.csv:3: no value in column 1"},
     {"g.csv", "from,to,k\n1,2,fast\n", "g.csv:2: --link-class k: 'fast' is neither", "k"},
@@ -131,6 +197,10 @@ static const example faults[] = {
 #ifdef HAVE_LIBXML2
     {"g.graphml", "<graphml><graph>\n<node id='a'/>\n<node id=", "g.graphml:3: the XML is"},
     {"g.graphml", "<graphml><graph>\n<node id='a'/>\n", "malformed or cut off"},
+    {"g.graphml",
+     "<graphml><graph><node id='r'><graph/></node><node id='b'/>"
+     "<edge source='r' target='b'/></graph></graphml>",
+     "nested graph"},
     {"g.graphml", "", "the file is empty"},
     {"g.graphml", "<!DOCTYPE graphml [<!ENTITY e 'x'>]><graphml/>", "declares entities"},
 #endif
@@ -169,13 +239,13 @@ START_TEST(one_line_counts_what_was_dropped)
 }
 END_TEST
 
-START_TEST(a_first_edge_that_may_be_a_header_is_mentioned)
+START_TEST(a_column_that_is_not_used_is_mentioned)
 {
     const char *const warnings = scratch_warnings();
-    ck_assert_ptr_nonnull(load(scratch_file("g.csv", "a,b\nc,d\nd,a\n"), NULL));
+    ck_assert_ptr_nonnull(load(scratch_file("g.txt", "a b {}\nc d {}\nd a {}\n"), NULL));
     ck_assert_str_eq(warnings, "");
-    ck_assert_ptr_nonnull(load(scratch_file("g.csv", "Stadt,Nachbar\na,b\nb,c\n"), NULL));
-    ck_assert_ptr_nonnull(strstr(warnings, "g.csv:1: took this row for an edge"));
+    ck_assert_ptr_nonnull(load(scratch_file("g.csv", "from,to,km\na,b,5\n"), NULL));
+    ck_assert_ptr_nonnull(strstr(warnings, "g.csv: did not use column 3 (km)"));
 }
 END_TEST
 
@@ -327,7 +397,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, faulty_files_are_refused, 0, COUNT_OF(faults));
     tcase_add_test(tests, no_option_is_suggested_where_none_applies);
     tcase_add_test(tests, one_line_counts_what_was_dropped);
-    tcase_add_test(tests, a_first_edge_that_may_be_a_header_is_mentioned);
+    tcase_add_test(tests, a_column_that_is_not_used_is_mentioned);
     tcase_add_test(tests, names_that_hardly_differ_are_mentioned);
     tcase_add_test(tests, a_map_keeps_its_shape_and_its_ids);
     tcase_add_loop_test(tests, export_and_import_give_the_same_graph, 0, 8);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "algorithms/biswapped/phases.h"
-#include "algorithms/shared_table.h"
+#include "algorithms/matrix.h"
 #include "base/bits.h"
 #include "engine/output.h"
 #include "engine/run.h"
@@ -19,7 +19,7 @@ typedef struct line_node {
 typedef struct line_broadcast {
     biswapped net;
     reach along;
-    vector input; /* of hop_word; empty for random values */
+    hop_items input; /* of hop_word; empty for random values */
     hop_stream stream;
     char separator; /* of the output */
 } line_broadcast;
@@ -72,16 +72,11 @@ static hop_status line_plan(hop_run *run, void *data)
                                                    .swapped_packets = 0.5});
     self->along = *(const reach *)hop_run_user(run);
     self->stream = hop_run_stream(run, "values");
-    const shared_table source = {.path = hop_option_text(options, "input"),
-                                 .column = hop_option_text(options, "column"),
-                                 .item_size = sizeof(hop_word),
-                                 .most_items = MOST_INPUT_VALUES,
-                                 .read_item = read_integer_item};
-    if (!source.path)
+    const char *const path = hop_option_text(options, "input");
+    if (!path)
         return options_refuse(options, "column", "without --input");
-    size_t rows = 0;
-    HOP_TRY(run_share_table(run, &source, &self->input, &rows));
-    return biswapped_require_size(&self->net, "the number of values", rows);
+    HOP_TRY(integers_read(run, path, MOST_INPUT_VALUES, &self->input));
+    return biswapped_require_size(&self->net, "the number of values", self->input.count);
 }
 
 /* The other nodes start with a wrong value, so that the check sees who was not reached. */

@@ -53,7 +53,7 @@ hop_status polynomial_read(hop_run *run, polynomial *read)
     const hop_options *const options = hop_run_options(run);
     const char *const path = hop_option_text(options, "input");
     matrix given;
-    HOP_TRY(matrix_read(run, path, hop_option_text(options, "column"), &given));
+    HOP_TRY(matrix_read(run, path, &given));
     if (given.rows > 1 && given.columns > 1)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                         "%s: the coefficients must be one row or one column of reals; --column "

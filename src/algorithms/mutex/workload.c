@@ -3,8 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include <hopstep/table.h>
+
 #include "algorithms/node_sets.h"
-#include "algorithms/shared_table.h"
 #include "base/bits.h"
 #include "engine/run.h"
 
@@ -13,14 +14,14 @@ static hop_access access_from(hop_id node, hop_time step)
     return (hop_access){node, step, HOP_UNKNOWN, HOP_UNKNOWN};
 }
 
-static hop_status read_request(const void *run, const table *in, size_t field, void *item)
+static hop_status read_request(void *run, const hop_table *in, void *item)
 {
     hop_time step = 0;
     hop_id node = 0;
-    HOP_TRY(read_node_beside_number(run, in, 1, &node, &field));
-    HOP_TRY(table_unsigned(in, field, &step));
+    HOP_TRY(hop_table_node(in, 1, hop_run_topology(run), &node));
+    HOP_TRY(hop_table_count(in, 0, &step));
     if (step > LATEST_STEP)
-        return table_fail(in, "a request's time may be at most %" PRIu64, LATEST_STEP);
+        return hop_table_fail(in, "a request's time may be at most %" PRIu64, LATEST_STEP);
     *(hop_access *)item = access_from(node, step);
     return HOP_OK;
 }
@@ -38,16 +39,18 @@ static hop_status read_file(hop_run *run, const char *path, workload *demand)
     for (size_t i = 0; i < COUNT_OF(replaced); i++)
         HOP_TRY(options_refuse(hop_run_options(run), replaced[i],
                                "with --input, which lists the requests"));
-    const shared_table source = {.path = path,
-                                 .layout =
-                                     &(table_layout){.row = "TIME NODE", .least = 2, .most = 2},
-                                 .item_size = sizeof(hop_access),
-                                 .most_items = HOP_MUTEX_MOST_ACCESSES,
-                                 .user = run,
-                                 .read_item = read_request};
-    vector requests;
-    size_t count = 0;
-    HOP_TRY(run_share_table(run, &source, &requests, &count));
+    const hop_input input = {.size = sizeof input,
+                             .path = path,
+                             .fields =
+                                 (const char *const[]){"time step cycle start t",
+                                                       "node processor process requester", NULL},
+                             .item_size = sizeof(hop_access),
+                             .most_items = HOP_MUTEX_MOST_ACCESSES,
+                             .user = run,
+                             .read_item = read_request};
+    hop_items requests;
+    HOP_TRY(hop_run_read(run, &input, &requests));
+    const size_t count = requests.count;
     qsort(requests.items, count, sizeof(hop_access), compare_requests);
     *demand = (workload){.total = count, .listed = requests.items};
     for (size_t i = 0; i < count; i++)

@@ -8,10 +8,11 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+
+#include <hopstep/table.h>
 #include <string.h>
 
 #include "algorithms/node_sets.h"
-#include "algorithms/shared_table.h"
 #include "base/bits.h"
 #include "engine/lockstep.h"
 #include "engine/output.h"
@@ -44,28 +45,29 @@ void follower_offer(const tiering *tiers, hop_id column, follower *self, keyed i
         self->best[tier] = item;
 }
 
-static hop_status read_leader(const void *user, const table *in, size_t field, void *item)
+static hop_status read_leader(void *run, const hop_table *in, void *item)
 {
     hop_id node = 0;
     int64_t value = 0;
-    HOP_TRY(read_node_beside_number(user, in, 0, &node, &field));
-    HOP_TRY(table_signed(in, field, &value));
+    HOP_TRY(hop_table_node(in, 0, hop_run_topology(run), &node));
+    HOP_TRY(hop_table_int(in, 1, &value));
     *(keyed *)item = (keyed){node + 1, (hop_word)value};
     return HOP_OK;
 }
 
 static hop_status read_leaders(hop_run *run, distribution *self, const char *path)
 {
-    const shared_table source = {.path = path,
-                                 .layout =
-                                     &(table_layout){.row = "NODE VALUE", .least = 2, .most = 2},
-                                 .item_size = sizeof(keyed),
-                                 .most_items = MOST_LISTED_LEADERS,
-                                 .user = run,
-                                 .read_item = read_leader};
-    vector items;
-    size_t count = 0;
-    HOP_TRY(run_share_table(run, &source, &items, &count));
+    const hop_input input = {
+        .size = sizeof input,
+        .path = path,
+        .fields = (const char *const[]){"node leader processor id", "value item data key", NULL},
+        .item_size = sizeof(keyed),
+        .most_items = MOST_LISTED_LEADERS,
+        .user = run,
+        .read_item = read_leader};
+    hop_items items;
+    HOP_TRY(hop_run_read(run, &input, &items));
+    const size_t count = items.count;
     self->listed = items.items;
     qsort(self->listed, count, sizeof(keyed), compare_u64);
     hop_id *const members = hop_alloc(hop_run_scope(run), count, sizeof *members);

@@ -5,7 +5,7 @@
 
 #include <hopstep/catalog.h>
 
-#include "algorithms/shared_table.h"
+#include "algorithms/matrix.h"
 #include "base/bits.h"
 #include "engine/run.h"
 
@@ -69,16 +69,10 @@ hop_status value_list_open(hop_run *run, uint64_t default_size, value_list *list
     HOP_TRY(pram_single_input(run, &list->path));
     if (!list->path)
         return HOP_OK;
-    const shared_table source = {.path = list->path,
-                                 .column = hop_option_text(hop_run_options(run), "column"),
-                                 .item_size = sizeof(int64_t),
-                                 .most_items = MOST_INPUT_VALUES,
-                                 .read_item = read_integer_item};
-    vector values;
-    size_t rows = 0;
-    HOP_TRY(run_share_table(run, &source, &values, &rows));
+    hop_items values;
+    HOP_TRY(integers_read(run, list->path, MOST_INPUT_VALUES, &values));
     list->values = values.items;
-    list->count = rows;
+    list->count = values.count;
     return HOP_OK;
 }
 

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <strings.h>
+
+#include <hopstep/table.h>
 
 #include "base/bits.h"
-#include "engine/input.h"
 #include "engine/run.h"
 #include "topology/faults.h"
 #include "topology/names.h"
@@ -31,63 +31,29 @@ hop_status batch_draw(hop_run *run, const demand *wanted, uint64_t rounds, ledge
 
 typedef struct pair_reader {
     const endpoints *ends;
-    size_t from_field, to_field;
-    uint64_t from_failed_nodes;
+    uint64_t rows, from_failed_nodes;
 } pair_reader;
 
-static size_t field_headed(const table *in, const char *const *names)
-{
-    for (size_t field = 0; field < in->count; field++)
-        for (const char *const *name = names; *name; name++)
-            if (strcasecmp(table_heading(in, field), *name) == 0)
-                return field;
-    return NO_FIELD;
-}
-
-/* Of two columns, a header need name only one. Further ones, such as a count, are ignored only if
- * it names both. */
-static hop_status find_fields(const table *in, pair_reader *reader)
-{
-    size_t from = field_headed(in, (const char *const[]){"from", "source", "src", NULL});
-    size_t to =
-        field_headed(in, (const char *const[]){"to", "destination", "dest", "dst", "target", NULL});
-    if (in->count == 2) {
-        const bool swapped = from == 1 || to == 0;
-        from = swapped;
-        to = !swapped;
-    }
-    reader->from_field = from;
-    reader->to_field = to;
-    if (from != NO_FIELD && to != NO_FIELD)
-        return HOP_OK;
-    return table_fail(in,
-                      "expected FROM TO, but found %zu fields; a header may name the two "
-                      "columns `from` and `to`",
-                      in->count);
-}
-
-static hop_status refuse_node(const table *in, const endpoints *ends, hop_id node, const char *role,
-                              bool among_sinks)
+static hop_status refuse_node(const hop_table *in, const endpoints *ends, hop_id node,
+                              const char *role, bool among_sinks)
 {
     const hop_id first = among_sinks ? endpoint_sink(ends, 0) : 0;
-    return table_fail(in, "with this router, packets %s the nodes %s to %s, and not %s", role,
-                      topology_name(ends->intact, first).text,
-                      topology_name(ends->intact, first + ends->count - 1).text,
-                      topology_name(ends->intact, node).text);
+    return hop_table_fail(in, "with this router, packets %s the nodes %s to %s, and not %s", role,
+                          topology_name(ends->intact, first).text,
+                          topology_name(ends->intact, first + ends->count - 1).text,
+                          topology_name(ends->intact, node).text);
 }
 
 /* Between terminals a file may name any nodes; other endpoints are the router's condition. */
-static hop_status read_pair(void *user, const table *in, uint64_t row, item_batch *items)
+static hop_status read_pair(void *user, const hop_table *in, void *item)
 {
     pair_reader *const reader = user;
     const endpoints *const ends = reader->ends;
-    if (row == 0)
-        HOP_TRY(find_fields(in, reader));
     hop_id from, to;
-    HOP_TRY(topology_read_node(ends->intact, in, reader->from_field, &from));
-    HOP_TRY(topology_read_node(ends->intact, in, reader->to_field, &to));
+    HOP_TRY(hop_table_node(in, 0, ends->intact, &from));
+    HOP_TRY(hop_table_node(in, 1, ends->intact, &to));
     hop_parcel parcel = {topology_surviving_id(ends->topology, from),
-                         topology_surviving_id(ends->topology, to), row};
+                         topology_surviving_id(ends->topology, to), reader->rows++};
     if (ends->kind != AT_TERMINALS) {
         const hop_id sink = endpoint_sink_number(ends, to);
         if (endpoint_source_number(ends, from) == HOP_NO_NODE)
@@ -97,7 +63,8 @@ static hop_status read_pair(void *user, const table *in, uint64_t row, item_batc
         parcel.to = endpoint_sink(ends, sink);
     }
     reader->from_failed_nodes += parcel.from == HOP_NO_NODE;
-    return parcel.from == HOP_NO_NODE ? HOP_OK : item_batch_add(items, parcel.from, &parcel);
+    *(hop_parcel *)item = parcel;
+    return HOP_OK;
 }
 
 int compare_by_source(const void *left, const void *right)
@@ -132,20 +99,21 @@ static hop_status number_parcels(hop_run *run, ledger *sent, vector *batch)
 hop_status batch_read(hop_run *run, const endpoints *ends, const char *path, ledger *sent,
                       vector *batch)
 {
-    const node_namer *const namer = ends->intact->extras->namer;
-    const table_layout layout = {.row = "FROM TO",
-                                 .least = 2,
-                                 .rectangular = true,
-                                 .names = namer && !namer->all_numbers(ends->intact->data)};
     pair_reader reader = {.ends = ends};
-    const table_source source = {.path = path,
-                                 .layout = &layout,
-                                 .item_size = sizeof(hop_parcel),
-                                 .user = &reader,
-                                 .read_row = read_pair};
-    uint64_t rows;
-    HOP_TRY(run_read_table(run, &source, batch, &rows));
-    if (rows == 0)
+    const hop_input input = {
+        .size = sizeof input,
+        .path = path,
+        .fields = (const char *const[]){"from source src origin sender start u",
+                                        "to destination dest dst target receiver end v", NULL},
+        .ignorable = "bytes size",
+        .recipient = HOP_TO_NODE,
+        .item_size = sizeof(hop_parcel),
+        .user = &reader,
+        .read_item = read_pair};
+    hop_items pairs;
+    HOP_TRY(hop_run_read(run, &input, &pairs));
+    *batch = (vector){pairs.items, pairs.count, pairs.count};
+    if (pairs.rows == 0)
         hop_warn(hop_run_scope(run), "%s has no pairs, so nothing is sent", path);
     if (reader.from_failed_nodes > 0)
         hop_warn(hop_run_scope(run), "%s: left out %" PRIu64 " packets whose sources have failed",

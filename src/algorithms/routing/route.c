@@ -66,7 +66,7 @@ static void expect_memory(hop_run *run, const route_run *self)
 {
     const hop_topology *const topology = hop_run_topology(run);
     const hop_router_extras *const extras = self->dispatcher.extras;
-    const double packets = self->input ? estimate_rows(self->input)
+    const double packets = self->input ? hop_table_likely_rows(self->input)
                                        : demand_live_pairs(&self->wanted) * (double)self->rounds;
     const size_t each = sizeof(hop_parcel) + sizeof(arrival) + extras->bytes_per_packet;
     hop_run_expect_memory(

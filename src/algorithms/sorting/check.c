@@ -66,14 +66,14 @@ static hop_status find_descent(hop_run *run, const hop_keys *keys, uint64_t *des
     stretch part = {0};
     *descent = HOP_UNKNOWN;
     for (uint64_t unfinished = true; unfinished;) {
-        while (seams.items.count < INPUT_BATCH && keys_next_stretch(keys, &part)) {
+        while (seams.items.count < HOP_TURN_ROWS && keys_next_stretch(keys, &part)) {
             *descent = min_u64(*descent, descent_within(&part));
             const seam next = {(part.first + part.count) / keys->block_keys,
                                part.words[part.count - 1]};
             if (next.block < keys->blocks)
                 HOP_TRY(item_batch_add(&seams, keys_block_node(keys, next.block), &next));
         }
-        unfinished = seams.items.count == INPUT_BATCH;
+        unfinished = seams.items.count == HOP_TURN_ROWS;
         HOP_TRY(check_seams(&seams, keys, descent));
         HOP_TRY(hop_run_reduce(run, HOP_MAX, &unfinished, 1));
     }

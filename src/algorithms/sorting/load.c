@@ -29,7 +29,7 @@ static double estimate_keys(const char *path)
 {
     struct stat about;
     if (!ends_with(path, ".bin"))
-        return estimate_rows(path);
+        return hop_table_likely_rows(path);
     return stat(path, &about) == 0 ? (double)about.st_size / sizeof(hop_word) : 0;
 }
 
@@ -89,7 +89,7 @@ static scatter scatter_begin(hop_run *run, const hop_keys *keys)
     const uint64_t ranks = (uint64_t)run_placement(run)->ranks;
     return (scatter){.batch = {.run = run, .item_size = sizeof(hop_word)},
                      .keys = keys,
-                     .rounds = ceil_div(keys->count, ranks * INPUT_BATCH),
+                     .rounds = ceil_div(keys->count, ranks * HOP_TURN_ROWS),
                      .unfilled = keys_local_count(keys)};
 }
 
@@ -97,9 +97,9 @@ static scatter scatter_begin(hop_run *run, const hop_keys *keys)
 static id_range batch_range(const scatter *self, uint64_t round)
 {
     const placement *const where = run_placement(self->batch.run);
-    const uint64_t first = (round * (uint64_t)where->ranks + (uint64_t)where->rank) * INPUT_BATCH;
+    const uint64_t first = (round * (uint64_t)where->ranks + (uint64_t)where->rank) * HOP_TURN_ROWS;
     return (id_range){min_u64(first, self->keys->count),
-                      min_u64(first + INPUT_BATCH, self->keys->count)};
+                      min_u64(first + HOP_TURN_ROWS, self->keys->count)};
 }
 
 static hop_status scatter_round(scatter *self, id_range range, const hop_word *words)
@@ -121,39 +121,45 @@ static hop_status scatter_round(scatter *self, id_range range, const hop_word *w
     return HOP_OK;
 }
 
-static hop_status read_integer(const table *in, int64_t *key)
+static hop_status read_integer(const hop_table *in, int64_t *key)
 {
-    const number_result result = parse_signed(in->fields[0], key);
+    const char *text = NULL;
     double real = 0;
-    if (result == NUMBER_MALFORMED && parse_real(in->fields[0], &real) == NUMBER_OK)
-        return table_fail(in,
-                          "'%s' is a real number, but keys are integers without --key-type real",
-                          excerpt_of(in->fields[0]).text);
-    return result == NUMBER_OK ? HOP_OK : table_signed(in, 0, key);
+    HOP_TRY(hop_table_text(in, 0, &text));
+    const number_result result = parse_signed(text, key);
+    if (result == NUMBER_MALFORMED && parse_real(text, &real) == NUMBER_OK)
+        return hop_table_fail(
+            in, "'%s' is a real number, but keys are integers without --key-type real",
+            excerpt_of(text).text);
+    return result == NUMBER_OK ? HOP_OK : hop_table_int(in, 0, key);
 }
 
-static hop_status read_key(void *user, const table *in, uint64_t row, item_batch *batch)
+static hop_status read_key(void *user, const hop_table *in, void *item)
 {
-    (void)row;
     const hop_keys *const keys = user;
-    int64_t integer = 0;
+    if (keys->type != KEY_REAL)
+        return read_integer(in, item);
     double real = 0;
-    HOP_TRY(keys->type == KEY_REAL ? table_real(in, 0, &real) : read_integer(in, &integer));
-    const hop_word key = keys->type == KEY_REAL ? key_of_real(real) : (hop_word)integer;
-    return item_batch_add(batch, HOP_NO_NODE, &key);
+    HOP_TRY(hop_table_real(in, 0, &real));
+    *(hop_word *)item = key_of_real(real);
+    return HOP_OK;
 }
 
 /* The size of the blocks is known only at the end of the file, which may be a pipe. */
 static hop_status read_text(hop_run *run, const char *path, hop_keys *keys, bool on_nodes)
 {
     hop_scope *const scope = hop_run_scope(run);
-    const table_source source = {.path = path,
-                                 .column = hop_option_text(hop_run_options(run), "column"),
-                                 .item_size = sizeof(hop_word),
-                                 .user = keys,
-                                 .read_row = read_key};
-    vector batches = {0};
-    HOP_TRY(run_read_table(run, &source, &batches, &keys->count));
+    const hop_input input = {.size = sizeof input,
+                             .path = path,
+                             .fields = (const char *const[]){"key", NULL},
+                             .unordered = true,
+                             .recipient = HOP_IN_TURN,
+                             .item_size = sizeof(hop_word),
+                             .user = keys,
+                             .read_item = read_key};
+    hop_items batches;
+    HOP_TRY(hop_run_read(run, &input, &batches));
+    keys->count = batches.rows;
     HOP_TRY(keys_allocate(keys, on_nodes));
     hop_word *words = batches.items;
     scatter dealing = scatter_begin(run, keys);
@@ -171,7 +177,7 @@ static hop_status read_text(hop_run *run, const char *path, hop_keys *keys, bool
 
 static hop_status read_and_scatter(hop_run *run, const char *path, const hop_keys *keys)
 {
-    hop_word *const words = hop_alloc(hop_run_scope(run), INPUT_BATCH, sizeof *words);
+    hop_word *const words = hop_alloc(hop_run_scope(run), HOP_TURN_ROWS, sizeof *words);
     if (!words)
         return HOP_NO_RESOURCE;
     scatter dealing = scatter_begin(run, keys);

@@ -151,24 +151,22 @@ static hop_status show_placement(drawing *self)
     return meaning ? show_groups(self, groups, meaning) : HOP_NO_RESOURCE;
 }
 
-/* Columns go by their headings, if the file has those that a run writes. */
-static hop_status read_load(picture *shown, const table *in, bool *seen)
+static hop_status read_load(picture *shown, const hop_table *in, bool *seen)
 {
     hop_id ends[2] = {0};
     const char *names[2] = {NULL};
     for (size_t i = 0; i < 2; i++) {
-        const size_t field = table_field_headed(in, i ? "to" : "from", i);
-        HOP_TRY(topology_read_node(shown->topology, in, field, &ends[i]));
-        names[i] = in->fields[field];
+        HOP_TRY(hop_table_node(in, i, shown->topology, &ends[i]));
+        HOP_TRY(hop_table_text(in, i, &names[i]));
     }
     const uint32_t link = adjacency_link(&shown->graph, (uint32_t)ends[0], (uint32_t)ends[1]);
     if (link == NO_LINK)
-        return table_fail(in, "%s has no link from %s to %s; give the topology of the run",
-                          shown->topology->spec, names[0], names[1]);
+        return hop_table_fail(in, "%s has no link from %s to %s; give the topology of the run",
+                              shown->topology->spec, names[0], names[1]);
     if (seen[link])
-        return table_fail(in, "a second load for the link from %s to %s", names[0], names[1]);
+        return hop_table_fail(in, "a second load for the link from %s to %s", names[0], names[1]);
     seen[link] = true;
-    return table_unsigned(in, table_field_headed(in, "load", 2), &shown->link_loads[link]);
+    return hop_table_count(in, 2, &shown->link_loads[link]);
 }
 
 static hop_status show_loads(drawing *self, const char *path)
@@ -176,11 +174,15 @@ static hop_status show_loads(drawing *self, const char *path)
     picture *const shown = &self->shown;
     shown->link_loads = hop_alloc(self->scope, shown->graph.links, sizeof *shown->link_loads);
     bool *const seen = hop_alloc(self->scope, shown->graph.links, sizeof *seen);
-    table *in = NULL;
+    hop_table *in = NULL;
     HOP_TRY(self->scope->status);
-    HOP_TRY(table_open(self->scope, path,
-                       &(table_layout){.row = "FROM TO LOAD", .least = 3, .rectangular = true},
-                       &in));
+    const table_layout layout = {.fields = (const char *const[]){"from source src",
+                                                                 "to target dst destination",
+                                                                 "load packets count", NULL},
+                                 .ignores_others = true,
+                                 .is_name = topology_has_name,
+                                 .user = shown->topology};
+    HOP_TRY(table_open(&(input_file){self->scope, path, self->call->options}, &layout, &in));
     uint32_t rows = 0;
     for (; table_next(in); rows++)
         HOP_TRY(read_load(shown, in, seen));

@@ -79,7 +79,7 @@ static hop_status execute(const invocation *call)
     record result;
     HOP_TRY(graph_record_open(call, "embed", options, placed.host, &result));
     if (map)
-        HOP_TRY(embedding_read(call->ranks, map, &placed));
+        HOP_TRY(embedding_read(call->ranks, call->options, map, &placed));
     const double loaded = seconds_now();
     if (works && !map)
         HOP_TRY(embedding_find(call->scope, &placed));

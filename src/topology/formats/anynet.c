@@ -47,8 +47,7 @@ static hop_status read_line(word_reader *in)
 
 static hop_status read_anynet(graph_draft *draft)
 {
-    word_reader in;
-    HOP_TRY(words_open(draft, &in));
+    word_reader in = words_begin(draft);
     for (;;) {
         HOP_TRY(words_next_line(&in, "#%/", true));
         if (!in.rest)
@@ -94,6 +93,10 @@ static hop_status write_anynet(hop_scope *scope, const hop_topology *topology, F
         fputc('\n', out);
     }
     hop_free(scope, nodes);
+    if (counts[true] == 0)
+        hop_warn(scope, "BookSim cannot run a network without terminals, and this one has only "
+                        "routers; to give each one, append ' node R' to the line of router R, "
+                        "as awk '{print $0, \"node\", $2}' does");
     return HOP_OK;
 }
 

@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "io/lines.h"
 #include "topology/formats/format.h"
 #include "topology/names.h"
 
@@ -142,10 +141,8 @@ static void refuse_complaint(graph_draft *draft, const char *complaint)
 
 static hop_status read_dot(graph_draft *draft)
 {
-    line_reader *source = NULL;
     char *rest = NULL;
-    HOP_TRY(lines_open(draft->scope, draft->path, &source));
-    HOP_TRY(lines_rest(source, MOST_BYTES, &rest));
+    HOP_TRY(lines_rest(draft->source, MOST_BYTES, &rest));
     if (!*rest)
         return draft_fail(draft, "the file is empty");
     /* Older versions of cgraph would go on counting the lines from the last file. */

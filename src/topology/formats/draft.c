@@ -24,6 +24,12 @@ hop_status draft_fail(const graph_draft *draft, const char *format, ...)
                     cause);
 }
 
+hop_status draft_sample_table(const graph_draft *draft, const table_layout *layout, hop_table **in)
+{
+    return table_sample(&(input_file){draft->scope, draft->path, draft->options}, draft->source,
+                        layout, in);
+}
+
 hop_status draft_require_fit(const graph_draft *draft, uint64_t nodes, uint64_t edges)
 {
     if (nodes <= FILE_MOST_NODES && edges <= FILE_MOST_EDGES)
@@ -46,7 +52,7 @@ static const char *flaw_of(const char *name)
     }
     if (!*name || strlen(name) > LONGEST_NODE_NAME)
         return *name ? "is longer than 255 bytes" : "is empty";
-    return ascii || text_is_utf8(name) ? NULL : "is not UTF-8; save the file in that encoding";
+    return ascii || text_is_utf8(name) ? NULL : "cannot be read" NOT_UTF8_ADVICE;
 }
 
 hop_status draft_node(graph_draft *draft, const char *name, uint32_t *node)
@@ -58,6 +64,13 @@ hop_status draft_node(graph_draft *draft, const char *name, uint32_t *node)
     const char *const flaw = flaw_of(name);
     return flaw ? draft_fail(draft, "the name '%s' %s", excerpt_of(name).text, flaw)
                 : draft_require_fit(draft, known + 1, 0);
+}
+
+hop_status draft_numbered_node(graph_draft *draft, uint64_t number, uint32_t *node)
+{
+    char name[24];
+    snprintf(name, sizeof name, "%" PRIu64, number);
+    return draft_node(draft, name, node);
 }
 
 hop_status draft_number_nodes(graph_draft *draft, uint32_t count)
@@ -115,6 +128,8 @@ hop_status draft_attribute(graph_draft *draft, node_facts *facts, const char *na
             facts->xy[coordinates[i].axis] = coordinates[i].sign * number;
     if (strcasecmp(name, "terminal") == 0)
         facts->terminal = strcmp(value, "1") == 0 || strcasecmp(value, "true") == 0;
+    if (strcasecmp(name, "label") == 0 && !text_is_utf8(value))
+        draft->unreadable_label = draft->unreadable_label ? draft->unreadable_label : draft->line;
     if (strcasecmp(name, "label") == 0 && !flaw_of(value))
         facts->label = scope_printf(draft->scope, "%s", value);
     return draft->scope->status;
@@ -125,6 +140,8 @@ hop_status draft_declare(graph_draft *draft, const char *id, const node_facts *f
     if (!id)
         return draft_fail(draft, "a node has no id");
     uint32_t node = 0;
+    if (facts->is_group)
+        return name_table_add(draft->scope, &draft->groups, id, &node);
     HOP_TRY(draft_node(draft, id, &node));
     node_facts *const known = draft_facts(draft, node);
     if (!known)
@@ -166,7 +183,10 @@ hop_status draft_require_declared(graph_draft *draft)
             excerpt id;
             name_table_print(&draft->names, node, id.text, sizeof id.text);
             draft->line = facts[node].mentioned;
-            return draft_fail(draft, "an edge ends at '%s', but no node has that id", id.text);
+            return draft_fail(draft, "an edge ends at '%s', %s", id.text,
+                              name_table_find(&draft->groups, id.text) == NO_NAME
+                                  ? "but no node has that id"
+                                  : "which is a nested graph; join it to one of the nodes inside");
         }
     return HOP_OK;
 }
@@ -175,6 +195,9 @@ hop_status draft_labels(const graph_draft *draft, name_table *labels)
 {
     const node_facts *const facts = draft->facts.items;
     *labels = (name_table){0};
+    if (draft->unreadable_label)
+        hop_warn(draft->scope, "%s:%" PRIu64 ": the nodes go by their ids, not their labels%s",
+                 draft->path, draft->unreadable_label, NOT_UTF8_ADVICE);
     for (uint32_t node = 0; node < draft->names.keys.count; node++) {
         uint32_t index = NO_NAME;
         if (node < draft->facts.count && facts[node].label)

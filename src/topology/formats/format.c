@@ -30,7 +30,8 @@ hop_status graph_format_choose(hop_scope *scope, const char *option, const char 
     if (name)
         return hop_fail(scope, HOP_BAD_INPUT, "%s takes %s, not '%s'", option, known, name);
     if (strcasecmp(word, "gz") == 0)
-        return hop_fail(scope, HOP_BAD_INPUT, "%s: graph files are plain text; use gunzip", path);
+        return hop_fail(scope, HOP_BAD_INPUT,
+                        "%s: graph files are written as plain text; gzip it afterwards", path);
     if (!option)
         return hop_fail(scope, HOP_BAD_INPUT,
                         "%s: the extension does not tell the format; rename the file to end in one "

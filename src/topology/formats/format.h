@@ -13,6 +13,9 @@ typedef struct graph_format {
     const char *summary;
     bool bare; /* holds neither names nor link classes */
     bool writes_classes;
+    bool is_table; /* read by io/table.h, whose options apply */
+    /* Optional: whether a file that begins so is certainly of this format. */
+    bool (*recognises)(const char *text);
     hop_status (*read)(graph_draft *draft);
     hop_status (*write)(hop_scope *scope, const hop_topology *topology, FILE *out);
 } graph_format;

@@ -88,7 +88,7 @@ static hop_status close_list(gml_reader *gml)
     HOP_TRY(kind == IN_NODE ? draft_declare(gml->draft, text_of(&item->id), &item->facts)
                             : draft_connect(gml->draft, text_of(&item->source),
                                             text_of(&item->target), text_of(&item->link_class)));
-    gml->draft->line = gml->tokens.in.source->line;
+    gml->draft->line = gml->draft->source->line;
     return HOP_OK;
 }
 
@@ -98,6 +98,8 @@ static hop_status take_value(gml_reader *gml, const char *key, const char *value
     const char *const class_name = gml->draft->class_name;
     if (kind == IN_NODE && strcasecmp(key, "id") == 0)
         set_field(&gml->item.id, value);
+    else if (kind == IN_NODE && strcasecmp(key, "isGroup") == 0) /* as yEd writes it */
+        gml->item.facts.is_group = strcmp(value, "0") != 0;
     else if (kind == IN_NODE || kind == IN_GRAPHICS)
         return draft_attribute(gml->draft, &gml->item.facts, key, value);
     else if (kind == IN_EDGE && strcasecmp(key, "source") == 0)
@@ -127,8 +129,7 @@ static hop_status read_pair(gml_reader *gml)
 
 static hop_status read_gml(graph_draft *draft)
 {
-    gml_reader gml = {.draft = draft};
-    HOP_TRY(words_open(draft, &gml.tokens.in));
+    gml_reader gml = {.tokens.in = words_begin(draft), .draft = draft};
     HOP_TRY(gml_advance(&gml.tokens));
     while (gml.tokens.kind != GML_END) {
         HOP_TRY(gml.tokens.kind == GML_CLOSE ? close_list(&gml) : read_pair(&gml));

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
-
 static hop_status append(gml_tokens *tokens, const char *text, size_t length)
 {
     if (!vector_reserve(tokens->in.draft->scope, &tokens->text, length + 1, 1))
@@ -17,15 +15,33 @@ static hop_status append(gml_tokens *tokens, const char *text, size_t length)
     return HOP_OK;
 }
 
+/* GML has HTML's names for the characters of ISO 8859-1. 0 for another name. */
+static unsigned long named_character(const char *name, size_t length)
+{
+    static const char ascii[] = "\"&<>'";
+    static const char names[] =
+        "quot amp lt gt apos " /* and from U+00A0 on: */
+        "nbsp iexcl cent pound curren yen brvbar sect uml copy ordf laquo not shy reg macr deg "
+        "plusmn sup2 sup3 acute micro para middot cedil sup1 ordm raquo frac14 frac12 frac34 "
+        "iquest Agrave Aacute Acirc Atilde Auml Aring AElig Ccedil Egrave Eacute Ecirc Euml "
+        "Igrave Iacute Icirc Iuml ETH Ntilde Ograve Oacute Ocirc Otilde Ouml times Oslash "
+        "Ugrave Uacute Ucirc Uuml Yacute THORN szlig agrave aacute acirc atilde auml aring "
+        "aelig ccedil egrave eacute ecirc euml igrave iacute icirc iuml eth ntilde ograve "
+        "oacute ocirc otilde ouml divide oslash ugrave uacute ucirc uuml yacute thorn yuml ";
+    size_t index = 0;
+    for (const char *at = names; *at; at = strchr(at, ' ') + 1, index++)
+        if (strncmp(at, name, length) == 0 && at[length] == ' ')
+            return index < strlen(ascii) ? (unsigned char)ascii[index]
+                                         : 0xA0 + index - strlen(ascii);
+    return 0;
+}
+
 /* The character of the entity at `text`, and its length; 0 if there is none. */
 static size_t read_entity(const char *text, unsigned long *code)
 {
-    static const char *const named[] = {"&quot;", "&amp;", "&lt;", "&gt;", "&apos;"};
-    for (size_t i = 0; i < COUNT_OF(named); i++)
-        if (strncmp(text, named[i], strlen(named[i])) == 0) {
-            *code = (unsigned char)"\"&<>'"[i];
-            return strlen(named[i]);
-        }
+    const size_t length = strcspn(text + 1, ";& ");
+    if (text[1] != '#' && text[1 + length] == ';')
+        return (*code = named_character(text + 1, length)) ? length + 2 : 0;
     const bool hex = text[1] == '#' && text[2] == 'x';
     if (text[1] != '#' || !isxdigit((unsigned char)text[2 + hex]))
         return 0;

@@ -2,7 +2,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "io/lines.h"
 #include "io/xml.h"
 #include "topology/formats/format.h"
 #include "topology/names.h"
@@ -18,6 +17,7 @@ typedef struct graphml_reader {
     name_table key_ids;
     vector key_names;          /* of const char *, for each of those */
     const char *class_default; /* the <default> of the link class's key */
+    node_facts node_defaults;
     unsigned graphs;
     vector texts; /* of xmlChar *: libxml2's strings for the current element */
 } graphml_reader;
@@ -75,6 +75,18 @@ static const char *data_name(graphml_reader *reader, const xmlNode *data)
     return index == NO_NAME ? key : ((const char **)reader->key_names.items)[index];
 }
 
+/* A key without `for` is for all elements. */
+static hop_status read_default(graphml_reader *reader, const char *owner, const char *name,
+                               const char *value)
+{
+    const bool for_all = !owner || strcmp(owner, "all") == 0;
+    if ((for_all || strcmp(owner, "edge") == 0) && names_class(reader, name))
+        reader->class_default = scope_printf(reader->draft->scope, "%s", value);
+    if (for_all || strcmp(owner, "node") == 0)
+        return draft_attribute(reader->draft, &reader->node_defaults, name, value);
+    return HOP_OK;
+}
+
 static hop_status read_key(graphml_reader *reader, const xmlNode *key)
 {
     hop_scope *const scope = reader->draft->scope;
@@ -89,16 +101,19 @@ static hop_status read_key(graphml_reader *reader, const xmlNode *key)
         return HOP_NO_RESOURCE;
     *slot = scope_printf(scope, "%s", name ? name : id);
     for (const xmlNode *child = key->children; child; child = child->next)
-        if (is_element(child, "default") && names_class(reader, name ? name : id))
-            reader->class_default = scope_printf(scope, "%s", content(reader, child));
+        if (is_element(child, "default"))
+            HOP_TRY(read_default(reader, attribute(reader, key, "for"), name ? name : id,
+                                 content(reader, child)));
     return scope->status;
 }
 
 static hop_status read_node(graphml_reader *reader, const xmlNode *node)
 {
-    node_facts facts = NO_FACTS;
+    node_facts facts = reader->node_defaults;
     for (const xmlNode *child = node->children; child; child = child->next)
-        if (is_element(child, "data"))
+        if (is_element(child, "graph"))
+            facts.is_group = true;
+        else if (is_element(child, "data"))
             HOP_TRY(draft_attribute(reader->draft, &facts, data_name(reader, child),
                                     content(reader, child)));
     return draft_declare(reader->draft, attribute(reader, node, "id"), &facts);
@@ -151,15 +166,14 @@ static void note_error(void *user, const char *message, xmlParserSeverities seve
 
 static hop_status read_graphml(graph_draft *draft)
 {
-    line_reader *source = NULL;
     char *text = NULL;
-    HOP_TRY(lines_open(draft->scope, draft->path, &source));
-    HOP_TRY(lines_rest(source, MOST_BYTES, &text));
+    HOP_TRY(lines_rest(draft->source, MOST_BYTES, &text));
     if (!*text)
         return draft_fail(draft, "the file is empty");
-    graphml_reader reader = {.draft = draft};
+    graphml_reader reader = {.draft = draft, .node_defaults = NO_FACTS};
     reader.xml = xmlReaderForMemory(text, (int)strlen(text), NULL, NULL,
-                                    XML_PARSE_NONET | XML_PARSE_BIG_LINES);
+                                    XML_PARSE_NONET | XML_PARSE_BIG_LINES |
+                                        (draft->source->encoding ? XML_PARSE_IGNORE_ENC : 0));
     if (!reader.xml)
         return hop_fail(draft->scope, HOP_NO_RESOURCE, "out of memory for reading %s", draft->path);
     xmlTextReaderSetErrorHandler(reader.xml, note_error, draft);

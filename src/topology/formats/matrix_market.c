@@ -111,8 +111,7 @@ static hop_status read_entry(matrix_reader *matrix)
 
 static hop_status read_matrix(graph_draft *draft)
 {
-    matrix_reader matrix = {0};
-    HOP_TRY(words_open(draft, &matrix.in));
+    matrix_reader matrix = {.in = words_begin(draft)};
     HOP_TRY(read_banner(&matrix));
     HOP_TRY(read_size(&matrix));
     for (uint64_t entry = 0; entry < matrix.entries; entry++) {
@@ -139,11 +138,17 @@ static hop_status write_matrix(hop_scope *scope, const hop_topology *topology, F
     return scope->status;
 }
 
+static bool has_banner(const char *text)
+{
+    return starts_with(text + strspn(text, "%"), "MatrixMarket ") && *text == '%';
+}
+
 HOP_BUILTIN const graph_format matrix_market_format = {
     .name = "mtx",
     .extensions = ".mtx .mm .matrix-market",
     .summary = "Matrix Market: a square matrix, sparse or dense",
     .bare = true,
+    .recognises = has_banner,
     .read = read_matrix,
     .write = write_matrix,
 };

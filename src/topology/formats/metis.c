@@ -71,8 +71,7 @@ static hop_status check_edge_count(const metis_reader *metis)
 
 static hop_status read_metis(graph_draft *draft)
 {
-    metis_reader metis = {0};
-    HOP_TRY(words_open(draft, &metis.in));
+    metis_reader metis = {.in = words_begin(draft)};
     HOP_TRY(read_header(&metis));
     HOP_TRY(draft_number_nodes(draft, (uint32_t)metis.nodes));
     metis.listed_by = hop_alloc(draft->scope, metis.nodes, sizeof *metis.listed_by);

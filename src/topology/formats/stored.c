@@ -108,7 +108,7 @@ static hop_status drop_repeats(const graph_draft *draft, stored_graph *graph)
                 return refuse_two_classes(draft, graph, node, links[i] / 2);
         first[node + 1] = kept;
     }
-    const uint64_t repeats = (graph->links.count - kept) / 2;
+    const uint64_t repeats = draft->lists_both_ways ? 0 : (graph->links.count - kept) / 2;
     graph->links.count = kept;
     if (repeats || draft->loops)
         hop_warn(draft->scope, "%s: dropped %" PRIu64 " loop%s and %" PRIu64 " repeated edge%s",

@@ -13,20 +13,19 @@ static char *skip_blanks(char *at)
     return at;
 }
 
-hop_status words_open(graph_draft *draft, word_reader *in)
+word_reader words_begin(graph_draft *draft)
 {
-    *in = (word_reader){.draft = draft};
     draft->line = 1;
-    return lines_open(draft->scope, draft->path, &in->source);
+    return (word_reader){.draft = draft};
 }
 
 hop_status words_next_line(word_reader *in, const char *comments, bool skip_blank)
 {
     do {
-        HOP_TRY(lines_next(in->source, &in->rest));
+        HOP_TRY(lines_next(in->draft->source, &in->rest));
         if (!in->rest)
             return HOP_OK;
-        in->draft->line = in->source->line;
+        in->draft->line = in->draft->source->line;
         in->rest = skip_blanks(in->rest);
     } while (*in->rest ? strchr(comments, *in->rest) != NULL : skip_blank);
     return HOP_OK;

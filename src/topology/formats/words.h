@@ -2,16 +2,14 @@
 #ifndef TOPOLOGY_FORMATS_WORDS_H
 #define TOPOLOGY_FORMATS_WORDS_H
 
-#include "io/lines.h"
 #include "topology/formats/draft.h"
 
 typedef struct word_reader {
     graph_draft *draft;
-    line_reader *source;
     char *rest; /* of the current line; NULL at the end of the file */
 } word_reader;
 
-hop_status words_open(graph_draft *draft, word_reader *in);
+word_reader words_begin(graph_draft *draft);
 
 /* Moves to the next line that does not start with one of `comments` and, if asked, is not blank. */
 hop_status words_next_line(word_reader *in, const char *comments, bool skip_blank);
