@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_KEY = 256, LONG_TEXT = 1 << 16 };
+enum { LONGEST_KEY = 256, LONGEST_PATH = 1024, LONG_TEXT = 1 << 16 };
 
 static void release(void *value)
 {
@@ -123,6 +123,36 @@ json_t *json_user_text(const char *text)
     value = json_string(ascii);
     free(ascii);
     return value;
+}
+
+typedef struct field_walk {
+    hop_scope *scope;
+    field_visitor *visit;
+    void *user;
+    char path[LONGEST_PATH];
+} field_walk;
+
+/* The first `length` bytes of the path are the object's own, with the final dot. */
+static hop_status visit_members(field_walk *walk, size_t length, json_t *object)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value) {
+        const size_t end = length + strlen(key);
+        if (end >= LONGEST_PATH)
+            return hop_fail(walk->scope, HOP_BAD_INPUT,
+                            "a record has a field whose path has %d bytes or more", LONGEST_PATH);
+        memcpy(walk->path + length, key, end - length);
+        walk->path[end] = json_is_object(value) ? '.' : '\0';
+        HOP_TRY(json_is_object(value) ? visit_members(walk, end + 1, value)
+                                      : walk->visit(walk->user, walk->path, value));
+    }
+    return HOP_OK;
+}
+
+hop_status record_visit(const record *whole, field_visitor *visit, void *user)
+{
+    return visit_members(&(field_walk){whole->scope, visit, .user = user}, 0, whole->root);
 }
 
 json_t *json_at(const json_t *root, const char *path)

@@ -43,6 +43,10 @@ bool text_is_utf8(const char *text);
 /* A JSON string for users' text, such as a path; if it is not UTF-8, non-ASCII bytes become '?'. */
 json_t *json_user_text(const char *text);
 
+/* Visits every value that is no object, with its dotted path, until a visit fails. */
+typedef hop_status field_visitor(void *user, const char *path, json_t *value);
+hop_status record_visit(const record *whole, field_visitor *visit, void *user);
+
 /* The value at a dotted path, borrowed; NULL if there is none. */
 json_t *json_at(const json_t *root, const char *path);
 

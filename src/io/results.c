@@ -6,44 +6,142 @@
 #include "base/text.h"
 #include "io/lines.h"
 
-static hop_status read_line(const line_reader *in, const char *line, json_t *records)
+#define SAME_COMMAND "file", "machine.sweep.command", "machine.tag"
+
+bool field_is_derived(const char *field)
+{
+    return strcmp(field, "file") == 0 || strcmp(field, "topology.family") == 0 ||
+           strcmp(field, "machine.nodes_per_rank") == 0;
+}
+
+/* "bsn:mesh:3x3" is of the family "bsn:mesh". A file is a family of its own. */
+static json_t *family_of(const char *spec)
+{
+    const char *const size = strrchr(spec, ':');
+    return size && size[1] >= '0' && size[1] <= '9' ? json_stringn(spec, (size_t)(size - spec))
+                                                    : json_string(spec);
+}
+
+static void add_derived_fields(const record *each, const char *path)
+{
+    const char *const spec = json_string_value(json_at(each->root, "topology.spec"));
+    const double nodes = json_number_value(json_at(each->root, "topology.nodes"));
+    const double ranks = json_number_value(json_at(each->root, "machine.ranks"));
+    record_text(each, "file", path);
+    if (spec)
+        record_set(each, "topology.family", family_of(spec));
+    if (nodes > 0 && ranks > 0)
+        record_real(each, "machine.nodes_per_rank", nodes / ranks);
+}
+
+/* Stored records of version 0.1.0 omit losses of 0, and give a latency of 0 to no packets. */
+static void state_zeros_and_nulls(const record *each)
+{
+    if (json_at(each->root, "topology.edges") && !json_at(each->root, "topology.lost_edges")) {
+        record_count(each, "topology.lost_nodes", 0);
+        record_count(each, "topology.lost_edges", 0);
+    }
+    const json_t *const delivered = json_at(each->root, "result.delivered");
+    if (!json_is_integer(delivered) || json_integer_value(delivered) > 0)
+        return;
+    json_t *const latency = json_at(each->root, "result.latency");
+    for (void *at = json_object_iter(latency); at; at = json_object_iter_next(latency, at))
+        json_object_iter_set_new(latency, at, json_null());
+}
+
+static hop_status add_record(const line_reader *in, const record *each, row_store *store)
+{
+    if (!json_is_integer(json_object_get(each->root, "schema")))
+        return lines_fail(in, "not a record of hopstep: it has no `schema`");
+    state_zeros_and_nulls(each);
+    add_derived_fields(each, in->path);
+    HOP_TRY(in->scope->status);
+    return row_store_add(store, each->root);
+}
+
+static hop_status read_line(const line_reader *in, const char *line, row_store *store)
 {
     json_error_t error;
-    json_t *const value = json_loads(line, 0, &error);
-    if (!value && in->unterminated && *line == '{') {
-        hop_warn(in->scope, "%s:%" PRIu64 ": skipped a record that is cut off", in->path, in->line);
-        return HOP_OK;
+    const record each = {in->scope, json_parse(in->scope, line, strlen(line), 0, &error)};
+    if (each.root) {
+        const hop_status status = add_record(in, &each, store);
+        json_decref(each.root);
+        return status;
     }
-    if (!value)
+    HOP_TRY(in->scope->status);
+    if (!in->unterminated || *line != '{')
         return lines_fail(in, "not a record (%s); write records with --format json, one a line",
                           excerpt_of(error.text).text);
-    HOP_TRY(json_push(in->scope, records, value));
-    if (!json_is_integer(json_object_get(value, "schema")))
-        return lines_fail(in, "not a record of hopstep: it has no `schema`");
-    if (json_array_size(records) > RESULTS_MOST_RECORDS)
-        return hop_fail(in->scope, HOP_NO_RESOURCE, "%s:%" PRIu64 ": the limit is %d records",
-                        in->path, in->line, RESULTS_MOST_RECORDS);
+    hop_warn(in->scope, "%s:%" PRIu64 ": skipped a record that is cut off", in->path, in->line);
     return HOP_OK;
 }
 
-static hop_status read_file(hop_scope *scope, const char *path, json_t *records)
+static hop_status read_file(const char *path, row_store *store)
 {
-    const size_t before = json_array_size(records);
+    hop_scope *const scope = store->scope;
+    const size_t before = store->rows.count;
     line_reader *in = NULL;
     char *line = NULL;
     HOP_TRY(lines_open(scope, path, &in));
-    while (lines_next(in, &line) == HOP_OK && line)
+    while (lines_next(in, &line) == HOP_OK && line) {
         if (line[strspn(line, " \t")])
-            HOP_TRY(read_line(in, line, records));
-    return json_array_size(records) > before
-               ? scope->status
-               : hop_fail(scope, HOP_BAD_INPUT, "%s has no records", path);
+            HOP_TRY(read_line(in, line, store));
+        scope_progress(scope, "reading records", (double)in->bytes_read, (double)in->size);
+    }
+    return store->rows.count > before ? scope->status
+                                      : hop_fail(scope, HOP_BAD_INPUT, "%s has no records", path);
 }
 
-hop_status results_read(hop_scope *scope, const char *const *paths, size_t count, json_t **records)
+/* Of the rows of a sweep that agree in `same`, keeps the newest, and those that do not contradict
+ * it in `field`, if that is given. */
+static hop_status keep_newest(const row_store *store, row_list *rows, field_list same,
+                              const char *field)
 {
-    *records = json_keep(scope, json_array());
-    for (size_t i = 0; *records && i < count; i++)
-        HOP_TRY(read_file(scope, paths[i], *records));
-    return scope->status;
+    bool *const replaced = hop_alloc(store->scope, store->rows.count, sizeof *replaced);
+    const row_groups groups = rows_grouped(store->scope, *rows, same);
+    HOP_TRY(store->scope->status);
+    for (const row_list *group = groups.items; group < groups.items + groups.count; group++) {
+        const result_row *const newest = rows_newest(*group);
+        for (size_t i = 0; i < group->count && row_has(newest, "machine.sweep.command"); i++) {
+            const result_row *const row = group->items[i];
+            replaced[row->serial] =
+                field ? row_has(row, field) && !rows_agree(row, newest, field) : row != newest;
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        if (!replaced[rows->items[i]->serial])
+            rows->items[kept++] = rows->items[i];
+    rows->count = kept;
+    FREE_ALL(store->scope, replaced, groups.items);
+    return HOP_OK;
+}
+
+/* Edited inputs outdate a command's records on any number of ranks. Otherwise each number of ranks
+ * keeps its last run, which may have several records. */
+static hop_status drop_replaced(const row_store *store, row_list *rows)
+{
+    HOP_TRY(keep_newest(store, rows, FIELDS(SAME_COMMAND), "machine.sweep.inputs"));
+    HOP_TRY(keep_newest(store, rows, FIELDS(SAME_COMMAND, "machine.ranks"), "machine.sweep.point"));
+    return keep_newest(store, rows, FIELDS(SAME_COMMAND, "machine.ranks", "machine.sweep.record"),
+                       NULL);
+}
+
+hop_status results_read(hop_scope *scope, const char *const *paths, size_t count, results *out)
+{
+    row_store store = {.scope = scope};
+    for (size_t i = 0; i < count; i++) {
+        size_t first = 0;
+        while (strcmp(paths[first], paths[i]) != 0)
+            first++;
+        if (first == i) /* a file that is named twice has no more samples for it */
+            HOP_TRY(read_file(paths[i], &store));
+    }
+    *out = (results){{store.rows.items, store.rows.count}, .fields = store.fields};
+    HOP_TRY(drop_replaced(&store, &out->rows));
+    out->replaced = store.rows.count - out->rows.count;
+    if (out->replaced > 0)
+        hop_warn(scope, "left out %zu older record%s of points that a sweep has run again",
+                 out->replaced, plural(out->replaced));
+    return HOP_OK;
 }

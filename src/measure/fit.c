@@ -13,26 +13,27 @@ enum { BINS_PER_OCTAVE = 4, MOST_BINS = 32 * BINS_PER_OCTAVE, PARAMETERS_PER_PIE
 
 #define NOISE 0.02 /* a smaller relative error is no better */
 
-bool record_is_of_bench(const json_t *root)
+bool row_is_of_bench(const result_row *row)
 {
-    const char *const command = json_string_value(json_at(root, "command"));
+    const char *const command = row_text(row, "command");
     return command && strcmp(command, "bench") == 0;
 }
 
-bool timing_from_record(const json_t *root, timing *out)
+bool timing_from_row(const result_row *row, timing *out)
 {
-    const json_int_t steps = json_integer_value(json_at(root, "cost.steps"));
-    const json_int_t words = json_integer_value(json_at(root, "cost.critical_words"));
+    const double steps = row_number(row, "cost.steps");
+    const double words = row_number(row, "cost.critical_words");
+    if (!(steps >= 1 && steps < 0x1p63 && words >= 1 && words < 0x1p63))
+        return false;
     *out = (timing){
-        .function = json_string_value(json_at(root, "algorithm")),
-        .links = link_kind_named(json_string_value(json_at(root, "machine.link.kind"))),
+        .function = row_text(row, "algorithm"),
+        .links = link_kind_named(row_text(row, "machine.link.kind")),
         .steps = (uint64_t)steps,
         .critical_words = (uint64_t)words,
-        .seconds = json_number_value(json_at(root, "time.median")),
+        .seconds = row_number(row, "time.median"),
     };
-    return record_is_of_bench(root) && json_is_true(json_at(root, "verified")) && out->function &&
-           out->links != LINK_KINDS && steps > 0 && words > 0 && out->seconds > 1e-12 &&
-           out->seconds < 1e12;
+    return row_is_of_bench(row) && row_flag(row, "verified") && out->function &&
+           out->links != LINK_KINDS && out->seconds > 1e-12 && out->seconds < 1e12;
 }
 
 /* The normal equations of a*s + b*w = 1, where s and w are steps and words for each second. */
@@ -52,11 +53,11 @@ static void add_sums(sums *total, const sums *more)
 }
 
 /* Returns how many bins are not empty, and moves those to the front. */
-static size_t fill_bins(const json_t *records, link_kind links, bin *bins)
+static size_t fill_bins(row_list rows, link_kind links, bin *bins)
 {
-    for (size_t i = 0; i < json_array_size(records); i++) {
+    for (size_t i = 0; i < rows.count; i++) {
         timing next;
-        if (!timing_from_record(json_array_get(records, i), &next) || next.links != links)
+        if (!timing_from_row(rows.items[i], &next) || next.links != links)
             continue;
         const double words = (double)next.critical_words / (double)next.steps;
         const double s = (double)next.steps / next.seconds, w = words * s;
@@ -109,10 +110,10 @@ static cover best_cover(const bin *bins, size_t end, const cover *with_one_fewer
     return best;
 }
 
-bool fit_model(const json_t *records, link_kind links, cost_model *out)
+bool fit_model(row_list rows, link_kind links, cost_model *out)
 {
     bin bins[MOST_BINS] = {0};
-    const size_t count = fill_bins(records, links, bins);
+    const size_t count = fill_bins(rows, links, bins);
     if (count < 2)
         return false;
     double n = 0, best_score = INFINITY;
@@ -143,16 +144,16 @@ bool fit_model(const json_t *records, link_kind links, cost_model *out)
     return true;
 }
 
-hop_status fit_residuals(hop_scope *scope, const cost_model *model, const json_t *records,
+hop_status fit_residuals(hop_scope *scope, const cost_model *model, row_list rows,
                          const char *function, residuals *out)
 {
-    double *const errors = hop_alloc(scope, json_array_size(records), sizeof *errors);
+    double *const errors = hop_alloc(scope, rows.count, sizeof *errors);
     if (!errors)
         return HOP_NO_RESOURCE;
     *out = (residuals){0};
-    for (size_t i = 0; i < json_array_size(records); i++) {
+    for (size_t i = 0; i < rows.count; i++) {
         timing next;
-        if (timing_from_record(json_array_get(records, i), &next) && next.links == model->links &&
+        if (timing_from_row(rows.items[i], &next) && next.links == model->links &&
             (!function || strcmp(function, next.function) == 0))
             errors[out->count++] =
                 fabs(cost_model_seconds(model, next.steps, next.critical_words) / next.seconds - 1);

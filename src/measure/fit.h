@@ -2,23 +2,24 @@
 #ifndef MEASURE_FIT_H
 #define MEASURE_FIT_H
 
+#include "io/rows.h"
 #include "measure/cost_model.h"
 
 typedef struct timing {
-    const char *function; /* lasts as long as its record */
+    const char *function; /* lasts as long as its row */
     link_kind links;
     uint64_t steps, critical_words;
     double seconds;
 } timing;
 
-bool record_is_of_bench(const json_t *root);
+bool row_is_of_bench(const result_row *row);
 
 /* False for any but a verified record of `bench` in which something moved. */
-bool timing_from_record(const json_t *root, timing *out);
+bool timing_from_row(const result_row *row, timing *out);
 
-/* Fits to the timings of one kind of link among an array of records. False, and no model, unless
+/* Fits to the timings of one kind of link among the rows. False, and no model, unless
  * they have two clearly different sizes. */
-bool fit_model(const json_t *records, link_kind links, cost_model *out);
+bool fit_model(row_list rows, link_kind links, cost_model *out);
 
 /* How far a model is off, as fractions of the measured times. */
 typedef struct residuals {
@@ -27,7 +28,7 @@ typedef struct residuals {
 } residuals;
 
 /* Over the timings of the model's kind of link, of one function or with NULL of all. */
-hop_status fit_residuals(hop_scope *scope, const cost_model *model, const json_t *records,
+hop_status fit_residuals(hop_scope *scope, const cost_model *model, row_list rows,
                          const char *function, residuals *out);
 
 #endif

@@ -12,21 +12,10 @@ hop_status record_print_json(hop_scope *scope, FILE *out, const json_t *root)
     return HOP_OK;
 }
 
-static bool flatten_into(json_t *row, const char *prefix, json_t *object)
+static hop_status put_flat(void *user, const char *path, json_t *value)
 {
-    const char *key;
-    json_t *value;
-    json_object_foreach (object, key, value) {
-        char *path;
-        if (asprintf(&path, "%s%s%s", prefix, *prefix ? "." : "", key) < 0)
-            return false;
-        const bool done = json_is_object(value) ? flatten_into(row, path, value)
-                                                : json_object_set(row, path, value) == 0;
-        free(path);
-        if (!done)
-            return false;
-    }
-    return true;
+    const record *const row = user;
+    return json_put(row->scope, row->root, path, json_incref(value));
 }
 
 hop_status records_flatten(hop_scope *scope, const json_t *records, flat_records *flat)
@@ -34,10 +23,10 @@ hop_status records_flatten(hop_scope *scope, const json_t *records, flat_records
     *flat = (flat_records){json_keep(scope, json_array()), json_keep(scope, json_object())};
     HOP_TRY(scope->status);
     for (size_t i = 0; i < json_array_size(records); i++) {
-        json_t *const row = json_object();
-        if (json_array_append_new(flat->rows, row) != 0 ||
-            !flatten_into(row, "", json_array_get(records, i)) ||
-            json_object_update(flat->columns, row) != 0)
+        record row = {scope, json_object()};
+        HOP_TRY(json_push(scope, flat->rows, row.root));
+        HOP_TRY(record_visit(&(record){scope, json_array_get(records, i)}, put_flat, &row));
+        if (json_object_update(flat->columns, row.root) != 0)
             return json_out_of_memory(scope);
     }
     return HOP_OK;

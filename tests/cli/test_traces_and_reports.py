@@ -1,34 +1,20 @@
 """Traces, timelines and reports, and their two pages in a browser."""
-import csv
 import json
 import os
 import unittest
 from xml.etree import ElementTree
 
 from browser import CHROMIUM, Browser
-from harness import Case
+from reports import ReportCase, run_record
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 SORT = "run bitonic-sort hypercube:2 --input keys.txt"
 
 
-def run_record(nodes, steps, seed=1, algorithm="route", **more):
-    return {"schema": 1, "command": "run", "algorithm": algorithm, "options": {}, "seed": str(seed),
-            "topology": {"spec": f"ring:{nodes}", "nodes": nodes}, "verified": True,
-            "cost": {"steps": steps}, **more}
-
-
-class OutputCase(Case):
+class OutputCase(ReportCase):
     def setUp(self):
         super().setUp()
         self.write("keys.txt", "7\n-2\n9\n4\n")
-
-    def write_records(self, name, records):
-        self.write(name, "".join(json.dumps(record) + "\n" for record in records))
-
-    def table(self, line):
-        self.hopstep(f"report {line} -o t.csv")
-        return list(csv.DictReader(self.read("t.csv").splitlines()))
 
 
 class Traces(OutputCase):
@@ -178,4 +164,18 @@ class Pages(OutputCase):
         self.assertEqual(len(page.texts(".series")), 2)
         page.click(".key")
         self.assertEqual(len(page.texts(".series")), 1)
+        self.assert_quiet_and_offline()
+
+    def test_a_marked_point_stands_out_and_can_be_found(self):
+        page = self.page
+        self.write_records("r", [run_record(4, 9), run_record(8, 2, result={"undeliverable": 5})])
+        self.hopstep("report r -o r.html")
+        page.open(self.directory / "r.html")
+        good, marked = page.value("[...document.querySelectorAll('.series > g')]"
+                                  ".map((each) => each.getBBox().width)")
+        self.assertGreater(marked, 2 * good)
+        self.assertEqual(len(set(page.value("[...document.querySelectorAll('tbody tr')].map("
+                                            "(each) => getComputedStyle(each).background)"))), 2)
+        page.enter("#filter", "undeliverable")
+        self.assertEqual(page.texts("td:first-child"), ["undeliverable packets"])
         self.assert_quiet_and_offline()

@@ -25,14 +25,19 @@ START_TEST(the_median_has_its_exact_interval)
 }
 END_TEST
 
-static void add_timing(json_t *records, const char *links, json_int_t steps, json_int_t words,
+static void add_timing(row_store *records, const char *links, json_int_t steps, json_int_t words,
                        double seconds)
 {
-    json_array_append_new(records,
-                          json_pack("{ss ss sb s{sI sI} s{sf} s{s{ss}}}", "command", "bench",
-                                    "algorithm", "exchange", "verified", 1, "cost", "steps", steps,
-                                    "critical_words", steps * words, "time", "median", seconds,
-                                    "machine", "link", "kind", links));
+    json_t *const root =
+        json_pack("{ss ss sb s{sI sI} s{sf} s{s{ss}}}", "command", "bench", "algorithm", "exchange",
+                  "verified", 1, "cost", "steps", steps, "critical_words", steps * words, "time",
+                  "median", seconds, "machine", "link", "kind", links);
+    assert_ok(row_store_add(records, json_keep(test_scope, root)));
+}
+
+static row_list rows_of(const row_store *records)
+{
+    return (row_list){records->rows.items, records->rows.count};
 }
 
 static double two_protocols(double words)
@@ -41,19 +46,19 @@ static double two_protocols(double words)
 }
 
 /* Timings of 1, 2, 4, ... words, each off by up to `noise`, among those of another kind. */
-static json_t *noisy_timings(double noise, uint64_t seed)
+static row_list noisy_timings(double noise, uint64_t seed)
 {
-    json_t *const records = json_keep(test_scope, json_array());
+    row_store records = {.scope = test_scope};
     const hop_stream stream = hop_stream_for(seed, "noise");
     for (json_int_t words = 1; words <= 1 << 19; words *= 2) {
         for (json_int_t steps = 1; steps <= 7; steps += 6) {
             const double luck = 2 * random_fraction(stream, (hop_id)words, (uint64_t)steps) - 1;
-            add_timing(records, "same-host", steps, words,
+            add_timing(&records, "same-host", steps, words,
                        (double)steps * two_protocols((double)words) * (1 + noise * luck));
         }
-        add_timing(records, "other-host", 1, words, 1e-4 + 1e-7 * (double)words);
+        add_timing(&records, "other-host", 1, words, 1e-4 + 1e-7 * (double)words);
     }
-    return records;
+    return rows_of(&records);
 }
 
 START_TEST(exact_timings_give_back_their_model)
@@ -75,7 +80,7 @@ START_TEST(noise_does_not_spoil_sizes_between_and_beyond)
 {
     cost_model model;
     residuals errors;
-    const json_t *const records = noisy_timings(0.1, (uint64_t)_i);
+    const row_list records = noisy_timings(0.1, (uint64_t)_i);
     ck_assert(fit_model(records, SAME_HOST, &model));
     for (uint64_t words = 3; words < 1 << 24; words *= 2)
         ck_assert_double_eq_tol(
@@ -88,11 +93,11 @@ END_TEST
 
 START_TEST(falling_times_give_no_negative_constant)
 {
-    json_t *const records = json_keep(test_scope, json_array());
-    add_timing(records, "same-host", 1, 1, 2e-6);
-    add_timing(records, "same-host", 1, 64, 1e-6);
+    row_store records = {.scope = test_scope};
+    add_timing(&records, "same-host", 1, 1, 2e-6);
+    add_timing(&records, "same-host", 1, 64, 1e-6);
     cost_model model;
-    ck_assert(fit_model(records, SAME_HOST, &model));
+    ck_assert(fit_model(rows_of(&records), SAME_HOST, &model));
     ck_assert(model.pieces[0].word_seconds == 0 && model.pieces[0].step_seconds > 1e-6);
 }
 END_TEST

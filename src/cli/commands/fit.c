@@ -22,19 +22,19 @@ static const hop_option fit_options[] = {
     {0},
 };
 
-static hop_status choose_links(const invocation *call, const json_t *records, link_kind *chosen)
+static hop_status choose_links(const invocation *call, row_list rows, link_kind *chosen)
 {
     size_t counts[LINK_KINDS] = {0}, usable = 0, unusable = 0, crowded = 0;
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        const json_t *const root = json_array_get(records, i);
+    for (size_t i = 0; i < rows.count; i++) {
+        const result_row *const row = rows.items[i];
         timing next;
-        if (!timing_from_record(root, &next)) {
-            unusable += record_is_of_bench(root);
+        if (!timing_from_row(row, &next)) {
+            unusable += row_is_of_bench(row);
             continue;
         }
         counts[next.links]++;
         usable++;
-        crowded += json_is_true(json_at(root, "machine.oversubscribed"));
+        crowded += row_flag(row, "machine.oversubscribed");
         *chosen = next.links > *chosen ? next.links : *chosen;
     }
     if (usable == 0)
@@ -59,12 +59,12 @@ static hop_status choose_links(const invocation *call, const json_t *records, li
     return HOP_OK;
 }
 
-static hop_status add_residuals(const record *out, const cost_model *model, const json_t *records,
+static hop_status add_residuals(const record *out, const cost_model *model, row_list rows,
                                 const char *set, const hop_algorithm *const *functions)
 {
     for (; *functions; functions++) {
         residuals errors;
-        HOP_TRY(fit_residuals(out->scope, model, records, (*functions)->name, &errors));
+        HOP_TRY(fit_residuals(out->scope, model, rows, (*functions)->name, &errors));
         if (errors.count > 0)
             HOP_TRY(
                 json_push(out->scope, json_at(out->root, "result.residuals"),
@@ -76,11 +76,11 @@ static hop_status add_residuals(const record *out, const cost_model *model, cons
 }
 
 /* `set` is "fitted" or "test". */
-static hop_status record_errors(const record *out, const cost_model *model, const json_t *records,
+static hop_status record_errors(const record *out, const cost_model *model, row_list rows,
                                 const char *set)
 {
     residuals all;
-    HOP_TRY(fit_residuals(out->scope, model, records, NULL, &all));
+    HOP_TRY(fit_residuals(out->scope, model, rows, NULL, &all));
     if (all.count == 0)
         return hop_fail(out->scope, HOP_BAD_INPUT, "--test has no %s timings, as the model needs",
                         link_kind_name(model->links));
@@ -90,30 +90,30 @@ static hop_status record_errors(const record *out, const cost_model *model, cons
     record_set(out, path,
                json_pack("{sI sf sf}", "records", (json_int_t)all.count, "median_error", all.median,
                          "max_error", all.largest));
-    HOP_TRY(add_residuals(out, model, records, set, bench_functions));
-    return add_residuals(out, model, records, set, collective_algorithms);
+    HOP_TRY(add_residuals(out, model, rows, set, bench_functions));
+    return add_residuals(out, model, rows, set, collective_algorithms);
 }
 
 static hop_status fit_and_write(const invocation *call, const record *out)
 {
     const char *const test = hop_option_text(call->options, "test");
     const char *const output = hop_option_text(call->options, "output");
-    json_t *records = NULL;
+    results fitted, tested;
     link_kind links = EMULATED;
     cost_model model;
-    HOP_TRY(results_read(call->scope, call->arguments, call->argument_count, &records));
-    HOP_TRY(choose_links(call, records, &links));
-    if (!fit_model(records, links, &model))
+    HOP_TRY(results_read(call->scope, call->arguments, call->argument_count, &fitted));
+    HOP_TRY(choose_links(call, fitted.rows, &links));
+    if (!fit_model(fitted.rows, links, &model))
         return hop_fail(call->scope, HOP_BAD_INPUT,
                         "a fit needs %s timings of at least two sizes; give bench a range, such "
                         "as -m 8:1048576",
                         link_kind_name(links));
     record_set(out, "result.model", cost_model_json(&model));
     record_set(out, "result.residuals", json_array());
-    HOP_TRY(record_errors(out, &model, records, "fitted"));
+    HOP_TRY(record_errors(out, &model, fitted.rows, "fitted"));
     if (test) {
-        HOP_TRY(results_read(call->scope, &test, 1, &records));
-        HOP_TRY(record_errors(out, &model, records, "test"));
+        HOP_TRY(results_read(call->scope, &test, 1, &tested));
+        HOP_TRY(record_errors(out, &model, tested.rows, "test"));
     }
     return output ? cost_model_write(call->scope, &model, output) : HOP_OK;
 }

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "io/file.h"
-#include "io/results.h"
 #include "output/report/report.h"
 
 static const hop_option options[] = {
@@ -42,7 +41,12 @@ static hop_status check_options(const invocation *call, const struct chart_form 
     return has_x ? HOP_OK : options_refuse(call->options, "by", "without --x and --y");
 }
 
-/* A field by its whole path, or by a part of it that leaves no doubt: "steps". */
+/* Where a short name is looked for first: y is an outcome, and x and the series are settings. */
+static const char *const outcomes[] = {"", "topology.", "cost.", "result.", "time.", NULL};
+static const char *const settings[] = {"",        "topology.", "cost.", "options.",
+                                       "result.", "machine.",  NULL};
+
+/* A field by its whole path, by its name in a group, or by a part that leaves no doubt. */
 static hop_status find_field(const report *page, const char *option, const char *name,
                              const char **field)
 {
@@ -51,13 +55,13 @@ static hop_status find_field(const report *page, const char *option, const char 
     suggestion best = {.typed = name};
     json_t *unused = NULL;
     HOP_TRY(page->scope->status);
-    static const char *const first_choices[] = {"", "topology.", "cost."};
-    for (size_t i = 0; i < COUNT_OF(first_choices); i++) {
-        *field = scope_printf(page->scope, "%s%s", first_choices[i], name);
-        if (!*field || json_object_get(page->flat.columns, *field))
+    for (const char *const *group = strcmp(option, "y") == 0 ? outcomes : settings; *group;
+         group++) {
+        *field = scope_printf(page->scope, "%s%s", *group, name);
+        if (!*field || json_object_get(page->records.fields, *field))
             return page->scope->status;
     }
-    json_object_foreach (page->flat.columns, each, unused) {
+    json_object_foreach (page->records.fields, each, unused) {
         suggestion_offer(&best, each);
         if (ends_with(each, ending) || (strstr(each, name) == each && each[strlen(name)] == '.'))
             matches[matches[0] != NULL] = each;
@@ -71,14 +75,14 @@ static hop_status find_field(const report *page, const char *option, const char 
                              option, name, best.hint);
 }
 
-static hop_status find_series_fields(const invocation *call, const report *page, json_t *by)
+static hop_status find_series_fields(const invocation *call, const report *page, vector *by)
 {
     const char *list = NULL;
     for (size_t i = 0; (list = hop_option_nth(call->options, "by", i)); i++) {
         for (char *rest = scope_printf(page->scope, "%s", list); rest;) {
             const char *field = NULL;
             HOP_TRY(find_field(page, "by", next_list_item(&rest), &field));
-            HOP_TRY(json_push(page->scope, by, json_string(field)));
+            HOP_TRY(vector_append(page->scope, by, &field, sizeof field));
         }
     }
     return page->scope->status;
@@ -87,25 +91,30 @@ static hop_status find_series_fields(const invocation *call, const report *page,
 static hop_status build_chart(const invocation *call, const report *page, chart *plot)
 {
     hop_scope *const scope = page->scope;
-    *plot = (chart){.scope = scope, .by = json_keep(scope, json_array())};
+    *plot = (chart){.scope = scope};
     HOP_TRY(find_field(page, "x", hop_option_text(call->options, "x"), &plot->x));
     HOP_TRY(find_field(page, "y", hop_option_text(call->options, "y"), &plot->y));
-    HOP_TRY(find_series_fields(call, page, plot->by));
-    const json_t *const rows = rows_with(scope, page->flat.rows, plot->x, plot->y);
-    const size_t all = json_array_size(page->flat.rows), asked = json_array_size(plot->by);
+    HOP_TRY(find_series_fields(call, page, &plot->by));
+    const row_list rows = rows_with(scope, page->records.rows, plot->x, plot->y);
+    const size_t all = page->records.rows.count, asked = plot->by.count;
     HOP_TRY(scope->status);
-    if (json_array_size(rows) == 0)
+    if (rows.count == 0)
         return hop_fail(scope, HOP_BAD_INPUT,
                         "--y %s: no verified record has a number there, together with %s", plot->y,
                         plot->x);
-    if (json_array_size(rows) < all)
+    if (rows.count < all)
         hop_warn(scope, "left out %zu of %zu records, which failed or lack %s or %s",
-                 all - json_array_size(rows), all, plot->x, plot->y);
+                 all - rows.count, all, plot->x, plot->y);
     HOP_TRY(chart_separate(plot, rows));
-    for (size_t i = asked; i < json_array_size(plot->by); i++)
+    for (size_t i = asked; i < plot->by.count; i++)
         hop_warn(scope, "the records also differ in %s, so it is added to --by",
-                 json_string_value(json_array_get(plot->by, i)));
-    return chart_add(plot, rows, &(curve){.y = plot->y});
+                 chart_by(plot).items[i]);
+    HOP_TRY(chart_add(plot, rows, &(curve){.y = plot->y}));
+    const size_t flawed = chart_flawed_points(plot);
+    if (flawed > 0)
+        hop_warn(scope, "marked %zu point%s as saturated, or for undeliverable or dropped packets",
+                 flawed, plural(flawed));
+    return HOP_OK;
 }
 
 static hop_status write_report(const invocation *call, const struct chart_form *form, report *page)
@@ -132,8 +141,6 @@ static hop_status write_report(const invocation *call, const struct chart_form *
 static hop_status read_and_write(const invocation *call, const struct chart_form *form,
                                  const record *out)
 {
-    json_t *records = NULL;
-    HOP_TRY(results_read(call->scope, call->arguments, call->argument_count, &records));
     const char *const name = strrchr(call->arguments[0], '/');
     report page = {
         .scope = call->scope,
@@ -141,10 +148,13 @@ static hop_status read_and_write(const invocation *call, const struct chart_form
                               call->argument_count > 1 ? " and more" : ""),
     };
     HOP_TRY(call->scope->status);
-    HOP_TRY(rows_from_records(call->scope, records, &page.flat));
+    HOP_TRY(results_read(call->scope, call->arguments, call->argument_count, &page.records));
     HOP_TRY(write_report(call, form, &page));
-    record_count(out, "result.records", json_array_size(records));
-    record_count(out, "result.failed", rows_unsound(page.flat.rows));
+    const row_tally tally = rows_tally(page.records.rows);
+    record_count(out, "result.records", page.records.rows.count);
+    record_count(out, "result.replaced", page.records.replaced);
+    record_count(out, "result.failed", tally.failed);
+    record_count(out, "result.marked", tally.flawed);
     if (!form)
         record_count(out, "result.charts", page.charts);
     return HOP_OK;
@@ -171,7 +181,10 @@ HOP_BUILTIN const command report_command = {
         "Reads records, as sweep and --format json write them. An .html page works offline, "
         "and shows steps against formula and bound, latency against load, time against message "
         "size, scaling, and the table. With --x and --y, records that differ only in their seed "
-        "are merged into mean, count and 95% interval. A FIELD is a path such as cost.steps, or "
+        "are merged into mean, count and 95% interval. The newest run of a sweep's point replaces "
+        "the older, and the same run in two files, or under two tags, makes two series. Points "
+        "that are saturated, or have undeliverable or dropped packets, are marked. A FIELD is a "
+        "path such as cost.steps, or "
         "its last part; topology.family is the spec without its size.",
     .example = "report results.jsonl --x nodes --y steps --by algorithm -o steps.svg",
     .options = options,

@@ -4,25 +4,30 @@
 
 #include <stdio.h>
 
-#include "base/record.h"
-#include "base/vector.h"
+#include "io/rows.h"
+
+/* Why a run that passed its check is still not to be compared with others: its figures are those
+ * of the packets that arrived, or depend on how long it ran. */
+typedef enum flaw { FLAW_SATURATED = 1, FLAW_UNDELIVERABLE = 2, FLAW_DROPPED = 4 } flaw;
 
 typedef struct chart_point {
-    double x, y;
-    double low, high; /* a 95% interval, or NAN */
-    uint64_t count;   /* of the records merged */
-    bool hollow;
+    double x, y;           /* y is NAN if the point has flaws and no value */
+    double low, high;      /* a 95% interval, or NAN */
+    uint64_t count;        /* of the records merged */
+    unsigned flaws;        /* of any of them */
+    const result_row *row; /* the first of them */
 } chart_point;
 
 /* Measured series have markers. The others accompany one of those, in its colour. */
 typedef enum curve_style { MEASURED, DASHED, DOTTED, CURVE_STYLES } curve_style;
 
 typedef struct chart_series {
-    const json_t *values; /* an array: what it has in the chart's `by` fields */
+    row_list rows; /* they agree in the chart's `by` fields */
     const char *label;
     size_t colour;
     curve_style style;
-    vector points; /* of chart_point, by ascending x */
+    chart_point *points; /* by ascending x */
+    size_t point_count;
 } chart_series;
 
 typedef struct chart {
@@ -30,12 +35,17 @@ typedef struct chart {
     const char *title;                     /* or NULL */
     const char *x, *y;                     /* the records' fields */
     const char *x_label, *y_label;         /* NULL for the field's name */
-    const char *style_notes[CURVE_STYLES]; /* what the styles mean; for MEASURED, a hollow marker */
-    json_t *by;                            /* an array of the fields that tell the series apart */
-    json_t *categories; /* where x is no number: an array of its values, which x then indexes */
-    json_t *category_places; /* an object: the index of each of those */
+    const char *style_notes[CURVE_STYLES]; /* what the companions mean */
+    vector by;         /* of const char *: the fields that tell the series apart */
+    vector categories; /* of field_value: where x is no number, its values, which x then indexes */
+    json_t *category_places; /* an object with the index of each of those, or NULL */
     vector series;           /* of chart_series */
 } chart;
+
+static inline field_list chart_by(const chart *plot)
+{
+    return (field_list){plot->by.items, plot->by.count};
+}
 
 /* How many measured series there are. They come first, and their colours count from 0. */
 static inline size_t chart_colours(const chart *plot)
@@ -53,13 +63,14 @@ enum { CHART_MOST_SERIES = 35, CHART_MOST_CATEGORIES = 48 };
 static inline bool chart_is_legible(const chart *plot)
 {
     return chart_colours(plot) <= CHART_MOST_SERIES &&
-           json_array_size(plot->categories) <= CHART_MOST_CATEGORIES;
+           plot->categories.count <= CHART_MOST_CATEGORIES;
 }
 
 /* An <svg> element. */
 void chart_write_svg(FILE *out, const chart *plot);
 
-/* A row for each point: the `by` fields, x, mean, count and the interval. */
+/* A row for each point: the `by` fields, x, mean, count and the interval; and if any
+ * point has flaws, a warning. */
 void chart_write_csv(FILE *out, const chart *plot);
 void chart_write_tex(FILE *out, const chart *plot);
 
@@ -68,6 +79,13 @@ typedef struct value_text {
     char text[256];
 } value_text;
 
-value_text value_text_of(const json_t *value);
+value_text value_text_of(const field_value *value);
+value_text flaws_text(unsigned flaws);
+
+/* The name of the category at x. */
+value_text chart_category(const chart *plot, double x);
+
+/* How many measured points have flaws. */
+size_t chart_flawed_points(const chart *plot);
 
 #endif

@@ -1,38 +1,9 @@
 /* A chart's points as a table, for a spreadsheet or for LaTeX. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "io/csv.h"
 #include "output/report/chart.h"
-
-static value_text shortened(const char *text)
-{
-    value_text shown;
-    const size_t length = text_fitting(text, sizeof shown.text - sizeof "…");
-    snprintf(shown.text, sizeof shown.text, "%.*s%s", (int)length, text, text[length] ? "…" : "");
-    return shown;
-}
-
-value_text value_text_of(const json_t *value)
-{
-    value_text shown = {""};
-    if (json_is_string(value)) {
-        shown = shortened(json_string_value(value));
-    } else if (json_is_integer(value)) {
-        snprintf(shown.text, sizeof shown.text, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    } else if (json_is_real(value)) {
-        snprintf(shown.text, sizeof shown.text, "%.6g", json_real_value(value));
-    } else if (json_is_boolean(value)) {
-        shown = shortened(json_is_true(value) ? "true" : "false");
-    } else if (json_is_array(value)) {
-        char *const list = json_dumps(value, JSON_REAL_PRECISION(6));
-        shown = shortened(list ? list : "…");
-        free(list);
-    }
-    return shown;
-}
 
 typedef struct dialect {
     void (*write_text)(FILE *out, const char *text);
@@ -51,46 +22,48 @@ static void write_number(FILE *out, const dialect *form, double number)
 
 static void write_headings(FILE *out, const dialect *form, const chart *plot)
 {
-    for (size_t i = 0; i < json_array_size(plot->by); i++) {
-        form->write_text(out, json_string_value(json_array_get(plot->by, i)));
+    for (size_t i = 0; i < plot->by.count; i++) {
+        form->write_text(out, chart_by(plot).items[i]);
         fputs(form->gap, out);
     }
     form->write_text(out, plot->x);
 }
 
-static void write_row(FILE *out, const dialect *form, const chart *plot, const json_t *values,
-                      const chart_point *point)
+static void write_point(FILE *out, const dialect *form, const chart *plot, const chart_point *point)
 {
-    for (size_t i = 0; i < json_array_size(values); i++) {
-        form->write_text(out, value_text_of(json_array_get(values, i)).text);
+    for (size_t i = 0; i < plot->by.count; i++) {
+        form->write_text(out, value_text_of(row_at(point->row, chart_by(plot).items[i])).text);
         fputs(form->gap, out);
     }
-    if (plot->categories)
-        form->write_text(out,
-                         value_text_of(json_array_get(plot->categories, (size_t)point->x)).text);
+    if (plot->categories.count)
+        form->write_text(out, chart_category(plot, point->x).text);
     else
         fprintf(out, "%.15g", point->x);
     write_number(out, form, point->y);
     write_number(out, form, (double)point->count);
     write_number(out, form, point->low);
     write_number(out, form, point->high);
-    fputs(form->row_end, out);
 }
 
-static void write_rows(FILE *out, const dialect *form, const chart *plot)
+static void write_rows(FILE *out, const dialect *form, const chart *plot, bool with_warnings)
 {
     const chart_series *const series = plot->series.items;
     for (const chart_series *s = series; s < series + plot->series.count; s++)
-        for (size_t i = 0; i < s->points.count; i++)
-            write_row(out, form, plot, s->values, (const chart_point *)s->points.items + i);
+        for (const chart_point *point = s->points; point < s->points + s->point_count; point++) {
+            write_point(out, form, plot, point);
+            if (with_warnings)
+                fprintf(out, "%s%s", form->gap, flaws_text(point->flaws).text);
+            fputs(form->row_end, out);
+        }
 }
 
 void chart_write_csv(FILE *out, const chart *plot)
 {
     static const dialect csv = {csv_write_field, ",", "\n", "%.10g", 1e9};
+    const bool with_warnings = chart_flawed_points(plot) > 0;
     write_headings(out, &csv, plot);
-    fputs(",mean,count,ci_low,ci_high\n", out);
-    write_rows(out, &csv, plot);
+    fprintf(out, ",mean,count,ci_low,ci_high%s\n", with_warnings ? ",warning" : "");
+    write_rows(out, &csv, plot, with_warnings);
 }
 
 static void write_tex_text(FILE *out, const char *text)
@@ -110,14 +83,17 @@ static void write_tex_text(FILE *out, const char *text)
 void chart_write_tex(FILE *out, const chart *plot)
 {
     static const dialect tex = {write_tex_text, " & ", " \\\\\n", "%#.4g", 999.95};
+    const bool with_warnings = chart_flawed_points(plot) > 0;
     fputs("\\begin{tabular}{", out);
-    for (size_t i = 0; i < json_array_size(plot->by); i++)
+    for (size_t i = 0; i < plot->by.count; i++)
         fputc('l', out);
-    fprintf(out, "%crrrr}\n\\hline\n", plot->categories ? 'l' : 'r');
+    fprintf(out, "%crrrr%s}\n\\hline\n", plot->categories.count ? 'l' : 'r',
+            with_warnings ? "l" : "");
     write_headings(out, &tex, plot);
     fputs(" & mean ", out);
     write_tex_text(out, plot->y);
-    fputs(" & count & \\multicolumn{2}{c}{95\\% interval} \\\\\n\\hline\n", out);
-    write_rows(out, &tex, plot);
+    fprintf(out, " & count & \\multicolumn{2}{c}{95\\%% interval}%s \\\\\n\\hline\n",
+            with_warnings ? " & warning" : "");
+    write_rows(out, &tex, plot, with_warnings);
     fputs("\\hline\n\\end{tabular}\n", out);
 }

@@ -7,92 +7,41 @@
 #include "base/bits.h"
 #include "base/text.h"
 
-static void add_derived(hop_scope *scope, const flat_records *flat, json_t *row, const char *field,
-                        json_t *value)
+bool row_failed(const result_row *row)
 {
-    json_put(scope, row, field, value);
-    json_put(scope, flat->columns, field, json_null());
+    return (row_has(row, "verified") && !row_flag(row, "verified")) || row_has(row, "error");
 }
 
-/* "bsn:mesh:3x3" is of the family "bsn:mesh". A file is a family of its own. */
-static json_t *family_of(const char *spec)
+unsigned row_flaws(const result_row *row)
 {
-    const char *const size = strrchr(spec, ':');
-    return size && size[1] >= '0' && size[1] <= '9' ? json_stringn(spec, (size_t)(size - spec))
-                                                    : json_string(spec);
+    return (row_flag(row, "result.saturated") ? FLAW_SATURATED : 0U) |
+           (row_number(row, "result.undeliverable") > 0 ? FLAW_UNDELIVERABLE : 0U) |
+           (row_number(row, "result.dropped") > 0 ? FLAW_DROPPED : 0U);
 }
 
-hop_status rows_from_records(hop_scope *scope, const json_t *records, flat_records *flat)
+row_tally rows_tally(row_list rows)
 {
-    HOP_TRY(records_flatten(scope, records, flat));
-    for (size_t i = 0; i < json_array_size(flat->rows); i++) {
-        json_t *const row = json_array_get(flat->rows, i);
-        const char *const spec = json_string_value(json_object_get(row, "topology.spec"));
-        const double nodes = json_number_value(json_object_get(row, "topology.nodes"));
-        const double ranks = json_number_value(json_object_get(row, "machine.ranks"));
-        if (spec)
-            add_derived(scope, flat, row, "topology.family", family_of(spec));
-        if (nodes > 0 && ranks > 0)
-            add_derived(scope, flat, row, "machine.nodes_per_rank", json_real(nodes / ranks));
-    }
-    return scope->status;
+    row_tally tally = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        if (row_failed(rows.items[i]))
+            tally.failed++;
+        else if (row_flaws(rows.items[i]))
+            tally.flawed++;
+    return tally;
 }
 
-bool field_is_derived(const char *field)
+static bool has_y(const result_row *row, const char *y)
 {
-    return strcmp(field, "topology.family") == 0 || strcmp(field, "machine.nodes_per_rank") == 0;
+    return !isnan(row_number(row, y)) || (row_at(row, y) && !row_has(row, y) && row_flaws(row));
 }
 
-bool row_is_sound(const json_t *row)
+row_list rows_with(hop_scope *scope, row_list rows, const char *x, const char *y)
 {
-    return !json_is_false(json_object_get(row, "verified")) && !json_object_get(row, "error");
-}
-
-size_t rows_unsound(const json_t *rows)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        count += !row_is_sound(json_array_get(rows, i));
-    return count;
-}
-
-json_t *rows_with(hop_scope *scope, const json_t *rows, const char *x, const char *y)
-{
-    json_t *const chosen = json_keep(scope, json_array());
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *const row = json_array_get(rows, i);
-        const json_t *const place = json_object_get(row, x);
-        if (place && !json_is_null(place) && json_is_number(json_object_get(row, y)) &&
-            row_is_sound(row))
-            json_push(scope, chosen, json_incref(row));
-    }
+    row_list chosen = {.items = hop_alloc(scope, rows.count, sizeof *rows.items)};
+    for (size_t i = 0; chosen.items && i < rows.count; i++)
+        if (row_has(rows.items[i], x) && has_y(rows.items[i], y) && !row_failed(rows.items[i]))
+            chosen.items[chosen.count++] = rows.items[i];
     return chosen;
-}
-
-/* A new array. */
-static json_t *values_of(hop_scope *scope, const json_t *row, const json_t *fields)
-{
-    json_t *const values = json_array();
-    for (size_t i = 0; i < json_array_size(fields); i++) {
-        json_t *const value = json_object_get(row, json_string_value(json_array_get(fields, i)));
-        json_push(scope, values, value ? json_incref(value) : json_null());
-    }
-    return values;
-}
-
-json_t *rows_grouped(hop_scope *scope, const json_t *rows, const json_t *fields)
-{
-    json_t *const groups = json_keep(scope, json_object());
-    for (size_t i = 0; groups && i < json_array_size(rows); i++) {
-        json_t *const row = json_array_get(rows, i), *const values = values_of(scope, row, fields);
-        char *const key = json_dumps(values, JSON_COMPACT);
-        if (!json_object_get(groups, key))
-            json_put(scope, groups, key, json_array());
-        json_push(scope, json_object_get(groups, key), json_incref(row));
-        free(key);
-        json_decref(values);
-    }
-    return groups;
 }
 
 /* Everything else in a record is the same on every machine. */
@@ -107,61 +56,100 @@ static bool is_seed(const char *field)
            (starts_with(field, "options.") && ends_with(field, "seed"));
 }
 
-/* What a run was asked to do, most telling first, and then what can change only its time. */
-static json_t *settings_of(const chart *plot, const json_t *rows)
+static bool is_option(const char *field)
 {
-    static const char *const machine[] = {
-        "machine.link.kind", "machine.link.ranks", "machine.ranks",
-        "machine.hosts",     "machine.engine",     "machine.placement",
-        "machine.transport", "machine.mpi",        "machine.version"};
-    json_t *const settings = json_keep(plot->scope, json_pack("{snsnsnsn}", "command", "algorithm",
-                                                              "topology.family", "topology.spec"));
-    const char *field = NULL;
-    json_t *value = NULL;
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        json_object_foreach (json_array_get(rows, i), field, value) {
-            if ((starts_with(field, "options.") && !is_seed(field)) ||
-                strcmp(field, "result.bytes") == 0)
-                json_put(plot->scope, settings, field, json_null());
-        }
-    for (size_t i = 0; is_measured(plot->y) && i < COUNT_OF(machine); i++)
-        json_put(plot->scope, settings, machine[i], json_null());
-    return settings;
+    return starts_with(field, "options.") && !is_seed(field);
 }
 
-bool rows_differ(const json_t *rows, const char *field)
+static hop_status add_fields(hop_scope *scope, vector *list, field_list more)
 {
-    const json_t *const first = json_object_get(json_array_get(rows, 0), field);
-    for (size_t i = 1; i < json_array_size(rows); i++) {
-        const json_t *const other = json_object_get(json_array_get(rows, i), field);
-        if (first != other && !json_equal(first, other))
+    for (size_t i = 0; i < more.count; i++)
+        HOP_TRY(vector_append(scope, list, &more.items[i], sizeof *more.items));
+    return HOP_OK;
+}
+
+/* Among those of all the rows' files. */
+static hop_status add_fields_if(hop_scope *scope, vector *list, row_list rows,
+                                bool (*wanted)(const char *field))
+{
+    const char *field;
+    json_t *unused;
+    json_object_foreach (rows.count ? rows.items[0]->fields : NULL, field, unused)
+        if (wanted(field))
+            HOP_TRY(add_fields(scope, list, FIELDS(field)));
+    return HOP_OK;
+}
+
+/* What a run was asked to do, most telling first, and then what can change only its time. */
+static hop_status list_settings(const chart *plot, row_list rows, vector *settings)
+{
+    hop_scope *const scope = plot->scope;
+    HOP_TRY(add_fields(scope, settings,
+                       FIELDS("machine.tag", "command", "algorithm", "topology.family",
+                              "topology.spec", "options.fail-nodes", "options.fail-links")));
+    HOP_TRY(add_fields_if(scope, settings, rows, is_option));
+    HOP_TRY(add_fields(
+        scope, settings,
+        FIELDS("result.bytes", "result.guest.spec", "result.from", "result.to", "dry_run")));
+    if (is_measured(plot->y))
+        HOP_TRY(add_fields(scope, settings,
+                           FIELDS("machine.link.kind", "machine.link.ranks", "machine.ranks",
+                                  "machine.hosts", "machine.engine", "machine.placement",
+                                  "machine.transport", "machine.oversubscribed", "machine.mpi",
+                                  "machine.version")));
+    return HOP_OK;
+}
+
+static field_list list_of(const vector *fields)
+{
+    return (field_list){fields->items, fields->count};
+}
+
+/* The rows of each point, or with `seeds` those of each run of it. */
+static row_groups points_of(const chart *plot, row_list rows, field_list seeds)
+{
+    vector fields = {0};
+    add_fields(plot->scope, &fields, list_of(&plot->by));
+    add_fields(plot->scope, &fields, FIELDS(plot->x));
+    add_fields(plot->scope, &fields, seeds);
+    const row_groups points = rows_grouped(plot->scope, rows, list_of(&fields));
+    vector_free(plot->scope, &fields);
+    return points;
+}
+
+static bool any_differ(row_groups groups, const char *field)
+{
+    for (size_t i = 0; i < groups.count; i++)
+        if (rows_differ(groups.items[i], field))
             return true;
-    }
     return false;
 }
 
-static json_t *points_of(const chart *plot, const json_t *rows)
+static hop_status separate_by(chart *plot, row_list rows, field_list fields, field_list seeds)
 {
-    json_t *const fields = json_keep(plot->scope, json_deep_copy(plot->by));
-    json_push(plot->scope, fields, json_string(plot->x));
-    return rows_grouped(plot->scope, rows, fields);
+    row_groups points = points_of(plot, rows, seeds);
+    for (size_t i = 0; i < fields.count; i++) {
+        if (!any_differ(points, fields.items[i]))
+            continue;
+        HOP_TRY(add_fields(plot->scope, &plot->by, FIELDS(fields.items[i])));
+        hop_free(plot->scope, points.items);
+        points = points_of(plot, rows, seeds);
+    }
+    hop_free(plot->scope, points.items);
+    return plot->scope->status;
 }
 
-hop_status chart_separate(chart *plot, const json_t *rows)
+/* The shards of a sweep leave a point's seeds in several files. So files are told apart only if
+ * they have the very same run. */
+hop_status chart_separate(chart *plot, row_list rows)
 {
-    json_t *const settings = settings_of(plot, rows), *points = points_of(plot, rows);
-    const char *field = NULL, *key = NULL;
-    json_t *unused = NULL, *group = NULL;
-    json_object_foreach (settings, field, unused) {
-        json_object_foreach (points, key, group) {
-            if (!rows_differ(group, field))
-                continue;
-            HOP_TRY(json_push(plot->scope, plot->by, json_string(field)));
-            points = points_of(plot, rows);
-            break;
-        }
-    }
-    return plot->scope->status;
+    vector settings = {0}, seeds = {0};
+    const field_list any_seeds = {0};
+    HOP_TRY(list_settings(plot, rows, &settings));
+    HOP_TRY(add_fields_if(plot->scope, &seeds, rows, is_seed));
+    HOP_TRY(separate_by(plot, rows, list_of(&settings), any_seeds));
+    HOP_TRY(separate_by(plot, rows, FIELDS("file"), list_of(&seeds)));
+    return separate_by(plot, rows, FIELDS("machine.sweep.inputs"), any_seeds);
 }
 
 /* The 97.5% quantile of Student's t: exact for few degrees of freedom, then Fisher's series in
@@ -176,63 +164,88 @@ static double student_factor(uint64_t degrees)
                : 1.959964 + x * (2.372271 + x * (2.822499 + x * (2.555850 + x * 1.589534)));
 }
 
-static double number_at(const json_t *row, const char *field)
+/* Welford's running mean. */
+typedef struct running_mean {
+    uint64_t count;
+    double mean, squares;
+    bool any_negative;
+    unsigned flaws;
+} running_mean;
+
+static void add_sample(running_mean *sum, const result_row *row, const char *field)
 {
-    const json_t *const value = field ? json_object_get(row, field) : NULL;
-    return json_is_number(value) ? json_number_value(value) : NAN;
+    const double y = row_number(row, field), deviation = y - sum->mean;
+    sum->flaws |= row_flaws(row);
+    if (isnan(y))
+        return;
+    sum->mean += deviation / (double)++sum->count;
+    sum->squares += deviation * (y - sum->mean);
+    sum->any_negative |= y < 0;
 }
 
-/* A count is the same whenever its seeds are, so a repeated run is no new sample of it. */
-static bool repeats_a_run(hop_scope *scope, json_t *seen, json_t *row, const char *y)
+/* One curve, while it is added to a chart. */
+typedef struct merger {
+    chart *plot;
+    const curve *source;
+    vector seeds;   /* of const char *: the fields */
+    bool *varies;   /* for each of plot->by: whether the series differ in it */
+    size_t changed; /* runs that were repeated with another count */
+} merger;
+
+/* A count is the same whenever its seeds are, so a repeated run is no new sample of it. Where it
+ * has changed, so has something that records do not show, such as an input file's content. */
+static running_mean mean_of(merger *self, row_list rows)
 {
-    char seeds[256] = "";
-    const char *field = NULL;
-    json_t *value = NULL;
-    json_object_foreach (row, field, value) {
-        const size_t length = strlen(seeds);
-        if (is_seed(field) || strcmp(field, y) == 0)
-            snprintf(seeds + length, sizeof seeds - length, "%.40s ", value_text_of(value).text);
+    const char *const y = self->source->y;
+    running_mean sum = {0};
+    if (is_measured(y)) {
+        for (size_t i = 0; i < rows.count; i++)
+            add_sample(&sum, rows.items[i], y);
+        return sum;
     }
-    const bool repeats = !is_measured(y) && json_object_get(seen, seeds);
-    json_put(scope, seen, seeds, json_null());
-    return repeats;
+    const row_groups runs = rows_grouped(self->plot->scope, rows, list_of(&self->seeds));
+    for (size_t i = 0; i < runs.count; i++) {
+        add_sample(&sum, rows_newest(runs.items[i]), y);
+        self->changed += rows_differ(runs.items[i], y);
+    }
+    hop_free(self->plot->scope, runs.items);
+    return sum;
 }
 
-static chart_point merge_point(hop_scope *scope, const json_t *rows, const curve *source)
+static double category_of(chart *plot, const result_row *row)
 {
-    const json_t *const first = json_array_get(rows, 0);
-    chart_point point = {.low = number_at(first, source->low),
-                         .high = number_at(first, source->high)};
-    json_t *const seen = json_object();
-    double squares = 0; /* Welford's running sum */
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *const row = json_array_get(rows, i);
-        if (repeats_a_run(scope, seen, row, source->y))
-            continue;
-        const double y = number_at(row, source->y), deviation = y - point.y;
-        point.y += deviation / (double)++point.count;
-        squares += deviation * (y - point.y);
-        point.hollow |= source->hollow && json_is_true(json_object_get(row, source->hollow));
-    }
-    json_decref(seen);
-    if (point.count > 1) {
-        const double n = (double)point.count;
-        const double half = student_factor(point.count - 1) * sqrt(squares / (n - 1) / n);
-        point.low = point.y - half;
-        point.high = point.y + half;
-    }
-    return point;
-}
-
-static double category_of(const chart *plot, json_t *value)
-{
+    const field_value *const value = row_at(row, plot->x);
     const value_text name = value_text_of(value);
     if (!json_object_get(plot->category_places, name.text)) {
         json_put(plot->scope, plot->category_places, name.text,
-                 json_integer((json_int_t)json_array_size(plot->categories)));
-        json_push(plot->scope, plot->categories, json_incref(value));
+                 json_integer((json_int_t)plot->categories.count));
+        vector_append(plot->scope, &plot->categories, value, sizeof *value);
     }
     return json_number_value(json_object_get(plot->category_places, name.text));
+}
+
+static chart_point merge_point(merger *self, row_list rows)
+{
+    chart *const plot = self->plot;
+    const result_row *const first = rows.items[0];
+    const running_mean sum = mean_of(self, rows);
+    chart_point point = {
+        .x = plot->category_places ? category_of(plot, first) : row_number(first, plot->x),
+        .y = sum.count > 0 ? sum.mean : NAN,
+        .low = self->source->low ? row_number(first, self->source->low) : NAN,
+        .high = self->source->high ? row_number(first, self->source->high) : NAN,
+        .count = sum.count,
+        .flaws = sum.flaws,
+        .row = first,
+    };
+    if (sum.count > 1) {
+        const double n = (double)sum.count;
+        const double half = student_factor(sum.count - 1) * sqrt(sum.squares / (n - 1) / n);
+        /* Student's interval is symmetric, and does not know that times and counts end at 0. */
+        point.low = sum.any_negative ? point.y - half : fmax(point.y - half, 0);
+        point.high = point.y + half;
+    }
+    return point;
 }
 
 static int compare_points(const void *left, const void *right)
@@ -241,73 +254,87 @@ static int compare_points(const void *left, const void *right)
     return (a->x > b->x) - (a->x < b->x);
 }
 
-/* The first value, and those in which the series differ; a number comes with its field's name. */
-static const char *label_of(const chart *plot, const json_t *values, const bool *varies)
+/* The first value, and those in which the series differ. A number or a fault, which says little
+ * alone, comes with its field's name. */
+static const char *label_of(const merger *self, const result_row *row)
 {
+    const field_list by = chart_by(self->plot);
     const char *label = "";
-    for (size_t i = 0; label && i < json_array_size(values); i++) {
-        const json_t *const value = json_array_get(values, i);
-        const char *const field = json_string_value(json_array_get(plot->by, i));
+    for (size_t i = 0; label && i < by.count; i++) {
+        const char *const field = by.items[i];
         const char *const name = strrchr(field, '.') ? strrchr(field, '.') + 1 : field;
-        const value_text shown = value_text_of(value);
-        const bool speaks = json_is_string(value) && (*shown.text < '0' || *shown.text > '9');
-        if (*shown.text && (i == 0 || varies[i]))
-            label = scope_printf(plot->scope, "%s%s%s%s%s", label, *label ? ", " : "",
+        const value_text shown = value_text_of(row_at(row, field));
+        const bool speaks = row_text(row, field) && !starts_with(name, "fail-") &&
+                            (*shown.text < '0' || *shown.text > '9');
+        if (*shown.text && (i == 0 || self->varies[i]))
+            label = scope_printf(self->plot->scope, "%s%s%s%s%s", label, *label ? ", " : "",
                                  speaks ? "" : name, speaks ? "" : " ", shown.text);
     }
-    return label && !*label && json_array_size(values) ? "default" : label;
+    return label && !*label && by.count ? "default" : label;
+}
+
+static bool is_of_series(const chart *plot, const result_row *row, const chart_series *series)
+{
+    const field_list by = chart_by(plot);
+    for (size_t i = 0; i < by.count; i++)
+        if (!rows_agree(row, series->rows.items[0], by.items[i]))
+            return false;
+    return true;
 }
 
 /* A companion takes the colour of its measured series. */
-static size_t colour_of(const chart *plot, const json_t *values, curve_style style)
+static size_t colour_of(const chart *plot, const result_row *row, curve_style style)
 {
     const chart_series *const series = plot->series.items;
     for (size_t i = 0; style != MEASURED && i < plot->series.count; i++)
-        if (json_equal(series[i].values, values))
+        if (is_of_series(plot, row, &series[i]))
             return i;
     return plot->series.count;
 }
 
-static hop_status add_series(chart *plot, const json_t *rows, const curve *source,
-                             const bool *varies)
+static hop_status add_series(merger *self, row_list rows)
 {
-    hop_scope *const scope = plot->scope;
-    const json_t *const values =
-        json_keep(scope, values_of(scope, json_array_get(rows, 0), plot->by));
-    chart_series series = {values, label_of(plot, values, varies),
-                           colour_of(plot, values, source->style), .style = source->style};
-    json_t *const points = points_of(plot, rows), *group = NULL;
-    const char *key = NULL;
-    json_object_foreach (points, key, group) {
-        chart_point *const point = vector_extend(scope, &series.points, 1, sizeof *point);
-        if (!point)
-            return HOP_NO_RESOURCE;
-        json_t *const x = json_object_get(json_array_get(group, 0), plot->x);
-        *point = merge_point(scope, group, source);
-        point->x = plot->categories ? category_of(plot, x) : json_number_value(x);
-    }
-    HOP_TRY(scope->status);
-    qsort(series.points.items, series.points.count, sizeof(chart_point), compare_points);
-    return vector_append(scope, &plot->series, &series, sizeof series);
+    chart *const plot = self->plot;
+    const curve_style style = self->source->style;
+    const row_groups points = rows_grouped(plot->scope, rows, FIELDS(plot->x));
+    const chart_series series = {
+        .rows = rows,
+        .label = label_of(self, rows.items[0]),
+        .colour = colour_of(plot, rows.items[0], style),
+        .style = style,
+        .points = hop_alloc(plot->scope, points.count, sizeof(chart_point)),
+        .point_count = points.count,
+    };
+    HOP_TRY(plot->scope->status);
+    for (size_t i = 0; i < points.count; i++)
+        series.points[i] = merge_point(self, points.items[i]);
+    hop_free(plot->scope, points.items);
+    HOP_TRY(plot->scope->status);
+    qsort(series.points, series.point_count, sizeof(chart_point), compare_points);
+    return vector_append(plot->scope, &plot->series, &series, sizeof series);
 }
 
-hop_status chart_add(chart *plot, const json_t *rows, const curve *source)
+hop_status chart_add(chart *plot, row_list rows, const curve *source)
 {
     hop_scope *const scope = plot->scope;
+    const field_list by = chart_by(plot);
+    merger self = {plot, source, .varies = hop_alloc(scope, by.count, sizeof(bool))};
     rows = rows_with(scope, rows, plot->x, source->y);
-    for (size_t i = 0; !plot->categories && i < json_array_size(rows); i++)
-        if (!json_is_number(json_object_get(json_array_get(rows, i), plot->x))) {
-            plot->categories = json_keep(scope, json_array());
-            plot->category_places = json_keep(scope, json_object());
-        }
-    bool *const varies = hop_alloc(scope, json_array_size(plot->by), sizeof *varies);
-    for (size_t i = 0; varies && i < json_array_size(plot->by); i++)
-        varies[i] = rows_differ(rows, json_string_value(json_array_get(plot->by, i)));
-    json_t *const groups = rows_grouped(scope, rows, plot->by), *group = NULL;
     HOP_TRY(scope->status);
-    const char *key = NULL;
-    json_object_foreach (groups, key, group) {
-        HOP_TRY(add_series(plot, group, source, varies));
-    }
-    return HOP_OK;
+    HOP_TRY(add_fields_if(scope, &self.seeds, rows, is_seed));
+    for (size_t i = 0; i < by.count; i++)
+        self.varies[i] = rows_differ(rows, by.items[i]);
+    for (size_t i = 0; !plot->category_places && i < rows.count; i++)
+        if (isnan(row_number(rows.items[i], plot->x)))
+            plot->category_places = json_keep(scope, json_object());
+    const row_groups groups = rows_grouped(scope, rows, by);
+    hop_free(scope, rows.items);
+    for (size_t i = 0; i < groups.count; i++)
+        HOP_TRY(add_series(&self, groups.items[i]));
+    if (self.changed > 0 && source->style == MEASURED)
+        hop_warn(scope,
+                 "%s changed when %zu run%s repeated, so the newest value is used; --tag keeps "
+                 "runs apart",
+                 source->y, self.changed, self.changed == 1 ? " was" : "s were");
+    return scope->status;
 }

@@ -1,40 +1,37 @@
-/* From records to a chart's series. Rows are records without nesting, as records_flatten gives. */
+/* From rows to a chart's series. */
 #ifndef OUTPUT_REPORT_MERGE_H
 #define OUTPUT_REPORT_MERGE_H
 
-#include "output/records.h"
 #include "output/report/chart.h"
 
-/* Flattens records, and adds topology.family and machine.nodes_per_rank. */
-hop_status rows_from_records(hop_scope *scope, const json_t *records, flat_records *flat);
-bool field_is_derived(const char *field);
+/* A failed point of a sweep, or a wrong answer. */
+bool row_failed(const result_row *row);
 
-bool rows_differ(const json_t *rows, const char *field);
+/* A set of `flaw`. */
+unsigned row_flaws(const result_row *row);
 
-/* False for a failed point of a sweep, and for a wrong answer. */
-bool row_is_sound(const json_t *row);
-size_t rows_unsound(const json_t *rows);
+typedef struct row_tally {
+    size_t failed, flawed;
+} row_tally;
 
-/* The sound rows that have an x and a number for y. After a failure of the scope, this and the
- * next may give a part of their answer, or NULL. */
-json_t *rows_with(hop_scope *scope, const json_t *rows, const char *x, const char *y);
+row_tally rows_tally(row_list rows);
 
-/* An object of arrays: the rows, grouped by their values of `fields`, an array. */
-json_t *rows_grouped(hop_scope *scope, const json_t *rows, const json_t *fields);
+/* The rows that a chart of y against x shows: they did not fail, and have an x and a number for y.
+ * A flawed run may have null instead. `items` is for hop_free; after a failure there are none. */
+row_list rows_with(hop_scope *scope, row_list rows, const char *x, const char *y);
 
 /* Adds fields to plot->by until the rows of any one point differ only in their seeds. */
-hop_status chart_separate(chart *plot, const json_t *rows);
+hop_status chart_separate(chart *plot, row_list rows);
 
 /* What the y of a series is. */
 typedef struct curve {
     const char *y;
     curve_style style;
     const char *low, *high; /* optional: fields with a single record's own interval */
-    const char *hollow;     /* optional: a flag that makes the marker hollow */
 } curve;
 
 /* Adds a series for each group of rows by plot->by. Points are means, with Student's interval.
  * Curves that share their rows share their colours. */
-hop_status chart_add(chart *plot, const json_t *rows, const curve *source);
+hop_status chart_add(chart *plot, row_list rows, const curve *source);
 
 #endif

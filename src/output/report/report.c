@@ -1,5 +1,6 @@
 #include "output/report/report.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/bits.h"
@@ -41,26 +42,31 @@ void report_end_section(report *page)
         fputs("</div>\n", page->out);
 }
 
-/* The fields that differ, after those that name a run. What all records share is said once. */
+/* Returns the table's columns: the fields that differ, after those that name a run. What all
+ * records share is said once. */
 static json_t *write_shared_fields(const report *page)
 {
     static const char *const first[] = {"algorithm", "topology.spec", "result.bytes", "error"};
-    json_t *const columns = json_keep(page->scope, json_object()), *value = NULL;
-    const json_t *const rows = page->flat.rows;
+    json_t *const columns = json_keep(page->scope, json_object()), *unused = NULL;
+    const row_list rows = page->records.rows;
+    if (rows_differ(rows, "file"))
+        json_put(page->scope, columns, "file", json_null());
     for (size_t i = 0; i < COUNT_OF(first); i++)
-        if (json_object_get(page->flat.columns, first[i]))
+        if (rows_differ(rows, first[i]) || row_has(rows.items[0], first[i]))
             json_put(page->scope, columns, first[i], json_null());
     const char *field = NULL, *gap = "<p>In all records: ";
-    json_object_foreach (page->flat.columns, field, value) {
+    json_object_foreach (page->records.fields, field, unused) {
+        const field_value *const value = row_at(rows.items[0], field);
         if (strcmp(field, "schema") == 0 || field_is_derived(field))
             continue;
-        if (json_array_size(rows) == 1 || rows_differ(rows, field))
+        if (rows.count == 1 ? value != NULL : rows_differ(rows, field))
             json_put(page->scope, columns, field, json_null());
-        else if (!json_object_get(columns, field)) {
+        else if (value && !json_object_get(columns, field)) {
             fputs(gap, page->out);
             xml_write_text(page->out, field);
             fputs(" <b>", page->out);
-            xml_write_text(page->out, value_text_of(value).text);
+            xml_write_text(page->out,
+                           value->kind == VALUE_NULL ? "none" : value_text_of(value).text);
             fputs("</b>", page->out);
             gap = ", ";
         }
@@ -82,55 +88,77 @@ static void write_heading(FILE *out, const char *field)
     fputs("</button></th>", out);
 }
 
-static void write_table(const report *page)
+static void write_row(FILE *out, const result_row *row, json_t *columns, bool with_warning)
+{
+    const unsigned flaws = row_flaws(row);
+    fputs(row_failed(row) ? "<tr class='failed'>" : flaws ? "<tr class='flawed'>" : "<tr>", out);
+    if (with_warning)
+        fprintf(out, "<td>%s</td>", flaws_text(flaws).text);
+    const char *field = NULL;
+    json_t *unused = NULL;
+    json_object_foreach (columns, field, unused) {
+        fputs(isnan(row_number(row, field)) ? "<td>" : "<td class='number'>", out);
+        xml_write_text(out, value_text_of(row_at(row, field)).text);
+        fputs("</td>", out);
+    }
+    fputs("</tr>\n", out);
+}
+
+static void write_table(const report *page, bool with_warnings)
 {
     FILE *const out = page->out;
-    const size_t count = json_array_size(page->flat.rows);
+    const row_list rows = page->records.rows;
     fputs("<h2>Records</h2>\n", out);
     json_t *const columns = write_shared_fields(page), *unused = NULL;
-    if (count > REPORT_MOST_ROWS)
+    if (rows.count > REPORT_MOST_ROWS)
         fprintf(out, "<p>The table shows the first %d records.</p>\n", REPORT_MOST_ROWS);
     fputs("<input id='filter' type='search' placeholder='Filter the rows' aria-label='filter'>\n"
           "<div class='records'><table>\n<thead><tr>",
           out);
+    if (with_warnings)
+        write_heading(out, "warning");
     const char *field = NULL;
     json_object_foreach (columns, field, unused)
         write_heading(out, field);
     fputs("</tr></thead>\n<tbody>\n", out);
-    for (size_t i = 0; i < min_u64(count, REPORT_MOST_ROWS); i++) {
-        const json_t *const row = json_array_get(page->flat.rows, i);
-        fputs(row_is_sound(row) ? "<tr>" : "<tr class='unsound'>", out);
-        json_object_foreach (columns, field, unused) {
-            const json_t *const value = json_object_get(row, field);
-            fputs(json_is_number(value) ? "<td class='number'>" : "<td>", out);
-            xml_write_text(out, value_text_of(value).text);
-            fputs("</td>", out);
-        }
-        fputs("</tr>\n", out);
-    }
+    for (size_t i = 0; i < min_u64(rows.count, REPORT_MOST_ROWS); i++)
+        write_row(out, rows.items[i], columns, with_warnings);
     fputs("</tbody>\n</table></div>\n", out);
+}
+
+static void write_introduction(const report *page, row_tally tally)
+{
+    const size_t count = page->records.rows.count, replaced = page->records.replaced;
+    fprintf(page->out, "<p>%zu record%s. ", count, plural(count));
+    if (replaced)
+        fprintf(page->out, "Newer runs of the same points have replaced %zu more. ", replaced);
+    if (tally.failed)
+        fprintf(page->out,
+                "<b>%zu failed or gave a wrong answer</b>: see the table, where they "
+                "are red; the charts leave them out. ",
+                tally.failed);
+    if (tally.flawed)
+        fprintf(page->out,
+                "<b>%zu saturated the network or did not deliver every packet</b>, and may look "
+                "better for it: they are crossed out in the charts, and yellow in the table. ",
+                tally.flawed);
+    fputs("Records that differ only in their seed are one point: the mean, with its 95% interval. "
+          "Point at a marker for its value; click a legend's entry to hide the series.</p>\n",
+          page->out);
 }
 
 hop_status report_write(report *page, const chart *chosen)
 {
-    const size_t count = json_array_size(page->flat.rows), unsound = rows_unsound(page->flat.rows);
+    const row_tally tally = rows_tally(page->records.rows);
     page_begin(page->out, page->title);
-    fprintf(page->out, "<p>%zu record%s. ", count, plural(count));
-    if (unsound)
-        fprintf(page->out,
-                "<b>%zu failed or gave a wrong answer</b>: see the table, where they "
-                "are red; the charts leave them out. ",
-                unsound);
-    fputs("Records that differ only in their seed are one point: the mean, with its 95% interval. "
-          "Point at a marker for its value; click a legend's entry to hide the series.</p>\n",
-          page->out);
+    write_introduction(page, tally);
     if (chosen) {
         report_begin_section(page, "Chart", "");
         report_add_chart(page, chosen);
         report_end_section(page);
     } else
         HOP_TRY(report_write_sections(page));
-    write_table(page);
+    write_table(page, tally.flawed > 0);
     page_end(page->out, script);
     return page->scope->status;
 }

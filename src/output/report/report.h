@@ -2,6 +2,7 @@
 #ifndef OUTPUT_REPORT_REPORT_H
 #define OUTPUT_REPORT_REPORT_H
 
+#include "io/results.h"
 #include "output/report/merge.h"
 
 enum { REPORT_MOST_ROWS = 5000 };
@@ -9,7 +10,7 @@ enum { REPORT_MOST_ROWS = 5000 };
 typedef struct report {
     hop_scope *scope;
     const char *title;
-    flat_records flat;
+    results records;
     FILE *out;
     size_t charts; /* written so far */
     /* The section that the next chart opens; NULL once it is open. */
