@@ -74,6 +74,12 @@ typedef struct field_list {
     ((field_list){(const char *[]){__VA_ARGS__}, \
                   sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)})
 
+/* Of a vector of const char *. */
+static inline field_list fields_in(const vector *fields)
+{
+    return (field_list){fields->items, fields->count};
+}
+
 typedef struct row_groups {
     row_list *items;
     size_t count;

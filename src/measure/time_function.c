@@ -1,25 +1,25 @@
-/* Times an exchange or a collective: replayed where each rank has one node, and otherwise as the
+/* Times an exchange or a collective: directly where each rank has one node, and otherwise as the
  * emulator runs it. */
 #include "algorithms/collectives/values.h"
 #include "base/bits.h"
 #include "comm/native.h"
+#include "measure/direct.h"
 #include "measure/functions.h"
-#include "measure/replay.h"
 #include "measure/session.h"
 
 typedef struct subject {
     driver *run;
     collective *collective; /* NULL for an exchange */
     const value_arrays *values;
-    replay script; /* empty for the emulator */
+    direct_schedule schedule; /* empty for the emulator */
     native_job *native;
 } subject;
 
 static void reset_outputs(void *user)
 {
     const subject *const self = user;
-    values_spoil_outputs(self->values, self->script.words);
-    replay_keep_own(&self->script);
+    values_spoil_outputs(self->values, self->schedule.words);
+    direct_keep_own(&self->schedule);
 }
 
 /* The cost that stays is that of the last run. */
@@ -32,9 +32,9 @@ static hop_status run_emulated(void *user)
     return driver_execute(self->run);
 }
 
-static hop_status run_replayed(void *user)
+static hop_status run_direct(void *user)
 {
-    replay_run(&((const subject *)user)->script);
+    direct_run(&((const subject *)user)->schedule);
     return HOP_OK;
 }
 
@@ -70,7 +70,7 @@ static hop_status open_native(session *bench, subject *self)
     *job = (native_job){.call = native_call_for(bench->run.request.algorithm),
                         .node = (int)node,
                         .root = self->collective ? (int)self->collective->root : 0,
-                        .op = self->script.op,
+                        .op = self->schedule.op,
                         .words = (int)bench->size.words,
                         .input = self->values->inputs,
                         .output = self->values->outputs,
@@ -108,14 +108,14 @@ static hop_status find_link_kind(const session *bench, link_kind *kind)
 
 static subject subject_of(session *bench)
 {
-    subject self = {.run = &bench->run, .script.words = bench->size.words};
+    subject self = {.run = &bench->run, .schedule.words = bench->size.words};
     if (bench->run.request.algorithm == bench_functions[EXCHANGE_FUNCTION]) {
         self.values = &((const neighbor_exchange *)bench->run.data)->values;
         return self;
     }
     self.collective = bench->run.data;
     self.values = &self.collective->values;
-    self.script.op = self.collective->op;
+    self.schedule.op = self.collective->op;
     return self;
 }
 
@@ -126,16 +126,16 @@ hop_status session_time_function(session *bench)
     json_t *figures = NULL, *native_figures = NULL;
     HOP_TRY(find_link_kind(bench, &kind));
     if (kind != EMULATED)
-        HOP_TRY(replay_rehearse(&bench->run, self.values,
-                                self.collective ? &self.collective->namer : NULL, &self.script));
+        HOP_TRY(direct_rehearse(&bench->run, self.values,
+                                self.collective ? &self.collective->namer : NULL, &self.schedule));
     if (hop_option_given(&bench->options, "native")) {
         if (kind == EMULATED)
             return hop_fail(bench->ranks->scope, HOP_BAD_INPUT,
                             "--native needs one node on each rank; try --placement block");
         HOP_TRY(time_native(bench, &self, &native_figures));
     }
-    const timed_operation operation = {
-        &self, reset_outputs, kind == EMULATED ? run_emulated : run_replayed, .repeats = 1};
+    const timed_operation operation = {&self, reset_outputs,
+                                       kind == EMULATED ? run_emulated : run_direct, .repeats = 1};
     HOP_TRY(sample_operation(bench->ranks, &bench->size, &operation, &figures));
     HOP_TRY(driver_finish(&bench->run));
 

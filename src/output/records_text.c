@@ -11,10 +11,10 @@
 
 enum { SECTION_WIDTH = 10, NUMBER_SIZE = 48 };
 
-typedef struct page {
+typedef struct printer {
     hop_scope *scope;
     FILE *out;
-} page;
+} printer;
 
 static void format_grouped(char *text, long long value)
 {
@@ -143,7 +143,7 @@ static void print_row(FILE *out, json_t *widths, const json_t *row, bool with_se
 }
 
 /* The values of table->columns become the columns' widths. */
-static hop_status print_table(const page *to, const flat_records *table, int indent,
+static hop_status print_table(const printer *to, const flat_records *table, int indent,
                               bool with_sections)
 {
     const char *path;
@@ -180,7 +180,7 @@ static void print_list(FILE *out, const char *path, const json_t *list, int inde
     fputs(json_array_size(list) ? "\n" : "none\n", out);
 }
 
-static hop_status print_field(const page *to, const char *path, json_t *value, int name_width)
+static hop_status print_field(const printer *to, const char *path, json_t *value, int name_width)
 {
     const int width = put_name(to->out, name_of(path));
     if (json_is_object(json_array_get(value, 0))) {
@@ -214,7 +214,8 @@ static bool flows(const char *section, const json_t *value)
 
 /* Prints the fields that begin with `section`, such as "cost.", and removes them. The fields
  * outside all sections are in the section "". */
-static hop_status print_section(const page *to, json_t *fields, const char *section, int name_width)
+static hop_status print_section(const printer *to, json_t *fields, const char *section,
+                                int name_width)
 {
     const char *path;
     json_t *value;
@@ -312,7 +313,7 @@ static void drop_details(json_t *fields)
     }
 }
 
-static hop_status print_fields(const page *to, json_t *fields)
+static hop_status print_fields(const printer *to, json_t *fields)
 {
     static const char *const order[] = {"topology.", "options.",    "",     "result.", "cost.",
                                         "bounds.",   "prediction.", "time."};
@@ -349,7 +350,7 @@ static bool is_shared(const json_t *rows, const char *path)
 
 hop_status records_print_text(hop_scope *scope, FILE *out, const json_t *records)
 {
-    const page to = {scope, out};
+    const printer to = {scope, out};
     flat_records shared, table;
     HOP_TRY(records_flatten(scope, records, &shared));
     HOP_TRY(records_flatten(scope, records, &table));

@@ -129,6 +129,10 @@ class Fit(Case):
         self.write("b.jsonl", timing(8, 1e-6, links="Other-Host"))
         self.assertIn("left out 1 record", self.hopstep("fit a.jsonl b.jsonl").stderr)
 
+    def test_a_fit_across_tags_says_so(self):
+        self.write("b.jsonl", timing(8, 1e-5).replace('"machine": {', '"machine": {"tag": "may", '))
+        self.assertIn("different tags", self.hopstep("fit a.jsonl b.jsonl").stderr)
+
     def test_what_bench_writes_can_be_fitted(self):
         self.write("real.jsonl", self.hopstep(f"bench link line:2 -m 4096 {QUICK} --format json",
                                               ranks=2).stdout)

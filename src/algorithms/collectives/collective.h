@@ -22,7 +22,7 @@ typedef struct value_arrays {
     size_t input_count, output_count;
 } value_arrays;
 
-/* Stands in for the operation while `bench` rehearses a collective (see measure/replay.h). A
+/* Stands in for the operation while `bench` rehearses a collective (see measure/direct.h). A
  * value's first word is then its name. */
 typedef struct value_namer {
     void *user;

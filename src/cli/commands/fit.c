@@ -54,6 +54,8 @@ static hop_status choose_links(const invocation *call, row_list rows, link_kind 
         hop_warn(call->scope,
                  "left out %zu records of bench, which failed, moved nothing or lack a field",
                  unusable);
+    if (rows_differ(rows, "machine.tag"))
+        hop_warn(call->scope, "the records have different tags, and one model is fitted to all");
     if (crowded > 0)
         hop_warn(call->scope, "%zu of the timings were taken oversubscribed", crowded);
     return HOP_OK;

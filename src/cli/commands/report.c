@@ -108,7 +108,7 @@ static hop_status build_chart(const invocation *call, const report *page, chart 
     HOP_TRY(chart_separate(plot, rows));
     for (size_t i = asked; i < plot->by.count; i++)
         hop_warn(scope, "the records also differ in %s, so it is added to --by",
-                 chart_by(plot).items[i]);
+                 fields_in(&plot->by).items[i]);
     HOP_TRY(chart_add(plot, rows, &(curve){.y = plot->y}));
     const size_t flawed = chart_flawed_points(plot);
     if (flawed > 0)

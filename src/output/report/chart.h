@@ -42,11 +42,6 @@ typedef struct chart {
     vector series;           /* of chart_series */
 } chart;
 
-static inline field_list chart_by(const chart *plot)
-{
-    return (field_list){plot->by.items, plot->by.count};
-}
-
 /* How many measured series there are. They come first, and their colours count from 0. */
 static inline size_t chart_colours(const chart *plot)
 {

@@ -23,7 +23,7 @@ static void write_number(FILE *out, const dialect *form, double number)
 static void write_headings(FILE *out, const dialect *form, const chart *plot)
 {
     for (size_t i = 0; i < plot->by.count; i++) {
-        form->write_text(out, chart_by(plot).items[i]);
+        form->write_text(out, fields_in(&plot->by).items[i]);
         fputs(form->gap, out);
     }
     form->write_text(out, plot->x);
@@ -32,7 +32,8 @@ static void write_headings(FILE *out, const dialect *form, const chart *plot)
 static void write_point(FILE *out, const dialect *form, const chart *plot, const chart_point *point)
 {
     for (size_t i = 0; i < plot->by.count; i++) {
-        form->write_text(out, value_text_of(row_at(point->row, chart_by(plot).items[i])).text);
+        form->write_text(out,
+                         value_text_of(row_at(point->row, fields_in(&plot->by).items[i])).text);
         fputs(form->gap, out);
     }
     if (plot->categories.count)

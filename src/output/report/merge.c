@@ -100,19 +100,14 @@ static hop_status list_settings(const chart *plot, row_list rows, vector *settin
     return HOP_OK;
 }
 
-static field_list list_of(const vector *fields)
-{
-    return (field_list){fields->items, fields->count};
-}
-
 /* The rows of each point, or with `seeds` those of each run of it. */
 static row_groups points_of(const chart *plot, row_list rows, field_list seeds)
 {
     vector fields = {0};
-    add_fields(plot->scope, &fields, list_of(&plot->by));
+    add_fields(plot->scope, &fields, fields_in(&plot->by));
     add_fields(plot->scope, &fields, FIELDS(plot->x));
     add_fields(plot->scope, &fields, seeds);
-    const row_groups points = rows_grouped(plot->scope, rows, list_of(&fields));
+    const row_groups points = rows_grouped(plot->scope, rows, fields_in(&fields));
     vector_free(plot->scope, &fields);
     return points;
 }
@@ -147,8 +142,8 @@ hop_status chart_separate(chart *plot, row_list rows)
     const field_list any_seeds = {0};
     HOP_TRY(list_settings(plot, rows, &settings));
     HOP_TRY(add_fields_if(plot->scope, &seeds, rows, is_seed));
-    HOP_TRY(separate_by(plot, rows, list_of(&settings), any_seeds));
-    HOP_TRY(separate_by(plot, rows, FIELDS("file"), list_of(&seeds)));
+    HOP_TRY(separate_by(plot, rows, fields_in(&settings), any_seeds));
+    HOP_TRY(separate_by(plot, rows, FIELDS("file"), fields_in(&seeds)));
     return separate_by(plot, rows, FIELDS("machine.sweep.inputs"), any_seeds);
 }
 
@@ -203,7 +198,7 @@ static running_mean mean_of(merger *self, row_list rows)
             add_sample(&sum, rows.items[i], y);
         return sum;
     }
-    const row_groups runs = rows_grouped(self->plot->scope, rows, list_of(&self->seeds));
+    const row_groups runs = rows_grouped(self->plot->scope, rows, fields_in(&self->seeds));
     for (size_t i = 0; i < runs.count; i++) {
         add_sample(&sum, rows_newest(runs.items[i]), y);
         self->changed += rows_differ(runs.items[i], y);
@@ -258,7 +253,7 @@ static int compare_points(const void *left, const void *right)
  * alone, comes with its field's name. */
 static const char *label_of(const merger *self, const result_row *row)
 {
-    const field_list by = chart_by(self->plot);
+    const field_list by = fields_in(&self->plot->by);
     const char *label = "";
     for (size_t i = 0; label && i < by.count; i++) {
         const char *const field = by.items[i];
@@ -275,7 +270,7 @@ static const char *label_of(const merger *self, const result_row *row)
 
 static bool is_of_series(const chart *plot, const result_row *row, const chart_series *series)
 {
-    const field_list by = chart_by(plot);
+    const field_list by = fields_in(&plot->by);
     for (size_t i = 0; i < by.count; i++)
         if (!rows_agree(row, series->rows.items[0], by.items[i]))
             return false;
@@ -317,7 +312,7 @@ static hop_status add_series(merger *self, row_list rows)
 hop_status chart_add(chart *plot, row_list rows, const curve *source)
 {
     hop_scope *const scope = plot->scope;
-    const field_list by = chart_by(plot);
+    const field_list by = fields_in(&plot->by);
     merger self = {plot, source, .varies = hop_alloc(scope, by.count, sizeof(bool))};
     rows = rows_with(scope, rows, plot->x, source->y);
     HOP_TRY(scope->status);

@@ -1,4 +1,4 @@
-#include "measure/replay.h"
+#include "measure/direct.h"
 
 #include <stdlib.h>
 
@@ -34,27 +34,27 @@ typedef struct hop {
     int from, to; /* ranks */
 } hop;
 
-typedef struct script {
+typedef struct rehearsal {
     hop_scope *scope;
     network *net;
     const value_arrays *values;
-    replay *result;
+    direct_schedule *result;
     vector combinations;
     hop *sent, *arrived;
     size_t sent_count, arrived_count;
     named_value *known; /* by name */
     size_t known_count;
-} script;
+} rehearsal;
 
 /* A rank names its inputs first, and then what it combines. */
-static hop_word own_name(const script *self, size_t number)
+static hop_word own_name(const rehearsal *self, size_t number)
 {
     return (hop_word)self->net->ranks->rank << 32 | number;
 }
 
 static hop_word name_combination(void *user, hop_word left, hop_word right)
 {
-    script *const self = user;
+    rehearsal *const self = user;
     const hop_word name = own_name(self, self->values->input_count + self->combinations.count);
     combination *const added = vector_extend(self->scope, &self->combinations, 1, sizeof *added);
     if (added)
@@ -62,7 +62,7 @@ static hop_word name_combination(void *user, hop_word left, hop_word right)
     return name;
 }
 
-static hop_status run_with_names(script *self, driver *run, value_namer *namer, trace *hops)
+static hop_status run_with_names(rehearsal *self, driver *run, value_namer *namer, trace *hops)
 {
     const value_arrays *const values = self->values;
     const size_t words = self->result->words;
@@ -86,7 +86,7 @@ static hop_status run_with_names(script *self, driver *run, value_namer *namer, 
 }
 
 /* Tells each rank of the hops that end at it. */
-static hop_status share_hops(script *self, const trace *hops)
+static hop_status share_hops(rehearsal *self, const trace *hops)
 {
     const comm *const ranks = self->net->ranks;
     const trace_event *const events = hops->events.items;
@@ -108,13 +108,13 @@ static hop_status share_hops(script *self, const trace *hops)
     return HOP_OK;
 }
 
-static named_value *find(const script *self, hop_word name)
+static named_value *find(const rehearsal *self, hop_word name)
 {
     return bsearch(&name, self->known, self->known_count, sizeof *self->known, compare_u64);
 }
 
 /* Lists each value once, with the step from which the rank has it. */
-static hop_status list_values(script *self)
+static hop_status list_values(rehearsal *self)
 {
     const size_t inputs = self->values->input_count, own = inputs + self->combinations.count;
     const size_t total = own + self->arrived_count;
@@ -142,14 +142,14 @@ static hop_status list_values(script *self)
     return HOP_OK;
 }
 
-static hop_status add_action(const script *self, vector *list, action next)
+static hop_status add_action(const rehearsal *self, vector *list, action next)
 {
     next.serial = list->count;
     return vector_append(self->scope, list, &next, sizeof next);
 }
 
 /* An output is received or computed where it belongs. One that the run left spoiled has no name. */
-static hop_status place_outputs(const script *self)
+static hop_status place_outputs(const rehearsal *self)
 {
     for (size_t i = 0; i < self->values->output_count; i++) {
         hop_word *const output = self->values->outputs + i * self->result->words;
@@ -166,13 +166,13 @@ static hop_status place_outputs(const script *self)
     return HOP_OK;
 }
 
-static hop_word *new_place(const script *self)
+static hop_word *new_place(const rehearsal *self)
 {
     return hop_alloc(self->scope, self->result->words, sizeof(hop_word));
 }
 
 /* Where a value that an action uses is kept. After a failure that is NULL. */
-static hop_word *place_of(const script *self, hop_word name)
+static hop_word *place_of(const rehearsal *self, hop_word name)
 {
     named_value *const value = find(self, name);
     value->needed = true;
@@ -181,7 +181,7 @@ static hop_word *place_of(const script *self, hop_word name)
     return value->place;
 }
 
-static hop_status add_hops(const script *self)
+static hop_status add_hops(const rehearsal *self)
 {
     vector *const actions = &self->result->actions;
     const int *const peer_of = self->net->exchange.peer_of;
@@ -204,7 +204,7 @@ static hop_status add_hops(const script *self)
 }
 
 /* From the last to the first, so that those whose results nothing needs are left out. */
-static hop_status add_combinations(const script *self)
+static hop_status add_combinations(const rehearsal *self)
 {
     for (size_t i = self->combinations.count; i-- > 0;) {
         const combination *const next = (const combination *)self->combinations.items + i;
@@ -227,32 +227,32 @@ static int compare_actions(const void *left, const void *right)
     return a->kind != b->kind ? (int)a->kind - (int)b->kind : a->serial < b->serial ? 1 : -1;
 }
 
-hop_status replay_rehearse(driver *run, const value_arrays *values, value_namer *namer,
-                           replay *self)
+hop_status direct_rehearse(driver *run, const value_arrays *values, value_namer *namer,
+                           direct_schedule *self)
 {
     network *const net = &run->run.network;
-    script writer = {.scope = net->scope, .net = net, .values = values, .result = self};
+    rehearsal notes = {.scope = net->scope, .net = net, .values = values, .result = self};
     trace hops = {0};
     self->transport = &net->exchange;
-    HOP_TRY(run_with_names(&writer, run, namer, &hops));
-    HOP_TRY(share_hops(&writer, &hops));
-    HOP_TRY(list_values(&writer));
-    HOP_TRY(place_outputs(&writer));
-    HOP_TRY(add_hops(&writer));
-    HOP_TRY(add_combinations(&writer));
+    HOP_TRY(run_with_names(&notes, run, namer, &hops));
+    HOP_TRY(share_hops(&notes, &hops));
+    HOP_TRY(list_values(&notes));
+    HOP_TRY(place_outputs(&notes));
+    HOP_TRY(add_hops(&notes));
+    HOP_TRY(add_combinations(&notes));
     if (self->actions.count > 0)
         qsort(self->actions.items, self->actions.count, sizeof(action), compare_actions);
     return comm_agree(net->ranks);
 }
 
-void replay_keep_own(const replay *self)
+void direct_keep_own(const direct_schedule *self)
 {
     const action *const copies = self->kept.items;
     for (size_t i = 0; i < self->kept.count; i++)
         memcpy(copies[i].to, copies[i].from, self->words * sizeof(hop_word));
 }
 
-void replay_run(const replay *self)
+void direct_run(const direct_schedule *self)
 {
     exchange *const x = self->transport;
     const action *const actions = self->actions.items;
