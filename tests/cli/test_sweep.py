@@ -63,7 +63,7 @@ class Plans(SweepCase):
                 self.refused(SWEEP + " --shard 1/2", "would overwrite", "writes too")
         self.assertEqual(sorted(os.listdir(self.directory)), ["link", "plan"])
         self.write("plan", "run bitonic-sort hypercube:3 --seed {1,2} -o /dev/null")
-        self.assertEqual(self.counts(), (0, 2, 0))
+        self.assertEqual([self.counts(), self.counts()], [(0, 2, 0), (2, 0, 0)])
 
     def test_the_shipped_plans_are_valid(self):
         plans = sorted((SOURCE / "jobs/plans").glob("*.plan"))
@@ -136,6 +136,14 @@ class Resuming(SweepCase):
             self.assertEqual(self.read(name), content)
         self.assertEqual(self.counts(status=1), (3, 0, 1))
         self.assertEqual(len(self.results()), 5)
+
+    def test_a_point_whose_file_another_has_written_runs_again(self):
+        written = []
+        for nodes in 3, 4, 3:
+            self.write("plan", f"export ring:{nodes} -o a.edges\n")
+            self.assertEqual(self.counts(), (0, 1, 0))
+            written.append(self.read("a.edges"))
+        self.assertEqual(written[0], written[2])
 
     def test_a_lack_of_resources_is_no_lasting_failure(self):
         self.write("plan", "export hypercube:10 -o large.edges\n")

@@ -1,10 +1,8 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/number.h"
-#include "cli/files.h"
 #include "cli/sweep/journal.h"
 #include "cli/sweep/plan.h"
 
@@ -75,7 +73,21 @@ static void pass_progress(void *user, const char *what, double done, double tota
     scope_progress(self->call->scope, text, done, total);
 }
 
-/* Any failure is the line's, and shows when that is executed. Only rank 0 gets the entry's key. */
+/* Without devices and pipes, which any number of points may share. */
+static hop_status list_outputs(command_line *line, vector *outputs)
+{
+    vector listed = {0};
+    HOP_TRY(line->scope.status);
+    HOP_TRY(files_list(&line->scope, &line->call, &listed));
+    const named_file *const files = listed.items;
+    for (size_t i = 0; i < listed.count; i++)
+        if (files[i].is_output && file_identity(&line->scope, files[i].path))
+            HOP_TRY(vector_append(&line->scope, outputs, &files[i], sizeof *files));
+    return HOP_OK;
+}
+
+/* Any failure is the line's, and shows when that is executed. Only rank 0 gets the entry's key and
+ * outputs. */
 static journal_entry open_line(sweep *self, const plan_point *point, command_line *line)
 {
     self->current = point;
@@ -87,24 +99,21 @@ static journal_entry open_line(sweep *self, const plan_point *point, command_lin
     if (outer)
         line->call.tag = own ? scope_printf(&line->scope, "%s/%s", outer, own) : outer;
     journal_entry entry = {.command = point->text, .tag = line->call.tag};
-    if (self->call->ranks->rank == 0)
+    if (self->call->ranks->rank == 0) {
         entry.key = fingerprint_of(self->call, line, point->words, self->digests);
+        list_outputs(line, &entry.outputs);
+    }
     return entry;
 }
 
 /* Fails the line if an earlier point of the plan writes one of its files too. */
-static hop_status claim_outputs(sweep *self, command_line *line, size_t index)
+static hop_status claim_outputs(sweep *self, command_line *line, const vector *outputs,
+                                size_t index)
 {
     const plan_point *const points = self->points.items;
-    vector listed = {0};
-    HOP_TRY(line->scope.status);
-    HOP_TRY(files_list(&line->scope, &line->call, &listed));
-    const named_file *const files = listed.items;
-    for (size_t i = 0; i < listed.count; i++) {
-        const char *const identity =
-            files[i].is_output ? file_identity(&line->scope, files[i].path) : NULL;
-        if (!identity)
-            continue;
+    const named_file *const files = outputs->items;
+    for (size_t i = 0; i < outputs->count; i++) {
+        const char *const identity = file_identity(&line->scope, files[i].path);
         const json_t *const writer = json_object_get(self->writers, identity);
         if (writer && (size_t)json_integer_value(writer) != index)
             return hop_fail(&line->scope, HOP_BAD_INPUT,
@@ -115,17 +124,6 @@ static hop_status claim_outputs(sweep *self, command_line *line, size_t index)
         HOP_TRY(json_put(&line->scope, self->writers, identity, json_integer((json_int_t)index)));
     }
     return HOP_OK;
-}
-
-static bool lacks_an_output(command_line *line)
-{
-    vector listed = {0};
-    files_list(&line->scope, &line->call, &listed);
-    const named_file *const files = listed.items;
-    for (size_t i = 0; i < listed.count; i++)
-        if (files[i].is_output && access(files[i].path, F_OK) != 0)
-            return true;
-    return false;
 }
 
 /* Collective. A command that is meant for one process runs on rank 0. */
@@ -154,9 +152,8 @@ static hop_status validate(sweep *self)
     const plan_point *const points = self->points.items;
     for (size_t i = 0; i < self->points.count; i++) {
         command_line line;
-        open_line(self, &points[i], &line);
-        if (self->call->ranks->rank == 0)
-            claim_outputs(self, &line, i);
+        const journal_entry entry = open_line(self, &points[i], &line);
+        claim_outputs(self, &line, &entry.outputs, i);
         const hop_status status = execute_line(self, &line, true);
         line_close(&line);
         if (status != HOP_OK)
@@ -199,20 +196,14 @@ static hop_status store(sweep *self, const command_line *line, const journal_ent
     return journal_append(self->journal, entry, self->records);
 }
 
-/* On rank 0. */
-static point_state state_of(sweep *self, command_line *line, const journal_entry *entry)
-{
-    if (journal_state(self->journal, entry) == POINT_DONE && lacks_an_output(line))
-        journal_forget(self->journal, entry);
-    return journal_state(self->journal, entry);
-}
-
 /* Collective. The signal may have reached only some of the ranks. */
 static hop_status run_point(sweep *self, command_line *line, const journal_entry *entry)
 {
     const comm *const ranks = self->call->ranks;
+    if (ranks->rank == 0)
+        journal_check_outputs(self->journal, entry);
     enum { STATE, STOP };
-    uint64_t agreed[] = {ranks->rank == 0 ? state_of(self, line, entry) : POINT_NEW,
+    uint64_t agreed[] = {ranks->rank == 0 ? journal_state(self->journal, entry) : POINT_NEW,
                          asked_to_stop != 0};
     HOP_TRY(comm_reduce(ranks, HOP_MAX, agreed, 2));
     if (agreed[STATE] != POINT_NEW) {

@@ -86,6 +86,12 @@ static bool note_record(journal *self, const json_t *root)
         json_put(self->scope, self->inputs, name, json_incref(inputs));
         hop_free(self->scope, name);
     }
+    const json_t *const outputs = json_object_get(mark, "outputs");
+    json_t *const command = json_object_get(mark, "command");
+    for (size_t i = 0; command && i < json_array_size(outputs); i++)
+        if (json_is_string(json_array_get(outputs, i)))
+            json_put(self->scope, self->writers, json_string_value(json_array_get(outputs, i)),
+                     json_incref(command));
     return false;
 }
 
@@ -176,6 +182,7 @@ hop_status journal_open(hop_scope *scope, const char *path, journal **opened)
         return fail_to(self, "write");
     HOP_TRY(scope_defer(scope, close_file, self->file));
     self->states = json_keep(scope, json_object());
+    self->writers = json_keep(scope, json_object());
     self->inputs = json_keep(scope, json_object());
     HOP_TRY(scope->status);
     lock(self);
@@ -194,9 +201,15 @@ point_state journal_state(const journal *self, const journal_entry *entry)
     return (point_state)json_integer_value(json_object_get(self->states, entry->key.point.text));
 }
 
-void journal_forget(journal *self, const journal_entry *entry)
+void journal_check_outputs(journal *self, const journal_entry *entry)
 {
-    json_object_del(self->states, entry->key.point.text);
+    const named_file *const outputs = entry->outputs.items;
+    for (size_t i = 0; i < entry->outputs.count && journal_state(self, entry) == POINT_DONE; i++) {
+        const char *const writer =
+            json_string_value(json_object_get(self->writers, outputs[i].path));
+        if (access(outputs[i].path, F_OK) != 0 || (writer && strcmp(writer, entry->command) != 0))
+            json_object_del(self->states, entry->key.point.text);
+    }
 }
 
 static hop_status write_records(journal *self, const json_t *records)
@@ -216,14 +229,25 @@ static hop_status write_records(journal *self, const json_t *records)
     return self->scope->status;
 }
 
+static void name_point(const record *out, const journal_entry *entry)
+{
+    record_text(out, "machine.sweep.point", entry->key.point.text);
+    record_text(out, "machine.sweep.command", entry->command);
+    if (*entry->key.inputs.text)
+        record_text(out, "machine.sweep.inputs", entry->key.inputs.text);
+    if (entry->outputs.count > 0)
+        record_set(out, "machine.sweep.outputs", json_array());
+    const named_file *const outputs = entry->outputs.items;
+    for (size_t i = 0; i < entry->outputs.count; i++)
+        json_push(out->scope, json_at(out->root, "machine.sweep.outputs"),
+                  json_user_text(outputs[i].path));
+}
+
 hop_status journal_append(journal *self, const journal_entry *entry, json_t *records)
 {
     for (size_t i = 0; i < json_array_size(records); i++) {
         const record each = {self->scope, json_array_get(records, i)};
-        record_text(&each, "machine.sweep.point", entry->key.point.text);
-        record_text(&each, "machine.sweep.command", entry->command);
-        if (*entry->key.inputs.text)
-            record_text(&each, "machine.sweep.inputs", entry->key.inputs.text);
+        name_point(&each, entry);
         record_count(&each, "machine.sweep.record", i + 1);
         record_count(&each, "machine.sweep.records", json_array_size(records));
     }
