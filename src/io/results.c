@@ -86,7 +86,7 @@ static hop_status read_file(const char *path, row_store *store)
     while (lines_next(in, &line) == HOP_OK && line) {
         if (line[strspn(line, " \t")])
             HOP_TRY(read_line(in, line, store));
-        scope_progress(scope, "reading records", (double)in->bytes_read, (double)in->size);
+        scope_progress(scope, "reading records", (double)store->rows.count, 0);
     }
     return store->rows.count > before ? scope->status
                                       : hop_fail(scope, HOP_BAD_INPUT, "%s has no records", path);
