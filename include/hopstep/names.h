@@ -14,6 +14,11 @@ typedef struct hop_name {
 /* Not collective. The node must exist. */
 HOP_API hop_name hop_topology_name(const hop_topology *topology, hop_id node);
 
+/* The reverse, and not collective either. It fails with HOP_BAD_INPUT if the text names no node;
+ * `where` opens the message: "--root", or "pairs.txt:3". */
+HOP_API hop_status hop_topology_parse_node(hop_scope *scope, const hop_topology *topology,
+                                           const char *where, const char *text, hop_id *node);
+
 typedef struct hop_node_set {
     hop_id count;
     const hop_id *members; /* ascending, in the scope's memory; NULL for the nodes 0..count-1 */

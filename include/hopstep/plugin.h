@@ -14,6 +14,7 @@ typedef struct hop_plugin {
     const hop_family *const *families;
     const struct hop_router *const *routers;
     const struct hop_pram_program *const *pram_programs;
+    const struct hop_pattern *const *patterns;
 } hop_plugin;
 
 /* Once in a shared object, as in HOP_PLUGIN(.algorithms = my_algorithms); */

@@ -30,15 +30,22 @@ HOP_API hop_port hop_junction_route(const hop_junction *junction, hop_id to);
  * always gets 0. */
 HOP_API uint64_t hop_junction_queue(const hop_junction *junction, hop_port port);
 
+/* The batches that a router can deliver. In a permutation, no two packets leave or reach one node;
+ * in a full one, each source sends. */
+typedef enum hop_batch { HOP_ANY_BATCH, HOP_PERMUTATION, HOP_FULL_PERMUTATION } hop_batch;
+
+struct hop_routed;
+
 /* Every callback is optional, and gets the same `data_size` bytes, zeroed at first. */
 typedef struct hop_router {
     size_t size;         /* sizeof(hop_router) */
     const char *name;    /* for --router */
     const char *summary; /* one line */
     size_t data_size;
+    const void *user; /* `plan` finds it in the descriptor, which hop_run_choose returns */
 
     /* The port depends only on the node and the destination. Such a router has no tags, is not
-     * asked at the destination, and runs on the fast engine. */
+     * asked at the destination, and is the fastest. */
     bool oblivious;
     bool prioritized;
     bool needs_batch; /* plans for the parcels that `setup` gets, so cannot serve `traffic` */
@@ -51,11 +58,25 @@ typedef struct hop_router {
     /* Called once for each packet, at its source. */
     void (*launch)(const void *data, const hop_parcel *parcel, hop_tag *tag);
 
-    /* Called at the source and at each node that the packet reaches. HOP_NO_PORT ends its journey:
+    /* Called at the source and at each node that the packet reaches. With HOP_NO_PORT it stays:
      * it is delivered if this is `to`, and otherwise given up. NULL takes the topology's route. */
     hop_port (*choose)(const void *data, const hop_junction *junction, hop_id to, hop_tag *tag);
 
-    const struct hop_router_extras *extras; /* private to the built-in routers */
+    /* The rest is for a router that suits one kind of network or batch. Its callbacks follow
+     * `plan`, and those that take a run are collective. */
+
+    hop_batch takes; /* any other is refused, as is `traffic` */
+    /* Packets run between the terminals, unless they run between the homes of a normal algorithm's
+     * columns, or from so many first nodes of a switching network to as many last ones. */
+    bool between_columns;
+    hop_id (*inputs)(const void *data);
+
+    /* For the record's `bounds`: the steps of any batch that is not empty, or HOP_UNKNOWN. */
+    hop_time (*expected_steps)(const void *data);
+    /* Moves the batch that `setup` got in phases of its own, and tells the program's `end`. */
+    hop_status (*deliver)(hop_run *run, void *data, const struct hop_routed *program);
+    /* Writes --output, in place of the list of arrivals. */
+    hop_status (*write)(hop_run *run, const void *data, const char *path);
 } hop_router;
 
 #endif

@@ -5,6 +5,7 @@
 #include "comm/exchange.h"
 #include "engine/link.h"
 #include "engine/placement.h"
+#include "graph/routing.h"
 
 typedef struct network {
     hop_scope *scope;
@@ -34,8 +35,8 @@ typedef struct network {
     hop_time *last_arrivals; /* on each of those, under --jitter */
     bool knows_border;
     uint64_t *border;
-    struct routes *routes; /* see routes.h */
-    struct host *host;     /* with --on: what carries this network's packets */
+    routing routes;    /* see routes.h */
+    struct host *host; /* with --on: what carries this network's packets */
     struct trace *trace;
 } network;
 

@@ -10,7 +10,8 @@ hop_status hop_run_read_node(hop_run *run, const char *option, hop_id *node)
     const char *const where = hop_format(hop_run_scope(run), "--%s", option);
     if (!where)
         return HOP_NO_RESOURCE;
-    return text ? topology_parse_node(hop_run_scope(run), hop_run_topology(run), where, text, node)
+    return text ? hop_topology_parse_node(hop_run_scope(run), hop_run_topology(run), where, text,
+                                          node)
                 : HOP_OK;
 }
 

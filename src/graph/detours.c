@@ -5,7 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "topology/faults.h"
 
 /* The work of one call of a family's rule or formula. */
@@ -34,8 +35,8 @@ enum { NOT_LISTED, EMPTY_LIST }; /* places in `lists` */
 struct detours {
     hop_scope *scope;
     const hop_topology *topology, *intact;
-    vector lost;       /* of lost_link */
-    vector lists;      /* of detour */
+    hop_vector lost;   /* of lost_link */
+    hop_vector lists;  /* of detour */
     uint32_t *list_of; /* for each target, its place in those */
     uint32_t *marks;   /* while a list is made, its nodes' distances; 0 for the other nodes */
     uint64_t calls;
@@ -45,7 +46,7 @@ struct detours {
 bool detours_apply(const hop_topology *topology)
 {
     const hop_topology *const intact = topology->intact;
-    return intact && intact->extras->shortest_routes && adjacency_fits(intact) &&
+    return intact && intact->extras->shortest_routes && hop_adjacency_fits(intact) &&
            intact->edges - topology->edges <= MOST_LOST_EDGES;
 }
 
@@ -63,14 +64,15 @@ detours *detours_open(hop_scope *scope, const hop_topology *topology)
                       .last_call = UINT64_MAX};
     const detour empty = head_of_list(0);
     for (unsigned place = NOT_LISTED; place <= EMPTY_LIST; place++)
-        vector_append(scope, &self->lists, &empty, sizeof empty);
+        hop_vector_append(scope, &self->lists, &empty, sizeof empty);
     topology_list_lost_links(scope, topology, &self->lost);
     return scope->status == HOP_OK ? self : NULL;
 }
 
 static void detours_close(detours *self)
 {
-    FREE_ALL(self->scope, self->lost.items, self->lists.items, self->list_of, self->marks, self);
+    HOP_FREE_ALL(self->scope, self->lost.items, self->lists.items, self->list_of, self->marks,
+                 self);
 }
 
 static uint32_t intact_distance(detours *self, hop_id node, hop_id target)
@@ -89,14 +91,15 @@ static hop_id live_neighbor(detours *self, hop_id node, hop_port port)
                                                                                   : HOP_NO_NODE;
 }
 
-/* By way of the neighbours that are not listed, or UNREACHED. It stops at one that is `enough`. */
+/* By way of the neighbours that are not listed, or HOP_UNREACHED. It stops at one that is `enough`.
+ */
 static uint32_t way_out(detours *self, hop_id node, hop_id target, uint32_t enough)
 {
-    uint32_t best = UNREACHED;
+    uint32_t best = HOP_UNREACHED;
     for (hop_port port = topology_ports(self->intact, node); port-- > 0 && best > enough;) {
         const hop_id next = live_neighbor(self, node, port);
         if (next != HOP_NO_NODE && !self->marks[next])
-            best = (uint32_t)min_u64(best, intact_distance(self, next, target) + 1);
+            best = (uint32_t)hop_min(best, intact_distance(self, next, target) + 1);
     }
     return best;
 }
@@ -106,10 +109,10 @@ static void list_if_cut_off(detours *self, hop_id node, hop_id target)
     if (self->marks[node] || node == target || self->calls > self->last_call)
         return;
     const uint32_t distance = intact_distance(self, node, target);
-    const detour entry = {(uint32_t)node, UNREACHED};
+    const detour entry = {(uint32_t)node, HOP_UNREACHED};
     if (way_out(self, node, target, distance) > distance &&
-        vector_append(self->scope, &self->lists, &entry, sizeof entry) == HOP_OK)
-        self->marks[node] = UNREACHED;
+        hop_vector_append(self->scope, &self->lists, &entry, sizeof entry) == HOP_OK)
+        self->marks[node] = HOP_UNREACHED;
 }
 
 /* A node is cut off only if the rule's link has failed, or a neighbour is cut off. */
@@ -157,7 +160,7 @@ static void measure(detours *self, hop_id target, detour *list, size_t count, ui
         const bool queued =
             head < tail && (joined == count || marks[queue[head]] <= list[joined].distance);
         const uint32_t node = queued ? queue[head++] : list[joined++].node;
-        if (marks[node] == UNREACHED)
+        if (marks[node] == HOP_UNREACHED)
             break;
         for (hop_port port = topology_ports(self->intact, node); port-- > 0;) {
             const hop_id next = live_neighbor(self, node, port);
@@ -176,7 +179,7 @@ static uint32_t add_list(detours *self, hop_id target)
     if (place > UINT32_MAX)
         hop_fail(self->scope, HOP_NO_RESOURCE, "the faults make over 2^32 detours");
     if (self->scope->status != HOP_OK ||
-        !vector_extend(self->scope, &self->lists, 1, sizeof(detour)))
+        !hop_vector_extend(self->scope, &self->lists, 1, sizeof(detour)))
         return EMPTY_LIST;
     list_cut_off(self, target);
     detour *const list = (detour *)self->lists.items + place + 1;
@@ -214,7 +217,7 @@ static uint32_t distance_by(detours *self, const detour *list, hop_id node, hop_
 static hop_port port_by(detours *self, const detour *list, hop_id node, hop_id target)
 {
     const uint32_t distance = distance_by(self, list, node, target);
-    const hop_port ports = distance == UNREACHED ? 0 : topology_ports(self->intact, node);
+    const hop_port ports = distance == HOP_UNREACHED ? 0 : topology_ports(self->intact, node);
     for (hop_port port = 0; port < ports; port++) {
         const hop_id next = topology_neighbor(self->intact, node, port);
         if (next != HOP_NO_NODE && distance_by(self, list, next, target) < distance &&
@@ -226,15 +229,16 @@ static hop_port port_by(detours *self, const detour *list, hop_id node, hop_id t
 
 uint32_t detours_distance(detours *self, hop_id from, hop_id to)
 {
-    const hop_id target = topology_intact_id(self->topology, to);
-    return distance_by(self, list_for(self, target), topology_intact_id(self->topology, from),
+    const hop_id target = hop_topology_intact_id(self->topology, to);
+    return distance_by(self, list_for(self, target), hop_topology_intact_id(self->topology, from),
                        target);
 }
 
 hop_port detours_port(detours *self, hop_id from, hop_id to)
 {
-    const hop_id target = topology_intact_id(self->topology, to);
-    return port_by(self, list_for(self, target), topology_intact_id(self->topology, from), target);
+    const hop_id target = hop_topology_intact_id(self->topology, to);
+    return port_by(self, list_for(self, target), hop_topology_intact_id(self->topology, from),
+                   target);
 }
 
 /* Adds the cost of one random route and its list, which is not kept. */
@@ -244,8 +248,8 @@ static void try_route(detours *self, uint64_t serial, detours_cost *sum)
     const hop_topology *const topology = self->topology;
     hop_id ends[2];
     for (unsigned end = 0; end < 2; end++)
-        ends[end] =
-            topology_intact_id(topology, hop_random_below(stream, serial, end, topology->nodes));
+        ends[end] = hop_topology_intact_id(topology,
+                                           hop_random_below(stream, serial, end, topology->nodes));
     const size_t kept = self->lists.count;
     const uint64_t before = self->calls;
     const uint32_t place = add_list(self, ends[1]);
@@ -268,7 +272,7 @@ detours_cost detours_try(hop_scope *scope, const hop_topology *topology)
         return (detours_cost){.work = INFINITY};
     detours_cost sum = {0};
     uint64_t tried = 0;
-    while (tried < min_u64(topology->nodes, TARGETS) &&
+    while (tried < hop_min(topology->nodes, TARGETS) &&
            self->calls <= (tried < topology->nodes / SMALL_SHARE ? MOST_CALLS : FEW_CALLS)) {
         self->last_call = self->calls + MOST_CALLS;
         try_route(self, tried++, &sum);

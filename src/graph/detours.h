@@ -24,7 +24,7 @@ detours_cost detours_try(hop_scope *scope, const hop_topology *topology);
 /* In the scope's memory; NULL after recording a failure. */
 detours *detours_open(hop_scope *scope, const hop_topology *topology);
 
-/* UNREACHED without a path. A lack of memory fails the scope, here and below. */
+/* HOP_UNREACHED without a path. A lack of memory fails the scope, here and below. */
 uint32_t detours_distance(detours *self, hop_id from, hop_id to);
 
 /* The lowest port on a shortest path; HOP_NO_PORT without one. */

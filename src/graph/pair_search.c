@@ -1,17 +1,17 @@
 #include "graph/pair_search.h"
 
-hop_status pair_search_open(hop_scope *scope, const adjacency *graph, pair_search *self)
+hop_status pair_search_open(hop_scope *scope, const hop_adjacency *graph, pair_search *self)
 {
     *self = (pair_search){.first_ports = hop_alloc(scope, graph->nodes, sizeof(hop_port))};
-    HOP_TRY(search_open(scope, graph, &self->source.nodes));
-    HOP_TRY(search_open(scope, graph, &self->target.nodes));
+    HOP_TRY(hop_search_open(scope, graph, &self->source.nodes));
+    HOP_TRY(hop_search_open(scope, graph, &self->target.nodes));
     return self->first_ports ? HOP_OK : HOP_NO_RESOURCE;
 }
 
 void pair_search_close(hop_scope *scope, pair_search *self)
 {
-    search_close(scope, &self->source.nodes);
-    search_close(scope, &self->target.nodes);
+    hop_search_close(scope, &self->source.nodes);
+    hop_search_close(scope, &self->target.nodes);
     hop_free(scope, self->first_ports);
 }
 
@@ -25,7 +25,7 @@ static void shrink_to(ball *self, uint32_t centre)
  * the first level is in the order of the ports, so all are, and that port is the lowest. */
 static void grow(ball *self, hop_port *ports)
 {
-    const adjacency *const graph = self->nodes.graph;
+    const hop_adjacency *const graph = self->nodes.graph;
     const uint32_t *const first = graph->first, *const neighbors = graph->neighbors;
     uint32_t *const distance = self->nodes.distance, *const order = self->nodes.order;
     const uint32_t rim_end = self->nodes.reached, next = distance[order[self->rim]] + 1;
@@ -33,7 +33,7 @@ static void grow(ball *self, hop_port *ports)
     for (uint32_t i = self->rim; i < rim_end; i++) {
         const uint32_t begin = first[order[i]], end = first[order[i] + 1];
         for (uint32_t link = begin; link < end; link++) {
-            if (distance[neighbors[link]] != UNREACHED)
+            if (distance[neighbors[link]] != HOP_UNREACHED)
                 continue;
             if (ports)
                 ports[reached] = i == 0 ? graph->ports[link] : ports[i];
@@ -49,15 +49,15 @@ static void grow(ball *self, hop_port *ports)
 /* The best path through a node that is on the source's rim and in the target's ball. */
 static shortest_path meeting(const pair_search *self)
 {
-    const search *const near = &self->source.nodes, *const far = &self->target.nodes;
-    uint32_t best = 0, rest = UNREACHED;
+    const hop_search *const near = &self->source.nodes, *const far = &self->target.nodes;
+    uint32_t best = 0, rest = HOP_UNREACHED;
     for (uint32_t i = self->source.rim; i < near->reached; i++)
         if (far->distance[near->order[i]] < rest) {
             rest = far->distance[near->order[i]];
             best = i;
         }
-    if (rest == UNREACHED)
-        return (shortest_path){UNREACHED, HOP_NO_PORT};
+    if (rest == HOP_UNREACHED)
+        return (shortest_path){HOP_UNREACHED, HOP_NO_PORT};
     return (shortest_path){near->distance[near->order[best]] + rest, self->first_ports[best]};
 }
 
@@ -78,7 +78,7 @@ shortest_path pair_search_find(pair_search *self, uint32_t source, uint32_t targ
     grow(&self->source, self->first_ports);
     for (;;) {
         const shortest_path found = meeting(self);
-        if (found.length != UNREACHED || !can_grow(&self->source) || !can_grow(&self->target))
+        if (found.length != HOP_UNREACHED || !can_grow(&self->source) || !can_grow(&self->target))
             return found;
         if (self->source.work < self->target.work) {
             grow(&self->source, self->first_ports);

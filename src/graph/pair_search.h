@@ -7,7 +7,7 @@
 
 /* The nodes within some distance of a centre. Those from order[rim] on are the farthest. */
 typedef struct ball {
-    search nodes;
+    hop_search nodes;
     uint32_t rim;
     uint64_t work; /* links and nodes scanned since the target was set */
 } ball;
@@ -21,15 +21,12 @@ typedef struct pair_search {
 
 enum { PAIR_SEARCH_BYTES_PER_NODE = 5 * sizeof(uint32_t) };
 
-/* A plan must not allocate much, so it tries no searches on a larger graph. */
-enum { PAIR_SEARCH_MOST_PLANNED_EDGES = 1 << 22 };
-
 typedef struct shortest_path {
-    uint32_t length; /* UNREACHED if there is none */
+    uint32_t length; /* HOP_UNREACHED if there is none */
     hop_port port;   /* the source's lowest on any such path; HOP_NO_PORT without one */
 } shortest_path;
 
-hop_status pair_search_open(hop_scope *scope, const adjacency *graph, pair_search *self);
+hop_status pair_search_open(hop_scope *scope, const hop_adjacency *graph, pair_search *self);
 void pair_search_close(hop_scope *scope, pair_search *self);
 
 shortest_path pair_search_find(pair_search *self, uint32_t source, uint32_t target);

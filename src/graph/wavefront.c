@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 enum { PUSH_COST = 3 }; /* of a link, against pulling over it */
 
 struct wavefront {
-    const adjacency *graph;
+    const hop_adjacency *graph;
     source_set sources;
     source_set *seen;     /* the sources that have reached each node */
     source_set *fresh;    /* those that did so last, for each entry of `front` */
@@ -16,7 +16,7 @@ struct wavefront {
     uint32_t *marks; /* zero between calls and levels */
 };
 
-wavefront *wavefront_open(hop_scope *scope, const adjacency *graph)
+wavefront *wavefront_open(hop_scope *scope, const hop_adjacency *graph)
 {
     wavefront *const wave = hop_alloc(scope, 1, sizeof *wave);
     source_set *const sets = hop_alloc(scope, 3 * (size_t)graph->nodes, sizeof *sets);
@@ -36,12 +36,12 @@ wavefront *wavefront_open(hop_scope *scope, const adjacency *graph)
 
 void wavefront_close(hop_scope *scope, wavefront *wave)
 {
-    FREE_ALL(scope, wave->seen, wave->front, wave);
+    HOP_FREE_ALL(scope, wave->seen, wave->front, wave);
 }
 
 void wavefront_cluster(wavefront *wave, uint32_t *sources, uint32_t count)
 {
-    const adjacency *const graph = wave->graph;
+    const hop_adjacency *const graph = wave->graph;
     uint32_t *const waiting = wave->marks, *const order = wave->front;
     for (uint32_t i = 0; i < count; i++)
         waiting[sources[i]] = true;
@@ -64,7 +64,7 @@ void wavefront_cluster(wavefront *wave, uint32_t *sources, uint32_t count)
 }
 
 /* A narrow front passes its sources to its neighbours. Returns how many nodes that touched. */
-static ALWAYS_INLINE uint32_t push(wavefront *wave, uint32_t width, uint64_t *work)
+static HOP_ALWAYS_INLINE uint32_t push(wavefront *wave, uint32_t width, uint64_t *work)
 {
     const uint32_t *const first = wave->graph->first, *const neighbors = wave->graph->neighbors;
     const uint32_t *const front = wave->front;
@@ -90,7 +90,7 @@ static ALWAYS_INLINE uint32_t push(wavefront *wave, uint32_t width, uint64_t *wo
 }
 
 /* Behind a wide front it is faster for each node that lacks a source to ask its neighbours. */
-static ALWAYS_INLINE uint32_t pull(wavefront *wave, uint64_t *work)
+static HOP_ALWAYS_INLINE uint32_t pull(wavefront *wave, uint64_t *work)
 {
     const uint32_t *const first = wave->graph->first, *const neighbors = wave->graph->neighbors;
     const source_set *const seen = wave->seen, all = wave->sources;
@@ -113,7 +113,7 @@ static ALWAYS_INLINE uint32_t pull(wavefront *wave, uint64_t *work)
 }
 
 /* Makes the next front of the touched nodes that a new source has reached; returns its width. */
-static ALWAYS_INLINE uint32_t settle(wavefront *wave, uint32_t count, uint64_t *pairs)
+static HOP_ALWAYS_INLINE uint32_t settle(wavefront *wave, uint32_t count, uint64_t *pairs)
 {
     source_set *const seen = wave->seen, *const arriving = wave->arriving,
                       *const next = wave->fresh;
@@ -130,7 +130,7 @@ static ALWAYS_INLINE uint32_t settle(wavefront *wave, uint32_t count, uint64_t *
             continue;
         seen[node] |= fresh;
         for (unsigned word = 0; word < SOURCE_SET_WORDS; word++)
-            ones += count_ones(fresh[word]);
+            ones += hop_count_ones(fresh[word]);
         front[width] = node;
         next[width++] = fresh;
     }
@@ -138,7 +138,7 @@ static ALWAYS_INLINE uint32_t settle(wavefront *wave, uint32_t count, uint64_t *
     return width;
 }
 
-CPU_DISPATCH static uint64_t spread(wavefront *wave, uint32_t width, distances *found)
+HOP_CPU_DISPATCH static uint64_t spread(wavefront *wave, uint32_t width, distances *found)
 {
     uint64_t work = wave->graph->nodes;
     for (uint64_t level = 1; width > 0; level++) {
@@ -150,7 +150,7 @@ CPU_DISPATCH static uint64_t spread(wavefront *wave, uint32_t width, distances *
         found->pairs += pairs;
         found->sum += pairs * level;
         if (pairs > 0)
-            found->diameter = max_u64(found->diameter, level);
+            found->diameter = hop_max(found->diameter, level);
     }
     return work;
 }
@@ -161,7 +161,7 @@ uint64_t wavefront_spread(wavefront *wave, const uint32_t *sources, uint32_t cou
     memset(wave->seen, 0, wave->graph->nodes * sizeof *wave->seen);
     wave->sources = (source_set){0};
     for (uint32_t i = 0; i < count; i++) {
-        wave->seen[sources[i]][i / 64] = power_of_2(i % 64);
+        wave->seen[sources[i]][i / 64] = hop_power_of_2(i % 64);
         wave->sources |= wave->seen[sources[i]];
         wave->fresh[i] = wave->seen[sources[i]];
         wave->front[i] = sources[i];

@@ -2,7 +2,8 @@
 #ifndef GRAPH_WAVEFRONT_H
 #define GRAPH_WAVEFRONT_H
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "graph/adjacency.h"
 
 enum { WAVE_SOURCES = 256, WAVE_BYTES_PER_NODE = 3 * WAVE_SOURCES / 8 + 12 };
@@ -11,7 +12,7 @@ enum { WAVE_SOURCES = 256, WAVE_BYTES_PER_NODE = 3 * WAVE_SOURCES / 8 + 12 };
 typedef uint64_t source_set __attribute__((vector_size(WAVE_SOURCES / 8), aligned(8)));
 enum { SOURCE_SET_WORDS = WAVE_SOURCES / 64 };
 
-static ALWAYS_INLINE bool source_set_is_empty(const source_set *set)
+static HOP_ALWAYS_INLINE bool source_set_is_empty(const source_set *set)
 {
     uint64_t any = 0;
     for (unsigned word = 0; word < SOURCE_SET_WORDS; word++)
@@ -27,7 +28,7 @@ typedef struct distances {
 typedef struct wavefront wavefront;
 
 /* NULL after a failure. */
-wavefront *wavefront_open(hop_scope *scope, const adjacency *graph);
+wavefront *wavefront_open(hop_scope *scope, const hop_adjacency *graph);
 void wavefront_close(hop_scope *scope, wavefront *wave);
 
 /* Reorders distinct sources so that each WAVE_SOURCES of them lie close together. Their waves

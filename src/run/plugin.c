@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include <hopstep/pattern.h>
 #include <hopstep/pram.h>
 #include <hopstep/router.h>
 
@@ -39,6 +40,14 @@ static const char *family_lacks(const void *descriptor)
     if (!family->parameters || !family->example)
         return ".parameters and .example";
     return !family->create ? ".create" : !family->neighbor ? ".neighbor" : NULL;
+}
+
+static const char *pattern_lacks(const void *descriptor)
+{
+    const hop_pattern *const pattern = descriptor;
+    return !pattern->sink                     ? ".sink"
+           : pattern->fits && !pattern->needs ? ".needs with its .fits"
+                                              : NULL;
 }
 
 /* One of a plug-in's lists, and what its descriptors must have. */
@@ -107,6 +116,7 @@ hop_status plugin_register(hop_scope *scope, catalog *known, const hop_plugin *p
         {HOP_ALGORITHM_KIND, plugin->algorithms, TYPE(hop_algorithm), algorithm_lacks},
         {HOP_FAMILY_KIND, plugin->families, TYPE(hop_family), family_lacks},
         {HOP_ROUTER_KIND, plugin->routers, TYPE(hop_router), NULL},
+        {HOP_PATTERN_KIND, plugin->patterns, TYPE(hop_pattern), pattern_lacks},
         {HOP_PRAM_PROGRAM_KIND, plugin->pram_programs, TYPE(hop_pram_program), NULL},
     };
     catalog extended = *known;

@@ -134,8 +134,8 @@ static hop_status refuse_node(hop_scope *scope, const hop_topology *intact, cons
                     where, intact->spec, text, intact->nodes - 1);
 }
 
-hop_status topology_parse_node(hop_scope *scope, const hop_topology *topology, const char *where,
-                               const char *text, hop_id *node)
+hop_status hop_topology_parse_node(hop_scope *scope, const hop_topology *topology,
+                                   const char *where, const char *text, hop_id *node)
 {
     *node = topology_find_node(topology, text);
     if (*node != HOP_NO_NODE)
@@ -157,7 +157,7 @@ hop_status hop_table_node(const hop_table *in, size_t field, const hop_topology 
         return hop_table_fail(in, "no node is called '%s'", excerpt_of(text).text);
     char where[MESSAGE_SIZE / 2];
     snprintf(where, sizeof where, "%s:%" PRIu64, in->file.path, in->line);
-    return topology_parse_node(in->file.scope, topology, where, text, node);
+    return hop_topology_parse_node(in->file.scope, topology, where, text, node);
 }
 
 bool topology_has_name(const void *topology, const char *text)
@@ -193,8 +193,8 @@ hop_status topology_parse_pair(hop_scope *scope, const hop_topology *topology, c
                         "%s: '%s' is not two nodes with a colon between them, such as 3:7", where,
                         text);
     *colon = '\0';
-    HOP_TRY(topology_parse_node(scope, topology, where, first, &ends[0]));
-    return topology_parse_node(scope, topology, where, colon + 1, &ends[1]);
+    HOP_TRY(hop_topology_parse_node(scope, topology, where, first, &ends[0]));
+    return hop_topology_parse_node(scope, topology, where, colon + 1, &ends[1]);
 }
 
 typedef struct set_reader {
@@ -253,7 +253,8 @@ static hop_status add_item(set_reader *reader, char *item)
     char *const dash = names_are_numbers(intact) && *item ? strchr(item + 1, '-') : NULL;
     hop_id first = 0, last = 0;
     if (!dash || find_intact(intact, item) != HOP_NO_NODE) {
-        HOP_TRY(topology_parse_node(reader->scope, reader->topology, reader->where, item, &first));
+        HOP_TRY(
+            hop_topology_parse_node(reader->scope, reader->topology, reader->where, item, &first));
         return add_member(reader, first);
     }
     *dash = '\0';

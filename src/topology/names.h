@@ -17,10 +17,6 @@ hop_status topology_use_labels(hop_scope *scope, hop_topology *topology);
 /* HOP_NO_NODE if the text names none. */
 hop_id topology_find_node(const hop_topology *topology, const char *text);
 
-/* `where` opens the message of a failure: "--root", or "pairs.txt:3". */
-hop_status topology_parse_node(hop_scope *scope, const hop_topology *topology, const char *where,
-                               const char *text, hop_id *node);
-
 /* For a table's `is_name`: whether the text names a node, be it one that has failed. */
 bool topology_has_name(const void *topology, const char *text);
 

@@ -1,11 +1,11 @@
 /* The looping algorithm, the token, and that the checks of routing can fail. */
 #include <string.h>
 
+#include <hopstep/bits.h>
 #include <hopstep/plugin.h>
 
-#include "algorithms/routing/ledger.h"
+#include "algorithms/routing/delivery_check.h"
 #include "algorithms/routing/looping.h"
-#include "base/bits.h"
 #include "engine/fixture.h"
 
 enum { MOST_DIMENSION = 3, MOST_COLUMNS = 1 << MOST_DIMENSION };
@@ -24,7 +24,7 @@ static void numbered_permutation(uint64_t number, size_t count, hop_parcel *parc
 static bool paths_are_disjoint_and_right(unsigned dimension, const hop_parcel *parcels,
                                          const bool *crosses)
 {
-    const size_t columns = power_of_2(dimension);
+    const size_t columns = hop_power_of_2(dimension);
     bool used[2 * MOST_DIMENSION][MOST_COLUMNS] = {{false}};
     for (size_t i = 0; i < columns; i++) {
         hop_id column = parcels[i].from;
@@ -48,8 +48,8 @@ START_TEST(benes_routes_every_permutation)
     for (uint64_t number = 0; number < permutations[dimension]; number++) {
         hop_parcel parcels[MOST_COLUMNS];
         bool crosses[2 * MOST_DIMENSION * MOST_COLUMNS];
-        numbered_permutation(number, power_of_2(dimension), parcels);
-        benes_set_switches(test_scope, dimension, parcels, power_of_2(dimension), crosses);
+        numbered_permutation(number, hop_power_of_2(dimension), parcels);
+        benes_set_switches(test_scope, dimension, parcels, hop_power_of_2(dimension), crosses);
         right += paths_are_disjoint_and_right(dimension, parcels, crosses);
     }
     ck_assert_uint_eq(right, permutations[dimension]);
@@ -59,17 +59,18 @@ END_TEST
 /* Node 0 sends the words 10 and 11 to the nodes 1 and 2. */
 static const struct {
     size_t count;
-    journey_end ends[3];
+    struct {
+        hop_id at, to;
+        hop_word word;
+    } ends[3];
     const char *reason;
 } mishaps[] = {
-    {1, {{1, 1, 10, .step = 1}}, "2 packets were sent, but 1 left"},
-    {3, {{1, 1, 10, .step = 1}, {2, 2, 11, .step = 2}, {2, 2, 11, .step = 3}}, "but 3 left"},
-    {2,
-     {{1, 1, 10, .step = 1}, {1, 2, 11, .step = 1}},
-     "should have reached their nodes, but 1 did"},
-    {2, {{1, 1, 10, .step = 1}, {2, 2, 12, .step = 2}}, "was changed"},
-    {2, {{1, 1, 11, .step = 1}, {2, 2, 10, .step = 2}}, "another's node"},
-    {2, {{1, 1, 10, .step = 1}, {1, 1, 10, .step = 2}}, "was changed"},
+    {1, {{1, 1, 10}}, "2 packets were sent, but 1 left"},
+    {3, {{1, 1, 10}, {2, 2, 11}, {2, 2, 11}}, "but 3 left"},
+    {2, {{1, 1, 10}, {1, 2, 11}}, "should have reached their nodes, but 1 did"},
+    {2, {{1, 1, 10}, {2, 2, 12}}, "was changed"},
+    {2, {{1, 1, 11}, {2, 2, 10}}, "another's node"},
+    {2, {{1, 1, 10}, {1, 1, 10}}, "was changed"},
 };
 
 static hop_status no_phases(hop_run *run, void *data)
@@ -82,16 +83,18 @@ static hop_status check_mishap(hop_run *run, void *data)
 {
     (void)data;
     const int which = *(const int *)hop_run_user(run);
-    ledger books;
-    HOP_TRY(ledger_setup(run, &books));
+    delivery_check books;
+    HOP_TRY(delivery_check_setup(run, &books));
     for (hop_id to = 1; to <= 2 && test_ranks->rank == 0; to++)
-        ledger_sent(&books, &(hop_parcel){0, to, 9 + to});
+        delivery_check_sent(&books, &(hop_parcel){0, to, 9 + to});
     for (size_t i = 0; i < mishaps[which].count && test_ranks->rank == test_ranks->size - 1; i++)
-        ledger_ended(run, &books, &mishaps[which].ends[i]);
-    return ledger_close(run, &books, false);
+        delivery_check_ended(run, &books,
+                             &(hop_outcome){mishaps[which].ends[i].at, mishaps[which].ends[i].to,
+                                            .words = &mishaps[which].ends[i].word});
+    return delivery_check_close(run, &books);
 }
 
-START_TEST(the_ledger_notices_each_mishap)
+START_TEST(the_check_notices_each_mishap)
 {
     const hop_algorithm faulty = {.size = sizeof faulty,
                                   .name = "faulty",
@@ -124,7 +127,7 @@ extern const hop_algorithm route_algorithm, traffic_algorithm, token_algorithm;
 static hop_status plan_with_broken_routers(hop_run *run, void *data)
 {
     static const catalog_entry routers[] = {{HOP_ROUTER_KIND, &quitter}, {HOP_ROUTER_KIND, &stray}};
-    static const catalog with_routers = {routers, COUNT_OF(routers)};
+    static const catalog with_routers = {routers, HOP_COUNT_OF(routers)};
     run->catalog = &with_routers;
     return ((const hop_algorithm *)hop_run_user(run))->plan(run, data);
 }
@@ -136,7 +139,7 @@ static hop_run *run_broken(const hop_algorithm *real, const char *options, int e
     changed->user = real;
     changed->plan = plan_with_broken_routers;
     return run_algorithm(
-        scope_printf(test_scope, "ring:8 %s engine=%s", options, engine ? "reference" : "fast"),
+        hop_format(test_scope, "ring:8 %s engine=%s", options, engine ? "reference" : "fast"),
         changed);
 }
 
@@ -167,7 +170,7 @@ START_TEST(the_token_takes_a_step_a_hop)
 {
     static const char *const rings[] = {"ring:2", "ring:3", "ring:10 placement=cyclic"};
     for (unsigned hops = 0; hops < 24; hops += 1 + hops / 3) {
-        const char *const line = scope_printf(test_scope, "%s hops=%u", rings[_i], hops);
+        const char *const line = hop_format(test_scope, "%s hops=%u", rings[_i], hops);
         const hop_run *const run = run_algorithm(line, &token_algorithm);
         ck_assert_uint_eq(recorded(run, "cost.steps"), hops);
         ck_assert_uint_eq(recorded(run, "cost.packets"), hops);
@@ -181,7 +184,7 @@ END_TEST
 static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, benes_routes_every_permutation, 1, MOST_DIMENSION + 1);
-    tcase_add_loop_test(tests, the_ledger_notices_each_mishap, 0, COUNT_OF(mishaps));
+    tcase_add_loop_test(tests, the_check_notices_each_mishap, 0, HOP_COUNT_OF(mishaps));
     tcase_add_loop_test(tests, route_rejects_a_router_that_gives_up, 0, 2);
     tcase_add_loop_test(tests, traffic_rejects_a_router_that_gives_up, 0, 2);
     tcase_add_loop_test(tests, a_port_without_a_link_is_reported, 0, 2);

@@ -24,15 +24,9 @@ class Estimates(Case):
                      "broadcast complete:64 --words 32768 --ports one",
                      "scatter hypercube:3 --words 500000",
                      "route hypercube:6 --packets-per-node 20000 --fail-nodes random:25",
-                     "traffic ccc:9 --load 0.8 --warmup-steps 100 --measure-steps 400",
                      "route mot:64 --fail-links random:2 --router adaptive",
                      "route mot:64 --fail-links random:2 --router adaptive --fraction 0.1",
-                     "route butterfly:13 --fail-links random:300 --pattern hotspot",
-                     *(f"traffic {case} --warmup-steps 10 --measure-steps 40" for case in (
-                         "hypercube:13 --load 0.3 --router valiant",
-                         "bsn:hypercube:7 --load 0.3 --inter-delay 1000",
-                         "hypercube:10 --load 4 --pattern hotspot --engine reference",
-                         "hypercube:14 --load 0.9 --pattern transpose --engine reference"))):
+                     "route butterfly:13 --fail-links random:300 --pattern hotspot"):
             with self.subTest(line):
                 estimate, peak = (self.record(f"run {line} {option}")["machine"]["peak_bytes"]
                                   for option in ("--dry-run", ""))

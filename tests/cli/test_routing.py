@@ -223,7 +223,7 @@ class Route(RoutingCase):
         self.write("pairs.csv", "Bytes;Destination;Source\r\n9;=Lima;Oslo\r\n\r\n7;Oslo;Rome\r\n")
         self.run_all("route net.edges --input pairs.csv -o out.csv")
         self.assertEqual(self.rows("out.csv"), [["Rome", "Oslo", "1"], ["Oslo", "'=Lima", "2"]])
-        self.run_all("route net.edges --input out.csv --columns from,to -o again.csv")
+        self.run_all("route net.edges --input out.csv --columns out.csv=from,to -o again.csv")
         self.assertEqual(self.read("again.csv"), self.read("out.csv"))
 
     def test_one_heading_tells_two_columns_apart(self):

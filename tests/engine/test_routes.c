@@ -1,39 +1,61 @@
-/* Routes on graphs without a rule: tables and searches against one plain search for each target. */
-#include "base/bits.h"
+/* Ports and distances on graphs without a rule: each of their sources against one plain search for
+ * each target. */
 #include "engine/fixture.h"
-#include "engine/route_tables.h"
-#include "graph/pair_search.h"
 #include "scratch.h"
 
 static const char *const graphs[] = {
-    "line:1", "ring:9",     "hypercube:7",          "complete:16",
-    "tree:6", "mesh:17x19", "random-regular:800x3", "ccc:4 placement=cyclic",
+    "line:1",
+    "ring:9",
+    "hypercube:7",
+    "complete:16",
+    "fattree:4",
+    "tree:6",
+    "mesh:17x19",
+    "random-regular:800x3",
+    "ccc:4 placement=cyclic",
 };
+
+static hop_id local_node(const void *run, size_t index)
+{
+    return hop_run_local_node(run, index);
+}
+
+static uint64_t count_wrong_answers(hop_run *run, routing *routes, hop_search *plain)
+{
+    uint64_t wrong = 0;
+    for (uint32_t to = 0; to < plain->graph->nodes; to++) {
+        hop_search_from(plain, to);
+        for (size_t index = 0; index < hop_run_local_nodes(run); index++) {
+            const uint32_t from = (uint32_t)hop_run_local_node(run, index);
+            const uint32_t link = hop_search_link_back(plain, from), length = plain->distance[from];
+            const uint64_t distance = length == HOP_UNREACHED ? HOP_UNKNOWN : length;
+            if ((from + to) % 16 == 0) /* a search then has to start afresh */
+                wrong += routing_distance(routes, to, from) != distance;
+            wrong += routing_distance(routes, from, to) != distance;
+            wrong +=
+                from != to && routing_port(routes, from, to) !=
+                                  (link == HOP_NO_LINK ? HOP_NO_PORT : plain->graph->ports[link]);
+        }
+    }
+    return wrong;
+}
 
 static hop_status count_wrong_routes(hop_run *run, void *wrong)
 {
-    const network *const net = &run->network;
-    adjacency graph;
-    search plain;
-    pair_search kept, fresh;
-    HOP_TRY(adjacency_build(net->scope, net->topology, &graph));
-    HOP_TRY(search_open(net->scope, &graph, &plain));
-    HOP_TRY(pair_search_open(net->scope, &graph, &kept));
-    HOP_TRY(pair_search_open(net->scope, &graph, &fresh));
-    const route_tables *const tables = route_tables_build(net, &graph);
-    for (uint32_t to = 0; to < graph.nodes; to++) {
-        search_from(&plain, to);
-        for (size_t index = 0; index < net->placement.local_count; index++) {
-            const uint32_t from = (uint32_t)placement_node(&net->placement, index);
-            const uint32_t link = search_link_back(&plain, from);
-            const hop_port port = link == NO_LINK ? HOP_NO_PORT : graph.ports[link];
-            const bool afresh = (from + to) % 16 == 0;
-            if (afresh)
-                pair_search_find(&fresh, to, from);
-            const shortest_path found = pair_search_find(afresh ? &fresh : &kept, from, to);
-            *(uint64_t *)wrong += route_tables_port(tables, index, to) != port ||
-                                  found.port != port || found.length != plain.distance[from];
-        }
+    hop_scope *const scope = hop_run_scope(run);
+    hop_topology topology = *hop_run_topology(run);
+    hop_family without_rule = *topology.family;
+    without_rule.route = NULL;
+    topology.family = &without_rule;
+    hop_adjacency graph;
+    hop_search plain;
+    HOP_TRY(hop_adjacency_build(scope, &topology, &graph));
+    HOP_TRY(hop_search_open(scope, &graph, &plain));
+    for (routing_source source = BY_TABLES; source <= BY_SEARCHES; source++) {
+        routing routes = {scope, &topology, 1, .ports = source, .distances = source};
+        HOP_TRY(
+            routing_prepare(&routes, &(local_nodes){hop_run_local_nodes(run), run, local_node}));
+        *(uint64_t *)wrong += count_wrong_answers(run, &routes, &plain);
     }
     return HOP_OK;
 }
@@ -48,7 +70,8 @@ END_TEST
 
 START_TEST(no_port_leads_to_another_component)
 {
-    const char *const path = scratch_file("parts.edges", "0 1\n1 2\n2 3\n3 0\n4 5\n5 6\n7 8\n");
+    const char *const path = scratch_file("parts.edges", "0 1\n1 2\n2 3\n3 0\n4 5\n5 6\n7 8\n"
+                                                         "9 10\n9 11\n9 12\n12 13\n12 14\n2 15\n");
     uint64_t wrong = 0;
     run_phases(path, count_wrong_routes, &wrong);
     assert_all(test_scope->status == HOP_OK && wrong == 0);
@@ -57,7 +80,8 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_lowest_port_on_a_shortest_path_is_taken, 0, COUNT_OF(graphs));
+    tcase_add_loop_test(tests, the_lowest_port_on_a_shortest_path_is_taken, 0,
+                        HOP_COUNT_OF(graphs));
     tcase_add_test(tests, no_port_leads_to_another_component);
 }
 

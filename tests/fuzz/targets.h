@@ -18,7 +18,7 @@ static bool is_sound(hop_scope *scope, const hop_topology *graph)
     for (hop_id i = 0; i < min_u64(graph->nodes, CHECKED_NODES); i++) {
         const hop_id node = i % 2 ? graph->nodes - 1 - i / 2 : i / 2;
         hop_id named = HOP_NO_NODE;
-        topology_parse_node(scope, graph, "", topology_name(graph, node).text, &named);
+        hop_topology_parse_node(scope, graph, "", topology_name(graph, node).text, &named);
         if (named != node)
             return false;
         for (hop_port port = 0; port < min_u64(topology_ports(graph, node), CHECKED_PORTS);

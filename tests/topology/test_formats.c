@@ -270,8 +270,8 @@ START_TEST(a_map_keeps_its_shape_and_its_ids)
         ck_assert(graph_position(map, node, xy[node]) && isfinite(xy[node][0] + xy[node][1]));
     ck_assert(xy[1][0] > xy[0][0] && xy[1][1] < xy[0][1]);
     hop_id by_label = 0, by_id = 0;
-    assert_ok(topology_parse_node(test_scope, map, "", "north", &by_label));
-    assert_ok(topology_parse_node(test_scope, map, "", "5", &by_id));
+    assert_ok(hop_topology_parse_node(test_scope, map, "", "north", &by_label));
+    assert_ok(hop_topology_parse_node(test_scope, map, "", "5", &by_id));
     ck_assert(by_label == 1 && by_id == 1);
 }
 END_TEST
@@ -294,7 +294,8 @@ static hop_id counterpart(const hop_topology *from, hop_id node, const hop_topol
                           const graph_format *format)
 {
     if (!format->bare)
-        assert_ok(topology_parse_node(test_scope, to, "", topology_name(from, node).text, &node));
+        assert_ok(
+            hop_topology_parse_node(test_scope, to, "", topology_name(from, node).text, &node));
     return node;
 }
 

@@ -215,7 +215,8 @@ START_TEST(survivors_keep_their_names_and_ports)
     ck_assert(!topology_is(graph, "hypercube") && !graph->family->route && !graph->extras->normal);
     ck_assert_uint_eq(topology_formulas(graph).diameter, HOP_UNKNOWN);
     hop_id node = 0;
-    ck_assert_int_eq(topology_parse_node(test_scope, graph, "--root", "4", &node), HOP_BAD_INPUT);
+    ck_assert_int_eq(hop_topology_parse_node(test_scope, graph, "--root", "4", &node),
+                     HOP_BAD_INPUT);
     ck_assert_str_eq(test_scope->message, "--root: node 4 has failed (--fail-nodes)");
 }
 END_TEST

@@ -17,7 +17,7 @@ static hop_status read_nodes(collective *self, const hop_options *options)
 {
     const char *const root = hop_option_text(options, "root"), *const group = self->kind->group;
     if (root)
-        HOP_TRY(topology_parse_node(self->scope, self->topology, "--root", root, &self->root));
+        HOP_TRY(hop_topology_parse_node(self->scope, self->topology, "--root", root, &self->root));
     self->group = (node_set){.count = self->topology->nodes};
     if (!group || !hop_option_given(options, group))
         return HOP_OK;

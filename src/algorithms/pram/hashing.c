@@ -200,9 +200,9 @@ static hop_status serve_exclusive(pram_machine *machine)
         site *const self = &machine->sites[i];
         for (uint32_t slot = 0; slot < self->processors; slot++)
             if (site_issue(&machine->rules, self, slot, &access))
-                crates_request(machine, self->first_processor, access, slot);
+                messages_request(machine, self->first_processor, access, slot);
     }
-    return crates_serve(machine, crates_fill_frame);
+    return messages_serve(machine, messages_fill_frame);
 }
 
 static hop_status serve(pram_machine *machine)
@@ -241,7 +241,7 @@ static void expect_memory(hop_run *run, const pram_rules *rules)
     const hop_topology *const topology = rules->topology;
     const double processors = (double)rules->shape.processors, links = 2 * (double)topology->edges;
     if (!pram_allows_concurrent(rules->shape.model, READING)) {
-        freight_expect_memory(run, processors);
+        messages_expect_memory(run, processors);
         return;
     }
     /* One packet leaves a node for each cell that a step uses, and few steps use over half. */

@@ -6,7 +6,6 @@
 #include <hopstep/pram.h>
 
 #include "engine/consensus.h"
-#include "engine/freight.h"
 
 typedef enum pram_method { PRAM_HASHING, PRAM_SORTING } pram_method;
 typedef enum access_kind { READING, WRITING } access_kind;
@@ -64,7 +63,8 @@ typedef struct pram_machine {
     pram_rules rules;
     hop_run *run;
     first_failure failure;
-    vector outgoing;                    /* of crate: what the next routed part sends */
+    vector outgoing;                    /* of pram_message: what the next routed part sends */
+    hop_vector spare;                   /* empty: takes turns with that */
     site *sites;                        /* for this rank's nodes */
     void *work;                         /* the method's */
     hop_time part_steps[2][PART_COUNT]; /* by access_kind */
@@ -157,23 +157,32 @@ void module_describe(const void *user, const void *state, char *text, size_t siz
 /* Collective. Sets the machine's `cells`, and adds them to the digest. */
 hop_status modules_collect(hop_run *run, pram_machine *machine);
 
-/* crates.c: packets that travel alone. A failed allocation shows when they are shipped. */
+/* messages.c: those that travel alone. A failed allocation shows when they are sent. */
 
-typedef void crate_handler(void *machine, void *site, const crate *load);
+typedef struct pram_message {
+    uint32_t from, to; /* nodes */
+    hop_word header;   /* not counted; a node sends its messages by ascending header */
+    hop_word words[2];
+} pram_message;
 
-void crates_post(pram_machine *machine, crate load);
+typedef void message_handler(void *machine, void *site, const pram_message *message);
+
+void messages_expect_memory(hop_run *run, double messages);
+
+void messages_post(pram_machine *machine, pram_message message);
 
 /* Collective. Sends what has been posted, as one phase. */
-hop_status crates_ship(pram_machine *machine, step_part part, uint16_t type, crate_handler *arrive);
+hop_status messages_send(pram_machine *machine, step_part part, uint16_t type,
+                         message_handler *arrive);
 
 /* Posts a read or write. The `tag` comes back in the low half of the reply's header. */
-void crates_request(pram_machine *machine, hop_id from, request access, uint32_t tag);
+void messages_request(pram_machine *machine, hop_id from, request access, uint32_t tag);
 
-/* Collective. Ships the requests, and for reads then the values, to `take_value`. */
-hop_status crates_serve(pram_machine *machine, crate_handler *take_value);
+/* Collective. Sends the requests, and for reads then the values, to `take_value`. */
+hop_status messages_serve(pram_machine *machine, message_handler *take_value);
 
 /* Gives a value to the processor whose slot is the tag. */
-crate_handler crates_fill_frame;
+message_handler messages_fill_frame;
 
 /* interpreter.c: runs the program in one process, and rejects a machine that ended otherwise. */
 

@@ -173,15 +173,16 @@ static void tell_next_column(pram_machine *machine, desk *own)
     if (!has_request(rules, own, rules->slack - 1) || own->column + 1 == rules->hosts)
         return;
     const keyed last = item_at(own, rules->slack - 1);
-    crates_post(machine, (crate){.from = (uint32_t)own->node,
+    messages_post(machine,
+                  (pram_message){.from = (uint32_t)own->node,
                                  .to = (uint32_t)column_home(rules->topology, own->column + 1),
                                  .words = {last.key, rules->kind == WRITING ? last.value : 0}});
 }
 
-static void hear_last_key(void *machine, void *host, const crate *load)
+static void hear_last_key(void *machine, void *host, const pram_message *message)
 {
     elect(&((pram_machine *)machine)->rules, ((site *)host)->work,
-          (keyed){load->words[0], load->words[1]});
+          (keyed){message->words[0], message->words[1]});
 }
 
 static void post_reads(pram_machine *machine, desk *own)
@@ -189,7 +190,7 @@ static void post_reads(pram_machine *machine, desk *own)
     const pram_rules *const rules = &machine->rules;
     for (uint32_t i = 0; has_request(rules, own, i); i++)
         if (leads(own, i))
-            crates_request(machine, own->node, request_of(rules, item_at(own, i)), i);
+            messages_request(machine, own->node, request_of(rules, item_at(own, i)), i);
 }
 
 static void post_writes(pram_machine *machine, desk *own)
@@ -199,16 +200,16 @@ static void post_writes(pram_machine *machine, desk *own)
         const bool leader = leads(own, next);
         const keyed all = join_writes(rules, join_run(rules, own, &next), *own->inflow);
         if (leader)
-            crates_request(machine, own->node, request_of(rules, all), 0);
+            messages_request(machine, own->node, request_of(rules, all), 0);
     }
 }
 
-static void take_value(void *machine, void *host, const crate *load)
+static void take_value(void *machine, void *host, const pram_message *message)
 {
     (void)machine;
     const desk *const own = ((site *)host)->work;
-    const uint32_t leader = (uint32_t)load->header;
-    own->values[leader] = load->words[0];
+    const uint32_t leader = (uint32_t)message->header;
+    own->values[leader] = message->words[0];
     if (own->keys[leader] > own->total->key)
         *own->total = item_at(own, leader);
 }
@@ -221,11 +222,11 @@ static void post_values(pram_machine *machine, desk *own)
         const hop_id processor = (uint32_t)own->keys[i];
         if (leads(own, i))
             value = own->values[i];
-        crates_post(machine,
-                    (crate){.from = (uint32_t)own->node,
-                            .to = (uint32_t)column_home(rules->topology, processor % rules->hosts),
-                            .header = processor << 32 | processor / rules->hosts,
-                            .words = {value}});
+        messages_post(machine, (pram_message){.from = (uint32_t)own->node,
+                                              .to = (uint32_t)column_home(rules->topology,
+                                                                          processor % rules->hosts),
+                                              .header = processor << 32 | processor / rules->hosts,
+                                              .words = {value}});
     }
 }
 
@@ -276,17 +277,17 @@ static hop_status serve(pram_machine *machine)
     at_each_desk(machine, issue);
     HOP_TRY(run_on_columns(machine, PART_SORT));
     at_each_desk(machine, tell_next_column);
-    HOP_TRY(crates_ship(machine, PART_ELECT, MESSAGE_KEY, hear_last_key));
+    HOP_TRY(messages_send(machine, PART_ELECT, MESSAGE_KEY, hear_last_key));
     if (machine->rules.kind == WRITING) {
         HOP_TRY(run_on_columns(machine, PART_SCAN));
         at_each_desk(machine, post_writes);
-        return crates_serve(machine, NULL);
+        return messages_serve(machine, NULL);
     }
     at_each_desk(machine, post_reads);
-    HOP_TRY(crates_serve(machine, take_value));
+    HOP_TRY(messages_serve(machine, take_value));
     HOP_TRY(run_on_columns(machine, PART_SCAN));
     at_each_desk(machine, post_values);
-    return crates_ship(machine, PART_DELIVER, MESSAGE_VALUE, crates_fill_frame);
+    return messages_send(machine, PART_DELIVER, MESSAGE_VALUE, messages_fill_frame);
 }
 
 static hop_status setup(pram_machine *machine)
@@ -322,7 +323,7 @@ static hop_status setup(pram_machine *machine)
 
 static void expect_memory(hop_run *run, const pram_rules *rules)
 {
-    freight_expect_memory(run, (double)rules->shape.processors);
+    messages_expect_memory(run, (double)rules->shape.processors);
     columns_expect_memory(run, 2 * rules->slack);
     columns_expect_memory(run, scan_state_words(1));
     hop_run_expect_memory(run, (double)rules->hosts * sizeof(desk), 0);

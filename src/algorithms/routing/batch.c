@@ -3,15 +3,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/names.h>
+#include <hopstep/ranks.h>
+
 #include <hopstep/table.h>
 
-#include "base/bits.h"
-#include "engine/run.h"
-#include "topology/faults.h"
-#include "topology/names.h"
-
-hop_status batch_draw(hop_run *run, const demand *wanted, uint64_t rounds, ledger *sent,
-                      vector *batch)
+hop_status batch_draw(hop_run *run, const demand *wanted, uint64_t rounds, delivery_check *sent,
+                      hop_vector *batch)
 {
     hop_scope *const scope = hop_run_scope(run);
     const size_t nodes = hop_run_local_nodes(run);
@@ -19,11 +18,11 @@ hop_status batch_draw(hop_run *run, const demand *wanted, uint64_t rounds, ledge
         const hop_id node = hop_run_local_node(run, index), source = demand_source(wanted, node);
         for (uint64_t round = 0; source != HOP_NO_NODE && round < rounds; round++) {
             const hop_parcel parcel = {node, demand_destination(wanted, source, round),
-                                       round * hop_run_topology(run)->nodes + node};
-            ledger_sent(sent, &parcel);
+                                       round * hop_topology_nodes(hop_run_topology(run)) + node};
+            delivery_check_sent(sent, &parcel);
             if (parcel.to == HOP_NO_NODE)
                 continue;
-            HOP_TRY(vector_append(scope, batch, &parcel, sizeof parcel));
+            HOP_TRY(hop_vector_append(scope, batch, &parcel, sizeof parcel));
         }
     }
     return HOP_OK;
@@ -39,9 +38,9 @@ static hop_status refuse_node(const hop_table *in, const endpoints *ends, hop_id
 {
     const hop_id first = among_sinks ? endpoint_sink(ends, 0) : 0;
     return hop_table_fail(in, "with this router, packets %s the nodes %s to %s, and not %s", role,
-                          topology_name(ends->intact, first).text,
-                          topology_name(ends->intact, first + ends->count - 1).text,
-                          topology_name(ends->intact, node).text);
+                          hop_topology_name(ends->intact, first).text,
+                          hop_topology_name(ends->intact, first + ends->count - 1).text,
+                          hop_topology_name(ends->intact, node).text);
 }
 
 /* Between terminals a file may name any nodes; other endpoints are the router's condition. */
@@ -52,8 +51,8 @@ static hop_status read_pair(void *user, const hop_table *in, void *item)
     hop_id from, to;
     HOP_TRY(hop_table_node(in, 0, ends->intact, &from));
     HOP_TRY(hop_table_node(in, 1, ends->intact, &to));
-    hop_parcel parcel = {topology_surviving_id(ends->topology, from),
-                         topology_surviving_id(ends->topology, to), reader->rows++};
+    hop_parcel parcel = {hop_topology_surviving_id(ends->topology, from),
+                         hop_topology_surviving_id(ends->topology, to), reader->rows++};
     if (ends->kind != AT_TERMINALS) {
         const hop_id sink = endpoint_sink_number(ends, to);
         if (endpoint_source_number(ends, from) == HOP_NO_NODE)
@@ -70,13 +69,14 @@ static hop_status read_pair(void *user, const hop_table *in, void *item)
 int compare_by_source(const void *left, const void *right)
 {
     const hop_parcel *const a = left, *const b = right;
-    return a->from != b->from ? compare_u64(&a->from, &b->from) : compare_u64(&a->word, &b->word);
+    return a->from != b->from ? hop_compare_words(&a->from, &b->from)
+                              : hop_compare_words(&a->word, &b->word);
 }
 
 /* Until here a parcel's word is its row in the file. */
-static hop_status number_parcels(hop_run *run, ledger *sent, vector *batch)
+static hop_status number_parcels(hop_run *run, delivery_check *sent, hop_vector *batch)
 {
-    const hop_id nodes = hop_run_topology(run)->nodes;
+    const hop_id nodes = hop_topology_nodes(hop_run_topology(run));
     hop_parcel *const parcels = batch->items;
     if (batch->count > 0)
         qsort(parcels, batch->count, sizeof *parcels, compare_by_source);
@@ -88,7 +88,7 @@ static hop_status number_parcels(hop_run *run, ledger *sent, vector *batch)
         else if (__builtin_add_overflow(parcel.word, nodes, &parcel.word))
             return hop_fail(hop_run_scope(run), HOP_NO_RESOURCE, "too many packets leave one node");
         parcel.to = parcels[i].to;
-        ledger_sent(sent, &parcel);
+        delivery_check_sent(sent, &parcel);
         if (parcel.to != HOP_NO_NODE)
             parcels[kept++] = parcel;
     }
@@ -96,8 +96,8 @@ static hop_status number_parcels(hop_run *run, ledger *sent, vector *batch)
     return HOP_OK;
 }
 
-hop_status batch_read(hop_run *run, const endpoints *ends, const char *path, ledger *sent,
-                      vector *batch)
+hop_status batch_read(hop_run *run, const endpoints *ends, const char *path, delivery_check *sent,
+                      hop_vector *batch)
 {
     pair_reader reader = {.ends = ends};
     const hop_input input = {
@@ -112,7 +112,7 @@ hop_status batch_read(hop_run *run, const endpoints *ends, const char *path, led
         .read_item = read_pair};
     hop_items pairs;
     HOP_TRY(hop_run_read(run, &input, &pairs));
-    *batch = (vector){pairs.items, pairs.count, pairs.count};
+    *batch = (hop_vector){pairs.items, pairs.count, pairs.count};
     if (pairs.rows == 0)
         hop_warn(hop_run_scope(run), "%s has no pairs, so nothing is sent", path);
     if (reader.from_failed_nodes > 0)
@@ -126,13 +126,14 @@ static hop_id lowest_repeated(const void *ascending, size_t count, size_t size)
 {
     const char *item = ascending;
     for (size_t i = 1; i < count; i++, item += size)
-        if (compare_u64(item, item + size) == 0)
+        if (hop_compare_words(item, item + size) == 0)
             return *(const hop_id *)item;
     return HOP_NO_NODE;
 }
 
 /* Collective. The destinations of all ranks' packets that are this rank's nodes, ascending. */
-static hop_status destinations_here(hop_run *run, const vector *batch, void **here, size_t *count)
+static hop_status destinations_here(hop_run *run, const hop_vector *batch, void **here,
+                                    size_t *count)
 {
     const hop_parcel *const parcels = batch->items;
     hop_id *const destinations = hop_alloc(hop_run_scope(run), batch->count, sizeof *destinations);
@@ -140,15 +141,16 @@ static hop_status destinations_here(hop_run *run, const vector *batch, void **he
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < batch->count; i++)
         destinations[i] = parcels[i].to;
-    HOP_TRY(run_deal_to_nodes(run, destinations, batch->count, sizeof(hop_id), here, count));
+    HOP_TRY(hop_run_deal(run, destinations, batch->count, sizeof(hop_id), here, count));
     hop_free(hop_run_scope(run), destinations);
-    qsort(*here, *count, sizeof(hop_id), compare_u64);
+    qsort(*here, *count, sizeof(hop_id), hop_compare_words);
     return HOP_OK;
 }
 
-hop_status batch_require(hop_run *run, const vector *batch, const dispatcher *router)
+hop_status batch_require(hop_run *run, const hop_vector *batch, const chosen_router *chosen)
 {
-    if (router->extras->takes == ANY_BATCH)
+    const hop_router *const router = chosen->program.router;
+    if (router->takes == HOP_ANY_BATCH)
         return HOP_OK;
     void *destinations;
     size_t count;
@@ -157,21 +159,22 @@ hop_status batch_require(hop_run *run, const vector *batch, const dispatcher *ro
                       lowest_repeated(destinations, count, sizeof(hop_id))};
     hop_free(hop_run_scope(run), destinations);
     uint64_t total = batch->count;
-    HOP_TRY(hop_run_reduce(run, HOP_MIN, twice, COUNT_OF(twice)));
+    HOP_TRY(hop_run_reduce(run, HOP_MIN, twice, HOP_COUNT_OF(twice)));
     HOP_TRY(hop_run_reduce(run, HOP_SUM, &total, 1));
 
-    const char *const name = router->program.router->name;
-    const char *const path = hop_option_text(hop_run_options(run), "input");
-    for (size_t end = 0; end < COUNT_OF(twice); end++)
+    const char *const name = router->name;
+    const char *const input = hop_option_text(hop_run_options(run), "input");
+    const char *const path = input ? input : "--pattern";
+    for (size_t end = 0; end < HOP_COUNT_OF(twice); end++)
         if (twice[end] != HOP_NO_NODE)
             return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                             "%s: --router %s needs a permutation, but two packets %s node %s", path,
                             name, end ? "go to" : "leave",
-                            topology_name(hop_run_topology(run), twice[end]).text);
-    if (router->extras->takes == FULL_PERMUTATIONS && total != router->ends.count)
+                            hop_topology_name(hop_run_topology(run), twice[end]).text);
+    if (router->takes == HOP_FULL_PERMUTATION && total != chosen->ends.count)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                         "%s: --router %s needs a full permutation of %" PRIu64
                         " packets, not %" PRIu64,
-                        path, name, router->ends.count, total);
+                        path, name, chosen->ends.count, total);
     return HOP_OK;
 }

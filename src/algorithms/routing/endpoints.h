@@ -3,7 +3,7 @@
 #ifndef ALGORITHMS_ROUTING_ENDPOINTS_H
 #define ALGORITHMS_ROUTING_ENDPOINTS_H
 
-#include "topology/topology.h"
+#include <hopstep/router.h>
 
 typedef enum endpoint_kind {
     AT_TERMINALS, /* or at all nodes, in a topology that has none */
@@ -17,7 +17,9 @@ typedef struct endpoints {
     hop_id count;
 } endpoints;
 
-endpoints endpoints_at_terminals(const hop_topology *topology);
+/* After the router's `plan`, whose data this is. */
+hop_status endpoints_of_router(hop_run *run, const hop_router *router, const void *data,
+                               endpoints *ends);
 
 /* Which source or sink a node is, or HOP_NO_NODE. At both ends, an input also stands for the
  * output of the same number. These take an id of the intact topology. */

@@ -1,9 +1,6 @@
 #include "algorithms/routing/latency.h"
 
-#include <math.h>
-
-#include "base/bits.h"
-#include "engine/run.h"
+#include <hopstep/bits.h>
 
 enum { SHORT_LATENCIES = 1 << 16 };
 
@@ -17,12 +14,12 @@ void latencies_add(latencies *self, hop_time latency)
 {
     self->count++;
     self->sum += latency;
-    self->max = max_u64(self->max, latency);
+    self->max = hop_max(self->max, latency);
     if (latency < SHORT_LATENCIES) {
         self->short_counts[latency]++;
         return;
     }
-    vector_append(self->scope, &self->long_ones, &latency, sizeof latency);
+    hop_vector_append(self->scope, &self->long_ones, &latency, sizeof latency);
 }
 
 static uint64_t count_up_to(const latencies *self, hop_time most)
@@ -49,26 +46,26 @@ static hop_status report_quantile(hop_run *run, const latencies *self, const cha
         else
             low = middle + 1;
     }
-    record_count(run_record(run), field, low);
+    hop_result_count(run, field, low);
     return HOP_OK;
 }
 
 hop_status latencies_report(hop_run *run, const latencies *self)
 {
     uint64_t totals[] = {self->count, self->sum}, max = self->max;
-    HOP_TRY(hop_run_reduce(run, HOP_SUM, totals, COUNT_OF(totals)));
+    HOP_TRY(hop_run_reduce(run, HOP_SUM, totals, HOP_COUNT_OF(totals)));
     HOP_TRY(hop_run_reduce(run, HOP_MAX, &max, 1));
     const uint64_t count = totals[0];
     if (count == 0) {
         static const char *const fields[] = {"latency.mean", "latency.median", "latency.p99",
                                              "latency.max"};
-        for (size_t i = 0; i < COUNT_OF(fields); i++)
-            hop_result_real(run, fields[i], NAN);
+        for (size_t i = 0; i < HOP_COUNT_OF(fields); i++)
+            hop_result_null(run, fields[i]);
         return HOP_OK;
     }
     hop_result_real(run, "latency.mean", (double)totals[1] / (double)count);
-    HOP_TRY(report_quantile(run, self, "result.latency.median", count - count / 2, max));
-    HOP_TRY(report_quantile(run, self, "result.latency.p99", count - count / 100, max));
-    record_count(run_record(run), "result.latency.max", max);
+    HOP_TRY(report_quantile(run, self, "latency.median", count - count / 2, max));
+    HOP_TRY(report_quantile(run, self, "latency.p99", count - count / 100, max));
+    hop_result_count(run, "latency.max", max);
     return HOP_OK;
 }

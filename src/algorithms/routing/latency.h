@@ -3,15 +3,14 @@
 #define ALGORITHMS_ROUTING_LATENCY_H
 
 #include <hopstep/algorithm.h>
-
-#include "base/vector.h"
+#include <hopstep/vector.h>
 
 /* This rank's part. */
 typedef struct latencies {
     hop_scope *scope;
     uint64_t count, sum, max;
     uint64_t *short_counts; /* for each of the short latencies, which are the usual ones */
-    vector long_ones;       /* of hop_time */
+    hop_vector long_ones;   /* of hop_time */
 } latencies;
 
 hop_status latencies_open(hop_scope *scope, latencies *self);

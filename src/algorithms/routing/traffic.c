@@ -2,14 +2,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "algorithms/routing/forecast.h"
+#include <hopstep/bits.h>
+#include <hopstep/node.h>
+
+#include "algorithms/routing/delivery_check.h"
+#include "algorithms/routing/demand.h"
 #include "algorithms/routing/latency.h"
-#include "algorithms/routing/ledger.h"
-#include "algorithms/routing/pattern.h"
 #include "algorithms/routing/router.h"
-#include "base/bits.h"
-#include "base/random.h"
-#include "engine/run.h"
 
 enum { MOST_LOAD = 64 };
 
@@ -26,8 +25,8 @@ typedef struct sender {
 } sender;
 
 typedef struct traffic_run {
-    hop_run *run;
-    dispatcher dispatcher;
+    chosen_router chosen; /* first, as the program's user */
+    hop_id nodes;
     demand wanted;
     hop_stream gaps;
     uint64_t slots_per_step, slots;
@@ -35,10 +34,10 @@ typedef struct traffic_run {
     hop_time warmup, measured;
 
     sender *senders; /* for each node */
-    ledger ledger;
+    delivery_check check;
     latencies latencies;
-    queue_use use;
-    uint64_t accepted, dropped;
+    hop_contention contention;
+    uint64_t accepted;
     uint64_t measured_packets[2], latency_sums[2]; /* by the half in which they were sent */
 } traffic_run;
 
@@ -56,41 +55,38 @@ static hop_status plan_slots(hop_run *run, traffic_run *self)
     self->slots = (2 * self->warmup + self->measured) * self->slots_per_step;
     self->log_of_silence = log1p(-load / ceil(load));
     self->gaps = hop_run_stream(run, "injection");
-    if (self->slots > UINT64_MAX / hop_run_topology(run)->nodes)
+    if (self->slots > UINT64_MAX / self->nodes)
         return hop_fail(hop_run_scope(run), HOP_NO_RESOURCE, "too many steps for so many nodes");
     return HOP_OK;
 }
 
-static hop_status expect_memory(hop_run *run, const traffic_run *self)
+/* Of the packets under way, only those of one step are known. */
+static void expect_memory(hop_run *run, const traffic_run *self)
 {
-    const double load = hop_option_real(hop_run_options(run), "load");
-    const double steps = (double)(2 * self->warmup + self->measured);
-    phase_size size;
-    HOP_TRY(forecast_traffic(run, &self->dispatcher, &self->wanted, load, steps, &size));
-    size.timers += demand_live_senders(&self->wanted);
-    routed_expect_memory(run, &self->dispatcher.program, size);
-    hop_run_expect_memory(run, (double)hop_run_topology(run)->nodes * sizeof(sender), 0);
-    ledger_plan(run);
-    dispatcher_expect_routes(run, &self->dispatcher,
-                             demand_live_pairs(&self->wanted) * load * steps,
-                             self->wanted.pattern->has_target);
-    return HOP_OK;
+    const double in_a_step =
+        demand_live_pairs(&self->wanted) * hop_option_real(hop_run_options(run), "load");
+    hop_run_expect_memory(run, (double)self->nodes * sizeof(sender), 0);
+    delivery_check_plan(run);
+    hop_routed_expect_packets(run, &self->chosen.program, in_a_step);
+    router_expect_routes(&self->chosen, in_a_step * (double)(2 * self->warmup + self->measured),
+                         self->wanted.pattern->has_target);
 }
 
 static hop_status traffic_plan(hop_run *run, void *data)
 {
     traffic_run *const self = data;
-    self->run = run;
-    HOP_TRY(dispatcher_plan(run, &self->dispatcher));
-    routed_program *const program = &self->dispatcher.program;
-    if (program->router->needs_batch)
+    self->nodes = hop_topology_nodes(hop_run_topology(run));
+    HOP_TRY(router_plan(run, &self->chosen));
+    hop_routed *const program = &self->chosen.program;
+    if (router_needs_batch(program->router))
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                         "--router %s plans for one batch of packets, so it serves only `route`",
                         program->router->name);
     program->queue_limit = (uint32_t)hop_option_count(hop_run_options(run), "queue-limit");
-    HOP_TRY(demand_from_options(run, self->dispatcher.ends, &self->wanted));
+    HOP_TRY(demand_from_options(run, self->chosen.ends, &self->wanted));
     HOP_TRY(plan_slots(run, self));
-    return expect_memory(run, self);
+    expect_memory(run, self);
+    return HOP_OK;
 }
 
 static sender sender_at(const traffic_run *self, hop_id node)
@@ -103,21 +99,21 @@ static sender sender_at(const traffic_run *self, hop_id node)
 /* Draws a node's next packet, if it has one. The gaps are geometric, so silence costs nothing. */
 static bool draw_packet(const traffic_run *self, sender *node)
 {
-    const double chance = random_fraction(self->gaps, node->source, node->serial);
+    const double chance = hop_random_fraction(self->gaps, node->source, node->serial);
     const double gap = floor(log1p(-chance) / self->log_of_silence);
     if (!(gap < (double)(self->slots - node->slot)))
         return false;
     node->slot += (uint64_t)gap;
     const uint64_t round = self->wanted.pattern->permutes ? 0 : node->serial;
     node->next.to = demand_destination(&self->wanted, node->source, round);
-    node->next.word = node->slot++ * self->wanted.ends.topology->nodes + node->next.from;
+    node->next.word = node->slot++ * self->nodes + node->next.from;
     node->serial++;
     return true;
 }
 
 static hop_time birth_of(const traffic_run *self, hop_word word)
 {
-    return word / (self->wanted.ends.topology->nodes * self->slots_per_step);
+    return word / (self->nodes * self->slots_per_step);
 }
 
 static bool is_measured(const traffic_run *self, hop_time step)
@@ -133,9 +129,9 @@ static hop_status traffic_setup(hop_run *run, void *data)
         return HOP_NO_RESOURCE;
     for (size_t index = 0; index < hop_run_local_nodes(run); index++)
         self->senders[index] = sender_at(self, hop_run_local_node(run, index));
-    HOP_TRY(ledger_setup(run, &self->ledger));
+    HOP_TRY(delivery_check_setup(run, &self->check));
     HOP_TRY(latencies_open(hop_run_scope(run), &self->latencies));
-    return dispatcher_setup(run, &self->dispatcher, NULL, 0);
+    return router_setup(&self->chosen, NULL, 0);
 }
 
 static hop_time next_due(void *user, size_t index)
@@ -148,41 +144,47 @@ static hop_time next_due(void *user, size_t index)
     return HOP_UNKNOWN;
 }
 
-static hop_time take(void *user, size_t index, hop_parcel *parcel)
+static hop_time take(void *user, size_t index, hop_id *to, hop_word *word)
 {
-    *parcel = ((const traffic_run *)user)->senders[index].next;
+    const hop_parcel *const next = &((const traffic_run *)user)->senders[index].next;
+    *to = next->to;
+    *word = next->word;
     return next_due(user, index);
 }
 
-static void end(void *user, const journey_end *journey)
+static void measure_arrival(traffic_run *self, hop_time birth, hop_time step)
 {
-    traffic_run *const self = user;
-    ledger_ended(self->run, &self->ledger, journey);
-    self->dropped += journey->dropped;
-    if (journey->at != journey->to)
-        return;
-    self->accepted += is_measured(self, journey->step);
-    const hop_time birth = birth_of(self, journey->word);
+    self->accepted += is_measured(self, step);
     if (!is_measured(self, birth))
         return;
-    latencies_add(&self->latencies, journey->step - birth);
+    latencies_add(&self->latencies, step - birth);
     const size_t half = birth - self->warmup >= self->measured / 2;
     self->measured_packets[half]++;
-    self->latency_sums[half] += journey->step - birth;
+    self->latency_sums[half] += step - birth;
+}
+
+static void end(void *user, const hop_outcome *outcomes, size_t count)
+{
+    traffic_run *const self = user;
+    for (const hop_outcome *each = outcomes; each < outcomes + count; each++) {
+        delivery_check_ended(self->chosen.run, &self->check, each);
+        if (each->at == each->to)
+            measure_arrival(self, birth_of(self, each->words[0]), each->step);
+    }
 }
 
 static hop_status traffic_go(hop_run *run, void *data)
 {
-    routed_program *const program = &((traffic_run *)data)->dispatcher.program;
-    program->user = data;
-    program->use = &((traffic_run *)data)->use;
+    traffic_run *const self = data;
+    hop_routed *const program = &self->chosen.program;
+    program->contention = &self->contention;
     program->first_due = next_due;
     program->take = take;
     program->end = end;
-    return routed_run(run, program);
+    return hop_run_routed(run, program);
 }
 
-/* Draws all packets again for the ledger, and reports the rates of the measured steps. */
+/* Draws all packets again for the check, and reports the rates of the measured steps. */
 static hop_status report_rates(hop_run *run, traffic_run *self)
 {
     enum { SENDERS, OFFERED };
@@ -191,11 +193,11 @@ static hop_status report_rates(hop_run *run, traffic_run *self)
         sender node = sender_at(self, hop_run_local_node(run, index));
         counts[SENDERS] += node.source != HOP_NO_NODE;
         while (draw_packet(self, &node)) {
-            ledger_sent(&self->ledger, &node.next);
+            delivery_check_sent(&self->check, &node.next);
             counts[OFFERED] += is_measured(self, birth_of(self, node.next.word));
         }
     }
-    HOP_TRY(hop_run_reduce(run, HOP_SUM, counts, COUNT_OF(counts)));
+    HOP_TRY(hop_run_reduce(run, HOP_SUM, counts, HOP_COUNT_OF(counts)));
     const double chances = (double)counts[SENDERS] * (double)self->measured;
     hop_result_real(run, "offered", (double)counts[OFFERED] / chances);
     hop_result_real(run, "accepted", (double)self->accepted / chances);
@@ -221,15 +223,15 @@ static bool latency_rises(const traffic_run *self)
 static hop_time slowest_link(const hop_run *run)
 {
     const hop_topology *const topology = hop_run_topology(run);
-    const model *const variants = run_model(run);
-    hop_time slowest = max_u64(variants->inter_delay, 1);
-    for (size_t index = 0; variants->wire_delay && index < hop_run_local_nodes(run); index++) {
+    const hop_model variants = hop_run_model(run);
+    hop_time slowest = 1;
+    for (size_t index = 0; variants.slow_links && index < hop_run_local_nodes(run); index++) {
         const hop_id node = hop_run_local_node(run, index);
-        for (hop_port port = 0; port < topology_ports(topology, node); port++)
-            if (topology_neighbor(topology, node, port) != HOP_NO_NODE)
-                slowest = max_u64(slowest, model_delay(variants, topology, node, port));
+        for (hop_port port = 0; port < hop_topology_ports(topology, node); port++)
+            if (hop_topology_neighbor(topology, node, port) != HOP_NO_NODE)
+                slowest = hop_max(slowest, hop_run_link_delay(run, node, port));
     }
-    return slowest + variants->jitter;
+    return slowest + variants.jitter;
 }
 
 /* Priorities can starve packets until the sending stops, so that the early ones take longest.
@@ -240,7 +242,7 @@ static bool falls_behind(const hop_run *run, const traffic_run *self, hop_time l
     if (sent - (double)self->accepted <= SATURATION_MARGIN * sent + 4 * sqrt(sent))
         return false;
     const double latency = (double)(self->latency_sums[0] + self->latency_sums[1]) / sent;
-    const double hops = (double)run_cost(run).packets / (double)self->ledger.delivered.count;
+    const double hops = (double)hop_run_cost(run).packets / (double)self->check.delivered.count;
     return latency > 2 * hops * (double)link_delay;
 }
 
@@ -251,9 +253,10 @@ static hop_status find_overloaded_link(hop_run *run, const traffic_run *self, bo
 {
     const double capacity = (double)(2 * self->warmup + self->measured), deviation = sqrt(capacity);
     uint64_t most = 0, near_capacity = 0;
-    for (size_t queue = 0; queue < self->use.queues; queue++) {
-        most = max_u64(most, self->use.packets[queue]);
-        near_capacity += (double)self->use.packets[queue] > fmax(capacity - 2 * deviation, 0);
+    for (size_t queue = 0; queue < self->contention.queues; queue++) {
+        most = hop_max(most, self->contention.packets[queue]);
+        near_capacity +=
+            (double)self->contention.packets[queue] > fmax(capacity - 2 * deviation, 0);
     }
     HOP_TRY(hop_run_reduce(run, HOP_MAX, &most, 1));
     HOP_TRY(hop_run_reduce(run, HOP_SUM, &near_capacity, 1));
@@ -276,14 +279,13 @@ static hop_status traffic_check(hop_run *run, void *data)
 
     bool overloaded;
     HOP_TRY(find_overloaded_link(run, self, &overloaded));
-    HOP_TRY(hop_run_reduce(run, HOP_SUM, &self->dropped, 1));
-    HOP_TRY(ledger_close(run, &self->ledger, self->dropped > 0));
-    record_count(run_record(run), "result.dropped", ledger_dropped(&self->ledger));
+    HOP_TRY(delivery_check_close(run, &self->check));
+    hop_result_count(run, "dropped", delivery_check_dropped(&self->check));
     const bool overflowed =
-        self->dropped > 0 || run_cost(run).max_queue >= self->dispatcher.program.queue_limit;
+        self->check.dropped > 0 || hop_run_cost(run).max_queue >= self->chosen.program.queue_limit;
     const bool saturated =
         overflowed || overloaded || latency_rises(self) || falls_behind(run, self, link_delay);
-    record_flag(run_record(run), "result.saturated", saturated);
+    hop_result_flag(run, "saturated", saturated);
     if (longest > self->warmup && !saturated)
         hop_warn(hop_run_scope(run),
                  "packets took up to %" PRIu64 " steps, so the network may not have been steady "

@@ -1,10 +1,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include <hopstep/pattern.h>
 #include <hopstep/pram.h>
 #include <hopstep/router.h>
 
-#include "algorithms/routing/pattern.h"
 #include "base/bits.h"
 #include "cli/command.h"
 #include "output/wrap.h"
@@ -51,8 +51,8 @@ static const struct kind {
     {"algorithms", "Algorithms, for hopstep run", HOP_ALGORITHM_KIND,
      offsetof(hop_algorithm, summary), describe_algorithm},
     {"routers", "Routers, for --router", HOP_ROUTER_KIND, offsetof(hop_router, summary), NULL},
-    {"patterns", "Traffic patterns, for --pattern", TRAFFIC_PATTERN_KIND,
-     offsetof(traffic_pattern, summary), NULL},
+    {"patterns", "Traffic patterns, for --pattern", HOP_PATTERN_KIND,
+     offsetof(hop_pattern, summary), NULL},
     {"programs", "PRAM programs, for --program", HOP_PRAM_PROGRAM_KIND,
      offsetof(hop_pram_program, summary), NULL},
     {"formats", "Formats of graph files, by extension or --graph-format", GRAPH_FORMAT_KIND,

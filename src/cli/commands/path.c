@@ -130,9 +130,10 @@ static hop_status execute(const invocation *call)
     double bytes = 0;
     const double started = seconds_now();
     HOP_TRY(topology_load(&call->loader, call->arguments[0], &asked.topology));
+    HOP_TRY(hop_topology_parse_node(call->scope, asked.topology, "FROM", call->arguments[1],
+                                    &asked.from));
     HOP_TRY(
-        topology_parse_node(call->scope, asked.topology, "FROM", call->arguments[1], &asked.from));
-    HOP_TRY(topology_parse_node(call->scope, asked.topology, "TO", call->arguments[2], &asked.to));
+        hop_topology_parse_node(call->scope, asked.topology, "TO", call->arguments[2], &asked.to));
     HOP_TRY(check(&asked, &bytes));
     if (call->validate_only)
         return HOP_OK;

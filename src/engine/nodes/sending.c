@@ -197,13 +197,13 @@ hop_port hop_node_route(const hop_node *node, hop_id to)
         self->has_routes = routes_prepare(net) == HOP_OK;
     if (!self->has_routes || to == node->id || to >= net->topology->nodes)
         return HOP_NO_PORT;
-    return routes_next(net, node->index, node->id, to);
+    return routing_port(&net->routes, node->id, to);
 }
 
 static envelope *depart_towards(executor *self, hop_id to, const hop_message *message)
 {
     const hop_topology *const topology = self->net->topology;
-    const hop_port port = routes_next(self->net, self->node.index, self->node.id, to);
+    const hop_port port = routing_port(&self->net->routes, self->node.id, to);
     const hop_id neighbor = hop_topology_neighbor(topology, self->node.id, port);
     if (neighbor != HOP_NO_NODE)
         return depart(self, port, neighbor, message);

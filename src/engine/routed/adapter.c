@@ -1,101 +1,76 @@
 /* The meaning of a routed program, as a node program, and the choice of its executor. */
-#include "engine/routed.h"
+#include <string.h>
 
-#include "engine/program.h"
+#include "engine/routed/junction.h"
 #include "engine/routes.h"
 #include "engine/run.h"
 
-/* A packet's header. With an oblivious router it is the destination alone. */
-enum { HEADER_TO, HEADER_NOTE_0, HEADER_NOTE_1, HEADER_PRIORITY, HEADER_WORDS };
+/* The node program's header is the destination, the tag if the router has any, and then the routed
+ * program's header. */
+enum { DESTINATION, TAG, TAG_WORDS = sizeof(hop_tag) / sizeof(hop_word) };
 
 typedef struct adapter {
-    const routed_program *program;
-    const network *network;
+    const hop_routed *program;
+    network *net;
+    uint32_t address_words; /* the destination and the tag */
+    hop_word *packet;       /* the one that is being passed on: header, and then payload */
+    char *states;           /* a byte for each node, by which `describe` tells them apart */
 } adapter;
 
-hop_id hop_junction_node(const hop_junction *junction)
+static uint32_t address_words(const hop_routed *program)
 {
-    return junction->at;
-}
-
-hop_port hop_junction_route(const hop_junction *junction, hop_id to)
-{
-    if (to == junction->at || to >= junction->network->topology->nodes)
-        return HOP_NO_PORT;
-    return routes_next(junction->network, junction->index, junction->at, to);
-}
-
-uint64_t hop_junction_queue(const hop_junction *junction, hop_port port)
-{
-    return junction->queues ? hop_queue_length(junction->queues, port) : 0;
-}
-
-hop_port routed_choose(const routed_program *program, const hop_junction *junction, hop_id to,
-                       hop_tag *tag)
-{
-    const hop_router *const router = program->router;
-    if (!router->choose || (router->oblivious && junction->at == to))
-        return hop_junction_route(junction, to);
-    return router->choose(program->router_data, junction, to, tag);
-}
-
-void routed_count_use(const network *net, queue_use *use, size_t index, hop_port port)
-{
-    const bool one_port = net->model.one_port;
-    if (!use->packets) {
-        const size_t queues = one_port ? net->placement.local_count : net->local_links;
-        if (!(use->packets = hop_alloc(net->scope, queues, sizeof *use->packets)))
-            return;
-        use->queues = queues;
-    }
-    use->packets[one_port ? index : network_link(net, index, port)]++;
+    return TAG + (routed_has_tags(program) ? TAG_WORDS : 0);
 }
 
 /* False if the queue is full. Its length includes the packet that leaves in this step, but at a
  * node with one port none is sure to. */
 static bool joins_queue(const adapter *self, const hop_node *node, hop_port port)
 {
-    const routed_program *const program = self->program;
-    const bool one_port = self->network->model.one_port;
+    const hop_routed *const program = self->program;
+    const bool one_port = self->net->model.one_port;
     const uint64_t length = hop_queue_length(node, port);
-    if (program->use && (length > 0 || one_port))
-        routed_count_use(self->network, program->use, hop_node_index(node), port);
+    if (program->contention && (length > 0 || one_port)) {
+        uint64_t *const packets = routed_contention(self->net, program->contention);
+        const size_t index = hop_node_index(node);
+        if (packets)
+            packets[one_port ? index : network_link(self->net, index, port)]++;
+    }
     return !program->queue_limit || length + one_port <= program->queue_limit;
 }
 
-static void pass_on(hop_node *node, hop_id to, hop_word word, hop_tag tag)
+static void pass_on(const adapter *self, hop_node *node, hop_tag tag)
 {
-    const adapter *const self = hop_node_user(node);
-    const routed_program *const program = self->program;
-    const hop_junction junction = {self->network, hop_node_id(node), hop_node_index(node),
-                                   program->router->oblivious ? NULL : node};
+    const hop_routed *const program = self->program;
+    const hop_id at = hop_node_id(node), to = self->packet[DESTINATION];
+    const hop_word *const words = self->packet + self->address_words;
+    const hop_junction junction = {self->net, at, hop_node_index(node),
+                                   .node = routed_has_tags(program) ? node : NULL,
+                                   .known_target = HOP_NO_NODE};
     const hop_port port = routed_choose(program, &junction, to, &tag);
     if (port == HOP_NO_PORT || !joins_queue(self, node, port)) {
-        program->end(program->user, &(journey_end){junction.at, to, word, hop_node_time(node),
-                                                   .dropped = port != HOP_NO_PORT});
+        const hop_outcome outcome = {at, to, hop_node_time(node), words, port != HOP_NO_PORT};
+        program->end(program->user, &outcome, 1);
         return;
     }
-    const hop_word header[HEADER_WORDS] = {to, tag.notes[0], tag.notes[1], tag.priority};
-    hop_message message = {.words = &word, .count = 1, .header = header};
-    if (program->hops_to_go)
-        message.priority = UINT64_MAX - program->hops_to_go(program->ruler, junction.at, to);
-    else if (program->router->prioritized)
-        message.priority = tag.priority;
-    hop_send(node, port, &message);
+    if (routed_has_tags(program))
+        memcpy(self->packet + TAG, &tag, sizeof tag);
+    hop_send(node, port,
+             &(hop_message){.words = words + program->header_words,
+                            .count = program->words,
+                            .header = self->packet,
+                            .priority = routed_priority(program, at, to, &tag)});
 }
 
 static void hand_over(hop_node *node, hop_time due)
 {
-    const routed_program *const program = ((const adapter *)hop_node_user(node))->program;
-    const hop_router *const router = program->router;
+    const adapter *const self = hop_node_user(node);
+    const hop_routed *const program = self->program;
     const hop_time now = hop_node_time(node);
+    hop_word *const to = &self->packet[DESTINATION], *const words = to + self->address_words;
     while (due <= now) {
-        hop_parcel parcel;
-        hop_tag tag = {0};
-        due = program->take(program->user, hop_node_index(node), &parcel);
-        if (router->launch && !router->oblivious)
-            router->launch(program->router_data, &parcel, &tag);
-        pass_on(node, parcel.to, parcel.word, tag);
+        due = program->take(program->user, hop_node_index(node), to, words);
+        if (routed_check_destination(self->net, hop_node_id(node), *to))
+            pass_on(self, node, routed_launch(program, hop_node_id(node), *to, words[0]));
     }
     if (due != HOP_UNKNOWN)
         hop_set_timer(node, due - now, 0);
@@ -104,7 +79,7 @@ static void hand_over(hop_node *node, hop_time due)
 static void on_start(hop_node *node, void *state)
 {
     (void)state;
-    const routed_program *const program = ((const adapter *)hop_node_user(node))->program;
+    const hop_routed *const program = ((const adapter *)hop_node_user(node))->program;
     hand_over(node, program->first_due(program->user, hop_node_index(node)));
 }
 
@@ -118,63 +93,95 @@ static void on_receive(hop_node *node, void *state, const hop_packet *packet)
 {
     (void)state;
     const adapter *const self = hop_node_user(node);
-    const hop_word *const header = packet->header;
+    const uint32_t header_words = self->address_words + self->program->header_words;
+    memcpy(self->packet, packet->header, header_words * sizeof(hop_word));
+    memcpy(self->packet + header_words, packet->words, packet->count * sizeof(hop_word));
     hop_tag tag = {0};
-    if (!self->program->router->oblivious)
-        tag = (hop_tag){{header[HEADER_NOTE_0], header[HEADER_NOTE_1]}, header[HEADER_PRIORITY]};
-    pass_on(node, header[HEADER_TO], packet->words[0], tag);
+    if (routed_has_tags(self->program))
+        memcpy(&tag, self->packet + TAG, sizeof tag);
+    pass_on(self, node, tag);
 }
 
-static uint32_t header_words(const routed_program *program)
+static void describe(const void *user, const void *state, char *text, size_t size)
 {
-    return program->router->oblivious ? 1 : HEADER_WORDS;
+    const adapter *const self = user;
+    self->program->describe(self->program->user, (size_t)((const char *)state - self->states), text,
+                            size);
 }
 
-static bool is_prioritized(const routed_program *program)
+static hop_status run_as_nodes(hop_run *run, const hop_routed *program)
 {
-    return program->router->prioritized || program->hops_to_go;
-}
-
-static bool runs_fast(const hop_run *run, const routed_program *program)
-{
-    return program->router->oblivious && !is_prioritized(program) &&
-           routed_fast_fits(hop_run_topology(run)) && network_allows_fast(&run->network);
-}
-
-void routed_expect_memory(hop_run *run, const routed_program *program, phase_size size)
-{
-    if (runs_fast(run, program)) {
-        run_expect_passing(run, routed_fast_bytes(run, size), 0);
-        return;
-    }
-    size.words = 1 + header_words(program);
-    size.scattered = true;
-    size.prioritized = is_prioritized(program);
-    expect_phase(run, size);
-}
-
-hop_status routed_prepare(hop_run *run, routed_program *program, size_t packets)
-{
-    return runs_fast(run, program) ? routed_fast_prepare(&run->network, program, packets) : HOP_OK;
-}
-
-hop_status routed_run(hop_run *run, const routed_program *program)
-{
-    network *const net = &run->network;
-    HOP_TRY(routes_prepare(net));
-    if (runs_fast(run, program))
-        return routed_fast_run(net, program);
-
-    const adapter self = {program, net};
+    hop_scope *const scope = hop_run_scope(run);
+    const uint32_t header_words = address_words(program) + program->header_words;
+    const adapter self = {program, &run->network, address_words(program),
+                          hop_alloc(scope, (size_t)header_words + program->words, sizeof(hop_word)),
+                          hop_alloc(scope, hop_run_local_nodes(run), 1)};
+    HOP_TRY(scope->status);
     const hop_program nodes = {
         .size = sizeof nodes,
         .user = &self,
-        .max_words = 1,
-        .header_words = header_words(program),
-        .prioritized = is_prioritized(program),
+        .states = self.states,
+        .state_size = 1,
+        .max_words = program->words,
+        .header_words = header_words,
+        .prioritized = routed_has_priorities(program),
         .start = on_start,
         .receive = on_receive,
         .timer = on_timer,
+        .type_names = (const char *const[]){program->type_name, NULL},
+        .describe = program->describe ? describe : NULL,
     };
-    return hop_run_program(run, &nodes);
+    HOP_TRY(hop_run_program(run, &nodes));
+    HOP_FREE_ALL(scope, self.packet, self.states);
+    return HOP_OK;
+}
+
+void hop_routed_expect_packets(hop_run *run, const hop_routed *program, double packets)
+{
+    network *const net = &run->network;
+    const double words = (double)address_words(program) + program->header_words + program->words;
+    if (routed_runs_fast(net))
+        network_expect_phase(net, routed_bytes(net, program, packets), true);
+    else
+        hop_run_expect_packets(run, packets, words, false);
+}
+
+static hop_status check_program(hop_scope *scope, const hop_routed *program)
+{
+    enum { MOST_WORDS = 1 << 30 };
+    const uint64_t words = (uint64_t)program->header_words + program->words;
+    if (program->size != sizeof *program)
+        return hop_fail(scope, HOP_FAILED, "a hop_routed's size must be sizeof(hop_routed)");
+    if (words == 0 || words > MOST_WORDS)
+        return hop_fail(scope, HOP_FAILED, "a hop_routed's packets must have 1 to 2^30 words");
+    if (!program->first_due || !program->take || !program->end)
+        return hop_fail(scope, HOP_FAILED, "a hop_routed needs first_due, take and end");
+    return HOP_OK;
+}
+
+hop_status hop_routed_prepare(hop_run *run, hop_routed *program, size_t packets)
+{
+    HOP_TRY(check_program(hop_run_scope(run), program));
+    if (!routed_runs_fast(&run->network))
+        return HOP_OK;
+    program->prepared = routed_open(&run->network, program);
+    return program->prepared ? routed_reserve(program->prepared, packets) : HOP_NO_RESOURCE;
+}
+
+hop_status hop_run_routed(hop_run *run, hop_routed *program)
+{
+    network *const net = &run->network;
+    HOP_TRY(run_require_run_stage(run));
+    HOP_TRY(check_program(net->scope, program));
+    HOP_TRY(routes_prepare(net));
+    if (!routed_runs_fast(net))
+        return run_as_nodes(run, program);
+
+    routed_executor *const fast = program->prepared ? program->prepared : routed_open(net, program);
+    program->prepared = NULL;
+    HOP_TRY(comm_agree(net->ranks));
+    HOP_TRY(routed_execute(fast));
+    routed_close(fast);
+    net->cost.phases++;
+    return HOP_OK;
 }

@@ -2,17 +2,18 @@
 
 #include <string.h>
 
-#include "base/bits.h"
-
 static void clear(backlog *self)
 {
     memset(self->marks, 0, self->links * sizeof *self->marks);
     self->zero = 0;
 }
 
-hop_status backlog_open(hop_scope *scope, size_t links, uint32_t limit, backlog *self)
+hop_status backlog_open(hop_scope *scope, unsigned region_bits, hop_port ports, uint32_t limit,
+                        backlog *self)
 {
+    const size_t links = (size_t)ports << region_bits;
     *self = (backlog){.marks = hop_alloc(scope, links, sizeof *self->marks),
+                      .region_bits = region_bits,
                       .links = links,
                       .limit = limit ? limit : UINT32_MAX};
     if (!self->marks)
@@ -21,7 +22,7 @@ hop_status backlog_open(hop_scope *scope, size_t links, uint32_t limit, backlog 
     return HOP_OK;
 }
 
-void backlog_begin_turn(backlog *self, vector *busy, hop_time now)
+void backlog_begin_turn(backlog *self, hop_vector *busy, hop_time now)
 {
     if (self->zero > MOST_WAITING)
         clear(self);
@@ -29,7 +30,7 @@ void backlog_begin_turn(backlog *self, vector *busy, hop_time now)
     size_t kept = 0;
     for (size_t i = 0; i < busy->count; i++) {
         const busy_link each = links[i];
-        const uint32_t ahead = (uint32_t)(max_u64(each.free_from, now) - now);
+        const uint32_t ahead = (uint32_t)(hop_max(each.free_from, now) - now);
         self->marks[each.link] = self->zero + ahead;
         links[kept] = each;
         kept += ahead > 1;
@@ -37,30 +38,34 @@ void backlog_begin_turn(backlog *self, vector *busy, hop_time now)
     busy->count = kept;
 }
 
-void backlog_join(backlog *self, const uint32_t *links, uint32_t *waits, size_t count)
+void backlog_join_all(const backlog *self, const uint32_t *links, uint32_t *waits, size_t count)
 {
-    uint32_t *const marks = self->marks;
-    const uint32_t zero = self->zero;
+    const backlog copy = *self; /* which no store can change */
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        uint32_t *const mark = &marks[links[i]];
-        const uint32_t before = *mark > zero ? *mark : zero;
-        *mark = before + 1;
-        waits[i] = before - zero;
-    }
+    for (size_t i = 0; i < count; i++)
+        waits[i] = backlog_join(&copy, links[i]);
 }
 
-void backlog_end_turn(hop_scope *scope, backlog *self, vector *busy, hop_time now)
+uint32_t backlog_most_asked(const backlog *self, const hop_vector *busy)
+{
+    const busy_link *const links = busy->items;
+    uint64_t most = 1;
+    for (size_t i = 0; i < busy->count; i++)
+        most = hop_max(most, self->marks[links[i].link] - self->zero);
+    return (uint32_t)most;
+}
+
+void backlog_end_turn(hop_scope *scope, backlog *self, hop_vector *busy, hop_time now)
 {
     busy_link *const links = busy->items;
     uint64_t most_asked = 1;
     for (size_t i = 0; i < busy->count; i++) {
         const uint32_t asked = self->marks[links[i].link] - self->zero;
-        links[i].free_from = now + min_u64(asked - 1, self->limit) + 1;
-        most_asked = max_u64(most_asked, asked);
+        links[i].free_from = now + hop_min(asked - 1, self->limit) + 1;
+        most_asked = hop_max(most_asked, asked);
     }
     self->zero += (uint32_t)most_asked;
-    self->longest = (uint32_t)max_u64(self->longest, min_u64(most_asked - 1, self->limit));
+    self->longest = (uint32_t)hop_max(self->longest, hop_min(most_asked - 1, self->limit));
     if (most_asked > MOST_WAITING)
         hop_fail(scope, HOP_NO_RESOURCE, "over 2^30 packets wait for one link");
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 /* In chunks. A small run stays small, and a large one gets huge pages. */
 enum { SMALL_SLAB = 64, MOST_DOUBLINGS = 6 };
@@ -10,7 +10,8 @@ enum { SMALL_SLAB = 64, MOST_DOUBLINGS = 6 };
 static bool add_slab(chunk_pool *pool, size_t count)
 {
     chunk *const slab = hop_alloc(pool->scope, count, sizeof *slab);
-    chunk **const noted = slab ? vector_extend(pool->scope, &pool->slabs, 1, sizeof slab) : NULL;
+    chunk **const noted =
+        slab ? hop_vector_extend(pool->scope, &pool->slabs, 1, sizeof slab) : NULL;
     if (!noted)
         return false;
     *noted = pool->unused = slab;
@@ -28,7 +29,7 @@ static bool has_unused(chunk_pool *pool)
 {
     return pool->unused != pool->unused_end ||
            (pool->scope->status == HOP_OK &&
-            add_slab(pool, SMALL_SLAB << min_u64(pool->slabs.count, MOST_DOUBLINGS)));
+            add_slab(pool, (size_t)SMALL_SLAB << hop_min(pool->slabs.count, MOST_DOUBLINGS)));
 }
 
 bool bin_grow(chunk_pool *pool, bin *list)
@@ -82,5 +83,5 @@ void chunk_pool_close(chunk_pool *pool)
     chunk **const slabs = pool->slabs.items;
     for (size_t i = 0; i < pool->slabs.count; i++)
         hop_free(pool->scope, slabs[i]);
-    vector_free(pool->scope, &pool->slabs);
+    hop_vector_free(pool->scope, &pool->slabs);
 }

@@ -2,7 +2,9 @@
 #ifndef ENGINE_ROUTED_BINS_H
 #define ENGINE_ROUTED_BINS_H
 
-#include "base/vector.h"
+#include <hopstep/vector.h>
+
+#include "base/scope.h"
 
 /* The size of a bin's items must divide this. */
 enum { CHUNK_BYTES = 3072 };
@@ -19,7 +21,7 @@ typedef struct chunk_pool {
     hop_scope *scope;
     chunk *released;
     chunk *unused, *unused_end; /* the rest of the last slab */
-    vector slabs;               /* of chunk * */
+    hop_vector slabs;           /* of chunk * */
 } chunk_pool;
 
 /* The room in the last chunk of a ring, which leads to the first. A zeroed bin is empty. */

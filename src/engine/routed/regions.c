@@ -1,10 +1,10 @@
 /* A region's turn: its arrivals are passed on in the order of their ports. */
 #include <string.h>
 
-#include "engine/routed/courier.h"
+#include "engine/routed/executor.h"
 
 /* Sets where each port's packets start when sorted, and returns how many there are in all. */
-static ALWAYS_INLINE size_t count_by_port(const courier *self, const bin *list)
+static HOP_ALWAYS_INLINE size_t count_by_port(const routed_executor *self, const bin *list)
 {
     size_t *const starts = self->port_starts;
     const hop_port ports = self->net->topology->ports;
@@ -27,10 +27,10 @@ static ALWAYS_INLINE size_t count_by_port(const courier *self, const bin *list)
 }
 
 /* Empties a bin into `sorted`, and returns the number of packets; 0 after a failure. */
-CPU_DISPATCH static size_t sort_by_port(courier *self, bin *list)
+HOP_CPU_DISPATCH static size_t sort_by_port(routed_executor *self, bin *list)
 {
     const size_t total = count_by_port(self, list);
-    if (!vector_reserve(self->net->scope, &self->sorted, total, sizeof(routed_packet)))
+    if (!hop_vector_reserve(self->net->scope, &self->sorted, total, sizeof(routed_packet)))
         return 0;
     routed_packet *const sorted = self->sorted.items;
     size_t *const starts = self->port_starts;
@@ -62,7 +62,7 @@ static const chunk *second_chunk(bin *list, const bin *end)
 }
 
 /* Empties a run of bins. */
-static void pass_on_as_they_lie(courier *self, size_t region, bin *list, const bin *end)
+static void pass_on_as_they_lie(routed_executor *self, uint32_t region, bin *list, const bin *end)
 {
     for (const bin *each = list; each < end; each++)
         if (!bin_is_empty(each))
@@ -70,41 +70,51 @@ static void pass_on_as_they_lie(courier *self, size_t region, bin *list, const b
     while ((list = first_filled(list, end)) < end) {
         const chunk *const part = bin_first(list), *const upcoming = second_chunk(list, end);
         __builtin_prefetch(&upcoming->next);
-        courier_pass_on(self, region, (const routed_packet *)part->items,
-                        bin_bytes_in(list, part) / sizeof(routed_packet),
-                        (const routed_packet *)upcoming->items);
+        routed_pass_on(self, region, (const routed_packet *)part->items,
+                       bin_bytes_in(list, part) / sizeof(routed_packet),
+                       (const routed_packet *)upcoming->items);
         bin_drop_front(&self->pool, list);
     }
 }
 
 /* `next_bin` is the first of the region whose turn follows. */
-static void pass_on_in_order(courier *self, uint32_t region, const bin *next_bin)
+static void pass_on_in_order(routed_executor *self, uint32_t region, const bin *next_bin)
 {
-    const uint32_t lanes = self->arrived.lanes;
-    bin *const bins = &self->arrived.bins[inbound_bin(lanes, region, 0)];
-    const bool all_new = self->now == self->start;
-    if (lanes > 1 || all_new) {
-        pass_on_as_they_lie(self, region, bins, bins + lanes);
+    const uint32_t region_bins = self->arrived.region_bins;
+    bin *const bins = &self->arrived.bins[inbound_bin(region_bins, region, 0)];
+    const bool all_new = self->net->now == self->first_step;
+    if (region_bins > 1 || all_new || bin_is_empty(bins)) {
+        pass_on_as_they_lie(self, region, bins, bins + region_bins);
         return;
     }
     const size_t count = sort_by_port(self, bins);
     const void *const upcoming =
         bin_is_empty(next_bin) ? self->sorted.items : bin_first(next_bin)->items;
-    courier_pass_on(self, region, self->sorted.items, count, upcoming);
+    routed_pass_on(self, region, self->sorted.items, count, upcoming);
 }
 
-void courier_take_turns(courier *self)
+static void take_turn(routed_executor *self, uint32_t region, const bin *next_bin)
+{
+    hop_vector *const busy = &self->regions[region].busy_links;
+    backlog_begin_turn(&self->backlog, busy, self->net->now);
+    if (self->prioritized)
+        routed_open_bidding(self, region);
+    pass_on_in_order(self, region, next_bin);
+    if (self->prioritized)
+        routed_close_bidding(self, region);
+    backlog_end_turn(self->net->scope, &self->backlog, busy, self->net->now);
+}
+
+void routed_take_turns(routed_executor *self)
 {
     inbound *const step = &self->arrived;
     for (size_t turn = 0; turn < step->region_count; turn++) {
         const uint32_t region = step->regions[turn];
         const uint32_t next = turn + 1 < step->region_count ? step->regions[turn + 1] : region;
-        const bin *const next_bin = &step->bins[inbound_bin(step->lanes, next, 0)];
+        const bin *const next_bin = &step->bins[inbound_bin(step->region_bins, next, 0)];
         bin_prefetch(next_bin);
-        __builtin_prefetch(self->busy_links[next].items);
-        backlog_begin_turn(&self->backlog, &self->busy_links[region], self->now);
-        pass_on_in_order(self, region, next_bin);
-        backlog_end_turn(self->net->scope, &self->backlog, &self->busy_links[region], self->now);
+        __builtin_prefetch(self->regions[next].busy_links.items);
+        take_turn(self, region, next_bin);
         step->listed[region] = false;
     }
     step->region_count = 0;

@@ -2,7 +2,8 @@
 #ifndef ENGINE_ROUTED_TIMETABLE_H
 #define ENGINE_ROUTED_TIMETABLE_H
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "engine/routed/bins.h"
 
 /* A packet at a node, or on its way there. Compilers vectorise loops over two equal fields. */
@@ -43,7 +44,7 @@ typedef struct timetable {
 /* A lack of memory fails the pool's scope. */
 static inline void timetable_add(chunk_pool *pool, timetable *self, hop_time now, crossing entry)
 {
-    const unsigned level = floor_log2((entry.step ^ (uint32_t)now) | 1) / TIMETABLE_DIGIT;
+    const unsigned level = hop_floor_log2((entry.step ^ (uint32_t)now) | 1) / TIMETABLE_DIGIT;
     bin *const slot =
         &self->slots[level][(entry.step >> level * TIMETABLE_DIGIT) % TIMETABLE_SLOTS];
     crossing *const added = bin_extend(pool, slot, sizeof entry);

@@ -1,12 +1,13 @@
-#include "algorithms/routing/pattern.h"
+#include <hopstep/pattern.h>
 
-static hop_id sink(const demand *wanted, hop_id source, uint64_t round)
+static hop_id sink(const hop_endpoints *ends, hop_id source, uint64_t round)
 {
     (void)source, (void)round;
-    return wanted->target;
+    return ends->target;
 }
 
-HOP_BUILTIN const traffic_pattern hotspot_pattern = {
+HOP_BUILTIN const hop_pattern hotspot_pattern = {
+    .size = sizeof(hop_pattern),
     .name = "hotspot",
     .summary = "every node sends to one, the --target",
     .has_target = true,

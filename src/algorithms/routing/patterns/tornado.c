@@ -1,26 +1,27 @@
-#include "algorithms/routing/pattern.h"
+#include <hopstep/pattern.h>
 
 static hop_id blown(hop_id position, hop_id side)
 {
     return (position + (side - 1) / 2) % side;
 }
 
-static hop_id sink(const demand *wanted, hop_id source, uint64_t round)
+static hop_id sink(const hop_endpoints *ends, hop_id source, uint64_t round)
 {
     (void)round;
-    const hop_topology *const grid = wanted->ends.intact;
-    if (grid->side_count == 0)
-        return blown(source, wanted->ends.count);
+    const hop_facts grid = hop_topology_facts(ends->topology);
+    if (grid.side_count == 0)
+        return blown(source, ends->count);
     hop_id to = 0, stride = 1;
-    for (unsigned dimension = grid->side_count; dimension-- > 0;) {
-        const hop_id side = grid->sides[dimension];
+    for (unsigned dimension = grid.side_count; dimension-- > 0;) {
+        const hop_id side = grid.sides[dimension];
         to += blown(source / stride % side, side) * stride;
         stride *= side;
     }
     return to;
 }
 
-HOP_BUILTIN const traffic_pattern tornado_pattern = {
+HOP_BUILTIN const hop_pattern tornado_pattern = {
+    .size = sizeof(hop_pattern),
     .name = "tornado",
     .summary = "just short of halfway round: in each dimension of a grid, and else in the ids",
     .permutes = true,

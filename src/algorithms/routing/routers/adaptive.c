@@ -1,57 +1,55 @@
-#include "algorithms/routing/router.h"
+/* Minimal adaptive routing, by the lengths of the node's own queues. */
+#include <hopstep/router.h>
+#include <hopstep/routes.h>
+
+typedef struct adaptive {
+    hop_run *run;
+    const hop_topology *topology;
+    bool routes_are_shortest;
+} adaptive;
 
 static hop_status plan(hop_run *run, void *data)
 {
-    (void)data;
-    return ruler_plan(run, SHORTEST_PATHS, "--router adaptive");
+    const hop_topology *const topology = hop_run_topology(run);
+    *(adaptive *)data = (adaptive){run, topology, hop_topology_rule(topology) != HOP_OTHER_RULE};
+    hop_run_expect_distances(run, "--router adaptive");
+    return HOP_OK;
 }
 
-static hop_status setup(hop_run *run, void *data, const hop_parcel *parcels, size_t count)
+static uint64_t distance_by(const adaptive *self, hop_id at, hop_port port, hop_id to)
 {
-    (void)parcels, (void)count;
-    return ruler_setup(run, SHORTEST_PATHS, data);
-}
-
-static bool leads_nearer(const ruler *distances, hop_id at, hop_port port, hop_id to,
-                         uint64_t distance)
-{
-    const hop_id next = topology_neighbor(distances->topology, at, port);
-    return next != HOP_NO_NODE && ruler_measure(distances, next, to) < distance;
+    return hop_run_distance(self->run, hop_topology_neighbor(self->topology, at, port), to);
 }
 
 /* Of equally long queues it takes the greedy router's, and else the lowest port. */
 static hop_port choose(const void *data, const hop_junction *junction, hop_id to, hop_tag *tag)
 {
     (void)tag;
-    const ruler *const distances = data;
-    const hop_id at = hop_junction_node(junction);
+    const adaptive *const self = data;
     hop_port best = hop_junction_route(junction, to);
-    if (best == HOP_NO_PORT)
+    uint64_t shortest = hop_junction_queue(junction, best);
+    if (best == HOP_NO_PORT || (shortest == 0 && self->routes_are_shortest))
         return best;
-    const uint64_t distance = ruler_measure(distances, at, to);
-    uint64_t shortest = leads_nearer(distances, at, best, to, distance)
-                            ? hop_junction_queue(junction, best)
-                            : UINT64_MAX;
-    const hop_port ports = topology_ports(distances->topology, at);
+    const hop_id at = hop_junction_node(junction);
+    const uint64_t distance = hop_run_distance(self->run, at, to);
+    if (!self->routes_are_shortest && distance_by(self, at, best, to) >= distance)
+        shortest = UINT64_MAX;
+    const hop_port ports = hop_topology_ports(self->topology, at);
     for (hop_port port = 0; port < ports && shortest > 0; port++) {
-        if (leads_nearer(distances, at, port, to, distance) &&
-            hop_junction_queue(junction, port) < shortest) {
+        const uint64_t length = hop_junction_queue(junction, port);
+        if (length < shortest && distance_by(self, at, port, to) < distance) {
             best = port;
-            shortest = hop_junction_queue(junction, port);
+            shortest = length;
         }
     }
     return best;
 }
 
-static const hop_router_extras extras = {.shape = ANY_SHORTEST_PATH};
-
 HOP_BUILTIN const hop_router adaptive_router = {
     .size = sizeof(hop_router),
     .name = "adaptive",
     .summary = "of the ports on a shortest path, the one with the shortest queue",
-    .data_size = sizeof(ruler),
+    .data_size = sizeof(adaptive),
     .plan = plan,
-    .setup = setup,
     .choose = choose,
-    .extras = &extras,
 };

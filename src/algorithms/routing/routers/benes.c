@@ -1,10 +1,11 @@
 /* Packets follow the switches of a Benes network. Every rank computes all settings. */
 #include <inttypes.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/output.h>
+
 #include "algorithms/routing/looping.h"
 #include "algorithms/routing/router.h"
-#include "base/bits.h"
-#include "engine/output.h"
 
 typedef struct benes {
     hop_run *run;
@@ -13,9 +14,13 @@ typedef struct benes {
     bool *crosses; /* see benes_set_switches */
 } benes;
 
+/* benes:D has 2D+1 rows of 2^D nodes. */
 static unsigned dimension_of(const hop_topology *topology)
 {
-    return floor_log2(topology_formulas(topology).switched_ports);
+    unsigned dimension = 0;
+    while ((2 * dimension + UINT64_C(1)) << dimension < hop_topology_nodes(topology))
+        dimension++;
+    return dimension;
 }
 
 static hop_status plan(hop_run *run, void *data)
@@ -27,8 +32,9 @@ static hop_status plan(hop_run *run, void *data)
         return hop_fail(hop_run_scope(run), HOP_NO_RESOURCE,
                         "--router benes sets the switches of at most benes:%d",
                         BENES_MOST_DIMENSIONS);
-    const double columns = (double)power_of_2(self->dimension);
-    hop_run_expect_memory(run, 0, (double)self->topology->nodes + columns * sizeof(hop_parcel));
+    const double columns = (double)hop_power_of_2(self->dimension);
+    hop_run_expect_memory(
+        run, 0, (double)hop_topology_nodes(self->topology) + columns * sizeof(hop_parcel));
     return HOP_OK;
 }
 
@@ -38,7 +44,7 @@ static hop_status setup(hop_run *run, void *data, const hop_parcel *parcels, siz
     hop_scope *const scope = hop_run_scope(run);
     void *all;
     HOP_TRY(hop_run_gather(run, parcels, count, sizeof *parcels, &all, &count));
-    self->crosses = hop_alloc(scope, self->topology->nodes, sizeof *self->crosses);
+    self->crosses = hop_alloc(scope, hop_topology_nodes(self->topology), sizeof *self->crosses);
     if (!self->crosses)
         return HOP_NO_RESOURCE;
     HOP_TRY(benes_set_switches(scope, self->dimension, all, count, self->crosses));
@@ -53,17 +59,18 @@ static hop_port choose(const void *data, const hop_junction *junction, hop_id to
     const hop_id at = hop_junction_node(junction), row = at >> self->dimension;
     if (row == 2 * (hop_id)self->dimension)
         return HOP_NO_PORT;
-    const hop_id below = at + power_of_2(self->dimension);
-    return topology_port_to(self->topology, at,
-                            self->crosses[at] ? below ^ benes_bit_below(self->dimension, row)
-                                              : below);
+    const hop_id below = at + hop_power_of_2(self->dimension);
+    return hop_topology_port_to(self->topology, at,
+                                self->crosses[at] ? below ^ benes_bit_below(self->dimension, row)
+                                                  : below);
 }
 
 /* The graph has the middle stage twice; the network's one switch does what both do. */
 static void print_switch(const void *user, size_t index, FILE *out)
 {
     const benes *const self = user;
-    const hop_id node = hop_run_local_node(self->run, index), columns = power_of_2(self->dimension);
+    const hop_id node = hop_run_local_node(self->run, index),
+                 columns = hop_power_of_2(self->dimension);
     const hop_id row = node / columns, column = node % columns, middle = self->dimension;
     if (row == middle || row == 2 * middle || column & benes_bit_below(self->dimension, row))
         return;
@@ -75,30 +82,22 @@ static void print_switch(const void *user, size_t index, FILE *out)
 
 static hop_status write_switches(hop_run *run, const void *data, const char *path)
 {
-    const indexed_text switches = {.heading = "stage,upper,lower,setting\n",
-                                   .count = hop_run_local_nodes(run),
-                                   .user = data,
-                                   .print = print_switch};
-    return run_write_text(run, path, &switches);
+    const hop_indexed_text switches = {.heading = "stage,upper,lower,setting\n",
+                                       .count = hop_run_local_nodes(run),
+                                       .user = data,
+                                       .print = print_switch};
+    return hop_run_write_text(run, path, &switches);
 }
 
-static endpoints first_and_last_row(const hop_topology *topology)
+static hop_id inputs(const void *data)
 {
-    return (endpoints){topology, topology, AT_BOTH_ENDS, power_of_2(dimension_of(topology))};
+    return hop_power_of_2(((const benes *)data)->dimension);
 }
 
-static hop_time expected_steps(const hop_topology *topology)
+static hop_time expected_steps(const void *data)
 {
-    return 2 * (hop_time)dimension_of(topology);
+    return 2 * (hop_time)((const benes *)data)->dimension;
 }
-
-static const hop_router_extras extras = {
-    .takes = PARTIAL_PERMUTATIONS,
-    .never_waits = true,
-    .endpoints = first_and_last_row,
-    .expected_steps = expected_steps,
-    .write = write_switches,
-};
 
 HOP_BUILTIN const hop_router benes_router = {
     .size = sizeof(hop_router),
@@ -110,5 +109,8 @@ HOP_BUILTIN const hop_router benes_router = {
     .plan = plan,
     .setup = setup,
     .choose = choose,
-    .extras = &extras,
+    .takes = HOP_PERMUTATION,
+    .inputs = inputs,
+    .expected_steps = expected_steps,
+    .write = write_switches,
 };

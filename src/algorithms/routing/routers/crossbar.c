@@ -3,22 +3,21 @@
 
 static hop_status plan(hop_run *run, void *data)
 {
-    (void)data;
+    *(hop_id *)data = hop_topology_nodes(hop_run_topology(run)) / 2;
     return router_require_family(run, "crossbar", "crossbar");
 }
 
-static endpoints inputs_and_outputs(const hop_topology *topology)
+static hop_id inputs(const void *data)
 {
-    return (endpoints){topology, topology, AT_BOTH_ENDS, topology->nodes / 2};
+    return *(const hop_id *)data;
 }
-
-static const hop_router_extras extras = {.single_hop = true, .endpoints = inputs_and_outputs};
 
 HOP_BUILTIN const hop_router crossbar_router = {
     .size = sizeof(hop_router),
     .name = "crossbar",
     .summary = "from the inputs of crossbar:N to its outputs, each packet through one switch",
+    .data_size = sizeof(hop_id),
     .oblivious = true,
     .plan = plan,
-    .extras = &extras,
+    .inputs = inputs,
 };

@@ -1,4 +1,4 @@
-#include "algorithms/routing/router.h"
+#include <hopstep/router.h>
 
 HOP_BUILTIN const hop_router greedy_router = {
     .size = sizeof(hop_router),

@@ -3,10 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/graph.h>
+#include <hopstep/ranks.h>
+
 #include "algorithms/routing/batch.h"
-#include "base/bits.h"
-#include "engine/run.h"
-#include "graph/paths.h"
 
 /* Finding a pair's paths scans the graph once for each. This much takes about a minute. */
 #define MOST_SCANNED_EDGES 0x1p33
@@ -22,104 +23,104 @@ typedef struct multipath {
 } multipath;
 
 /* A parcel in a list by source, destination and word. */
-typedef struct booking {
+typedef struct parcel_ref {
     const hop_parcel *parcel;
-} booking;
+} parcel_ref;
 
 /* A path while packets are assigned to it. */
-typedef struct lane {
+typedef struct path_choice {
     uint64_t place;
     hop_time next_arrival;
-} lane;
+} path_choice;
 
-static int compare_bookings(const void *left, const void *right)
+static int compare_by_pair(const void *left, const void *right)
 {
-    const hop_parcel *const a = ((const booking *)left)->parcel;
-    const hop_parcel *const b = ((const booking *)right)->parcel;
-    return a->from == b->from && a->to != b->to ? compare_u64(&a->to, &b->to)
+    const hop_parcel *const a = ((const parcel_ref *)left)->parcel;
+    const hop_parcel *const b = ((const parcel_ref *)right)->parcel;
+    return a->from == b->from && a->to != b->to ? hop_compare_words(&a->to, &b->to)
                                                 : compare_by_source(a, b);
 }
 
-/* How many bookings from `first` on are for the same two nodes. */
-static size_t pair_size(const booking *first, const booking *end)
+/* How many parcels from `first` on are for the same two nodes. */
+static size_t pair_size(const parcel_ref *first, const parcel_ref *end)
 {
-    const booking *next = first + 1;
+    const parcel_ref *next = first + 1;
     while (next < end && next->parcel->from == first->parcel->from &&
            next->parcel->to == first->parcel->to)
         next++;
     return (size_t)(next - first);
 }
 
-static bool is_spread(const booking *first, size_t size)
+static bool is_spread(const parcel_ref *first, size_t size)
 {
     return size > 1 && first->parcel->from != first->parcel->to;
 }
 
-static hop_status refuse_too_many_pairs(hop_run *run, const booking *bookings, size_t count,
+static hop_status refuse_too_many_pairs(hop_run *run, const parcel_ref *sorted, size_t count,
                                         uint64_t *mine)
 {
-    const hop_topology *const topology = hop_run_topology(run);
+    const hop_facts facts = hop_topology_facts(hop_run_topology(run));
     for (size_t first = 0, size; first < count; first += size) {
-        size = pair_size(&bookings[first], &bookings[count]);
-        *mine += is_spread(&bookings[first], size);
+        size = pair_size(&sorted[first], &sorted[count]);
+        *mine += is_spread(&sorted[first], size);
     }
     uint64_t pairs = *mine;
     HOP_TRY(hop_run_reduce(run, HOP_SUM, &pairs, 1));
-    const double edges = (double)topology->edges, degree = 2 * edges / (double)topology->nodes;
+    const double edges = (double)facts.edges, degree = 2 * edges / (double)facts.nodes;
     if ((double)pairs * edges * degree <= MOST_SCANNED_EDGES)
         return HOP_OK;
     return hop_fail(hop_run_scope(run), HOP_NO_RESOURCE,
                     "--router multipath finds paths for at most %.0f pairs of nodes in %s, and "
                     "%" PRIu64 " have several packets; use --fraction",
-                    MOST_SCANNED_EDGES / edges / degree, topology->spec, pairs);
+                    MOST_SCANNED_EDGES / edges / degree, facts.spec, pairs);
 }
 
-static hop_status append_path(hop_run *run, const vector *path, vector *ports)
+static hop_status append_path(hop_run *run, const hop_vector *path, hop_vector *ports)
 {
     const hop_id *const nodes = path->items;
-    hop_port *const added = vector_extend(hop_run_scope(run), ports, path->count, sizeof *added);
+    hop_port *const added =
+        hop_vector_extend(hop_run_scope(run), ports, path->count, sizeof *added);
     if (!added)
         return HOP_NO_RESOURCE;
     for (size_t hop = 0; hop + 1 < path->count; hop++)
-        added[hop] = topology_port_to(hop_run_topology(run), nodes[hop], nodes[hop + 1]);
+        added[hop] = hop_topology_port_to(hop_run_topology(run), nodes[hop], nodes[hop + 1]);
     added[path->count - 1] = HOP_NO_PORT;
     return HOP_OK;
 }
 
 /* Each packet takes the path on which it would arrive first, if no other pair were sending. */
-static hop_status spread_pair(hop_run *run, const multipath *self, const booking *pair, size_t size,
-                              vector *ports)
+static hop_status spread_pair(hop_run *run, const multipath *self, const parcel_ref *pair,
+                              size_t size, hop_vector *ports)
 {
     hop_scope *const scope = hop_run_scope(run);
-    vector found = {0};
-    const char *method;
-    HOP_TRY(paths_disjoint(scope, hop_run_topology(run), pair->parcel->from, pair->parcel->to,
-                           DISJOINT_EDGES, &found, &method));
-    vector *const paths = found.items;
-    lane *const lanes = hop_alloc(scope, found.count, sizeof *lanes);
-    if (!lanes)
+    hop_vector found = {0};
+    HOP_TRY(hop_topology_disjoint_paths(scope, hop_run_topology(run), pair->parcel->from,
+                                        pair->parcel->to, &found));
+    hop_vector *const paths = found.items;
+    path_choice *const choices = hop_alloc(scope, found.count, sizeof *choices);
+    if (!choices)
         return HOP_NO_RESOURCE;
     for (size_t path = 0; path < found.count; path++) {
-        lanes[path] = (lane){ports->count, paths[path].count - 1};
+        choices[path] = (path_choice){ports->count, paths[path].count - 1};
         HOP_TRY(append_path(run, &paths[path], ports));
-        vector_free(scope, &paths[path]);
+        hop_vector_free(scope, &paths[path]);
     }
     for (size_t i = 0; i < size && found.count > 0; i++) {
-        lane *best = lanes;
-        for (lane *other = lanes; other < lanes + found.count; other++)
+        path_choice *best = choices;
+        for (path_choice *other = choices; other < choices + found.count; other++)
             best = other->next_arrival < best->next_arrival ? other : best;
         self->places[pair[i].parcel - self->parcels] = best->place;
         best->next_arrival++;
     }
-    hop_free(scope, lanes);
-    vector_free(scope, &found);
+    hop_free(scope, choices);
+    hop_vector_free(scope, &found);
     return HOP_OK;
 }
 
-static hop_status share_paths(hop_run *run, multipath *self, vector *ports)
+static hop_status share_paths(hop_run *run, multipath *self, hop_vector *ports)
 {
     uint64_t offset = ports->count;
-    HOP_TRY(run_prefix_sum(run, &offset));
+    HOP_TRY(hop_run_prefix_sum(run, &offset));
     for (size_t i = 0; i < self->count; i++)
         if (self->places[i] != NO_PLACE)
             self->places[i] += offset;
@@ -127,7 +128,7 @@ static hop_status share_paths(hop_run *run, multipath *self, vector *ports)
     size_t total;
     HOP_TRY(hop_run_gather(run, ports->items, ports->count, sizeof(hop_port), &all, &total));
     self->ports = all;
-    vector_free(hop_run_scope(run), ports);
+    hop_vector_free(hop_run_scope(run), ports);
     return HOP_OK;
 }
 
@@ -136,25 +137,25 @@ static hop_status setup(hop_run *run, void *data, const hop_parcel *parcels, siz
     multipath *const self = data;
     hop_scope *const scope = hop_run_scope(run);
     *self = (multipath){parcels, count, .places = hop_alloc(scope, count, sizeof *self->places)};
-    booking *const bookings = hop_alloc(scope, count, sizeof *bookings);
-    if (!self->places || !bookings)
+    parcel_ref *const sorted = hop_alloc(scope, count, sizeof *sorted);
+    if (!self->places || !sorted)
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < count; i++) {
         self->places[i] = NO_PLACE;
-        bookings[i].parcel = &parcels[i];
+        sorted[i].parcel = &parcels[i];
     }
-    qsort(bookings, count, sizeof *bookings, compare_bookings);
+    qsort(sorted, count, sizeof *sorted, compare_by_pair);
     uint64_t pairs = 0, done = 0;
-    HOP_TRY(refuse_too_many_pairs(run, bookings, count, &pairs));
-    vector ports = {0};
+    HOP_TRY(refuse_too_many_pairs(run, sorted, count, &pairs));
+    hop_vector ports = {0};
     for (size_t first = 0, size; first < count; first += size) {
-        size = pair_size(&bookings[first], &bookings[count]);
-        if (!is_spread(&bookings[first], size))
+        size = pair_size(&sorted[first], &sorted[count]);
+        if (!is_spread(&sorted[first], size))
             continue;
-        HOP_TRY(spread_pair(run, self, &bookings[first], size, &ports));
-        scope_progress(scope, "disjoint paths", (double)++done, (double)pairs);
+        HOP_TRY(spread_pair(run, self, &sorted[first], size, &ports));
+        hop_progress(scope, "disjoint paths", (double)++done, (double)pairs);
     }
-    hop_free(scope, bookings);
+    hop_free(scope, sorted);
     return share_paths(run, self, &ports);
 }
 
@@ -173,8 +174,6 @@ static hop_port choose(const void *data, const hop_junction *junction, hop_id to
                                      : self->ports[tag->notes[0]++];
 }
 
-static const hop_router_extras extras = {.bytes_per_packet = sizeof(uint64_t)};
-
 HOP_BUILTIN const hop_router multipath_router = {
     .size = sizeof(hop_router),
     .name = "multipath",
@@ -184,5 +183,4 @@ HOP_BUILTIN const hop_router multipath_router = {
     .setup = setup,
     .launch = launch,
     .choose = choose,
-    .extras = &extras,
 };

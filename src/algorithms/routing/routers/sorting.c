@@ -1,49 +1,45 @@
 /* Sorts the packets by their destinations: in a full permutation, that is where each ends up. */
 #include <inttypes.h>
 
-#include "algorithms/routing/router.h"
+#include <hopstep/bits.h>
+#include <hopstep/graph.h>
+#include <hopstep/normal.h>
+#include <hopstep/routed.h>
+
 #include "algorithms/sorting/schedule.h"
-#include "base/bits.h"
-#include "engine/lockstep.h"
-#include "engine/run.h"
-#include "graph/search.h"
 
 enum { DESTINATION, WORD, STATE_WORDS };
 
 typedef struct sorter {
+    const hop_topology *topology;
     hop_columns *columns;
     hop_normal sort;
 } sorter;
 
-static endpoints column_homes(const hop_topology *topology)
-{
-    return (endpoints){topology, topology, AT_COLUMNS, power_of_2(hop_columns_dimension(topology))};
-}
-
 static hop_status plan(hop_run *run, void *data)
 {
-    (void)data;
     hop_scope *const scope = hop_run_scope(run);
     const hop_topology *const topology = hop_run_topology(run);
-    const endpoints usual = endpoints_at_terminals(topology);
-    if (usual.count != topology->nodes)
-        return hop_fail(
-            scope, HOP_BAD_INPUT, "--router sorting needs a packet from every node, but %s has %s",
-            topology->spec, usual.intact->nodes > topology->nodes ? "failed nodes" : "switches");
-    if (!topology->extras->normal && !is_power_of_2(topology->nodes))
+    const hop_facts facts = hop_topology_facts(topology), intact = hop_topology_facts(facts.intact);
+    ((sorter *)data)->topology = topology;
+    if (intact.terminals != facts.nodes)
+        return hop_fail(scope, HOP_BAD_INPUT,
+                        "--router sorting needs a packet from every node, but %s has %s",
+                        facts.spec, intact.nodes > facts.nodes ? "failed nodes" : "switches");
+    if (hop_columns_rows(topology).crossing == HOP_CROSS_ROUTED && !hop_is_power_of_2(facts.nodes))
         return hop_fail(scope, HOP_BAD_INPUT,
                         "--router sorting needs a cube-like network, or a number of nodes that is "
                         "a power of 2, but %s has %" PRIu64,
-                        topology->spec, topology->nodes);
-    columns_expect_memory(run, STATE_WORDS);
-    return topology_require_connected(scope, topology, "--router sorting");
+                        facts.spec, facts.nodes);
+    hop_columns_expect_memory(run, STATE_WORDS);
+    return hop_topology_require_connected(scope, topology, "--router sorting");
 }
 
 static void compare(void *user, const hop_operation *operation, hop_id column, hop_word *state,
                     const hop_word *received)
 {
     (void)user;
-    if (sort_takes_received(operation, column, compare_u64(state, received))) {
+    if (sort_takes_received(operation, column, hop_compare_words(state, received))) {
         state[DESTINATION] = received[DESTINATION];
         state[WORD] = received[WORD];
     }
@@ -66,30 +62,24 @@ static hop_status setup(hop_run *run, void *data, const hop_parcel *parcels, siz
                          hop_columns_dimension(hop_run_topology(run)), &self->sort);
 }
 
-static hop_status deliver(hop_run *run, void *data, const routed_program *program)
+static hop_status deliver(hop_run *run, void *data, const hop_routed *program)
 {
     sorter *const self = data;
     HOP_TRY(hop_run_normal(run, self->columns, &self->sort));
     const hop_word *state = hop_columns_states(self->columns);
     for (size_t i = 0; i < hop_columns_local(self->columns); i++, state += STATE_WORDS) {
-        const hop_id at = column_home(hop_run_topology(run), hop_columns_id(self->columns, i));
-        program->end(program->user,
-                     &(journey_end){at, state[DESTINATION], state[WORD], .step = run_now(run)});
+        const hop_id at = hop_column_home(hop_run_topology(run), hop_columns_id(self->columns, i));
+        const hop_outcome outcome = {at, state[DESTINATION], hop_run_now(run),
+                                     .words = &state[WORD]};
+        program->end(program->user, &outcome, 1);
     }
     return HOP_OK;
 }
 
-static hop_time expected_steps(const hop_topology *topology)
+static hop_time expected_steps(const void *data)
 {
-    return sort_expected_steps(SORT_BITONIC, topology);
+    return sort_expected_steps(SORT_BITONIC, ((const sorter *)data)->topology);
 }
-
-static const hop_router_extras extras = {
-    .takes = FULL_PERMUTATIONS,
-    .endpoints = column_homes,
-    .deliver = deliver,
-    .expected_steps = expected_steps,
-};
 
 HOP_BUILTIN const hop_router sorting_router = {
     .size = sizeof(hop_router),
@@ -99,5 +89,8 @@ HOP_BUILTIN const hop_router sorting_router = {
     .needs_batch = true,
     .plan = plan,
     .setup = setup,
-    .extras = &extras,
+    .takes = HOP_FULL_PERMUTATION,
+    .between_columns = true,
+    .expected_steps = expected_steps,
+    .deliver = deliver,
 };

@@ -1,6 +1,6 @@
 /* Valiant and Brebner's two legs, without a barrier between them. */
-#include "algorithms/routing/router.h"
-#include "base/bits.h"
+#include <hopstep/bits.h>
+#include <hopstep/router.h>
 
 /* A tag's notes. The stop is HOP_NO_NODE on the second leg. */
 enum { STOP, LOT };
@@ -12,7 +12,8 @@ typedef struct valiant {
 
 static hop_status plan(hop_run *run, void *data)
 {
-    *(valiant *)data = (valiant){hop_run_stream(run, "valiant"), hop_run_topology(run)->nodes};
+    *(valiant *)data =
+        (valiant){hop_run_stream(run, "valiant"), hop_topology_nodes(hop_run_topology(run))};
     return HOP_OK;
 }
 
@@ -38,11 +39,9 @@ static hop_port choose(const void *data, const hop_junction *junction, hop_id to
     if (first_leg != HOP_NO_PORT)
         return first_leg;
     tag->notes[STOP] = HOP_NO_NODE;
-    tag->priority |= power_of_2(63);
+    tag->priority |= hop_power_of_2(63);
     return hop_junction_route(junction, to);
 }
-
-static const hop_router_extras extras = {.shape = BY_A_RANDOM_NODE};
 
 HOP_BUILTIN const hop_router valiant_router = {
     .size = sizeof(hop_router),
@@ -53,5 +52,4 @@ HOP_BUILTIN const hop_router valiant_router = {
     .plan = plan,
     .launch = launch,
     .choose = choose,
-    .extras = &extras,
 };

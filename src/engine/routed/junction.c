@@ -1,0 +1,50 @@
+#include "engine/routed/junction.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "engine/routed/backlog.h"
+
+hop_id hop_junction_node(const hop_junction *junction)
+{
+    return junction->at;
+}
+
+hop_port hop_junction_route(const hop_junction *junction, hop_id to)
+{
+    if (to == junction->at || to >= junction->network->topology->nodes)
+        return HOP_NO_PORT;
+    if (to == junction->known_target)
+        return junction->known_port;
+    if (junction->last_target)
+        *junction->last_target = to;
+    return routing_port(&junction->network->routes, junction->at, to);
+}
+
+uint64_t hop_junction_queue(const hop_junction *junction, hop_port port)
+{
+    const backlog *const queues = junction->backlog;
+    if (!queues)
+        return junction->node ? hop_queue_length(junction->node, port) : 0;
+    if (port >= junction->network->topology->ports)
+        return 0;
+    return backlog_length(queues, slot_of(queues->region_bits, (uint32_t)junction->index, port));
+}
+
+bool routed_check_destination(network *net, hop_id from, hop_id to)
+{
+    if (to < net->topology->nodes)
+        return true;
+    char reason[80];
+    snprintf(reason, sizeof reason, "it sends to node %" PRIu64 ", which does not exist", to);
+    clock_fail(net, from, reason);
+    return false;
+}
+
+uint64_t *routed_contention(const network *net, hop_contention *counts)
+{
+    const size_t queues = net->model.one_port ? net->placement.local_count : net->local_links;
+    if (!counts->packets && (counts->packets = hop_alloc(net->scope, queues, sizeof(uint64_t))))
+        counts->queues = queues;
+    return counts->packets;
+}

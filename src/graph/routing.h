@@ -1,0 +1,60 @@
+/* The next port and the distance from one node to another, on any topology. They come from the
+ * family's rule and formula, from its detours round faults, from tables for this rank's nodes, or
+ * from a search for each question. All give the same answers, so the choice is only one of work and
+ * memory. Nothing here is collective. */
+#ifndef GRAPH_ROUTING_H
+#define GRAPH_ROUTING_H
+
+#include "graph/detours.h"
+#include "graph/pair_search.h"
+#include "graph/route_tables.h"
+
+/* What a run will ask. */
+typedef struct routing_demand {
+    double packets, targets;     /* that are counted */
+    bool uncounted;              /* and others besides, to any node */
+    const char *needs_distances; /* who asks for them at every hop, or NULL */
+} routing_demand;
+
+typedef enum routing_source {
+    UNPLANNED, /* ports are planned when they are first needed; distances take searches */
+    BY_FAMILY,
+    BY_DETOURS,
+    BY_TABLES,
+    BY_SEARCHES
+} routing_source;
+
+/* Start with the scope, the topology and the number of ranks, and add to the demand. */
+typedef struct routing {
+    hop_scope *scope;
+    const hop_topology *topology;
+    int ranks;
+    routing_demand demand;
+
+    routing_source ports, distances;
+    bool ready;
+    detours *detours;
+    route_tables *port_tables;
+    uint16_t **distance_rows; /* for each node; NULL but for this rank's and their neighbours */
+    hop_adjacency pruned;     /* for the searches: without the links that lead to leaves */
+    pair_search search;
+    uint64_t searches; /* so far */
+} routing;
+
+typedef struct routing_bytes {
+    double divided, replicated; /* among the ranks, and on each */
+} routing_bytes;
+
+/* Chooses the sources for the demand, or refuses it, and gives the memory that they will take. */
+hop_status routing_plan(routing *self, routing_bytes *bytes);
+
+/* Builds what has been planned. `nodes` are this rank's. */
+hop_status routing_prepare(routing *self, const local_nodes *nodes);
+
+/* After that, from one of those nodes towards another; HOP_NO_PORT if no path leads there. */
+hop_port routing_port(routing *self, hop_id at, hop_id to);
+
+/* Between any two nodes; HOP_UNKNOWN without a path, and after recording a failure. */
+uint64_t routing_distance(routing *self, hop_id from, hop_id to);
+
+#endif
