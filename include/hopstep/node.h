@@ -115,7 +115,19 @@ HOP_API hop_scope *hop_node_scope(const hop_node *node);
 /* The port that hop_send_to would take; HOP_NO_PORT to the node itself, and where no path leads. */
 HOP_API hop_port hop_node_route(const hop_node *node, hop_id to);
 
-HOP_API void hop_send(hop_node *node, hop_port port, const hop_message *message);
+/* The two halves of hop_send, between which the compiler can mostly choose. */
+HOP_API void hop_send_word(hop_node *node, hop_port port, hop_word word, uint16_t type);
+HOP_API void hop_send_message(hop_node *node, hop_port port, const hop_message *message);
+
+/* Sends over the link at a port, as soon as that is free. */
+static inline void hop_send(hop_node *node, hop_port port, const hop_message *message)
+{
+    if (message->count == 1 && message->words && !message->header && message->priority == 0 &&
+        message->bytes == 0)
+        hop_send_word(node, port, message->words[0], message->type);
+    else
+        hop_send_message(node, port, message);
+}
 
 /* Sends hop by hop along the topology's route, in order for each pair and priority. The nodes
  * on the way do not see it. A message to the node itself is free and arrives in this step. */

@@ -102,10 +102,11 @@ static HOP_ALWAYS_INLINE void note_step(const phase *self, uint64_t packets)
     network *const net = self->net;
     tally *const counted = &net->tally;
     counted->last_arrival = hop_max(counted->last_arrival, net->now + 1);
-    for (size_t i = 0, used = figures_in_use(net); i < used; i++) {
-        net->clock.figures[i][net->now - self->first] = counted->step[i];
-        counted->step[i] = 0;
-    }
+    const size_t step = net->now - self->first;
+    net->clock.figures[LARGEST_PACKET][step] = counted->step[LARGEST_PACKET];
+    for (size_t i = CLASS_ENTERED; i < figures_in_use(net); i++)
+        net->clock.figures[i][step] = counted->step[i];
+    memset(counted->step, 0, sizeof counted->step);
     if (packets >= LONG_STEP)
         hop_progress(net->scope, "step", (double)net->now, 0);
 }

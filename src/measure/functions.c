@@ -2,7 +2,6 @@
 
 #include "algorithms/collectives/values.h"
 #include "base/random.h"
-#include "engine/footprint.h"
 #include "engine/run.h"
 
 typedef struct exchanging_node {
@@ -44,7 +43,7 @@ static hop_status plan_exchange(hop_run *run, void *data)
                           (double)topology->nodes * sizeof(exchanging_node) +
                               2 * links * self->words * sizeof(hop_word),
                           0);
-    expect_phase(run, (phase_size){.moving = links, .words = self->words, .one_step = true});
+    hop_run_expect_packets(run, links, self->words, false);
     return HOP_OK;
 }
 
@@ -143,7 +142,7 @@ static hop_status plan_link(hop_run *run, void *data)
     if (hop_run_topology(run)->edges == 0)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "%s has no link to time",
                         hop_run_topology(run)->spec);
-    expect_phase(run, (phase_size){0});
+    hop_run_expect_packets(run, 0, 0, false);
     hop_run_expect_memory(run, 0,
                           4.0 * (double)hop_option_count(options, "words") * sizeof(hop_word));
     return HOP_OK;

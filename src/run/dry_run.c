@@ -5,6 +5,7 @@
 #include <hopstep/bits.h>
 
 #include "comm/memory.h"
+#include "engine/program.h"
 #include "run/networks.h"
 #include "run/placing.h"
 
@@ -109,6 +110,13 @@ typedef struct process_size {
     double while_preparing; /* the most that rank 0 held, to read a graph file and partition it */
 } process_size;
 
+/* An algorithm that says nothing of its phases is taken to keep every link busy with one word. No
+ * run is refused for that guess. */
+static double undeclared_bytes(const network *net)
+{
+    return net->has_declared_phase ? 0 : program_bytes(net, 2 * (double)net->topology->edges, 1);
+}
+
 static void record_job(hop_run *run, int per_host, process_size process)
 {
     static const char *const unfilled[] = {"verified", "digest", "cost",
@@ -126,10 +134,13 @@ static void record_job(hop_run *run, int per_host, process_size process)
     const double share =
         (double)placing_record_cut(&net->placement, cut, out) / (double)net->topology->nodes;
     record_flag(out, "machine.cut_is_sampled", !exact);
+    const double divided = run->divided_bytes + undeclared_bytes(&run->network);
+    record_flag(out, "machine.queues_may_add",
+                run->network.may_queue || !run->network.has_declared_phase);
     const double on_each = run->replicated_bytes + process.resident;
-    const double running = run->divided_bytes * share + on_each;
+    const double running = divided * share + on_each;
     const double extra_of_rank_0 = fmax(run->one_ranks_bytes, process.while_preparing - running);
-    const double on_all = run->divided_bytes + on_each * ranks + extra_of_rank_0;
+    const double on_all = divided + on_each * ranks + extra_of_rank_0;
     record_bytes(out, "machine.bytes_per_rank", running + extra_of_rank_0);
     record_bytes(out, "machine.bytes_per_host", fmin(running * per_host + extra_of_rank_0, on_all));
     record_bytes(out, "machine.peak_bytes", on_all);

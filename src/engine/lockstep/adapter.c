@@ -151,6 +151,38 @@ static void receive(hop_node *node, void *unused, const hop_packet *packet)
     set_out(self, node, move + 1, column, state);
 }
 
+/* The same, with less to ask, for columns that never leave the nodes of their own numbers. */
+
+static HOP_ALWAYS_INLINE void send_in_place(const adapter *self, hop_node *node, const leg *move,
+                                            const hop_word *state)
+{
+    const hop_operation *const operation = move->operation;
+    const hop_message message = {state, (uint32_t)self->sent_words, .type = FOR_PARTNER};
+    if (!takes_part(operation, node->id)) {
+        if (self->chained)
+            hop_set_timer(node, 1, 0);
+    } else if (self->routed) {
+        hop_send_to(node, node->id ^ hop_power_of_2(operation->bit), &message);
+    } else {
+        hop_send(node, operation->bit, &message);
+    }
+}
+
+static void start_in_place(hop_node *node, void *state)
+{
+    const adapter *const self = hop_node_user(node);
+    send_in_place(self, node, self->first, state);
+}
+
+static void receive_in_place(hop_node *node, void *state, const hop_packet *packet)
+{
+    const adapter *const self = hop_node_user(node);
+    const leg *const move = arriving_leg(self, node);
+    self->normal->combine(self->normal->user, move->operation, node->id, state, packet->words);
+    if (move + 1 < self->end)
+        send_in_place(self, node, move + 1, state);
+}
+
 /* Also takes the columns to their last seat, and makes room for the most that a rank holds. */
 static hop_status plan_legs(adapter *self, leg *legs)
 {
@@ -212,13 +244,16 @@ hop_status lockstep_adapt(const lockstep *program)
     if (!legs)
         return HOP_NO_RESOURCE;
     HOP_TRY(plan_legs(&self, legs));
+    const bool in_place = (self.routed || self.port_is_bit) && !net->trace;
     const hop_program adapted = {
         .size = sizeof adapted,
         .user = &self,
+        .states = self.states,
+        .state_size = in_place ? self.state_words * sizeof(hop_word) : 0,
         .max_words = (uint32_t)self.state_words,
         .routed = self.routed,
-        .start = start,
-        .receive = receive,
+        .start = in_place ? start_in_place : start,
+        .receive = in_place ? receive_in_place : receive,
         .timer = go_on,
         .type_names = type_names,
     };

@@ -35,9 +35,15 @@ static shortcut shortcut_for(const network *net, const hop_program *program)
     const hop_topology *const topology = net->topology;
     const bool serves = !program->prioritized && links_are_alike(net) && !net->trace &&
                         !net->host && !topology->family->ports && !net->placement.owners;
-    return (shortcut){serves ? topology->ports : 0, topology->extras->same_return_port,
-                      topology->family->neighbor,   topology->data,
-                      net->placement.first,         net->placement.width};
+    const bool has_bare_words =
+        program->max_words > 0 && !program->header_words && !program->routed;
+    return (shortcut){.ports = serves ? topology->ports : 0,
+                      .word_ports = serves && has_bare_words ? topology->ports : 0,
+                      .same_return_port = topology->extras->same_return_port,
+                      .neighbor = topology->family->neighbor,
+                      .data = topology->data,
+                      .first = net->placement.first,
+                      .width = net->placement.width};
 }
 
 static inbox allocate_inbox(hop_scope *scope, size_t nodes)
@@ -66,11 +72,13 @@ hop_status executor_open(network *net, hop_run *run, const hop_program *program,
         .payload_at = header_at + program->header_words,
         .shortcut = shortcut_for(net, program),
         .queue_mask = net->model.one_port ? 0 : HOP_NO_PORT,
+        .only_counts = links_are_alike(net) && !net->trace,
         .stamps = !model_has_unit_delays(&net->model),
-        .queue_turns = hop_alloc(net->scope, net->topology->ports, sizeof(uint64_t)),
+        .port_turns = hop_alloc(net->scope, net->topology->ports, sizeof(uint64_t)),
         .turn_has_tail = net->trace != NULL,
         .pool = {.scope = net->scope, .prioritized = program->prioritized},
     };
+    self->word_ports = self->shortcut.word_ports;
     self->current = allocate_inbox(net->scope, nodes);
     self->next = allocate_inbox(net->scope, nodes);
     HOP_TRY(net->scope->status);
@@ -87,14 +95,14 @@ void executor_close(executor *self)
     pool_close(&self->pool);
     calendar_free(scope, &self->calendar);
     HOP_FREE_ALL(scope, self->current.words.items, self->current.latest, self->current.awake,
-                 self->next.words.items, self->next.latest, self->next.awake, self->queue_turns,
+                 self->next.words.items, self->next.latest, self->next.awake, self->port_turns,
                  self->arrivals.items, self->own_timers.items, self->own_packets.items,
                  self->own_packet.items, self->queues, self->busy_queues.items, self->waiting,
                  self);
 }
 
 /* Moves the timers and the slow packets that are due now from the calendar to the inbox. */
-static void release_due(executor *self)
+static HOP_NEVER_INLINE void release_due(executor *self)
 {
     while (calendar_next(&self->calendar) == self->net->now) {
         const event due = calendar_pop(&self->calendar);
@@ -123,13 +131,17 @@ static hop_time play(void *user)
 {
     executor *const self = user;
     self->node.time = self->net->now;
-    if (self->starting > 0)
+    if (self->starting > 0) {
         turns_start(self, self->first_starting, self->starting);
-    self->starting = 0;
-    release_due(self);
+        self->starting = 0;
+    }
+    if (calendar_next(&self->calendar) == self->node.time)
+        release_due(self);
     turns_deliver(self, NULL);
     if (self->busy_queues.count > 0 && self->net->scope->status == HOP_OK)
         sending_serve_queues(self);
+    links_count(&self->net->tally, self->quick_words, 1);
+    self->quick_words = 0;
     const inbox emptied = self->current;
     self->current = self->next;
     self->next = emptied;

@@ -10,6 +10,8 @@
 #include "engine/nodes/queues.h"
 #include "engine/program.h"
 
+#define RARELY(condition) __builtin_expect(condition, 0)
+
 /* Timers pass through the inbox too, at ports that sort after the arrivals: first those that the
  * calendar has held, and then those set in the step before. */
 #define CALENDAR_PORT (HOP_NO_PORT - 2)
@@ -36,7 +38,8 @@ typedef struct busy_queue {
 
 /* Copies of what hop_send reads for every packet, so that it follows no chain of pointers. */
 typedef struct shortcut {
-    hop_port ports; /* 0 where every packet must take the general way */
+    hop_port ports;      /* 0 where every packet must take the general way */
+    hop_port word_ports; /* the same for hop_send_word */
     bool same_return_port;
     hop_id (*neighbor)(const void *data, hop_id node, hop_port port);
     const void *data;
@@ -52,13 +55,16 @@ struct executor {
     shortcut shortcut;
     hop_port queue_mask; /* takes a port to that of its queue */
     bool stamps;         /* in an outbox, a packet follows the step of its arrival */
+    bool only_counts;    /* a crossing, since links are alike and there is no trace */
     bool has_routes;
 
     size_t first_starting, starting; /* the nodes that have yet to start */
-    uint64_t turn;                   /* counts them */
-    uint64_t *queue_turns; /* for each port, the last turn in which a packet bypassed its queue */
-    hop_port last_port;    /* which the last such packet took */
-    bool turn_has_tail;    /* work that the node left itself, or a state to trace */
+    hop_port last_port;   /* whose link a packet has entered last in this turn, or HOP_NO_PORT */
+    uint64_t turn;        /* counts those in which a packet has entered one */
+    uint64_t *port_turns; /* the turn's other such ports are marked with that count */
+    hop_port word_ports;  /* the shortcut's, or 0 while there are older queues */
+    uint64_t quick_words; /* that hop_send_word has sent in this step, and are not yet counted */
+    bool turn_has_tail;   /* work that the node left itself, or a state to trace */
     inbox current, next;
     hop_vector arrivals;                /* of uint64_t: a node's packets, to be sorted by port */
     hop_vector own_timers, own_packets; /* what the node has left itself for this turn */
@@ -106,16 +112,28 @@ static inline bool inbox_has_room(const inbox *box, size_t words)
     return box->words.count + words <= box->words.capacity;
 }
 
-/* A place of so many words in an inbox that has room. */
-static inline envelope *inbox_append(inbox *box, size_t index, hop_port port, size_t words)
+/* Where the next packet will begin. */
+static inline envelope *inbox_end(const inbox *box)
 {
-    const uint32_t number = (uint32_t)box->words.count + 1, previous = box->latest[index];
-    envelope *const packet = inbox_packet(box, number);
+    return (envelope *)((hop_word *)box->words.items + box->words.count);
+}
+
+/* Gives a node the packet of so many words at the end of an inbox that has room for it. */
+static inline envelope *inbox_link(inbox *box, size_t index, size_t words)
+{
+    envelope *const packet = inbox_end(box);
+    const uint32_t previous = box->latest[index];
+    box->latest[index] = (uint32_t)box->words.count + 1;
     box->words.count += words;
-    box->latest[index] = number;
     box->awake[box->awake_count] = (uint32_t)index;
     box->awake_count += previous == 0;
     packet->next = previous;
+    return packet;
+}
+
+static inline envelope *inbox_append(inbox *box, size_t index, hop_port port, size_t words)
+{
+    envelope *const packet = inbox_link(box, index, words);
     packet->port = port;
     return packet;
 }

@@ -46,16 +46,29 @@ static envelope *outbox_add(executor *self, location at, hop_port port, hop_time
     return packet;
 }
 
+/* Returns the step of its arrival. */
+static HOP_NEVER_INLINE hop_time count_crossing(executor *self, size_t index, hop_id node,
+                                                hop_port port, const hop_message *message)
+{
+    network *const net = self->net;
+    const uint64_t words =
+        message->bytes > 0 ? hop_ceil_div(message->bytes, sizeof(hop_word)) : message->count;
+    const hop_time arrival = link_enter(net, index, node, port, words);
+    if (net->trace)
+        trace_hop(net, &self->program, node, port, net->now, arrival, message);
+    return arrival;
+}
+
 /* Puts a message on a link. Returns where to write the packet; NULL after recording a failure. */
 static HOP_ALWAYS_INLINE envelope *enter_link(executor *self, link_end from,
                                               const hop_message *message)
 {
     network *const net = self->net;
-    const uint64_t length =
-        message->bytes > 0 ? hop_ceil_div(message->bytes, sizeof(hop_word)) : message->count;
-    const hop_time arrival = link_enter(net, from.index, from.node, from.port, length);
-    if (net->trace)
-        trace_hop(net, &self->program, from.node, from.port, net->now, arrival, message);
+    hop_time arrival = net->now + 1;
+    if (self->only_counts && message->bytes == 0)
+        links_count(&net->tally, 1, message->count);
+    else
+        arrival = count_crossing(self, from.index, from.node, from.port, message);
     const size_t words = packet_words(self, message->count, message->bytes > 0);
     const hop_port port = topology_return_port(net->topology, from.node, from.port);
     if (net->host)
@@ -97,16 +110,28 @@ static envelope *enqueue(executor *self, hop_port port, const hop_message *messa
     return pool_packet(&self->pool, id);
 }
 
-/* Takes the link for this step, unless another packet has, or waits for it. */
-static HOP_ALWAYS_INLINE bool claim_link(executor *self, hop_port port)
+/* Whether a packet has entered the link in this turn. */
+static HOP_ALWAYS_INLINE bool is_taken(const executor *self, hop_port port)
 {
-    const hop_port queue_port = port & self->queue_mask;
-    if (self->queue_turns[queue_port] == self->turn ||
-        (self->older_queues > 0 && queue_at(self, self->node.index, queue_port)->line.first))
+    return self->last_port != HOP_NO_PORT &&
+           (self->last_port == port || self->port_turns[port] == self->turn);
+}
+
+static HOP_ALWAYS_INLINE bool is_free(const executor *self, hop_port port)
+{
+    if (self->queue_mask ? is_taken(self, port) : self->last_port != HOP_NO_PORT)
         return false;
-    self->queue_turns[queue_port] = self->turn;
+    return self->older_queues == 0 ||
+           !queue_at(self, self->node.index, port & self->queue_mask)->line.first;
+}
+
+static HOP_ALWAYS_INLINE void take_link(executor *self, hop_port port)
+{
+    if (self->last_port == HOP_NO_PORT)
+        self->turn++;
+    else
+        self->port_turns[self->last_port] = self->turn;
     self->last_port = port;
-    return true;
 }
 
 /* Where to write a packet that the current node sends; NULL after recording a failure. Under
@@ -114,8 +139,9 @@ static HOP_ALWAYS_INLINE bool claim_link(executor *self, hop_port port)
 static HOP_ALWAYS_INLINE envelope *depart(executor *self, hop_port port, hop_id neighbor,
                                           const hop_message *message)
 {
-    if (self->program.prioritized || !claim_link(self, port))
+    if (self->program.prioritized || !is_free(self, port))
         return enqueue(self, port, message);
+    take_link(self, port);
     return enter_link(self, (link_end){self->node.index, self->node.id, neighbor, port}, message);
 }
 
@@ -135,7 +161,7 @@ static HOP_ALWAYS_INLINE void fill(const executor *self, envelope *packet,
     copy_words(packet->body + self->payload_at, message->words, message->count);
 }
 
-static bool is_sound(hop_node *node, const hop_message *message)
+static HOP_ALWAYS_INLINE bool is_sound(hop_node *node, const hop_message *message)
 {
     const uint32_t max_words = executor_of(node)->program.max_words;
     if (message->count > max_words)
@@ -151,14 +177,20 @@ static bool is_sound(hop_node *node, const hop_message *message)
     return false;
 }
 
+/* Of the current node; HOP_NO_NODE if it has no such port, or no link there. */
+static HOP_ALWAYS_INLINE hop_id neighbor_at(const executor *self, hop_port port)
+{
+    const hop_topology *const topology = self->net->topology;
+    return port < topology_ports(topology, self->node.id)
+               ? topology_neighbor(topology, self->node.id, port)
+               : HOP_NO_NODE;
+}
+
 static HOP_NEVER_INLINE void send_generally(executor *self, hop_port port,
                                             const hop_message *message)
 {
     hop_node *const node = &self->node;
-    const hop_topology *const topology = self->net->topology;
-    const hop_id neighbor = port < topology_ports(topology, node->id)
-                                ? topology_neighbor(topology, node->id, port)
-                                : HOP_NO_NODE;
+    const hop_id neighbor = neighbor_at(self, port);
     if (neighbor == HOP_NO_NODE) {
         hop_node_fail(node, "it sends on port %" PRIu32 ", which has no link", port);
         return;
@@ -168,25 +200,73 @@ static HOP_NEVER_INLINE void send_generally(executor *self, hop_port port,
         fill(self, packet, message, 0);
 }
 
+static HOP_ALWAYS_INLINE hop_id neighbor_index(const executor *self, hop_port port)
+{
+    const shortcut *const quick = &self->shortcut;
+    return quick->neighbor(quick->data, self->node.id, port) - quick->first;
+}
+
 /* Nearly every packet takes a free link like any other, to a node of the same rank. */
-void hop_send(hop_node *node, hop_port port, const hop_message *message)
+void hop_send_message(hop_node *node, hop_port port, const hop_message *message)
 {
     executor *const self = executor_of(node);
-    const shortcut *const quick = &self->shortcut;
-    const hop_id index = port < quick->ports
-                             ? quick->neighbor(quick->data, node->id, port) - quick->first
-                             : HOP_NO_NODE;
     const size_t words = packet_words(self, message->count, false);
-    if (index >= quick->width || message->count > self->program.max_words || message->bytes > 0 ||
-        (!message->words && message->count > 0) || !inbox_has_room(&self->next, words) ||
-        !claim_link(self, port)) {
+    const bool is_usual = port < self->shortcut.ports && message->bytes == 0 &&
+                          message->count <= self->program.max_words &&
+                          (message->words || message->count == 0) &&
+                          inbox_has_room(&self->next, words) && is_free(self, port);
+    const hop_id index = is_usual ? neighbor_index(self, port) : HOP_NO_NODE;
+    if (index >= self->shortcut.width) {
         send_generally(self, port, message);
         return;
     }
-    if (!quick->same_return_port)
+    take_link(self, port);
+    if (!self->shortcut.same_return_port)
         port = topology_return_port(self->net->topology, node->id, port);
     links_count(&self->net->tally, 1, message->count);
     fill(self, inbox_append(&self->next, index, port, words), message, 0);
+}
+
+static HOP_NEVER_INLINE void send_as_message(hop_node *node, hop_port port, hop_word word,
+                                             uint16_t type)
+{
+    hop_send_message(node, port, &(hop_message){.words = &word, .count = 1, .type = type});
+}
+
+static HOP_NEVER_INLINE void set_return_port(const executor *self, envelope *packet)
+{
+    packet->port = topology_return_port(self->net->topology, self->node.id, packet->port);
+}
+
+/* The same for a turn's first packet, in a step without queues. It is written before the neighbour
+ * is known, so that no register must be saved across that call. */
+void hop_send_word(hop_node *node, hop_port port, hop_word word, uint16_t type)
+{
+    enum { WORDS = ENVELOPE_WORDS + 1 };
+    executor *const self = executor_of(node);
+    if (RARELY(port >= self->word_ports || self->last_port != HOP_NO_PORT ||
+               !inbox_has_room(&self->next, WORDS))) {
+        send_as_message(node, port, word, type);
+        return;
+    }
+    envelope *packet = inbox_end(&self->next);
+    packet->port = self->last_port = port;
+    packet->count = 1;
+    packet->type = type;
+    packet->flags = 0;
+    packet->body[0] = word;
+    const hop_id index = neighbor_index(self, port);
+    if (RARELY(index >= self->shortcut.width)) {
+        packet = inbox_end(&self->next);
+        self->last_port = HOP_NO_PORT;
+        send_as_message(node, packet->port, packet->body[0], packet->type);
+        return;
+    }
+    packet = inbox_link(&self->next, index, WORDS);
+    self->turn++;
+    self->quick_words++;
+    if (!self->shortcut.same_return_port)
+        set_return_port(self, packet);
 }
 
 hop_port hop_node_route(const hop_node *node, hop_id to)
@@ -200,11 +280,12 @@ hop_port hop_node_route(const hop_node *node, hop_id to)
     return routing_port(&net->routes, node->id, to);
 }
 
-static envelope *depart_towards(executor *self, hop_id to, const hop_message *message)
+static HOP_ALWAYS_INLINE envelope *depart_towards(executor *self, hop_id to,
+                                                  const hop_message *message)
 {
     const hop_topology *const topology = self->net->topology;
     const hop_port port = routing_port(&self->net->routes, self->node.id, to);
-    const hop_id neighbor = hop_topology_neighbor(topology, self->node.id, port);
+    const hop_id neighbor = neighbor_at(self, port);
     if (neighbor != HOP_NO_NODE)
         return depart(self, port, neighbor, message);
     hop_node_fail(&self->node, "no route leads to node %s", hop_topology_name(topology, to).text);
@@ -278,9 +359,7 @@ uint64_t hop_queue_length(const hop_node *node, hop_port port)
     const executor *const self = executor_of(node);
     if (port >= topology_ports(self->net->topology, node->id))
         return 0;
-    const bool entered = self->queue_turns[port & self->queue_mask] == self->turn &&
-                         (!self->net->model.one_port || self->last_port == port);
-    return (self->queues ? queue_at(self, node->index, port)->waiting : 0U) + entered;
+    return (self->queues ? queue_at(self, node->index, port)->waiting : 0U) + is_taken(self, port);
 }
 
 static void leave_queue(executor *self, size_t index, packet_id id)
@@ -344,4 +423,5 @@ void sending_serve_queues(executor *self)
         entries[kept++] = entry;
     }
     self->busy_queues.count = self->older_queues = kept;
+    self->word_ports = kept == 0 ? self->shortcut.word_ports : 0;
 }

@@ -63,18 +63,21 @@ static HOP_ALWAYS_INLINE void *state_of(const executor *self, size_t index)
     return (char *)self->program.states + index * self->program.state_size;
 }
 
-static HOP_ALWAYS_INLINE void call_receive(executor *self, const envelope *packet, hop_port port,
-                                           hop_id source)
+static HOP_ALWAYS_INLINE void show_packet(const executor *self, const envelope *packet,
+                                          hop_packet *view, bool only_payload)
 {
-    const hop_packet view = {
-        .words = packet->body + self->payload_at,
-        .count = packet->count,
-        .type = packet->type,
-        .header = packet->body + self->header_at,
-        .port = port,
-        .source = source,
-        .bytes = bytes_of(self, packet),
-    };
+    view->words = packet->body + (only_payload ? 0 : self->payload_at);
+    view->count = packet->count;
+    view->type = packet->type;
+    view->port = packet->port;
+    if (!only_payload)
+        view->header = packet->body + self->header_at;
+}
+
+static HOP_ALWAYS_INLINE void call_receive(executor *self, const envelope *packet, hop_id source)
+{
+    hop_packet view = {.source = source, .bytes = bytes_of(self, packet)};
+    show_packet(self, packet, &view, false);
     self->program.receive(&self->node, state_of(self, self->node.index), &view);
 }
 
@@ -88,9 +91,9 @@ static HOP_ALWAYS_INLINE void deliver(executor *self, const envelope *packet)
     if (packet->flags & IS_TIMER)
         call_timer(self, packet->body[0]);
     else if (!(packet->flags & IS_ROUTED))
-        call_receive(self, packet, packet->port, HOP_NO_NODE);
+        call_receive(self, packet, HOP_NO_NODE);
     else if (packet->body[ADDRESS_TO] == self->node.id)
-        call_receive(self, packet, packet->port, packet->body[ADDRESS_SOURCE]);
+        call_receive(self, packet, packet->body[ADDRESS_SOURCE]);
     else
         sending_forward(self, packet);
 }
@@ -163,8 +166,10 @@ static size_t deliver_own_packet(executor *self, size_t at)
     const envelope *const packet = (const envelope *)((hop_word *)self->own_packets.items + at);
     const size_t words = words_of(self, packet);
     if (hop_vector_reserve(self->net->scope, &self->own_packet, words, sizeof(hop_word))) {
-        envelope_copy(self->own_packet.items, packet, words);
-        call_receive(self, self->own_packet.items, HOP_NO_PORT, self->node.id);
+        envelope *const copy = self->own_packet.items;
+        envelope_copy(copy, packet, words);
+        copy->port = HOP_NO_PORT;
+        call_receive(self, copy, self->node.id);
     }
     return at + words;
 }
@@ -201,45 +206,59 @@ static HOP_NEVER_INLINE void finish_turn(executor *self)
                     state_of(self, node->index));
 }
 
-static HOP_ALWAYS_INLINE void begin_turn(executor *self, size_t index)
+static HOP_ALWAYS_INLINE void begin_turn(executor *self, size_t index, bool in_one_range)
 {
-    self->turn++;
+    self->last_port = HOP_NO_PORT;
     self->node.index = index;
-    self->node.id = __builtin_expect(index < self->shortcut.width, 1)
+    self->node.id = in_one_range || index < self->shortcut.width
                         ? self->shortcut.first + index
                         : placement_node(&self->net->placement, index);
 }
 
 static HOP_ALWAYS_INLINE void end_turn(executor *self)
 {
-    if (__builtin_expect(self->turn_has_tail, 0))
+    if (RARELY(self->turn_has_tail))
         finish_turn(self);
 }
 
 void turns_start(executor *self, size_t first, size_t count)
 {
     for (size_t index = first; index < first + count; index++) {
-        begin_turn(self, index);
+        begin_turn(self, index, false);
         self->program.start(&self->node, state_of(self, index));
         end_turn(self);
     }
 }
 
-/* Most nodes have one packet, from a neighbour. */
-static HOP_ALWAYS_INLINE void take_turns(executor *self, const uint32_t *awake, const uint32_t *end)
+/* Most nodes have one packet, from a neighbour. The loop is compiled apart for the `simple` case,
+ * where packets have nothing before their payload, and this rank's nodes are one range of ids. */
+static HOP_ALWAYS_INLINE void take_turns_as(executor *self, const uint32_t *awake,
+                                            const uint32_t *end, bool simple)
 {
-    inbox *const box = &self->current;
+    const inbox box = self->current;
+    hop_packet view = {.header = box.words.items, .source = HOP_NO_NODE};
     for (; awake < end; awake++) {
-        const uint32_t index = *awake, latest = box->latest[index];
-        const envelope *const packet = inbox_packet(box, latest);
-        box->latest[index] = 0;
-        begin_turn(self, index);
-        if (__builtin_expect((packet->next | packet->flags) == 0, 1))
-            call_receive(self, packet, packet->port, HOP_NO_NODE);
-        else
+        const size_t index = *awake;
+        const uint32_t latest = box.latest[index];
+        const envelope *const packet = inbox_packet(&box, latest);
+        box.latest[index] = 0;
+        begin_turn(self, index, simple);
+        if (RARELY((packet->next | packet->flags) != 0)) {
             deliver_chain(self, latest);
+        } else {
+            show_packet(self, packet, &view, simple);
+            self->program.receive(&self->node, state_of(self, index), &view);
+        }
         end_turn(self);
     }
+}
+
+static HOP_NEVER_INLINE void take_turns(executor *self, const uint32_t *awake, const uint32_t *end)
+{
+    if (self->payload_at == 0 && self->shortcut.width == self->net->placement.local_count)
+        take_turns_as(self, awake, end, true);
+    else
+        take_turns_as(self, awake, end, false);
 }
 
 /* Nodes wake in the order in which packets reach them. When many are awake, taking them in the
@@ -293,12 +312,12 @@ static void fetch_chains(const inbox *box, size_t first, size_t end)
         }
 }
 
-void turns_deliver(executor *self, const uint64_t *spared)
+static HOP_NEVER_INLINE void take_many_turns(executor *self, const uint64_t *spared)
 {
-    enum { FEW_AWAKE = 128, DENSE = 8, CACHED_WORDS = 1 << 15 };
+    enum { DENSE = 8, CACHED_WORDS = 1 << 15 };
     inbox *const box = &self->current;
     const size_t awake = box->awake_count, nodes = self->net->placement.local_count;
-    if (awake > FEW_AWAKE && awake >= nodes / DENSE)
+    if (awake >= nodes / DENSE)
         order_awake(box, (uint32_t)nodes);
     const bool has_long_chains =
         box->words.count > CACHED_WORDS &&
@@ -310,4 +329,17 @@ void turns_deliver(executor *self, const uint64_t *spared)
             fetch_chains(box, first, end);
         take_turns(self, box->awake + first, box->awake + end);
     }
+}
+
+void turns_deliver(executor *self, const uint64_t *spared)
+{
+    enum { FEW = 128 }; /* nodes, whose order in memory does not matter */
+    inbox *const box = &self->current;
+    const size_t awake = box->awake_count;
+    if (awake > FEW || spared) {
+        take_many_turns(self, spared);
+        return;
+    }
+    box->awake_count = 0;
+    take_turns(self, box->awake, box->awake + awake);
 }
