@@ -99,7 +99,9 @@ CPU_DISPATCH static void route_along(const grid *self, unsigned axis, const rout
     const int32_t side = (int32_t)self->sides[axis], stride = (int32_t)self->strides[axis];
     const double per_stride = 1.0 / stride, per_block = per_stride / side;
     const int32_t wraps = self->wraps && side > 2, one_port = self->wraps && side == 2;
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
     for (size_t i = 0, count = batch->count; i < count; i++) {
         /* Adding a half keeps a rounded product from falling below a whole quotient. */
         const double from = (int32_t)at[i] + 0.5, goal = (int32_t)to[i] + 0.5;

@@ -89,8 +89,10 @@ static int feed(void *channel, char *buffer, int size)
     parsing *const self = channel;
     if (has_complained(self) || !has_room(self))
         return 0;
+    /* One byte stays free, as in cgraph's own reader. A word that fills the scanner's buffer then
+     * ends the text with an error, where it would take quadratic time. */
     int length = 0;
-    while (length < size && self->text[self->fed]) {
+    while (length < size - 1 && self->text[self->fed]) {
         buffer[length] = self->text[self->fed++];
         if (strchr(self->breaks, buffer[length++]))
             break;
