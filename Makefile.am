@@ -12,7 +12,7 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wconversion -ffp-contract=off -fvisibility=h
 noinst_LTLIBRARIES = libinternal.la
 libinternal_la_SOURCES = $(library_sources)
 libinternal_la_LIBADD = $(HWLOC_LIBS) $(JANSSON_LIBS) $(POPT_LIBS) $(ZLIB_LIBS) $(LIBXML2_LIBS) \
-	$(CGRAPH_LIBS) $(GVC_LIBS)
+	$(CGRAPH_LIBS) $(GVC_LIBS) $(ICONV_LIBS)
 
 lib_LTLIBRARIES = libhopstep.la
 libhopstep_la_SOURCES =

@@ -59,6 +59,21 @@ OPTIONAL([cgraph], [reading DOT], [libgraphviz-dev],
 OPTIONAL([gvc], [layouts by Graphviz], [libgraphviz-dev],
     [PKG_CHECK_MODULES([GVC], [libgvc], [found=yes], [:])])
 
+dnl A prefix such as conda's has GNU libiconv, whose header hides the C library's. So this test has
+dnl the other libraries' flags, and includes the header.
+saved_cppflags=$CPPFLAGS saved_libs=$LIBS found=no
+CPPFLAGS="$CPPFLAGS $HWLOC_CFLAGS $JANSSON_CFLAGS $POPT_CFLAGS $ZLIB_CFLAGS $LIBXML2_CFLAGS \
+    $CGRAPH_CFLAGS $GVC_CFLAGS"
+for ICONV_LIBS in "" -liconv; do
+    LIBS="$saved_libs $HWLOC_LIBS $JANSSON_LIBS $POPT_LIBS $ZLIB_LIBS $LIBXML2_LIBS $CGRAPH_LIBS \
+        $GVC_LIBS $ICONV_LIBS"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([#include <iconv.h>], [iconv_open("", "");])],
+        [found=yes; break])
+done
+CPPFLAGS=$saved_cppflags LIBS=$saved_libs
+AC_SUBST([ICONV_LIBS])
+AS_IF([test $found = no && test -z "$missing"], [MISSING([iconv], [libc6-dev])])
+
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([hopstep needs what follows:$missing
 For a private prefix, set PKG_CONFIG_PATH, CPPFLAGS and LDFLAGS; see doc/building.md.])])
 

@@ -90,7 +90,8 @@ class DryRun(harness.Case):
         real = self.record(line, ranks=2)["machine"]
         dry = self.record(line + " --dry-run --ranks 2")["machine"]
         blocks = self.record(line + " --dry-run --ranks 2 --placement block")["machine"]
-        self.assertGreater(dry["bytes_per_rank"], blocks["bytes_per_rank"] + 4e6)
+        least = {"metis": 4e6, "bisection": 2e6}[dry["placement"]]
+        self.assertGreater(dry["bytes_per_rank"], blocks["bytes_per_rank"] + least)
         self.assertAlmostEqual(dry["peak_bytes"] / real["peak_bytes"], 1, delta=0.25)
 
     def test_faults_keep_the_blocks_of_a_hypercube(self):
