@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/catalog.h"
 #include "comm/launch.h"
 #include "topology/spec.h"
@@ -65,7 +66,7 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     Suite *const all = suite_create("hopstep");
-    for (size_t i = 0; i < COUNT_OF(builtins); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(builtins); i++) {
         const test_suite *const suite = builtins[i].descriptor;
         if (!is_wanted(suite, argc, argv))
             continue;

@@ -3,7 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "builtins.inc"
 
 hop_status catalog_add(hop_scope *scope, catalog *self, catalog_entry entry)
@@ -20,10 +21,10 @@ hop_status catalog_add(hop_scope *scope, catalog *self, catalog_entry entry)
 
 const void *catalog_at(const catalog *self, catalog_kind kind, size_t index)
 {
-    const size_t count = COUNT_OF(builtins) + (self ? self->count : 0);
+    const size_t count = HOP_COUNT_OF(builtins) + (self ? self->count : 0);
     for (size_t i = 0; i < count; i++) {
         const catalog_entry entry =
-            i < COUNT_OF(builtins) ? builtins[i] : self->added[i - COUNT_OF(builtins)];
+            i < HOP_COUNT_OF(builtins) ? builtins[i] : self->added[i - HOP_COUNT_OF(builtins)];
         if (entry.kind == kind && index-- == 0)
             return entry.descriptor;
     }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 locale_t c_locale_enter(void)
 {
@@ -66,7 +66,7 @@ byte_text format_bytes(double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     size_t unit = 0;
-    for (; bytes >= 1024 && unit + 1 < COUNT_OF(units); unit++)
+    for (; bytes >= 1024 && unit + 1 < HOP_COUNT_OF(units); unit++)
         bytes /= 1024;
     byte_text result;
     snprintf(result.text, sizeof result.text, bytes < 100 ? "%.3g %s" : "%.4g %s",
@@ -74,7 +74,7 @@ byte_text format_bytes(double bytes)
     return result;
 }
 
-void print_real(FILE *out, double value)
+void hop_print_real(FILE *out, double value)
 {
     char text[32];
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {

@@ -49,7 +49,7 @@ static hop_status read_choice(hop_scope *scope, option_value *value)
     for (value->count = 0; *word; value->count++) {
         const size_t length = strcspn(word, "|");
         if (length == strlen(value->text) && strncasecmp(word, value->text, length) == 0) {
-            value->text = scope_printf(scope, "%.*s", (int)length, word);
+            value->text = hop_format(scope, "%.*s", (int)length, word);
             return value->text ? HOP_OK : HOP_NO_RESOURCE;
         }
         word += length + (word[length] == '|');
@@ -82,7 +82,7 @@ hop_status options_declare(hop_options *options, const hop_option *list)
         if (find_named(options, option->name, false))
             continue;
         option_value *const value =
-            vector_extend(options->scope, &options->values, 1, sizeof *value);
+            hop_vector_extend(options->scope, &options->values, 1, sizeof *value);
         if (!value)
             return HOP_NO_RESOURCE;
         *value = (option_value){.option = option, .letter = option->letter};
@@ -138,7 +138,7 @@ hop_status options_set(hop_options *options, const char *name, const char *text)
         return refuse_unknown(options, name);
     if (value->given.count > 0 && !value->option->repeats)
         return hop_fail(options->scope, HOP_BAD_INPUT, "--%s is given twice", name);
-    HOP_TRY(vector_append(options->scope, &value->given, &text, sizeof text));
+    HOP_TRY(hop_vector_append(options->scope, &value->given, &text, sizeof text));
     return read_value(options->scope, value, text);
 }
 

@@ -3,13 +3,13 @@
 #define BASE_OPTIONS_H
 
 #include <hopstep/options.h>
+#include <hopstep/vector.h>
 
 #include "base/record.h"
-#include "base/vector.h"
 
 typedef struct option_value {
     const hop_option *option;
-    vector given;     /* of const char *: what the user typed */
+    hop_vector given; /* of const char *: what the user typed */
     const char *text; /* the last of those, or the default */
     uint64_t count;   /* a count, or the position of a choice */
     double real;
@@ -20,7 +20,7 @@ typedef struct option_value {
 /* Start with {.scope = ...}. */
 struct hop_options {
     hop_scope *scope;
-    vector values;     /* of option_value, in the order declared */
+    hop_vector values; /* of option_value, in the order declared */
     bool of_algorithm; /* a name means the algorithm's option, not the one that this hides */
 };
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 enum { LONGEST_NAME = 64 };
 
@@ -19,7 +19,7 @@ static size_t edit_distance(const char *typed, const char *name, size_t length)
         for (size_t j = 1; j <= length; j++) {
             const bool differs =
                 tolower((unsigned char)*typed) != tolower((unsigned char)name[j - 1]);
-            const size_t cheapest = min_u64(diagonal + differs, min_u64(row[j], row[j - 1]) + 1);
+            const size_t cheapest = hop_min(diagonal + differs, hop_min(row[j], row[j - 1]) + 1);
             diagonal = row[j];
             row[j] = cheapest;
         }

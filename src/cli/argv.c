@@ -7,9 +7,9 @@
 /* One pass over the words. */
 typedef struct reading {
     const hop_options *declared;
-    hop_options *values; /* NULL sets none */
-    vector *arguments;   /* NULL keeps none */
-    const char *only;    /* the one option to set; NULL for all */
+    hop_options *values;   /* NULL sets none */
+    hop_vector *arguments; /* NULL keeps none */
+    const char *only;      /* the one option to set; NULL for all */
     bool strict;
 } reading;
 
@@ -49,7 +49,7 @@ static hop_status refuse_word(hop_options *options, const char *word, int error)
     if (strncmp(word, "--", 2) != 0)
         return hop_fail(scope, HOP_BAD_INPUT, "unknown option %s; --help lists them", word);
     /* Setting an unknown option fails with a suggestion. */
-    const char *const name = scope_printf(scope, "%.*s", length - 2, word + 2);
+    const char *const name = hop_format(scope, "%.*s", length - 2, word + 2);
     return name ? options_set(options, name, "") : HOP_NO_RESOURCE;
 }
 
@@ -58,7 +58,7 @@ static hop_status take_word(const reading *pass, poptContext parser, int code)
 {
     hop_scope *const scope = pass->declared->scope;
     char *const borrowed = poptGetOptArg(parser);
-    const char *const text = borrowed ? scope_printf(scope, "%s", borrowed) : NULL;
+    const char *const text = borrowed ? hop_format(scope, "%s", borrowed) : NULL;
     free(borrowed);
     HOP_TRY(scope->status);
     const hop_option *const option =
@@ -66,7 +66,8 @@ static hop_status take_word(const reading *pass, poptContext parser, int code)
     if (!text && !(option && option->kind == HOP_FLAG))
         return hop_fail(scope, HOP_NO_RESOURCE, "out of memory for the command line");
     if (!option)
-        return pass->arguments ? vector_append(scope, pass->arguments, &text, sizeof text) : HOP_OK;
+        return pass->arguments ? hop_vector_append(scope, pass->arguments, &text, sizeof text)
+                               : HOP_OK;
     const bool sets = pass->values && (!pass->only || strcmp(option->name, pass->only) == 0);
     return sets ? options_set(pass->values, option->name, text) : HOP_OK;
 }
@@ -102,7 +103,7 @@ static hop_status read_words(const reading *pass, const char *const *words)
     return status;
 }
 
-hop_status argv_preview(const hop_options *options, const char *const *words, vector *arguments)
+hop_status argv_preview(const hop_options *options, const char *const *words, hop_vector *arguments)
 {
     return read_words(&(reading){.declared = options, .arguments = arguments}, words);
 }
@@ -112,7 +113,7 @@ hop_status argv_pick(hop_options *options, const char *const *words, const char 
     return read_words(&(reading){.declared = options, .values = options, .only = name}, words);
 }
 
-hop_status argv_read(hop_options *options, const char *const *words, vector *arguments)
+hop_status argv_read(hop_options *options, const char *const *words, hop_vector *arguments)
 {
     return read_words(&(reading){options, options, arguments, .strict = true}, words);
 }

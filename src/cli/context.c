@@ -13,7 +13,7 @@ struct hop_context {
     hop_scope scope; /* the catalog's memory, and the outcome of the last call */
     comm ranks;
     catalog catalog;
-    vector records; /* of char; a '\0' lies behind them */
+    hop_vector records; /* of char; a '\0' lies behind them */
 };
 
 hop_context *hop_context_create(MPI_Comm ranks)
@@ -65,7 +65,7 @@ static hop_status keep_record(void *user, const record *result)
 {
     hop_context *const context = user;
     const size_t length = json_dumpb(result->root, NULL, 0, 0);
-    if (length == 0 || !vector_reserve(&context->scope, &context->records, length + 2, 1))
+    if (length == 0 || !hop_vector_reserve(&context->scope, &context->records, length + 2, 1))
         return json_out_of_memory(result->scope);
     char *const end = (char *)context->records.items + context->records.count;
     if (json_dumpb(result->root, end, length, 0) != length) {

@@ -7,13 +7,14 @@
 
 #include "io/file.h"
 
-static hop_status add_file(hop_scope *scope, vector *files, named_file file)
+static hop_status add_file(hop_scope *scope, hop_vector *files, named_file file)
 {
-    return vector_append(scope, files, &file, sizeof file);
+    return hop_vector_append(scope, files, &file, sizeof file);
 }
 
 /* A topology may be a file, also after a family's name as in bsn:group.edges. */
-static hop_status add_if_file(hop_scope *scope, vector *files, const char *text, const char *option)
+static hop_status add_if_file(hop_scope *scope, hop_vector *files, const char *text,
+                              const char *option)
 {
     for (const char *rest = text; rest; rest = strchr(rest, ':') ? strchr(rest, ':') + 1 : NULL) {
         struct stat about;
@@ -24,7 +25,7 @@ static hop_status add_if_file(hop_scope *scope, vector *files, const char *text,
     return HOP_OK;
 }
 
-static hop_status add_options(hop_scope *scope, vector *files, const hop_options *options)
+static hop_status add_options(hop_scope *scope, hop_vector *files, const hop_options *options)
 {
     const option_value *const values = options->values.items;
     for (const option_value *value = values; value < values + options->values.count; value++) {
@@ -38,7 +39,7 @@ static hop_status add_options(hop_scope *scope, vector *files, const hop_options
     return add_if_file(scope, files, hop_option_text(options, "on"), "on");
 }
 
-hop_status files_list(hop_scope *scope, const invocation *call, vector *files)
+hop_status files_list(hop_scope *scope, const invocation *call, hop_vector *files)
 {
     for (size_t i = call->algorithm != NULL; i < call->argument_count; i++)
         HOP_TRY(add_if_file(scope, files, call->arguments[i], NULL));
@@ -61,8 +62,7 @@ const char *file_identity(hop_scope *scope, const char *path)
     } else if (!S_ISREG(place.st_mode) || strcmp(path, "/dev/stdout") == 0) {
         return NULL;
     }
-    return scope_printf(scope, "%ju %ju %s", (uintmax_t)place.st_dev, (uintmax_t)place.st_ino,
-                        name);
+    return hop_format(scope, "%ju %ju %s", (uintmax_t)place.st_dev, (uintmax_t)place.st_ino, name);
 }
 
 static bool is_same_file(hop_scope *scope, const char *one, const char *other)
@@ -71,7 +71,7 @@ static bool is_same_file(hop_scope *scope, const char *one, const char *other)
     return a && b && strcmp(a, b) == 0;
 }
 
-static hop_status check_output(hop_scope *scope, const named_file *output, const vector *files)
+static hop_status check_output(hop_scope *scope, const named_file *output, const hop_vector *files)
 {
     const named_file *const all = files->items;
     for (const named_file *other = all; other < all + files->count; other++)
@@ -85,7 +85,7 @@ static hop_status check_output(hop_scope *scope, const named_file *output, const
 
 hop_status files_check(const invocation *call, const invocation *sweep)
 {
-    vector files = {0};
+    hop_vector files = {0};
     HOP_TRY(files_list(call->scope, call, &files));
     const size_t own = files.count;
     if (sweep)

@@ -11,7 +11,7 @@ typedef struct named_file {
 } named_file;
 
 /* Appends them to a vector of named_file. An argument counts if there is such a file. */
-hop_status files_list(hop_scope *scope, const invocation *call, vector *files);
+hop_status files_list(hop_scope *scope, const invocation *call, hop_vector *files);
 
 /* A text that all paths to one file have in common. NULL for what any number of outputs may share:
  * devices, pipes and standard output. */

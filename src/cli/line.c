@@ -48,7 +48,7 @@ static hop_status refuse_command(command_line *line, const char *name)
 
 static hop_status find_command(command_line *line, const char *const *words)
 {
-    vector found = {0};
+    hop_vector found = {0};
     HOP_TRY(argv_preview(&line->options, words, &found));
     const char *const *const arguments = found.items;
     for (size_t i = 0; i < found.count && !line->command; i++)
@@ -84,12 +84,12 @@ static hop_status refuse_algorithm(command_line *line, const char *name)
 
 static hop_status find_algorithm(command_line *line, const char *const *words)
 {
-    vector found = {0};
+    hop_vector found = {0};
     HOP_TRY(argv_preview(&line->options, words, &found));
     /* Failing those, any word: a flag of the algorithm may have the name of a global option that
      * would take the next word as its value. */
     for (size_t i = 0; words[i]; i++)
-        HOP_TRY(vector_append(&line->scope, &found, &words[i], sizeof *words));
+        HOP_TRY(hop_vector_append(&line->scope, &found, &words[i], sizeof *words));
     const char *const *const arguments = found.items;
     for (size_t i = 1; i < found.count; i++) {
         line->call.algorithm = algorithm_named(line, &(suggestion){.typed = arguments[i]});
@@ -101,7 +101,7 @@ static hop_status find_algorithm(command_line *line, const char *const *words)
 
 static hop_status refuse_unknown_names(command_line *line, const char *const *words)
 {
-    vector found = {0};
+    hop_vector found = {0};
     HOP_TRY(argv_preview(&line->options, words, &found));
     const char *const *const arguments = found.items;
     if (!line->command)
@@ -163,7 +163,7 @@ hop_status line_parse(command_line *line, const catalog *known, const char *cons
     line->wants_help |= opens_with_help;
     if (line->wants_help)
         return HOP_OK;
-    vector arguments = {0};
+    hop_vector arguments = {0};
     HOP_TRY(argv_read(&line->options, words, &arguments));
     line->call.tag = hop_option_text(&line->options, "tag");
     return take_arguments(line, arguments.items, arguments.count);

@@ -6,7 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/number.h"
 
 /* Open MPI leaks while it starts, and unloads its modules when it ends, after which their leaks
@@ -37,7 +38,7 @@ static int number_in(const char *variable)
 
 launch launch_detect(void)
 {
-    for (size_t i = 0; i < COUNT_OF(launchers); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(launchers); i++) {
         const launch found = {true, number_in(launchers[i].rank), number_in(launchers[i].size)};
         if (found.rank >= 0 && found.size > 0)
             return found;

@@ -9,7 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "io/file.h"
 
 enum { WORDS_PER_CALL = 1 << 18 };
@@ -118,7 +119,7 @@ hop_status comm_read_words(const comm *ranks, const char *path, uint64_t first, 
     word_file file = {.scope = ranks->scope, .name = path};
     HOP_TRY(open_words(&file, path));
     for (size_t done = 0; done < count && file.scope->status == HOP_OK; done += WORDS_PER_CALL)
-        move_words(&file, first + done, words + done, min_u64(count - done, WORDS_PER_CALL));
+        move_words(&file, first + done, words + done, hop_min(count - done, WORDS_PER_CALL));
     HOP_TRY(close_words(&file));
     for (size_t i = 0; i < count; i++)
         words[i] = le64toh(words[i]);
@@ -128,12 +129,12 @@ hop_status comm_read_words(const comm *ranks, const char *path, uint64_t first, 
 static hop_status write_part(word_file *file, const char *temporary, uint64_t first,
                              const hop_word *words, size_t count)
 {
-    hop_word *const buffer = hop_alloc(file->scope, min_u64(count, WORDS_PER_CALL), sizeof *buffer);
+    hop_word *const buffer = hop_alloc(file->scope, hop_min(count, WORDS_PER_CALL), sizeof *buffer);
     if (!buffer)
         return HOP_NO_RESOURCE;
     HOP_TRY(open_words(file, temporary));
     for (size_t done = 0; done < count && file->scope->status == HOP_OK; done += WORDS_PER_CALL) {
-        const size_t length = min_u64(count - done, WORDS_PER_CALL);
+        const size_t length = hop_min(count - done, WORDS_PER_CALL);
         for (size_t i = 0; i < length; i++)
             buffer[i] = htole64(words[done + i]);
         move_words(file, first + done, buffer, length);
@@ -194,7 +195,7 @@ hop_status ordered_file_open(const comm *ranks, const char *path, const char *he
 }
 
 typedef struct located_piece {
-    uint64_t position; /* first, for compare_u64 */
+    uint64_t position; /* first, for hop_compare_words */
     uint64_t offset, length;
 } located_piece;
 
@@ -206,7 +207,7 @@ static hop_status write_pieces(output_file *out, const text_piece *pieces, size_
         return HOP_NO_RESOURCE;
     for (size_t i = 0, offset = 0; i < count; offset += pieces[i++].length)
         order[i] = (located_piece){pieces[i].position, offset, pieces[i].length};
-    qsort(order, count, sizeof *order, compare_u64);
+    qsort(order, count, sizeof *order, hop_compare_words);
     for (size_t i = 0; i < count; i++)
         if (fwrite(bytes + order[i].offset, 1, order[i].length, out->stream) != order[i].length)
             return hop_fail(out->scope, HOP_NO_RESOURCE, "cannot write %s: %s", out->path,

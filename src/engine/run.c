@@ -35,7 +35,7 @@ hop_stream hop_run_stream(const hop_run *run, const char *purpose)
 
 hop_status hop_run_refuse_option(const hop_run *run, const char *name, const char *when)
 {
-    return options_refuse(run->options, name, when);
+    return options_refuse(hop_run_options(run), name, when);
 }
 
 void hop_run_omit_option(hop_run *run, const char *name)

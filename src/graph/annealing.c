@@ -5,7 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "graph/constructions.h"
 #include "graph/partition.h"
 #include "graph/search.h"
@@ -19,7 +20,7 @@ enum { MOVES_PER_NODE = 1 << 12, MOST_LOOKUPS = 1 << 25 };
 typedef struct annealer {
     hop_scope *scope;
     const embedding *placed; /* its map is the best so far */
-    adjacency guest, host;
+    hop_adjacency guest, host;
     uint32_t capacity;
     uint32_t *usable, usable_count; /* the host's largest component, ascending */
     uint16_t *table;                /* of the distances in a small host, or NULL */
@@ -31,15 +32,15 @@ typedef struct annealer {
 
 static bool may_bisect(const hop_topology *guest, const hop_topology *host)
 {
-    return max_u64(guest->edges, host->edges) <= MOST_BISECTED_EDGES;
+    return hop_max(guest->edges, host->edges) <= MOST_BISECTED_EDGES;
 }
 
 double embedding_anneal_bytes(const hop_topology *guest, const hop_topology *host)
 {
     const double hosts = (double)host->nodes;
     const bool bisects = may_bisect(guest, host) && !topology_is_complete(host);
-    return adjacency_bytes(guest) + adjacency_bytes(host) + 16 * (double)guest->nodes + 20 * hosts +
-           (hosts <= MOST_TABLE_NODES ? 2 * hosts * hosts : 0) +
+    return hop_adjacency_bytes(guest) + hop_adjacency_bytes(host) + 16 * (double)guest->nodes +
+           20 * hosts + (hosts <= MOST_TABLE_NODES ? 2 * hosts * hosts : 0) +
            (bisects ? fmax(partition_bytes(guest, false), partition_bytes(host, false)) : 0);
 }
 
@@ -100,7 +101,7 @@ static void keep_if_better(annealer *self)
     for (uint32_t node = 0; node < self->guest.nodes && knows_distances(self); node++) {
         cost += cost_at(self, node);
         for (uint32_t link = self->guest.first[node]; link < self->guest.first[node + 1]; link++)
-            dilation = max_u64(dilation, host_distance(self, self->host_of[node],
+            dilation = hop_max(dilation, host_distance(self, self->host_of[node],
                                                        self->host_of[self->guest.neighbors[link]]));
     }
     if (dilation > self->best_dilation ||
@@ -115,7 +116,7 @@ static void keep_if_better(annealer *self)
 /* The position in an order of the hosts that goes with a position in an order of the guests. */
 static uint32_t scaled(const annealer *self, uint32_t position)
 {
-    return (uint32_t)(position * min_u64(self->usable_count, self->guest.nodes) /
+    return (uint32_t)(position * hop_min(self->usable_count, self->guest.nodes) /
                       self->guest.nodes);
 }
 
@@ -158,9 +159,9 @@ static uint32_t draw(uint64_t *random, uint32_t bound)
     return drawn;
 }
 
-static uint32_t draw_neighbor(uint64_t *random, const adjacency *graph, uint32_t node)
+static uint32_t draw_neighbor(uint64_t *random, const hop_adjacency *graph, uint32_t node)
 {
-    const uint32_t degree = adjacency_degree(graph, node);
+    const uint32_t degree = hop_adjacency_degree(graph, node);
     return degree > 0 ? graph->neighbors[graph->first[node] + draw(random, degree)] : node;
 }
 
@@ -177,13 +178,13 @@ static uint64_t try_swap(annealer *self, uint64_t random, double temperature)
     sit(self, other, old_seat);
     sit(self, node, seat);
     /* Like an exponential, this tolerates a large loss now and then. */
-    const double tolerated = temperature * (lowest_bit(draw(&random, 1024) | 1024) + 0.5);
+    const double tolerated = temperature * (hop_lowest_bit(draw(&random, 1024) | 1024) + 0.5);
     if (cost_at(self, node) + cost_at(self, other) > before + tolerated) {
         sit(self, other, seat);
         sit(self, node, old_seat);
     }
-    return 2 + adjacency_degree(&self->guest, node) +
-           (other == VACANT ? 0 : adjacency_degree(&self->guest, other));
+    return 2 + hop_adjacency_degree(&self->guest, node) +
+           (other == VACANT ? 0 : hop_adjacency_degree(&self->guest, other));
 }
 
 /* Cools the best map so far, from a temperature relative to its edges' mean cost. */
@@ -195,7 +196,7 @@ static void anneal(annealer *self, double heat)
     for (double temperature = hottest; temperature > coldest; temperature *= cooling)
         stages++;
     const uint64_t lookups =
-        min_u64(2 * (uint64_t)(self->guest.links + self->guest.nodes) * MOVES_PER_NODE,
+        hop_min(2 * (uint64_t)(self->guest.links + self->guest.nodes) * MOVES_PER_NODE,
                 self->table ? MOST_LOOKUPS : MOST_LOOKUPS / 4);
     const hop_stream stream = hop_stream_for(1, "embedding");
     seat_all(self, self->placed->map);
@@ -203,7 +204,7 @@ static void anneal(annealer *self, double heat)
     for (uint64_t stage = 0; stage < stages && self->best_dilation > 1; stage++) {
         for (uint64_t done = 0; done < lookups / stages;)
             done += try_swap(self, hop_random(stream, 0, self->draws++), temperature);
-        scope_progress(self->scope, "annealing", (double)stage, (double)stages);
+        hop_progress(self->scope, "annealing", (double)stage, (double)stages);
         temperature *= cooling;
         if (stage + 1 == stages || lookups / stages > 4 * (uint64_t)self->guest.links)
             keep_if_better(self);
@@ -218,7 +219,7 @@ static hop_status find_usable(annealer *self)
     for (uint32_t node = 0; node < self->host.nodes; node++)
         if (parts.of_node[node] == parts.largest)
             self->usable[self->usable_count++] = node;
-    self->capacity = (uint32_t)ceil_div(self->guest.nodes, self->usable_count);
+    self->capacity = (uint32_t)hop_ceil_div(self->guest.nodes, self->usable_count);
     if (self->capacity == 1 || (self->placed->may_share && parts.count == 1))
         return HOP_OK;
     return hop_fail(self->scope, HOP_BAD_INPUT,
@@ -232,15 +233,15 @@ static hop_status tabulate_distances(annealer *self)
     const uint32_t nodes = self->host.nodes;
     if (nodes > MOST_TABLE_NODES || (uint64_t)nodes * self->host.links > 8 * (uint64_t)MOST_LOOKUPS)
         return HOP_OK;
-    self->table = search_all_pairs(self->scope, &self->host);
+    self->table = hop_search_all_pairs(self->scope, &self->host);
     return self->table ? HOP_OK : HOP_NO_RESOURCE;
 }
 
 hop_status embedding_anneal(hop_scope *scope, const embedding *placed)
 {
     annealer self = {.scope = scope, .placed = placed, .best_dilation = UINT64_MAX};
-    HOP_TRY(adjacency_build(scope, placed->guest, &self.guest));
-    HOP_TRY(adjacency_build(scope, placed->host, &self.host));
+    HOP_TRY(hop_adjacency_build(scope, placed->guest, &self.guest));
+    HOP_TRY(hop_adjacency_build(scope, placed->host, &self.host));
     HOP_TRY(find_usable(&self));
     HOP_TRY(tabulate_distances(&self));
     self.seat_of = hop_alloc(scope, self.guest.nodes, sizeof(uint32_t));
@@ -252,10 +253,10 @@ hop_status embedding_anneal(hop_scope *scope, const embedding *placed)
         (self.best_dilation > 1 || !knows_distances(&self)))
         HOP_TRY(start_from_bisections(&self));
     static const double heats[] = {0.1, 4, 0.5};
-    for (size_t i = 0; i < COUNT_OF(heats) && self.best_dilation > 1; i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(heats) && self.best_dilation > 1; i++)
         anneal(&self, heats[i]);
-    FREE_ALL(scope, self.usable, self.table, self.seat_of, self.host_of, self.occupant);
-    adjacency_free(scope, &self.guest);
-    adjacency_free(scope, &self.host);
+    HOP_FREE_ALL(scope, self.usable, self.table, self.seat_of, self.host_of, self.occupant);
+    hop_adjacency_free(scope, &self.guest);
+    hop_adjacency_free(scope, &self.host);
     return HOP_OK;
 }

@@ -2,22 +2,22 @@
 
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 static bool is_cube(const hop_topology *topology)
 {
-    return topology_is(topology, "hypercube");
+    return hop_topology_is(topology, "hypercube");
 }
 
 /* The D of a family whose partition follows its 2^D columns. */
 static unsigned column_bits(const hop_topology *topology)
 {
-    return floor_log2(topology->extras->period(topology->data));
+    return hop_floor_log2(topology->extras->period(topology->data));
 }
 
 static bool wraps(const hop_topology *grid)
 {
-    return topology_is(grid, "ring") || topology_is(grid, "torus");
+    return hop_topology_is(grid, "ring") || hop_topology_is(grid, "torus");
 }
 
 static bool identity_applies(const hop_topology *guest, const hop_topology *host)
@@ -31,29 +31,29 @@ static bool identity_applies(const hop_topology *guest, const hop_topology *host
 /* A larger cube is folded into subcubes. */
 static hop_id identity(const hop_topology *guest, const hop_topology *host, hop_id node)
 {
-    return node / ceil_div(guest->nodes, host->nodes);
+    return node / hop_ceil_div(guest->nodes, host->nodes);
 }
 
 static unsigned bits_of_sides(const hop_topology *grid)
 {
     unsigned bits = 0;
     for (unsigned axis = 0; axis < grid->side_count; axis++)
-        bits += ceil_log2(grid->sides[axis]);
+        bits += hop_ceil_log2(grid->sides[axis]);
     return bits;
 }
 
 static bool gray_code_applies(const hop_topology *guest, const hop_topology *host)
 {
     return guest->side_count > 0 && is_cube(host) &&
-           bits_of_sides(guest) <= floor_log2(host->nodes);
+           bits_of_sides(guest) <= hop_floor_log2(host->nodes);
 }
 
 /* The index-th node of a path in a cube. A ring takes the two ends of the code, which mirror each
  * other. */
 static hop_id gray_place(hop_id index, hop_id length, unsigned bits, bool is_ring)
 {
-    if (is_ring && index >= ceil_div(length, 2))
-        index += power_of_2(bits) - length;
+    if (is_ring && index >= hop_ceil_div(length, 2))
+        index += hop_power_of_2(bits) - length;
     return index ^ index >> 1;
 }
 
@@ -64,7 +64,7 @@ static hop_id gray_code(const hop_topology *guest, const hop_topology *host, hop
     unsigned shift = 0;
     for (unsigned axis = guest->side_count; axis-- > 0;) {
         const hop_id side = guest->sides[axis];
-        const unsigned bits = axis > 0 ? ceil_log2(side) : floor_log2(host->nodes) - shift;
+        const unsigned bits = axis > 0 ? hop_ceil_log2(side) : hop_floor_log2(host->nodes) - shift;
         place |= gray_place(node % side, side, bits, wraps(guest)) << shift;
         shift += bits;
         node /= side;
@@ -74,31 +74,31 @@ static hop_id gray_code(const hop_topology *guest, const hop_topology *host, hop
 
 static unsigned tree_levels(const hop_topology *tree)
 {
-    return ceil_log2(tree->nodes + topology_is(tree, "tree"));
+    return hop_ceil_log2(tree->nodes + hop_topology_is(tree, "tree"));
 }
 
 static bool in_order_applies(const hop_topology *guest, const hop_topology *host)
 {
-    return topology_is(guest, "tree") && is_cube(host) && guest->nodes < host->nodes;
+    return hop_topology_is(guest, "tree") && is_cube(host) && guest->nodes < host->nodes;
 }
 
 static hop_id in_order(const hop_topology *guest, const hop_topology *host, hop_id node)
 {
     (void)host;
-    const unsigned level = floor_log2(node + 1);
-    const hop_id along = node + 1 - power_of_2(level);
+    const unsigned level = hop_floor_log2(node + 1);
+    const hop_id along = node + 1 - hop_power_of_2(level);
     return ((2 * along + 1) << (tree_levels(guest) - 1 - level)) - 1;
 }
 
 /* A tree of heap labels, from 1, is its root and two subtrees. */
 static bool is_in_right_subtree(hop_id label)
 {
-    return label >> (floor_log2(label) - 1) & 1;
+    return label >> (hop_floor_log2(label) - 1) & 1;
 }
 
 static hop_id label_in_subtree(hop_id label)
 {
-    const hop_id top = power_of_2(floor_log2(label) - 1);
+    const hop_id top = hop_power_of_2(hop_floor_log2(label) - 1);
     return top | (label & (top - 1));
 }
 
@@ -106,7 +106,7 @@ static hop_id label_in_subtree(hop_id label)
 static hop_id lift(hop_id node, unsigned n)
 {
     const hop_id differ = (node >> (n - 1) ^ node >> (n - 2)) & 1;
-    return power_of_2(n) | (node ^ (3 * differ) << (n - 2));
+    return hop_power_of_2(n) | (node ^ (3 * differ) << (n - 2));
 }
 
 /* The n-cube, n > 1, is spanned by two adjacent roots, 0 and 2^(n-1), each above a complete tree
@@ -116,20 +116,20 @@ static hop_id spanning_tree_node(unsigned n, bool second, hop_id label)
     if (n == 2)
         return second ? 3 : 1;
     const bool right = label > 1 && is_in_right_subtree(label);
-    const hop_id node =
-        label == 1 ? power_of_2(n - 2) : spanning_tree_node(n - 1, !right, label_in_subtree(label));
+    const hop_id node = label == 1 ? hop_power_of_2(n - 2)
+                                   : spanning_tree_node(n - 1, !right, label_in_subtree(label));
     return second != right ? lift(node, n - 1) : node;
 }
 
 static bool double_rooted_applies(const hop_topology *guest, const hop_topology *host)
 {
-    return (topology_is(guest, "tree") || topology_is(guest, "double-rooted-tree")) &&
+    return (hop_topology_is(guest, "tree") || hop_topology_is(guest, "double-rooted-tree")) &&
            is_cube(host) && guest->nodes <= host->nodes;
 }
 
 static bool next_cube_applies(const hop_topology *guest, const hop_topology *host)
 {
-    return in_order_applies(guest, host) && tree_levels(guest) < floor_log2(host->nodes);
+    return in_order_applies(guest, host) && tree_levels(guest) < hop_floor_log2(host->nodes);
 }
 
 /* A tree in the next cube is the first of the two. In its own cube it does without the second
@@ -141,27 +141,27 @@ static hop_id double_rooted(const hop_topology *guest, const hop_topology *host,
         return spanning_tree_node(n + 1, false, node + 1);
     if (node == 0)
         return 0;
-    const hop_id label = node + topology_is(guest, "tree");
+    const hop_id label = node + hop_topology_is(guest, "tree");
     if (label == 1)
-        return power_of_2(n - 1);
+        return hop_power_of_2(n - 1);
     return spanning_tree_node(n, is_in_right_subtree(label), label_in_subtree(label));
 }
 
 /* Butterflies and CCC: node row * 2^D + column, and the level below row r flips bit D-1-r. */
 static bool has_levels(const hop_topology *topology)
 {
-    return topology_is(topology, "butterfly") || topology_is(topology, "wrapped-butterfly") ||
-           topology_is(topology, "ccc");
+    return hop_topology_is(topology, "butterfly") ||
+           hop_topology_is(topology, "wrapped-butterfly") || hop_topology_is(topology, "ccc");
 }
 
 static bool rows_wrap(const hop_topology *topology)
 {
-    return topology_is(topology, "wrapped-butterfly") || topology_is(topology, "ccc");
+    return hop_topology_is(topology, "wrapped-butterfly") || hop_topology_is(topology, "ccc");
 }
 
 static bool columns_in_cube_apply(const hop_topology *guest, const hop_topology *host)
 {
-    return (has_levels(guest) || topology_is(guest, "benes")) && is_cube(host);
+    return (has_levels(guest) || hop_topology_is(guest, "benes")) && is_cube(host);
 }
 
 /* Where a row lies in a cube's `spare` bits beyond those of the columns: on a path, or for rows
@@ -169,7 +169,7 @@ static bool columns_in_cube_apply(const hop_topology *guest, const hop_topology 
 static hop_id place_of_row(const hop_topology *guest, unsigned spare, hop_id row)
 {
     const hop_id rows = guest->nodes >> column_bits(guest);
-    const hop_id length = min_u64(rows, power_of_2(spare));
+    const hop_id length = hop_min(rows, hop_power_of_2(spare));
     return gray_place(row % rows * length / rows, length, spare, rows_wrap(guest));
 }
 
@@ -178,12 +178,12 @@ static hop_id place_of_row(const hop_topology *guest, unsigned spare, hop_id row
  * undoes its level's step, and flips the column's bit alone. */
 static hop_id columns_in_cube(const hop_topology *guest, const hop_topology *host, hop_id node)
 {
-    const unsigned bits = column_bits(guest), dimension = floor_log2(host->nodes);
-    const hop_id column = node % power_of_2(bits);
+    const unsigned bits = column_bits(guest), dimension = hop_floor_log2(host->nodes);
+    const hop_id column = node % hop_power_of_2(bits);
     if (dimension <= bits)
         return column >> (bits - dimension);
     const unsigned spare = dimension - bits;
-    const bool displaced = has_levels(guest) && !topology_is(guest, "ccc");
+    const bool displaced = has_levels(guest) && !hop_topology_is(guest, "ccc");
     hop_id place = place_of_row(guest, spare, node >> bits);
     for (unsigned level = 0; displaced && level < bits; level++)
         if (column >> (bits - 1 - level) & 1)
@@ -205,20 +205,20 @@ static bool columns_apply(const hop_topology *guest, const hop_topology *host)
 static hop_id columns(const hop_topology *guest, const hop_topology *host, hop_id node)
 {
     const unsigned bits = column_bits(guest), host_bits = column_bits(host);
-    const unsigned kept = (unsigned)min_u64(bits, host_bits);
+    const unsigned kept = (unsigned)hop_min(bits, host_bits);
     hop_id column = 0;
     for (unsigned level = 0; level < bits; level++)
         if ((level + 1) * kept / bits > level * kept / bits)
             column = 2 * column + (node >> (bits - 1 - level) & 1);
     hop_id row = (node >> bits) * kept / bits;
-    if (topology_is(guest, "ccc") && !topology_is(host, "ccc"))
-        row += count_ones(column) % 2;
+    if (hop_topology_is(guest, "ccc") && !hop_topology_is(host, "ccc"))
+        row += hop_count_ones(column) % 2;
     return (row << host_bits | column << (host_bits - kept)) % host->nodes;
 }
 
 bool construction_wraps_butterfly(const hop_topology *guest, const hop_topology *host)
 {
-    return topology_is(guest, "butterfly") && topology_is(host, "ccc") &&
+    return hop_topology_is(guest, "butterfly") && hop_topology_is(host, "ccc") &&
            column_bits(guest) == column_bits(host);
 }
 

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "graph/constructions.h"
 #include "graph/effort.h"
 #include "graph/paths.h"
@@ -67,7 +68,7 @@ hop_status embedding_find(hop_scope *scope, embedding *placed)
 typedef struct edge_router {
     const embedding *placed;
     pathfinder finder;
-    vector crossed; /* of uint64_t: for each hop, a number for its host edge */
+    hop_vector crossed; /* of uint64_t: for each hop, a number for its host edge */
     embedding_quality *quality;
 } edge_router;
 
@@ -79,7 +80,7 @@ static hop_status route_edge(edge_router *self, hop_id one, hop_id other)
     if (self->finder.path.count == 0)
         return hop_fail(scope, HOP_BAD_INPUT,
                         "no path in %s joins the hosts of the neighbours %s and %s", host->spec,
-                        topology_name(guest, one).text, topology_name(guest, other).text);
+                        hop_topology_name(guest, one).text, hop_topology_name(guest, other).text);
     const hop_id *const path = self->finder.path.items;
     const size_t hops = self->finder.path.count - 1;
     if (self->crossed.count + hops > MOST_HOPS || self->finder.work > USUAL_BUDGET)
@@ -87,14 +88,14 @@ static hop_status route_edge(edge_router *self, hop_id one, hop_id other)
                         "the guest's edges are too long to measure: the limits are %d hops and "
                         "%" PRIu64 " nodes searched, for all edges together",
                         MOST_HOPS, USUAL_BUDGET);
-    self->quality->dilation = max_u64(self->quality->dilation, hops);
+    self->quality->dilation = hop_max(self->quality->dilation, hops);
     self->quality->stretched_edges += hops > 1;
     for (size_t i = 0; i < hops; i++) {
-        const hop_id low = min_u64(path[i], path[i + 1]), high = max_u64(path[i], path[i + 1]);
+        const hop_id low = hop_min(path[i], path[i + 1]), high = hop_max(path[i], path[i + 1]);
         const uint64_t edge = host->nodes <= UINT32_MAX
                                   ? low << 32 | high
-                                  : low * host->ports + topology_port_to(host, low, high);
-        HOP_TRY(vector_append(scope, &self->crossed, &edge, sizeof edge));
+                                  : low * host->ports + hop_topology_port_to(host, low, high);
+        HOP_TRY(hop_vector_append(scope, &self->crossed, &edge, sizeof edge));
     }
     return HOP_OK;
 }
@@ -103,7 +104,7 @@ static hop_status route_edge(edge_router *self, hop_id one, hop_id other)
 static uint64_t most_repeats(uint64_t *values, size_t count, uint64_t *commonest)
 {
     if (count > 0)
-        qsort(values, count, sizeof *values, compare_u64);
+        qsort(values, count, sizeof *values, hop_compare_words);
     uint64_t most = 0;
     for (size_t i = 0, first = 0; i < count; i++) {
         first = values[i] == values[first] ? first : i;
@@ -137,13 +138,13 @@ hop_status embedding_measure(hop_scope *scope, const embedding *placed, embeddin
     for (edge_walk edge = {.topology = guest}; edge_walk_next(&edge);) {
         HOP_TRY(route_edge(&self, edge.from, edge.to));
         if (edge.from % 1024 == 0)
-            scope_progress(scope, "routing the guest's edges", (double)edge.from,
-                           (double)guest->nodes);
+            hop_progress(scope, "routing the guest's edges", (double)edge.from,
+                         (double)guest->nodes);
     }
     quality->total_length = self.crossed.count;
     uint64_t busiest = 0;
     quality->congestion = most_repeats(self.crossed.items, self.crossed.count, &busiest);
-    vector_free(scope, &self.crossed);
+    hop_vector_free(scope, &self.crossed);
     quality->load = 1;
     return placed->may_share ? embedding_busiest_host(scope, placed, &busiest, &quality->load)
                              : HOP_OK;

@@ -10,7 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/text.h"
 
 enum { MOST_LINKS = 40, MOST_ATTEMPTS = 100, MOST_OPEN_FILES = 16 };
@@ -36,7 +37,7 @@ void file_remove_temporaries_on_signal(void)
 {
     static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
     handles_signals = true;
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(endings); i++) {
         struct sigaction before;
         if (sigaction(endings[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
             sigaction(endings[i], &(struct sigaction){.sa_handler = remove_temporaries}, NULL);
@@ -71,7 +72,7 @@ static hop_status cannot_write(const output_file *file, int error)
 
 static char *directory_of(hop_scope *scope, const char *path)
 {
-    char *const copy = scope_printf(scope, "%s", path);
+    char *const copy = hop_format(scope, "%s", path);
     return copy ? dirname(copy) : NULL;
 }
 
@@ -90,7 +91,7 @@ static int standard_descriptor(const struct stat *file)
 static hop_status follow_links(output_file *file)
 {
     char link[PATH_MAX];
-    file->target = scope_printf(file->scope, "%s", file->path);
+    file->target = hop_format(file->scope, "%s", file->path);
     for (int links = 0; file->target && links < MOST_LINKS; links++) {
         const int length = (int)readlink(file->target, link, sizeof link);
         if (length <= 0)
@@ -98,8 +99,8 @@ static hop_status follow_links(output_file *file)
         const char *const directory = directory_of(file->scope, file->target);
         if (!directory)
             return HOP_NO_RESOURCE;
-        file->target = *link == '/' ? scope_printf(file->scope, "%.*s", length, link)
-                                    : scope_printf(file->scope, "%s/%.*s", directory, length, link);
+        file->target = *link == '/' ? hop_format(file->scope, "%.*s", length, link)
+                                    : hop_format(file->scope, "%s/%.*s", directory, length, link);
     }
     return cannot_write(file, ELOOP);
 }
@@ -147,7 +148,7 @@ static int open_temporary(output_file *file, const struct stat *old)
     const char *const directory = directory_of(file->scope, file->target);
     for (int attempt = 0; directory && attempt < MOST_ATTEMPTS; attempt++) {
         char *const name =
-            scope_printf(file->scope, "%s/.hopstep-%ld-%d", directory, (long)getpid(), attempt);
+            hop_format(file->scope, "%s/.hopstep-%ld-%d", directory, (long)getpid(), attempt);
         const int descriptor =
             name ? open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
         if (descriptor >= 0) {

@@ -6,11 +6,11 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include <hopstep/bits.h>
 #include <hopstep/pattern.h>
 #include <hopstep/pram.h>
 #include <hopstep/router.h>
 
-#include "base/bits.h"
 #include "base/scope.h"
 
 static bool is_plain_name(const char *name)
@@ -120,7 +120,7 @@ hop_status plugin_register(hop_scope *scope, catalog *known, const hop_plugin *p
         {HOP_PRAM_PROGRAM_KIND, plugin->pram_programs, TYPE(hop_pram_program), NULL},
     };
     catalog extended = *known;
-    for (const offer *offered = offers; offered < offers + COUNT_OF(offers); offered++) {
+    for (const offer *offered = offers; offered < offers + HOP_COUNT_OF(offers); offered++) {
         const void *descriptor;
         for (size_t i = 0; (descriptor = offered_at(offered, i)); i++)
             HOP_TRY(add_descriptor(scope, &extended, offered, descriptor, origin));
@@ -138,7 +138,7 @@ static hop_status open_library(hop_scope *scope, const char *path, int binding,
                                const hop_plugin **plugin)
 {
     /* dlopen would search the system's directories for a name without a slash. */
-    const char *const file = strchr(path, '/') ? path : scope_printf(scope, "./%s", path);
+    const char *const file = strchr(path, '/') ? path : hop_format(scope, "./%s", path);
     if (!file)
         return HOP_NO_RESOURCE;
     void *const library = dlopen(file, binding | RTLD_LOCAL);
@@ -151,7 +151,7 @@ static hop_status open_library(hop_scope *scope, const char *path, int binding,
 /* A plug-in for another interface may lack functions, which is then not the thing to report. */
 static hop_status explain_refusal(hop_scope *scope, catalog *known, const char *path)
 {
-    const char *const reason = scope_printf(scope, "%s", dlerror());
+    const char *const reason = hop_format(scope, "%s", dlerror());
     const hop_plugin *plugin = NULL;
     if (open_library(scope, path, RTLD_LAZY, &plugin) == HOP_OK && plugin &&
         plugin->interface_version != HOP_INTERFACE_VERSION)

@@ -1,7 +1,8 @@
 /* The textbook's paths, cuts and embeddings, and the heuristic. */
 #include <stdio.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "graph/cut.h"
 #include "graph/embedding.h"
 #include "graph/paths.h"
@@ -31,7 +32,7 @@ START_TEST(worked_paths)
         {"debruijn:4", 0, 15, "0 1 3 7 15"},
         {"ring:9", 4, 4, "4"},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(cases); i++) {
         pathfinder finder;
         assert_ok(pathfinder_open(test_scope, test_topology(cases[i].spec), false, &finder));
         assert_ok(pathfinder_find(&finder, cases[i].from, cases[i].to));
@@ -44,19 +45,19 @@ START_TEST(a_cube_has_as_many_disjoint_paths_as_bits)
     enum { BITS = 7, FROM = 37 };
     const hop_topology *const cube = test_topology("hypercube:7");
     for (hop_id differing = 1; differing < cube->nodes; differing++) {
-        vector found;
+        hop_vector found;
         const char *method = NULL;
         bool used[1 << BITS] = {0};
         assert_ok(paths_disjoint(test_scope, cube, FROM, FROM ^ differing, DISJOINT_NODES, &found,
                                  &method));
         ck_assert_uint_eq(found.count, BITS);
-        for (unsigned i = 0, distance = count_ones(differing); i < BITS; i++) {
-            const vector *const path = (vector *)found.items + i;
+        for (unsigned i = 0, distance = hop_count_ones(differing); i < BITS; i++) {
+            const hop_vector *const path = (hop_vector *)found.items + i;
             const hop_id *const nodes = path->items;
             ck_assert_uint_eq(path->count - 1, i < distance ? distance : distance + 2);
             ck_assert(nodes[0] == FROM && nodes[path->count - 1] == (FROM ^ differing));
             for (size_t hop = 1; hop < path->count; hop++) {
-                ck_assert(is_power_of_2(nodes[hop] ^ nodes[hop - 1]) && !used[nodes[hop]]);
+                ck_assert(hop_is_power_of_2(nodes[hop] ^ nodes[hop - 1]) && !used[nodes[hop]]);
                 used[nodes[hop]] = hop + 1 < path->count;
             }
         }
@@ -66,10 +67,10 @@ START_TEST(a_cube_has_as_many_disjoint_paths_as_bits)
 START_TEST(cuts_in_the_complex_plane)
 {
     static const uint64_t cuts[] = {1, 4, 7, 12, 23, 36, 67, 116, 215, 372, 715, 1260, 2387};
-    for (unsigned i = 0; i < COUNT_OF(cuts); i++) {
-        adjacency graph;
-        const char *const spec = scope_printf(test_scope, "shuffle-exchange:%u", i + 2);
-        assert_ok(adjacency_build(test_scope, test_topology(spec), &graph));
+    for (unsigned i = 0; i < HOP_COUNT_OF(cuts); i++) {
+        hop_adjacency graph;
+        const char *const spec = hop_format(test_scope, "shuffle-exchange:%u", i + 2);
+        assert_ok(hop_adjacency_build(test_scope, test_topology(spec), &graph));
         uint8_t *const side = hop_alloc(test_scope, graph.nodes, 1);
         cut_in_complex_plane(graph.nodes, side);
         uint32_t ones = 0;
@@ -89,7 +90,7 @@ static embedding embed(const char *guest, const char *host, const char *method)
     bool even = true;
     for (hop_id node = 0; even && node < placed.guest->nodes; node++)
         even = placed.map[node] < placed.host->nodes &&
-               ++guests[placed.map[node]] <= ceil_div(placed.guest->nodes, placed.host->nodes);
+               ++guests[placed.map[node]] <= hop_ceil_div(placed.guest->nodes, placed.host->nodes);
     ck_assert_msg(even, "%s crowds %s", guest, host);
     return placed;
 }
@@ -114,13 +115,13 @@ START_TEST(worked_maps)
         {"tree:3", "hypercube:3", "double-rooted", "0 2 5 3 6 7 1"},
         {"double-rooted-tree:4", "hypercube:4", NULL, "0 8 4 10 5 12 11 2 7 1 13 14 15 9 3 6"},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(cases); i++) {
         const embedding placed = embed(cases[i][0], cases[i][1], cases[i][2]);
         assert_nodes(placed.map, placed.guest->nodes, cases[i][3]);
     }
 }
 
-#define SPEC(...) scope_printf(test_scope, __VA_ARGS__)
+#define SPEC(...) hop_format(test_scope, __VA_ARGS__)
 
 START_TEST(trees_and_rings_of_every_size)
 {
@@ -129,7 +130,7 @@ START_TEST(trees_and_rings_of_every_size)
         ck_assert_uint_eq(quality_of(SPEC("double-rooted-tree:%d", n), cube, NULL).dilation, 1);
         ck_assert_uint_eq(quality_of(tree, SPEC("hypercube:%d", n + 1), NULL).dilation, 1);
         const embedding_quality in_order = quality_of(tree, cube, NULL);
-        ck_assert(in_order.dilation == 2 && in_order.stretched_edges == power_of_2(n - 1) - 1);
+        ck_assert(in_order.dilation == 2 && in_order.stretched_edges == hop_power_of_2(n - 1) - 1);
         const embedding_quality rooted = quality_of(tree, cube, "double-rooted");
         ck_assert(rooted.dilation == 2 && rooted.stretched_edges == 1);
     }
@@ -163,7 +164,7 @@ START_TEST(other_constructions)
         {"hypercube:5", "hypercube:3", 1, 4},
         {"tree:1", "hypercube:1", 0, 0},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(cases); i++) {
         const embedding_quality found = quality_of(cases[i].guest, cases[i].host, NULL);
         ck_assert_msg(found.dilation == cases[i].dilation &&
                           found.congestion == cases[i].congestion,
@@ -178,7 +179,7 @@ START_TEST(columns_in_cubes_of_every_size)
     for (int bits = 1; bits <= 7; bits++) {
         for (int cube = 1; cube <= bits + 5; cube++) {
             const char *const guest = SPEC("%s:%d", families[_i], bits);
-            const bool odd_cycle = bits % 2 && bits > 1 && cube >= bits + (int)ceil_log2(bits);
+            const bool odd_cycle = bits % 2 && bits > 1 && cube >= bits + (int)hop_ceil_log2(bits);
             const bool stretched = _i == 3 ? cube > bits : _i > 0 && odd_cycle;
             const embedding_quality found = quality_of(guest, SPEC("hypercube:%d", cube), NULL);
             ck_assert_msg(found.dilation == 1U + stretched, "%s in hypercube:%d: dilation %d",
@@ -206,7 +207,7 @@ START_TEST(columns_in_butterflies_and_cycles)
         {"ccc:6", "ccc:3", 1, 16},
         {"ccc:5", "ccc:6", 2, 1},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(cases); i++) {
         embedding placed = {test_topology(cases[i].guest), test_topology(cases[i].host), true};
         embedding_quality found;
         assert_ok(embedding_find(test_scope, &placed));

@@ -42,7 +42,7 @@ const team *team_join(const int *sizes, size_t *place)
     self->context = hop_context_create(handle);
     int leader = getpid();
     MPI_Bcast(&leader, 1, MPI_INT, 0, handle);
-    self->output = scope_printf(test_scope, "outcome-%d.txt", leader);
+    self->output = hop_format(test_scope, "outcome-%d.txt", leader);
     scope_defer(test_scope, leave_team, self);
     return self;
 }
@@ -69,7 +69,7 @@ static const char *without_measurements(const char *records)
         json_object_del(root, "time");
         json_object_del(root, "machine");
         char *const rest = json_dumps(root, 0);
-        text = scope_printf(test_scope, "%s%s ", text, rest ? rest : "not JSON");
+        text = hop_format(test_scope, "%s%s ", text, rest ? rest : "not JSON");
         free(rest);
         json_decref(root);
     }
@@ -108,9 +108,9 @@ outcome team_outcome(const team *self, hop_status status)
     if (self->ranks.rank != 0)
         return (outcome){status, message};
     return (outcome){status,
-                     scope_printf(test_scope, "exit %d: %s %soutput %016" PRIx64, status, message,
-                                  without_measurements(hop_context_records(self->context)),
-                                  digest_of_file(self->output))};
+                     hop_format(test_scope, "exit %d: %s %soutput %016" PRIx64, status, message,
+                                without_measurements(hop_context_records(self->context)),
+                                digest_of_file(self->output))};
 }
 
 outcome team_execute(const team *self, const hop_algorithm *algorithm, const char *line)

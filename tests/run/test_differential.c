@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "run/driver.h"
 #include "run/outcome.h"
 
@@ -72,11 +73,11 @@ static const struct shape {
 
 static void draw_topology(dice *random, draft *line)
 {
-    const struct shape *const shape = &shapes[below(random, COUNT_OF(shapes))];
+    const struct shape *const shape = &shapes[below(random, HOP_COUNT_OF(shapes))];
     for (const char *at = shape->pattern; *at; at++) {
         if (*at == '#')
             append(line, "%u",
-                   (unsigned)max_u64(below(random, shape->most), below(random, shape->most)) + 1);
+                   (unsigned)hop_max(below(random, shape->most), below(random, shape->most)) + 1);
         else
             append(line, "%c", *at);
     }
@@ -116,7 +117,7 @@ static void draw_model(dice *random, draft *line)
         {"--fail-nodes", "random:", 2}, {"--on", "hypercube:", 6},
         {"--max-steps", "", 30},
     };
-    for (size_t i = 0; i < COUNT_OF(extras); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(extras); i++) {
         if (!one_in(random, 9) || strstr(line->text, extras[i].name))
             continue;
         append(line, " %s %s", extras[i].name, extras[i].value);

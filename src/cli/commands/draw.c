@@ -36,7 +36,7 @@ typedef struct drawing {
 /* `text` is NULL after a failure. */
 static hop_status add_caption(drawing *self, const char *text)
 {
-    return text ? vector_append(self->scope, &self->shown.captions, &text, sizeof text)
+    return text ? hop_vector_append(self->scope, &self->shown.captions, &text, sizeof text)
                 : HOP_NO_RESOURCE;
 }
 
@@ -47,19 +47,19 @@ static hop_status add_title(drawing *self)
     HOP_TRY(add_caption(self, json_string_value(json_at(self->result.root, "topology.spec"))));
     const bool shows_classes =
         topology->two_level && !hop_option_given(self->call->options, "link-loads");
-    return add_caption(self, scope_printf(self->scope, "%" PRIu64 " node%s, %" PRIu64 " edge%s%s%s",
-                                          topology->nodes, plural(topology->nodes), topology->edges,
-                                          plural(topology->edges),
-                                          shows_classes ? "; inter links are orange" : "",
-                                          topology->intact ? "; failed parts are dotted" : ""));
+    return add_caption(self, hop_format(self->scope, "%" PRIu64 " node%s, %" PRIu64 " edge%s%s%s",
+                                        topology->nodes, plural(topology->nodes), topology->edges,
+                                        plural(topology->edges),
+                                        shows_classes ? "; inter links are orange" : "",
+                                        topology->intact ? "; failed parts are dotted" : ""));
 }
 
-static void mark_path(picture *shown, const vector *path, uint32_t number)
+static void mark_path(picture *shown, const hop_vector *path, uint32_t number)
 {
     const hop_id *const nodes = path->items;
     for (size_t i = 1; i < path->count; i++)
-        shown->link_paths[adjacency_link(&shown->graph, (uint32_t)nodes[i - 1],
-                                         (uint32_t)nodes[i])] = number;
+        shown->link_paths[hop_adjacency_link(&shown->graph, (uint32_t)nodes[i - 1],
+                                             (uint32_t)nodes[i])] = number;
 }
 
 /* `*count` is that of the hops, or of the disjoint paths. */
@@ -68,12 +68,12 @@ static hop_status find_paths(drawing *self, bool disjoint, size_t *count)
     picture *const shown = &self->shown;
     const hop_id from = shown->path_ends[0], to = shown->path_ends[1];
     if (disjoint) {
-        vector paths;
+        hop_vector paths;
         const char *method = NULL;
         const disjointness kind = (disjointness)hop_option_choice(self->call->options, "disjoint");
         HOP_TRY(paths_disjoint(self->scope, shown->topology, from, to, kind, &paths, &method));
         for (*count = 0; *count < paths.count; ++*count)
-            mark_path(shown, (const vector *)paths.items + *count, (uint32_t)*count + 1);
+            mark_path(shown, (const hop_vector *)paths.items + *count, (uint32_t)*count + 1);
         return HOP_OK;
     }
     pathfinder finder;
@@ -91,21 +91,21 @@ static hop_status show_paths(drawing *self)
     size_t count = 0;
     shown->link_paths = hop_alloc(self->scope, shown->graph.links, sizeof *shown->link_paths);
     HOP_TRY(shown->link_paths ? find_paths(self, disjoint, &count) : HOP_NO_RESOURCE);
-    const node_name from = topology_name(shown->topology, shown->path_ends[0]);
-    const node_name to = topology_name(shown->topology, shown->path_ends[1]);
+    const hop_name from = hop_topology_name(shown->topology, shown->path_ends[0]);
+    const hop_name to = hop_topology_name(shown->topology, shown->path_ends[1]);
     record_set(&self->result, disjoint ? "result.paths" : "result.hops",
                count || disjoint ? json_integer((json_int_t)count) : json_null());
     if (count == 0)
-        return add_caption(
-            self, scope_printf(self->scope, "no path joins %s and %s", from.text, to.text));
-    return add_caption(self, scope_printf(self->scope, "%zu %s%s from %s to %s", count,
-                                          disjoint ? "disjoint path" : "hop", plural(count),
-                                          from.text, to.text));
+        return add_caption(self,
+                           hop_format(self->scope, "no path joins %s and %s", from.text, to.text));
+    return add_caption(self, hop_format(self->scope, "%zu %s%s from %s to %s", count,
+                                        disjoint ? "disjoint path" : "hop", plural(count),
+                                        from.text, to.text));
 }
 
 static hop_status show_groups(drawing *self, const uint32_t *groups, const char *meaning)
 {
-    const adjacency *const graph = &self->shown.graph;
+    const hop_adjacency *const graph = &self->shown.graph;
     uint64_t cut = 0;
     for (uint32_t node = 0; node < graph->nodes; node++)
         for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++)
@@ -113,7 +113,7 @@ static hop_status show_groups(drawing *self, const uint32_t *groups, const char 
     self->shown.groups = groups;
     record_count(&self->result, "result.cut_edges", cut);
     return add_caption(
-        self, scope_printf(self->scope, "%s cuts %" PRIu64 " edge%s", meaning, cut, plural(cut)));
+        self, hop_format(self->scope, "%s cuts %" PRIu64 " edge%s", meaning, cut, plural(cut)));
 }
 
 static hop_status show_bisection(drawing *self)
@@ -146,8 +146,8 @@ static hop_status show_placement(drawing *self)
     for (hop_id node = 0; node < net.topology->nodes; node++)
         groups[node] = (uint32_t)placement_locate(&net.placement, node).rank;
     record_text(&self->result, "result.placement", net.placement.name);
-    const char *const meaning = scope_printf(self->scope, "the placement on %d rank%s (%s)", count,
-                                             plural((uint64_t)count), net.placement.name);
+    const char *const meaning = hop_format(self->scope, "the placement on %d rank%s (%s)", count,
+                                           plural((uint64_t)count), net.placement.name);
     return meaning ? show_groups(self, groups, meaning) : HOP_NO_RESOURCE;
 }
 
@@ -159,8 +159,8 @@ static hop_status read_load(picture *shown, const hop_table *in, bool *seen)
         HOP_TRY(hop_table_node(in, i, shown->topology, &ends[i]));
         HOP_TRY(hop_table_text(in, i, &names[i]));
     }
-    const uint32_t link = adjacency_link(&shown->graph, (uint32_t)ends[0], (uint32_t)ends[1]);
-    if (link == NO_LINK)
+    const uint32_t link = hop_adjacency_link(&shown->graph, (uint32_t)ends[0], (uint32_t)ends[1]);
+    if (link == HOP_NO_LINK)
         return hop_table_fail(in, "%s has no link from %s to %s; give the topology of the run",
                               shown->topology->spec, names[0], names[1]);
     if (seen[link])
@@ -248,7 +248,7 @@ static hop_status execute(const invocation *call)
     if (call->validate_only)
         return HOP_OK;
     HOP_TRY(graph_record_open(call, "draw", options, self.shown.topology, &self.result));
-    HOP_TRY(adjacency_build(self.scope, self.shown.topology, &self.shown.graph));
+    HOP_TRY(hop_adjacency_build(self.scope, self.shown.topology, &self.shown.graph));
     const double loaded = seconds_now();
     HOP_TRY(add_title(&self));
     if (hop_option_given(call->options, "ranks"))

@@ -20,7 +20,7 @@ static hop_status write_graph(hop_scope *scope, const hop_topology *topology,
     if (topology->two_level && !format->writes_classes)
         hop_warn(scope, "%s does not tell intra from inter links; csv, gml, graphml and dot do",
                  path);
-    if (format->bare && (topology_is(topology, "file") || topology->intact))
+    if (format->bare && (hop_topology_is(topology, "file") || topology->intact))
         hop_warn(scope, "%s numbers the nodes anew: the format has no names", path);
     return HOP_OK;
 }

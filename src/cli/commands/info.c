@@ -1,8 +1,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include <hopstep/bits.h>
+
 #include "analysis/measures.h"
-#include "base/bits.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -57,7 +58,7 @@ static hop_status want(hop_scope *scope, char *name, measure_request *request)
     for (char *dash = name; (dash = strchr(dash, '-'));)
         *dash = '_';
     suggestion meant = {.typed = name};
-    for (size_t i = 0; i < COUNT_OF(measure_names); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(measure_names); i++) {
         suggestion_offer(&meant, measure_names[i].name);
         if (strcasecmp(name, measure_names[i].name) != 0)
             continue;
@@ -76,14 +77,14 @@ static hop_status read_request(const invocation *call, const hop_topology *topol
         (measure_request){.ignore_formulas = hop_option_given(call->options, "compute"),
                           .budget = hop_option_count(call->options, "effort") * USUAL_BUDGET};
     const char *const names = hop_option_text(call->options, "measure");
-    for (char *list = names ? scope_printf(call->scope, "%s", names) : NULL; list;)
+    for (char *list = names ? hop_format(call->scope, "%s", names) : NULL; list;)
         HOP_TRY(want(call->scope, next_list_item(&list), request));
     HOP_TRY(call->scope->status);
     if (!request->wanted[MEASURE_LAYOUT_AREA] ||
         topology_formulas(topology).layout_area != HOP_UNKNOWN)
         return HOP_OK;
     return hop_fail(call->scope, HOP_BAD_INPUT,
-                    topology_is(topology, "mot")
+                    hop_topology_is(topology, "mot")
                         ? "--measure layout_area: the area of %s is too large to count"
                         : "--measure layout_area needs a mot or a two-dimensional mesh, not %s",
                     topology->spec);

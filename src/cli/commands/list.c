@@ -1,11 +1,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include <hopstep/bits.h>
 #include <hopstep/pattern.h>
 #include <hopstep/pram.h>
 #include <hopstep/router.h>
 
-#include "base/bits.h"
 #include "cli/command.h"
 #include "output/wrap.h"
 #include "topology/formats/format.h"
@@ -80,8 +80,8 @@ static json_t *list_kind(const invocation *call, const struct kind *listed)
 static hop_status refuse_kind(hop_scope *scope, const char *wanted)
 {
     const char *names = kinds[0].name;
-    for (size_t i = 1; i < COUNT_OF(kinds) && names; i++)
-        names = scope_printf(scope, "%s, %s", names, kinds[i].name);
+    for (size_t i = 1; i < HOP_COUNT_OF(kinds) && names; i++)
+        names = hop_format(scope, "%s, %s", names, kinds[i].name);
     return names ? hop_fail(scope, HOP_BAD_INPUT, "list takes one of %s, not '%s'", names, wanted)
                  : HOP_NO_RESOURCE;
 }
@@ -93,7 +93,7 @@ static hop_status execute(const invocation *call)
     HOP_TRY(record_open(call->scope, "list", &out));
     record_set(&out, "result", json_object());
     const record result = {call->scope, json_at(out.root, "result")};
-    for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+    for (const struct kind *kind = kinds; kind < kinds + HOP_COUNT_OF(kinds); kind++) {
         if (!wanted || strcasecmp(wanted, kind->name) == 0)
             record_set(&result, kind->name, list_kind(call, kind));
     }
@@ -111,7 +111,7 @@ static void print_text(FILE *out, const json_t *records)
 {
     const json_t *const result = json_at(json_array_get(records, 0), "result");
     const char *gap = "";
-    for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+    for (const struct kind *kind = kinds; kind < kinds + HOP_COUNT_OF(kinds); kind++) {
         const json_t *const items = json_object_get(result, kind->name);
         if (!items)
             continue;

@@ -1,4 +1,5 @@
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "cli/graph_record.h"
 #include "comm/memory.h"
 #include "graph/paths.h"
@@ -36,8 +37,8 @@ static json_t *json_path(const question *asked, const hop_id *nodes, size_t coun
 static void warn_unconnected(const question *asked)
 {
     hop_warn(asked->call->scope, "no path joins %s and %s",
-             topology_name(asked->topology, asked->from).text,
-             topology_name(asked->topology, asked->to).text);
+             hop_topology_name(asked->topology, asked->from).text,
+             hop_topology_name(asked->topology, asked->to).text);
 }
 
 static hop_status answer_route(const question *asked, bool shortest)
@@ -58,7 +59,7 @@ static hop_status answer_route(const question *asked, bool shortest)
 
 static hop_status answer_disjoint(const question *asked, disjointness kind)
 {
-    vector found;
+    hop_vector found;
     const char *method = NULL;
     HOP_TRY(paths_disjoint(asked->call->scope, asked->topology, asked->from, asked->to, kind,
                            &found, &method));
@@ -68,7 +69,7 @@ static hop_status answer_disjoint(const question *asked, disjointness kind)
     record_count(&asked->result, "result.count", found.count);
     record_set(&asked->result, "result.paths", json_array());
     json_t *const list = json_at(asked->result.root, "result.paths");
-    const vector *const paths = found.items;
+    const hop_vector *const paths = found.items;
     for (size_t i = 0; i < found.count; i++)
         HOP_TRY(
             json_push(asked->call->scope, list, json_path(asked, paths[i].items, paths[i].count)));
@@ -78,13 +79,13 @@ static hop_status answer_disjoint(const question *asked, disjointness kind)
 /* A shuffle brings the position's top bit to the bottom, and an in-shuffle flips it there. */
 static hop_status answer_cards(const question *asked)
 {
-    const unsigned bits = floor_log2(asked->topology->nodes);
+    const unsigned bits = hop_floor_log2(asked->topology->nodes);
     hop_id positions[64] = {asked->from};
     record_set(&asked->result, "result.shuffles", json_array());
     json_t *const shuffles = json_at(asked->result.root, "result.shuffles");
     for (unsigned i = 0; i < bits; i++) {
         const bool in = (asked->from ^ asked->to) >> (bits - 1 - i) & 1;
-        positions[i + 1] = rotate_left(positions[i], 1, bits) ^ in;
+        positions[i + 1] = hop_rotate_left(positions[i], 1, bits) ^ in;
         HOP_TRY(json_push(asked->call->scope, shuffles, json_string(in ? "in" : "out")));
     }
     record_set(&asked->result, "result.positions", json_path(asked, positions, bits + 1));
@@ -106,7 +107,7 @@ static hop_status check(const question *asked, double *bytes)
 {
     const hop_options *const given = asked->call->options;
     const hop_topology *const topology = asked->topology;
-    if (!topology_is(topology, "shuffle-exchange"))
+    if (!hop_topology_is(topology, "shuffle-exchange"))
         HOP_TRY(options_refuse(given, "cards", "to topologies other than shuffle-exchange"));
     if (hop_option_given(given, "cards")) {
         HOP_TRY(options_refuse(given, "disjoint", "with --cards"));
@@ -119,7 +120,7 @@ static hop_status check(const question *asked, double *bytes)
                             "--disjoint needs two different nodes");
         *bytes = paths_disjoint_bytes(topology);
     } else if (!pathfinder_has_rule(topology, hop_option_given(given, "shortest"))) {
-        *bytes = adjacency_bytes(topology) + 2 * sizeof(uint32_t) * (double)topology->nodes;
+        *bytes = hop_adjacency_bytes(topology) + 2 * sizeof(uint32_t) * (double)topology->nodes;
     }
     return *bytes > 0 ? adjacency_require_fit(asked->call->scope, topology) : HOP_OK;
 }

@@ -69,7 +69,7 @@ static bool has_room(parsing *self)
     const size_t needed = self->objects * BYTES_PER_OBJECT + self->fed * COPIES_OF_TEXT;
     if (needed >= self->room && self->scope->status == HOP_OK) {
         self->room = needed + needed / 16 + LEAST_ROOM;
-        hop_free(self->scope, scope_resize(self->scope, NULL, self->room, 1));
+        hop_free(self->scope, hop_resize(self->scope, NULL, self->room, 1));
     }
     return self->scope->status == HOP_OK;
 }
@@ -148,7 +148,7 @@ static hop_status read_dot(graph_draft *draft)
     if (!*rest)
         return draft_fail(draft, "the file is empty");
     /* Older versions of cgraph would go on counting the lines from the last file. */
-    const char *const text = scope_printf(draft->scope, "# 1\n%s", rest);
+    const char *const text = hop_format(draft->scope, "# 1\n%s", rest);
     hop_free(draft->scope, rest);
     if (!text)
         return HOP_NO_RESOURCE;
@@ -201,7 +201,7 @@ static void write_string(FILE *out, const char *text, bool is_label)
 
 static hop_status write_node(hop_scope *scope, FILE *out, const hop_topology *topology, hop_id node)
 {
-    const node_name name = topology_name(topology, node);
+    const hop_name name = hop_topology_name(topology, node);
     if (!fits_string(name.text))
         return hop_fail(scope, HOP_BAD_INPUT,
                         "DOT cannot hold the name '%s', with a backslash before a quote or at the "
@@ -235,9 +235,9 @@ static hop_status write_dot(hop_scope *scope, const hop_topology *topology, FILE
         HOP_TRY(write_node(scope, out, topology, node));
     for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);) {
         fputs("  ", out);
-        write_string(out, topology_name(topology, edge.from).text, false);
+        write_string(out, hop_topology_name(topology, edge.from).text, false);
         fputs(" -- ", out);
-        write_string(out, topology_name(topology, edge.to).text, false);
+        write_string(out, hop_topology_name(topology, edge.to).text, false);
         if (topology->two_level)
             fprintf(out, " [class=%s]", edge_walk_class(&edge));
         fputs(";\n", out);
