@@ -77,9 +77,9 @@ class Plugins(ShellCase):
             with self.subTest(mistake):
                 self.compile(MISTAKES, f"-DMISTAKE={mistake}")
                 self.refused("--plugin mine.so list", "mine.so", phrase)
-        self.compile(MISTAKES, "-DMISTAKE=INTERFACE -Dhop_send=hop_of_a_later_version")
+        self.compile(MISTAKES, "-DMISTAKE=INTERFACE -Dhop_option_text=hop_of_a_later_version")
         self.refused("--plugin mine.so list", "interface version 3")
-        self.compile(MISTAKES, "-Dhop_send=hop_misspelt")
+        self.compile(MISTAKES, "-Dhop_option_text=hop_misspelt")
         self.refused("--plugin mine.so list", "hop_misspelt")
         self.compile(MISTAKES, "-Dhop_plugin_contents=other")
         self.refused("--plugin mine.so list", "HOP_PLUGIN")
