@@ -11,6 +11,8 @@
 #include <malloc.h>
 #endif
 
+#include "base/number.h"
+
 /* Vector loops want whole cache lines; the address sanitizer wants no slack behind a block. */
 #ifdef __SANITIZE_ADDRESS__
 enum { ALIGNMENT = 16 };
@@ -22,7 +24,8 @@ enum { HUGE_PAGE = 1 << 21, PAGE = 1 << 12 };
 /* Lies just before the memory that a caller gets. */
 struct block {
     struct block *previous, *next;
-    size_t offset; /* of the caller's memory in the allocation */
+    uint32_t offset; /* of the caller's memory in the allocation */
+    bool resized;
     size_t bytes;
 };
 
@@ -81,6 +84,23 @@ static void *out_of_memory(hop_scope *scope, size_t count, size_t size)
     return NULL;
 }
 
+/* What is resident may yet grow by the untouched half of each block that doubles as it fills. */
+static bool within_bound(hop_scope *scope, size_t more, size_t resized_elsewhere)
+{
+    memory_bound *const bound = &scope->bound;
+    if (!bound->resident || (bound->unchecked -= (double)more) >= 0)
+        return true;
+    bound->unchecked =
+        bound->most - bound->resident() - (double)more - (double)resized_elsewhere / 2;
+    if (bound->unchecked >= 0)
+        return true;
+    hop_fail(scope, HOP_NO_RESOURCE,
+             "out of memory: queues or tables have outgrown the %s that this rank may have of its "
+             "host's or control group's memory; use more hosts, a lower load or a smaller size",
+             format_bytes(bound->most).text);
+    return false;
+}
+
 static bool too_large(size_t count, size_t size)
 {
     return size != 0 && count > (PTRDIFF_MAX - OVERHEAD) / size;
@@ -108,11 +128,13 @@ static void ask_for_huge_pages(char *allocation, size_t bytes)
 #endif
 }
 
-static void *link_block(hop_scope *scope, char *allocation, size_t bytes)
+static void *link_block(hop_scope *scope, char *allocation, size_t bytes, bool resized)
 {
     const size_t offset = offset_in(allocation);
     struct block *const block = (struct block *)(allocation + offset) - 1;
-    *block = (struct block){.next = scope->blocks, .offset = offset, .bytes = bytes};
+    *block = (struct block){
+        .next = scope->blocks, .offset = (uint32_t)offset, .resized = resized, .bytes = bytes};
+    scope->resized_bytes += resized ? bytes : 0;
     if (block->next)
         block->next->previous = block;
     scope->blocks = block;
@@ -122,6 +144,7 @@ static void *link_block(hop_scope *scope, char *allocation, size_t bytes)
 
 static void unlink_block(hop_scope *scope, const struct block *block)
 {
+    scope->resized_bytes -= block->resized ? block->bytes : 0;
     *(block->previous ? &block->previous->next : &scope->blocks) = block->next;
     if (block->next)
         block->next->previous = block->previous;
@@ -129,10 +152,13 @@ static void unlink_block(hop_scope *scope, const struct block *block)
 
 void *hop_alloc(hop_scope *scope, size_t count, size_t size)
 {
+    if (!too_large(count, size) &&
+        !within_bound(scope, count * size + OVERHEAD, scope->resized_bytes))
+        return NULL;
     char *const allocation = too_large(count, size) ? NULL : calloc(1, count * size + OVERHEAD);
     if (!allocation)
         return out_of_memory(scope, count, size);
-    return link_block(scope, allocation, count * size);
+    return link_block(scope, allocation, count * size, false);
 }
 
 void *scope_resize(hop_scope *scope, void *memory, size_t count, size_t size)
@@ -141,6 +167,10 @@ void *scope_resize(hop_scope *scope, void *memory, size_t count, size_t size)
         return hop_alloc(scope, count, size);
     const struct block old = ((struct block *)memory)[-1];
     const size_t bytes = count * size;
+    if (!too_large(count, size) && bytes > old.bytes &&
+        !within_bound(scope, bytes - old.bytes,
+                      scope->resized_bytes - (old.resized ? old.bytes : 0)))
+        return NULL;
     char *const allocation =
         too_large(count, size) ? NULL : realloc((char *)memory - old.offset, bytes + OVERHEAD);
     if (!allocation)
@@ -149,7 +179,7 @@ void *scope_resize(hop_scope *scope, void *memory, size_t count, size_t size)
     if (offset_in(allocation) != old.offset)
         memmove(allocation + offset_in(allocation), allocation + old.offset,
                 old.bytes < bytes ? old.bytes : bytes);
-    return link_block(scope, allocation, bytes);
+    return link_block(scope, allocation, bytes, bytes > old.bytes);
 }
 
 void hop_free(hop_scope *scope, void *memory)

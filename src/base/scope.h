@@ -17,12 +17,22 @@ typedef struct listener {
     void (*progress)(void *user, const char *what, double done, double total);
 } listener;
 
+/* Keeps a process within its share of the memory. The system lets allocations succeed that it
+ * cannot back, and kills the process once it touches them. Zeroed, it bounds nothing. */
+typedef struct memory_bound {
+    double most;              /* resident bytes */
+    double (*resident)(void); /* slow, so asked only when the allocations could reach `most` */
+    double unchecked;         /* so many more bytes cannot */
+} memory_bound;
+
 /* A zeroed scope is ready for use, and silent. */
 struct hop_scope {
     hop_status status;
     char message[MESSAGE_SIZE];
     bool agreed; /* all ranks know of the failure */
     listener listener;
+    memory_bound bound;
+    size_t resized_bytes; /* in blocks that have grown, of which half may be untouched */
     struct block *blocks;
     struct cleanup *cleanups;
 };

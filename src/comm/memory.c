@@ -79,10 +79,14 @@ double memory_group_limit(const char *root)
     return lowest;
 }
 
+static double installed_bytes(void)
+{
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}
+
 static void check_host(const comm *ranks, double needed, const char *what)
 {
-    const double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    const double allowed = memory_group_limit("");
+    const double installed = installed_bytes(), allowed = memory_group_limit("");
     if (needed > fmin(installed, allowed))
         hop_fail(ranks->scope, HOP_NO_RESOURCE,
                  "%s needs about %s of memory on one host, %s %s; use more hosts or a smaller size",
@@ -105,6 +109,22 @@ static void check_address_space(const comm *ranks, double bytes, const char *wha
                  format_bytes((double)limit.rlim_cur).text);
 }
 
+/* A rank may take what it has asked for, and an equal share of what its host then has left. A
+ * little stays for the page tables, the launcher and MPI's buffers. */
+static void set_bound(const comm *ranks, const int *leaders, double mine, double on_host)
+{
+    static const double usable = 0.95;
+    int sharers = 0;
+    for (int rank = 0; rank < ranks->size; rank++)
+        sharers += leaders[rank] == leaders[ranks->rank];
+    const double available = 1024 * read_number("/proc/meminfo", "MemAvailable:", INFINITY);
+    const double limit =
+        fmin(fmin(installed_bytes(), memory_group_limit("")), fmax(available, 2 * on_host));
+    const double spare = fmax(usable * limit - on_host, (limit - on_host) / 2);
+    ranks->scope->bound =
+        (memory_bound){.most = mine + spare / sharers, .resident = memory_resident};
+}
+
 hop_status memory_require(const comm *ranks, double bytes, const char *what)
 {
     int *leaders = NULL;
@@ -112,10 +132,11 @@ hop_status memory_require(const comm *ranks, double bytes, const char *what)
     double *const on_host = hop_alloc(ranks->scope, (size_t)ranks->size, sizeof *on_host);
     if (!on_host)
         return HOP_NO_RESOURCE;
-    on_host[leaders[ranks->rank]] = memory_resident() + bytes;
+    const double mine = on_host[leaders[ranks->rank]] = memory_resident() + bytes;
     HOP_TRY(comm_reduce_reals(ranks, HOP_SUM, on_host, (size_t)ranks->size));
     check_host(ranks, on_host[leaders[ranks->rank]], what);
     check_address_space(ranks, bytes, what);
+    set_bound(ranks, leaders, mine, on_host[leaders[ranks->rank]]);
     hop_free(ranks->scope, on_host);
     hop_free(ranks->scope, leaders);
     return comm_agree(ranks);

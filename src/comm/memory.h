@@ -6,7 +6,8 @@
 
 /* Collective. `bytes` is what this rank is about to allocate. Fails with HOP_NO_RESOURCE and
  * "WHAT needs about ..." if the ranks of a host would exceed its memory or their control
- * group's limit, or one rank its limit on address space. */
+ * group's limit, or one rank its limit on address space. From then on the scope refuses to grow
+ * past this rank's share of that memory. */
 hop_status memory_require(const comm *ranks, double bytes, const char *what);
 
 /* Collective. The ranks' peak resident memory, summed. */

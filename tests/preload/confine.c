@@ -1,0 +1,17 @@
+/* Shows the process a control group of CONFINE_BYTES bytes, which nothing enforces. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+FILE *fopen(const char *path, const char *mode)
+{
+    static char groups[] = "0::/confined\n";
+    char *const limit = getenv("CONFINE_BYTES");
+    if (strcmp(path, "/proc/self/cgroup") == 0)
+        return fmemopen(groups, strlen(groups), "r");
+    if (limit && strcmp(path, "/sys/fs/cgroup/confined/memory.max") == 0)
+        return fmemopen(limit, strlen(limit), "r");
+    FILE *(*const next)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");
+    return next(path, mode);
+}
