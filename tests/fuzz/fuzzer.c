@@ -7,11 +7,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static FILE *input; /* the parsers take paths */
+    static char path[] = "./input-XXXXXX.txt"; /* the parsers take paths */
+    static FILE *input;
     if (!input)
-        input = tmpfile();
-    char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(input));
+        input = fdopen(mkstemps(path, (int)strlen(".txt")), "w");
     if (pwrite(fileno(input), data, size, 0) != (ssize_t)size ||
         ftruncate(fileno(input), (off_t)size) != 0 || !try_input(getenv("FUZZ_TARGET"), path))
         abort();

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "base/text.h"
 #include "io/table.h"
 #include "topology/names.h"
 #include "topology/spec.h"
@@ -79,9 +80,12 @@ static bool try_table(hop_scope *scope, const char *path)
 static bool try_input(const char *target, const char *path)
 {
     hop_scope scope = {0};
-    const bool sound = strcmp(target, "spec") == 0    ? try_spec(&scope, path)
-                       : strcmp(target, "table") == 0 ? try_table(&scope, path)
-                                                      : try_topology(&scope, path, target);
+    /* Other formats are looked for in an edge list only if its own is not given. */
+    const bool by_name = strcmp(target, "edges") == 0 && ends_with(path, ".txt");
+    const bool sound = strcmp(target, "spec") == 0 ? try_spec(&scope, path)
+                       : strcmp(target, "table") == 0
+                           ? try_table(&scope, path)
+                           : try_topology(&scope, path, by_name ? NULL : target);
     scope_close(&scope);
     return sound && scope.status != HOP_FAILED && (scope.status == HOP_OK || *scope.message);
 }

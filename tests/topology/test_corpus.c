@@ -7,7 +7,8 @@
 #include "scratch.h"
 #include "unit.h"
 
-static const char *const targets[] = {"spec", "table", "edges", "metis", "mtx", "gml", "anynet"};
+static const char *const targets[] = {"spec", "table",  "edges",     "metis",  "mtx",
+                                      "gml",  "anynet", "adjacency", "matrix", "dimacs"};
 
 START_TEST(no_input_breaks_a_parser)
 {
@@ -17,7 +18,7 @@ START_TEST(no_input_breaks_a_parser)
     ck_assert_msg(glob(pattern, 0, NULL, &inputs) == 0, "nothing matches %s", pattern);
     for (char **input = inputs.gl_pathv; *input; input++) {
         ck_assert_msg(try_input(targets[_i], *input), "%s", *input);
-        const char *const text = scratch_read(*input), *const cut = scratch_file("cut", text);
+        const char *const text = scratch_read(*input), *const cut = scratch_file("cut.txt", text);
         for (off_t size = (off_t)strlen(text); size-- > 0;)
             ck_assert_msg(truncate(cut, size) == 0 && try_input(targets[_i], cut),
                           "%s, cut to %ld bytes", *input, (long)size);

@@ -58,14 +58,15 @@ resemblance resemblance_to_matrix(const hop_table *in)
     const numbers body = in->sample.count && in->margin < 64 ? find_numbers(in) : (numbers){0};
     if (body.side < 3 || body.count < 3)
         return UNLIKE;
-    bool binary = true, hollow = true, symmetric = true;
+    bool binary = true, hollow = true, hollow_below_first = true, symmetric = true;
     size_t zeros = 0;
     for (size_t i = 0; i < body.count; i++)
         for (size_t k = 0; k < body.side; k++) {
             const double entry = entry_at(&body.rows[i].cells, body.first_column + k);
             binary &= entry == 0 || entry == 1;
             hollow &= i != k || entry == 0;
-            zeros += k > 0 && entry == 0;
+            hollow_below_first &= i != k + 1 || entry == 0;
+            zeros += k > 1 && entry == 0;
             if (k < body.count && i < body.side)
                 symmetric &= entry == entry_at(&body.rows[k].cells, body.first_column + i);
         }
@@ -73,8 +74,8 @@ resemblance resemblance_to_matrix(const hop_table *in)
     if (binary || (square && hollow))
         return CERTAIN;
     const bool nearly = square || body.count == body.side + 1 || body.count + 1 == body.side;
-    return nearly && (symmetric || zeros + (body.count > body.side) >= body.side) ? DOUBTFUL
-                                                                                  : UNLIKE;
+    const bool numbered_header = body.count == body.side + 1 && hollow_below_first;
+    return numbered_header || (nearly && (symmetric || zeros > body.side)) ? DOUBTFUL : UNLIKE;
 }
 
 typedef struct matrix_reader {

@@ -131,7 +131,9 @@ static hop_status check_first_row(const edge_watch *watch)
     const char *const one = cell_at(&first->cells, in->columns[0]);
     const char *const other = cell_at(&first->cells, in->columns[1]);
     const char *const third = cell_at(&first->cells, in->columns[1] + 1);
-    if (are_counts(watch, one, other) || are_counts(watch, other, one) ||
+    const bool both_lone = !((ends_of(watch, one) | ends_of(watch, other)) & BELOW_FIRST_ROW);
+    if ((are_counts(watch, one, other) && (!*third || kind_of_name(third) == WHOLE_NUMBER)) ||
+        (both_lone && are_counts(watch, other, one)) ||
         (strcmp(one, other) == 0 && are_counts(watch, one, third)))
         return table_fail_at(in, first->line,
                              "'%s' may be an edge, or the counts of nodes and edges; give "
@@ -153,21 +155,25 @@ static bool third_holds_nodes(const edge_watch *watch, bool one_is_constant)
     const size_t third = in->columns[1] + 1;
     const char *const first = cell_at(&row_in(&in->sample, 0)->cells, third);
     size_t nodes = 0;
-    bool varies = false, loops = false;
+    bool varies = false, repeats = false, loops = false;
     for (size_t i = 0; i < in->sample.count; i++) {
         const cells *const row = &row_in(&in->sample, i)->cells;
         const uint8_t ends = ends_of(watch, cell_at(row, third));
         nodes += (ends & SECOND_END) || (ends && kind_of_name(first) == WORD);
         varies |= strcmp(cell_at(row, third), first) != 0;
+        for (size_t k = 0; k < i; k++)
+            repeats |=
+                strcmp(cell_at(row, third), cell_at(&row_in(&in->sample, k)->cells, third)) == 0;
         loops |= watch->counted_up == in->rows &&
                  strcmp(cell_at(row, third), cell_at(row, third - 1)) == 0;
     }
     if (!*first || *first == '{' || third == in->also_used || loops)
         return false;
     if (kind_of_name(first) == WORD)
-        return nodes > 0 || (varies && one_is_constant && in->rows > 2);
+        return nodes > 0 || (!repeats && one_is_constant && in->rows > 2);
     const bool tagged = one_is_constant && watch->words == 1 && kind_of_name(first) == WHOLE_NUMBER;
-    return varies && (tagged || 3 * nodes >= in->sample.count);
+    const bool has_ids = count_nodes(watch, FIRST_END) == in->rows;
+    return varies && (tagged || 4 * nodes >= (has_ids ? 1 : 3) * in->sample.count);
 }
 
 /* In "link,0,1", "e1,a,b" and "a -> b", the first two columns have no node in common. In "0,5,6",
@@ -178,7 +184,8 @@ static hop_status check_third_column(const edge_watch *watch)
     const size_t seconds = count_nodes(watch, SECOND_END), third = in->columns[1] + 1;
     const bool numbers_rows =
         watch->counted_up == in->rows && (seconds < in->rows || watch->draft->loops == in->rows);
-    if (in->columns_are_named || in->rows < 2 ||
+    const bool is_star = count_nodes(watch, FIRST_END) == 1 && watch->words + watch->slips == 0;
+    if (in->columns_are_named || in->rows < 2 || is_star ||
         (count_nodes(watch, FIRST_END | SECOND_END) > 0 && !numbers_rows) ||
         !third_holds_nodes(watch, seconds == 1 || count_nodes(watch, FIRST_END) == 1))
         return HOP_OK;
@@ -194,6 +201,12 @@ static hop_status check_listing(const edge_watch *watch)
 {
     const hop_table *const in = watch->in;
     const listing_kind kind = listing_kind_of(&watch->listing);
+    if (watch->listing.rows > 2 && in->width > in->margin + 2 && watch->ends.count <= 2 &&
+        ends_of(watch, "0"))
+        return table_fail_at(
+            in, row_in(&in->sample, 0)->line,
+            "this seems to be an adjacency matrix with other columns; give "
+            "--graph-format matrix and its --columns, or else --graph-format edges");
     const bool enough =
         kind == HEADED_ROWS ? in->width > in->margin + 2 && in->rows > 2 : in->rows > 3;
     if (kind == NOT_MUTUAL || !enough)
