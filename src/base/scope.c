@@ -64,7 +64,7 @@ void hop_warn(hop_scope *scope, const char *format, ...)
     scope->listener.warn(scope->listener.user, message);
 }
 
-void scope_progress(const hop_scope *scope, const char *what, double done, double total)
+void hop_progress(const hop_scope *scope, const char *what, double done, double total)
 {
     if (scope->listener.progress)
         scope->listener.progress(scope->listener.user, what, done, total);
@@ -161,7 +161,7 @@ void *hop_alloc(hop_scope *scope, size_t count, size_t size)
     return link_block(scope, allocation, count * size, false);
 }
 
-void *scope_resize(hop_scope *scope, void *memory, size_t count, size_t size)
+void *hop_resize(hop_scope *scope, void *memory, size_t count, size_t size)
 {
     if (!memory)
         return hop_alloc(scope, count, size);
@@ -198,7 +198,7 @@ void return_freed_memory(void)
 #endif
 }
 
-char *scope_printf(hop_scope *scope, const char *format, ...)
+char *hop_format(hop_scope *scope, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

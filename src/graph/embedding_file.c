@@ -21,7 +21,7 @@ static hop_status read_row(const hop_table *in, const embedding *placed)
     HOP_TRY(hop_table_node(in, 1, placed->host, &host));
     if (placed->map[guest] != HOP_NO_NODE)
         return hop_table_fail(in, "the guest node %s has a host already",
-                              topology_name(placed->guest, guest).text);
+                              hop_topology_name(placed->guest, guest).text);
     placed->map[guest] = host;
     return HOP_OK;
 }
@@ -45,7 +45,7 @@ static hop_status read_rows(const input_file *file, const embedding *placed)
             return hop_fail(scope, HOP_BAD_INPUT,
                             "%s: the guest node %s has no host; each of the %" PRIu64
                             " needs a line GUEST HOST",
-                            file->path, topology_name(placed->guest, guest).text,
+                            file->path, hop_topology_name(placed->guest, guest).text,
                             placed->guest->nodes);
     return HOP_OK;
 }
@@ -60,7 +60,7 @@ static hop_status refuse_sharing(hop_scope *scope, const char *path, const embed
     return hop_fail(scope, HOP_BAD_INPUT,
                     "%s: the host node %s has several guests, but an embedding is one to one "
                     "unless --share is given",
-                    path, topology_name(placed->host, host).text);
+                    path, hop_topology_name(placed->host, host).text);
 }
 
 hop_status embedding_read(const comm *ranks, const hop_options *options, const char *path,
@@ -81,13 +81,13 @@ hop_status embedding_write(hop_scope *scope, const char *path, const embedding *
 {
     output_file *file = NULL;
     HOP_TRY(file_create(scope, path, &file));
-    const char separator = csv_separator_for(path, '\t');
+    const char separator = hop_separator_for(path, '\t');
     if (separator == ',')
         fputs("guest,host\n", file->stream);
     for (hop_id node = 0; node < placed->guest->nodes; node++) {
-        csv_write_field(file->stream, topology_name(placed->guest, node).text);
+        csv_write_field(file->stream, hop_topology_name(placed->guest, node).text);
         fputc(separator, file->stream);
-        csv_write_field(file->stream, topology_name(placed->host, placed->map[node]).text);
+        csv_write_field(file->stream, hop_topology_name(placed->host, placed->map[node]).text);
         fputc('\n', file->stream);
     }
     return file_commit(file);

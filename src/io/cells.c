@@ -92,7 +92,7 @@ bool cells_split(hop_scope *scope, char *line, char separator, size_t width, cel
         line = skip_padding(line, separator);
         if (separator == BLANKS && (!*line || starts_note(line, row->texts.count, width)))
             break;
-        char **const cell = vector_extend(scope, &row->texts, 1, sizeof *cell);
+        char **const cell = hop_vector_extend(scope, &row->texts, 1, sizeof *cell);
         if (!cell)
             return false;
         *cell = line;

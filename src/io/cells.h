@@ -2,14 +2,14 @@
 #ifndef IO_CELLS_H
 #define IO_CELLS_H
 
-#include "base/vector.h"
+#include <hopstep/vector.h>
 
 /* The separator ' ' stands for any run of spaces and tabs. */
 enum { BLANKS = ' ' };
 
 typedef struct cells {
-    vector texts;  /* of char * */
-    size_t filled; /* how many there are without the empty ones at the end */
+    hop_vector texts; /* of char * */
+    size_t filled;    /* how many there are without the empty ones at the end */
 } cells;
 
 /* Cuts a line in place. Between blanks, a # starts a note unless it is glued to one of the first

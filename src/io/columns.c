@@ -126,12 +126,12 @@ static excerpt row_pattern(const hop_table *in)
     return pattern;
 }
 
-static hop_status take_list(hop_table *in, const char *chosen, vector *columns)
+static hop_status take_list(hop_table *in, const char *chosen, hop_vector *columns)
 {
     hop_scope *const scope = in->file.scope;
-    char *list = scope_printf(scope, "%s", chosen);
+    char *list = hop_format(scope, "%s", chosen);
     while (list) {
-        size_t *const column = vector_extend(scope, columns, 1, sizeof *column);
+        size_t *const column = hop_vector_extend(scope, columns, 1, sizeof *column);
         if (!column)
             return HOP_NO_RESOURCE;
         HOP_TRY(table_find_column(in, "--columns", next_list_item(&list), column));
@@ -242,7 +242,7 @@ hop_status table_choose_columns(hop_table *in, const char *chosen)
     if (chosen && single)
         return hop_fail(in->file.scope, HOP_BAD_INPUT, "give --column or --columns, not both");
     if (chosen) {
-        vector list = {0};
+        hop_vector list = {0};
         HOP_TRY(take_list(in, chosen, &list));
         in->columns = list.items;
         in->field_count = list.count;

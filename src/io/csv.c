@@ -36,7 +36,7 @@ void csv_write_field(FILE *stream, const char *text)
         fputs(text, stream);
 }
 
-char csv_separator_for(const char *path, char otherwise)
+char hop_separator_for(const char *path, char otherwise)
 {
     return (char)(ends_with(path, ".csv") ? ',' : otherwise);
 }

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/text.h"
 
 /* A text file that an option names and that is not `path`, or NULL. */
@@ -42,8 +43,8 @@ hop_status file_option(const input_file *file, const char *name, const char **va
     if (!other || strcmp(name, "encoding") == 0)
         return HOP_OK;
     return hop_fail(file->scope, HOP_BAD_INPUT,
-                    "--%s %s might be meant for %s or for %s; name the file, as in --%s %s=%s",
-                    name, plain, file->path, other, name, file->path, plain);
+                    "--%s does not say which file it is for; write --%s %s=%s or --%s %s=%s", name,
+                    name, other, plain, name, file->path, plain);
 }
 
 /* Whether FILE=VALUE names this file, which may be the end of a spec such as bsn:group.edges. */
@@ -51,7 +52,7 @@ static bool is_for(const char *text, const char *path)
 {
     for (const char *sign = text; path && (sign = strchr(sign + 1, '='));) {
         const size_t length = (size_t)(sign - text), whole = strlen(path);
-        const char *const tail = path + whole - min_u64(length, whole);
+        const char *const tail = path + whole - hop_min(length, whole);
         if (length <= whole && strncmp(tail, text, length) == 0 &&
             (tail == path || tail[-1] == ':'))
             return true;
@@ -74,7 +75,7 @@ hop_status file_options_check(const hop_options *options, const char *const spec
                               graph_text read)
 {
     static const hop_option list[] = {FILE_OPTIONS};
-    for (const hop_option *option = list; option < list + COUNT_OF(list); option++) {
+    for (const hop_option *option = list; option < list + HOP_COUNT_OF(list); option++) {
         const graph_text needed = strcmp(option->name, "encoding") ? GRAPH_TABLE : GRAPH_TEXT;
         if (read < needed && !other_input(options, ""))
             HOP_TRY(

@@ -3,7 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/text.h"
 #include "io/shape.h"
 
@@ -17,7 +18,7 @@ static const cells *cells_of(const hop_table *in, size_t index)
 static uint64_t filled_cells(const cells *row)
 {
     uint64_t mask = 0;
-    for (size_t column = 0; column < min_u64(row->filled, PROFILED_COLUMNS); column++)
+    for (size_t column = 0; column < hop_min(row->filled, PROFILED_COLUMNS); column++)
         mask |= (uint64_t)(*cell_at(row, column) != '\0') << column;
     return mask;
 }
@@ -74,7 +75,7 @@ static bool has_headings(const hop_table *in, const cells *row)
     if (table_values_in(in, row) && in->layout.edge_headings)
         return false;
     size_t usual = 0;
-    for (size_t column = 0; column < min_u64(row->filled, PROFILED_COLUMNS); column++)
+    for (size_t column = 0; column < hop_min(row->filled, PROFILED_COLUMNS); column++)
         usual += is_usual_heading(in, cell_at(row, column));
     if (in->separator != BLANKS)
         return row_names_fields(in, row) || (usual >= 2 && cells_fit(row, in->width));
@@ -142,11 +143,12 @@ static row_role role_of(const hop_table *in, size_t index, const char *chosen)
     if (!in->value_columns && (values || index > 0))
         return DATA;
     if (!fitting)
-        return has_headings(in, row) && row->filled >= min_u64(in->width, 2) ? HEADER
+        return has_headings(in, row) && row->filled >= hop_min(in->width, 2) ? HEADER
                                                                              : TITLE_OR_HEADER;
     const bool starts_with_value = fitting & in->value_columns & -in->value_columns;
     if (!cells_fit(row, in->width)) /* "Results of run 3" has a number, but is still a title */
-        return starts_with_value || row->filled < count_ones(values) + 2 ? DATA : TITLE_OR_HEADER;
+        return starts_with_value || row->filled < hop_count_ones(values) + 2 ? DATA
+                                                                             : TITLE_OR_HEADER;
     return words_above_values(in, row) && in->layout.fields && !in->layout.is_name ? DATA_OR_HEADER
                                                                                    : DATA;
 }
@@ -173,7 +175,7 @@ static bool may_be_title(const hop_table *in, const sample_row *row)
 /* Sets `above` to the rows that are no data. */
 static hop_status judge_rows(hop_table *in, const char *chosen, size_t *above)
 {
-    for (*above = 0; *above < min_u64(in->sample.count, MOST_TITLES); ++*above) {
+    for (*above = 0; *above < hop_min(in->sample.count, MOST_TITLES); ++*above) {
         const sample_row *const row = row_in(&in->sample, *above);
         const row_role role = role_of(in, *above, chosen);
         if (role == HEADER) {
@@ -206,7 +208,7 @@ static const sample_row *fitting_comment(hop_table *in)
             last = comment;
     }
     char *const words =
-        last ? scope_printf(scope, "%s", last->text + strspn(last->text, "#% \t")) : NULL;
+        last ? hop_format(scope, "%s", last->text + strspn(last->text, "#% \t")) : NULL;
     const bool fits = words && cells_split(scope, words, in->separator, 1, &last->cells) &&
                       last->cells.filled == in->width;
     return fits ? last : NULL;
@@ -222,8 +224,8 @@ static bool is_plain_header(const hop_table *in)
         return false;
     if (in->layout.edge_headings || !words)
         return words && !(words >> in->margin & 3);
-    const char *const word = cell_at(&in->header->cells, lowest_bit(words));
-    return count_ones(words) > 1 ||
+    const char *const word = cell_at(&in->header->cells, hop_lowest_bit(words));
+    return hop_count_ones(words) > 1 ||
            word_is_among(word, strlen(word),
                          "key keys value values number numbers data coefficient coefficients");
 }
@@ -266,7 +268,7 @@ hop_status table_find_header(hop_table *in, const char *chosen)
             in->width = in->header->cells.filled;
     }
     if (above > 0)
-        in->sample = (vector){row_in(&in->sample, above), in->sample.count - above, 0};
+        in->sample = (hop_vector){row_in(&in->sample, above), in->sample.count - above, 0};
     in->header_is_comment = !in->header && comment;
     if (in->header_is_comment)
         in->header = comment;

@@ -67,9 +67,9 @@ static hop_status refuse_text(line_reader *reader, const char *cause)
 }
 
 /* Appends up to CHUNK bytes, and leaves room for a final zero. */
-static hop_status read_chunk(line_reader *reader, vector *bytes)
+static hop_status read_chunk(line_reader *reader, hop_vector *bytes)
 {
-    if (!vector_reserve(reader->scope, bytes, CHUNK + 1, 1))
+    if (!hop_vector_reserve(reader->scope, bytes, CHUNK + 1, 1))
         return HOP_NO_RESOURCE;
     const int got = gzread(reader->file, (char *)bytes->items + bytes->count, CHUNK);
     int error = Z_OK;
@@ -88,10 +88,10 @@ static hop_status read_chunk(line_reader *reader, vector *bytes)
 /* Appends a chunk as UTF-8, up to bytes that the encoding does not have. */
 static hop_status decode_chunk(line_reader *reader, bool *valid)
 {
-    vector *const from = &reader->undecoded, *const to = &reader->buffer;
+    hop_vector *const from = &reader->undecoded, *const to = &reader->buffer;
     HOP_TRY(read_chunk(reader, from));
     size_t room = MOST_EXPANSION * from->count;
-    if (!vector_reserve(reader->scope, to, room + 1, 1))
+    if (!hop_vector_reserve(reader->scope, to, room + 1, 1))
         return HOP_NO_RESOURCE;
     char *in = from->items, *out = (char *)to->items + to->count;
     *valid = iconv(reader->converter, &in, &from->count, &out, &room) != (size_t)-1 ||
@@ -104,7 +104,7 @@ static hop_status decode_chunk(line_reader *reader, bool *valid)
 /* Drops the lines already returned, and appends a chunk. */
 static hop_status fill(line_reader *reader)
 {
-    vector *const buffer = &reader->buffer;
+    hop_vector *const buffer = &reader->buffer;
     const size_t kept = buffer->count -= reader->next;
     if (reader->next > 0)
         memmove(buffer->items, (char *)buffer->items + reader->next, kept);

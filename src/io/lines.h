@@ -4,7 +4,8 @@
 
 #include <iconv.h>
 
-#include "base/vector.h"
+#include <hopstep/vector.h>
+
 #include "io/file_options.h"
 
 enum { LONGEST_LINE = 1 << 26 };
@@ -21,8 +22,8 @@ typedef struct line_reader {
     struct gzFile_s *file;
     const char *encoding; /* as the user named it; NULL for UTF-8 */
     iconv_t converter;
-    vector undecoded; /* of char: a chunk, or the first bytes of a character that it cut */
-    vector buffer;
+    hop_vector undecoded; /* of char: a chunk, or the first bytes of a character that it cut */
+    hop_vector buffer;
     size_t next; /* where the next line starts in the buffer */
     bool after_cr, at_end;
 } line_reader;

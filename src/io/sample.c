@@ -3,7 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/number.h"
 #include "base/text.h"
 #include "io/shape.h"
@@ -11,10 +12,10 @@
 enum { SAMPLE_ROWS = 128, SAMPLE_BYTES = 1 << 20 };
 
 /* Adds a line and a newline to a text. */
-static hop_status append_line(const hop_table *in, vector *text, const char *line)
+static hop_status append_line(const hop_table *in, hop_vector *text, const char *line)
 {
     const size_t size = strlen(line) + 2;
-    if (!vector_reserve(in->file.scope, text, size, 1))
+    if (!hop_vector_reserve(in->file.scope, text, size, 1))
         return HOP_NO_RESOURCE;
     snprintf((char *)text->items + text->count, size, "%s\n", line);
     text->count += size - 1;
@@ -24,7 +25,7 @@ static hop_status append_line(const hop_table *in, vector *text, const char *lin
 /* A spreadsheet's cell may hold line breaks. */
 static hop_status join_lines(hop_table *in, char **line)
 {
-    vector *const joined = &in->progress->joined;
+    hop_vector *const joined = &in->progress->joined;
     joined->count = 0;
     HOP_TRY(append_line(in, joined, *line));
     do {
@@ -69,10 +70,10 @@ static hop_status read_sample(hop_table *in)
         if (in->sample.count == 0 && declares_separator(line)) {
             in->separator = line[4];
         } else if (kind == LINE_OF_CELLS || !full || in->sample.count > 0) {
-            const sample_row row = {.line = in->line, .text = scope_printf(scope, "%s", line)};
+            const sample_row row = {.line = in->line, .text = hop_format(scope, "%s", line)};
             HOP_TRY(scope->status);
-            HOP_TRY(vector_append(scope, kind == LINE_OF_CELLS ? &in->sample : &in->comments, &row,
-                                  sizeof row));
+            HOP_TRY(hop_vector_append(scope, kind == LINE_OF_CELLS ? &in->sample : &in->comments,
+                                      &row, sizeof row));
             bytes += strlen(line) + sizeof row;
         }
     }
@@ -112,7 +113,7 @@ typedef struct division {
 } division;
 
 /* Of equally common widths the last, unless it is too narrow for two fields. */
-static size_t commonest_width(const vector *rows, bool needs_two)
+static size_t commonest_width(const hop_vector *rows, bool needs_two)
 {
     size_t width = 0, most = 0;
     for (size_t i = 0; i < rows->count; i++) {
@@ -127,7 +128,7 @@ static size_t commonest_width(const vector *rows, bool needs_two)
     return width;
 }
 
-static bool starts_some_row(const vector *rows, const char *name)
+static bool starts_some_row(const hop_vector *rows, const char *name)
 {
     for (size_t i = 0; *name && i < rows->count; i++)
         if (strcmp(name, cell_at(&row_in(rows, i)->cells, 0)) == 0)
@@ -138,9 +139,9 @@ static bool starts_some_row(const vector *rows, const char *name)
 /* A bad quote is left for table_next to report: in a title it does no harm. */
 static division divide(hop_table *in, char separator)
 {
-    const vector *const rows = &in->sample;
+    const hop_vector *const rows = &in->sample;
     for (size_t i = 0; i < rows->count; i++) {
-        char *const copy = scope_printf(in->file.scope, "%s", row_in(rows, i)->text);
+        char *const copy = hop_format(in->file.scope, "%s", row_in(rows, i)->text);
         if (copy)
             cells_split(in->file.scope, copy, separator, 1, &row_in(rows, i)->cells);
     }
@@ -240,7 +241,7 @@ bool table_is_value(const hop_table *in, const char *text)
 uint64_t table_values_in(const hop_table *in, const cells *row)
 {
     uint64_t mask = 0;
-    for (size_t column = 0; column < min_u64(row->filled, PROFILED_COLUMNS); column++)
+    for (size_t column = 0; column < hop_min(row->filled, PROFILED_COLUMNS); column++)
         mask |= (uint64_t)table_is_value(in, cell_at(row, column)) << column;
     return mask;
 }
@@ -254,7 +255,7 @@ static uint64_t find_value_columns(const hop_table *in)
     for (size_t i = start; i < in->sample.count; i++)
         for (uint64_t mask = table_values_in(in, &row_in(&in->sample, i)->cells); mask;
              mask &= mask - 1)
-            if (2 * ++votes[lowest_bit(mask)] >= in->sample.count - start)
+            if (2 * ++votes[hop_lowest_bit(mask)] >= in->sample.count - start)
                 columns |= mask & -mask;
     return columns;
 }
@@ -264,7 +265,7 @@ static size_t find_margin(const hop_table *in)
     size_t margin = SIZE_MAX;
     for (size_t i = 0; i < in->sample.count; i++) {
         const cells *const row = &row_in(&in->sample, i)->cells;
-        for (size_t column = 0; column < min_u64(margin, row->filled); column++)
+        for (size_t column = 0; column < hop_min(margin, row->filled); column++)
             if (*cell_at(row, column))
                 margin = column;
     }

@@ -7,8 +7,8 @@
 /* One of a table's first lines. */
 typedef struct sample_row {
     uint64_t line;
-    char *text;   /* as in the file */
-    vector cells; /* of char *, cut from a copy */
+    char *text;       /* as in the file */
+    hop_vector cells; /* of char *, cut from a copy */
 } sample_row;
 
 typedef struct sample {

@@ -9,8 +9,8 @@ enum { PROFILED_COLUMNS = 64 };
 /* What a table's reader remembers of the rows so far. */
 struct table_progress {
     size_t next_row, next_comment; /* of the sample, which is read first */
-    vector joined;                 /* of char: a row that spans lines */
-    vector plain;                  /* of char: a number with a point for its comma */
+    hop_vector joined;             /* of char: a row that spans lines */
+    hop_vector plain;              /* of char: a number with a point for its comma */
     uint64_t first_line, first_value, last_row_line, last_line;
     uint64_t total_line, comma_line, point_line; /* of a row of totals; of each decimal mark */
     uint64_t unlabelled_rows;                    /* of a list: those with nothing but their value */

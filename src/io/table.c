@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/number.h"
 #include "base/record.h"
 #include "base/text.h"
@@ -18,7 +19,7 @@ static hop_status fail_at(const hop_table *in, uint64_t line, const char *format
     char cause[MESSAGE_SIZE];
     vsnprintf(cause, sizeof cause, format, arguments);
     return hop_fail(in->file.scope, HOP_BAD_INPUT, "%s:%" PRIu64 ": %s%s", in->file.path,
-                    max_u64(line, 1), cause, text_is_utf8(cause) ? "" : NOT_UTF8_ADVICE);
+                    hop_max(line, 1), cause, text_is_utf8(cause) ? "" : NOT_UTF8_ADVICE);
 }
 
 hop_status table_fail_at(const hop_table *in, uint64_t line, const char *format, ...)
@@ -93,7 +94,7 @@ static hop_status next_line(hop_table *in, char **line, line_kind *kind)
     *kind = row && (!comment || row->line < comment->line) ? LINE_OF_CELLS : LINE_MARKED;
     ++*(*kind == LINE_OF_CELLS ? &at->next_row : &at->next_comment);
     in->line = (*kind == LINE_OF_CELLS ? row : comment)->line;
-    *line = scope_printf(in->file.scope, "%s", (*kind == LINE_OF_CELLS ? row : comment)->text);
+    *line = hop_format(in->file.scope, "%s", (*kind == LINE_OF_CELLS ? row : comment)->text);
     return in->file.scope->status;
 }
 
@@ -176,7 +177,7 @@ static hop_status check_unused_cells(const hop_table *in)
         const char *const cell = cell_at(&in->row, column);
         if (is_field(in, column) || column == in->also_used || !*cell || strcmp(cell, "{}") == 0)
             continue;
-        in->progress->unused = min_u64(in->progress->unused, column);
+        in->progress->unused = hop_min(in->progress->unused, column);
         if (!in->layout.ignores_others && cell_resembles_number(cell) &&
             !table_may_ignore(in, column))
             return hop_table_fail(in,
@@ -239,7 +240,7 @@ static hop_status check_row(const hop_table *in)
                                   column + 1);
     if (in->field_count == 1)
         HOP_TRY(check_list(in));
-    const bool has_others = max_u64(in->width, in->row.filled) > in->margin + in->field_count;
+    const bool has_others = hop_max(in->width, in->row.filled) > in->margin + in->field_count;
     return has_others && !in->columns_are_chosen ? check_unused_cells(in) : HOP_OK;
 }
 

@@ -57,8 +57,8 @@ struct hop_table {
     /* What the first lines have shown. */
     input_file file;
     table_layout layout;
-    vector sample;   /* of sample_row: those with cells, from the first of the data on */
-    vector comments; /* of sample_row: those that start with # or % */
+    hop_vector sample;   /* of sample_row: those with cells, from the first of the data on */
+    hop_vector comments; /* of sample_row: those that start with # or % */
     bool sample_is_all;
     char separator;
     size_t margin, width;     /* the columns before `margin` are empty, or number the rows */
@@ -102,7 +102,7 @@ const char *table_comment(const hop_table *in, const char *text);
 hop_status table_fail_at(const hop_table *in, uint64_t line, const char *format, ...) HOP_PRINTF(3);
 void table_warn_at(const hop_table *in, uint64_t line, const char *format, ...) HOP_PRINTF(3);
 
-static inline sample_row *row_in(const vector *rows, size_t index)
+static inline sample_row *row_in(const hop_vector *rows, size_t index)
 {
     return (sample_row *)rows->items + index;
 }

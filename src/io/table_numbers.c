@@ -65,7 +65,7 @@ static hop_status with_decimal_point(const hop_table *in, const char **text)
     if (!comma)
         return HOP_OK;
     seen->plain.count = 0;
-    char *const copy = vector_extend(in->file.scope, &seen->plain, strlen(*text) + 1, 1);
+    char *const copy = hop_vector_extend(in->file.scope, &seen->plain, strlen(*text) + 1, 1);
     if (!copy)
         return HOP_NO_RESOURCE;
     memcpy(copy, *text, seen->plain.count);

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/number.h"
 #include "base/text.h"
 #include "topology/names.h"
@@ -14,8 +15,8 @@ enum { MOST_LOST_EDGES = 1 << 28 }; /* each is visited, to count the others */
 /* Faults are lists, so that a few of them cost little in a network of any size. */
 typedef struct faults {
     const hop_topology *intact;
-    node_set nodes;
-    vector links; /* of failed_link, ascending, each once */
+    hop_node_set nodes;
+    hop_vector links; /* of failed_link, ascending, each once */
 } faults;
 
 typedef struct failed_link {
@@ -25,12 +26,13 @@ typedef struct failed_link {
 static int compare_links(const void *left, const void *right)
 {
     const failed_link *const a = left, *const b = right;
-    return a->low != b->low ? compare_u64(&a->low, &b->low) : compare_u64(&a->high, &b->high);
+    return a->low != b->low ? hop_compare_words(&a->low, &b->low)
+                            : hop_compare_words(&a->high, &b->high);
 }
 
 static failed_link link_between(hop_id one, hop_id other)
 {
-    return (failed_link){min_u64(one, other), max_u64(one, other)};
+    return (failed_link){hop_min(one, other), hop_max(one, other)};
 }
 
 static bool link_has_failed(const faults *self, hop_id one, hop_id other)
@@ -56,29 +58,29 @@ static hop_id intact_id(const faults *self, hop_id node)
 
 static hop_id surviving_id(const faults *self, hop_id node)
 {
-    const hop_id below = node_set_count_below(&self->nodes, node);
+    const hop_id below = hop_node_set_count_below(&self->nodes, node);
     return below < self->nodes.count && self->nodes.members[below] == node ? HOP_NO_NODE
                                                                            : node - below;
 }
 
-hop_id topology_intact_id(const hop_topology *topology, hop_id node)
+hop_id hop_topology_intact_id(const hop_topology *topology, hop_id node)
 {
     return topology->intact ? intact_id(topology->data, node) : node;
 }
 
-hop_id topology_surviving_id(const hop_topology *topology, hop_id node)
+hop_id hop_topology_surviving_id(const hop_topology *topology, hop_id node)
 {
     return topology->intact ? surviving_id(topology->data, node) : node;
 }
 
-/* As topology_port_to. A rule for shortest routes saves the search through what may be billions
+/* As hop_topology_port_to. A rule for shortest routes saves the search through what may be billions
  * of ports. */
 static hop_port port_between(const hop_topology *topology, hop_id one, hop_id other)
 {
     if (one == other)
         return HOP_NO_PORT;
     if (!topology->family->route || !topology->extras->shortest_routes)
-        return topology_port_to(topology, one, other);
+        return hop_topology_port_to(topology, one, other);
     const hop_port first = topology->family->route(topology->data, one, other);
     return hop_topology_neighbor(topology, one, first) == other ? first : HOP_NO_PORT;
 }
@@ -89,7 +91,8 @@ bool topology_keeps_link(const hop_topology *topology, hop_id node, hop_id neigh
     return !link_has_failed(self, node, neighbor) && surviving_id(self, neighbor) != HOP_NO_NODE;
 }
 
-hop_status topology_list_lost_links(hop_scope *scope, const hop_topology *topology, vector *lost)
+hop_status topology_list_lost_links(hop_scope *scope, const hop_topology *topology,
+                                    hop_vector *lost)
 {
     const faults *const self = topology->data;
     const hop_topology *const intact = self->intact;
@@ -98,15 +101,15 @@ hop_status topology_list_lost_links(hop_scope *scope, const hop_topology *topolo
         const hop_port port = port_between(intact, link.low, link.high);
         const lost_link ends[] = {{link.low, port},
                                   {link.high, topology_return_port(intact, link.low, port)}};
-        for (size_t end = 0; end < COUNT_OF(ends); end++)
-            HOP_TRY(vector_append(scope, lost, &ends[end], sizeof *ends));
+        for (size_t end = 0; end < HOP_COUNT_OF(ends); end++)
+            HOP_TRY(hop_vector_append(scope, lost, &ends[end], sizeof *ends));
     }
     for (hop_id i = 0; i < self->nodes.count; i++) {
         const hop_id failed = self->nodes.members[i];
         for (hop_port port = topology_ports(intact, failed); port-- > 0;) {
             const hop_id other = topology_neighbor(intact, failed, port);
             if (other != HOP_NO_NODE && surviving_id(self, other) != HOP_NO_NODE)
-                HOP_TRY(vector_append(
+                HOP_TRY(hop_vector_append(
                     scope, lost, &(lost_link){other, topology_return_port(intact, failed, port)},
                     sizeof(lost_link)));
         }
@@ -188,7 +191,8 @@ static uint64_t surviving_edges(const faults *self)
         const hop_id node = self->nodes.members[i];
         for (hop_port port = topology_ports(self->intact, node); port-- > 0;) {
             const hop_id other = topology_neighbor(self->intact, node, port);
-            edges -= other != HOP_NO_NODE && (other > node || !node_set_has(&self->nodes, other));
+            edges -=
+                other != HOP_NO_NODE && (other > node || !hop_node_set_has(&self->nodes, other));
         }
     }
     return edges;
@@ -196,12 +200,12 @@ static uint64_t surviving_edges(const faults *self)
 
 static bool ends_survive(const faults *self, failed_link link)
 {
-    return !node_set_has(&self->nodes, link.low) && !node_set_has(&self->nodes, link.high);
+    return !hop_node_set_has(&self->nodes, link.low) && !hop_node_set_has(&self->nodes, link.high);
 }
 
 static hop_status add_link(hop_scope *scope, faults *self, failed_link link)
 {
-    return vector_append(scope, &self->links, &link, sizeof link);
+    return hop_vector_append(scope, &self->links, &link, sizeof link);
 }
 
 static void sort_links(faults *self)
@@ -248,7 +252,7 @@ static hop_status draw_links(hop_scope *scope, faults *self, uint64_t count, hop
 
 static hop_status fail_random_links(hop_scope *scope, faults *self, const char *text, uint64_t seed)
 {
-    const uint64_t edges = surviving_edges(self), most = min_u64(edges, MOST_LISTED);
+    const uint64_t edges = surviving_edges(self), most = hop_min(edges, MOST_LISTED);
     uint64_t count = 0;
     if (parse_unsigned(text, &count) != NUMBER_OK || count > most)
         return hop_fail(scope, HOP_BAD_INPUT,
@@ -276,7 +280,7 @@ static hop_status fail_link(hop_scope *scope, faults *self, const char *text)
 static hop_status fail_links(hop_scope *scope, faults *self, const char *text, uint64_t seed)
 {
     const char *const count = random_count_text(text);
-    char *list = scope_printf(scope, "%s", text);
+    char *list = hop_format(scope, "%s", text);
     if (!list)
         return HOP_NO_RESOURCE;
     if (count)
@@ -294,7 +298,7 @@ static hop_status list_terminals(hop_scope *scope, hop_topology *faulty)
     if (!ids)
         return HOP_NO_RESOURCE;
     for (hop_id i = 0; i < count; i++) {
-        const hop_id id = topology_surviving_id(faulty, topology_terminal(faulty->intact, i));
+        const hop_id id = hop_topology_surviving_id(faulty, topology_terminal(faulty->intact, i));
         if (id != HOP_NO_NODE)
             ids[faulty->terminals.end++] = id;
     }
@@ -312,8 +316,9 @@ static hop_status keep_terminals(hop_scope *scope, const faults *self, hop_topol
     if (intact->terminal_ids)
         HOP_TRY(list_terminals(scope, faulty));
     else
-        faulty->terminals = (id_range){all.first - node_set_count_below(&self->nodes, all.first),
-                                       all.end - node_set_count_below(&self->nodes, all.end)};
+        faulty->terminals =
+            (id_range){all.first - hop_node_set_count_below(&self->nodes, all.first),
+                       all.end - hop_node_set_count_below(&self->nodes, all.end)};
     if (faulty->terminals.first < faulty->terminals.end)
         return HOP_OK;
     return hop_fail(scope, HOP_BAD_INPUT, "--fail-nodes leaves no terminal of %s", intact->spec);

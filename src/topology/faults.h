@@ -4,7 +4,8 @@
 #ifndef TOPOLOGY_FAULTS_H
 #define TOPOLOGY_FAULTS_H
 
-#include "base/vector.h"
+#include <hopstep/vector.h>
+
 #include "topology/topology.h"
 
 /* Either list may be NULL. `seed` serves `random:K`. */
@@ -21,6 +22,7 @@ typedef struct lost_link {
     hop_port port;
 } lost_link;
 
-hop_status topology_list_lost_links(hop_scope *scope, const hop_topology *topology, vector *lost);
+hop_status topology_list_lost_links(hop_scope *scope, const hop_topology *topology,
+                                    hop_vector *lost);
 
 #endif

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/catalog.h"
 #include "base/text.h"
 #include "topology/formats/format.h"
@@ -25,26 +26,26 @@ static const struct {
     {offsetof(stored_graph, terminals), sizeof(bool)},
 };
 
-static vector *array_of(stored_graph *graph, size_t index)
+static hop_vector *array_of(stored_graph *graph, size_t index)
 {
-    return (vector *)((char *)graph + arrays[index].offset);
+    return (hop_vector *)((char *)graph + arrays[index].offset);
 }
 
 static size_t words_of(size_t index, size_t count)
 {
-    return ceil_div(count * arrays[index].item_size, sizeof(uint64_t));
+    return hop_ceil_div(count * arrays[index].item_size, sizeof(uint64_t));
 }
 
 static hop_status pack(hop_scope *scope, stored_graph *graph, void **bytes, size_t *size)
 {
-    size_t words = COUNT_OF(arrays);
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+    size_t words = HOP_COUNT_OF(arrays);
+    for (size_t i = 0; i < HOP_COUNT_OF(arrays); i++)
         words += words_of(i, array_of(graph, i)->count);
     uint64_t *const block = *bytes = hop_alloc(scope, words, sizeof *block);
     if (!block)
         return HOP_NO_RESOURCE;
     *size = words * sizeof *block;
-    for (size_t i = 0, at = COUNT_OF(arrays); i < COUNT_OF(arrays);
+    for (size_t i = 0, at = HOP_COUNT_OF(arrays); i < HOP_COUNT_OF(arrays);
          at += words_of(i, block[i]), i++) {
         block[i] = array_of(graph, i)->count;
         if (block[i] > 0)
@@ -55,9 +56,9 @@ static hop_status pack(hop_scope *scope, stored_graph *graph, void **bytes, size
 
 static void unpack(uint64_t *block, stored_graph *graph)
 {
-    for (size_t i = 0, at = COUNT_OF(arrays); i < COUNT_OF(arrays);
+    for (size_t i = 0, at = HOP_COUNT_OF(arrays); i < HOP_COUNT_OF(arrays);
          at += words_of(i, block[i]), i++)
-        *array_of(graph, i) = (vector){block + at, block[i], block[i]};
+        *array_of(graph, i) = (hop_vector){block + at, block[i], block[i]};
 }
 
 /* By --graph-format, or else by the extension before any .gz; NULL after recording a failure. */
@@ -65,7 +66,7 @@ static const graph_format *named_format(const topology_loader *loader, hop_scope
                                         const char *path)
 {
     const int length = (int)(strlen(path) - (ends_with(path, ".gz") ? strlen(".gz") : 0));
-    const char *const plain = scope_printf(scope, "%.*s", length, path);
+    const char *const plain = hop_format(scope, "%.*s", length, path);
     const graph_format *format = NULL;
     if (plain)
         graph_format_choose(scope, loader->options ? "--graph-format" : NULL,
@@ -175,7 +176,7 @@ static hop_id find(const void *data, const char *name)
         uint64_t number = 0;
         const uint64_t *const found =
             name_is_number(name, &number)
-                ? bsearch(&number, keys, graph->names.keys.count, sizeof *keys, compare_u64)
+                ? bsearch(&number, keys, graph->names.keys.count, sizeof *keys, hop_compare_words)
                 : NULL;
         return found ? (hop_id)(found - keys) : HOP_NO_NODE;
     }
@@ -224,7 +225,7 @@ hop_status file_graph_load(const topology_loader *loader, const char *path, hop_
     };
     hop_shape shape = {graph, graph->names.keys.count, graph->links.count / 2, 0};
     for (hop_id node = 0; node < shape.nodes; node++)
-        shape.ports = (hop_port)max_u64(shape.ports, ports(graph, node));
+        shape.ports = (hop_port)hop_max(shape.ports, ports(graph, node));
     HOP_TRY(topology_create(loader->scope, &family, &shape, path, topology));
     return graph->terminals.count ? list_terminals(loader->scope, graph, *topology) : HOP_OK;
 }

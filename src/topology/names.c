@@ -7,11 +7,11 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+#include <hopstep/vector.h>
+
 #include "base/number.h"
-#include "base/random.h"
 #include "base/text.h"
-#include "base/vector.h"
 #include "io/csv.h"
 #include "io/table.h"
 #include "topology/faults.h"
@@ -23,11 +23,11 @@ static bool names_are_numbers(const hop_topology *intact)
     return !intact->extras->namer || intact->extras->namer->all_numbers(intact->data);
 }
 
-node_name topology_name(const hop_topology *topology, hop_id node)
+hop_name hop_topology_name(const hop_topology *topology, hop_id node)
 {
     const hop_topology *const intact = topology_intact(topology);
-    const hop_id id = topology_intact_id(topology, node);
-    node_name name;
+    const hop_id id = hop_topology_intact_id(topology, node);
+    hop_name name;
     name.is_number = names_are_numbers(intact);
     if (intact->extras->namer) {
         intact->family->label(intact->data, id, name.text, sizeof name.text);
@@ -42,7 +42,7 @@ node_name topology_name(const hop_topology *topology, hop_id node)
 
 json_t *topology_name_json(const hop_topology *topology, hop_id node)
 {
-    const node_name name = topology_name(topology, node);
+    const hop_name name = hop_topology_name(topology, node);
     return name.is_number ? json_integer(strtoll(name.text, NULL, 10)) : json_user_text(name.text);
 }
 
@@ -64,7 +64,7 @@ hop_status topology_use_labels(hop_scope *scope, hop_topology *topology)
     label_entry *const entries = hop_alloc(scope, topology->nodes, sizeof *entries);
     for (hop_id node = 0; entries && node < topology->nodes; node++)
         entries[node] =
-            (label_entry){scope_printf(scope, "%s", topology_name(topology, node).text), node};
+            (label_entry){hop_format(scope, "%s", hop_topology_name(topology, node).text), node};
     HOP_TRY(scope->status);
     qsort(entries, topology->nodes, sizeof *entries, compare_labels);
     for (hop_id i = 1; i < topology->nodes; i++)
@@ -72,8 +72,8 @@ hop_status topology_use_labels(hop_scope *scope, hop_topology *topology)
             return hop_fail(
                 scope, HOP_BAD_INPUT,
                 "--labels native: nodes %" PRIu64 " and %" PRIu64 " of %s both have the label '%s'",
-                min_u64(entries[i - 1].node, entries[i].node),
-                max_u64(entries[i - 1].node, entries[i].node), topology->spec, entries[i].text);
+                hop_min(entries[i - 1].node, entries[i].node),
+                hop_max(entries[i - 1].node, entries[i].node), topology->spec, entries[i].text);
     topology->by_label = entries;
     return HOP_OK;
 }
@@ -87,8 +87,9 @@ static hop_id find_label(const hop_topology *intact, const char *text)
         return found ? found->node : HOP_NO_NODE;
     }
     const hop_id id = strtoull(text, NULL, 2);
-    return id < intact->nodes && strcmp(topology_name(intact, id).text, text) == 0 ? id
-                                                                                   : HOP_NO_NODE;
+    return id < intact->nodes && strcmp(hop_topology_name(intact, id).text, text) == 0
+               ? id
+               : HOP_NO_NODE;
 }
 
 /* Decimal, or binary after 0b. */
@@ -114,7 +115,7 @@ static hop_id find_intact(const hop_topology *intact, const char *text)
 hop_id topology_find_node(const hop_topology *topology, const char *text)
 {
     const hop_id id = find_intact(topology_intact(topology), text);
-    return id == HOP_NO_NODE ? id : topology_surviving_id(topology, id);
+    return id == HOP_NO_NODE ? id : hop_topology_surviving_id(topology, id);
 }
 
 static hop_status refuse_node(hop_scope *scope, const hop_topology *intact, const char *where,
@@ -122,7 +123,7 @@ static hop_status refuse_node(hop_scope *scope, const hop_topology *intact, cons
 {
     if (intact->extras->namer)
         return hop_fail(scope, HOP_BAD_INPUT, "%s: %s has no node '%s'; one of its nodes is '%s'",
-                        where, intact->spec, text, topology_name(intact, 0).text);
+                        where, intact->spec, text, hop_topology_name(intact, 0).text);
     if (intact->native_labels && !intact->by_label && !isdigit((unsigned char)*text))
         return hop_fail(scope, HOP_BAD_INPUT,
                         "%s: labels such as '%s' are looked up among at most %d nodes; give an id "
@@ -184,7 +185,7 @@ static char *find_pair_colon(const hop_topology *intact, char *text)
 hop_status topology_parse_pair(hop_scope *scope, const hop_topology *topology, const char *where,
                                const char *text, hop_id ends[2])
 {
-    char *const first = scope_printf(scope, "%s", text);
+    char *const first = hop_format(scope, "%s", text);
     if (!first)
         return HOP_NO_RESOURCE;
     char *const colon = find_pair_colon(topology_intact(topology), first);
@@ -201,7 +202,7 @@ typedef struct set_reader {
     hop_scope *scope;
     const hop_topology *topology;
     const char *where;
-    vector members; /* of hop_id */
+    hop_vector members; /* of hop_id */
 } set_reader;
 
 static hop_status refuse_large_set(const set_reader *reader)
@@ -214,7 +215,7 @@ static hop_status add_member(set_reader *reader, hop_id node)
 {
     if (reader->members.count == MOST_LISTED)
         return refuse_large_set(reader);
-    return vector_append(reader->scope, &reader->members, &node, sizeof node);
+    return hop_vector_append(reader->scope, &reader->members, &node, sizeof node);
 }
 
 /* A range passes over failed nodes, and over numbers that a file does not use. */
@@ -225,10 +226,10 @@ static hop_status add_range(set_reader *reader, hop_id first, hop_id last)
     if (!by_name && last - first >= MOST_LISTED)
         return refuse_large_set(reader);
     for (hop_id id = by_name ? 0 : first; id < (by_name ? intact->nodes : last + 1); id++) {
-        const hop_id node = topology_surviving_id(reader->topology, id);
+        const hop_id node = hop_topology_surviving_id(reader->topology, id);
         hop_id number = id;
         if (by_name)
-            parse_id(topology_name(intact, id).text, &number);
+            parse_id(hop_topology_name(intact, id).text, &number);
         if (node != HOP_NO_NODE && number >= first && number <= last)
             HOP_TRY(add_member(reader, node));
     }
@@ -268,7 +269,7 @@ static hop_status add_item(set_reader *reader, char *item)
 
 static hop_status add_list(set_reader *reader, const char *text)
 {
-    char *list = scope_printf(reader->scope, "%s", text);
+    char *list = hop_format(reader->scope, "%s", text);
     if (!list)
         return HOP_NO_RESOURCE;
     while (list)
@@ -281,45 +282,46 @@ static hop_status add_list(set_reader *reader, const char *text)
 
 static hop_status add_random(set_reader *reader, const char *text, hop_stream stream)
 {
-    const hop_id nodes = reader->topology->nodes, most = min_u64(nodes, MOST_LISTED);
+    const hop_id nodes = reader->topology->nodes, most = hop_min(nodes, MOST_LISTED);
     uint64_t count = 0;
     if (parse_unsigned(text, &count) != NUMBER_OK || count > most)
         return hop_fail(reader->scope, HOP_BAD_INPUT,
                         "%s: random:K takes K from 0 to %" PRIu64 " here, not '%s'", reader->where,
                         most, text);
     for (uint64_t i = 0; i < count; i++)
-        HOP_TRY(add_member(reader, random_permuted(stream, nodes, i)));
+        HOP_TRY(add_member(reader, hop_random_permuted(stream, nodes, i)));
     return HOP_OK;
 }
 
 hop_status topology_parse_set(hop_scope *scope, const hop_topology *topology, const char *where,
-                              const char *text, hop_stream stream, node_set *set)
+                              const char *text, hop_stream stream, hop_node_set *set)
 {
-    *set = (node_set){.count = topology->nodes};
+    *set = (hop_node_set){.count = topology->nodes};
     if (strcasecmp(text, "all") == 0)
         return HOP_OK;
     set_reader reader = {scope, topology, where, {0}};
-    if (!vector_reserve(scope, &reader.members, 1, sizeof(hop_id)))
+    if (!hop_vector_reserve(scope, &reader.members, 1, sizeof(hop_id)))
         return HOP_NO_RESOURCE;
     const char *const count = random_count_text(text);
     HOP_TRY(count ? add_random(&reader, count, stream) : add_list(&reader, text));
     hop_id *const members = reader.members.items;
-    qsort(members, reader.members.count, sizeof *members, compare_u64);
-    *set = (node_set){.members = members};
+    qsort(members, reader.members.count, sizeof *members, hop_compare_words);
+    *set = (hop_node_set){.members = members};
     for (size_t i = 0; i < reader.members.count; i++)
         if (i == 0 || members[i] != members[i - 1])
             members[set->count++] = members[i];
     return HOP_OK;
 }
 
-hop_id node_set_count_below(const node_set *set, hop_id node)
+hop_id hop_node_set_count_below(const hop_node_set *set, hop_id node)
 {
-    return set->members ? count_below(set->members, set->count, node) : min_u64(node, set->count);
+    return set->members ? hop_count_below(set->members, set->count, node)
+                        : hop_min(node, set->count);
 }
 
-bool node_set_has(const node_set *set, hop_id node)
+bool hop_node_set_has(const hop_node_set *set, hop_id node)
 {
-    const hop_id below = node_set_count_below(set, node);
+    const hop_id below = hop_node_set_count_below(set, node);
     return below < set->count && (!set->members || set->members[below] == node);
 }
 

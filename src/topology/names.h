@@ -28,7 +28,7 @@ enum { MOST_LISTED = 1 << 24 }; /* members of a set other than `all` */
 
 /* Reads `all`, a list such as `0,1,11-13`, or `random:K`. */
 hop_status topology_parse_set(hop_scope *scope, const hop_topology *topology, const char *where,
-                              const char *text, hop_stream stream, node_set *set);
+                              const char *text, hop_stream stream, hop_node_set *set);
 
 /* The K of "random:K", or NULL for other text. */
 const char *random_count_text(const char *text);

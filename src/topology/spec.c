@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "io/file_options.h"
 #include "topology/families/sizes.h"
 #include "topology/faults.h"
@@ -112,7 +113,7 @@ static hop_status load_member(loading *self, const hop_family *family, const cha
 static hop_status load(loading *self, const char *text, hop_topology **topology)
 {
     hop_scope *const scope = self->loader->scope;
-    suggestion name = {.typed = scope_printf(scope, "%.*s", (int)strcspn(text, ":"), text)};
+    suggestion name = {.typed = hop_format(scope, "%.*s", (int)strcspn(text, ":"), text)};
     if (!name.typed)
         return HOP_NO_RESOURCE;
     const hop_family *const family = catalog_find(self->loader->catalog, HOP_FAMILY_KIND, &name);
@@ -122,7 +123,7 @@ static hop_status load(loading *self, const char *text, hop_topology **topology)
         loader_option(self->loader, "graph-format")) {
         self->read = file_graph_is_table(self->loader, text)
                          ? GRAPH_TABLE
-                         : (graph_text)max_u64(self->read, GRAPH_TEXT);
+                         : (graph_text)hop_max(self->read, GRAPH_TEXT);
         return file_graph_load(self->loader, text, topology);
     }
     return hop_fail(scope, HOP_BAD_INPUT,

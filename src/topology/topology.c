@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 enum { MOST_PORTS_COUNTED = 1 << 30 };
 
@@ -16,7 +16,7 @@ static hop_status count_edges(hop_scope *scope, hop_topology *topology)
                         topology->spec);
     uint64_t links = 0;
     for (hop_id node = 0; node < topology->nodes; node++)
-        links += topology_degree(topology, node);
+        links += hop_topology_degree(topology, node);
     topology->edges = links / 2;
     return HOP_OK;
 }
@@ -103,7 +103,7 @@ hop_port hop_topology_return_port(const hop_topology *topology, hop_id node, hop
                : HOP_NO_PORT;
 }
 
-hop_port topology_degree(const hop_topology *topology, hop_id node)
+hop_port hop_topology_degree(const hop_topology *topology, hop_id node)
 {
     hop_port degree = 0;
     for (hop_port port = 0; port < hop_topology_ports(topology, node); port++)
@@ -121,7 +121,7 @@ uint64_t topology_distance(const hop_topology *topology, hop_id at, hop_id to)
     return hops;
 }
 
-hop_port topology_port_to(const hop_topology *topology, hop_id node, hop_id neighbor)
+hop_port hop_topology_port_to(const hop_topology *topology, hop_id node, hop_id neighbor)
 {
     const hop_port ports = hop_topology_ports(topology, node);
     for (hop_port port = 0; port < ports; port++)
@@ -142,16 +142,16 @@ bool edge_walk_next(edge_walk *walk)
     return false;
 }
 
-hop_id topology_terminal_index(const hop_topology *topology, hop_id node)
+hop_id hop_topology_terminal_index(const hop_topology *topology, hop_id node)
 {
     const hop_id count = topology_terminal_count(topology), first = topology->terminals.first;
     const hop_id index = topology->terminal_ids
-                             ? count_below(topology->terminal_ids + first, count, node)
+                             ? hop_count_below(topology->terminal_ids + first, count, node)
                              : node - first;
     return index < count && topology_terminal(topology, index) == node ? index : HOP_NO_NODE;
 }
 
-bool topology_is(const hop_topology *topology, const char *family)
+bool hop_topology_is(const hop_topology *topology, const char *family)
 {
     const char *const also = topology->extras->also_is;
     return strcmp(topology->family->name, family) == 0 || (also && strcmp(also, family) == 0);

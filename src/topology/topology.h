@@ -18,7 +18,7 @@ typedef struct formulas {
 } formulas;
 
 /* Where the columns of a normal algorithm sit on one row: column x is on the node
- * base + rotate_left(x, rotation, D). */
+ * base + hop_rotate_left(x, rotation, D). */
 typedef struct seat {
     hop_id base;
     unsigned rotation; /* below D */
@@ -134,7 +134,7 @@ static inline hop_id topology_terminal(const hop_topology *topology, hop_id inde
 
 static inline bool topology_is_terminal(const hop_topology *topology, hop_id node)
 {
-    return topology_terminal_index(topology, node) != HOP_NO_NODE;
+    return hop_topology_terminal_index(topology, node) != HOP_NO_NODE;
 }
 
 static inline hop_port topology_ports(const hop_topology *topology, hop_id node)
@@ -157,7 +157,7 @@ static inline hop_port topology_return_port(const hop_topology *topology, hop_id
         return port;
     if (topology->family->return_port)
         return topology->family->return_port(topology->data, node, port);
-    return topology_port_to(topology, topology_neighbor(topology, node, port), node);
+    return hop_topology_port_to(topology, topology_neighbor(topology, node, port), node);
 }
 
 static inline hop_link_class topology_link_class(const hop_topology *topology, hop_id node,

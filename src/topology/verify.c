@@ -4,7 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "topology/names.h"
 
 /* In calls of the family's callbacks. */
@@ -18,9 +19,9 @@ static const char *link_problem(const hop_topology *topology, hop_id node, hop_p
         return "which does not exist";
     if (other == node)
         return "itself; a loop must be HOP_NO_NODE";
-    if (topology_port_to(topology, node, other) != port)
+    if (hop_topology_port_to(topology, node, other) != port)
         return "as a lower port does; a repeated edge must be HOP_NO_NODE";
-    const hop_port back = topology_port_to(topology, other, node);
+    const hop_port back = hop_topology_port_to(topology, other, node);
     if (back == HOP_NO_PORT)
         return "which has no port that leads back";
     if (topology_return_port(topology, node, port) != back)
@@ -39,7 +40,7 @@ static hop_status verify_node(hop_scope *scope, const hop_topology *topology, ho
                         "%s: node %" PRIu64 " has %" PRIu32
                         " ports, but the shape allows at most %" PRIu32,
                         topology->spec, node, ports, topology->ports);
-    for (hop_port port = 0; port < min_u64(ports, LINK_EFFORT / max_u64(ports, 1) + 1); port++) {
+    for (hop_port port = 0; port < hop_min(ports, LINK_EFFORT / hop_max(ports, 1) + 1); port++) {
         const hop_id other = topology_neighbor(topology, node, port);
         const char *const problem =
             other == HOP_NO_NODE ? NULL : link_problem(topology, node, port);
@@ -55,8 +56,8 @@ static hop_status verify_node(hop_scope *scope, const hop_topology *topology, ho
 
 static hop_status verify_links(hop_scope *scope, const hop_topology *topology)
 {
-    const uint64_t ports = max_u64(topology->ports, 1), sample = LINK_EFFORT / ports / ports + 2;
-    const hop_id stride = ceil_div(topology->nodes, sample) | 1;
+    const uint64_t ports = hop_max(topology->ports, 1), sample = LINK_EFFORT / ports / ports + 2;
+    const hop_id stride = hop_ceil_div(topology->nodes, sample) | 1;
     uint64_t links = 0;
     for (hop_id node = 0; node < topology->nodes - 1; node += stride)
         HOP_TRY(verify_node(scope, topology, node, &links));
@@ -100,7 +101,7 @@ static const char *look_problem(const hop_topology *topology, hop_id node)
         return "has no finite position";
     if (!family->label)
         return NULL;
-    node_name name = {.text = ""};
+    hop_name name = {.text = ""};
     family->label(topology->data, node, name.text, sizeof name.text);
     if (!*name.text || !memchr(name.text, '\0', sizeof name.text))
         return "has a label that is empty or does not end";
@@ -109,7 +110,7 @@ static const char *look_problem(const hop_topology *topology, hop_id node)
 
 static hop_status verify_looks(hop_scope *scope, const hop_topology *topology)
 {
-    const hop_id stride = ceil_div(topology->nodes, LOOKS);
+    const hop_id stride = hop_ceil_div(topology->nodes, LOOKS);
     for (hop_id node = 0; node < topology->nodes; node += stride) {
         const char *const problem = look_problem(topology, node);
         if (problem)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 /* Cuts across the longest side. An odd side leaves a middle slice, which is halved in turn. */
 static uint64_t mesh_bisection(const hop_id *ascending, unsigned count, hop_id nodes)
@@ -22,13 +22,13 @@ static uint64_t bisection(const hop_id *sides, unsigned count, bool wraps, hop_i
 {
     hop_id ascending[MOST_SIDES];
     memcpy(ascending, sides, count * sizeof *sides);
-    qsort(ascending, count, sizeof *sides, compare_u64);
+    qsort(ascending, count, sizeof *sides, hop_compare_words);
     const uint64_t cut = mesh_bisection(ascending, count, nodes);
     const hop_id longest = ascending[count - 1], two = 2;
     if (!wraps || longest <= 2)
         return cut;
     /* A side of two has no second edge to cut, and can make another cut the best. */
-    const bool has_two = bsearch(&two, ascending, count, sizeof two, compare_u64);
+    const bool has_two = bsearch(&two, ascending, count, sizeof two, hop_compare_words);
     return longest % 2 == 0 || !has_two ? 2 * cut : HOP_UNKNOWN;
 }
 
@@ -46,8 +46,8 @@ void grid_measures(const hop_id *sides, unsigned count, bool wraps, formulas *kn
     known->min_degree = known->max_degree = known->diameter = 0;
     for (unsigned i = 0; i < count; i++) {
         nodes *= sides[i];
-        known->min_degree += min_u64(sides[i] - 1, wraps ? 2 : 1);
-        known->max_degree += min_u64(sides[i] - 1, 2);
+        known->min_degree += hop_min(sides[i] - 1, wraps ? 2 : 1);
+        known->max_degree += hop_min(sides[i] - 1, 2);
         known->diameter += wraps ? sides[i] / 2 : sides[i] - 1;
         mean += mean_axis_distance(sides[i], wraps);
     }

@@ -60,11 +60,11 @@ static hop_port route(const void *data, hop_id at, hop_id to)
 static uint64_t distance(const void *data, hop_id one, hop_id other)
 {
     const cube *const self = data;
-    const uint64_t top = cube_row(self, min_u64(one, other));
-    const uint64_t bottom = cube_row(self, max_u64(one, other));
+    const uint64_t top = cube_row(self, hop_min(one, other));
+    const uint64_t bottom = cube_row(self, hop_max(one, other));
     const hop_id wrong = cube_column(self, one ^ other);
-    const uint64_t highest = wrong ? min_u64(top, self->bits - 1 - floor_log2(wrong)) : top;
-    const uint64_t lowest = wrong ? max_u64(bottom, self->bits - lowest_bit(wrong)) : bottom;
+    const uint64_t highest = wrong ? hop_min(top, self->bits - 1 - hop_floor_log2(wrong)) : top;
+    const uint64_t lowest = wrong ? hop_max(bottom, self->bits - hop_lowest_bit(wrong)) : bottom;
     return 2 * (lowest - highest) - (bottom - top);
 }
 
@@ -129,7 +129,7 @@ static hop_port wrapped_port(const cube *self, hop_port port)
 
 static unsigned wrapped_level(const cube *self, hop_id node, hop_port port)
 {
-    return (unsigned)min_u64(level_of(self, node, port), self->bits - 1);
+    return (unsigned)hop_min(level_of(self, node, port), self->bits - 1);
 }
 
 static hop_id wrapped_neighbor(const void *data, hop_id node, hop_port port)
@@ -213,7 +213,7 @@ static hop_status create_benes(const hop_spec *spec, hop_shape *shape)
 
 static hop_id benes_bit(const cube *self, unsigned level)
 {
-    return level < self->bits ? cube_level_bit(self, level) : power_of_2(level - self->bits);
+    return level < self->bits ? cube_level_bit(self, level) : hop_power_of_2(level - self->bits);
 }
 
 static hop_id benes_neighbor(const void *data, hop_id node, hop_port port)
@@ -226,8 +226,8 @@ static hop_id benes_neighbor(const void *data, hop_id node, hop_port port)
 /* The length of a walk over the rows that also reaches the rows `top` and `bottom`. */
 static unsigned walk_length(unsigned from, unsigned to, unsigned top, unsigned bottom)
 {
-    const uint64_t low = min_u64(from, to), high = max_u64(from, to);
-    return (unsigned)(2 * (max_u64(high, bottom) - min_u64(low, top)) - (high - low));
+    const uint64_t low = hop_min(from, to), high = hop_max(from, to);
+    return (unsigned)(2 * (hop_max(high, bottom) - hop_min(low, top)) - (high - low));
 }
 
 /* Bit b has a level in each half, D-1-b and D+b. Rows that hold both the highest and the lowest
@@ -240,8 +240,8 @@ static uint64_t benes_distance(const void *data, hop_id at, hop_id to)
     const hop_id wrong = cube_column(self, at ^ to);
     if (!wrong)
         return walk_length(row, goal, row, row);
-    const unsigned near = lowest_bit(wrong), far = floor_log2(wrong) + 1;
-    return min_u64(walk_length(row, goal, middle - far, middle - near),
+    const unsigned near = hop_lowest_bit(wrong), far = hop_floor_log2(wrong) + 1;
+    return hop_min(walk_length(row, goal, middle - far, middle - near),
                    walk_length(row, goal, middle + near, middle + far));
 }
 

@@ -10,7 +10,7 @@ static hop_status create(const hop_spec *spec, hop_shape *shape)
     const cube *const self = shape->data;
     shape->nodes = self->bits * self->width;
     shape->ports = PORTS;
-    shape->edges = shape->nodes / 2 * min_u64(self->bits, 3);
+    shape->edges = shape->nodes / 2 * hop_min(self->bits, 3);
     return HOP_OK;
 }
 
@@ -43,14 +43,15 @@ static hop_port route(const void *data, hop_id at, hop_id to)
 
 static uint64_t distance(const void *data, hop_id one, hop_id other)
 {
-    return cube_cycle_walk(data, one, other, 0).length + count_ones(cube_column(data, one ^ other));
+    return cube_cycle_walk(data, one, other, 0).length +
+           hop_count_ones(cube_column(data, one ^ other));
 }
 
 static void known_measures(const void *data, formulas *known)
 {
     const cube *const self = data;
     const unsigned bits = self->bits;
-    known->min_degree = known->max_degree = min_u64(bits, 3);
+    known->min_degree = known->max_degree = hop_min(bits, 3);
     known->vertex_connectivity = known->edge_connectivity = known->min_degree;
     known->diameter = bits == 1 ? 1 : bits < 4 ? 2 * bits : 2 * bits + bits / 2 - 2;
     known->bisection = self->width / 2;

@@ -2,7 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "topology/families/plane.h"
 #include "topology/families/sizes.h"
 
@@ -125,16 +126,16 @@ static void crossbar_measures(const void *data, formulas *known)
     const hop_id side = side_of(data);
     known->min_degree = known->max_degree = side;
     known->vertex_connectivity = known->edge_connectivity = side;
-    known->diameter = min_u64(side, 2);
+    known->diameter = hop_min(side, 2);
     known->mean_distance = (double)(3 * side - 2) / (double)(2 * side - 1);
-    known->bisection = ceil_div(side * side, 2);
+    known->bisection = hop_ceil_div(side * side, 2);
     known->switches = side * side;
     known->switched_ports = side;
 }
 
 static uint64_t inputs_in(const void *data, id_range range)
 {
-    return min_u64(range.end, side_of(data)) - min_u64(range.first, side_of(data));
+    return hop_min(range.end, side_of(data)) - hop_min(range.first, side_of(data));
 }
 
 static uint64_t crossbar_edges_between(const void *data, id_range one, id_range other)

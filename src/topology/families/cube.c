@@ -10,7 +10,7 @@ hop_status cube_create(const hop_spec *spec, unsigned least, unsigned most, hop_
     cube *const self = hop_alloc(hop_spec_scope(spec), 1, sizeof *self);
     if (!self)
         return HOP_NO_RESOURCE;
-    *self = (cube){.bits = (unsigned)bits, .width = power_of_2((unsigned)bits)};
+    *self = (cube){.bits = (unsigned)bits, .width = hop_power_of_2((unsigned)bits)};
     shape->data = self;
     shape->nodes = self->width;
     return HOP_OK;
@@ -28,7 +28,7 @@ hop_id cube_width(const void *data)
 
 void cube_label(const void *data, hop_id node, char *text, size_t size)
 {
-    const size_t digits = max_u64(cube_dimension(data), 1), shown = min_u64(digits, size - 1);
+    const size_t digits = hop_max(cube_dimension(data), 1), shown = hop_min(digits, size - 1);
     for (size_t i = 0; i < shown; i++)
         text[i] = node >> (digits - 1 - i) & 1 ? '1' : '0';
     text[shown] = '\0';
@@ -72,15 +72,15 @@ cycle_walk cube_cycle_walk(const cube *self, hop_id at, hop_id to, unsigned span
     const unsigned rows = self->bits, row = cube_row(self, at), goal = cube_row(self, to);
     const int ahead = (int)(goal >= row ? goal - row : goal + rows - row);
     /* The level k rows on is bit D-1-k. The nearer levels are passed forwards, the rest back. */
-    hop_id levels = rotate_left(cube_column(self, at ^ to), row, rows);
+    hop_id levels = hop_rotate_left(cube_column(self, at ^ to), row, rows);
     cycle_walk best = {.length = UINT_MAX};
     for (unsigned on = 0;;) {
-        const unsigned back = levels ? floor_log2(levels) + 1 : 0;
+        const unsigned back = levels ? hop_floor_log2(levels) + 1 : 0;
         offer_walk(&best, back, on, ahead);
         offer_walk(&best, back, on, ahead - (int)rows);
         if (!levels)
             return best;
         on = rows - back + span;
-        levels ^= power_of_2(back - 1);
+        levels ^= hop_power_of_2(back - 1);
     }
 }

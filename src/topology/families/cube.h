@@ -2,7 +2,8 @@
 #ifndef TOPOLOGY_FAMILIES_CUBE_H
 #define TOPOLOGY_FAMILIES_CUBE_H
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "topology/topology.h"
 
 typedef struct cube {
@@ -23,7 +24,7 @@ void cube_row_label(const void *data, hop_id node, char *text, size_t size);
 /* Rows from the top down, columns from the left. */
 void cube_row_position(const void *data, hop_id node, double xy[2]);
 
-/* Row r holds column x on the node rotate_left(x, r). */
+/* Row r holds column x on the node hop_rotate_left(x, r). */
 seat cube_rotated_seat(const void *data, unsigned row);
 
 static inline unsigned cube_row(const cube *self, hop_id node)

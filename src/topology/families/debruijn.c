@@ -47,8 +47,8 @@ static hop_port route(const void *data, hop_id at, hop_id to)
 static void known_measures(const void *data, formulas *known)
 {
     const unsigned bits = cube_dimension(data);
-    known->min_degree = known->vertex_connectivity = known->edge_connectivity = min_u64(bits, 2);
-    known->max_degree = min_u64(2 * bits - 1, 4);
+    known->min_degree = known->vertex_connectivity = known->edge_connectivity = hop_min(bits, 2);
+    known->max_degree = hop_min(2 * bits - 1, 4);
     known->diameter = bits;
 }
 

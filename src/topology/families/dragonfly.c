@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "topology/families/plane.h"
 #include "topology/families/sizes.h"
 
@@ -24,8 +25,8 @@ typedef struct place {
 static hop_status create(const hop_spec *spec, hop_shape *shape)
 {
     uint64_t sizes[3] = {0};
-    const unsigned count = spec_read_sizes(spec, sizes, COUNT_OF(sizes));
-    if (count % 2 == 0 || max_u64(sizes[0], max_u64(sizes[1], sizes[2])) > MOST_PER_ROUTER)
+    const unsigned count = spec_read_sizes(spec, sizes, HOP_COUNT_OF(sizes));
+    if (count % 2 == 0 || hop_max(sizes[0], hop_max(sizes[1], sizes[2])) > MOST_PER_ROUTER)
         return spec_refuse(spec, "the size must be H or PxAxH, whole numbers from 1 to %d",
                            MOST_PER_ROUTER);
     dragonfly *const self = hop_alloc(hop_spec_scope(spec), 1, sizeof *self);

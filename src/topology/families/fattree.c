@@ -4,7 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "topology/families/sizes.h"
 
 enum { MOST_PORTS = 1 << 16, MOST_LEVELS = 32, USUAL_LEVELS = 3 };
@@ -25,7 +26,7 @@ typedef struct place {
 static hop_status create(const hop_spec *spec, hop_shape *shape)
 {
     uint64_t sizes[] = {0, USUAL_LEVELS};
-    const unsigned count = spec_read_sizes(spec, sizes, COUNT_OF(sizes));
+    const unsigned count = spec_read_sizes(spec, sizes, HOP_COUNT_OF(sizes));
     const uint64_t ports = sizes[0], levels = sizes[1];
     if (count == 0 || ports % 2 || ports > MOST_PORTS || levels < 2 || levels > MOST_LEVELS)
         return spec_refuse(spec, "K must be even, from 2 to %d, and L from 2 to %d", MOST_PORTS,

@@ -6,14 +6,14 @@
  * subtrees left of the last label's ancestor are full and those right of it a level shorter. */
 static double distance_sum(hop_id size)
 {
-    const unsigned height = floor_log2(size);
+    const unsigned height = hop_floor_log2(size);
     double sum = 0;
     for (unsigned depth = 1; depth <= height; depth++) {
-        const hop_id leaves = power_of_2(height - depth), level = power_of_2(depth);
+        const hop_id leaves = hop_power_of_2(height - depth), level = hop_power_of_2(depth);
         const hop_id left = size / leaves - level;
         const hop_id counts[] = {left, 1, level - left - 1};
         const hop_id below[] = {2 * leaves - 1, leaves + size % leaves, leaves - 1};
-        for (size_t i = 0; i < COUNT_OF(counts); i++)
+        for (size_t i = 0; i < HOP_COUNT_OF(counts); i++)
             sum += 2 * (double)counts[i] * (double)below[i] * (double)(size - below[i]);
     }
     return sum;
@@ -21,23 +21,23 @@ static double distance_sum(hop_id size)
 
 void heap_measures(hop_id size, formulas *known)
 {
-    const unsigned height = floor_log2(size);
+    const unsigned height = hop_floor_log2(size);
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 1;
     known->max_degree = size < 3 ? 1 : size < 5 ? 2 : 3;
-    known->diameter = 2 * height - (size < 3 * power_of_2(height - 1));
+    known->diameter = 2 * height - (size < 3 * hop_power_of_2(height - 1));
     known->mean_distance = distance_sum(size) / (double)size / (double)(size - 1);
 }
 
 double heap_across(hop_id label)
 {
-    const unsigned depth = floor_log2(label);
-    return ldexp((double)(label - power_of_2(depth)) + 0.5, -(int)depth);
+    const unsigned depth = hop_floor_log2(label);
+    return ldexp((double)(label - hop_power_of_2(depth)) + 0.5, -(int)depth);
 }
 
 hop_id heap_in_order(hop_id size, hop_id label)
 {
-    const unsigned height = floor_log2(size), depth = floor_log2(label);
-    const hop_id if_complete = (2 * (label - power_of_2(depth)) + 1) << (height - depth);
-    const hop_id leaves_before = if_complete / 2, leaves = size - power_of_2(height) + 1;
-    return if_complete - 1 - (leaves_before - min_u64(leaves_before, leaves));
+    const unsigned height = hop_floor_log2(size), depth = hop_floor_log2(label);
+    const hop_id if_complete = (2 * (label - hop_power_of_2(depth)) + 1) << (height - depth);
+    const hop_id leaves_before = if_complete / 2, leaves = size - hop_power_of_2(height) + 1;
+    return if_complete - 1 - (leaves_before - hop_min(leaves_before, leaves));
 }

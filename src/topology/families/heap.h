@@ -2,7 +2,8 @@
 #ifndef TOPOLOGY_FAMILIES_HEAP_H
 #define TOPOLOGY_FAMILIES_HEAP_H
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "topology/topology.h"
 
 enum { HEAP_PARENT, HEAP_LEFT, HEAP_RIGHT, HEAP_PORTS };
@@ -24,16 +25,16 @@ static inline hop_port heap_route(hop_id at, hop_id to)
 {
     if (to < at)
         return HEAP_PARENT;
-    const unsigned below = floor_log2(to) - floor_log2(at);
+    const unsigned below = hop_floor_log2(to) - hop_floor_log2(at);
     return to >> below == at ? HEAP_LEFT + (hop_port)(to >> (below - 1) & 1) : HEAP_PARENT;
 }
 
 static inline unsigned heap_distance(hop_id one, hop_id other)
 {
-    const hop_id high = min_u64(one, other), low = max_u64(one, other);
-    const unsigned below = floor_log2(low) - floor_log2(high);
+    const hop_id high = hop_min(one, other), low = hop_max(one, other);
+    const unsigned below = hop_floor_log2(low) - hop_floor_log2(high);
     const hop_id apart = low >> below ^ high;
-    return below + (apart ? 2 * (floor_log2(apart) + 1) : 0);
+    return below + (apart ? 2 * (hop_floor_log2(apart) + 1) : 0);
 }
 
 /* Of a tree of at least two labels, without the bisection. */
@@ -48,7 +49,7 @@ hop_id heap_in_order(hop_id size, hop_id label);
 /* Gives each part whole subtrees, as far as possible. */
 static inline int heap_part(hop_id label, int parts)
 {
-    return (int)min_u64((uint64_t)(heap_across(label) * parts), (uint64_t)parts - 1);
+    return (int)hop_min((uint64_t)(heap_across(label) * parts), (uint64_t)parts - 1);
 }
 
 #endif

@@ -17,17 +17,17 @@ static hop_status create(const hop_spec *spec, hop_shape *shape)
 static hop_id neighbor(const void *data, hop_id node, hop_port port)
 {
     (void)data;
-    return node ^ power_of_2(port);
+    return node ^ hop_power_of_2(port);
 }
 
 /* Bit-fixing, from the highest bit. */
 static hop_port route(const void *data, hop_id at, hop_id to)
 {
     (void)data;
-    return floor_log2(at ^ to);
+    return hop_floor_log2(at ^ to);
 }
 
-CPU_DISPATCH static void route_many(const void *data, const route_batch *batch)
+HOP_CPU_DISPATCH static void route_many(const void *data, const route_batch *batch)
 {
     (void)data;
     const uint32_t *restrict const at = batch->at, *restrict const to = batch->to;
@@ -43,7 +43,7 @@ CPU_DISPATCH static void route_many(const void *data, const route_batch *batch)
 static uint64_t distance(const void *data, hop_id one, hop_id other)
 {
     (void)data;
-    return count_ones(one ^ other);
+    return hop_count_ones(one ^ other);
 }
 
 static void known_measures(const void *data, formulas *known)
@@ -52,14 +52,14 @@ static void known_measures(const void *data, formulas *known)
     const double nodes = ldexp(1, (int)bits);
     known->min_degree = known->max_degree = known->diameter = bits;
     known->vertex_connectivity = known->edge_connectivity = bits;
-    known->bisection = power_of_2(bits) / 2;
+    known->bisection = hop_power_of_2(bits) / 2;
     known->mean_distance = bits > 0 ? bits * nodes / 2 / (nodes - 1) : 0;
 }
 
 /* The ids below `end` that have this bit clear. */
 static uint64_t clear_below(hop_id end, hop_id bit)
 {
-    return end / (2 * bit) * bit + min_u64(end % (2 * bit), bit);
+    return end / (2 * bit) * bit + hop_min(end % (2 * bit), bit);
 }
 
 static uint64_t edges_between(const void *data, id_range one, id_range other)
@@ -67,9 +67,9 @@ static uint64_t edges_between(const void *data, id_range one, id_range other)
     const id_range low = one.first < other.first ? one : other;
     const id_range high = one.first < other.first ? other : one;
     uint64_t edges = 0;
-    for (hop_id bit = 1; bit < power_of_2(cube_dimension(data)) && bit < high.end; bit *= 2) {
-        const hop_id first = max_u64(low.first + bit, high.first) - bit;
-        const hop_id end = min_u64(low.end, high.end - bit);
+    for (hop_id bit = 1; bit < hop_power_of_2(cube_dimension(data)) && bit < high.end; bit *= 2) {
+        const hop_id first = hop_max(low.first + bit, high.first) - bit;
+        const hop_id end = hop_min(low.end, high.end - bit);
         if (first < end)
             edges += clear_below(end, bit) - clear_below(first, bit);
     }

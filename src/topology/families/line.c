@@ -1,5 +1,6 @@
 /* The line and the ring. */
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "topology/families/axis.h"
 #include "topology/families/plane.h"
 #include "topology/families/sizes.h"
@@ -120,8 +121,8 @@ static void ring_measures(const void *data, formulas *known)
 static uint64_t ring_edges_between(const void *data, id_range one, id_range other)
 {
     const bool hold_both_ends = one.first < one.end && other.first < other.end &&
-                                min_u64(one.first, other.first) == 0 &&
-                                max_u64(one.end, other.end) == side_of(data);
+                                hop_min(one.first, other.first) == 0 &&
+                                hop_max(one.end, other.end) == side_of(data);
     return line_edges_between(data, one, other) + (hold_both_ends && side_of(data) > 2);
 }
 

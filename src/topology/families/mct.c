@@ -69,7 +69,7 @@ static double depth_shift(hop_id side)
 
 static double tree_pitch(hop_id side)
 {
-    return 1 + depth_shift(side) * floor_log2(side);
+    return 1 + depth_shift(side) * hop_floor_log2(side);
 }
 
 /* Each tree in order, with its depth as a slight shift across. */
@@ -78,7 +78,7 @@ static void position(const void *data, hop_id node, double xy[2])
     const hop_id side = side_of(data), labels[] = {node % side + 1, node / side + 1};
     const double shift = depth_shift(side), pitch = tree_pitch(side);
     for (unsigned i = 0; i < 2; i++)
-        xy[i] = pitch * (double)heap_in_order(side, labels[i]) + shift * floor_log2(labels[!i]);
+        xy[i] = pitch * (double)heap_in_order(side, labels[i]) + shift * hop_floor_log2(labels[!i]);
 }
 
 static void label(const void *data, hop_id node, char *text, size_t size)

@@ -2,7 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "topology/families/axis.h"
 #include "topology/families/plane.h"
 #include "topology/families/sizes.h"
@@ -91,7 +92,7 @@ static hop_port route(const void *data, hop_id at, hop_id to)
 
 /* The rule along one axis, without branches or divisions, so that it compiles to vectors. It
  * overwrites the answers of the packets that differ in this coordinate. */
-CPU_DISPATCH static void route_along(const grid *self, unsigned axis, const route_batch *batch)
+HOP_CPU_DISPATCH static void route_along(const grid *self, unsigned axis, const route_batch *batch)
 {
     const uint32_t *restrict const at = batch->at, *restrict const to = batch->to;
     hop_port *restrict const ports = batch->ports, *restrict const back = batch->return_ports;

@@ -26,7 +26,7 @@ static hop_status create(const hop_spec *spec, hop_shape *shape)
 static place place_of(hop_id side, hop_id node)
 {
     if (node < side * side)
-        return (place){{side + (node >> floor_log2(side)), side + (node & (side - 1))}};
+        return (place){{side + (node >> hop_floor_log2(side)), side + (node & (side - 1))}};
     const hop_id inner = node - side * side, tree = inner / (side - 1);
     const hop_id label = inner % (side - 1) + 1;
     return tree < side ? (place){{side + tree, label}} : (place){{label, tree}};
@@ -100,8 +100,9 @@ static hop_port route(const void *data, hop_id from, hop_id to)
             return port_of(side, at, (move){axis, heap_route(here, there)});
     }
     /* Between inner nodes of parallel trees: change over at a leaf below the deeper one. */
-    const unsigned axis = move_of(side, at, HEAP_PARENT).axis, depth = floor_log2(at.label[axis]);
-    if (depth < floor_log2(goal.label[axis]))
+    const unsigned axis = move_of(side, at, HEAP_PARENT).axis,
+                   depth = hop_floor_log2(at.label[axis]);
+    if (depth < hop_floor_log2(goal.label[axis]))
         return heap_route(at.label[axis], goal.label[axis]);
     return HEAP_LEFT + (hop_port)(goal.label[!axis] >> depth & 1);
 }
@@ -109,12 +110,12 @@ static hop_port route(const void *data, hop_id from, hop_id to)
 /* Between neighbouring leaves of the layout: room for a row's and a column's tracks. */
 static uint64_t pitch(hop_id side)
 {
-    return 2 * floor_log2(side) + 2;
+    return 2 * hop_floor_log2(side) + 2;
 }
 
 static unsigned height(hop_id side, hop_id label)
 {
-    return floor_log2(side) - floor_log2(label);
+    return hop_floor_log2(side) - hop_floor_log2(label);
 }
 
 static uint64_t wire_length(const void *data, hop_id node, hop_port port)
@@ -131,7 +132,7 @@ static void known_measures(const void *data, formulas *known)
     const hop_id side = side_of(data);
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 2;
     known->max_degree = side > 2 ? 3 : 2;
-    known->diameter = 4 * floor_log2(side);
+    known->diameter = 4 * hop_floor_log2(side);
     known->bisection = side;
     known->layout_area = count_product(side * pitch(side), side * pitch(side));
 }

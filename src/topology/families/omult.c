@@ -25,7 +25,7 @@ static hop_status create(const hop_spec *spec, hop_shape *shape)
 static place place_of(hop_id side, hop_id node)
 {
     const hop_id tree = node / (2 * side - 1);
-    return (place){tree >> floor_log2(side), tree & (side - 1), node % (2 * side - 1) + 1};
+    return (place){tree >> hop_floor_log2(side), tree & (side - 1), node % (2 * side - 1) + 1};
 }
 
 static hop_link_class link_class(const void *data, hop_id node, hop_port port)
@@ -59,7 +59,7 @@ static void known_measures(const void *data, formulas *known)
 {
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 1;
     known->max_degree = 3;
-    known->diameter = 6 * floor_log2(side_of(data)) + 2;
+    known->diameter = 6 * hop_floor_log2(side_of(data)) + 2;
 }
 
 static void position(const void *data, hop_id node, double xy[2])
@@ -67,7 +67,7 @@ static void position(const void *data, hop_id node, double xy[2])
     const hop_id side = side_of(data);
     const place at = place_of(side, node);
     xy[0] = (double)(at.column * (side + 1)) + heap_across(at.label) * (double)side;
-    xy[1] = (double)(at.row * (floor_log2(side) + 2) + floor_log2(at.label));
+    xy[1] = (double)(at.row * (hop_floor_log2(side) + 2) + hop_floor_log2(at.label));
 }
 
 static void label(const void *data, hop_id node, char *text, size_t size)

@@ -3,8 +3,8 @@
  * builds the same table. */
 #include <stdlib.h>
 
-#include "base/bits.h"
-#include "base/random.h"
+#include <hopstep/bits.h>
+
 #include "topology/families/sizes.h"
 #include "topology/spec.h"
 
@@ -61,7 +61,7 @@ static void shuffle(hop_scope *scope, const regular *self, hop_stream stream)
     const uint32_t trades = TRADES_PER_LINK * links + LEAST_TRADES;
     for (uint32_t done = 0; done < trades; done += BATCH) {
         uint64_t others[BATCH];
-        random_fill(stream, 0, done, others, BATCH);
+        hop_random_fill(stream, 0, done, others, BATCH);
         for (uint32_t i = 0; i < BATCH; i++) {
             others[i] = (others[i] >> 32) * links >> 32;
             __builtin_prefetch(&self->ends[others[i]]);
@@ -69,7 +69,7 @@ static void shuffle(hop_scope *scope, const regular *self, hop_stream stream)
         for (uint32_t i = 0; i < BATCH; i++)
             trade(self, (done + i) % links, (uint32_t)others[i]);
         if (done % (BATCH << 12) == 0)
-            scope_progress(scope, "shuffling edges", done, trades);
+            hop_progress(scope, "shuffling edges", done, trades);
     }
 }
 
@@ -82,7 +82,7 @@ static int compare_ends(const void *left, const void *right)
 static hop_status create(const hop_spec *spec, hop_shape *shape)
 {
     uint64_t sizes[2] = {0};
-    const unsigned count = spec_read_sizes(spec, sizes, COUNT_OF(sizes));
+    const unsigned count = spec_read_sizes(spec, sizes, HOP_COUNT_OF(sizes));
     const uint64_t nodes = sizes[0], degree = sizes[1], links = count_product(nodes, degree);
     if (count != 2 || degree >= nodes || (nodes & degree & 1))
         return spec_refuse(spec, "the size must be NxD, with D from 1 to N-1, and N or D even");

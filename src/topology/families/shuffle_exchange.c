@@ -20,10 +20,10 @@ static hop_id neighbor(const void *data, hop_id node, hop_port port)
     if (port == EXCHANGE)
         return node ^ 1;
     const unsigned bits = ((const cube *)data)->bits;
-    const hop_id shuffled = rotate_left(node, 1, bits);
+    const hop_id shuffled = hop_rotate_left(node, 1, bits);
     if (port == SHUFFLE)
         return shuffled != node ? shuffled : HOP_NO_NODE;
-    const hop_id unshuffled = rotate_right(node, 1, bits);
+    const hop_id unshuffled = hop_rotate_right(node, 1, bits);
     return unshuffled != shuffled ? unshuffled : HOP_NO_NODE;
 }
 
@@ -32,7 +32,7 @@ static hop_port return_port(const void *data, hop_id node, hop_port port)
     if (port != SHUFFLE)
         return port == EXCHANGE ? EXCHANGE : SHUFFLE;
     const unsigned bits = ((const cube *)data)->bits;
-    return rotate_left(node, 1, bits) == rotate_right(node, 1, bits) ? SHUFFLE : UNSHUFFLE;
+    return hop_rotate_left(node, 1, bits) == hop_rotate_right(node, 1, bits) ? SHUFFLE : UNSHUFFLE;
 }
 
 /* The target's bits enter at bit 0, the highest first. A packet has no counter, so it resumes
@@ -51,7 +51,7 @@ static size_t whole_route(const void *data, hop_id from, hop_id to, hop_id *path
     size_t last = 0;
     path[0] = from;
     for (unsigned bit = bits; bit-- > 0 && path[last] != to;) {
-        const hop_id shuffled = rotate_left(path[last], 1, bits);
+        const hop_id shuffled = hop_rotate_left(path[last], 1, bits);
         if (bit < bits - 1 && shuffled != path[last])
             path[++last] = shuffled;
         const hop_id at = path[last];
@@ -65,7 +65,7 @@ static void known_measures(const void *data, formulas *known)
 {
     const unsigned bits = cube_dimension(data);
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 1;
-    known->max_degree = min_u64(bits, 3);
+    known->max_degree = hop_min(bits, 3);
     known->diameter = 2 * bits - 1;
 }
 
@@ -77,7 +77,7 @@ static void position(const void *data, hop_id node, double xy[2])
     const double scale = 1.4 + sqrt((double)self->width) / 2.5;
     xy[0] = xy[1] = 0;
     for (; node; node &= node - 1) {
-        const double angle = FULL_TURN * lowest_bit(node) / self->bits;
+        const double angle = FULL_TURN * hop_lowest_bit(node) / self->bits;
         xy[0] += scale * cos(angle);
         xy[1] -= scale * sin(angle);
     }

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/number.h"
 #include "topology/spec.h"
 
@@ -55,7 +56,7 @@ hop_status spec_create_side(const hop_spec *spec, hop_id least, hop_id most, hop
 hop_status spec_create_binary_side(const hop_spec *spec, hop_id most, hop_shape *shape)
 {
     uint64_t side = 0;
-    if (parse_unsigned(spec->text, &side) == NUMBER_OK && is_power_of_2(side) && side >= 2 &&
+    if (parse_unsigned(spec->text, &side) == NUMBER_OK && hop_is_power_of_2(side) && side >= 2 &&
         side <= most)
         return spec_create_side(spec, 2, most, shape);
     return spec_refuse(spec, "%s must be a power of 2 from 2 to %" PRIu64, spec->family->parameters,

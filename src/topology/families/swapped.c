@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "topology/families/plane.h"
 #include "topology/families/sizes.h"
 #include "topology/names.h"
@@ -43,7 +44,7 @@ static void factor_position(const swapped *self, hop_id node, double xy[2])
 static void measure_factor(swapped *self)
 {
     double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY}, xy[2];
-    for (hop_id node = 0; node < min_u64(self->size, MOST_MEASURED); node++) {
+    for (hop_id node = 0; node < hop_min(self->size, MOST_MEASURED); node++) {
         factor_position(self, node, xy);
         for (unsigned i = 0; i < 2; i++) {
             low[i] = fmin(low[i], xy[i]);
@@ -90,7 +91,7 @@ static hop_status create_bsn_mot(const hop_spec *spec, hop_shape *shape)
     enum { MOST_SIDE = 1 << 15 };
     uint64_t side = 0;
     HOP_TRY(hop_spec_number(spec, 2, MOST_SIDE, &side));
-    return create(spec, scope_printf(hop_spec_scope(spec), "mct:%" PRIu64, side), true, shape);
+    return create(spec, hop_format(hop_spec_scope(spec), "mct:%" PRIu64, side), true, shape);
 }
 
 static hop_id neighbor(const void *data, hop_id node, hop_port port)
@@ -169,7 +170,7 @@ static uint64_t distance(const void *data, hop_id one, hop_id other)
     if (at.group == goal.group)
         return topology_distance(self->factor, at.processor, goal.processor);
     const uint64_t longer = with_two_swaps(self, at, goal);
-    return self->two_parts ? longer : min_u64(longer, with_one_swap(self, at, goal));
+    return self->two_parts ? longer : hop_min(longer, with_one_swap(self, at, goal));
 }
 
 static void known_measures(const void *data, formulas *known)
@@ -204,7 +205,7 @@ static void position(const void *data, hop_id node, double xy[2])
     double group[2], pitch[2] = {self->extent[0] + 1.6, self->extent[1] + 1.6};
     if (self->two_parts) {
         const hop_id rows = self->size <= 9 ? 1 : (hop_id)sqrt((double)self->size / 3);
-        const hop_id columns = ceil_div(self->size, rows), row = at.group / columns;
+        const hop_id columns = hop_ceil_div(self->size, rows), row = at.group / columns;
         const double gap = (double)columns * pitch[0] / pitch[1] / 5;
         group[0] = (double)(at.group % columns);
         group[1] = (double)row + (at.part ? (double)rows + gap : 0);
@@ -223,8 +224,8 @@ static void label(const void *data, hop_id node, char *text, size_t size)
     hop_topology factor = *self->factor;
     factor.native_labels = true;
     const char *const part = !self->two_parts ? "" : at.part ? "1," : "0,";
-    if (snprintf(text, size, "(%s%s,%s)", part, topology_name(&factor, at.group).text,
-                 topology_name(&factor, at.processor).text) >= (int)size)
+    if (snprintf(text, size, "(%s%s,%s)", part, hop_topology_name(&factor, at.group).text,
+                 hop_topology_name(&factor, at.processor).text) >= (int)size)
         snprintf(text, size, "%" PRIu64, node);
 }
 
@@ -241,7 +242,7 @@ static void refine(const void *data, hop_family *family, hop_family_extras *extr
     extras->shortest_routes = factor->extras->shortest_routes;
     extras->same_return_port = factor->extras->same_return_port;
     extras->distance = factor->extras->distance ? distance : NULL;
-    if (self->two_parts && !extras->also_is && topology_is(factor, "mct"))
+    if (self->two_parts && !extras->also_is && hop_topology_is(factor, "mct"))
         extras->also_is = "bsn-mot";
 }
 

@@ -69,7 +69,7 @@ static void position(const void *data, hop_id node, double xy[2])
     const cube *const self = data;
     const double leaves = (double)self->width / 2;
     xy[0] = heap_across(node + 1) * leaves;
-    xy[1] = floor_log2(node + 1) * (0.8 + leaves / (4 * self->bits));
+    xy[1] = hop_floor_log2(node + 1) * (0.8 + leaves / (4 * self->bits));
 }
 
 static const hop_family_extras extras = {
@@ -128,7 +128,7 @@ static void double_measures(const void *data, formulas *known)
 {
     const unsigned levels = cube_dimension(data);
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 1;
-    known->max_degree = min_u64(levels, 3);
+    known->max_degree = hop_min(levels, 3);
     known->diameter = 2 * levels - 1;
     known->bisection = 1;
 }

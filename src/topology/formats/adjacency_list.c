@@ -69,7 +69,7 @@ static bool is_count_line(const cells *row, uint64_t rows_below)
            (row->filled == 1 || name_is_number(cell_at(row, 1), &edges));
 }
 
-static listing_kind kind_from(const vector *rows, size_t first, size_t margin)
+static listing_kind kind_from(const hop_vector *rows, size_t first, size_t margin)
 {
     listing listed = {0};
     for (size_t i = first; i < rows->count; i++)
@@ -79,7 +79,7 @@ static listing_kind kind_from(const vector *rows, size_t first, size_t margin)
 
 bool resembles_adjacency_list(const hop_table *in)
 {
-    const vector *const rows = &in->sample;
+    const hop_vector *const rows = &in->sample;
     bool colons = rows->count > 1, wide = false;
     for (size_t i = 0; i < rows->count; i++) {
         colons &= has_colon(row_in(rows, i)->text);
@@ -94,8 +94,8 @@ bool resembles_adjacency_list(const hop_table *in)
 
 /* Which kind of rows they are shows only at the end, so all are kept until then. */
 typedef struct kept_rows {
-    vector names; /* of char: one after another, each with its zero */
-    vector rows;  /* of kept_row */
+    hop_vector names; /* of char: one after another, each with its zero */
+    hop_vector rows;  /* of kept_row */
     cells cleaned;
     listing all, below_first;
 } kept_rows;
@@ -114,11 +114,11 @@ static hop_status clean_row(hop_scope *scope, const cells *row, cells *cleaned)
         if (cleaned->texts.count == 0 && has_colon(cell)) {
             char *const colon = strchr(cell, ':');
             cell[strcspn(cell, ": ")] = '\0';
-            HOP_TRY(vector_append(scope, &cleaned->texts, &cell, sizeof cell));
+            HOP_TRY(hop_vector_append(scope, &cleaned->texts, &cell, sizeof cell));
             cell = colon + 1 + strspn(colon + 1, " \t");
         }
         if (*cell && strcmp(cell, ":") != 0)
-            HOP_TRY(vector_append(scope, &cleaned->texts, &cell, sizeof cell));
+            HOP_TRY(hop_vector_append(scope, &cleaned->texts, &cell, sizeof cell));
     }
     cleaned->filled = cleaned->texts.count;
     return HOP_OK;
@@ -132,7 +132,7 @@ static hop_status keep_row(const graph_draft *draft, const hop_table *in, kept_r
         return HOP_OK;
     for (size_t column = 0; column < row.count; column++) {
         const char *const name = csv_unguarded(cell_at(&kept->cleaned, column));
-        char *const room = vector_extend(draft->scope, &kept->names, strlen(name) + 1, 1);
+        char *const room = hop_vector_extend(draft->scope, &kept->names, strlen(name) + 1, 1);
         if (!room)
             return HOP_NO_RESOURCE;
         memcpy(room, name, strlen(name) + 1);
@@ -141,7 +141,7 @@ static hop_status keep_row(const graph_draft *draft, const hop_table *in, kept_r
     if (kept->rows.count > 0)
         listing_add(&kept->below_first, &kept->cleaned, 0);
     HOP_TRY(draft_require_fit(draft, kept->rows.count, 0));
-    return vector_append(draft->scope, &kept->rows, &row, sizeof row);
+    return hop_vector_append(draft->scope, &kept->rows, &row, sizeof row);
 }
 
 /* `number` is the row's node, or HOP_UNKNOWN if its first name is. */

@@ -59,7 +59,7 @@ static hop_status read_anynet(graph_draft *draft)
 /* BookSim's terminals hang on exactly one router; any other is written as a router. */
 static bool is_leaf_terminal(const hop_topology *topology, hop_id node)
 {
-    if (!graph_marks_terminal(topology, node) || topology_degree(topology, node) != 1)
+    if (!graph_marks_terminal(topology, node) || hop_topology_degree(topology, node) != 1)
         return false;
     hop_id router = HOP_NO_NODE;
     for (hop_port port = 0; router == HOP_NO_NODE; port++)

@@ -6,7 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/number.h"
 #include "base/record.h"
 #include "base/text.h"
@@ -77,7 +78,7 @@ hop_status draft_number_nodes(graph_draft *draft, uint32_t count)
 {
     if (count == 0)
         return draft_fail(draft, "the graph has no nodes");
-    uint64_t *const keys = vector_extend(draft->scope, &draft->names.keys, count, sizeof *keys);
+    uint64_t *const keys = hop_vector_extend(draft->scope, &draft->names.keys, count, sizeof *keys);
     if (!keys)
         return HOP_NO_RESOURCE;
     for (uint32_t node = 0; node < count; node++)
@@ -100,13 +101,13 @@ hop_status draft_edge_add(graph_draft *draft, uint32_t from, uint32_t to, const 
                                    draft->class_name);
     HOP_TRY(draft_require_fit(draft, 0, draft->edges.count + 1));
     const draft_edge edge = {from, to & INT32_MAX, inter};
-    return vector_append(draft->scope, &draft->edges, &edge, sizeof edge);
+    return hop_vector_append(draft->scope, &draft->edges, &edge, sizeof edge);
 }
 
 node_facts *draft_facts(graph_draft *draft, uint32_t node)
 {
     while (draft->facts.count <= node) {
-        node_facts *const facts = vector_extend(draft->scope, &draft->facts, 1, sizeof *facts);
+        node_facts *const facts = hop_vector_extend(draft->scope, &draft->facts, 1, sizeof *facts);
         if (!facts)
             return NULL;
         *facts = NO_FACTS;
@@ -123,7 +124,7 @@ hop_status draft_attribute(graph_draft *draft, node_facts *facts, const char *na
     } coordinates[] = {{"x", 0, 1},         {"y", 1, 1},   {"longitude", 0, 1},
                        {"latitude", 1, -1}, {"lon", 0, 1}, {"lat", 1, -1}};
     double number = 0;
-    for (size_t i = 0; i < COUNT_OF(coordinates); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(coordinates); i++)
         if (strcasecmp(name, coordinates[i].name) == 0 && parse_real(value, &number) == NUMBER_OK)
             facts->xy[coordinates[i].axis] = coordinates[i].sign * number;
     if (strcasecmp(name, "terminal") == 0)
@@ -131,7 +132,7 @@ hop_status draft_attribute(graph_draft *draft, node_facts *facts, const char *na
     if (strcasecmp(name, "label") == 0 && !text_is_utf8(value))
         draft->unreadable_label = draft->unreadable_label ? draft->unreadable_label : draft->line;
     if (strcasecmp(name, "label") == 0 && !flaw_of(value))
-        facts->label = scope_printf(draft->scope, "%s", value);
+        facts->label = hop_format(draft->scope, "%s", value);
     return draft->scope->status;
 }
 

@@ -33,8 +33,8 @@ typedef struct graph_draft {
     uint64_t line;          /* for messages: the reader keeps it current, or leaves it 0 */
     name_table names;
     name_table groups;
-    vector facts; /* of node_facts; may be shorter than the names */
-    vector edges; /* of draft_edge, without loops */
+    hop_vector facts; /* of node_facts; may be shorter than the names */
+    hop_vector edges; /* of draft_edge, without loops */
     uint64_t loops;
     uint64_t unreadable_label; /* the line of the first that is not UTF-8, or 0 */
 } graph_draft;

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/number.h"
 #include "base/text.h"
 
@@ -53,7 +54,7 @@ hop_status edge_watch_row(edge_watch *watch, const uint32_t nodes[2])
     const hop_table *const in = watch->in;
     for (size_t end = 0; end < 2; end++) {
         if (nodes[end] == watch->ends.count) {
-            HOP_TRY(vector_append(watch->draft->scope, &watch->ends, &(uint8_t){0}, 1));
+            HOP_TRY(hop_vector_append(watch->draft->scope, &watch->ends, &(uint8_t){0}, 1));
             HOP_TRY(note_new_name(watch, cell_at(&in->row, in->columns[end])));
         }
         ((uint8_t *)watch->ends.items)[nodes[end]] |=

@@ -11,7 +11,7 @@ typedef struct edge_watch {
     const hop_table *in;
     bool literal; /* the file says that its names are as written */
 
-    vector ends; /* of uint8_t: where each node has stood */
+    hop_vector ends; /* of uint8_t: where each node has stood */
     listing listing;
     uint64_t first_number, counted_up; /* so many first ends have gone up by one from that */
     /* Names that are not numbers, to tell a slip in a file of numbers from a file of names. */

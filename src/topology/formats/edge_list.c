@@ -127,7 +127,7 @@ static hop_status read_edges(graph_draft *draft)
 }
 
 /* Blanks separate here, so a name that has some needs quotes where CSV has none. */
-static void write_name(FILE *out, const node_name *name, char separator)
+static void write_name(FILE *out, const hop_name *name, char separator)
 {
     const bool quoted = separator == ' ' && strpbrk(name->text, " {");
     (quoted ? csv_write_quoted : csv_write_field)(out, name->text);
@@ -136,7 +136,7 @@ static void write_name(FILE *out, const node_name *name, char separator)
 static void write_row(FILE *out, const hop_topology *topology, hop_id from, hop_id to,
                       char separator)
 {
-    const node_name one = topology_name(topology, from), other = topology_name(topology, to);
+    const hop_name one = hop_topology_name(topology, from), other = hop_topology_name(topology, to);
     write_name(out, &one, separator);
     fputc(separator, out);
     write_name(out, &other, separator);
@@ -153,7 +153,7 @@ static void write_rows(FILE *out, const hop_topology *topology, char separator)
         fputc('\n', out);
     }
     for (hop_id node = 0; node < topology->nodes; node++)
-        if (topology_degree(topology, node) == 0) {
+        if (hop_topology_degree(topology, node) == 0) {
             write_row(out, topology, node, node, separator);
             fputs(classes ? ",intra\n" : "\n", out);
         }
@@ -162,7 +162,7 @@ static void write_rows(FILE *out, const hop_topology *topology, char separator)
 static bool has_node_named(const hop_topology *topology, const char *name)
 {
     const hop_id node = topology_find_node(topology, name);
-    return node != HOP_NO_NODE && strcmp(topology_name(topology, node).text, name) == 0;
+    return node != HOP_NO_NODE && strcmp(hop_topology_name(topology, node).text, name) == 0;
 }
 
 /* Whether the reader would take some name for a slip, or for the header. */
@@ -170,7 +170,7 @@ static bool needs_literal_mark(const hop_topology *topology)
 {
     bool has_kind[WORD + 1] = {0};
     for (hop_id node = 0; node < topology->nodes; node++) {
-        const node_name name = topology_name(topology, node);
+        const hop_name name = hop_topology_name(topology, node);
         spelling plain;
         has_kind[kind_of_name(name.text)] = true;
         if (!name.is_number && is_respelt(name.text, &plain) &&
@@ -184,7 +184,7 @@ static bool needs_literal_mark(const hop_topology *topology)
 static bool is_numbered(const hop_topology *topology)
 {
     for (hop_id node = 0; node < topology->nodes; node++)
-        if (!topology_name(topology, node).is_number)
+        if (!hop_topology_name(topology, node).is_number)
             return false;
     return true;
 }

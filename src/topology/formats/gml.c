@@ -20,7 +20,7 @@ typedef struct field {
 typedef struct gml_reader {
     gml_tokens tokens;
     graph_draft *draft;
-    vector open_lists; /* of list_kind */
+    hop_vector open_lists; /* of list_kind */
     bool has_graph;
     struct item { /* the node or edge being read */
         uint64_t line;
@@ -44,7 +44,7 @@ static const char *text_of(const field *from)
 
 static list_kind current_list(const gml_reader *gml)
 {
-    const vector *const lists = &gml->open_lists;
+    const hop_vector *const lists = &gml->open_lists;
     return lists->count ? ((const list_kind *)lists->items)[lists->count - 1] : IN_FILE;
 }
 
@@ -72,7 +72,7 @@ static hop_status open_list(gml_reader *gml, const char *key)
     gml->has_graph |= kind == IN_GRAPH;
     if (kind == IN_NODE || kind == IN_EDGE)
         gml->item = (struct item){.line = gml->draft->line, .facts = NO_FACTS};
-    return vector_append(gml->draft->scope, &gml->open_lists, &kind, sizeof kind);
+    return hop_vector_append(gml->draft->scope, &gml->open_lists, &kind, sizeof kind);
 }
 
 static hop_status close_list(gml_reader *gml)
@@ -143,7 +143,7 @@ static hop_status read_gml(graph_draft *draft)
 static void write_node(FILE *out, const hop_topology *topology, hop_id node)
 {
     fprintf(out, "  node [ id %" PRIu64 " label ", node);
-    gml_write_string(out, topology_name(topology, node).text);
+    gml_write_string(out, hop_topology_name(topology, node).text);
     if (graph_marks_terminal(topology, node))
         fputs(" terminal 1", out);
     double xy[2];

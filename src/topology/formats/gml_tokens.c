@@ -6,7 +6,7 @@
 
 static hop_status append(gml_tokens *tokens, const char *text, size_t length)
 {
-    if (!vector_reserve(tokens->in.draft->scope, &tokens->text, length + 1, 1))
+    if (!hop_vector_reserve(tokens->in.draft->scope, &tokens->text, length + 1, 1))
         return HOP_NO_RESOURCE;
     char *const end = (char *)tokens->text.items + tokens->text.count;
     memcpy(end, text, length);

@@ -12,7 +12,7 @@ typedef enum gml_kind { GML_END, GML_OPEN, GML_CLOSE, GML_WORD, GML_STRING } gml
 typedef struct gml_tokens {
     word_reader in;
     gml_kind kind;
-    vector text; /* of char: the word, or the string in UTF-8 */
+    hop_vector text; /* of char: the word, or the string in UTF-8 */
 } gml_tokens;
 
 hop_status gml_advance(gml_tokens *tokens);

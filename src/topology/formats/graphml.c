@@ -15,11 +15,11 @@ typedef struct graphml_reader {
     graph_draft *draft;
     xmlTextReader *xml;
     name_table key_ids;
-    vector key_names;          /* of const char *, for each of those */
+    hop_vector key_names;      /* of const char *, for each of those */
     const char *class_default; /* the <default> of the link class's key */
     node_facts node_defaults;
     unsigned graphs;
-    vector texts; /* of xmlChar *: libxml2's strings for the current element */
+    hop_vector texts; /* of xmlChar *: libxml2's strings for the current element */
 } graphml_reader;
 
 static void free_texts(graphml_reader *reader)
@@ -31,7 +31,7 @@ static void free_texts(graphml_reader *reader)
 /* Keeps a string of libxml2, or NULL, until the next element. */
 static char *borrow(graphml_reader *reader, xmlChar *text)
 {
-    xmlChar **const slot = vector_extend(reader->draft->scope, &reader->texts, 1, sizeof *slot);
+    xmlChar **const slot = hop_vector_extend(reader->draft->scope, &reader->texts, 1, sizeof *slot);
     if (slot)
         return (char *)(*slot = text);
     xmlFree(text);
@@ -81,7 +81,7 @@ static hop_status read_default(graphml_reader *reader, const char *owner, const 
 {
     const bool for_all = !owner || strcmp(owner, "all") == 0;
     if ((for_all || strcmp(owner, "edge") == 0) && names_class(reader, name))
-        reader->class_default = scope_printf(reader->draft->scope, "%s", value);
+        reader->class_default = hop_format(reader->draft->scope, "%s", value);
     if (for_all || strcmp(owner, "node") == 0)
         return draft_attribute(reader->draft, &reader->node_defaults, name, value);
     return HOP_OK;
@@ -96,10 +96,10 @@ static hop_status read_key(graphml_reader *reader, const xmlNode *key)
         return HOP_OK;
     uint32_t index = 0;
     HOP_TRY(name_table_add(scope, &reader->key_ids, id, &index));
-    const char **const slot = vector_extend(scope, &reader->key_names, 1, sizeof *slot);
+    const char **const slot = hop_vector_extend(scope, &reader->key_names, 1, sizeof *slot);
     if (!slot)
         return HOP_NO_RESOURCE;
-    *slot = scope_printf(scope, "%s", name ? name : id);
+    *slot = hop_format(scope, "%s", name ? name : id);
     for (const xmlNode *child = key->children; child; child = child->next)
         if (is_element(child, "default"))
             HOP_TRY(read_default(reader, attribute(reader, key, "for"), name ? name : id,
@@ -200,7 +200,7 @@ static void write_name(FILE *out, const char *attribute_name, const hop_topology
                        hop_id node)
 {
     fprintf(out, " %s=\"", attribute_name);
-    xml_write_text(out, topology_name(topology, node).text);
+    xml_write_text(out, hop_topology_name(topology, node).text);
     fputc('"', out);
 }
 

@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/number.h"
 #include "base/text.h"
 #include "topology/formats/format.h"
@@ -72,7 +73,7 @@ static hop_status read_size(matrix_reader *matrix)
                           matrix->size, columns);
     HOP_TRY(draft_require_fit(in->draft, matrix->size, 0));
     matrix->row = first_row(matrix, 0);
-    const uint64_t tallest = columns - min_u64(matrix->row, columns);
+    const uint64_t tallest = columns - hop_min(matrix->row, columns);
     matrix->entries = matrix->symmetry == GENERAL ? columns * columns : tallest * (tallest + 1) / 2;
     if (matrix->storage == COORDINATE) {
         HOP_TRY(words_number(in, "the number of entries", 0, UINT64_MAX, &matrix->entries));

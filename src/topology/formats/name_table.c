@@ -42,7 +42,7 @@ static hop_status grow(hop_scope *scope, name_table *names)
 {
     const size_t count = names->slots.count ? 2 * names->slots.count : LEAST_SLOTS;
     hop_free(scope, names->slots.items);
-    names->slots = (vector){hop_alloc(scope, count, sizeof(uint32_t)), count, count};
+    names->slots = (hop_vector){hop_alloc(scope, count, sizeof(uint32_t)), count, count};
     if (!names->slots.items)
         return HOP_NO_RESOURCE;
     const uint64_t *const keys = names->keys.items;
@@ -60,9 +60,9 @@ hop_status name_table_add(hop_scope *scope, name_table *names, const char *name,
     uint32_t *const slot = slot_of(names, text, number);
     if (*slot == 0) {
         const uint64_t key = text ? IS_TEXT | names->text.count : number;
-        HOP_TRY(vector_append(scope, &names->keys, &key, sizeof key));
+        HOP_TRY(hop_vector_append(scope, &names->keys, &key, sizeof key));
         if (text) {
-            char *const copy = vector_extend(scope, &names->text, strlen(text) + 1, 1);
+            char *const copy = hop_vector_extend(scope, &names->text, strlen(text) + 1, 1);
             if (!copy)
                 return HOP_NO_RESOURCE;
             memcpy(copy, text, strlen(text) + 1);
@@ -91,7 +91,7 @@ void name_table_print(const name_table *names, uint32_t index, char *text, size_
 
 void name_table_free(hop_scope *scope, name_table *names)
 {
-    vector_free(scope, &names->keys);
-    vector_free(scope, &names->text);
-    vector_free(scope, &names->slots);
+    hop_vector_free(scope, &names->keys);
+    hop_vector_free(scope, &names->text);
+    hop_vector_free(scope, &names->slots);
 }

@@ -3,15 +3,16 @@
 #ifndef TOPOLOGY_FORMATS_NAME_TABLE_H
 #define TOPOLOGY_FORMATS_NAME_TABLE_H
 
-#include "base/vector.h"
+#include <hopstep/vector.h>
 
 #define NO_NAME UINT32_MAX
 
 /* A zeroed table is empty. */
 typedef struct name_table {
-    vector keys;  /* of uint64_t: a name that is a number, or the top bit and a place in `text` */
-    vector text;  /* of char; empty as long as all names are numbers */
-    vector slots; /* of uint32_t: a hash table of indices from 1 */
+    hop_vector
+        keys; /* of uint64_t: a name that is a number, or the top bit and a place in `text` */
+    hop_vector text;  /* of char; empty as long as all names are numbers */
+    hop_vector slots; /* of uint32_t: a hash table of indices from 1 */
 } name_table;
 
 /* Whether the text is a whole number below 2^63, written as printf would. */

@@ -47,7 +47,7 @@ void stored_graph_settle(hop_scope *scope, stored_graph *graph)
     double *const xy = graph->positions.items;
     const double height = scale(xy, nodes);
     if (isnan(height)) {
-        vector_free(scope, &graph->positions);
+        hop_vector_free(scope, &graph->positions);
         return;
     }
     double strays = 0;

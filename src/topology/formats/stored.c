@@ -5,12 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/text.h"
 
-static void *allocate(hop_scope *scope, vector *list, size_t count, size_t size)
+static void *allocate(hop_scope *scope, hop_vector *list, size_t count, size_t size)
 {
-    *list = (vector){hop_alloc(scope, count, size), count, count};
+    *list = (hop_vector){hop_alloc(scope, count, size), count, count};
     return list->items;
 }
 
@@ -27,7 +28,7 @@ static uint32_t *order_nodes(hop_scope *scope, name_table *names)
     }
     if (!place || names->text.count > 0)
         return place;
-    vector_free(scope, &names->slots);
+    hop_vector_free(scope, &names->slots);
     if (sorted)
         return place;
     struct {
@@ -39,7 +40,7 @@ static uint32_t *order_nodes(hop_scope *scope, name_table *names)
         pairs[node].key = keys[node];
         pairs[node].node = node;
     }
-    qsort(pairs, nodes, sizeof *pairs, compare_u64);
+    qsort(pairs, nodes, sizeof *pairs, hop_compare_words);
     for (uint32_t node = 0; node < nodes; node++) {
         keys[node] = pairs[node].key;
         place[pairs[node].node] = node;
@@ -73,7 +74,7 @@ static hop_status list_links(graph_draft *draft, const uint32_t *place, stored_g
         unsorted[next[from]++] = 2 * to + edges[i].inter;
         unsorted[next[to]++] = 2 * from + edges[i].inter;
     }
-    vector_free(scope, &draft->edges);
+    hop_vector_free(scope, &draft->edges);
     uint32_t *const links = allocate(scope, &graph->links, 2 * count, sizeof *links);
     if (!links)
         return HOP_NO_RESOURCE;
