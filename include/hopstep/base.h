@@ -51,6 +51,9 @@ typedef struct hop_scope hop_scope;
 HOP_API hop_status hop_fail(hop_scope *scope, hop_status status, const char *format, ...)
     HOP_PRINTF(3);
 
+/* HOP_OK until a failure is recorded: one test after several allocations. */
+HOP_API hop_status hop_scope_status(const hop_scope *scope);
+
 /* One line on standard error. Only rank 0's are shown. */
 HOP_API void hop_warn(hop_scope *scope, const char *format, ...) HOP_PRINTF(2);
 

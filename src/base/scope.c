@@ -52,6 +52,11 @@ hop_status hop_fail(hop_scope *scope, hop_status status, const char *format, ...
     return scope->status;
 }
 
+hop_status hop_scope_status(const hop_scope *scope)
+{
+    return scope->status;
+}
+
 void hop_warn(hop_scope *scope, const char *format, ...)
 {
     if (!scope->listener.warn)

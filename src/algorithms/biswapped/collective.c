@@ -2,8 +2,9 @@
  * mirror (1-i,p,g). */
 #include "algorithms/collectives/collective.h"
 
+#include <hopstep/bits.h>
+
 #include "algorithms/biswapped/phases.h"
-#include "base/bits.h"
 
 typedef struct value_node {
     hop_word for_phases;
@@ -109,11 +110,7 @@ static hop_status plan(const collective *call)
 {
     biswapped net;
     HOP_TRY(describe_network(call, &net));
-    biswapped_expect_memory(&net, (peak_use){.state_size = state_size(call),
-                                             .trees = 2,
-                                             .packet_words = call->words,
-                                             .moving_packets = 0.25,
-                                             .swapped_packets = call->kind->dual ? 0 : 0.25});
+    biswapped_expect_memory(&net, state_size(call), 2, call->words);
     return HOP_OK;
 }
 
@@ -133,7 +130,7 @@ static hop_status setup(collective *call)
     const hop_time other = net->trees[self->root.processor].height;
     call->schedule = "biswapped";
     call->lower_steps = one + other + 2; /* the root's eccentricity */
-    call->expected_steps = call->kind->dual ? 2 * max_u64(one, other) + 2 : call->lower_steps;
+    call->expected_steps = call->kind->dual ? 2 * hop_max(one, other) + 2 : call->lower_steps;
     return HOP_OK;
 }
 

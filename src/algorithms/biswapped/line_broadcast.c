@@ -65,11 +65,7 @@ static hop_status line_plan(hop_run *run, void *data)
     line_broadcast *const self = data;
     const hop_options *const options = hop_run_options(run);
     HOP_TRY(biswapped_plan(run, run->algorithm->name, true, &self->net));
-    biswapped_expect_memory(&self->net, (peak_use){.state_size = sizeof(line_node),
-                                                   .trees = self->net.side,
-                                                   .packet_words = 1,
-                                                   .moving_packets = 0.5,
-                                                   .swapped_packets = 0.5});
+    biswapped_expect_memory(&self->net, sizeof(line_node), self->net.side, 1);
     self->along = *(const reach *)hop_run_user(run);
     self->stream = hop_run_stream(run, "values");
     const char *const path = hop_option_text(options, "input");

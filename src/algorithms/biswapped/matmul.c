@@ -3,13 +3,11 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/output.h>
+
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/matrix.h"
-#include "base/bits.h"
-#include "base/number.h"
-#include "engine/output.h"
-#include "engine/run.h"
-#include "io/csv.h"
 
 typedef union entry {
     double real;
@@ -39,23 +37,13 @@ static hop_status matmul_plan(hop_run *run, void *data)
     matmul *const self = data;
     HOP_TRY(biswapped_plan(run, "matmul", false, &self->net));
     const hop_id size = self->net.size;
-    /* In the allgather all links are busy, and entries that come from beyond the neighbours queue
-     * where more than two links meet. Two inboxes never hold more than all the entries. */
-    const double degree = 2 * (double)hop_run_topology(run)->factor->edges / (double)size;
-    const double passed_on = (double)size - 1 - degree;
-    biswapped_expect_memory(&self->net,
-                            (peak_use){.state_size = state_size(self),
-                                       .trees = size,
-                                       .packet_words = 1,
-                                       .swapped_packets = 0.5,
-                                       .moving_packets = fmin(degree, (double)size / 2),
-                                       .queued_packets = passed_on * fmax(0.5 - 1 / degree, 0)});
+    biswapped_expect_memory(&self->net, state_size(self), size, 1);
     self->a = (matrix){size, size, NULL, hop_run_stream(run, "left-factor")};
     self->b = (matrix){size, size, NULL, hop_run_stream(run, "right-factor")};
     if (hop_option_given(hop_run_options(run), "input"))
         HOP_TRY(matrix_read_factors(run, &self->a, &self->b));
     return biswapped_require_size(&self->net, "the longest side of a matrix",
-                                  max_u64(self->a.rows, max_u64(self->b.rows, self->b.columns)));
+                                  hop_max(self->a.rows, hop_max(self->b.rows, self->b.columns)));
 }
 
 static void place_entries(const void *user, site at, void *state)
@@ -178,9 +166,9 @@ static hop_status matmul_check(hop_run *run, void *data)
         check_entry(run, self, at, sum_of(self, index).real);
         hop_run_digest(run, at.group * self->b.columns + at.processor, sum_of(self, index).word);
     }
-    record_count(run_record(run), "result.rows", self->a.rows);
-    record_count(run_record(run), "result.columns", self->b.columns);
-    record_count(run_record(run), "result.terms", self->a.columns);
+    hop_result_count(run, "rows", self->a.rows);
+    hop_result_count(run, "columns", self->b.columns);
+    hop_result_count(run, "terms", self->a.columns);
     hop_run_bounds(run, self->net.side ? 2 * self->net.size : HOP_UNKNOWN, HOP_UNKNOWN);
     return HOP_OK;
 }
@@ -191,17 +179,17 @@ static void print_entry(const void *user, size_t index, FILE *out)
     const site at = biswapped_local_site(&self->net, index);
     if (!holds_product(self, at))
         return;
-    print_real(out, sum_of(self, index).real);
+    hop_print_real(out, sum_of(self, index).real);
     putc(at.processor + 1 < self->b.columns ? self->separator : '\n', out);
 }
 
 static hop_status matmul_write(hop_run *run, void *data, const char *path)
 {
     matmul *const self = data;
-    self->separator = csv_separator_for(path, ' ');
-    return run_write_text(
+    self->separator = hop_separator_for(path, ' ');
+    return hop_run_write_text(
         run, path,
-        &(indexed_text){.count = hop_run_local_nodes(run), .user = self, .print = print_entry});
+        &(hop_indexed_text){.count = hop_run_local_nodes(run), .user = self, .print = print_entry});
 }
 
 HOP_BUILTIN const hop_algorithm matmul_algorithm = {

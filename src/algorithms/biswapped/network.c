@@ -3,57 +3,53 @@
 #include <math.h>
 
 #include "algorithms/biswapped/phases.h"
-#include "engine/footprint.h"
-#include "engine/run.h"
 
 hop_status biswapped_plan(hop_run *run, const char *who, bool needs_rows, biswapped *net)
 {
     const hop_topology *const topology = hop_run_topology(run);
-    const bool has_rows = topology_is(topology, "bsn-mot");
-    if (!has_rows && (needs_rows || !topology_is(topology, "bsn")))
+    const bool has_rows = hop_topology_is(topology, "bsn-mot");
+    if (!has_rows && (needs_rows || !hop_topology_is(topology, "bsn")))
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                         "%s needs bsn-mot:N%s without faults, not %s", who,
-                        needs_rows ? "" : " or bsn:F", topology->spec);
-    *net = (biswapped){
-        .run = run, .size = topology->factor->nodes, .side = has_rows ? topology->factor->side : 0};
+                        needs_rows ? "" : " or bsn:F", hop_topology_facts(topology).spec);
+    const hop_facts group = hop_topology_facts(hop_topology_facts(topology).group);
+    *net = (biswapped){.run = run, .size = group.nodes, .side = has_rows ? group.side : 0};
     return HOP_OK;
 }
 
-void biswapped_expect_memory(const biswapped *net, peak_use peak)
+void biswapped_expect_memory(const biswapped *net, size_t state_size, hop_id trees, size_t words)
 {
-    const hop_topology *const topology = hop_run_topology(net->run);
-    const double nodes = (double)topology->nodes;
-    const double trees = (double)peak.trees * (double)net->size * sizeof(uint32_t);
-    hop_run_expect_memory(net->run, nodes * (double)peak.state_size,
-                          trees + adjacency_bytes(topology->factor));
-    /* The parts lie on different ranks. */
-    expect_phase(net->run, (phase_size){.moving = nodes * peak.moving_packets,
-                                        .queued = nodes * peak.queued_packets,
-                                        .words = peak.packet_words + SPREAD_HEADER_WORDS,
-                                        .crossing = nodes * peak.swapped_packets});
+    const hop_facts whole = hop_topology_facts(hop_run_topology(net->run));
+    const double nodes = (double)whole.nodes;
+    const double tree_bytes = (double)trees * (double)net->size * sizeof(uint32_t);
+    hop_run_expect_memory(net->run, nodes * (double)state_size,
+                          tree_bytes + hop_adjacency_bytes(whole.group));
+    hop_run_expect_packets(net->run, nodes / 2, (double)words + SPREAD_HEADER_WORDS, false);
 }
 
 hop_status biswapped_require_size(const biswapped *net, const char *what, uint64_t needed)
 {
     if (needed <= net->size)
         return HOP_OK;
-    return hop_fail(
-        hop_run_scope(net->run), HOP_BAD_INPUT,
-        "--input: %s is %" PRIu64 ", and %s takes at most %" PRIu64 "; bsn-mot:%.0f would fit",
-        what, needed, hop_run_topology(net->run)->spec, net->size, ceil(sqrt((double)needed)));
+    return hop_fail(hop_run_scope(net->run), HOP_BAD_INPUT,
+                    "--input: %s is %" PRIu64 ", and %s takes at most %" PRIu64
+                    "; bsn-mot:%.0f would fit",
+                    what, needed, hop_topology_facts(hop_run_topology(net->run)).spec, net->size,
+                    ceil(sqrt((double)needed)));
 }
 
 hop_status biswapped_setup(biswapped *net, size_t state_size)
 {
     hop_scope *const scope = hop_run_scope(net->run);
-    adjacency *const group = hop_alloc(scope, 1, sizeof *group);
+    hop_adjacency *const group = hop_alloc(scope, 1, sizeof *group);
     net->state_size = state_size;
     net->states = hop_alloc(scope, hop_run_local_nodes(net->run), net->state_size);
     net->trees = hop_alloc(scope, net->size, sizeof *net->trees);
     if (!group || !net->states || !net->trees)
         return HOP_NO_RESOURCE;
-    HOP_TRY(adjacency_build(scope, hop_run_topology(net->run)->factor, group));
-    return search_open(scope, group, &net->in_group);
+    HOP_TRY(
+        hop_adjacency_build(scope, hop_topology_facts(hop_run_topology(net->run)).group, group));
+    return hop_search_open(scope, group, &net->in_group);
 }
 
 /* In mct the lowest ports correct x first, so these are the routes of its rule. */
@@ -64,11 +60,11 @@ hop_status biswapped_plan_tree(biswapped *net, hop_id root)
         return HOP_OK;
     if (!(tree->parent = hop_alloc(hop_run_scope(net->run), net->size, sizeof *tree->parent)))
         return HOP_NO_RESOURCE;
-    tree->height = search_from(&net->in_group, (uint32_t)root);
+    tree->height = hop_search_from(&net->in_group, (uint32_t)root);
     for (uint32_t processor = 0; processor < net->size; processor++) {
-        const uint32_t link = search_link_back(&net->in_group, processor);
+        const uint32_t link = hop_search_link_back(&net->in_group, processor);
         tree->parent[processor] =
-            link == NO_LINK ? processor : net->in_group.graph->neighbors[link];
+            link == HOP_NO_LINK ? processor : net->in_group.graph->neighbors[link];
     }
     return HOP_OK;
 }

@@ -72,7 +72,7 @@ static bool is_within(const biswapped *net, reach how_far, hop_id one, hop_id ot
 static void send_down(hop_node *node, const running *self, void *state, const hop_word *header)
 {
     const biswapped *const net = self->net;
-    const adjacency *const group = net->in_group.graph;
+    const hop_adjacency *const group = net->in_group.graph;
     const uint32_t *const parent = net->trees[header[SPREAD_ROOT]].parent;
     const hop_id processor = hop_node_id(node) % net->size;
     const hop_message message = {.words = value_at(state, header[SPREAD_OFFSET]),
@@ -125,12 +125,12 @@ static hop_id root_of(const phase *what, site at)
 
 static void send_up(hop_node *node, const running *self, site at, void *state)
 {
-    const adjacency *const group = self->net->in_group.graph;
+    const hop_adjacency *const group = self->net->in_group.graph;
     const uint32_t parent = self->net->trees[root_of(self->what, at)].parent[at.processor];
     if (parent != at.processor)
         hop_send(node,
                  FIRST_GROUP_PORT +
-                     group->ports[adjacency_link(group, (uint32_t)at.processor, parent)],
+                     group->ports[hop_adjacency_link(group, (uint32_t)at.processor, parent)],
                  &(hop_message){.words = value_at(state, self->what->from),
                                 .count = self->what->words,
                                 .type = FOLD});
@@ -139,7 +139,7 @@ static void send_up(hop_node *node, const running *self, site at, void *state)
 static void start_fold(hop_node *node, void *state)
 {
     const running *const self = hop_node_user(node);
-    const adjacency *const group = self->net->in_group.graph;
+    const hop_adjacency *const group = self->net->in_group.graph;
     const site at = biswapped_site(self->net, hop_node_id(node));
     const hop_id root = root_of(self->what, at);
     if (root == HOP_NO_NODE)

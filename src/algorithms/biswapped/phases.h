@@ -3,9 +3,8 @@
 #ifndef ALGORITHMS_BISWAPPED_PHASES_H
 #define ALGORITHMS_BISWAPPED_PHASES_H
 
+#include <hopstep/graph.h>
 #include <hopstep/node.h>
-
-#include "graph/search.h"
 
 /* Node (part * M + group) * M + processor. Its swap link leads to (1 - part, processor, group). */
 typedef struct site {
@@ -28,23 +27,15 @@ typedef struct biswapped {
     hop_id side; /* n if the groups are mct:n, and otherwise 0 */
     size_t state_size;
     char *states; /* each begins with the word `for_phases`, in which a fold counts its children */
-    search in_group;
+    hop_search in_group;
     group_tree *trees; /* by root; only the planned ones are filled */
 } biswapped;
 
 /* For `plan`. Refuses another network than bsn:F or, if the algorithm needs rows, bsn-mot. */
 hop_status biswapped_plan(hop_run *run, const char *who, bool needs_rows, biswapped *net);
 
-/* What an algorithm holds at its peak. The packets are for each node, on average. Those that move
- * are the mean of two steps in a row, so a swap by all nodes counts as a half. */
-typedef struct peak_use {
-    size_t state_size;
-    hop_id trees;
-    double packet_words, moving_packets, queued_packets;
-    double swapped_packets; /* in one step */
-} peak_use;
-
-void biswapped_expect_memory(const biswapped *net, peak_use peak);
+/* Declares the states, so many trees, and a packet of so many words for half of the nodes. */
+void biswapped_expect_memory(const biswapped *net, size_t state_size, hop_id trees, size_t words);
 
 /* Refuses an input that needs groups of more than M, and names the network that would do. */
 hop_status biswapped_require_size(const biswapped *net, const char *what, uint64_t needed);

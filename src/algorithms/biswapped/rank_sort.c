@@ -1,9 +1,9 @@
 /* Sorts M keys by counting, for each, the keys that are not greater. */
+#include <hopstep/bits.h>
+#include <hopstep/names.h>
+
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/sorting/keys.h"
-#include "base/bits.h"
-#include "engine/run.h"
-#include "topology/names.h"
 
 /* Node (i,g,p) has key g as its own, and key p as the other; at the end that is sorted key p. */
 typedef struct ranking_node {
@@ -20,11 +20,7 @@ static hop_status rank_plan(hop_run *run, void *data)
 {
     rank_sort *const self = data;
     HOP_TRY(biswapped_plan(run, "rank-sort", false, &self->net));
-    biswapped_expect_memory(&self->net, (peak_use){.state_size = sizeof(ranking_node),
-                                                   .trees = self->net.size,
-                                                   .packet_words = 1,
-                                                   .moving_packets = 0.5,
-                                                   .swapped_packets = 0.5});
+    biswapped_expect_memory(&self->net, sizeof(ranking_node), self->net.size, 1);
     return keys_check_options(run);
 }
 
@@ -130,10 +126,7 @@ static hop_status record_ranks(hop_run *run, const rank_sort *self)
             ranks[at.group] = ((const ranking_node *)biswapped_state(&self->net, index))->rank;
     }
     HOP_TRY(hop_run_reduce(run, HOP_SUM, ranks, self->net.size));
-    json_t *const list = json_array();
-    for (uint64_t key = 0; key < self->keys->count; key++)
-        json_push(hop_run_scope(run), list, json_integer((json_int_t)ranks[key]));
-    record_set(run_record(run), "result.ranks", list);
+    hop_result_ints(run, "ranks", (const int64_t *)ranks, self->keys->count);
     return HOP_OK;
 }
 
@@ -150,10 +143,10 @@ static hop_status rank_check(hop_run *run, void *data)
         if (sorted_key(self, index) != sorted[biswapped_local_site(&self->net, index).processor])
             hop_run_reject(
                 run, "node %s has another key than its processor in the first group",
-                topology_name(hop_run_topology(run), hop_run_local_node(run, index)).text);
+                hop_topology_name(hop_run_topology(run), hop_run_local_node(run, index)).text);
     hop_time diameter = 0;
     for (hop_id root = 0; root < self->net.size; root++)
-        diameter = max_u64(diameter, self->net.trees[root].height);
+        diameter = hop_max(diameter, self->net.trees[root].height);
     hop_run_bounds(run, 3 * self->net.trees[0].height + diameter + 3, HOP_UNKNOWN);
     return record_ranks(run, self);
 }

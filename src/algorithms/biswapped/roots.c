@@ -5,14 +5,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/output.h>
+#include <hopstep/ranks.h>
+
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/biswapped/polynomial.h"
 #include "algorithms/biswapped/root_errors.h"
-#include "base/bits.h"
-#include "base/number.h"
-#include "engine/consensus.h"
-#include "engine/output.h"
-#include "io/csv.h"
 
 /* Both relative to the root. */
 #define LEAST_CORRECTION 1e-12
@@ -44,21 +43,18 @@ typedef struct root_search {
     polynomial given;
     uint64_t sought; /* the roots that are not 0; the other groups are padding */
     uint64_t iterations;
-    cost after_iteration, after_test; /* the first of each */
-    found_root *roots;                /* on every rank, from the check on */
+    hop_cost after_iteration, after_test; /* the first of each */
+    found_root *roots;                    /* on every rank, from the check on */
+    char separator;                       /* of the output */
 } root_search;
 
 static hop_status roots_plan(hop_run *run, void *data)
 {
     root_search *const self = data;
     HOP_TRY(biswapped_plan(run, "roots", false, &self->net));
-    biswapped_expect_memory(&self->net, (peak_use){.state_size = sizeof(root_node),
-                                                   .trees = 1,
-                                                   .packet_words = 2,
-                                                   .moving_packets = 0.5,
-                                                   .swapped_packets = 0.5});
+    biswapped_expect_memory(&self->net, sizeof(root_node), 1, 2);
     if (!hop_option_given(hop_run_options(run), "input"))
-        return options_refuse(hop_run_options(run), "column", "without --input");
+        return hop_run_refuse_option(run, "column", "without --input");
     HOP_TRY(polynomial_read(run, &self->given));
     return biswapped_require_size(&self->net, "the degree", self->given.degree);
 }
@@ -169,7 +165,7 @@ static hop_id root_of_first_group(const void *user, site at)
 static void keep_worse(const void *user, void *into, const hop_word *received)
 {
     (void)user;
-    *(hop_word *)into = max_u64(*(hop_word *)into, *received);
+    *(hop_word *)into = hop_max(*(hop_word *)into, *received);
 }
 
 /* The verdicts are swapped into the first groups, folded, spread, and swapped back. */
@@ -189,19 +185,13 @@ static hop_status agree_on_links(const biswapped *net)
 static hop_status test_for_end(hop_run *run, const biswapped *net, bool *ends)
 {
     HOP_TRY(agree_on_links(net));
-    votes cast = {HOP_NO_NODE, HOP_NO_NODE};
+    hop_votes cast = {HOP_NO_NODE, HOP_NO_NODE};
     for (size_t index = hop_run_local_nodes(run); index-- > 0;) {
         const root_node *const me = biswapped_state(net, index);
         if (biswapped_local_site(net, index).processor == 0)
-            *(me->verdict == MOVING ? &cast.goes_on : &cast.stops) = hop_run_local_node(run, index);
+            *(me->verdict == MOVING ? &cast.goes_on : &cast.halts) = hop_run_local_node(run, index);
     }
-    HOP_TRY(run_count_votes(run, &cast));
-    *ends = cast.goes_on == HOP_NO_NODE;
-    if (*ends || cast.stops == HOP_NO_NODE)
-        return HOP_OK;
-    return hop_fail(hop_run_scope(run), HOP_FAILED,
-                    "nodes %" PRIu64 " and %" PRIu64 " disagree on whether the roots have settled",
-                    cast.stops, cast.goes_on);
+    return hop_run_vote(run, cast, "after a stopping test", "node", ends);
 }
 
 static hop_status roots_run(hop_run *run, void *data)
@@ -211,10 +201,10 @@ static hop_status roots_run(hop_run *run, void *data)
     for (bool ends = false; !ends && self->iterations < most; self->iterations++) {
         HOP_TRY(iterate(self));
         if (self->iterations == 0)
-            self->after_iteration = run_cost(run);
+            self->after_iteration = hop_run_cost(run);
         HOP_TRY(test_for_end(run, &self->net, &ends));
         if (self->iterations == 0)
-            self->after_test = run_cost(run);
+            self->after_test = hop_run_cost(run);
     }
     return HOP_OK;
 }
@@ -284,21 +274,24 @@ static hop_status record_roots(hop_run *run, const root_search *self)
         parts[2 * i + 1] = cimag(self->roots[i].value);
         errors[i] = self->roots[i].error;
     }
-    for (uint64_t i = 0; i < 2 * degree && run_placement(run)->rank == 0; i++)
-        hop_run_digest(run, i, word_of_real(parts[i]));
+    for (uint64_t i = 0; i < 2 * degree && hop_run_rank(run) == 0; i++)
+        hop_run_digest(run, i, hop_word_of_real(parts[i]));
     hop_result_reals(run, "roots", parts, degree, 2);
     hop_result_reals(run, "error_bounds", errors, degree, 1);
     return HOP_OK;
 }
 
-static void record_cost(hop_run *run, const char *path, const cost *from, const cost *to)
+static void record_cost(hop_run *run, const char *part, const hop_cost *from, const hop_cost *to)
 {
-    record_set(run_record(run), path,
-               json_pack("{sIsIsI}", "intra_steps",
-                         (json_int_t)(to->class_steps[HOP_INTRA] - from->class_steps[HOP_INTRA]),
-                         "inter_steps",
-                         (json_int_t)(to->class_steps[HOP_INTER] - from->class_steps[HOP_INTER]),
-                         "packets", (json_int_t)(to->packets - from->packets)));
+    static const char *const fields[] = {"intra_steps", "inter_steps", "packets"};
+    const uint64_t spent[] = {to->class_steps[HOP_INTRA] - from->class_steps[HOP_INTRA],
+                              to->class_steps[HOP_INTER] - from->class_steps[HOP_INTER],
+                              to->packets - from->packets};
+    for (size_t i = 0; i < HOP_COUNT_OF(fields); i++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s.%s", part, fields[i]);
+        hop_result_count(run, name, spent[i]);
+    }
 }
 
 static hop_status roots_check(hop_run *run, void *data)
@@ -311,8 +304,8 @@ static hop_status roots_check(hop_run *run, void *data)
     HOP_TRY(collect_roots(run, self, roots, &outcome));
     hop_result_count(run, "degree", self->given.degree);
     hop_result_count(run, "iterations", self->iterations);
-    record_cost(run, "result.iteration", &(cost){0}, &self->after_iteration);
-    record_cost(run, "result.stopping_test", &self->after_iteration, &self->after_test);
+    record_cost(run, "iteration", &(hop_cost){0}, &self->after_iteration);
+    record_cost(run, "stopping_test", &self->after_iteration, &self->after_test);
     hop_run_bounds(run, self->iterations * (4 * self->net.trees[0].height + 3), HOP_UNKNOWN);
     if (outcome == BROKEN) {
         hop_run_reject(run,
@@ -330,37 +323,22 @@ static hop_status roots_check(hop_run *run, void *data)
     return record_roots(run, self);
 }
 
-typedef struct root_list {
-    const found_root *roots;
-    char separator;
-} root_list;
-
-static uint64_t own_index(const void *user, size_t item)
+static void print_roots(const void *user, FILE *out)
 {
-    (void)user;
-    return item;
-}
-
-static void print_root(const void *user, size_t item, FILE *out)
-{
-    const root_list *const list = user;
-    print_real(out, creal(list->roots[item].value));
-    putc(list->separator, out);
-    print_real(out, cimag(list->roots[item].value));
-    putc(list->separator, out);
-    print_real(out, list->roots[item].error);
-    putc('\n', out);
+    const root_search *const self = user;
+    for (const found_root *at = self->roots; at < self->roots + self->given.degree; at++) {
+        const double fields[] = {creal(at->value), cimag(at->value), at->error};
+        for (size_t i = 0; i < HOP_COUNT_OF(fields); i++) {
+            hop_print_real(out, fields[i]);
+            putc(i + 1 < HOP_COUNT_OF(fields) ? self->separator : '\n', out);
+        }
+    }
 }
 
 static hop_status roots_write(hop_run *run, void *data, const char *path)
 {
-    const root_search *const self = data;
-    const root_list list = {self->roots, csv_separator_for(path, ' ')};
-    const indexed_text text = {.count = run_placement(run)->rank == 0 ? self->given.degree : 0,
-                               .user = &list,
-                               .index = own_index,
-                               .print = print_root};
-    return run_write_text(run, path, &text);
+    ((root_search *)data)->separator = hop_separator_for(path, ' ');
+    return hop_run_write_whole(run, path, data, print_roots);
 }
 
 static const hop_option roots_options[] = {

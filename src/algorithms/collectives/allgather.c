@@ -1,14 +1,14 @@
-/* The node program of allgather, and of reduce-scatter, which runs each lane backwards: a partial
- * result leaves a node once all those to whom allgather would pass the value have sent theirs. */
-#include "algorithms/collectives/lanes.h"
-#include "analysis/collective_bounds.h"
-#include "base/bits.h"
-#include "engine/footprint.h"
-#include "engine/run.h"
+/* The node program of allgather, and of reduce-scatter, which runs the links' schedules backwards:
+ * a partial result leaves a node once all those to whom allgather would pass the value have sent
+ * theirs. */
+#include <hopstep/bits.h>
+
+#include "algorithms/collectives/bounds.h"
+#include "algorithms/collectives/link_schedules.h"
 
 typedef struct outlet {
-    lane values;  /* what it sends, from the first or from the last */
-    lane awaited; /* what the edge's other link brings */
+    link_schedule values;  /* what it sends, from the first or from the last */
+    link_schedule awaited; /* what the edge's other link brings */
     hop_port port;
     uint32_t sent;
 } outlet;
@@ -31,7 +31,7 @@ static hop_word *value_at(const collective *self, const relay *me, hop_id node, 
 
 static size_t missing_length(const collective *self)
 {
-    return self->kind->dual ? self->topology->nodes : ceil_div(self->topology->nodes, 32);
+    return self->kind->dual ? self->facts.nodes : hop_ceil_div(self->facts.nodes, 32);
 }
 
 static bool is_complete(const collective *self, const relay *me, hop_id value)
@@ -49,8 +49,8 @@ static void add_missing(const collective *self, relay *me, hop_id value, int pac
 
 static hop_word next_value(const collective *self, const outlet *out)
 {
-    return lane_value(&out->values,
-                      self->kind->dual ? out->values.length - out->sent - 1 : out->sent);
+    return scheduled_value(&out->values,
+                           self->kind->dual ? out->values.length - out->sent - 1 : out->sent);
 }
 
 /* Sends one packet on each link whose next value is complete. With a single port a link may still
@@ -60,7 +60,7 @@ static void send_ready(hop_node *node, void *state, uint64_t tag)
     (void)tag;
     const collective *const self = hop_node_user(node);
     relay *const me = state;
-    const bool one_port = run_model(self->run)->one_port;
+    const bool one_port = hop_run_model(self->run).one_port;
     me->has_timer = false;
     for (outlet *out = me->outlets; out < me->outlets + me->degree; out++) {
         const uint32_t left = out->values.length - out->sent;
@@ -94,10 +94,10 @@ static void start(hop_node *node, void *state)
     for (outlet *out = me->outlets; out < me->outlets + me->degree; out++) {
         out->sent = 0;
         for (uint32_t i = 0; i < out->awaited.length; i++)
-            add_missing(self, me, lane_value(&out->awaited, i), 1);
+            add_missing(self, me, scheduled_value(&out->awaited, i), 1);
     }
     if (self->kind->dual)
-        for (hop_id value = 0; value < self->topology->nodes; value++)
+        for (hop_id value = 0; value < self->facts.nodes; value++)
             collective_copy(self, value_at(self, me, id, value),
                             me->own.input + value * self->words);
     else
@@ -121,14 +121,14 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
     }
 }
 
-static hop_status equip_nodes(const collective *self, const adjacency *graph,
-                              const uint32_t *opposite, const lane *lanes)
+static hop_status equip_nodes(const collective *self, const hop_adjacency *graph,
+                              const uint32_t *opposite, const link_schedule *schedules)
 {
     const size_t count = hop_run_local_nodes(self->run), row = (size_t)graph->nodes * self->words;
     const bool dual = self->kind->dual;
     size_t links = 0;
     for (size_t index = 0; index < count; index++)
-        links += adjacency_degree(graph, (uint32_t)hop_run_local_node(self->run, index));
+        links += hop_adjacency_degree(graph, (uint32_t)hop_run_local_node(self->run, index));
     outlet *out = hop_alloc(self->scope, links, sizeof *out);
     uint32_t *const missing = hop_alloc(self->scope, count, missing_length(self) * sizeof *missing);
     hop_word *const partials = hop_alloc(self->scope, dual ? count : 0, row * sizeof *partials);
@@ -140,10 +140,10 @@ static hop_status equip_nodes(const collective *self, const adjacency *graph,
         me->values = dual ? partials + index * row : me->own.output;
         me->missing = missing + index * missing_length(self);
         me->outlets = out;
-        me->degree = adjacency_degree(graph, node);
+        me->degree = hop_adjacency_degree(graph, node);
         for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++)
-            *out++ = (outlet){.values = lanes[dual ? opposite[link] : link],
-                              .awaited = lanes[dual ? link : opposite[link]],
+            *out++ = (outlet){.values = schedules[dual ? opposite[link] : link],
+                              .awaited = schedules[dual ? link : opposite[link]],
                               .port = graph->ports[link]};
     }
     return HOP_OK;
@@ -151,36 +151,34 @@ static hop_status equip_nodes(const collective *self, const adjacency *graph,
 
 static hop_status plan(const collective *self)
 {
-    const double nodes = (double)self->topology->nodes, links = 2 * (double)self->topology->edges;
+    const double nodes = (double)self->facts.nodes, links = 2 * (double)self->facts.edges;
     const double partials = self->kind->dual ? nodes * self->words * sizeof(hop_word) : 0;
     const double node_bytes = partials + (double)(missing_length(self) * sizeof(uint32_t));
     hop_run_expect_memory(self->run, nodes * node_bytes + links * sizeof(outlet),
-                          adjacency_bytes(self->topology) + lanes_bytes(self));
-    expect_phase(self->run, (phase_size){.moving = links,
-                                         .words = self->words + 1.0,
-                                         .one_step = topology_is_complete(self->topology)});
+                          hop_adjacency_bytes(self->topology) + link_schedules_bytes(self));
+    hop_run_expect_packets(self->run, links, self->words + 1.0, false);
     return HOP_OK;
 }
 
 static hop_status setup(collective *self)
 {
-    adjacency graph;
-    HOP_TRY(adjacency_build(self->scope, self->topology, &graph));
+    hop_adjacency graph;
+    HOP_TRY(hop_adjacency_build(self->scope, self->topology, &graph));
     HOP_TRY(allgather_bound(self->scope, &graph, &self->lower_steps));
-    uint32_t *const opposite = adjacency_reverse_links(self->scope, &graph);
-    lane *const lanes = hop_alloc(self->scope, graph.links, sizeof *lanes);
-    if (!opposite || !lanes)
+    uint32_t *const opposite = hop_adjacency_reverse_links(self->scope, &graph);
+    link_schedule *const schedules = hop_alloc(self->scope, graph.links, sizeof *schedules);
+    if (!opposite || !schedules)
         return HOP_NO_RESOURCE;
-    HOP_TRY(lanes_plan(self, &graph, opposite, lanes));
+    HOP_TRY(link_schedules_plan(self, &graph, opposite, schedules));
     HOP_TRY(collective_use_program(self, (hop_program){.state_size = sizeof(relay),
                                                        .header_words = 1,
                                                        .start = start,
                                                        .receive = receive,
                                                        .timer = send_ready}));
-    HOP_TRY(equip_nodes(self, &graph, opposite, lanes));
-    hop_free(self->scope, lanes);
+    HOP_TRY(equip_nodes(self, &graph, opposite, schedules));
+    hop_free(self->scope, schedules);
     hop_free(self->scope, opposite);
-    adjacency_free(self->scope, &graph);
+    hop_adjacency_free(self->scope, &graph);
     return HOP_OK;
 }
 

@@ -1,9 +1,9 @@
 /* Total exchange on the hypercube, in N/2 rounds in which every link is busy. A value's tag is its
  * source XOR its destination, and a node always holds one value of each tag: in a round it swaps
  * one with each neighbour. It keeps them in its outputs, where they are right at the end. */
+#include <hopstep/bits.h>
+
 #include "algorithms/collectives/collective.h"
-#include "base/bits.h"
-#include "engine/footprint.h"
 
 typedef struct swapper {
     buffers own;
@@ -15,14 +15,14 @@ typedef struct swapper {
 /* Over the rounds a bit sees each tag that has it, and in one round no two bits see the same. */
 static uint64_t tag_for(unsigned dimension, uint64_t round, unsigned bit)
 {
-    const uint64_t odd = (2 * round + 1) ^ (bit + 1 < dimension ? power_of_2(bit + 1) : 0);
-    return odd >> bit & 1 ? odd : odd ^ 1 ^ power_of_2(bit);
+    const uint64_t odd = (2 * round + 1) ^ (bit + 1 < dimension ? hop_power_of_2(bit + 1) : 0);
+    return odd >> bit & 1 ? odd : odd ^ 1 ^ hop_power_of_2(bit);
 }
 
 static hop_word *swapped(const hop_node *node, const swapper *me, unsigned bit)
 {
     const collective *const self = hop_node_user(node);
-    const uint64_t tag = tag_for(self->topology->ports, me->round, bit);
+    const uint64_t tag = tag_for(self->facts.ports, me->round, bit);
     return me->own.output + (hop_node_id(node) ^ tag) * self->words;
 }
 
@@ -30,7 +30,7 @@ static hop_word *swapped(const hop_node *node, const swapper *me, unsigned bit)
 static void begin_round(hop_node *node, swapper *me)
 {
     const collective *const self = hop_node_user(node);
-    for (unsigned bit = 0; bit < self->topology->ports; bit++) {
+    for (unsigned bit = 0; bit < self->facts.ports; bit++) {
         hop_word *const value = swapped(node, me, bit);
         hop_send(node, bit, &(hop_message){.words = value, .count = self->words});
         if (me->is_early >> bit & 1)
@@ -44,7 +44,7 @@ static void start(hop_node *node, void *state)
 {
     const collective *const self = hop_node_user(node);
     swapper *const me = state;
-    memcpy(me->own.output, me->own.input, self->topology->nodes * self->words * sizeof(hop_word));
+    memcpy(me->own.output, me->own.input, self->facts.nodes * self->words * sizeof(hop_word));
     me->round = 0;
     begin_round(node, me);
 }
@@ -61,26 +61,26 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
     }
     collective_copy(self, swapped(node, me, packet->port), packet->words);
     me->arrived |= port;
-    if (me->arrived == self->topology->nodes - 1 && ++me->round < self->topology->nodes / 2)
+    if (me->arrived == self->facts.nodes - 1 && ++me->round < self->facts.nodes / 2)
         begin_round(node, me);
 }
 
 static bool is_hypercube(const hop_topology *topology)
 {
-    return topology_is(topology, "hypercube");
+    return hop_topology_is(topology, "hypercube");
 }
 
 static hop_status plan(const collective *self)
 {
-    const double links = 2 * (double)self->topology->edges;
-    expect_phase(self->run, (phase_size){.moving = links, .words = self->words});
+    const double links = 2 * (double)self->facts.edges;
+    hop_run_expect_packets(self->run, links, self->words, false);
     return HOP_OK;
 }
 
 static hop_status setup(collective *self)
 {
     const size_t count = hop_run_local_nodes(self->run);
-    const size_t row = (size_t)self->topology->ports * self->words;
+    const size_t row = (size_t)self->facts.ports * self->words;
     hop_word *const early = hop_alloc(self->scope, count, row * sizeof *early);
     if (!early)
         return HOP_NO_RESOURCE;
@@ -90,7 +90,7 @@ static hop_status setup(collective *self)
         ((swapper *)self->program.states)[index].early = early + index * row;
     self->schedule = "tag-order";
     /* The bound: (N/2)^2 values cross each way between two halves, over N/2 edges. */
-    self->expected_steps = self->lower_steps = self->topology->nodes / 2;
+    self->expected_steps = self->lower_steps = self->facts.nodes / 2;
     return HOP_OK;
 }
 

@@ -1,8 +1,8 @@
 /* Total exchange by shortest paths: in random order, each pair takes the one with the least sum
  * of load^4. */
+#include <hopstep/graph.h>
+
 #include "algorithms/collectives/path_table.h"
-#include "base/random.h"
-#include "graph/search.h"
 
 /* In links scanned. Once it is spent, the remaining pairs look only one hop ahead. */
 #define MOST_WORK (UINT64_C(1) << 29)
@@ -14,7 +14,7 @@ typedef struct option {
 } option;
 
 typedef struct planner {
-    const adjacency *graph;
+    const hop_adjacency *graph;
     uint16_t *distances; /* between all pairs */
     uint32_t *loads;
     double *weights;
@@ -31,16 +31,16 @@ static double price_from(planner *self, uint32_t node)
         return 0;
     if (best->priced == self->pair)
         return best->price;
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     const bool looks_ahead = self->work < MOST_WORK;
-    self->work += adjacency_degree(graph, node);
-    option found = {.link = NO_LINK, .priced = self->pair};
+    self->work += hop_adjacency_degree(graph, node);
+    option found = {.link = HOP_NO_LINK, .priced = self->pair};
     for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++) {
         const uint32_t next = graph->neighbors[link];
         if (self->distance[next] >= self->distance[node])
             continue;
         const double price = self->weights[link] + (looks_ahead ? price_from(self, next) : 0);
-        if (found.link == NO_LINK || price < found.price) {
+        if (found.link == HOP_NO_LINK || price < found.price) {
             found.price = price;
             found.link = link;
         }
@@ -67,7 +67,7 @@ static void give_paths_their_room(const uint16_t *distances, uint32_t pairs, pat
         paths[pair] = (path){.first = first, .length = distances[pair]};
 }
 
-hop_status paths_for_alltoall(hop_scope *scope, const adjacency *graph, uint64_t hops,
+hop_status paths_for_alltoall(hop_scope *scope, const hop_adjacency *graph, uint64_t hops,
                               path_table *table)
 {
     const uint32_t nodes = graph->nodes, pairs = nodes * nodes;
@@ -76,21 +76,21 @@ hop_status paths_for_alltoall(hop_scope *scope, const adjacency *graph, uint64_t
                           .paths = hop_alloc(scope, pairs, sizeof(path)),
                           .ports = hop_alloc(scope, hops, sizeof(hop_port))};
     planner plan = {.graph = graph,
-                    .distances = search_all_pairs(scope, graph),
+                    .distances = hop_search_all_pairs(scope, graph),
                     .loads = hop_alloc(scope, graph->links, sizeof(uint32_t)),
                     .weights = hop_alloc(scope, graph->links, sizeof(double)),
                     .options = hop_alloc(scope, nodes, sizeof(option))};
-    HOP_TRY(scope->status);
+    HOP_TRY(hop_scope_status(scope));
     give_paths_their_room(plan.distances, pairs, table->paths);
     /* A plan does not depend on --seed. */
     const hop_stream stream = hop_stream_for(0, "total exchange");
     for (plan.pair = 1; plan.pair <= pairs; plan.pair++) {
-        const uint32_t pair = (uint32_t)random_permuted(stream, pairs, plan.pair - 1);
+        const uint32_t pair = (uint32_t)hop_random_permuted(stream, pairs, plan.pair - 1);
         plan.distance = plan.distances + pair % nodes * nodes;
         take_path(&plan, pair / nodes, table->ports + table->paths[pair].first);
         if (plan.pair % nodes == 0)
-            scope_progress(scope, "planning", plan.pair, pairs);
+            hop_progress(scope, "planning", plan.pair, pairs);
     }
-    FREE_ALL(scope, plan.distances, plan.loads, plan.weights, plan.options);
+    HOP_FREE_ALL(scope, plan.distances, plan.loads, plan.weights, plan.options);
     return HOP_OK;
 }

@@ -2,11 +2,11 @@
  * with neither the network nor the methods' own arithmetic. */
 #include <inttypes.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/names.h>
+#include <hopstep/output.h>
+
 #include "algorithms/collectives/values.h"
-#include "base/bits.h"
-#include "engine/output.h"
-#include "engine/run.h"
-#include "io/csv.h"
 
 typedef struct checker {
     const collective *self;
@@ -18,7 +18,7 @@ typedef struct checker {
 static bool has_answer(const collective *self, hop_id node)
 {
     return held_by_root(self->kind->outputs) ? node == self->root
-                                             : node_set_has(&self->group, node);
+                                             : hop_node_set_has(&self->group, node);
 }
 
 static void fold_in(const checker *check, hop_id node)
@@ -41,7 +41,7 @@ static hop_status fold_all(const checker *check)
     const collective *const self = check->self;
     for (size_t index = 0; index < hop_run_local_nodes(self->run); index++) {
         const hop_id node = hop_run_local_node(self->run, index);
-        if (node_set_has(&self->group, node))
+        if (hop_node_set_has(&self->group, node))
             fold_in(check, node);
     }
     return hop_run_reduce(self->run, self->op, check->expected,
@@ -56,7 +56,7 @@ static void draw_answer(const checker *check, hop_id node)
     if (!holds_all(self->kind->outputs))
         values_draw(self, self->root, slot, 1, check->expected);
     else
-        for (hop_id source = 0; source < self->topology->nodes; source++)
+        for (hop_id source = 0; source < self->facts.nodes; source++)
             values_draw(self, source, slot, 1, check->expected + source * self->words);
 }
 
@@ -83,7 +83,7 @@ static void check_node(checker *check, hop_id node, const hop_word *answer)
     for (size_t i = 0; i < length; i++) {
         if (answer[i] != expected[i]) {
             hop_run_reject(self->run, "word %zu of node %s's answer is %" PRIu64 ", not %" PRIu64,
-                           i, topology_name(self->topology, node).text, answer[i], expected[i]);
+                           i, hop_topology_name(self->topology, node).text, answer[i], expected[i]);
             break;
         }
     }
@@ -103,25 +103,23 @@ static size_t drawn_values(const collective *self)
 
 static size_t expected_values(const collective *self)
 {
-    return max_u64(drawn_values(self), values_held(self, self->kind->outputs));
+    return hop_max(drawn_values(self), values_held(self, self->kind->outputs));
 }
 
 void collective_expect_check(const collective *self)
 {
-    const double value_size = (double)self->words * sizeof(hop_word);
-    const double expected = (double)expected_values(self) * value_size;
-    const double drawn = (double)drawn_values(self) * value_size;
+    const double bytes =
+        (double)(expected_values(self) + drawn_values(self)) * self->words * sizeof(hop_word);
     if (gathers(self->kind))
-        run_expect_passing(self->run, expected, 0);
+        hop_run_expect_on_one_rank(self->run, bytes);
     else
-        run_expect_passing(self->run, 0, expected + drawn);
+        hop_run_expect_memory(self->run, 0, bytes);
 }
 
 static hop_status check_answers(const collective *self)
 {
     const collective_kind *const kind = self->kind;
-    const placement *const where = run_placement(self->run);
-    if (gathers(kind) && placement_locate(where, self->root).rank != where->rank)
+    if (gathers(kind) && !has_root(self))
         return HOP_OK;
     const size_t value_size = self->words * sizeof(hop_word), expected = expected_values(self);
     checker check = {.self = self,
@@ -147,10 +145,9 @@ static hop_status check_answers(const collective *self)
 /* Collective. The first word of the root's answer, or of the last node's. */
 static hop_status record_value(const collective *self)
 {
-    const placement *const where = run_placement(self->run);
-    const hop_id node = held_by_root(self->kind->outputs) ? self->root : self->topology->nodes - 1;
-    const location at = placement_locate(where, node);
-    uint64_t value = at.rank == where->rank ? collective_buffers(self, at.index).output[0] : 0;
+    const hop_id node = held_by_root(self->kind->outputs) ? self->root : self->facts.nodes - 1;
+    const size_t index = hop_run_local_index(self->run, node);
+    uint64_t value = index != HOP_NOT_LOCAL ? collective_buffers(self, index).output[0] : 0;
     HOP_TRY(hop_run_reduce(self->run, HOP_MAX, &value, 1));
     hop_result_int(self->run, "value", (int64_t)value);
     return HOP_OK;
@@ -161,7 +158,7 @@ hop_status collective_check(hop_run *run, void *data)
     const collective *const self = data;
     HOP_TRY(check_answers(self));
     hop_result_text(run, "schedule", self->schedule);
-    record_flag(run_record(run), "result.cheaper_schedule", self->cheap);
+    hop_result_flag(run, "cheaper_schedule", self->cheap);
     if (self->kind->combines != COMBINES_NONE && !holds_all(self->kind->inputs))
         HOP_TRY(record_value(self));
     hop_run_bounds(run, self->expected_steps, self->lower_steps);
@@ -173,15 +170,6 @@ typedef struct answer_file {
     char separator;
 } answer_file;
 
-static void print_name(const answer_file *file, hop_id node, FILE *out)
-{
-    const node_name name = topology_name(file->self->topology, node);
-    if (file->separator == ',')
-        csv_write_field(out, name.text);
-    else
-        fputs(name.text, out);
-}
-
 static void print_answer(const void *user, size_t index, FILE *out)
 {
     const answer_file *const file = user;
@@ -191,10 +179,10 @@ static void print_answer(const void *user, size_t index, FILE *out)
         return;
     const hop_word *word = collective_buffers(self, index).output;
     for (hop_id source = 0; source < values_held(self, self->kind->outputs); source++) {
-        print_name(file, node, out);
+        hop_print_node(out, self->topology, node, file->separator);
         if (holds_all(self->kind->outputs)) {
             putc(file->separator, out);
-            print_name(file, source, out);
+            hop_print_node(out, self->topology, source, file->separator);
         }
         for (uint32_t i = 0; i < self->words; i++)
             fprintf(out, "%c%" PRIu64, file->separator, *word++);
@@ -204,8 +192,8 @@ static void print_answer(const void *user, size_t index, FILE *out)
 
 hop_status collective_write(hop_run *run, void *data, const char *path)
 {
-    const answer_file file = {data, csv_separator_for(path, '\t')};
-    const indexed_text answers = {
+    const answer_file file = {data, hop_separator_for(path, '\t')};
+    const hop_indexed_text answers = {
         .count = hop_run_local_nodes(run), .user = &file, .print = print_answer};
-    return run_write_text(run, path, &answers);
+    return hop_run_write_text(run, path, &answers);
 }

@@ -1,15 +1,10 @@
 /* Broadcast, reduce and allreduce: a value goes down a tree of shortest paths, or up it, or up
  * and then down. */
-#include <math.h>
+#include <hopstep/bits.h>
 
 #include "algorithms/collectives/collective.h"
+#include "algorithms/collectives/dijkstra.h"
 #include "algorithms/collectives/tree.h"
-#include "base/bits.h"
-#include "engine/footprint.h"
-#include "engine/run.h"
-#include "graph/weighted.h"
-
-enum { SHALLOW = 48 }; /* a diameter up to which trees are bushy */
 
 enum { DOWN, UP };
 static const char *const type_names[] = {"value", "partial", NULL};
@@ -63,7 +58,7 @@ static void start_reduce(hop_node *node, void *state)
     const hop_id id = hop_node_id(node);
     tree_node *const me = state;
     me->heard = 0;
-    if (child_count(plan, id) == 0 && plan->depth[id] != UNREACHED)
+    if (child_count(plan, id) == 0 && plan->depth[id] != HOP_UNREACHED)
         send_up(node, self, me, me->own.input);
 }
 
@@ -102,23 +97,21 @@ static hop_status open_tree(collective *self)
 
 static bool searches_by_delay(const collective *self)
 {
-    const model *const variants = run_model(self->run);
-    return self->method == &tree_method && (variants->wire_delay || variants->inter_delay > 1) &&
-           adjacency_fits(self->topology);
+    return self->method == &tree_method && hop_run_model(self->run).slow_links &&
+           hop_adjacency_fits(self->topology);
 }
 
 /* The tree of the quickest paths, where links differ in their delays. */
 static hop_status search_by_delay(collective *self, tree *plan)
 {
-    adjacency graph;
-    weighted_search quickest;
-    HOP_TRY(adjacency_build(self->scope, self->topology, &graph));
-    HOP_TRY(weighted_open(self->scope, &graph, &quickest));
+    hop_adjacency graph;
+    dijkstra quickest;
+    HOP_TRY(hop_adjacency_build(self->scope, self->topology, &graph));
+    HOP_TRY(dijkstra_open(self->scope, &graph, &quickest));
     for (uint32_t node = 0; node < graph.nodes; node++)
         for (uint32_t link = graph.first[node]; link < graph.first[node + 1]; link++)
-            quickest.weights[link] =
-                (double)model_delay(run_model(self->run), self->topology, node, graph.ports[link]);
-    weighted_from(&quickest, (uint32_t)self->root);
+            quickest.weights[link] = (double)hop_run_link_delay(self->run, node, graph.ports[link]);
+    dijkstra_from(&quickest, (uint32_t)self->root);
     plan->count = graph.nodes;
     self->lower_steps = 0;
     for (uint32_t i = 0; i < graph.nodes; i++) {
@@ -128,55 +121,24 @@ static hop_status search_by_delay(collective *self, tree *plan)
         plan->parent[node] = quickest.parent[node];
         plan->depth[node] = plan->depth[plan->parent[node]] + 1;
         plan->down[node] = graph.ports[quickest.link[node]];
-        if (node_set_has(&self->group, node))
+        if (hop_node_set_has(&self->group, node))
             self->lower_steps = (hop_time)quickest.distance[node];
     }
-    weighted_close(self->scope, &quickest);
-    adjacency_free(self->scope, &graph);
+    dijkstra_close(self->scope, &quickest);
+    hop_adjacency_free(self->scope, &graph);
     return HOP_OK;
 }
 
-/* The widest level of the tree moves at once, or all its leaves. A deep tree has few of either,
- * and that of a grid has two leaves on each line of nodes. */
-static double moving_packets(const collective *self)
-{
-    const hop_topology *const topology = topology_intact(self->topology);
-    const double nodes = (double)topology->nodes;
-    const uint64_t diameter = topology_formulas(topology).diameter;
-    const double thinning =
-        diameter == HOP_UNKNOWN ? 0.5 : SHALLOW / (double)max_u64(diameter, SHALLOW);
-    double widest = thinning * nodes / (self->kind->combines == COMBINES_NONE ? 4 : 2);
-    for (unsigned axis = 0; axis < topology->side_count; axis++)
-        widest = fmin(widest, 2 * nodes / (double)topology->sides[axis]);
-    const double mean_level = (nodes - 1) / (double)max_u64(diameter, 1);
-    /* With one port the informed nodes of a hypercube double, so half of all send at the end. */
-    const bool doubles = run_model(self->run)->one_port && topology_is(topology, "hypercube");
-    return fmin(doubles ? nodes / 2 : fmax(widest, mean_level), (double)self->group.count);
-}
-
+/* A level of the tree moves at once; this takes one of the mean width. */
 static hop_status plan_tree(const collective *self)
 {
-    const hop_topology *const topology = self->topology;
-    const double nodes = (double)topology->nodes;
-    /* The tree joins all ranks, and an allreduce passes it in both directions. */
-    const bool both_ways = self->method == &allreduce_method;
-    const double joining = (fmin(run_placement(self->run)->ranks, nodes) - 1) * (both_ways ? 2 : 1);
-    /* The leaves of a hypercube's tree are one half of the cube. */
-    const bool half_silent =
-        self->kind->combines == COMBINES_NONE && topology_is(topology, "hypercube");
+    const hop_facts *const net = &self->facts;
+    const double nodes = (double)net->nodes;
+    const uint64_t levels =
+        net->diameter != HOP_UNKNOWN ? net->diameter : hop_ceil_log2(net->nodes);
     hop_run_expect_memory(self->run, nodes * sizeof(tree_node), nodes * TREE_BYTES);
-    const bool one_step = !both_ways && topology_is_complete(topology);
-    const bool in_turn =
-        one_step && self->kind->combines == COMBINES_NONE && run_model(self->run)->one_port;
-    const double packets = moving_packets(self);
-    expect_phase(self->run, (phase_size){.moving = in_turn ? 1 : packets,
-                                         .queued = in_turn ? packets : 0,
-                                         .words = self->words,
-                                         .crossing = joining,
-                                         .never_sending = half_silent ? 0.5 : 0,
-                                         .one_step = one_step});
-    if (searches_by_delay(self))
-        run_expect_passing(self->run, 0, adjacency_bytes(topology) + weighted_bytes(topology));
+    hop_run_expect_packets(self->run, (double)((self->group.count - 1) / hop_max(levels, 1)),
+                           self->words, false);
     return HOP_OK;
 }
 

@@ -1,6 +1,6 @@
 #include "algorithms/collectives/chain.h"
 
-hop_status chain_walk(hop_scope *scope, const adjacency *graph, chain *self)
+hop_status chain_walk(hop_scope *scope, const hop_adjacency *graph, chain *self)
 {
     const uint32_t nodes = graph->nodes;
     *self = (chain){
@@ -13,7 +13,7 @@ hop_status chain_walk(hop_scope *scope, const adjacency *graph, chain *self)
     if (!self->order || !self->reversed || !self->position)
         return HOP_NO_RESOURCE;
     uint32_t node = 0;
-    while (adjacency_degree(graph, node) > graph->min_degree)
+    while (hop_adjacency_degree(graph, node) > graph->min_degree)
         node++;
     for (uint32_t i = 0; i < nodes; i++) {
         self->order[i] = self->order[nodes + i] = node;

@@ -3,7 +3,7 @@
 #ifndef ALGORITHMS_COLLECTIVES_CHAIN_H
 #define ALGORITHMS_COLLECTIVES_CHAIN_H
 
-#include "graph/adjacency.h"
+#include <hopstep/graph.h>
 
 typedef struct chain {
     uint32_t nodes;
@@ -13,11 +13,11 @@ typedef struct chain {
     uint32_t *position; /* of each node in `order` */
 } chain;
 
-static inline bool is_chain(const adjacency *graph)
+static inline bool is_chain(const hop_adjacency *graph)
 {
     return graph->max_degree <= 2;
 }
 
-hop_status chain_walk(hop_scope *scope, const adjacency *graph, chain *self);
+hop_status chain_walk(hop_scope *scope, const hop_adjacency *graph, chain *self);
 
 #endif

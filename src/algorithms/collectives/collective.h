@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-#include "engine/program.h"
-#include "topology/names.h"
+#include <hopstep/names.h>
+#include <hopstep/node.h>
 
 /* The values that the nodes start or end with. Several are indexed by node. */
 typedef enum holding { ROOT_HAS_ONE, ROOT_HAS_ALL, EACH_HAS_ONE, EACH_HAS_ALL } holding;
@@ -48,7 +48,7 @@ typedef struct collective_kind {
     combining combines;
     bool dual;         /* runs its method's plan backwards: reduce, gather, reduce-scatter */
     const char *group; /* the option that names the nodes that take part, or NULL */
-    const collective_method *methods[2]; /* by --method */
+    const collective_method *methods[2]; /* by --method; one twice for best|cheap */
     const collective_method *special;    /* replaces the first where it applies; or NULL */
 } collective_kind;
 
@@ -57,11 +57,12 @@ struct collective {
     hop_run *run;
     hop_scope *scope;
     const hop_topology *topology;
+    hop_facts facts; /* of the topology */
     const collective_kind *kind;
     const collective_method *method;
 
     hop_id root;
-    node_set group;
+    hop_node_set group;
     uint32_t words;
     hop_reduction op;
     bool counts_up; /* --values ids */

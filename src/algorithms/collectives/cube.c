@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 enum { NO_BRANCH = UINT8_MAX };
 
@@ -10,12 +10,12 @@ enum { NO_BRANCH = UINT8_MAX };
 static void sort_by_weight(unsigned dimension, uint32_t *order)
 {
     uint32_t next[34] = {0};
-    for (uint64_t x = 0; x < power_of_2(dimension); x++)
-        next[count_ones(x) + 1]++;
+    for (uint64_t x = 0; x < hop_power_of_2(dimension); x++)
+        next[hop_count_ones(x) + 1]++;
     for (unsigned ones = 0; ones < dimension; ones++)
         next[ones + 1] += next[ones];
-    for (uint64_t x = 0; x < power_of_2(dimension); x++)
-        order[next[count_ones(x)]++] = (uint32_t)x;
+    for (uint64_t x = 0; x < hop_power_of_2(dimension); x++)
+        order[next[hop_count_ones(x)]++] = (uint32_t)x;
 }
 
 /* The rotations of each id are dealt to the branches in turn. Ids are relative to the root. */
@@ -30,8 +30,8 @@ typedef struct dealer {
 static hop_port bit_to_branch(const dealer *self, uint64_t x, unsigned branch)
 {
     for (uint64_t rest = x; rest; rest &= rest - 1)
-        if (is_power_of_2(x) || self->branch[x ^ (rest & -rest)] == branch)
-            return lowest_bit(rest);
+        if (hop_is_power_of_2(x) || self->branch[x ^ (rest & -rest)] == branch)
+            return hop_lowest_bit(rest);
     return HOP_NO_PORT;
 }
 
@@ -40,17 +40,17 @@ static bool deal_rotations(dealer *self, uint64_t first)
 {
     hop_port bits[32];
     unsigned count = 0;
-    for (uint64_t x = first; count == 0 || x != first; x = rotate_left(x, 1, self->dimension)) {
+    for (uint64_t x = first; count == 0 || x != first; x = hop_rotate_left(x, 1, self->dimension)) {
         bits[count] = bit_to_branch(self, x, (self->next_branch + count) % self->dimension);
         if (bits[count++] == HOP_NO_PORT)
             return false;
     }
     for (unsigned i = 0; i < count; i++) {
-        const uint64_t x = rotate_left(first, i, self->dimension), node = x ^ self->root;
+        const uint64_t x = hop_rotate_left(first, i, self->dimension), node = x ^ self->root;
         self->branch[x] = (uint8_t)self->next_branch;
         self->next_branch = (self->next_branch + 1) % self->dimension;
-        self->result->depth[node] = count_ones(x);
-        self->result->parent[node] = (uint32_t)(node ^ power_of_2(bits[i]));
+        self->result->depth[node] = hop_count_ones(x);
+        self->result->parent[node] = (uint32_t)(node ^ hop_power_of_2(bits[i]));
         self->result->down[node] = bits[i];
     }
     return true;
@@ -58,8 +58,8 @@ static bool deal_rotations(dealer *self, uint64_t first)
 
 hop_status cube_scatter_tree(hop_scope *scope, hop_id root, tree *self)
 {
-    const hop_id nodes = self->topology->nodes;
-    dealer deal = {self, (uint32_t)root, floor_log2(nodes), 0, hop_alloc(scope, nodes, 1)};
+    const hop_id nodes = self->nodes;
+    dealer deal = {self, (uint32_t)root, hop_floor_log2(nodes), 0, hop_alloc(scope, nodes, 1)};
     if (!deal.branch)
         return HOP_NO_RESOURCE;
     memset(deal.branch, NO_BRANCH, nodes);
@@ -71,7 +71,7 @@ hop_status cube_scatter_tree(hop_scope *scope, hop_id root, tree *self)
         /* Clearing a one of any rotation gives a class that is dealt to all branches, so some
          * rotation fits. */
         for (unsigned places = 0; places < deal.dimension && deal.branch[x] == NO_BRANCH; places++)
-            deal_rotations(&deal, rotate_left(x, places, deal.dimension));
+            deal_rotations(&deal, hop_rotate_left(x, places, deal.dimension));
     }
     for (hop_id i = 0; i < nodes; i++)
         self->order[i] ^= deal.root;
@@ -81,10 +81,10 @@ hop_status cube_scatter_tree(hop_scope *scope, hop_id root, tree *self)
 
 hop_status cube_plan_broadcast(hop_scope *scope, unsigned dimension, cube_broadcast *self)
 {
-    const uint32_t nodes = (uint32_t)power_of_2(dimension);
+    const uint32_t nodes = (uint32_t)hop_power_of_2(dimension);
     uint32_t *const order = hop_alloc(scope, nodes, sizeof *order);
     uint32_t *const informed_at = hop_alloc(scope, nodes, sizeof *informed_at);
-    *self = (cube_broadcast){.steps = (uint32_t)ceil_div(nodes - 1, dimension)};
+    *self = (cube_broadcast){.steps = (uint32_t)hop_ceil_div(nodes - 1, dimension)};
     self->receivers = hop_alloc(scope, self->steps, dimension * sizeof *self->receivers);
     if (!order || !informed_at || !self->receivers)
         return HOP_NO_RESOURCE;
@@ -92,12 +92,12 @@ hop_status cube_plan_broadcast(hop_scope *scope, unsigned dimension, cube_broadc
     memset(informed_at + 1, 0xff, (nodes - 1) * sizeof *informed_at);
     uint32_t first_waiting = 1;
     for (uint32_t step = 1; step <= self->steps; step++) {
-        while (first_waiting < nodes && informed_at[order[first_waiting]] != UNREACHED)
+        while (first_waiting < nodes && informed_at[order[first_waiting]] != HOP_UNREACHED)
             first_waiting++;
         for (unsigned bit = 0; bit < dimension; bit++) {
             for (uint32_t i = first_waiting; i < nodes; i++) {
                 const uint32_t x = order[i], sender = x ^ UINT32_C(1) << bit;
-                if (sender < x && informed_at[x] == UNREACHED && informed_at[sender] < step) {
+                if (sender < x && informed_at[x] == HOP_UNREACHED && informed_at[sender] < step) {
                     informed_at[x] = step;
                     self->receivers[bit * self->steps + self->counts[bit]++] = x;
                     break;

@@ -1,8 +1,9 @@
 /* Allreduce and scan as normal algorithms. A column's state is the total of its subcube, which it
  * sends, and in a scan also its prefix within that subcube. */
+#include <hopstep/bits.h>
+#include <hopstep/normal.h>
+
 #include "algorithms/collectives/collective.h"
-#include "base/bits.h"
-#include "engine/lockstep.h"
 
 typedef struct cube_plan {
     hop_columns *columns;
@@ -13,11 +14,8 @@ typedef struct cube_plan {
 /* Whether column x of a normal algorithm rests on node x, and there are no other nodes. */
 static bool is_all_columns(const hop_topology *topology)
 {
-    const normal_host *const host = topology->extras->normal;
-    if (!host)
-        return false;
-    const unsigned bits = host->dimension(topology->data);
-    return topology->nodes == power_of_2(bits) && host->seat(topology->data, bits).rotation == 0;
+    return hop_columns_rows(topology).crossing != HOP_CROSS_ROUTED &&
+           hop_topology_nodes(topology) == hop_power_of_2(hop_columns_dimension(topology));
 }
 
 static size_t state_words(const collective *self)
@@ -36,7 +34,7 @@ static void combine(void *user, const hop_operation *operation, hop_id column, h
 
 static hop_status plan(const collective *self)
 {
-    columns_expect_memory(self->run, state_words(self));
+    hop_columns_expect_memory(self->run, state_words(self));
     return HOP_OK;
 }
 
@@ -50,8 +48,8 @@ static hop_status setup(collective *self)
         cube->operations[bit].bit = bit;
     cube->columns = hop_columns_create(self->run, state_words(self));
     self->schedule = "dimension-exchange";
-    self->lower_steps = topology_formulas(self->topology).diameter;
-    if (self->topology->extras->normal->style != HOP_CROSS_ON_ROW)
+    self->lower_steps = self->facts.diameter;
+    if (hop_columns_rows(self->topology).crossing != HOP_CROSS_ON_ROW)
         self->expected_steps = cube->dimension;
     return cube->columns ? HOP_OK : HOP_NO_RESOURCE;
 }

@@ -1,10 +1,10 @@
 /* Scan on any network, over a tree of ids whose preorder is 0, 1, 2, ...: the totals of subtrees
  * go up, and the prefixes before them come down. Its edges are routed. The tree is binomial, where
  * v has the children v+1, v+2, v+4, ... below its lowest one-bit, or on a line or ring a path. */
+#include <hopstep/bits.h>
+
 #include "algorithms/collectives/collective.h"
 #include "algorithms/collectives/tree.h"
-#include "base/bits.h"
-#include "engine/footprint.h"
 
 enum { PREFIX, TOTAL };
 static const char *const type_names[] = {"prefix", "total", NULL};
@@ -37,7 +37,7 @@ static void serve_children(hop_node *node, const collective *self, scan_node *me
             collective_combine(self, total, total, child > 1 ? total - self->words : prefix);
             prefix = total;
         }
-        hop_send_to(node, hop_node_id(node) + power_of_2(child),
+        hop_send_to(node, hop_node_id(node) + hop_power_of_2(child),
                     &(hop_message){.words = prefix, .count = self->words, .type = PREFIX});
     }
 }
@@ -45,7 +45,7 @@ static void serve_children(hop_node *node, const collective *self, scan_node *me
 static void report_when_complete(hop_node *node, const collective *self, const scan_node *me)
 {
     const hop_id id = hop_node_id(node);
-    if (me->reports_total && count_ones(me->arrived) == me->children)
+    if (me->reports_total && hop_count_ones(me->arrived) == me->children)
         hop_send_to(node, id & (id - 1),
                     &(hop_message){.words = total_of(self, me, me->children),
                                    .count = self->words,
@@ -73,7 +73,7 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
         collective_combine(self, me->own.output, packet->words, me->own.input);
         me->has_prefix = true;
     } else {
-        const unsigned child = floor_log2(packet->source - hop_node_id(node));
+        const unsigned child = hop_floor_log2(packet->source - hop_node_id(node));
         hop_word *const subtree = total_of(self, me, me->children);
         collective_copy(self, total_of(self, me, child), packet->words);
         collective_combine(self, subtree, subtree, packet->words);
@@ -85,20 +85,20 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
 
 static bool is_path(const hop_topology *topology)
 {
-    return topology_is(topology, "line") || topology_is(topology, "ring");
+    return hop_topology_is(topology, "line") || hop_topology_is(topology, "ring");
 }
 
 static hop_status shape_tree(const collective *self)
 {
-    const hop_id nodes = self->topology->nodes;
+    const hop_id nodes = self->facts.nodes;
     const bool path = is_path(self->topology);
     const size_t count = hop_run_local_nodes(self->run);
     scan_node *const states = self->program.states;
     size_t totals = 0;
     for (size_t index = 0; index < count; index++) {
         const hop_id id = hop_run_local_node(self->run, index);
-        const hop_id span = id == 0 || path ? nodes - id : min_u64(id & -id, nodes - id);
-        states[index].children = (uint8_t)ceil_log2(path ? min_u64(span, 2) : span);
+        const hop_id span = id == 0 || path ? nodes - id : hop_min(id & -id, nodes - id);
+        states[index].children = (uint8_t)hop_ceil_log2(path ? hop_min(span, 2) : span);
         states[index].reports_total = id + span < nodes;
         totals += states[index].children + 1U;
     }
@@ -115,7 +115,7 @@ static hop_status shape_tree(const collective *self)
 /* Of any two nodes, one needs the other's value. */
 static hop_status bound_by_diameter(collective *self)
 {
-    self->lower_steps = topology_formulas(self->topology).diameter;
+    self->lower_steps = self->facts.diameter;
     if (self->lower_steps != HOP_UNKNOWN)
         return HOP_OK;
     tree probe;
@@ -127,13 +127,13 @@ static hop_status bound_by_diameter(collective *self)
 
 static hop_status plan(const collective *self)
 {
-    const double nodes = (double)self->topology->nodes;
-    const bool searches = topology_formulas(self->topology).diameter == HOP_UNKNOWN;
+    const double nodes = (double)self->facts.nodes;
+    const bool searches = self->facts.diameter == HOP_UNKNOWN;
     const double moving = is_path(self->topology) ? 1 : nodes / 2;
     hop_run_expect_memory(self->run,
                           nodes * (sizeof(scan_node) + 2.0 * self->words * sizeof(hop_word)),
                           searches ? nodes * TREE_BYTES : 0);
-    expect_phase(self->run, (phase_size){.moving = moving, .words = self->words, .routed = true});
+    hop_run_expect_packets(self->run, moving, self->words, true);
     return HOP_OK;
 }
 
@@ -142,7 +142,7 @@ static hop_status setup(collective *self)
     const bool path = is_path(self->topology);
     self->schedule = path ? "chain" : "routed-binomial-tree";
     if (path)
-        self->expected_steps = self->topology->nodes - 1;
+        self->expected_steps = self->facts.nodes - 1;
     HOP_TRY(bound_by_diameter(self));
     HOP_TRY(collective_use_program(self, (hop_program){.state_size = sizeof(scan_node),
                                                        .routed = true,

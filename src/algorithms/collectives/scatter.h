@@ -9,7 +9,7 @@
 #include "algorithms/collectives/tree.h"
 
 typedef struct scatter_search {
-    adjacency graph;
+    hop_adjacency graph;
     uint32_t *opposite;   /* for each link, the other link of its edge */
     const tree *branches; /* labelled, and of shortest paths */
     bool gathers;
@@ -33,12 +33,9 @@ static inline uint64_t scatter_slots(const scatter_search *goal)
 hop_status scatter_find_loads(hop_scope *scope, scatter_search *goal, unsigned attempt,
                               bool *found);
 
-/* scatter_timing.c. Notes the detours, and replaces the steps and the table, which may be NULL, if
- * the loads give a quicker plan. */
+/* scatter_timing.c. Notes the detours, and replaces the steps and the table if the loads give a
+ * quicker plan. */
 hop_status scatter_time_loads(hop_scope *scope, scatter_search *goal, path_table *table);
-
-/* What that takes on each rank with its table, for paths of so many hops in all. */
-double scatter_timing_bytes(const hop_topology *topology, uint64_t hops);
 
 /* Frees the table, which may be zero, and makes it one of these paths with room for their hops. */
 hop_status scatter_renew_table(hop_scope *scope, bool gathers, path *paths, size_t hops,
@@ -48,6 +45,5 @@ hop_status scatter_renew_table(hop_scope *scope, bool gathers, path *paths, size
  * every link in every step. */
 hop_status scatter_exactly(hop_scope *scope, scatter_search *goal, path_table *table);
 bool scatter_exact_is_affordable(const scatter_search *goal);
-double scatter_exact_bytes(const scatter_search *goal);
 
 #endif

@@ -1,8 +1,9 @@
 /* The quickest scatter on any graph, as a maximum flow through time. A state is a node at a step,
  * and a slot is a link in a step, which leads from one state to the next and carries one value.
  * The flow starts as a tree's, and the horizon grows from the lower bound until all are served. */
+#include <hopstep/bits.h>
+
 #include "algorithms/collectives/scatter.h"
-#include "base/bits.h"
 
 enum { MOST_SLOTS = 1 << 24, MOST_WORK = 1 << 28 }; /* the work is in slots scanned */
 
@@ -17,7 +18,7 @@ typedef struct visit {
 } visit;
 
 typedef struct flow {
-    const adjacency *graph;
+    const hop_adjacency *graph;
     const uint32_t *opposite;
     uint32_t root, horizon, unserved;
     uint64_t work;
@@ -32,7 +33,7 @@ typedef struct flow {
 /* Serves the first nodes of each branch, as many as the horizon has steps. */
 static void follow_tree(flow *self, const tree *branches)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     for (uint32_t i = 1; i < graph->nodes; i++) {
         const uint32_t node = branches->order[i];
         uint32_t top = node;
@@ -45,8 +46,8 @@ static void follow_tree(flow *self, const tree *branches)
         self->served_at[node] = step;
         self->unserved--;
         for (uint32_t at = node; at != self->root; at = branches->parent[at])
-            self->used[--step * graph->links + adjacency_link(graph, branches->parent[at], at)] =
-                true;
+            self->used[--step * graph->links +
+                       hop_adjacency_link(graph, branches->parent[at], at)] = true;
     }
 }
 
@@ -78,7 +79,7 @@ static void augment(flow *self, uint32_t state)
 /* Goes on along free slots, and back along used ones. */
 static void expand(flow *self, uint32_t state)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     const uint32_t node = state % graph->nodes, step = state / graph->nodes;
     const uint32_t origin = self->visits[state].origin;
     if (self->visits[origin].from == UINT32_MAX)
@@ -99,14 +100,14 @@ static void expand(flow *self, uint32_t state)
         if (self->used[back])
             reach(self, graph->neighbors[link], step - 1, (visit){state, back, origin});
     }
-    self->work += adjacency_degree(graph, node);
+    self->work += hop_adjacency_degree(graph, node);
 }
 
 /* One breadth-first search from all the root's free slots, each of which may serve one more node.
  * Returns whether any did; if not, the flow is a maximum. */
 static bool improve(flow *self)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     const uint32_t unserved = self->unserved;
     for (uint32_t step = 0; step < self->horizon; step++)
         for (uint32_t link = graph->first[self->root]; link < graph->first[self->root + 1]; link++)
@@ -115,7 +116,7 @@ static bool improve(flow *self)
                       (visit){.slot = step * graph->links + link});
     for (uint32_t i = 0; i < self->queued && self->unserved > 0; i++)
         expand(self, self->queue[i]);
-    self->work += graph->nodes + self->horizon * adjacency_degree(graph, self->root);
+    self->work += graph->nodes + self->horizon * hop_adjacency_degree(graph, self->root);
     memset(self->met, 0, graph->nodes * sizeof *self->met);
     while (self->queued > 0)
         self->visits[self->queue[--self->queued]].origin = 0;
@@ -123,10 +124,10 @@ static bool improve(flow *self)
 }
 
 /* Takes a node's path out of the flow, from its end. A path that passes the node ends there. */
-static hop_status take_path(hop_scope *scope, const flow *self, uint32_t node, vector *links,
+static hop_status take_path(hop_scope *scope, const flow *self, uint32_t node, hop_vector *links,
                             path *way)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     uint32_t step = self->served_at[node];
     way->first = (uint32_t)links->count;
     for (uint32_t at = node; at != self->root;) {
@@ -138,7 +139,7 @@ static hop_status take_path(hop_scope *scope, const flow *self, uint32_t node, v
         for (step--; !self->used[step * graph->links + self->opposite[link]];)
             link++;
         self->used[step * graph->links + self->opposite[link]] = false;
-        HOP_TRY(vector_append(scope, links, &link, sizeof link));
+        HOP_TRY(hop_vector_append(scope, links, &link, sizeof link));
         at = graph->neighbors[link];
     }
     way->length = (uint32_t)links->count - way->first;
@@ -148,9 +149,9 @@ static hop_status take_path(hop_scope *scope, const flow *self, uint32_t node, v
 /* The paths come out towards the root. A gather keeps that, and reverses time instead. */
 static hop_status fill_table(hop_scope *scope, const flow *self, bool gathers, path_table *table)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     path *const paths = hop_alloc(scope, graph->nodes, sizeof *paths);
-    vector links = {0};
+    hop_vector links = {0};
     for (uint32_t node = 0; node < graph->nodes && paths; node++)
         HOP_TRY(take_path(scope, self, node, &links, &paths[node]));
     HOP_TRY(scatter_renew_table(scope, gathers, paths, links.count, table));
@@ -165,7 +166,7 @@ static hop_status fill_table(hop_scope *scope, const flow *self, bool gathers, p
                 hop + (gathers ? self->horizon - arrival : arrival - way.length);
         }
     }
-    vector_free(scope, &links);
+    hop_vector_free(scope, &links);
     return HOP_OK;
 }
 
@@ -174,17 +175,9 @@ bool scatter_exact_is_affordable(const scatter_search *goal)
     return scatter_slots(goal) <= MOST_SLOTS;
 }
 
-/* The horizon seldom passes the bound by much, and the steps beyond it are never touched. */
-double scatter_exact_bytes(const scatter_search *goal)
-{
-    const double links = goal->graph.links, nodes = goal->graph.nodes;
-    return (double)goal->lower_steps *
-           (links * sizeof(bool) + nodes * (sizeof(visit) + sizeof(uint32_t)));
-}
-
 hop_status scatter_exactly(hop_scope *scope, scatter_search *goal, path_table *table)
 {
-    const adjacency *const graph = &goal->graph;
+    const hop_adjacency *const graph = &goal->graph;
     flow self = {
         .graph = graph,
         .opposite = goal->opposite,
@@ -197,16 +190,17 @@ hop_status scatter_exactly(hop_scope *scope, scatter_search *goal, path_table *t
         .queue = hop_alloc(scope, goal->steps, graph->nodes * sizeof(uint32_t)),
         .met = hop_alloc(scope, graph->nodes, sizeof(bool)),
     };
-    HOP_TRY(scope->status);
+    HOP_TRY(hop_scope_status(scope));
     follow_tree(&self, goal->branches);
     /* One more step serves at most one more node for each of the root's links. */
     while (self.unserved > 0 && self.horizon < goal->steps && self.work < MOST_WORK)
         if (!improve(&self))
-            self.horizon += (uint32_t)ceil_div(self.unserved, adjacency_degree(graph, self.root));
+            self.horizon +=
+                (uint32_t)hop_ceil_div(self.unserved, hop_adjacency_degree(graph, self.root));
     if (self.unserved == 0) {
         goal->steps = self.horizon;
         HOP_TRY(fill_table(scope, &self, goal->gathers, table));
     }
-    FREE_ALL(scope, self.used, self.served_at, self.visits, self.queue, self.met);
+    HOP_FREE_ALL(scope, self.used, self.served_at, self.visits, self.queue, self.met);
     return HOP_OK;
 }

@@ -1,8 +1,9 @@
 /* How many of a scatter's values each link should carry: a maximum flow without times. A link that
  * begins d hops from the root is idle for the first d steps, which gives its capacity. The horizon
  * grows from the lower bound until all nodes are served. */
+#include <hopstep/bits.h>
+
 #include "algorithms/collectives/scatter.h"
-#include "base/bits.h"
 
 enum { MOST_WORK = 1 << 28 }; /* of all attempts together */
 
@@ -26,13 +27,13 @@ typedef struct flow {
 
 static void reach_neighbors(flow *self, uint32_t node)
 {
-    const adjacency *const graph = &self->goal->graph;
-    const uint32_t first = graph->first[node], degree = adjacency_degree(graph, node);
+    const hop_adjacency *const graph = &self->goal->graph;
+    const uint32_t first = graph->first[node], degree = hop_adjacency_degree(graph, node);
     const uint32_t shift = self->attempt ? (uint32_t)(hop_hash(self->attempt, node) % degree) : 0;
     const uint32_t usable = self->horizon - self->goal->branches->depth[node];
     for (uint32_t i = shift; i < shift + degree; i++) {
         const uint32_t link = first + (i < degree ? i : i - degree), next = graph->neighbors[link];
-        const uint64_t capacity = usable - min_u64(usable, self->goal->detours[link]);
+        const uint64_t capacity = usable - hop_min(usable, self->goal->detours[link]);
         const int32_t room = (int32_t)capacity - self->goal->loads[link];
         if (room == 0 || self->nodes[next].is_reached)
             continue;
@@ -59,13 +60,13 @@ static bool fill_room(flow *self)
     const uint32_t unserved = self->unserved;
     for (uint32_t i = self->count - 1; i > 0; i--) {
         visit *const child = &self->nodes[self->order[i]];
-        child->values = (uint32_t)min_u64(child->values, child->room);
+        child->values = (uint32_t)hop_min(child->values, child->room);
         self->nodes[child->parent].values += child->values;
     }
     for (uint32_t i = 1; i < self->count; i++) {
         const uint32_t node = self->order[i];
         visit *const child = &self->nodes[node], *const parent = &self->nodes[child->parent];
-        child->values = (uint32_t)min_u64(child->values, parent->values);
+        child->values = (uint32_t)hop_min(child->values, parent->values);
         parent->values -= child->values;
         self->goal->loads[child->link] += (int32_t)child->values;
         self->goal->loads[self->goal->opposite[child->link]] -= (int32_t)child->values;
@@ -81,7 +82,7 @@ static bool fill_room(flow *self)
 /* The full links that cut the unserved nodes off. */
 static uint32_t cut_links(const flow *self)
 {
-    const adjacency *const graph = &self->goal->graph;
+    const hop_adjacency *const graph = &self->goal->graph;
     uint32_t count = 0;
     for (const uint32_t *node = self->order; node < self->order + self->count; node++)
         for (uint32_t link = graph->first[*node]; link < graph->first[*node + 1]; link++)
@@ -91,7 +92,7 @@ static uint32_t cut_links(const flow *self)
 
 hop_status scatter_find_loads(hop_scope *scope, scatter_search *goal, unsigned attempt, bool *found)
 {
-    const adjacency *const graph = &goal->graph;
+    const hop_adjacency *const graph = &goal->graph;
     flow self = {.goal = goal,
                  .attempt = attempt,
                  .horizon = (uint32_t)goal->lower_steps,
@@ -99,19 +100,19 @@ hop_status scatter_find_loads(hop_scope *scope, scatter_search *goal, unsigned a
                  .served = hop_alloc(scope, graph->nodes, sizeof(bool)),
                  .nodes = hop_alloc(scope, graph->nodes, sizeof(visit)),
                  .order = hop_alloc(scope, graph->nodes, sizeof(uint32_t))};
-    HOP_TRY(scope->status);
+    HOP_TRY(hop_scope_status(scope));
     memset(goal->loads, 0, graph->links * sizeof *goal->loads);
     for (; self.unserved > 0 && goal->work < MOST_WORK; goal->work += graph->links) {
         search_room(&self);
         /* One more step takes one more value over each link of the cut. */
         if (!fill_room(&self))
-            self.horizon += (uint32_t)ceil_div(self.unserved, cut_links(&self));
+            self.horizon += (uint32_t)hop_ceil_div(self.unserved, cut_links(&self));
     }
     if (attempt == 0) /* no detour has narrowed a link yet */
         goal->lower_steps = self.horizon;
     if (self.horizon > goal->lower_steps) /* the detours cost a step, so the next starts afresh */
         memset(goal->detours, 0, graph->links * sizeof *goal->detours);
     *found = self.unserved == 0;
-    FREE_ALL(scope, self.served, self.nodes, self.order);
+    HOP_FREE_ALL(scope, self.served, self.nodes, self.order);
     return HOP_OK;
 }

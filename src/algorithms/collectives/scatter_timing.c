@@ -2,8 +2,9 @@
  * any link that has load left, and each node serves first the links that have most to do. */
 #include <stdlib.h>
 
+#include <hopstep/bits.h>
+
 #include "algorithms/collectives/scatter.h"
-#include "base/bits.h"
 
 /* A loaded link, in the direction of the gather. */
 typedef struct outlet {
@@ -21,7 +22,7 @@ typedef struct move {
     uint32_t value, to;
 } move;
 
-typedef struct dry_run {
+typedef struct gather_trial {
     scatter_search *goal;
     const path_table *table; /* NULL in the first run, which measures the paths */
     uint32_t step;
@@ -32,7 +33,7 @@ typedef struct dry_run {
     uint32_t *awake, awake_count;
     move *moves;
     uint32_t move_count;
-} dry_run;
+} gather_trial;
 
 static int compare_outlets(const void *left, const void *right)
 {
@@ -42,7 +43,7 @@ static int compare_outlets(const void *left, const void *right)
     return a->link < b->link ? -1 : 1;
 }
 
-static void add_value(dry_run *self, uint32_t node, uint32_t value)
+static void add_value(gather_trial *self, uint32_t node, uint32_t value)
 {
     pile *const here = &self->piles[node];
     if (node == tree_root(self->goal->branches))
@@ -53,10 +54,10 @@ static void add_value(dry_run *self, uint32_t node, uint32_t value)
     here->last = value;
 }
 
-static void begin(dry_run *self)
+static void begin(gather_trial *self)
 {
     const int32_t *const loads = self->goal->loads;
-    const adjacency *const graph = &self->goal->graph;
+    const hop_adjacency *const graph = &self->goal->graph;
     for (uint32_t node = 0; node < graph->nodes; node++) {
         outlet *const outlets = self->outlets + graph->first[node];
         size_t count = 0;
@@ -74,7 +75,7 @@ static void begin(dry_run *self)
 }
 
 /* A scatter takes the gather's paths from their ends, and its steps from the last. */
-static void note_hop(const dry_run *self, uint32_t value, uint32_t link)
+static void note_hop(const gather_trial *self, uint32_t value, uint32_t link)
 {
     const scatter_search *const goal = self->goal;
     const path_table *const table = self->table;
@@ -88,9 +89,9 @@ static void note_hop(const dry_run *self, uint32_t value, uint32_t link)
     table->steps[way->first + hop] = step;
 }
 
-static void send_values(dry_run *self, uint32_t node)
+static void send_values(gather_trial *self, uint32_t node)
 {
-    const adjacency *const graph = &self->goal->graph;
+    const hop_adjacency *const graph = &self->goal->graph;
     pile *const here = &self->piles[node];
     for (uint32_t i = graph->first[node]; i < graph->first[node + 1] && here->count > 0; i++) {
         outlet *const out = &self->outlets[i];
@@ -108,7 +109,7 @@ static void send_values(dry_run *self, uint32_t node)
     }
 }
 
-static void play(dry_run *self)
+static void play(gather_trial *self)
 {
     begin(self);
     for (self->step = 0; self->awake_count > 0; self->step++) {
@@ -126,7 +127,7 @@ static void play(dry_run *self)
 }
 
 /* Where full links meet, the last value of one may have to go a longer way, and so come late. */
-static void note_detours(const dry_run *self)
+static void note_detours(const gather_trial *self)
 {
     const scatter_search *const goal = self->goal;
     for (const outlet *out = self->outlets; out < self->outlets + goal->graph.links; out++) {
@@ -142,14 +143,14 @@ static void note_detours(const dry_run *self)
 hop_status scatter_renew_table(hop_scope *scope, bool gathers, path *paths, size_t hops,
                                path_table *table)
 {
-    FREE_ALL(scope, table->paths, table->ports, table->steps);
+    HOP_FREE_ALL(scope, table->paths, table->ports, table->steps);
     *table = (path_table){gathers, !gathers, paths, hop_alloc(scope, hops, sizeof(hop_port)),
                           hop_alloc(scope, hops, sizeof(uint32_t))};
-    return scope->status;
+    return hop_scope_status(scope);
 }
 
 /* Gives each path the room for its hops in the last run. */
-static hop_status make_room(hop_scope *scope, const dry_run *self, path_table *table)
+static hop_status make_room(hop_scope *scope, const gather_trial *self, path_table *table)
 {
     const uint32_t nodes = self->goal->graph.nodes;
     path *const paths = hop_alloc(scope, nodes, sizeof *paths);
@@ -162,31 +163,23 @@ static hop_status make_room(hop_scope *scope, const dry_run *self, path_table *t
 hop_status scatter_time_loads(hop_scope *scope, scatter_search *goal, path_table *table)
 {
     const uint32_t nodes = goal->graph.nodes;
-    dry_run self = {.goal = goal,
-                    .outlets = hop_alloc(scope, goal->graph.links, sizeof(outlet)),
-                    .piles = hop_alloc(scope, nodes, sizeof(pile)),
-                    .behind = hop_alloc(scope, nodes, sizeof(uint32_t)),
-                    .hops = hop_alloc(scope, nodes, sizeof(uint32_t)),
-                    .awake = hop_alloc(scope, nodes, sizeof(uint32_t)),
-                    .moves = hop_alloc(scope, nodes, sizeof(move))};
-    HOP_TRY(scope->status);
+    gather_trial self = {.goal = goal,
+                         .outlets = hop_alloc(scope, goal->graph.links, sizeof(outlet)),
+                         .piles = hop_alloc(scope, nodes, sizeof(pile)),
+                         .behind = hop_alloc(scope, nodes, sizeof(uint32_t)),
+                         .hops = hop_alloc(scope, nodes, sizeof(uint32_t)),
+                         .awake = hop_alloc(scope, nodes, sizeof(uint32_t)),
+                         .moves = hop_alloc(scope, nodes, sizeof(move))};
+    HOP_TRY(hop_scope_status(scope));
     play(&self);
     note_detours(&self);
     const bool is_quicker = self.step < goal->steps;
-    goal->steps = min_u64(goal->steps, self.step);
-    if (is_quicker && table) {
+    goal->steps = hop_min(goal->steps, self.step);
+    if (is_quicker) {
         HOP_TRY(make_room(scope, &self, table));
         self.table = table;
         play(&self);
     }
-    FREE_ALL(scope, self.outlets, self.piles, self.behind, self.hops, self.awake, self.moves);
+    HOP_FREE_ALL(scope, self.outlets, self.piles, self.behind, self.hops, self.awake, self.moves);
     return HOP_OK;
-}
-
-double scatter_timing_bytes(const hop_topology *topology, uint64_t hops)
-{
-    const size_t for_node = sizeof(pile) + 3 * sizeof(uint32_t) + sizeof(move) + sizeof(path);
-    const size_t for_link = sizeof(outlet) + sizeof(int32_t) + 2 * sizeof(uint32_t);
-    return (double)(topology->nodes * for_node + 2 * topology->edges * for_link +
-                    hops * (sizeof(hop_port) + sizeof(uint32_t)));
 }

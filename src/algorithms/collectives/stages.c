@@ -1,7 +1,7 @@
 /* The stages up to the run, which are the same for all nine collectives. */
+#include <hopstep/names.h>
+
 #include "algorithms/collectives/values.h"
-#include "algorithms/node_sets.h"
-#include "engine/run.h"
 
 #define MOST_COLLECTIVE_NODES (UINT64_C(1) << 31) /* plans number them in 32 bits */
 
@@ -15,18 +15,14 @@ static const collective_method *choose_method(const hop_run *run, const collecti
 
 static hop_status read_nodes(collective *self, const hop_options *options)
 {
-    const char *const root = hop_option_text(options, "root"), *const group = self->kind->group;
-    if (root)
-        HOP_TRY(hop_topology_parse_node(self->scope, self->topology, "--root", root, &self->root));
-    self->group = (node_set){.count = self->topology->nodes};
+    const char *const group = self->kind->group;
+    HOP_TRY(hop_run_read_node(self->run, "root", &self->root));
+    self->group = (hop_node_set){.count = self->facts.nodes};
     if (!group || !hop_option_given(options, group))
         return HOP_OK;
     if (self->method != &tree_method)
-        return options_refuse(options, group, "to this method");
-    HOP_TRY(run_count_set(self->run, group, &self->group.count));
-    if (self->group.count == 0)
-        return hop_fail(self->scope, HOP_BAD_INPUT, "--%s must name at least one node", group);
-    return HOP_OK;
+        return hop_run_refuse_option(self->run, group, "to this method");
+    return hop_run_count_nodes(self->run, group, &self->group.count);
 }
 
 hop_status collective_plan(hop_run *run, void *data)
@@ -38,21 +34,22 @@ hop_status collective_plan(hop_run *run, void *data)
         .run = run,
         .scope = hop_run_scope(run),
         .topology = hop_run_topology(run),
+        .facts = hop_topology_facts(hop_run_topology(run)),
         .kind = kind,
         .method = choose_method(run, kind),
         .words = (uint32_t)hop_option_count(options, "words"),
         .op = (hop_reduction)hop_option_choice(options, "op"),
-        .counts_up = option_is(options, "values", "ids"),
+        .counts_up = hop_option_choice(options, "values") == 1,
         .stream = hop_run_stream(run, "values"),
-        .cheap = option_is(options, "method", "cheap"),
+        .cheap = hop_option_choice(options, "method") == 1 && kind->methods[1] == kind->methods[0],
         .expected_steps = HOP_UNKNOWN,
         .lower_steps = HOP_UNKNOWN,
     };
-    if (self->topology->nodes > MOST_COLLECTIVE_NODES)
+    if (self->facts.nodes > MOST_COLLECTIVE_NODES)
         return hop_fail(self->scope, HOP_NO_RESOURCE,
                         "%s is too large: a collective's plan must fit in each rank's memory, and "
                         "takes at most 2^31 nodes",
-                        self->topology->spec);
+                        self->facts.spec);
     HOP_TRY(read_nodes(self, options));
     values_expect_memory(self);
     collective_expect_check(self);
@@ -80,7 +77,7 @@ hop_status collective_setup(hop_run *run, void *data)
     collective *const self = data;
     const char *const group = self->kind->group;
     if (group && hop_option_given(hop_run_options(run), group))
-        HOP_TRY(run_read_set(run, group, "group", &self->group));
+        HOP_TRY(hop_run_read_nodes(run, group, "group", &self->group));
     HOP_TRY(values_create(self));
     return self->method->setup(self);
 }

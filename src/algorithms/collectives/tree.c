@@ -2,18 +2,19 @@
 
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 enum { CENTRE_WORK = 1 << 23, CENTRE_LEAST_ROUNDS = 2 }; /* the work is in links scanned */
 
 static uint32_t *node_array(hop_scope *scope, const tree *self)
 {
-    return hop_alloc(scope, self->topology->nodes + 1, sizeof(uint32_t));
+    return hop_alloc(scope, self->nodes + 1, sizeof(uint32_t));
 }
 
 hop_status tree_open(hop_scope *scope, const hop_topology *topology, tree *self)
 {
-    *self = (tree){.topology = topology};
+    const hop_facts facts = hop_topology_facts(topology);
+    *self = (tree){.topology = topology, .nodes = facts.nodes, .edges = facts.edges};
     self->order = node_array(scope, self);
     self->depth = node_array(scope, self);
     self->parent = node_array(scope, self);
@@ -23,8 +24,8 @@ hop_status tree_open(hop_scope *scope, const hop_topology *topology, tree *self)
 
 void tree_close(hop_scope *scope, tree *self)
 {
-    FREE_ALL(scope, self->order, self->depth, self->parent, self->down, self->first_child,
-             self->children, self->label, self->size);
+    HOP_FREE_ALL(scope, self->order, self->depth, self->parent, self->down, self->first_child,
+                 self->children, self->label, self->size);
     *self = (tree){0};
 }
 
@@ -32,16 +33,16 @@ void tree_close(hop_scope *scope, tree *self)
 void tree_search(tree *self, hop_id root)
 {
     const hop_topology *const topology = self->topology;
-    memset(self->depth, 0xff, topology->nodes * sizeof *self->depth);
+    memset(self->depth, 0xff, self->nodes * sizeof *self->depth);
     self->depth[root] = 0;
     self->order[0] = (uint32_t)root;
     self->count = 1;
-    for (uint32_t next = 0; next < self->count && self->count < topology->nodes; next++) {
+    for (uint32_t next = 0; next < self->count && self->count < self->nodes; next++) {
         const uint32_t node = self->order[next];
-        const hop_port ports = topology_ports(topology, node);
+        const hop_port ports = hop_topology_ports(topology, node);
         for (hop_port port = 0; port < ports; port++) {
-            const hop_id child = topology_neighbor(topology, node, port);
-            if (child == HOP_NO_NODE || self->depth[child] != UNREACHED)
+            const hop_id child = hop_topology_neighbor(topology, node, port);
+            if (child == HOP_NO_NODE || self->depth[child] != HOP_UNREACHED)
                 continue;
             self->depth[child] = self->depth[node] + 1;
             self->parent[child] = node;
@@ -68,7 +69,7 @@ static uint32_t probe_eccentricities(tree *self, uint32_t probe, uint32_t *at_le
     uint32_t candidate = 0;
     for (uint32_t node = 0; node < self->count; node++) {
         const uint32_t depth = self->depth[node];
-        at_least[node] = (uint32_t)max_u64(at_least[node], max_u64(depth, height - depth));
+        at_least[node] = (uint32_t)hop_max(at_least[node], hop_max(depth, height - depth));
         if (at_least[node] < at_least[candidate])
             candidate = node;
     }
@@ -80,8 +81,8 @@ hop_status tree_search_from_centre(hop_scope *scope, tree *self, uint64_t *diame
     uint32_t *const at_least = node_array(scope, self);
     if (!at_least)
         return HOP_NO_RESOURCE;
-    const uint64_t rounds = CENTRE_LEAST_ROUNDS + CENTRE_WORK / (4 * self->topology->edges + 1);
-    uint32_t centre = 0, radius = UNREACHED, candidate = 0;
+    const uint64_t rounds = CENTRE_LEAST_ROUNDS + CENTRE_WORK / (4 * self->edges + 1);
+    uint32_t centre = 0, radius = HOP_UNREACHED, candidate = 0;
     *diameter = 0;
     for (uint64_t round = 0; round < rounds && at_least[candidate] < radius; round++) {
         probe_eccentricities(self, candidate, at_least);
@@ -90,7 +91,7 @@ hop_status tree_search_from_centre(hop_scope *scope, tree *self, uint64_t *diame
             radius = tree_height(self);
         }
         candidate = probe_eccentricities(self, tree_deepest(self), at_least);
-        *diameter = max_u64(*diameter, tree_height(self));
+        *diameter = hop_max(*diameter, tree_height(self));
     }
     tree_search(self, candidate);
     if (tree_height(self) > radius)
@@ -107,13 +108,13 @@ hop_status tree_balance(hop_scope *scope, tree *self)
         return HOP_NO_RESOURCE;
     for (uint32_t i = 1; i < self->count; i++) {
         const uint32_t node = self->order[i];
-        const hop_port ports = self->depth[node] > 1 ? topology_ports(topology, node) : 0;
+        const hop_port ports = self->depth[node] > 1 ? hop_topology_ports(topology, node) : 0;
         for (hop_port port = 0; port < ports; port++) {
-            const hop_id other = topology_neighbor(topology, node, port);
+            const hop_id other = hop_topology_neighbor(topology, node, port);
             if (other != HOP_NO_NODE && self->depth[other] < self->depth[node] &&
                 weight[branch[other]] < weight[branch[self->parent[node]]]) {
                 self->parent[node] = (uint32_t)other;
-                self->down[node] = topology_return_port(topology, node, port);
+                self->down[node] = hop_topology_return_port(topology, node, port);
             }
         }
         branch[node] = self->depth[node] > 1 ? branch[self->parent[node]] : node;
@@ -124,11 +125,11 @@ hop_status tree_balance(hop_scope *scope, tree *self)
     return HOP_OK;
 }
 
-hop_status tree_prune(hop_scope *scope, tree *self, const node_set *kept)
+hop_status tree_prune(hop_scope *scope, tree *self, const hop_node_set *kept)
 {
     if (!kept->members)
         return HOP_OK;
-    bool *const needed = hop_alloc(scope, self->topology->nodes, sizeof *needed);
+    bool *const needed = hop_alloc(scope, self->nodes, sizeof *needed);
     if (!needed)
         return HOP_NO_RESOURCE;
     needed[tree_root(self)] = true;
@@ -140,7 +141,7 @@ hop_status tree_prune(hop_scope *scope, tree *self, const node_set *kept)
         if (needed[self->order[i]])
             self->order[count++] = self->order[i];
         else
-            self->depth[self->order[i]] = UNREACHED;
+            self->depth[self->order[i]] = HOP_UNREACHED;
     }
     self->count = count;
     hop_free(scope, needed);
@@ -155,7 +156,7 @@ hop_status tree_list_children(hop_scope *scope, tree *self)
         return HOP_NO_RESOURCE;
     for (uint32_t i = 1; i < self->count; i++)
         first[self->parent[self->order[i]]]++;
-    for (hop_id node = 0; node < self->topology->nodes; node++)
+    for (hop_id node = 0; node < self->nodes; node++)
         first[node + 1] += first[node];
     for (uint32_t i = self->count - 1; i > 0; i--)
         self->children[--first[self->parent[self->order[i]]]] = self->order[i];

@@ -2,14 +2,15 @@
 #ifndef ALGORITHMS_COLLECTIVES_TREE_H
 #define ALGORITHMS_COLLECTIVES_TREE_H
 
-#include "graph/search.h"
-#include "topology/names.h"
+#include <hopstep/graph.h>
+#include <hopstep/names.h>
 
-/* Arrays are by node. A node that is not in the tree has the depth UNREACHED. */
+/* Arrays are by node. A node that is not in the tree has the depth HOP_UNREACHED. */
 typedef struct tree {
     const hop_topology *topology;
-    uint32_t count;  /* of nodes in the tree */
-    uint32_t *order; /* the root, then the others, nearest first */
+    uint64_t nodes, edges; /* of the topology */
+    uint32_t count;        /* of nodes in the tree */
+    uint32_t *order;       /* the root, then the others, nearest first */
     uint32_t *depth, *parent;
     hop_port *down; /* the parent's port to the node */
 
@@ -40,7 +41,7 @@ static inline uint32_t tree_height(const tree *self)
 /* Not for the root. */
 static inline hop_port tree_up(const tree *self, hop_id node)
 {
-    return topology_return_port(self->topology, self->parent[node], self->down[node]);
+    return hop_topology_return_port(self->topology, self->parent[node], self->down[node]);
 }
 
 hop_status tree_open(hop_scope *scope, const hop_topology *topology, tree *self);
@@ -60,7 +61,7 @@ uint64_t tree_hops(const tree *self);
 hop_status tree_balance(hop_scope *scope, tree *self);
 
 /* Keeps only the paths from the root to these nodes. */
-hop_status tree_prune(hop_scope *scope, tree *self, const node_set *kept);
+hop_status tree_prune(hop_scope *scope, tree *self, const hop_node_set *kept);
 
 /* Both follow `order`, so children ascend by label. */
 hop_status tree_list_children(hop_scope *scope, tree *self);

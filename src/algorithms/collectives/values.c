@@ -1,8 +1,6 @@
 #include "algorithms/collectives/values.h"
 
-#include "base/bits.h"
-#include "base/random.h"
-#include "engine/run.h"
+#include <hopstep/bits.h>
 
 /* Values that will be combined are short, so that their sums are exact. */
 enum { COMBINED_BITS = 31, SPOILED_BYTE = 0xa5 };
@@ -15,10 +13,7 @@ static holding outputs_kept(const collective *self)
 
 static size_t local_values(const collective *self, holding what)
 {
-    const placement *const where = run_placement(self->run);
-    const size_t holders = held_by_root(what)
-                               ? placement_locate(where, self->root).rank == where->rank
-                               : where->local_count;
+    const size_t holders = held_by_root(what) ? has_root(self) : hop_run_local_nodes(self->run);
     return holders * values_held(self, what);
 }
 
@@ -38,12 +33,12 @@ buffers collective_buffers(const collective *self, size_t index)
 void values_expect_memory(const collective *self)
 {
     const holding sides[] = {self->kind->inputs, outputs_kept(self)};
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(sides); i++) {
         const double bytes = (double)values_held(self, sides[i]) * self->words * sizeof(hop_word);
         if (held_by_root(sides[i]))
-            run_expect_on_one_rank(self->run, bytes);
+            hop_run_expect_on_one_rank(self->run, bytes);
         else
-            hop_run_expect_memory(self->run, bytes * (double)self->topology->nodes, 0);
+            hop_run_expect_memory(self->run, bytes * (double)self->facts.nodes, 0);
     }
 }
 
@@ -56,7 +51,7 @@ void values_draw(const collective *self, hop_id node, size_t first, size_t count
             words[i] = base + i;
         return;
     }
-    random_fill(self->stream, node, skipped, words, length);
+    hop_random_fill(self->stream, node, skipped, words, length);
     if (self->kind->combines != COMBINES_NONE)
         for (size_t i = 0; i < length; i++)
             words[i] >>= 64 - COMBINED_BITS;
@@ -91,7 +86,7 @@ hop_status values_create(collective *self)
     for (size_t index = 0; index < hop_run_local_nodes(self->run); index++) {
         const hop_id node = hop_run_local_node(self->run, index);
         hop_word *const input = values_of(self, self->values.inputs, inputs, index);
-        if (self->kind->combines != COMBINES_NONE && !node_set_has(&self->group, node))
+        if (self->kind->combines != COMBINES_NONE && !hop_node_set_has(&self->group, node))
             values_identity(self, 1, input);
         else if (input)
             values_draw(self, node, 0, values_held(self, inputs), input);
@@ -99,18 +94,19 @@ hop_status values_create(collective *self)
     return HOP_OK;
 }
 
-CPU_DISPATCH static void combine_vectors(hop_reduction op, hop_word *result, const hop_word *left,
-                                         const hop_word *right, size_t words)
+HOP_CPU_DISPATCH static void combine_vectors(hop_reduction op, hop_word *result,
+                                             const hop_word *left, const hop_word *right,
+                                             size_t words)
 {
     if (op == HOP_SUM)
         for (size_t i = 0; i < words; i++)
             result[i] = left[i] + right[i];
     else if (op == HOP_MIN)
         for (size_t i = 0; i < words; i++)
-            result[i] = min_u64(left[i], right[i]);
+            result[i] = hop_min(left[i], right[i]);
     else
         for (size_t i = 0; i < words; i++)
-            result[i] = max_u64(left[i], right[i]);
+            result[i] = hop_max(left[i], right[i]);
 }
 
 void combine_words(hop_reduction op, hop_word *result, const hop_word *left, const hop_word *right,

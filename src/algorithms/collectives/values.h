@@ -14,10 +14,16 @@ static inline bool held_by_root(holding what)
     return what == ROOT_HAS_ONE || what == ROOT_HAS_ALL;
 }
 
+/* Whether this rank plays the root. */
+static inline bool has_root(const collective *self)
+{
+    return hop_run_local_index(self->run, self->root) != HOP_NOT_LOCAL;
+}
+
 /* The values of one node that has any. */
 static inline size_t values_held(const collective *self, holding what)
 {
-    return holds_all(what) ? self->topology->nodes : 1;
+    return holds_all(what) ? self->facts.nodes : 1;
 }
 
 void values_expect_memory(const collective *self);

@@ -1,13 +1,10 @@
 /* One token that goes round a ring: the least work that a step can have. */
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/names.h>
 #include <hopstep/node.h>
-
-#include "engine/footprint.h"
-#include "engine/run.h"
-#include "topology/names.h"
 
 typedef struct token_run {
     uint64_t hops;
@@ -48,20 +45,19 @@ static hop_status token_plan(hop_run *run, void *data)
 {
     token_run *const self = data;
     const hop_topology *const ring = hop_run_topology(run);
+    const hop_id nodes = hop_topology_nodes(ring);
     const hop_options *const options = hop_run_options(run);
-    if (!topology_is(ring, "ring") || ring->nodes < 2)
+    if (!hop_topology_is(ring, "ring") || nodes < 2)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                         "token needs a whole ring of 2 or more nodes, not %s; to use another "
                         "network, run it on ring:N with --on",
-                        ring->spec);
-    self->hops = option_count_or(options, "hops", ring->nodes);
-    self->first_port = topology_port_to(ring, 0, 1);
-    self->turn = ring->nodes > 2;
-    /* The memory of the nodes that the token never reaches stays untouched. */
-    const double nodes = (double)ring->nodes, visited = fmin((double)self->hops / nodes, 1);
-    hop_run_expect_memory(run, visited * nodes * sizeof(hop_word), 0);
-    expect_phase(
-        run, (phase_size){.moving = 1, .never_sending = 1 - visited, .never_reached = 1 - visited});
+                        hop_topology_facts(ring).spec);
+    self->hops = hop_option_given(options, "hops") ? hop_option_count(options, "hops") : nodes;
+    self->first_port = hop_topology_port_to(ring, 0, 1);
+    self->turn = nodes > 2;
+    /* The states of the nodes that the token never reaches stay untouched. */
+    hop_run_expect_memory(run, (double)hop_min(self->hops, nodes) * sizeof(hop_word), 0);
+    hop_run_expect_packets(run, 1, 1, false);
     return HOP_OK;
 }
 
@@ -93,16 +89,17 @@ static hop_status token_check(hop_run *run, void *data)
 {
     const token_run *const self = data;
     const hop_topology *const ring = hop_run_topology(run);
+    const hop_id nodes = hop_topology_nodes(ring);
     for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
         const hop_id node = hop_run_local_node(run, i);
-        const uint64_t due = node > self->hops ? 0 : self->hops - (self->hops - node) % ring->nodes;
+        const uint64_t due = node > self->hops ? 0 : self->hops - (self->hops - node) % nodes;
         if (self->last_seen[i] != due)
             hop_run_reject(run, "node %s last saw the token after %" PRIu64 " hops, not %" PRIu64,
-                           topology_name(ring, node).text, self->last_seen[i], due);
+                           hop_topology_name(ring, node).text, self->last_seen[i], due);
         hop_run_digest(run, node, self->last_seen[i]);
     }
-    record_count(run_record(run), "result.hops", self->hops);
-    record_count(run_record(run), "result.holder", self->hops % ring->nodes);
+    hop_result_count(run, "hops", self->hops);
+    hop_result_count(run, "holder", self->hops % nodes);
     hop_run_bounds(run, self->hops, self->hops);
     return HOP_OK;
 }

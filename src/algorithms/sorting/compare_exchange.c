@@ -1,6 +1,7 @@
+#include <hopstep/bits.h>
+
 #include "algorithms/sorting/kernels.h"
 #include "algorithms/sorting/schedule.h"
-#include "base/bits.h"
 
 void combine_keys(void *user, const hop_operation *operation, hop_id column, hop_word *state,
                   const hop_word *received)
@@ -40,7 +41,7 @@ typedef enum loop_kind { LOOP_COMPARE_ALL, LOOP_COMPARE_SOME, LOOP_SWAP } loop_k
 
 /* Below bit 2 the two sides of a pair lie in the same vector. This sorts two vectors' lanes into
  * lows and highs, and a second call puts them back. */
-static ALWAYS_INLINE void transpose(lanes *a, lanes *b, unsigned bit)
+static HOP_ALWAYS_INLINE void transpose(lanes *a, lanes *b, unsigned bit)
 {
     const lanes x = *a, y = *b;
     if (bit == 0) {
@@ -53,9 +54,9 @@ static ALWAYS_INLINE void transpose(lanes *a, lanes *b, unsigned bit)
 }
 
 /* `low_bit` is the tile's bit, or 2 for any above 1. */
-static ALWAYS_INLINE size_t combine_lanes(tile t, loop_kind kind, unsigned low_bit)
+static HOP_ALWAYS_INLINE size_t combine_lanes(tile t, loop_kind kind, unsigned low_bit)
 {
-    const size_t above = -power_of_2(t.bit);
+    const size_t above = -hop_power_of_2(t.bit);
     lanes pair = low_bit == 0 ? (lanes){0, 2, 1, 3} : (lanes){0, 1, 2, 3}, took_part = {0};
 #pragma GCC unroll 2
     for (size_t i = 0; i < t.count; i += LANES, pair += LANES) {
@@ -84,7 +85,7 @@ static ALWAYS_INLINE size_t combine_lanes(tile t, loop_kind kind, unsigned low_b
                : (size_t)(took_part[0] + took_part[1] + took_part[2] + took_part[3]);
 }
 
-static ALWAYS_INLINE size_t combine_tile(tile t, loop_kind kind)
+static HOP_ALWAYS_INLINE size_t combine_tile(tile t, loop_kind kind)
 {
     return t.bit == 0   ? combine_lanes(t, kind, 0)
            : t.bit == 1 ? combine_lanes(t, kind, 1)
@@ -92,13 +93,13 @@ static ALWAYS_INLINE size_t combine_tile(tile t, loop_kind kind)
 }
 
 /* From a position to the number of its pair. */
-static ALWAYS_INLINE int64_t without_bit(hop_id position, unsigned bit)
+static HOP_ALWAYS_INLINE int64_t without_bit(hop_id position, unsigned bit)
 {
-    const hop_id below = power_of_2(bit) - 1;
+    const hop_id below = hop_power_of_2(bit) - 1;
     return (int64_t)((position & below) | (position >> 1 & ~below));
 }
 
-static size_t combine_few(const state_pairs *pairs)
+static size_t combine_few(const hop_pairs *pairs)
 {
     const hop_operation *const operation = &pairs->operation;
     size_t took_part = 0;
@@ -115,7 +116,7 @@ static size_t combine_few(const state_pairs *pairs)
     return took_part;
 }
 
-CPU_DISPATCH static size_t combine_many(const state_pairs *pairs)
+HOP_CPU_DISPATCH static size_t combine_many(const hop_pairs *pairs)
 {
     const hop_operation *const operation = &pairs->operation;
     const unsigned bit = operation->bit;
@@ -139,7 +140,7 @@ CPU_DISPATCH static size_t combine_many(const state_pairs *pairs)
                               : combine_tile(t, LOOP_COMPARE_ALL);
 }
 
-size_t combine_key_pairs(void *user, const state_pairs *pairs)
+size_t combine_key_pairs(void *user, const hop_pairs *pairs)
 {
     (void)user;
     return pairs->count < LANES ? combine_few(pairs) : combine_many(pairs);

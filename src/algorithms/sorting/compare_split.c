@@ -2,9 +2,10 @@
  * what it keeps, in place: the lesser block from its back, the greater from its front. */
 #include <string.h>
 
+#include <hopstep/bits.h>
+
 #include "algorithms/sorting/kernels.h"
 #include "algorithms/sorting/schedule.h"
-#include "base/bits.h"
 
 /* A merge without branches waits for each load, so several parts of it run side by side. */
 enum { STRANDS = 4, LEAST_STRAND = 16 };
@@ -15,13 +16,13 @@ typedef struct strand {
     const int64_t *kept, *given;
 } strand;
 
-static ALWAYS_INLINE bool precedes(int64_t x, int64_t y, ptrdiff_t direction)
+static HOP_ALWAYS_INLINE bool precedes(int64_t x, int64_t y, ptrdiff_t direction)
 {
     return direction == FORWARDS ? x < y : x > y;
 }
 
 /* How many of a merge's first `taken` keys are kept ones. Each side has at least that many. */
-static ALWAYS_INLINE ptrdiff_t kept_among(strand start, ptrdiff_t taken, ptrdiff_t direction)
+static HOP_ALWAYS_INLINE ptrdiff_t kept_among(strand start, ptrdiff_t taken, ptrdiff_t direction)
 {
     ptrdiff_t least = 0;
     for (ptrdiff_t most = taken; least < most;) {
@@ -36,8 +37,8 @@ static ALWAYS_INLINE ptrdiff_t kept_among(strand start, ptrdiff_t taken, ptrdiff
 }
 
 /* Merges STRANDS * length keys. Each side has that many, so no bounds are tested. */
-static ALWAYS_INLINE strand merge_strands(strand start, int64_t *out, ptrdiff_t length,
-                                          ptrdiff_t direction)
+static HOP_ALWAYS_INLINE strand merge_strands(strand start, int64_t *out, ptrdiff_t length,
+                                              ptrdiff_t direction)
 {
     strand strands[STRANDS];
 #pragma GCC unroll STRANDS
@@ -60,8 +61,9 @@ static ALWAYS_INLINE strand merge_strands(strand start, int64_t *out, ptrdiff_t 
 
 /* From `out` on, the block has room for the given keys and then the kept ones. That room is all
  * that strands may fill without overwriting a kept key, so they go in rounds. */
-static ALWAYS_INLINE void merge_in_place(int64_t *out, ptrdiff_t kept, const int64_t *next_given,
-                                         ptrdiff_t given, ptrdiff_t direction)
+static HOP_ALWAYS_INLINE void merge_in_place(int64_t *out, ptrdiff_t kept,
+                                             const int64_t *next_given, ptrdiff_t given,
+                                             ptrdiff_t direction)
 {
     strand at = {out + given * direction, next_given};
     for (ptrdiff_t length; (length = (kept < given ? kept : given) / STRANDS) >= LEAST_STRAND;) {
@@ -121,7 +123,7 @@ static void split_pair(const block_space *space, int64_t *lesser, int64_t *great
     keep_greater(greater, keys, space->scratch, traded);
 }
 
-CPU_DISPATCH static void swap_pair(int64_t *restrict one, int64_t *restrict other, size_t keys)
+HOP_CPU_DISPATCH static void swap_pair(int64_t *restrict one, int64_t *restrict other, size_t keys)
 {
     for (size_t i = 0; i < keys; i++) {
         const int64_t key = one[i];
@@ -130,7 +132,7 @@ CPU_DISPATCH static void swap_pair(int64_t *restrict one, int64_t *restrict othe
     }
 }
 
-size_t combine_block_pairs(void *user, const state_pairs *pairs)
+size_t combine_block_pairs(void *user, const hop_pairs *pairs)
 {
     const block_space *const space = user;
     const hop_operation *const operation = &pairs->operation;

@@ -3,9 +3,9 @@
 #ifndef ALGORITHMS_SORTING_KERNELS_H
 #define ALGORITHMS_SORTING_KERNELS_H
 
-#include "engine/lockstep.h"
+#include <hopstep/normal.h>
 
-static inline size_t pair_offset(const state_pairs *pairs, size_t pair)
+static inline size_t pair_offset(const hop_pairs *pairs, size_t pair)
 {
     return pair + (pair >> pairs->operation.bit << pairs->operation.bit);
 }
@@ -13,7 +13,7 @@ static inline size_t pair_offset(const state_pairs *pairs, size_t pair)
 /* One key to a column: compare-exchange. `user` is not used. */
 void combine_keys(void *user, const hop_operation *operation, hop_id column, hop_word *state,
                   const hop_word *received);
-size_t combine_key_pairs(void *user, const state_pairs *pairs);
+size_t combine_key_pairs(void *user, const hop_pairs *pairs);
 
 /* Sorted blocks: compare-split. `user` points to one of these. */
 typedef struct block_space {
@@ -23,7 +23,7 @@ typedef struct block_space {
 
 void combine_blocks(void *user, const hop_operation *operation, hop_id column, hop_word *state,
                     const hop_word *received);
-size_t combine_block_pairs(void *user, const state_pairs *pairs);
+size_t combine_block_pairs(void *user, const hop_pairs *pairs);
 
 void sort_block(const block_space *space, hop_word *block);
 

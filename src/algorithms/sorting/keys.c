@@ -2,13 +2,13 @@
 
 #include <endian.h>
 #include <inttypes.h>
+#include <string.h>
+#include <strings.h>
 
-#include "base/bits.h"
-#include "base/number.h"
-#include "base/text.h"
-#include "engine/lockstep.h"
-#include "engine/output.h"
-#include "engine/run.h"
+#include <hopstep/bits.h>
+#include <hopstep/normal.h>
+#include <hopstep/output.h>
+#include <hopstep/ranks.h>
 
 hop_columns *hop_keys_columns(const hop_keys *keys)
 {
@@ -39,7 +39,7 @@ uint64_t keys_position(const hop_keys *keys, size_t index)
 
 hop_id keys_block_node(const hop_keys *keys, hop_id block)
 {
-    return keys->columns ? column_home(hop_run_topology(keys->run), block) : block;
+    return keys->columns ? hop_column_home(hop_run_topology(keys->run), block) : block;
 }
 
 bool keys_next_stretch(const hop_keys *keys, stretch *part)
@@ -62,7 +62,7 @@ size_t keys_local_count(const hop_keys *keys)
 {
     size_t count = 0;
     for (stretch part = {0}; keys_next_stretch(keys, &part) && part.first < keys->count;)
-        count += min_u64(part.count, keys->count - part.first);
+        count += hop_min(part.count, keys->count - part.first);
     return count;
 }
 
@@ -70,7 +70,7 @@ hop_status keys_in_rank_order(const hop_keys *keys, bool *ordered, uint64_t *fir
 {
     const size_t count = keys->local_blocks * keys->block_keys;
     *first = count;
-    HOP_TRY(run_prefix_sum(keys->run, first));
+    HOP_TRY(hop_run_prefix_sum(keys->run, first));
     stretch part = {0};
     uint64_t holds =
         !keys_next_stretch(keys, &part) || (part.first == *first && part.count == count);
@@ -82,18 +82,19 @@ hop_status keys_in_rank_order(const hop_keys *keys, bool *ordered, uint64_t *fir
 hop_status keys_allocate(hop_keys *keys, bool on_nodes)
 {
     hop_scope *const scope = hop_run_scope(keys->run);
-    keys->block_keys = max_u64(ceil_div(keys->count, keys->blocks), 1);
+    keys->block_keys = hop_max(hop_ceil_div(keys->count, keys->blocks), 1);
     if (keys->block_keys > UINT32_MAX)
         return hop_fail(scope, HOP_BAD_INPUT,
                         "a block would hold %zu keys, and a packet at most %" PRIu32
                         "; use a larger network",
                         keys->block_keys, UINT32_MAX);
     if (on_nodes) {
-        keys->local_blocks = placement_count_below(run_placement(keys->run), keys->blocks);
+        while (hop_run_local_node(keys->run, keys->local_blocks) < keys->blocks)
+            keys->local_blocks++;
         keys->words = hop_alloc(scope, keys->local_blocks, keys->block_keys * sizeof(hop_word));
     } else if ((keys->columns = hop_columns_create(keys->run, keys->block_keys)))
         keys->local_blocks = hop_columns_local(keys->columns);
-    HOP_TRY(scope->status);
+    HOP_TRY(hop_scope_status(scope));
     /* The padding may equal a true key, since it is dropped by count. */
     hop_word *const words = hop_keys_words(keys);
     for (size_t i = keys_local_count(keys); i < keys->local_blocks * keys->block_keys; i++)
@@ -103,20 +104,26 @@ hop_status keys_allocate(hop_keys *keys, bool on_nodes)
 
 hop_word key_of_real(double value)
 {
-    return key_recoded(KEY_REAL, word_of_real(value));
+    return key_recoded(KEY_REAL, hop_word_of_real(value));
 }
 
 double real_of_key(hop_word key)
 {
-    return real_of_word(key_recoded(KEY_REAL, key));
+    return hop_real_of_word(key_recoded(KEY_REAL, key));
 }
 
 void key_print(FILE *out, key_type type, hop_word key)
 {
     if (type == KEY_REAL)
-        print_real(out, real_of_key(key));
+        hop_print_real(out, real_of_key(key));
     else
         fprintf(out, "%" PRId64, (int64_t)key);
+}
+
+bool keys_file_is_binary(const char *path)
+{
+    const char *const extension = strrchr(path, '.');
+    return extension && strcasecmp(extension, ".bin") == 0;
 }
 
 static uint64_t position_of(const void *keys, size_t index)
@@ -139,10 +146,10 @@ static void print_bytes(const void *keys, size_t index, FILE *out)
 
 hop_status hop_keys_write(hop_run *run, hop_keys *keys, const char *path)
 {
-    indexed_text text = {
+    hop_indexed_text text = {
         .count = keys_local_count(keys), .user = keys, .index = position_of, .print = print_line};
-    if (!ends_with(path, ".bin"))
-        return run_write_text(run, path, &text);
+    if (!keys_file_is_binary(path))
+        return hop_run_write_text(run, path, &text);
     hop_word *const words = hop_keys_words(keys);
     for (size_t i = 0; keys->type == KEY_REAL && i < text.count; i++)
         words[i] = key_recoded(KEY_REAL, words[i]);
@@ -150,6 +157,6 @@ hop_status hop_keys_write(hop_run *run, hop_keys *keys, const char *path)
     uint64_t first;
     HOP_TRY(keys_in_rank_order(keys, &ordered, &first));
     text.print = print_bytes;
-    return ordered ? run_write_words(run, path, words, text.count)
-                   : run_write_text(run, path, &text);
+    return ordered ? hop_run_write_words(run, path, words, text.count)
+                   : hop_run_write_text(run, path, &text);
 }

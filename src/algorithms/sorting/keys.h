@@ -34,6 +34,8 @@ hop_status keys_in_rank_order(const hop_keys *keys, bool *ordered, uint64_t *fir
 
 /* The rest is not collective. */
 
+bool keys_file_is_binary(const char *path);
+
 /* Makes room for `count` keys in `blocks` blocks, and pads it. */
 hop_status keys_allocate(hop_keys *keys, bool on_nodes);
 

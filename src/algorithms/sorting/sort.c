@@ -2,8 +2,9 @@
 
 #include <math.h>
 
+#include <hopstep/ranks.h>
+
 #include "algorithms/sorting/schedule.h"
-#include "engine/run.h"
 
 static sort_method method_of(const hop_run *run)
 {
@@ -17,7 +18,7 @@ static hop_status sort_plan(hop_run *run, void *data)
     HOP_TRY(hop_keys_plan(run, HOP_KEYS_IN_BLOCKS, &block_keys));
     /* A rank's scratch block is touched only if it has a column. */
     const double columns = ldexp(1, (int)hop_columns_dimension(hop_run_topology(run)));
-    const double sorters = fmin(run_placement(run)->ranks, columns);
+    const double sorters = fmin(hop_run_rank_count(run), columns);
     hop_run_expect_memory(run, sorters * (double)block_keys * sizeof(hop_word), 0);
     return HOP_OK;
 }
@@ -70,7 +71,7 @@ static hop_status sort_check(hop_run *run, void *data)
 {
     const key_sort *const self = data;
     const hop_topology *const topology = hop_run_topology(run);
-    record_count(run_record(run), "result.block_keys", self->space.keys);
+    hop_result_count(run, "block_keys", self->space.keys);
     hop_run_bounds(run, sort_expected_steps(method_of(run), topology), sort_lower_steps(topology));
     return hop_keys_check(run, self->keys);
 }

@@ -2,8 +2,9 @@
  * there, until the buckets are so small that one pass of insertion finishes them. */
 #include <string.h>
 
+#include <hopstep/bits.h>
+
 #include "algorithms/sorting/kernels.h"
-#include "base/bits.h"
 
 enum {
     SMALL_BUCKET = 24,
@@ -44,7 +45,7 @@ typedef struct buckets {
     uint32_t ends[1 << MOST_BITS];
 } buckets;
 
-static ALWAYS_INLINE void cut_range(const int64_t *keys, size_t count, buckets *cut)
+static HOP_ALWAYS_INLINE void cut_range(const int64_t *keys, size_t count, buckets *cut)
 {
     int64_t least = INT64_MAX, greatest = INT64_MIN;
     for (size_t i = 0; i < count; i++) {
@@ -52,15 +53,15 @@ static ALWAYS_INLINE void cut_range(const int64_t *keys, size_t count, buckets *
         greatest = keys[i] > greatest ? keys[i] : greatest;
     }
     const uint64_t range = (uint64_t)greatest - (uint64_t)least;
-    const unsigned width = floor_log2(range | 1) + 1;
-    const unsigned bits = count > 1 << MOST_BITS ? STREAMING_BITS : ceil_log2(count);
+    const unsigned width = hop_floor_log2(range | 1) + 1;
+    const unsigned bits = count > 1 << MOST_BITS ? STREAMING_BITS : hop_ceil_log2(count);
     cut->least = (uint64_t)least;
     cut->shift = width > bits ? width - bits : 0;
     cut->count = (range >> cut->shift) + 1;
 }
 
-CPU_DISPATCH static void distribute(const int64_t *restrict from, int64_t *restrict to,
-                                    size_t count, buckets *cut)
+HOP_CPU_DISPATCH static void distribute(const int64_t *restrict from, int64_t *restrict to,
+                                        size_t count, buckets *cut)
 {
     cut_range(from, count, cut);
     const uint64_t least = cut->least;

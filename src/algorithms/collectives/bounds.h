@@ -1,9 +1,9 @@
 /* Lower bounds on the steps of collectives on a connected network. Where trying every node or cut
  * would take too long they try fewer, so they always hold. Nothing here is collective. */
-#ifndef ANALYSIS_COLLECTIVE_BOUNDS_H
-#define ANALYSIS_COLLECTIVE_BOUNDS_H
+#ifndef ALGORITHMS_COLLECTIVES_BOUNDS_H
+#define ALGORITHMS_COLLECTIVES_BOUNDS_H
 
-#include "graph/adjacency.h"
+#include <hopstep/graph.h>
 
 /* For scatter and gather: the values of the c nodes at distance j or more must all pass the
  * root's links, and the last of them has j-1 hops more. `order` has the root and then the other
@@ -11,11 +11,11 @@
 uint64_t funnel_bound(const uint32_t *order, const uint32_t *distance, uint32_t nodes);
 
 /* For allgather and reduce-scatter: the largest funnel bound of any node. */
-hop_status allgather_bound(hop_scope *scope, const adjacency *graph, uint64_t *steps);
+hop_status allgather_bound(hop_scope *scope, const hop_adjacency *graph, uint64_t *steps);
 
 /* For total exchange, also: all hops over all links, and the pairs that a cut separates over its
  * edges. `hops` gets the sum of all distances, or HOP_UNKNOWN. */
-hop_status alltoall_bound(hop_scope *scope, const hop_topology *topology, const adjacency *graph,
-                          uint64_t *steps, uint64_t *hops);
+hop_status alltoall_bound(hop_scope *scope, const hop_topology *topology,
+                          const hop_adjacency *graph, uint64_t *steps, uint64_t *hops);
 
 #endif

@@ -1,15 +1,16 @@
 /* Plans an allgather by rehearsals, in which each link brings a value that its sender has and its
  * receiver lacks. In the first run that is the oldest. If this misses the lower bound, further runs
  * prefer what the receiver's other neighbours lack: they can use it, and can bring the rest. */
-#include "algorithms/collectives/lanes.h"
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
+#include "algorithms/collectives/link_schedules.h"
 
 enum { MOST_WORK = 1 << 30, RETRY_WORK = 1 << 27, MOST_ATTEMPTS = 64 }; /* in bits tested */
 enum { CAREFUL_MOST_DEGREE = 12, GOOD_ENOUGH = 32 }; /* one step in so many above the bound */
 
 /* The tables have a row for each node. */
 typedef struct rehearsal {
-    const adjacency *graph;
+    const hop_adjacency *graph;
     uint32_t attempt, step;
     uint32_t *arrivals;       /* the node's values, oldest first */
     uint16_t *senders;        /* for each of those, from which of its neighbours */
@@ -50,7 +51,8 @@ static const uint32_t *offers(rehearsal *self, uint32_t node, uint32_t link, uin
 
 static void fetch_oldest(rehearsal *self, uint32_t node)
 {
-    const uint32_t first = self->graph->first[node], degree = adjacency_degree(self->graph, node);
+    const uint32_t first = self->graph->first[node],
+                   degree = hop_adjacency_degree(self->graph, node);
     for (uint32_t i = 0, count = 0; i < degree; i++) {
         const uint32_t *const offered = offers(self, node, first + i, &count);
         if (count > 0)
@@ -66,7 +68,7 @@ typedef struct choice {
 /* Of a link's oldest and newest offers, the one that the fewest of the node's neighbours have. */
 static choice choose_rarest(rehearsal *self, uint32_t node, uint32_t link)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     uint32_t count = 0, fewest = UINT32_MAX;
     const uint32_t *const offered = offers(self, node, link, &count);
     const uint32_t window = 2U << self->attempt % 3;
@@ -91,7 +93,8 @@ static choice choose_rarest(rehearsal *self, uint32_t node, uint32_t link)
 /* The link with the least choice goes first; the attempt decides ties. */
 static void fetch_rarest(rehearsal *self, uint32_t node)
 {
-    const uint32_t first = self->graph->first[node], degree = adjacency_degree(self->graph, node);
+    const uint32_t first = self->graph->first[node],
+                   degree = hop_adjacency_degree(self->graph, node);
     const uint64_t turn = self->attempt > 1
                               ? hop_hash(self->attempt, self->step * self->graph->nodes + node) >> 1
                               : 0;
@@ -110,20 +113,20 @@ static void fetch_rarest(rehearsal *self, uint32_t node)
         if (sender == degree)
             return;
         give(self, node, next.value, sender);
-        fetched |= power_of_2(sender);
+        fetched |= hop_power_of_2(sender);
     }
 }
 
 /* Returns whether a node still lacks a value. */
 static bool take_step(rehearsal *self)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     bool lacking = false;
     memcpy(self->usable, self->count, graph->nodes * sizeof *self->count);
     for (uint32_t node = 0; node < graph->nodes; node++) {
         if (self->count[node] == graph->nodes)
             continue;
-        if (self->attempt > 0 && adjacency_degree(graph, node) <= CAREFUL_MOST_DEGREE)
+        if (self->attempt > 0 && hop_adjacency_degree(graph, node) <= CAREFUL_MOST_DEGREE)
             fetch_rarest(self, node);
         else
             fetch_oldest(self, node);
@@ -146,7 +149,7 @@ static hop_time attempt(const hop_scope *scope, rehearsal *self, uint32_t number
     for (self->step = 1; take_step(self); self->step++) {
         if (self->work > limit)
             return HOP_UNKNOWN;
-        scope_progress(scope, "planning", self->count[0], nodes);
+        hop_progress(scope, "planning", self->count[0], nodes);
     }
     return self->step;
 }
@@ -168,7 +171,8 @@ static hop_time best_attempt(const hop_scope *scope, rehearsal *self, hop_time l
 }
 
 /* Sorts a node's arrivals by sender, so that each link into it gets a stretch of the row. */
-static void split_row(const rehearsal *self, uint32_t node, const uint32_t *opposite, lane *lanes)
+static void split_row(const rehearsal *self, uint32_t node, const uint32_t *opposite,
+                      link_schedule *schedules)
 {
     const uint32_t nodes = self->graph->nodes, *const into = opposite + self->graph->first[node];
     uint32_t *const row = self->arrivals + (size_t)node * nodes;
@@ -176,18 +180,18 @@ static void split_row(const rehearsal *self, uint32_t node, const uint32_t *oppo
     uint32_t *const copy = self->usable, *const next = self->examined;
     memcpy(copy, row, nodes * sizeof *row);
     for (uint32_t i = 1; i < nodes; i++)
-        lanes[into[senders[i]]].length++;
-    for (uint32_t i = 0, first = 0; i < adjacency_degree(self->graph, node); i++) {
-        lanes[into[i]].list = row + first;
+        schedules[into[senders[i]]].length++;
+    for (uint32_t i = 0, first = 0; i < hop_adjacency_degree(self->graph, node); i++) {
+        schedules[into[i]].list = row + first;
         next[i] = first;
-        first += lanes[into[i]].length;
+        first += schedules[into[i]].length;
     }
     for (uint32_t i = 1; i < nodes; i++)
         row[next[senders[i]]++] = copy[i];
 }
 
-hop_status lanes_plan_greedily(collective *self, const adjacency *graph, const uint32_t *opposite,
-                               lane *lanes)
+hop_status link_schedules_plan_greedily(collective *self, const hop_adjacency *graph,
+                                        const uint32_t *opposite, link_schedule *schedules)
 {
     hop_scope *const scope = self->scope;
     const uint32_t nodes = graph->nodes;
@@ -198,15 +202,15 @@ hop_status lanes_plan_greedily(collective *self, const adjacency *graph, const u
                        .count = hop_alloc(scope, nodes, sizeof(uint32_t)),
                        .usable = hop_alloc(scope, nodes, sizeof(uint32_t)),
                        .examined = hop_alloc(scope, graph->links, sizeof(uint32_t))};
-    HOP_TRY(scope->status);
+    HOP_TRY(hop_scope_status(scope));
     self->expected_steps = best_attempt(scope, &trial, self->lower_steps);
     if (self->expected_steps == HOP_UNKNOWN) {
         hop_free(scope, trial.arrivals);
     } else {
         self->schedule = "greedy";
         for (uint32_t node = 0; node < nodes; node++)
-            split_row(&trial, node, opposite, lanes);
+            split_row(&trial, node, opposite, schedules);
     }
-    FREE_ALL(scope, trial.senders, trial.has, trial.count, trial.usable, trial.examined);
+    HOP_FREE_ALL(scope, trial.senders, trial.has, trial.count, trial.usable, trial.examined);
     return HOP_OK;
 }

@@ -1,10 +1,10 @@
-#include "graph/weighted.h"
+#include "algorithms/collectives/dijkstra.h"
 
 #include <math.h>
 
-hop_status weighted_open(hop_scope *scope, const adjacency *graph, weighted_search *self)
+hop_status dijkstra_open(hop_scope *scope, const hop_adjacency *graph, dijkstra *self)
 {
-    *self = (weighted_search){
+    *self = (dijkstra){
         .graph = graph,
         .weights = hop_alloc(scope, graph->links, sizeof(double)),
         .distance = hop_alloc(scope, graph->nodes, sizeof(double)),
@@ -14,23 +14,23 @@ hop_status weighted_open(hop_scope *scope, const adjacency *graph, weighted_sear
         .heap = hop_alloc(scope, graph->nodes, sizeof(uint32_t)),
         .place = hop_alloc(scope, graph->nodes, sizeof(uint32_t)),
     };
-    return scope->status;
+    return hop_scope_status(scope);
 }
 
-void weighted_close(hop_scope *scope, weighted_search *self)
+void dijkstra_close(hop_scope *scope, dijkstra *self)
 {
-    FREE_ALL(scope, self->weights, self->distance, self->parent, self->link, self->order,
-             self->heap, self->place);
+    HOP_FREE_ALL(scope, self->weights, self->distance, self->parent, self->link, self->order,
+                 self->heap, self->place);
 }
 
-static void put(const weighted_search *self, uint32_t node, uint32_t at)
+static void put(const dijkstra *self, uint32_t node, uint32_t at)
 {
     self->heap[at] = node;
     self->place[node] = at;
 }
 
 /* Places a node in the heap's hole at `at`, or above it. */
-static void rise(const weighted_search *self, uint32_t node, uint32_t at)
+static void rise(const dijkstra *self, uint32_t node, uint32_t at)
 {
     for (; at > 0 && self->distance[node] < self->distance[self->heap[(at - 1) / 2]];
          at = (at - 1) / 2)
@@ -39,7 +39,7 @@ static void rise(const weighted_search *self, uint32_t node, uint32_t at)
 }
 
 /* The hole at the top sinks to a leaf, and the last node rises from there. */
-static uint32_t take_nearest(weighted_search *self)
+static uint32_t take_nearest(dijkstra *self)
 {
     const uint32_t *const heap = self->heap, nearest = heap[0], count = --self->waiting;
     uint32_t at = 0;
@@ -52,9 +52,9 @@ static uint32_t take_nearest(weighted_search *self)
     return nearest;
 }
 
-void weighted_from(weighted_search *self, uint32_t source)
+void dijkstra_from(dijkstra *self, uint32_t source)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     for (uint32_t node = 0; node < graph->nodes; node++)
         self->distance[node] = INFINITY;
     self->distance[source] = 0;

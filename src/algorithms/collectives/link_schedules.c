@@ -1,4 +1,4 @@
-#include "algorithms/collectives/lanes.h"
+#include "algorithms/collectives/link_schedules.h"
 
 #include "algorithms/collectives/chain.h"
 #include "algorithms/collectives/cube.h"
@@ -7,18 +7,18 @@ enum { GREEDY_MOST_NODES = 8192 };
 
 /* Each node passes on its own value and then those from behind it, nearest first. Round a ring
  * they go halfway, and to the antipode upwards. */
-static hop_status plan_chain(collective *self, const adjacency *graph, lane *lanes)
+static hop_status plan_chain(collective *self, const hop_adjacency *graph, link_schedule *schedules)
 {
     chain walk;
     HOP_TRY(chain_walk(self->scope, graph, &walk));
     const uint32_t nodes = walk.nodes;
     for (uint32_t here = 0; here < (walk.closed ? nodes : nodes - 1); here++) {
         const uint32_t low = walk.order[here], high = walk.order[here + 1];
-        lanes[adjacency_link(graph, low, high)] = (lane){
+        schedules[hop_adjacency_link(graph, low, high)] = (link_schedule){
             .list = walk.reversed + nodes - 1 - here, .length = walk.closed ? nodes / 2 : here + 1};
-        lanes[adjacency_link(graph, high, low)] =
-            (lane){.list = walk.order + here + 1,
-                   .length = walk.closed ? (nodes - 1) / 2 : nodes - 1 - here};
+        schedules[hop_adjacency_link(graph, high, low)] =
+            (link_schedule){.list = walk.order + here + 1,
+                            .length = walk.closed ? (nodes - 1) / 2 : nodes - 1 - here};
     }
     self->schedule = "flooding";
     self->expected_steps = walk.closed ? nodes / 2 : nodes - 1;
@@ -26,15 +26,15 @@ static hop_status plan_chain(collective *self, const adjacency *graph, lane *lan
 }
 
 /* Source s runs the broadcast of node 0 with every id flipped by s. */
-static hop_status plan_cube(collective *self, const adjacency *graph, lane *lanes)
+static hop_status plan_cube(collective *self, const hop_adjacency *graph, link_schedule *schedules)
 {
     cube_broadcast from_zero;
     HOP_TRY(cube_plan_broadcast(self->scope, graph->max_degree, &from_zero));
     for (uint32_t link = 0; link < graph->links; link++) {
         const hop_port bit = graph->ports[link];
-        lanes[link] = (lane){.list = from_zero.receivers + bit * from_zero.steps,
-                             .length = from_zero.counts[bit],
-                             .flipped = graph->neighbors[link]};
+        schedules[link] = (link_schedule){.list = from_zero.receivers + bit * from_zero.steps,
+                                          .length = from_zero.counts[bit],
+                                          .flipped = graph->neighbors[link]};
     }
     self->schedule = "translated-trees";
     self->expected_steps = from_zero.steps;
@@ -42,7 +42,7 @@ static hop_status plan_cube(collective *self, const adjacency *graph, lane *lane
 }
 
 /* In preorder, a subtree's values go up its edge of one spanning tree and all others go down. */
-static hop_status plan_tree(collective *self, const adjacency *graph, lane *lanes)
+static hop_status plan_tree(collective *self, const hop_adjacency *graph, link_schedule *schedules)
 {
     tree spanning;
     uint64_t diameter = 0;
@@ -57,10 +57,10 @@ static hop_status plan_tree(collective *self, const adjacency *graph, lane *lane
         preorder[label] = node;
         if (node == tree_root(&spanning))
             continue;
-        lanes[adjacency_link(graph, node, spanning.parent[node])] =
-            (lane){.list = preorder + label, .length = size};
-        lanes[adjacency_link(graph, spanning.parent[node], node)] =
-            (lane){.list = preorder, .length = graph->nodes - size, .gap_at = label, .gap = size};
+        schedules[hop_adjacency_link(graph, node, spanning.parent[node])] =
+            (link_schedule){.list = preorder + label, .length = size};
+        schedules[hop_adjacency_link(graph, spanning.parent[node], node)] = (link_schedule){
+            .list = preorder, .length = graph->nodes - size, .gap_at = label, .gap = size};
     }
     tree_close(self->scope, &spanning);
     self->cheap = true;
@@ -68,24 +68,23 @@ static hop_status plan_tree(collective *self, const adjacency *graph, lane *lane
     return HOP_OK;
 }
 
-hop_status lanes_plan(collective *self, const adjacency *graph, const uint32_t *opposite,
-                      lane *lanes)
+hop_status link_schedules_plan(collective *self, const hop_adjacency *graph,
+                               const uint32_t *opposite, link_schedule *schedules)
 {
     if (!self->cheap && is_chain(graph))
-        return plan_chain(self, graph, lanes);
-    if (!self->cheap && topology_is(self->topology, "hypercube"))
-        return plan_cube(self, graph, lanes);
+        return plan_chain(self, graph, schedules);
+    if (!self->cheap && hop_topology_is(self->topology, "hypercube"))
+        return plan_cube(self, graph, schedules);
     if (!self->cheap && graph->nodes <= GREEDY_MOST_NODES)
-        HOP_TRY(lanes_plan_greedily(self, graph, opposite, lanes));
-    return self->schedule ? HOP_OK : plan_tree(self, graph, lanes);
+        HOP_TRY(link_schedules_plan_greedily(self, graph, opposite, schedules));
+    return self->schedule ? HOP_OK : plan_tree(self, graph, schedules);
 }
 
-double lanes_bytes(const collective *self)
+double link_schedules_bytes(const collective *self)
 {
-    const hop_topology *const topology = self->topology;
-    const double nodes = (double)topology->nodes;
-    const bool has_table = !self->cheap && topology->nodes <= GREEDY_MOST_NODES &&
-                           topology->ports > 2 && !topology_is(topology, "hypercube");
-    return 2 * (double)topology->edges * sizeof(lane) +
+    const double nodes = (double)self->facts.nodes;
+    const bool has_table = !self->cheap && self->facts.nodes <= GREEDY_MOST_NODES &&
+                           self->facts.ports > 2 && !hop_topology_is(self->topology, "hypercube");
+    return 2 * (double)self->facts.edges * sizeof(link_schedule) +
            (has_table ? nodes * nodes * (sizeof(uint32_t) + sizeof(uint16_t)) : 0);
 }
