@@ -15,6 +15,7 @@ typedef struct hop_plugin {
     const struct hop_router *const *routers;
     const struct hop_pram_program *const *pram_programs;
     const struct hop_pattern *const *patterns;
+    const struct hop_protocol *const *protocols;
 } hop_plugin;
 
 /* Once in a shared object, as in HOP_PLUGIN(.algorithms = my_algorithms); */

@@ -9,6 +9,7 @@
 #include <hopstep/bits.h>
 #include <hopstep/pattern.h>
 #include <hopstep/pram.h>
+#include <hopstep/protocol.h>
 #include <hopstep/router.h>
 
 #include "base/scope.h"
@@ -48,6 +49,15 @@ static const char *pattern_lacks(const void *descriptor)
     return !pattern->sink                     ? ".sink"
            : pattern->fits && !pattern->needs ? ".needs with its .fits"
                                               : NULL;
+}
+
+static const char *protocol_lacks(const void *descriptor)
+{
+    const hop_protocol *const protocol = descriptor;
+    return protocol->type_names && protocol->plan && protocol->request && protocol->release &&
+                   protocol->receive
+               ? NULL
+               : ".type_names, .plan, .request, .release and .receive";
 }
 
 /* One of a plug-in's lists, and what its descriptors must have. */
@@ -118,6 +128,7 @@ hop_status plugin_register(hop_scope *scope, catalog *known, const hop_plugin *p
         {HOP_ROUTER_KIND, plugin->routers, TYPE(hop_router), NULL},
         {HOP_PATTERN_KIND, plugin->patterns, TYPE(hop_pattern), pattern_lacks},
         {HOP_PRAM_PROGRAM_KIND, plugin->pram_programs, TYPE(hop_pram_program), NULL},
+        {HOP_PROTOCOL_KIND, plugin->protocols, TYPE(hop_protocol), protocol_lacks},
     };
     catalog extended = *known;
     for (const offer *offered = offers; offered < offers + HOP_COUNT_OF(offers); offered++) {

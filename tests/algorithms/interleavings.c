@@ -8,7 +8,7 @@
 #include "base/bits.h"
 #include "unit.h"
 
-enum { MOST_LETTERS = 39, MOST_CLAIMS = 6, NOTE_BYTES = 24, TABLE_BITS = 20 };
+enum { MOST_MESSAGES = 39, MOST_CLAIMS = 6, NOTE_BYTES = 24, TABLE_BITS = 20 };
 
 /* States are kept in bytes, so that equal ones are equal memory. */
 typedef struct small_claim {
@@ -21,18 +21,18 @@ typedef struct small_peer {
     uint8_t notes[NOTE_BYTES];
 } small_peer;
 
-typedef struct small_letter {
+typedef struct small_message {
     uint8_t from, to, type, stamp;
-} small_letter;
+} small_message;
 
 typedef struct world {
-    uint8_t letter_count;
-    small_letter letters[MOST_LETTERS]; /* by sender and receiver, and then in the order sent */
+    uint8_t message_count;
+    small_message messages[MOST_MESSAGES]; /* by sender and receiver, and then in the order sent */
     small_peer peers[MOST_EXPLORED_NODES];
 } world;
 
 typedef struct explorer {
-    postbox box; /* first, so that its callbacks find the rest */
+    hop_peer peer; /* first, so that its callbacks find the rest */
     world *changing;
     const scenario *given;
     size_t world_size;
@@ -47,27 +47,37 @@ static void require(bool holds, const char *what)
         ck_abort_msg("too many %s", what);
 }
 
-static unsigned channel_of(small_letter mail)
+static unsigned channel_of(small_message mail)
 {
     return mail.from * (unsigned)MOST_EXPLORED_NODES + mail.to;
 }
 
-static void post(const postbox *box, hop_id to, letter_type type, uint64_t stamp)
+static void post(hop_peer *peer, hop_id to, const hop_message *message)
 {
-    world *const now = ((const explorer *)box)->changing;
-    const small_letter mail = {(uint8_t)box->node, (uint8_t)to, (uint8_t)type, (uint8_t)stamp};
-    require(now->letter_count < MOST_LETTERS, "letters");
-    size_t at = now->letter_count++;
-    for (; at > 0 && channel_of(now->letters[at - 1]) > channel_of(mail); at--)
-        now->letters[at] = now->letters[at - 1];
-    now->letters[at] = mail;
+    world *const now = ((const explorer *)peer)->changing;
+    const small_message mail = {(uint8_t)peer->node, (uint8_t)to, (uint8_t)message->type,
+                                (uint8_t)message->words[0]};
+    require(now->message_count < MOST_MESSAGES, "messages");
+    size_t at = now->message_count++;
+    for (; at > 0 && channel_of(now->messages[at - 1]) > channel_of(mail); at--)
+        now->messages[at] = now->messages[at - 1];
+    now->messages[at] = mail;
 }
 
-static void post_to_all(const postbox *box, letter_type type, uint64_t stamp)
+static void post_to_all(hop_peer *peer, const hop_message *message)
 {
-    for (size_t slot = 0; slot < box->sets->slots; slot++)
-        if (quorum_member(box->sets, box->node, slot) != HOP_NO_NODE)
-            post(box, quorum_member(box->sets, box->node, slot), type, stamp);
+    const quorums *const sets = &((const explorer *)peer)->given->sets;
+    for (size_t slot = 0; slot < (sets->slots ? sets->slots : sets->nodes); slot++) {
+        const hop_id member = sets->slots ? quorum_member(sets, peer->node, slot) : slot;
+        if (member != HOP_NO_NODE)
+            post(peer, member, message);
+    }
+}
+
+static void enter(hop_peer *peer)
+{
+    require(peer->phase == HOP_PEER_WAITING, "entries");
+    peer->phase = HOP_PEER_INSIDE;
 }
 
 static claim widen(small_claim small)
@@ -80,39 +90,32 @@ static small_claim narrow(claim wide)
     return (small_claim){(uint8_t)wide.stamp, (uint8_t)wide.node, wide.told};
 }
 
-static peer unpack(const small_peer *small, claim *queue, uint64_t *notes)
+static quorum_node unpack(const small_peer *small, claim *queue)
 {
     for (size_t i = 0; i < small->queued; i++)
         queue[i] = widen(small->queue[i]);
-    memcpy(notes, small->notes, NOTE_BYTES);
-    return (peer){.clock = small->clock,
-                  .phase = small->phase,
-                  .failed = small->failed,
-                  .inquired_of = small->inquired_of,
-                  .stamp = small->stamp,
-                  .missing = small->missing,
-                  .notes = notes,
-                  .held = small->held,
-                  .inquired = small->inquired,
-                  .holder = widen(small->holder),
-                  .queue = {queue, small->queued, MOST_CLAIMS + 1}};
+    return (quorum_node){.own = {small->clock, small->stamp, small->missing},
+                         .failed = small->failed,
+                         .inquired_of = small->inquired_of,
+                         .held = small->held,
+                         .inquired = small->inquired,
+                         .holder = widen(small->holder),
+                         .queue = {queue, small->queued, MOST_CLAIMS + 1}};
 }
 
 /* The queue is sorted, which leaves it a heap. */
-static void pack(const peer *wide, small_peer *small)
+static void pack(const quorum_node *wide, small_peer *small)
 {
-    require(wide->queue.count <= MOST_CLAIMS && wide->clock <= UINT8_MAX, "claims or ticks");
+    require(wide->queue.count <= MOST_CLAIMS && wide->own.clock <= UINT8_MAX, "claims or ticks");
     *small = (small_peer){.accesses = small->accesses,
-                          .clock = (uint8_t)wide->clock,
-                          .phase = (uint8_t)wide->phase,
+                          .clock = (uint8_t)wide->own.clock,
                           .failed = wide->failed,
                           .inquired_of = wide->inquired_of,
-                          .stamp = (uint8_t)wide->stamp,
-                          .missing = (uint8_t)wide->missing,
+                          .stamp = (uint8_t)wide->own.stamp,
+                          .missing = (uint8_t)wide->own.missing,
                           .held = wide->held,
                           .inquired = wide->inquired,
                           .holder = narrow(wide->holder)};
-    memcpy(small->notes, wide->notes, NOTE_BYTES);
     for (const claim *next = wide->queue.items; small->queued < wide->queue.count; next++) {
         size_t at = small->queued++;
         for (; at > 0 && claim_precedes(*next, widen(small->queue[at - 1])); at--)
@@ -121,29 +124,41 @@ static void pack(const peer *wide, small_peer *small)
     }
 }
 
-/* A node reads a letter or, without one, requests or leaves. False if it refuses the letter. */
-static bool happen(explorer *self, world *now, hop_id node, const small_letter *mail)
+/* A node reads a message or, without one, requests or leaves. False if it refuses the message. */
+static bool happen(explorer *self, world *now, hop_id node, const small_message *mail)
 {
-    const protocol *const rules = self->given->protocol;
+    const hop_protocol *const rules = self->given->protocol;
     claim queue[MOST_CLAIMS + 1];
     uint64_t notes[NOTE_BYTES / sizeof(uint64_t)];
     small_peer *const small = &now->peers[node];
-    peer wide = unpack(small, queue, notes);
-    self->box.node = node;
+    quorum_node wide = unpack(small, queue); /* the other protocols' states are its first part */
+    memcpy(notes, small->notes, NOTE_BYTES);
+    hop_peer *const peer = &self->peer;
+    peer->node = node;
+    peer->phase = small->phase;
+    peer->state = &wide;
+    peer->notes = notes;
     self->changing = now;
     bool accepted = true;
     if (mail) {
-        accepted = rules->receive(&wide, &self->box, (letter){mail->type, mail->from, mail->stamp});
-    } else if (wide.phase == PEER_IDLE) {
+        accepted = rules->receive(peer, &(hop_packet){.words = &(hop_word){mail->stamp},
+                                                      .count = 1,
+                                                      .type = mail->type,
+                                                      .source = mail->from});
+    } else if (peer->phase == HOP_PEER_IDLE) {
         small->accesses--;
-        rules->request(&wide, &self->box);
+        peer->phase = HOP_PEER_WAITING;
+        rules->request(peer);
     } else {
-        rules->release(&wide, &self->box);
+        peer->phase = HOP_PEER_IDLE;
+        rules->release(peer);
     }
     /* Only its own requests read a quorum node's clock. */
-    if (self->given->sets.kind != QUORUM_EVERYONE && small->accesses == 0)
-        wide.clock = wide.stamp = 0;
+    if (self->given->sets.slots > 0 && small->accesses == 0)
+        wide.own.clock = wide.own.stamp = 0;
     pack(&wide, small);
+    small->phase = (uint8_t)peer->phase;
+    memcpy(small->notes, notes, NOTE_BYTES);
     return accepted;
 }
 
@@ -165,27 +180,27 @@ static void deliver(explorer *self, const world *now, size_t number)
 {
     world next;
     memcpy(&next, now, self->world_size);
-    memmove(&next.letters[number], &now->letters[number + 1],
-            (--next.letter_count - number) * sizeof(small_letter));
-    next.letters[next.letter_count] = (small_letter){0};
-    if (happen(self, &next, now->letters[number].to, &now->letters[number]))
+    memmove(&next.messages[number], &now->messages[number + 1],
+            (--next.message_count - number) * sizeof(small_message));
+    next.messages[next.message_count] = (small_message){0};
+    if (happen(self, &next, now->messages[number].to, &now->messages[number]))
         visit(self, &next);
     else
-        self->found.refused_letters++;
+        self->found.refused_messages++;
 }
 
 static void visit(explorer *self, const world *now)
 {
     findings *const found = &self->found;
-    if ((self->given->until_flaw && found->deadlocks + found->overlaps + found->refused_letters) ||
+    if ((self->given->until_flaw && found->deadlocks + found->overlaps + found->refused_messages) ||
         !is_new(self, now))
         return;
-    unsigned inside = 0, waiting = 0, events = now->letter_count;
+    unsigned inside = 0, waiting = 0, events = now->message_count;
     for (hop_id node = 0; node < self->given->sets.nodes; node++) {
         const small_peer *const one = &now->peers[node];
-        inside += one->phase == PEER_INSIDE;
-        waiting += one->phase == PEER_WAITING;
-        if (one->phase == PEER_WAITING || (one->phase == PEER_IDLE && one->accesses == 0))
+        inside += one->phase == HOP_PEER_INSIDE;
+        waiting += one->phase == HOP_PEER_WAITING;
+        if (one->phase == HOP_PEER_WAITING || (one->phase == HOP_PEER_IDLE && one->accesses == 0))
             continue;
         world next;
         memcpy(&next, now, self->world_size);
@@ -193,9 +208,9 @@ static void visit(explorer *self, const world *now)
         visit(self, &next);
         events++;
     }
-    for (size_t i = 0; i < now->letter_count; i++)
+    for (size_t i = 0; i < now->message_count; i++)
         if (i == 0 || self->given->overtaking ||
-            channel_of(now->letters[i - 1]) != channel_of(now->letters[i]))
+            channel_of(now->messages[i - 1]) != channel_of(now->messages[i]))
             deliver(self, now, i);
     found->overlaps += inside > 1;
     found->deadlocks += events == 0 && waiting > 0;
@@ -204,9 +219,15 @@ static void visit(explorer *self, const world *now)
 
 findings explore(const scenario *given)
 {
-    ck_assert_uint_le(given->sets.slots * given->protocol->note_size, NOTE_BYTES);
+    const quorums *const sets = &given->sets;
+    ck_assert_uint_le(sets->slots ? sets->slots : sets->nodes * sizeof(uint64_t), NOTE_BYTES);
+    const quorum_rules rules = {*sets, given->textbook};
     explorer self = {
-        .box = {.sets = &given->sets, .scope = test_scope, .send = post, .send_all = post_to_all},
+        .peer = {.data = sets->slots ? (const void *)&rules : &sets->nodes,
+                 .scope = test_scope,
+                 .send = post,
+                 .send_all = post_to_all,
+                 .enter = enter},
         .given = given,
         .world_size = offsetof(world, peers) + given->sets.nodes * sizeof(small_peer),
         .seen = hop_alloc(test_scope, power_of_2(TABLE_BITS), sizeof(uint64_t)),

@@ -3,6 +3,8 @@
 #include "base/bits.h"
 #include "unit.h"
 
+extern const hop_protocol maekawa_protocol, lamport_protocol, ricart_agrawala_protocol;
+
 static quorums built(quorum_kind kind, hop_id nodes)
 {
     quorums sets = quorums_plan(kind, nodes);
@@ -14,7 +16,7 @@ static bool intersect(const quorums *sets, hop_id one, hop_id other)
 {
     for (size_t slot = 0; slot < sets->slots; slot++) {
         const hop_id member = quorum_member(sets, one, slot);
-        if (member != HOP_NO_NODE && quorum_slot(sets, other, member) != NO_SLOT)
+        if (member != HOP_NO_NODE && quorum_slot(sets, other, member) != HOP_NO_SLOT)
             return true;
     }
     return false;
@@ -26,13 +28,13 @@ static bool meets_all_others(const quorums *sets, hop_id node)
     size_t size = 0;
     for (hop_id other = 0; other < sets->nodes; other++) {
         const size_t slot = quorum_slot(sets, node, other);
-        size += slot != NO_SLOT;
+        size += slot != HOP_NO_SLOT;
         if (!intersect(sets, node, other) ||
-            (slot == NO_SLOT) != (quorum_slot(sets, other, node) == NO_SLOT) ||
-            (slot != NO_SLOT && quorum_member(sets, node, slot) != other))
+            (slot == HOP_NO_SLOT) != (quorum_slot(sets, other, node) == HOP_NO_SLOT) ||
+            (slot != HOP_NO_SLOT && quorum_member(sets, node, slot) != other))
             return false;
     }
-    return size == quorum_size(sets, node) && quorum_slot(sets, node, node) != NO_SLOT;
+    return size == quorum_size(sets, node) && quorum_slot(sets, node, node) != HOP_NO_SLOT;
 }
 
 START_TEST(any_two_sets_intersect)
@@ -66,7 +68,7 @@ static void assert_flawless(scenario given, uint64_t least_states)
     const findings found = explore(&given);
     ck_assert_uint_eq(found.deadlocks, 0);
     ck_assert_uint_eq(found.overlaps, 0);
-    ck_assert_uint_eq(found.refused_letters, 0);
+    ck_assert_uint_eq(found.refused_messages, 0);
     ck_assert_uint_gt(found.endings, 0);
     ck_assert_uint_ge(found.states, least_states);
 }
@@ -74,22 +76,22 @@ static void assert_flawless(scenario given, uint64_t least_states)
 /* Each may hear of the others' requests before making its own, which gives all six priorities. */
 START_TEST(three_requesters_in_every_interleaving)
 {
-    assert_flawless((scenario){&quorum_protocol, built(QUORUM_BAE, 4), .accesses = {1, 1, 1}},
+    assert_flawless((scenario){&maekawa_protocol, built(QUORUM_BAE, 4), .accesses = {1, 1, 1}},
                     100000);
 }
 END_TEST
 
 START_TEST(repeated_accesses_in_every_interleaving)
 {
-    assert_flawless((scenario){&quorum_protocol, built(QUORUM_BAE, 4), .accesses = {2, 2}}, 1000);
-    assert_flawless((scenario){&quorum_protocol, built(QUORUM_GRID, 3), .accesses = {0, 2, 2}},
+    assert_flawless((scenario){&maekawa_protocol, built(QUORUM_BAE, 4), .accesses = {2, 2}}, 1000);
+    assert_flawless((scenario){&maekawa_protocol, built(QUORUM_GRID, 3), .accesses = {0, 2, 2}},
                     1000);
 }
 END_TEST
 
 START_TEST(asking_everyone_in_every_interleaving)
 {
-    const quorums two = built(QUORUM_EVERYONE, 2), three = built(QUORUM_EVERYONE, 3);
+    const quorums two = {.nodes = 2}, three = {.nodes = 3};
     assert_flawless((scenario){&lamport_protocol, two, .accesses = {2, 2}}, 1000);
     assert_flawless((scenario){&lamport_protocol, three, .accesses = {1, 0, 1}}, 1000);
     assert_flawless((scenario){&ricart_agrawala_protocol, two, .accesses = {3, 3}}, 1000);
@@ -97,7 +99,7 @@ START_TEST(asking_everyone_in_every_interleaving)
 }
 END_TEST
 
-/* The mutants wrap the real machine, change its sets, or change how its letters travel. */
+/* The mutants wrap the real machine, change its sets, or change how its messages travel. */
 
 static findings first_flaw(scenario given)
 {
@@ -107,48 +109,52 @@ static findings first_flaw(scenario given)
 
 START_TEST(no_fail_to_a_displaced_request_deadlocks)
 {
-    const scenario given = {&textbook_protocol, built(QUORUM_BAE, 4), .accesses = {1, 1, 1}};
+    const scenario given = {&maekawa_protocol, built(QUORUM_BAE, 4), .accesses = {1, 1, 1},
+                            .textbook = true};
     ck_assert_uint_gt(first_flaw(given).deadlocks, 0);
 }
 END_TEST
 
-static bool receive_without_yielding(peer *self, const postbox *box, letter mail)
+static bool receive_without_yielding(hop_peer *peer, const hop_packet *packet)
 {
-    return mail.type == INQUIRE || mail.type == FAIL || quorum_protocol.receive(self, box, mail);
+    return packet->type == INQUIRE || packet->type == FAIL ||
+           maekawa_protocol.receive(peer, packet);
 }
 
 START_TEST(no_inquire_yield_or_fail_deadlocks)
 {
-    protocol mutant = quorum_protocol;
+    hop_protocol mutant = maekawa_protocol;
     mutant.receive = receive_without_yielding;
     const scenario given = {&mutant, built(QUORUM_BAE, 4), .accesses = {1, 1}};
     ck_assert_uint_gt(first_flaw(given).deadlocks, 0);
 }
 END_TEST
 
-START_TEST(overtaking_letters_deadlock)
+START_TEST(overtaking_messages_deadlock)
 {
-    const scenario given = {&quorum_protocol, built(QUORUM_BAE, 4), .accesses = {1, 1},
+    const scenario given = {&maekawa_protocol, built(QUORUM_BAE, 4), .accesses = {1, 1},
                             .overtaking = true};
     ck_assert_uint_gt(explore(&given).deadlocks, 0);
 }
 END_TEST
 
 /* Answers an INQUIRE as if the arbiter's grant were there. */
-static bool receive_stale_inquire(peer *self, const postbox *box, letter mail)
+static bool receive_stale_inquire(hop_peer *peer, const hop_packet *packet)
 {
-    if (mail.type == INQUIRE && self->phase == PEER_WAITING && self->failed &&
-        ((uint8_t *)self->notes)[quorum_slot(box->sets, box->node, mail.from)] == NOT_GRANTED)
-        box->send(box, mail.from, YIELD, 0);
-    return quorum_protocol.receive(self, box, mail);
+    if (packet->type == INQUIRE && peer->phase == HOP_PEER_WAITING &&
+        ((quorum_node *)peer->state)->failed &&
+        ((uint8_t *)peer->notes)[quorum_slot(peer->data, peer->node, packet->source)] ==
+            NOT_GRANTED)
+        send_stamp(peer, packet->source, YIELD, 0);
+    return maekawa_protocol.receive(peer, packet);
 }
 
 START_TEST(a_stale_inquire_yields_what_is_not_held)
 {
-    protocol mutant = quorum_protocol;
+    hop_protocol mutant = maekawa_protocol;
     mutant.receive = receive_stale_inquire;
     const scenario given = {&mutant, built(QUORUM_BAE, 4), .accesses = {2, 2}};
-    ck_assert_uint_gt(explore(&given).refused_letters, 0);
+    ck_assert_uint_gt(explore(&given).refused_messages, 0);
 }
 END_TEST
 
@@ -156,7 +162,7 @@ START_TEST(guptas_sets_of_the_smaller_radius_let_two_enter)
 {
     hop_id radius_one[] = {0, 1, 2, 4};
     const quorums sets = {QUORUM_GUPTA, .nodes = 8, .slots = 4, .offsets = radius_one};
-    const scenario given = {&quorum_protocol, sets, .accesses = {1, [7] = 1}};
+    const scenario given = {&maekawa_protocol, sets, .accesses = {1, [7] = 1}};
     ck_assert_uint_gt(first_flaw(given).overlaps, 0);
 }
 END_TEST
@@ -170,7 +176,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, asking_everyone_in_every_interleaving);
     tcase_add_test(tests, no_fail_to_a_displaced_request_deadlocks);
     tcase_add_test(tests, no_inquire_yield_or_fail_deadlocks);
-    tcase_add_test(tests, overtaking_letters_deadlock);
+    tcase_add_test(tests, overtaking_messages_deadlock);
     tcase_add_test(tests, a_stale_inquire_yields_what_is_not_held);
     tcase_add_test(tests, guptas_sets_of_the_smaller_radius_let_two_enter);
 }

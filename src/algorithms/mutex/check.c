@@ -1,22 +1,22 @@
 /* The check of mutual exclusion, and the figures that follow from the times. */
-#include <hopstep/mutex.h>
-
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/mutex.h>
+#include <hopstep/names.h>
+
 #include "algorithms/mutex/workload.h"
-#include "base/bits.h"
-#include "topology/names.h"
 
 int compare_accesses(const void *left, const void *right)
 {
     const hop_access *const a = left, *const b = right;
     if (a->entered != b->entered)
-        return compare_u64(&a->entered, &b->entered);
+        return hop_compare_words(&a->entered, &b->entered);
     if (a->node != b->node)
-        return compare_u64(&a->node, &b->node);
-    return a->left != b->left ? compare_u64(&a->left, &b->left)
-                              : compare_u64(&a->requested, &b->requested);
+        return hop_compare_words(&a->node, &b->node);
+    return a->left != b->left ? hop_compare_words(&a->left, &b->left)
+                              : hop_compare_words(&a->requested, &b->requested);
 }
 
 static bool was_served(hop_run *run, const hop_access *one)
@@ -26,11 +26,11 @@ static bool was_served(hop_run *run, const hop_access *one)
         hop_run_reject(run, "an access is by node %" PRIu64 ", which does not exist", one->node);
     else if (one->entered == HOP_UNKNOWN || one->left == HOP_UNKNOWN)
         hop_run_reject(run, "node %s never %s the critical section",
-                       topology_name(topology, one->node).text,
+                       hop_topology_name(topology, one->node).text,
                        one->entered == HOP_UNKNOWN ? "enters" : "leaves");
     else if (one->requested > one->entered || one->entered > one->left)
         hop_run_reject(run, "node %s does not request, enter and leave in that order",
-                       topology_name(topology, one->node).text);
+                       hop_topology_name(topology, one->node).text);
     else
         return true;
     return false;
@@ -49,8 +49,8 @@ static bool are_exclusive(hop_run *run, const hop_access *all, size_t count)
         if (all[i].entered < before->left ||
             (all[i].entered == before->entered && all[i].node != before->node)) {
             hop_run_reject(run, "nodes %s and %s are both in the critical section in step %" PRIu64,
-                           topology_name(topology, before->node).text,
-                           topology_name(topology, all[i].node).text, all[i].entered);
+                           hop_topology_name(topology, before->node).text,
+                           hop_topology_name(topology, all[i].node).text, all[i].entered);
             return false;
         }
     }
@@ -67,16 +67,16 @@ static hop_status report_bypass(hop_run *run, const hop_access *all, size_t coun
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < count; i++)
         times[i] = all[i].requested;
-    qsort(times, count, sizeof *times, compare_u64);
+    qsort(times, count, sizeof *times, hop_compare_words);
     uint64_t most = 0;
     for (size_t i = 0; i < count; i++) {
-        const size_t place = count_below(times, count, all[i].requested + 1);
+        const size_t place = hop_count_below(times, count, all[i].requested + 1);
         size_t not_later = 0;
         for (size_t at = place; at > 0; at &= at - 1)
             not_later += tree[at];
         for (size_t at = place; at <= count; at += at & -at)
             tree[at]++;
-        most = max_u64(most, i - not_later);
+        most = hop_max(most, i - not_later);
     }
     hop_result_int(run, "max_bypass", (int64_t)most);
     hop_free(scope, times);
@@ -90,8 +90,8 @@ static void report_times(hop_run *run, const hop_access *all, size_t count)
     double waited = 0, vacant = 0;
     for (size_t i = 0; i < count; i++) {
         const hop_time wait = all[i].entered - all[i].requested;
-        least = min_u64(least, wait);
-        most = max_u64(most, wait);
+        least = hop_min(least, wait);
+        most = hop_max(most, wait);
         waited += (double)wait;
         vacant += i ? (double)(all[i].entered - all[i - 1].left) : 0;
     }

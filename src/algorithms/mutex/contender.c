@@ -3,28 +3,67 @@
 
 #include <stdio.h>
 
-#include "base/bits.h"
-#include "topology/names.h"
+#include <hopstep/bits.h>
+#include <hopstep/names.h>
+
+hop_peer contender_peer(const contest *rules, contender *own, hop_id node)
+{
+    return (hop_peer){.node = node,
+                      .phase = own->phase,
+                      .data = rules->data,
+                      .state = own->sent + rules->types,
+                      .notes = own->notes};
+}
+
+size_t contest_quorum_size(const contest *rules, hop_id node)
+{
+    size_t size = 0;
+    for (size_t slot = 0; slot < rules->shape.quorums.slots; slot++)
+        size += contest_member(rules, node, slot) != HOP_NO_NODE;
+    return size;
+}
+
+static void change_phase(turn *self, hop_peer_phase phase)
+{
+    self->peer.phase = self->own->phase = phase;
+    hop_set_waiting(self->node, phase == HOP_PEER_WAITING);
+}
+
+static void enter(hop_peer *peer)
+{
+    turn *const self = (turn *)peer;
+    if (self->own->phase != HOP_PEER_WAITING) {
+        hop_node_fail(self->node, "it enters the critical section without waiting for it");
+        return;
+    }
+    change_phase(self, HOP_PEER_INSIDE);
+    self->own->access->entered = hop_node_time(self->node);
+    hop_set_timer(self->node, self->rules->hold, 0);
+}
+
+static turn begin_turn(hop_node *node, contender *own)
+{
+    const contest *const rules = hop_node_user(node);
+    turn self = {contender_peer(rules, own, hop_node_id(node)), node, rules, own, NULL};
+    self.peer.scope = hop_node_scope(node);
+    self.peer.send = delivery_send;
+    self.peer.send_all = delivery_send_all;
+    self.peer.enter = enter;
+    return self;
+}
 
 static void await_access(hop_node *node, const contender *own, hop_time pause)
 {
     const hop_time now = hop_node_time(node);
     if (own->access != own->end)
-        hop_set_timer(node, max_u64(now + pause, own->access->requested) - now, 0);
-}
-
-static void notice_entry(const postman *self)
-{
-    const contender *const own = self->own;
-    if (own->peer.phase != PEER_INSIDE || own->access->entered != HOP_UNKNOWN)
-        return;
-    own->access->entered = hop_node_time(self->node);
-    hop_set_waiting(self->node, false);
-    hop_set_timer(self->node, self->rules->hold, 0);
+        hop_set_timer(node, hop_max(now + pause, own->access->requested) - now, 0);
 }
 
 static void start(hop_node *node, void *state)
 {
+    turn self = begin_turn(node, state);
+    if (self.rules->protocol->start)
+        self.rules->protocol->start(&self.peer);
     await_access(node, state, 0);
 }
 
@@ -32,53 +71,57 @@ static void timer(hop_node *node, void *state, uint64_t tag)
 {
     (void)tag;
     contender *const own = state;
-    const postman self = postman_for(node, own);
-    if (own->peer.phase == PEER_IDLE) {
+    turn self = begin_turn(node, own);
+    if (own->phase == HOP_PEER_IDLE) {
         own->access->requested = hop_node_time(node);
-        hop_set_waiting(node, true);
-        self.rules->protocol->request(&own->peer, &self.box);
-        notice_entry(&self);
+        change_phase(&self, HOP_PEER_WAITING);
+        self.rules->protocol->request(&self.peer);
     } else {
         own->access++->left = hop_node_time(node);
-        self.rules->protocol->release(&own->peer, &self.box);
+        change_phase(&self, HOP_PEER_IDLE);
+        self.rules->protocol->release(&self.peer);
         await_access(node, own, self.rules->think);
     }
 }
 
 static void receive(hop_node *node, void *state, const hop_packet *packet)
 {
-    postman self = postman_for(node, state);
-    postman_receive(&self, packet);
-    notice_entry(&self);
+    turn self = begin_turn(node, state);
+    delivery_receive(&self, packet);
 }
 
 static void describe(const void *user, const void *state, char *text, size_t size)
 {
-    const contest *const rules = user;
-    const peer *const self = &((const contender *)state)->peer;
     static const char *const phases[] = {"idle", "waiting", "INSIDE"};
-    if (self->held)
-        snprintf(text, size, "%s, lock: %s", phases[self->phase],
-                 topology_name(rules->topology, self->holder.node).text);
+    const contest *const rules = user;
+    const contender *const own = state;
+    const hop_id holder = rules->protocol->lock_holder
+                              ? rules->protocol->lock_holder(own->sent + rules->types)
+                              : HOP_NO_NODE;
+    if (holder != HOP_NO_NODE)
+        snprintf(text, size, "%s, lock: %s", phases[own->phase],
+                 hop_topology_name(rules->topology, holder).text);
     else
-        snprintf(text, size, "%s", phases[self->phase]);
+        snprintf(text, size, "%s", phases[own->phase]);
 }
 
-hop_program contest_program(const contest *rules, contender *states)
+hop_program contest_program(const contest *rules, void *states)
 {
+    const hop_protocol *const protocol = rules->protocol;
     return (hop_program){
         .size = sizeof(hop_program),
         .user = rules,
         .states = states,
-        .state_size = sizeof *states,
-        .max_words = 1,
+        .state_size = contender_size(rules),
+        .max_words = rules->shape.max_words,
         .header_words = rules->multicasts ? 1 + rules->mask_words : 0,
         .routed = true,
         .start = start,
         .receive = receive,
         .timer = timer,
-        .explain_deadlock = rules->sets.kind == QUORUM_EVERYONE ? NULL : explain_quorum_deadlock,
-        .type_names = letter_names,
+        .explain_deadlock =
+            protocol->lock_holder && protocol->missing_lock ? explain_quorum_deadlock : NULL,
+        .type_names = protocol->type_names,
         .describe = describe,
     };
 }

@@ -3,58 +3,81 @@
 #define ALGORITHMS_MUTEX_CONTENDER_H
 
 #include <hopstep/mutex.h>
-#include <hopstep/node.h>
-
-#include "algorithms/mutex/protocol.h"
+#include <hopstep/protocol.h>
+#include <hopstep/vector.h>
 
 /* What every node knows. */
 typedef struct contest {
     const hop_topology *topology;
-    const protocol *protocol;
-    quorums sets;
+    const hop_protocol *protocol;
+    void *data; /* the protocol's */
+    hop_protocol_shape shape;
+    size_t types; /* of messages */
     hop_time hold, think;
     bool multicasts, merges;
     /* Of a multicast's header: a bit for each slot that this copy serves. 0 on a hypercube if the
-     * routes stay within the set, since the node then tells which. */
+     * routes stay within the quorum, since the node then tells which. */
     uint32_t mask_words;
     hop_word *scratch; /* two headers, for a node during its turn */
 } contest;
 
-/* A node's state. */
+/* A node's state. The protocol's own state follows it. */
 typedef struct contender {
-    peer peer;
+    hop_peer_phase phase;
+    uint32_t open_forks;
+    hop_vector forks; /* where the answers to a multicast merge */
+    void *notes;
     /* Its accesses that are not over. Until one begins, `requested` is its earliest step. */
     hop_access *access, *end;
-    uint64_t sent[LETTER_TYPES]; /* to other nodes */
-    vector forks;                /* of the lone requester's last request */
-    uint64_t forks_stamp;
+    uint64_t sent[]; /* to other nodes, by type */
 } contender;
 
-/* contender.c */
+static inline size_t contender_size(const contest *rules)
+{
+    const size_t words = rules->types + (rules->shape.state_size + 7) / 8;
+    return sizeof(contender) + words * sizeof(uint64_t);
+}
 
-/* The node program, for this rank's nodes. */
-hop_program contest_program(const contest *rules, contender *states);
+/* Of this rank's node `index`. */
+static inline contender *contender_at(const contest *rules, void *states, size_t index)
+{
+    return (contender *)((char *)states + index * contender_size(rules));
+}
 
-/* delivery.c: carries letters. Multicast or not, each takes the topology's route from its sender
- * to its receiver, and so the letters of a pair keep their order. */
+static inline hop_id contest_member(const contest *rules, hop_id node, size_t slot)
+{
+    const hop_quorums *const sets = &rules->shape.quorums;
+    return sets->member ? sets->member(rules->data, node, slot) : slot;
+}
 
-typedef struct postman {
-    postbox box; /* first, so that its callbacks find the rest */
+/* A node during one callback. */
+typedef struct turn {
+    hop_peer peer; /* first, so that its calls find the rest */
     hop_node *node;
     const contest *rules;
     contender *own;
     struct fork_state *merging; /* takes the answer to the request that is being read */
-} postman;
+} turn;
 
-extern const char *const letter_names[];
+/* contender.c */
 
-postman postman_for(hop_node *node, contender *own);
+/* The node program, for this rank's nodes. */
+hop_program contest_program(const contest *rules, void *states);
 
-/* Passes a packet on if it must, and gives the protocol the letters in it for this node. */
-void postman_receive(postman *self, const hop_packet *packet);
+/* A node as the protocol sees it, without the calls. */
+hop_peer contender_peer(const contest *rules, contender *own, hop_id node);
 
-/* What the nodes keep to merge the answers to a lone requester. */
-double merging_bytes(const contest *rules);
+/* The members of a node's quorum, with itself. */
+size_t contest_quorum_size(const contest *rules, hop_id node);
+
+/* delivery.c: the calls of a peer. Multicast or not, each message takes the topology's route from
+ * its sender to its receiver, and so those of a pair keep their order. */
+
+void delivery_send(hop_peer *peer, hop_id to, const hop_message *message);
+void delivery_send_all(hop_peer *peer, const hop_message *message);
+
+/* Passes a packet on if it must, and gives the protocol the messages in it for this node. */
+void delivery_receive(turn *self, const hop_packet *packet);
 
 /* deadlock.c: names a cycle of nodes that wait for each other's arbiters. */
 hop_status explain_quorum_deadlock(hop_run *run, const hop_program *program);

@@ -2,9 +2,10 @@
  * must lead into a cycle. */
 #include <stdlib.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/names.h>
+
 #include "algorithms/mutex/contender.h"
-#include "base/bits.h"
-#include "topology/names.h"
 
 enum { MOST_NAMED = 8 };
 
@@ -19,16 +20,6 @@ typedef struct standstills {
     size_t count;
 } standstills;
 
-static hop_id first_missing(const quorums *sets, hop_id node, const peer *state)
-{
-    for (size_t slot = 0; state->phase == PEER_WAITING && slot < sets->slots; slot++) {
-        const hop_id arbiter = quorum_member(sets, node, slot);
-        if (arbiter != HOP_NO_NODE && ((const uint8_t *)state->notes)[slot] == NOT_GRANTED)
-            return arbiter;
-    }
-    return HOP_NO_NODE;
-}
-
 static hop_status gather(hop_run *run, const hop_program *program, standstills *all)
 {
     const contest *const rules = program->user;
@@ -37,23 +28,25 @@ static hop_status gather(hop_run *run, const hop_program *program, standstills *
         return HOP_NO_RESOURCE;
     size_t count = 0;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
-        const peer *const state = &((const contender *)program->states)[i].peer;
-        const hop_id node = hop_run_local_node(run, i);
-        if (state->held || state->phase == PEER_WAITING)
-            mine[count++] = (standstill){.node = node,
-                                         .lacks = first_missing(&rules->sets, node, state),
-                                         .holder = state->held ? state->holder.node : HOP_NO_NODE};
+        const hop_peer peer = contender_peer(rules, contender_at(rules, program->states, i),
+                                             hop_run_local_node(run, i));
+        const bool waits = peer.phase == HOP_PEER_WAITING;
+        const standstill own = {.node = peer.node,
+                                .lacks = waits ? rules->protocol->missing_lock(&peer) : HOP_NO_NODE,
+                                .holder = rules->protocol->lock_holder(peer.state)};
+        if (waits || own.holder != HOP_NO_NODE)
+            mine[count++] = own;
     }
     void *items = NULL;
     HOP_TRY(hop_run_gather(run, mine, count, sizeof *mine, &items, &all->count));
-    qsort(items, all->count, sizeof *mine, compare_u64);
+    qsort(items, all->count, sizeof *mine, hop_compare_words);
     all->items = items;
     return HOP_OK;
 }
 
 static standstill *find(const standstills *all, hop_id node)
 {
-    return bsearch(&node, all->items, all->count, sizeof *all->items, compare_u64);
+    return bsearch(&node, all->items, all->count, sizeof *all->items, hop_compare_words);
 }
 
 static standstill *awaited_by(const standstills *all, const standstill *waiter)
@@ -71,10 +64,10 @@ static hop_status name_cycle(hop_run *run, const standstills *all, const standst
     for (const standstill *at = first; text && (length == 0 || at != first); length++) {
         const standstill *const next = awaited_by(all, at);
         if (length < MOST_NAMED)
-            text = scope_printf(scope, "%s%snode %s waits for node %s, which holds arbiter %s",
-                                text, length ? "; " : "", topology_name(topology, at->node).text,
-                                topology_name(topology, next->node).text,
-                                topology_name(topology, at->lacks).text);
+            text = hop_format(scope, "%s%snode %s waits for node %s, which holds arbiter %s", text,
+                              length ? "; " : "", hop_topology_name(topology, at->node).text,
+                              hop_topology_name(topology, next->node).text,
+                              hop_topology_name(topology, at->lacks).text);
         at = next;
     }
     if (!text)

@@ -1,102 +1,130 @@
-/* Carries letters, alone or as multicasts. A packet's word is its letter's stamp. The first word of
- * a header has two halves, high and low: in a multicast the sender and the fork that sent this
- * copy, and in a merged answer the count of letters and the fork that it is for. */
+/* Carries a protocol's messages, alone or as multicasts. A multicast follows the routes to its
+ * receivers, and is copied where they part. If one node alone ever requests, the answers go back
+ * the same way and are merged: each node that a copy passes keeps a fork, which waits for its
+ * branches.
+ *
+ * The first word of a header has two halves, high and low. In a copy they are the multicast's
+ * sender and the fork that sent this copy; in a merged answer, the count of answers and the fork
+ * that it is for, with the bit IS_ANSWER. */
 #include <string.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/names.h>
+
 #include "algorithms/mutex/contender.h"
-#include "base/bits.h"
-#include "engine/program.h"
-#include "topology/names.h"
 
-const char *const letter_names[] = {"REQUEST", "GRANT", "RELEASE", "FAIL",
-                                    "INQUIRE", "YIELD", "REPLY",   NULL};
+#define IS_ANSWER (UINT32_C(1) << 31)
 
-/* A copy of a lone requester's request that has passed a node, and the answers to it so far. */
+enum { ANSWERED_TYPE = 0 };
+
 typedef struct fork_state {
     hop_port port; /* back; HOP_NO_PORT at the requester */
     uint32_t parent, open, answers;
-    letter_type type;
-    uint64_t stamp; /* the lowest */
+    uint16_t type;
+    hop_word least; /* of the answers' words */
 } fork_state;
 
 /* One copy of a multicast at a node. */
 typedef struct copy {
-    letter mail;
+    hop_id sender;
+    hop_message message;
     uint32_t fork;
     hop_word *slots; /* those that it still serves */
 } copy;
 
-static void read_letter(const postman *self, letter mail)
+static size_t slot_of(const contest *rules, hop_id node, hop_id member)
 {
-    if (!self->rules->protocol->receive(&self->own->peer, &self->box, mail))
+    const hop_quorums *const sets = &rules->shape.quorums;
+    return sets->member           ? sets->slot(rules->data, node, member)
+           : member < sets->slots ? member
+                                  : HOP_NO_SLOT;
+}
+
+static void hand_over(turn *self, hop_id from, const hop_message *message)
+{
+    const hop_protocol *const protocol = self->rules->protocol;
+    const hop_packet packet = {.words = message->words,
+                               .count = message->count,
+                               .type = message->type,
+                               .port = HOP_NO_PORT,
+                               .source = from};
+    if (!protocol->receive(&self->peer, &packet))
         hop_node_fail(self->node, "it gets a %s from node %s, which the protocol rules out",
-                      letter_names[mail.type],
-                      topology_name(self->rules->topology, mail.from).text);
+                      protocol->type_names[packet.type],
+                      hop_topology_name(self->rules->topology, from).text);
 }
 
-static void send_alone(hop_node *node, hop_id to, letter_type type, uint64_t stamp)
+static hop_message message_in(const hop_packet *packet)
 {
-    hop_send_to(node, to, &(hop_message){.words = &stamp, .count = 1, .type = (uint16_t)type});
+    return (hop_message){.words = packet->words, .count = packet->count, .type = packet->type};
 }
 
-static fork_state *fork_at(const postman *self, uint32_t number)
+static bool has_known_type(const turn *self, const hop_message *message)
 {
-    return (fork_state *)self->own->forks.items + number;
+    if (message->type >= self->rules->types)
+        hop_node_fail(self->node, "it sends a message of type %u, which has no name in type_names",
+                      message->type);
+    return message->type < self->rules->types;
 }
 
-static void merge(fork_state *into, letter_type type, uint64_t stamp, uint32_t answers)
+static void merge(fork_state *into, uint16_t type, hop_word word, uint32_t answers)
 {
     into->type = type;
-    into->stamp = min_u64(into->stamp, stamp);
+    into->least = hop_min(into->least, word);
     into->answers += answers;
 }
 
-static void send_one(const postbox *box, hop_id to, letter_type type, uint64_t stamp)
+void delivery_send(hop_peer *peer, hop_id to, const hop_message *message)
 {
-    const postman *const self = (const postman *)box;
-    self->own->sent[type] += to != box->node;
-    if (self->merging)
-        merge(self->merging, type, stamp, 1);
+    const turn *const self = (const turn *)peer;
+    if (!has_known_type(self, message))
+        return;
+    self->own->sent[message->type] += to != peer->node;
+    if (self->merging && message->count == 1)
+        merge(self->merging, message->type, message->words[0], 1);
     else
-        send_alone(self->node, to, type, stamp);
+        hop_send_to(self->node, to, message);
 }
 
 /* Once its last branch has answered, a fork answers for all. */
-static void close_if_complete(const postman *self, const fork_state *done)
+static void close_if_complete(turn *self, const fork_state *fork)
 {
-    const quorums *const sets = &self->rules->sets;
-    const hop_id node = self->box.node;
-    if (done->open > 0)
+    if (fork->open > 0)
         return;
-    if (done->port != HOP_NO_PORT) {
-        self->rules->scratch[0] = (hop_word)done->answers << 32 | done->parent;
-        hop_send(
-            self->node, done->port,
-            &(hop_message){&done->stamp, 1, (uint16_t)done->type, .header = self->rules->scratch});
-    } else if (done->answers == quorum_size(sets, node) - 1) {
-        for (size_t slot = 0; slot < sets->slots; slot++) {
-            const hop_id member = quorum_member(sets, node, slot);
+    const contest *const rules = self->rules;
+    const hop_id node = self->peer.node;
+    const fork_state done = *fork;
+    hop_message answer = {.words = &done.least, .count = 1, .type = done.type};
+    if (--self->own->open_forks == 0)
+        self->own->forks.count = 0;
+    if (done.port != HOP_NO_PORT) {
+        rules->scratch[0] = (hop_word)done.answers << 32 | IS_ANSWER | done.parent;
+        answer.header = rules->scratch;
+        hop_send(self->node, done.port, &answer);
+    } else if (done.answers == contest_quorum_size(rules, node) - 1) {
+        for (size_t slot = 0; slot < rules->shape.quorums.slots; slot++) {
+            const hop_id member = contest_member(rules, node, slot);
             if (member != node && member != HOP_NO_NODE)
-                read_letter(self, (letter){done->type, member, done->stamp});
+                hand_over(self, member, &answer);
         }
     }
 }
 
-static void send_copy(const postman *self, const copy *sent, hop_port port, hop_word *header)
+static void send_copy(const turn *self, const copy *sent, hop_port port, hop_word *header)
 {
-    header[0] = sent->mail.from << 32 | sent->fork;
-    hop_send(self->node, port,
-             &(hop_message){&sent->mail.stamp, 1, (uint16_t)sent->mail.type, .header = header});
+    hop_message message = sent->message;
+    header[0] = sent->sender << 32 | sent->fork;
+    message.header = header;
+    hop_send(self->node, port, &message);
 }
 
 /* Routes fix the highest bit first, so a member's children differ from it below its lowest. */
-static uint32_t branch_by_bits(const postman *self, const copy *sent)
+static uint32_t branch_by_bits(const turn *self, const copy *sent)
 {
-    const quorums *const sets = &self->rules->sets;
-    const hop_id node = self->box.node;
+    const hop_id node = self->peer.node, nodes = hop_topology_nodes(self->rules->topology);
     uint32_t branches = 0;
-    for (hop_port bit = lowest_bit((node ^ sent->mail.from) | sets->nodes); bit-- > 0;) {
-        if (quorum_slot(sets, sent->mail.from, node ^ power_of_2(bit)) == NO_SLOT)
+    for (hop_port bit = hop_lowest_bit((node ^ sent->sender) | nodes); bit-- > 0;) {
+        if (slot_of(self->rules, sent->sender, node ^ hop_power_of_2(bit)) == HOP_NO_SLOT)
             continue;
         send_copy(self, sent, bit, self->rules->scratch);
         branches++;
@@ -105,7 +133,7 @@ static uint32_t branch_by_bits(const postman *self, const copy *sent)
 }
 
 /* Each branch takes the slots whose routes leave by the same port as the first that is left. */
-static uint32_t branch_by_routes(const postman *self, const copy *sent)
+static uint32_t branch_by_routes(const turn *self, const copy *sent)
 {
     const contest *const rules = self->rules;
     hop_word *const header = rules->scratch, *const taken = header + 1;
@@ -114,9 +142,9 @@ static uint32_t branch_by_routes(const postman *self, const copy *sent)
         for (size_t word = 0; word < rules->mask_words; word++) {
             taken[word] = 0;
             for (hop_word left = sent->slots[word]; left; left &= left - 1) {
-                const size_t slot = 64 * word + lowest_bit(left);
+                const size_t slot = 64 * word + hop_lowest_bit(left);
                 const hop_port next =
-                    hop_node_route(self->node, quorum_member(&rules->sets, sent->mail.from, slot));
+                    hop_node_route(self->node, contest_member(rules, sent->sender, slot));
                 port = port == HOP_NO_PORT ? next : port;
                 taken[word] |= (hop_word)(next == port) << slot % 64;
             }
@@ -129,22 +157,20 @@ static uint32_t branch_by_routes(const postman *self, const copy *sent)
 }
 
 /* Sends the copy on. Returns its fork if the answers are merged. */
-static fork_state *branch(const postman *self, copy sent, hop_port back, uint32_t parent)
+static fork_state *branch(const turn *self, copy sent, hop_port back, uint32_t parent)
 {
     contender *const own = self->own;
     fork_state *added = NULL;
-    if (self->rules->merges && sent.mail.type == REQUEST) {
-        if (own->forks_stamp != sent.mail.stamp)
-            own->forks.count = 0;
-        own->forks_stamp = sent.mail.stamp;
+    if (self->rules->merges && sent.message.type == ANSWERED_TYPE) {
         sent.fork = (uint32_t)own->forks.count;
-        added = vector_extend(self->box.scope, &own->forks, 1, sizeof *added);
+        own->open_forks++;
+        added = hop_vector_extend(self->peer.scope, &own->forks, 1, sizeof *added);
     }
     const uint32_t branches =
         self->rules->mask_words ? branch_by_routes(self, &sent) : branch_by_bits(self, &sent);
     if (added)
         *added =
-            (fork_state){.port = back, .parent = parent, .open = branches, .stamp = UINT64_MAX};
+            (fork_state){.port = back, .parent = parent, .open = branches, .least = UINT64_MAX};
     return added;
 }
 
@@ -153,77 +179,73 @@ static hop_word *spare_mask(const contest *rules)
     return rules->scratch + 1 + rules->mask_words;
 }
 
-static void send_all(const postbox *box, letter_type type, uint64_t stamp)
+void delivery_send_all(hop_peer *peer, const hop_message *message)
 {
-    const postman *const self = (const postman *)box;
+    turn *const self = (turn *)peer;
     const contest *const rules = self->rules;
-    const copy sent = {.mail = {type, box->node, stamp}, .slots = spare_mask(rules)};
-    self->own->sent[type] += quorum_size(box->sets, box->node) - 1;
+    const copy sent = {.sender = peer->node, .message = *message, .slots = spare_mask(rules)};
+    if (rules->shape.quorums.slots == 0)
+        hop_node_fail(self->node, "it sends to its quorum, but the protocol's shape has none");
+    if (!has_known_type(self, message))
+        return;
     memset(sent.slots, 0, rules->mask_words * sizeof *sent.slots);
-    for (size_t slot = 0; slot < box->sets->slots; slot++) {
-        const hop_id member = quorum_member(box->sets, box->node, slot);
+    for (size_t slot = 0; slot < rules->shape.quorums.slots; slot++) {
+        const hop_id member = contest_member(rules, peer->node, slot);
         if (member == HOP_NO_NODE)
             continue;
-        if (member == box->node || !rules->multicasts)
-            send_alone(self->node, member, type, stamp);
+        self->own->sent[message->type] += member != peer->node;
+        if (member == peer->node || !rules->multicasts)
+            hop_send_to(self->node, member, message);
         else if (rules->mask_words)
-            sent.slots[slot / 64] |= power_of_2(slot % 64);
+            sent.slots[slot / 64] |= hop_power_of_2(slot % 64);
     }
-    if (rules->multicasts)
-        branch(self, sent, HOP_NO_PORT, 0);
+    const fork_state *const root = rules->multicasts ? branch(self, sent, HOP_NO_PORT, 0) : NULL;
+    if (root)
+        close_if_complete(self, root);
 }
 
 /* Whether the copy serves this node, which it then no longer has to. */
-static bool take_own_slot(const postman *self, const copy *got)
+static bool take_own_slot(const turn *self, const copy *got)
 {
     if (!self->rules->mask_words)
         return true;
-    const size_t slot = quorum_slot(self->box.sets, got->mail.from, self->box.node);
-    if (slot == NO_SLOT || !(got->slots[slot / 64] >> slot % 64 & 1))
+    const size_t slot = slot_of(self->rules, got->sender, self->peer.node);
+    if (slot == HOP_NO_SLOT || !(got->slots[slot / 64] >> slot % 64 & 1))
         return false;
-    got->slots[slot / 64] ^= power_of_2(slot % 64);
+    got->slots[slot / 64] ^= hop_power_of_2(slot % 64);
     return true;
 }
 
-static void receive_copy(postman *self, const hop_packet *packet)
+static void receive_copy(turn *self, const hop_packet *packet)
 {
-    const copy got = {.mail = {packet->type, packet->header[0] >> 32, packet->words[0]},
+    const copy got = {.sender = packet->header[0] >> 32,
+                      .message = message_in(packet),
                       .slots = spare_mask(self->rules)};
     memcpy(got.slots, packet->header + 1, self->rules->mask_words * sizeof *got.slots);
     const bool is_for_node = take_own_slot(self, &got);
     self->merging = branch(self, got, packet->port, (uint32_t)packet->header[0]);
     if (is_for_node)
-        read_letter(self, got.mail);
+        hand_over(self, got.sender, &got.message);
     if (self->merging)
         close_if_complete(self, self->merging);
 }
 
-void postman_receive(postman *self, const hop_packet *packet)
+static void receive_answers(turn *self, const hop_packet *packet)
 {
-    if (packet->source != HOP_NO_NODE) {
-        read_letter(self, (letter){packet->type, packet->source, packet->words[0]});
-    } else if (packet->type == REQUEST || packet->type == RELEASE) {
+    const hop_word header = packet->header[0];
+    fork_state *const answered = (fork_state *)self->own->forks.items + (header & (IS_ANSWER - 1));
+    merge(answered, packet->type, packet->words[0], (uint32_t)(header >> 32));
+    answered->open--;
+    close_if_complete(self, answered);
+}
+
+void delivery_receive(turn *self, const hop_packet *packet)
+{
+    const hop_message alone = message_in(packet);
+    if (packet->source != HOP_NO_NODE)
+        hand_over(self, packet->source, &alone);
+    else if (packet->header[0] & IS_ANSWER)
+        receive_answers(self, packet);
+    else
         receive_copy(self, packet);
-    } else {
-        fork_state *const answered = fork_at(self, (uint32_t)packet->header[0]);
-        merge(answered, packet->type, packet->words[0], (uint32_t)(packet->header[0] >> 32));
-        answered->open--;
-        close_if_complete(self, answered);
-    }
-}
-
-postman postman_for(hop_node *node, contender *own)
-{
-    const contest *const rules = hop_node_user(node);
-    return (postman){
-        .box = {hop_node_id(node), &rules->sets, hop_node_scope(node), send_one, send_all},
-        .node = node,
-        .rules = rules,
-        .own = own};
-}
-
-double merging_bytes(const contest *rules)
-{
-    enum { FIRST_FORKS = 4, BLOCK_OVERHEAD = 96 }; /* of a vector in the scope's memory */
-    return (double)rules->sets.slots * (FIRST_FORKS * sizeof(fork_state) + BLOCK_OVERHEAD);
 }

@@ -1,110 +1,89 @@
 /* The algorithm `mutex`: takes a protocol and a workload through the stages of a run. */
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
+
+#include <hopstep/bits.h>
+#include <hopstep/catalog.h>
+#include <hopstep/output.h>
 
 #include "algorithms/mutex/contender.h"
 #include "algorithms/mutex/workload.h"
-#include "base/bits.h"
-#include "engine/footprint.h"
-#include "engine/output.h"
-#include "engine/program.h"
-#include "engine/run.h"
-#include "io/csv.h"
 
 typedef struct mutex {
     contest rules;
     workload demand;
-    contender *states;    /* of this rank's nodes */
+    void *states;         /* of this rank's nodes */
     hop_access *accesses; /* of those */
     size_t access_count;
 } mutex;
 
-/* In the order of --protocol. */
-static const struct {
-    quorum_kind sets;
-    const protocol *protocol;
-} choices[] = {{QUORUM_BAE, &quorum_protocol},
-               {QUORUM_GUPTA, &quorum_protocol},
-               {QUORUM_GRID, &quorum_protocol},
-               {QUORUM_EVERYONE, &lamport_protocol},
-               {QUORUM_EVERYONE, &ricart_agrawala_protocol}};
+enum { NODE_BITS = 32 }; /* in a header */
 
-enum { NODE_BITS = 32 }; /* in a claim and a header */
-
-static hop_status choose_protocol(hop_run *run, contest *rules)
+static hop_status plan_protocol(hop_run *run, contest *rules)
 {
-    const hop_options *const options = hop_run_options(run);
-    const hop_topology *const topology = hop_run_topology(run);
-    const unsigned choice = hop_option_choice(options, "protocol");
-    const quorum_kind kind = choices[choice].sets;
-    if ((kind == QUORUM_BAE || kind == QUORUM_GUPTA) && !topology_is(topology, "hypercube"))
-        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
-                        "--protocol %s needs a hypercube without faults; maekawa, lamport and "
-                        "ricart-agrawala run on %s",
-                        hop_option_text(options, "protocol"), topology->spec);
-    if (topology->nodes > power_of_2(NODE_BITS))
-        return hop_fail(hop_run_scope(run), HOP_NO_RESOURCE, "mutex runs on at most 2^%d nodes",
-                        NODE_BITS);
-    if (kind == QUORUM_EVERYONE)
-        HOP_TRY(options_refuse(options, "variant", "to a protocol without quorums"));
-    rules->topology = topology;
-    rules->sets = quorums_plan(kind, topology->nodes);
-    rules->protocol =
-        hop_option_choice(options, "variant") ? &textbook_protocol : choices[choice].protocol;
+    hop_scope *const scope = hop_run_scope(run);
+    const hop_protocol *const protocol = hop_run_choose(run, HOP_PROTOCOL_KIND, "protocol");
+    if (!protocol)
+        return HOP_BAD_INPUT;
+    if (hop_topology_nodes(hop_run_topology(run)) > hop_power_of_2(NODE_BITS))
+        return hop_fail(scope, HOP_NO_RESOURCE, "mutex runs on at most 2^%d nodes", NODE_BITS);
+    if (!protocol->has_variants)
+        HOP_TRY(hop_run_refuse_option(run, "variant", "to a protocol that has no variants"));
+    *rules = (contest){.topology = hop_run_topology(run),
+                       .protocol = protocol,
+                       .data = hop_alloc(scope, 1, protocol->data_size),
+                       .shape = {.max_words = 1, .user = protocol->user}};
+    if (!rules->data)
+        return HOP_NO_RESOURCE;
+    while (protocol->type_names[rules->types])
+        rules->types++;
+    HOP_TRY(protocol->plan(run, rules->data, &rules->shape));
+    if (!rules->shape.quorums.member != !rules->shape.quorums.slot)
+        return hop_fail(scope, HOP_BAD_INPUT,
+                        "the quorums of the protocol %s need both .member and .slot, or neither",
+                        protocol->name);
     return HOP_OK;
 }
 
-/* At the worst, every requester's letters to its whole set are under way at once. Those of a lone
- * one wait for its own links, and the answers meet only in the quarter of the network around it. */
-static phase_size busiest_moment(const mutex *self, double letters)
+static hop_status plan_delivery(hop_run *run, contest *rules, uint64_t requesters)
 {
-    const contest *const rules = &self->rules;
-    phase_size size = {.moving = letters,
-                       .words = 1 + (rules->multicasts ? 1 + rules->mask_words : 0),
-                       .routed = true};
-    if (self->demand.requesters > 1)
-        return size;
-    size.moving = rules->merges ? letters / 2 : rules->topology->ports;
-    size.queued = rules->merges ? 0 : letters;
-    size.never_waiting = rules->merges ? 1 : 0.75;
-    return size;
+    const hop_quorums *const sets = &rules->shape.quorums;
+    rules->multicasts = hop_option_choice(hop_run_options(run), "delivery") == 1;
+    if (!rules->multicasts)
+        return HOP_OK;
+    if (sets->slots == 0)
+        return hop_run_refuse_option(run, "delivery", "to a protocol without quorums");
+    rules->merges = rules->shape.answers_merge && requesters == 1;
+    if (!sets->holds_its_routes || !hop_topology_is(rules->topology, "hypercube"))
+        rules->mask_words = (uint32_t)hop_ceil_div(sets->slots, 64);
+    return HOP_OK;
 }
 
-/* A lone requester waits at no arbiter. */
+/* Every requester may ask its whole quorum at once. The check holds all accesses twice. */
 static void expect_memory(hop_run *run, const mutex *self)
 {
     const contest *const rules = &self->rules;
-    const hop_topology *const topology = rules->topology;
-    const bool lone = self->demand.requesters == 1;
-    const double letters = (double)self->demand.requesters * (double)rules->sets.slots;
-    const double accesses = (double)self->demand.total;
-    const double claims = lone || rules->sets.kind == QUORUM_EVERYONE ? 0 : 1.5 * letters;
+    const double nodes = (double)hop_topology_nodes(rules->topology);
+    const double requesters = (double)self->demand.requesters;
+    const double access_bytes = (double)self->demand.total * sizeof(hop_access);
     hop_run_expect_memory(run,
-                          (double)topology->nodes * sizeof(contender) +
-                              letters * (double)rules->protocol->note_size +
-                              claims * sizeof(claim) + accesses * sizeof(hop_access) +
-                              (rules->merges ? merging_bytes(rules) : 0),
-                          0);
-    expect_phase(run, busiest_moment(self, letters));
-    run_expect_passing(
-        run, 0, 2 * accesses * sizeof(hop_access) + blocking_delay_bytes(topology, &rules->sets));
+                          nodes * (double)contender_size(rules) +
+                              requesters * (double)rules->shape.notes_size + access_bytes,
+                          2 * access_bytes);
+    hop_run_expect_packets(
+        run, requesters * (double)hop_max(rules->shape.quorums.slots, 1),
+        rules->shape.max_words + (rules->multicasts ? 1.0 + rules->mask_words : 0), true);
 }
 
 static hop_status plan(hop_run *run, void *data)
 {
     mutex *const self = data;
     contest *const rules = &self->rules;
-    const hop_options *const options = hop_run_options(run);
-    HOP_TRY(choose_protocol(run, rules));
+    HOP_TRY(plan_protocol(run, rules));
     HOP_TRY(workload_read(run, &self->demand));
-    rules->hold = hop_option_count(options, "hold");
-    rules->think = hop_option_count(options, "think");
-    rules->multicasts = hop_option_choice(options, "delivery") == 1;
-    rules->merges = rules->multicasts && self->demand.requesters == 1;
-    if (rules->multicasts &&
-        (rules->sets.kind == QUORUM_GRID || !topology_is(rules->topology, "hypercube")))
-        rules->mask_words = (uint32_t)ceil_div(rules->sets.slots, 64);
+    HOP_TRY(plan_delivery(run, rules, self->demand.requesters));
+    rules->hold = hop_option_count(hop_run_options(run), "hold");
+    rules->think = hop_option_count(hop_run_options(run), "think");
     expect_memory(run, self);
     return HOP_OK;
 }
@@ -114,19 +93,19 @@ static hop_status setup(hop_run *run, void *data)
     mutex *const self = data;
     contest *const rules = &self->rules;
     hop_scope *const scope = hop_run_scope(run);
-    HOP_TRY(quorums_build(scope, &rules->sets));
+    if (rules->protocol->setup)
+        HOP_TRY(rules->protocol->setup(run, rules->data));
     HOP_TRY(workload_list(run, &self->demand, &self->accesses, &self->access_count));
     rules->scratch = hop_alloc(scope, 2 * (1 + (size_t)rules->mask_words), sizeof(hop_word));
-    self->states = hop_alloc(scope, hop_run_local_nodes(run), sizeof *self->states);
+    self->states = hop_alloc(scope, hop_run_local_nodes(run), contender_size(rules));
     if (!rules->scratch || !self->states)
         return HOP_NO_RESOURCE;
     for (hop_access *next = self->accesses; next < self->accesses + self->access_count; next++) {
         contender *const own =
-            &self->states[placement_locate(run_placement(run), next->node).index];
+            contender_at(rules, self->states, hop_run_local_index(run, next->node));
         if (!own->access) {
             own->access = next;
-            own->peer.notes = hop_alloc(scope, rules->sets.slots, rules->protocol->note_size);
-            if (!own->peer.notes)
+            if (!(own->notes = hop_alloc(scope, 1, rules->shape.notes_size)))
                 return HOP_NO_RESOURCE;
         }
         own->end = next + 1;
@@ -141,24 +120,36 @@ static hop_status execute(hop_run *run, void *data)
     return hop_run_program(run, &program);
 }
 
+static hop_status report_quorum_size(hop_run *run, const mutex *self)
+{
+    uint64_t largest = 0;
+    for (size_t i = 0; i < self->access_count; i++)
+        if (i == 0 || self->accesses[i].node != self->accesses[i - 1].node)
+            largest = hop_max(largest, contest_quorum_size(&self->rules, self->accesses[i].node));
+    HOP_TRY(hop_run_reduce(run, HOP_MAX, &largest, 1));
+    if (largest > 0)
+        hop_result_count(run, "quorum_size", largest);
+    return HOP_OK;
+}
+
 static hop_status report_messages(hop_run *run, const mutex *self)
 {
-    static const char *const fields[LETTER_TYPES] = {
-        "messages.request", "messages.grant", "messages.release", "messages.fail",
-        "messages.inquire", "messages.yield", "messages.reply"};
-    uint64_t sent[LETTER_TYPES] = {0}, total = 0, largest_set = 0;
-    for (size_t i = 0; i < hop_run_local_nodes(run); i++)
-        for (letter_type type = 0; type < LETTER_TYPES; type++)
-            sent[type] += self->states[i].sent[type];
-    for (size_t i = 0; i < self->access_count; i++)
-        largest_set = max_u64(largest_set, quorum_size(&self->rules.sets, self->accesses[i].node));
-    HOP_TRY(hop_run_reduce(run, HOP_SUM, sent, LETTER_TYPES));
-    HOP_TRY(hop_run_reduce(run, HOP_MAX, &largest_set, 1));
-    hop_result_int(run, "quorum_size", (int64_t)largest_set);
-    for (letter_type type = 0; type < LETTER_TYPES; type++) {
-        total += sent[type];
-        if (self->rules.protocol->letters >> type & 1)
-            hop_result_int(run, fields[type], (int64_t)sent[type]);
+    const contest *const rules = &self->rules;
+    uint64_t total = 0;
+    for (size_t type = 0; type < rules->types; type++) {
+        uint64_t sent = 0;
+        for (size_t i = 0; i < hop_run_local_nodes(run); i++)
+            sent += contender_at(rules, self->states, i)->sent[type];
+        HOP_TRY(hop_run_reduce(run, HOP_SUM, &sent, 1));
+        char *const field =
+            hop_format(hop_run_scope(run), "messages.%s", rules->protocol->type_names[type]);
+        if (!field)
+            return HOP_NO_RESOURCE;
+        for (char *letter = field; *letter; letter++)
+            if (*letter >= 'A' && *letter <= 'Z') /* tolower would depend on the locale */
+                *letter += 'a' - 'A';
+        hop_result_count(run, field, sent);
+        total += sent;
     }
     hop_result_real(run, "messages_per_access", (double)total / (double)self->demand.total);
     return HOP_OK;
@@ -167,9 +158,11 @@ static hop_status report_messages(hop_run *run, const mutex *self)
 static hop_status check(hop_run *run, void *data)
 {
     const mutex *const self = data;
+    const hop_protocol *const protocol = self->rules.protocol;
     HOP_TRY(hop_check_mutex(run, self->accesses, self->access_count));
+    HOP_TRY(report_quorum_size(run, self));
     HOP_TRY(report_messages(run, self));
-    return report_blocking_delay(run, &self->rules.sets);
+    return protocol->report ? protocol->report(run, self->rules.data) : HOP_OK;
 }
 
 static uint64_t entry_step(const void *user, size_t item)
@@ -181,7 +174,7 @@ static void print_access(const void *user, size_t item, FILE *out)
 {
     const mutex *const self = user;
     const hop_access *const one = &self->accesses[item];
-    csv_write_field(out, topology_name(self->rules.topology, one->node).text);
+    hop_print_node(out, self->rules.topology, one->node, ',');
     fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", one->requested, one->entered, one->left);
 }
 
@@ -189,20 +182,20 @@ static hop_status write_output(hop_run *run, void *data, const char *path)
 {
     const mutex *const self = data;
     qsort(self->accesses, self->access_count, sizeof *self->accesses, compare_accesses);
-    const indexed_text text = {.heading = "node,requested,entered,left\n",
-                               .count = self->access_count,
-                               .user = self,
-                               .index = entry_step,
-                               .print = print_access};
-    return run_write_text(run, path, &text);
+    const hop_indexed_text text = {.heading = "node,requested,entered,left\n",
+                                   .count = self->access_count,
+                                   .user = self,
+                                   .index = entry_step,
+                                   .print = print_access};
+    return hop_run_write_text(run, path, &text);
 }
 
 static const hop_option options[] = {
     {.name = "protocol",
-     .kind = HOP_CHOICE,
-     .value = "bae|gupta|maekawa|lamport|ricart-agrawala",
+     .kind = HOP_TEXT,
+     .value = "NAME",
      .fallback = "maekawa",
-     .help = "bae and gupta need a hypercube"},
+     .help = "maekawa, lamport, ricart-agrawala, on a hypercube bae or gupta, or a plug-in's"},
     {.name = "requesters",
      .kind = HOP_TEXT,
      .value = "NODES",

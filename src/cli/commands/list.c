@@ -4,6 +4,7 @@
 #include <hopstep/bits.h>
 #include <hopstep/pattern.h>
 #include <hopstep/pram.h>
+#include <hopstep/protocol.h>
 #include <hopstep/router.h>
 
 #include "cli/command.h"
@@ -55,6 +56,8 @@ static const struct kind {
      offsetof(hop_pattern, summary), NULL},
     {"programs", "PRAM programs, for --program", HOP_PRAM_PROGRAM_KIND,
      offsetof(hop_pram_program, summary), NULL},
+    {"protocols", "Protocols for mutual exclusion, for --protocol", HOP_PROTOCOL_KIND,
+     offsetof(hop_protocol, summary), NULL},
     {"formats", "Formats of graph files, by extension or --graph-format", GRAPH_FORMAT_KIND,
      offsetof(graph_format, summary), describe_format},
 };
@@ -136,7 +139,8 @@ HOP_BUILTIN const command list_command = {
     .arguments = "[KIND]",
     .summary = "name the topologies, algorithms, routers and all else on offer",
     .help = "Names what a command line can ask for, with plug-ins' additions. KIND is topologies, "
-            "algorithms, routers, patterns, programs or formats. As JSON the list also has each "
+            "algorithms, routers, patterns, programs, protocols or formats. As JSON the list also "
+            "has each "
             "family's numbering and each algorithm's examples.",
     .example = "list topologies",
     .without_mpi = true,

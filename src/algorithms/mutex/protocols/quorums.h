@@ -1,12 +1,10 @@
 /* Whom a node must ask. Any two nodes' sets intersect, and a is in b's set if b is in a's. */
-#ifndef ALGORITHMS_MUTEX_QUORUMS_H
-#define ALGORITHMS_MUTEX_QUORUMS_H
+#ifndef ALGORITHMS_MUTEX_PROTOCOLS_QUORUMS_H
+#define ALGORITHMS_MUTEX_PROTOCOLS_QUORUMS_H
 
-#include <hopstep/algorithm.h>
+#include <hopstep/protocol.h>
 
-typedef enum quorum_kind { QUORUM_BAE, QUORUM_GUPTA, QUORUM_GRID, QUORUM_EVERYONE } quorum_kind;
-
-#define NO_SLOT SIZE_MAX
+typedef enum quorum_kind { QUORUM_BAE, QUORUM_GUPTA, QUORUM_GRID } quorum_kind;
 
 /* A node's set has the slots 0..slots-1, of which a grid leaves some empty. */
 typedef struct quorums {
@@ -21,17 +19,15 @@ typedef struct quorums {
 quorums quorums_plan(quorum_kind kind, hop_id nodes);
 hop_status quorums_build(hop_scope *scope, quorums *sets);
 
-/* HOP_NO_NODE for an empty slot. */
-hop_id quorum_member(const quorums *sets, hop_id node, size_t slot);
-
-/* NO_SLOT for a node that is no member. */
-size_t quorum_slot(const quorums *sets, hop_id node, hop_id member);
+/* For hop_quorums; `data` points to the sets. */
+hop_id quorum_member(const void *data, hop_id node, size_t slot);
+size_t quorum_slot(const void *data, hop_id node, hop_id member);
 
 /* With the node itself. */
 size_t quorum_size(const quorums *sets, hop_id node);
 
 /* blocking.c. Collective. Gives the result `pair_blocking_delay`, within a limit of work. */
-hop_status report_blocking_delay(hop_run *run, const quorums *sets);
+hop_status report_blocking_delay(hop_run *run, const void *data);
 double blocking_delay_bytes(const hop_topology *topology, const quorums *sets);
 
 #endif

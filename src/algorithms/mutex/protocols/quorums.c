@@ -1,9 +1,9 @@
-#include "algorithms/mutex/quorums.h"
+#include "algorithms/mutex/protocols/quorums.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 static uint64_t binomial(unsigned n, unsigned k)
 {
@@ -15,15 +15,15 @@ static uint64_t binomial(unsigned n, unsigned k)
 
 quorums quorums_plan(quorum_kind kind, hop_id nodes)
 {
-    quorums sets = {.kind = kind, .nodes = nodes, .slots = nodes};
-    const unsigned dimension = floor_log2(nodes), half = dimension / 2;
+    quorums sets = {.kind = kind, .nodes = nodes};
+    const unsigned dimension = hop_floor_log2(nodes), half = dimension / 2;
     if (kind == QUORUM_BAE)
-        sets.slots = power_of_2(half) + power_of_2(dimension - half) - 1;
+        sets.slots = hop_power_of_2(half) + hop_power_of_2(dimension - half) - 1;
     if (kind == QUORUM_GUPTA)
         sets.slots = binomial(dimension + 1, dimension - half);
     if (kind == QUORUM_GRID) {
         sets.width = (hop_id)ceil(sqrt((double)nodes));
-        sets.slots = sets.width + ceil_div(nodes, sets.width);
+        sets.slots = sets.width + hop_ceil_div(nodes, sets.width);
     }
     return sets;
 }
@@ -34,31 +34,30 @@ static bool is_offset(quorum_kind kind, unsigned dimension, hop_id x)
 {
     const unsigned half = dimension / 2, radius = dimension - half;
     if (kind == QUORUM_BAE)
-        return x < power_of_2(half) || x % power_of_2(half) == 0;
-    return count_ones(x) <= radius && x % power_of_2(radius - count_ones(x)) == 0;
+        return x < hop_power_of_2(half) || x % hop_power_of_2(half) == 0;
+    return hop_count_ones(x) <= radius && x % hop_power_of_2(radius - hop_count_ones(x)) == 0;
 }
 
 hop_status quorums_build(hop_scope *scope, quorums *sets)
 {
-    if (sets->kind != QUORUM_BAE && sets->kind != QUORUM_GUPTA)
+    if (sets->kind == QUORUM_GRID)
         return HOP_OK;
     hop_id *next = sets->offsets = hop_alloc(scope, sets->slots, sizeof *next);
     if (!next)
         return HOP_NO_RESOURCE;
     for (hop_id x = 0; x < sets->nodes; x++)
-        if (is_offset(sets->kind, floor_log2(sets->nodes), x))
+        if (is_offset(sets->kind, hop_floor_log2(sets->nodes), x))
             *next++ = x;
     return HOP_OK;
 }
 
 /* A grid's slots are the node's row and then its column. Only the last row can be short, so of two
  * nodes' crossings at least one exists. */
-hop_id quorum_member(const quorums *sets, hop_id node, size_t slot)
+hop_id quorum_member(const void *data, hop_id node, size_t slot)
 {
+    const quorums *const sets = data;
     if (sets->offsets)
         return node ^ sets->offsets[slot];
-    if (sets->kind == QUORUM_EVERYONE)
-        return slot;
     const hop_id column = node % sets->width;
     const bool in_row = slot < sets->width;
     const hop_id member =
@@ -66,20 +65,19 @@ hop_id quorum_member(const quorums *sets, hop_id node, size_t slot)
     return member < sets->nodes && (in_row || member != node) ? member : HOP_NO_NODE;
 }
 
-size_t quorum_slot(const quorums *sets, hop_id node, hop_id member)
+size_t quorum_slot(const void *data, hop_id node, hop_id member)
 {
+    const quorums *const sets = data;
     if (sets->offsets) {
         const hop_id offset = node ^ member;
         const hop_id *const found =
-            bsearch(&offset, sets->offsets, sets->slots, sizeof offset, compare_u64);
-        return found ? (size_t)(found - sets->offsets) : NO_SLOT;
+            bsearch(&offset, sets->offsets, sets->slots, sizeof offset, hop_compare_words);
+        return found ? (size_t)(found - sets->offsets) : HOP_NO_SLOT;
     }
-    if (sets->kind == QUORUM_EVERYONE)
-        return member;
     if (member / sets->width == node / sets->width)
         return member % sets->width;
     return member % sets->width == node % sets->width ? sets->width + member / sets->width
-                                                      : NO_SLOT;
+                                                      : HOP_NO_SLOT;
 }
 
 size_t quorum_size(const quorums *sets, hop_id node)
@@ -87,6 +85,6 @@ size_t quorum_size(const quorums *sets, hop_id node)
     if (sets->kind != QUORUM_GRID)
         return sets->slots;
     const hop_id column = node % sets->width;
-    return min_u64(sets->width, sets->nodes - (node - column)) +
-           ceil_div(sets->nodes - column, sets->width) - 1;
+    return hop_min(sets->width, sets->nodes - (node - column)) +
+           hop_ceil_div(sets->nodes - column, sets->width) - 1;
 }

@@ -2,10 +2,10 @@
  * with a waiting node, to that node. The result is the mean over all ordered pairs. */
 #include <string.h>
 
-#include "algorithms/mutex/quorums.h"
-#include "base/bits.h"
-#include "engine/run.h"
-#include "graph/search.h"
+#include <hopstep/bits.h>
+#include <hopstep/graph.h>
+
+#include "algorithms/mutex/protocols/quorums.h"
 
 enum { MOST_TABLED_NODES = 4096 };
 #define MOST_WORK 0x1p29
@@ -17,7 +17,7 @@ typedef struct metric {
 
 static unsigned distance(const metric *by, hop_id from, hop_id to)
 {
-    return by->table ? by->table[from * by->nodes + to] : count_ones(from ^ to);
+    return by->table ? by->table[from * by->nodes + to] : hop_count_ones(from ^ to);
 }
 
 /* Sets by XOR look the same from every node. */
@@ -28,12 +28,12 @@ static hop_id releasers(const quorums *sets)
 
 static bool is_affordable(const hop_topology *topology, const quorums *sets)
 {
-    if (sets->kind == QUORUM_EVERYONE || sets->nodes == 1 ||
+    if (sets->nodes == 1 ||
         (double)releasers(sets) * (double)sets->slots * (double)sets->slots > MOST_WORK)
         return false;
-    return topology_is(topology, "hypercube") ||
+    return hop_topology_is(topology, "hypercube") ||
            (sets->nodes <= MOST_TABLED_NODES &&
-            (double)sets->nodes * (double)topology->edges <= MOST_WORK);
+            (double)sets->nodes * (double)hop_topology_facts(topology).edges <= MOST_WORK);
 }
 
 double blocking_delay_bytes(const hop_topology *topology, const quorums *sets)
@@ -41,15 +41,15 @@ double blocking_delay_bytes(const hop_topology *topology, const quorums *sets)
     const double nodes = (double)sets->nodes;
     if (!is_affordable(topology, sets))
         return 0;
-    return (topology_is(topology, "hypercube") ? nodes : nodes * nodes) * sizeof(uint16_t);
+    return (hop_topology_is(topology, "hypercube") ? nodes : nodes * nodes) * sizeof(uint16_t);
 }
 
 static hop_status fill_table(hop_scope *scope, const hop_topology *topology, metric *by)
 {
-    adjacency graph;
-    HOP_TRY(adjacency_build(scope, topology, &graph));
-    by->table = search_all_pairs(scope, &graph);
-    adjacency_free(scope, &graph);
+    hop_adjacency graph;
+    HOP_TRY(hop_adjacency_build(scope, topology, &graph));
+    by->table = hop_search_all_pairs(scope, &graph);
+    hop_adjacency_free(scope, &graph);
     return by->table ? HOP_OK : HOP_NO_RESOURCE;
 }
 
@@ -65,7 +65,7 @@ static uint64_t sum_delays(const quorums *sets, const metric *by, hop_id release
             const hop_id waiter = quorum_member(sets, arbiter, second);
             if (waiter != HOP_NO_NODE)
                 delays[waiter] =
-                    (uint16_t)max_u64(delays[waiter], there + distance(by, arbiter, waiter));
+                    (uint16_t)hop_max(delays[waiter], there + distance(by, arbiter, waiter));
         }
     }
     uint64_t sum = 0;
@@ -74,14 +74,15 @@ static uint64_t sum_delays(const quorums *sets, const metric *by, hop_id release
     return sum;
 }
 
-hop_status report_blocking_delay(hop_run *run, const quorums *sets)
+hop_status report_blocking_delay(hop_run *run, const void *data)
 {
+    const quorums *const sets = data;
     hop_scope *const scope = hop_run_scope(run);
     const hop_topology *const topology = hop_run_topology(run);
     if (!is_affordable(topology, sets))
         return HOP_OK;
     metric by = {.nodes = sets->nodes};
-    if (!topology_is(topology, "hypercube"))
+    if (!hop_topology_is(topology, "hypercube"))
         HOP_TRY(fill_table(scope, topology, &by));
     uint16_t *const delays = hop_alloc(scope, sets->nodes, sizeof *delays);
     if (!delays)
