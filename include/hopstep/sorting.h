@@ -4,6 +4,8 @@
 #ifndef HOPSTEP_SORTING_H
 #define HOPSTEP_SORTING_H
 
+#include <stdio.h>
+
 #include <hopstep/normal.h>
 
 /* Keys in equal blocks, which a sort must leave ascending by column, or by node. Keys of either
@@ -37,6 +39,10 @@ HOP_API hop_status hop_keys_plan(hop_run *run, unsigned flags, size_t *block_key
 /* Collective, for `setup`: reads --input, or draws keys. The run owns them. */
 HOP_API hop_status hop_keys_load(hop_run *run, unsigned flags, hop_keys **loaded);
 
+/* The same with HOP_KEYS_ON_NODES and HOP_KEYS_IN_BLOCKS, but with blocks on the nodes 0..nodes-1
+ * only, of which the topology has at least so many. */
+HOP_API hop_status hop_keys_load_on_first(hop_run *run, hop_id nodes, hop_keys **loaded);
+
 /* For hop_run_normal: the columns whose states are the blocks. NULL with HOP_KEYS_ON_NODES. */
 HOP_API hop_columns *hop_keys_columns(const hop_keys *keys);
 
@@ -44,6 +50,10 @@ HOP_API hop_columns *hop_keys_columns(const hop_keys *keys);
  * Ask again after each normal program. */
 HOP_API hop_word *hop_keys_words(const hop_keys *keys);
 HOP_API size_t hop_keys_per_block(const hop_keys *keys);
+
+/* The keys of all ranks, without the padding; and one key as the output shows it. */
+HOP_API uint64_t hop_keys_count(const hop_keys *keys);
+HOP_API void hop_keys_print(FILE *out, const hop_keys *keys, hop_word key);
 
 /* Collective, for `check`: rejects the answer unless the keys ascend and are those that were
  * loaded, and gives the digest and `result.keys`. */

@@ -85,6 +85,7 @@ hop_status hop_run_load_topology(hop_run *run, const char *spec, const hop_topol
     const comm *ranks = NULL;
     HOP_TRY(run_ranks(run, &ranks));
     const topology_loader loader = {.scope = ranks->scope,
+                                    .file_options = run->options,
                                     .reads_elsewhere = ranks->rank != 0,
                                     .share = share_graph,
                                     .user = run};

@@ -88,7 +88,7 @@ static hop_status read_draft(const topology_loader *loader, graph_draft *draft)
     hop_scope quiet = {0};
     const graph_format *format = named_format(loader, &quiet, draft->path);
     scope_close(&quiet);
-    draft->options = loader->options;
+    draft->options = loader->options ? loader->options : loader->file_options;
     draft->format_is_given = loader_option(loader, "graph-format") != NULL;
     if (format || !draft->format_is_given)
         HOP_TRY(lines_open_input(&(input_file){draft->scope, draft->path, draft->options},

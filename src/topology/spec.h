@@ -12,6 +12,8 @@ typedef struct topology_loader {
     hop_scope *scope;
     const hop_options *options; /* with topology_options declared, or NULL */
     const catalog *catalog;     /* with the families of plug-ins, or NULL */
+    /* Without those, these say how a file is read: --separator, --encoding and so on. */
+    const hop_options *file_options;
     /* Only one rank reads a file. `share` then gives every rank that rank's `*bytes`, in the
      * scope's memory, or its failure. */
     bool reads_elsewhere;

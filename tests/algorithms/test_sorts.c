@@ -3,6 +3,7 @@
 #include "algorithms/sorting/sort.h"
 #include "base/bits.h"
 #include "engine/fixture.h"
+#include "run/keys/keys.h"
 
 enum { MOST_DIMENSION = 9 };
 

@@ -63,6 +63,13 @@ class Pram(Case):
         self.assertEqual(self.answer("components", "a b\nc d\nb e\n"),
                          lines("vertex,component", "a,a", "b,a", "c,c", "d,c", "e,a"))
 
+    def test_the_options_for_files_apply_to_a_graph_as_input(self):
+        self.write("g.txt", "é|b\nc|d\n".encode("windows-1252"))
+        self.hopstep("run pram ring:4 --fail-nodes 0 --program components --input g.txt "
+                     "--separator '|' --encoding windows-1252 -o out.txt")
+        self.assertEqual(self.read("out.txt"),
+                         lines("vertex,component", "é,é", "b,é", "c,c", "d,c"))
+
     def test_a_csv_file_has_commas(self):
         self.write("a.txt", "1 2\n3 4\n")
         self.hopstep("run pram ring:3 --program matmul --input a.txt --input a.txt -o a2.csv")

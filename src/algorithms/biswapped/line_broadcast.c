@@ -2,13 +2,12 @@
  * part gets one value along each of its rows, or columns. */
 #include <inttypes.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/names.h>
+#include <hopstep/output.h>
+
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/matrix.h"
-#include "base/bits.h"
-#include "engine/output.h"
-#include "engine/run.h"
-#include "io/csv.h"
-#include "topology/names.h"
 
 enum { MOST_INPUT_VALUES = 1 << 24 };
 
@@ -64,13 +63,13 @@ static hop_status line_plan(hop_run *run, void *data)
 {
     line_broadcast *const self = data;
     const hop_options *const options = hop_run_options(run);
-    HOP_TRY(biswapped_plan(run, run->algorithm->name, true, &self->net));
+    HOP_TRY(biswapped_plan(run, hop_run_algorithm(run)->name, true, &self->net));
     biswapped_expect_memory(&self->net, sizeof(line_node), self->net.side, 1);
     self->along = *(const reach *)hop_run_user(run);
     self->stream = hop_run_stream(run, "values");
     const char *const path = hop_option_text(options, "input");
     if (!path)
-        return options_refuse(options, "column", "without --input");
+        return hop_run_refuse_option(run, "column", "without --input");
     HOP_TRY(integers_read(run, path, MOST_INPUT_VALUES, &self->input));
     return biswapped_require_size(&self->net, "the number of values", self->input.count);
 }
@@ -122,13 +121,12 @@ static hop_status line_check(hop_run *run, void *data)
         const hop_id node = hop_run_local_node(run, index);
         if (value_held(self, index) != value_due(self, biswapped_site(&self->net, node)))
             hop_run_reject(run, "node %s did not get the value of its %s",
-                           topology_name(hop_run_topology(run), node).text,
+                           hop_topology_name(hop_run_topology(run), node).text,
                            self->along == OWN_ROW ? "row" : "column");
         hop_run_digest(run, node, value_held(self, index));
     }
-    record_count(run_record(run), "result.values",
-                 self->input.count ? self->input.count : self->net.size);
-    hop_run_bounds(run, 2 * floor_log2(self->net.side) + 2, HOP_UNKNOWN);
+    hop_result_count(run, "values", self->input.count ? self->input.count : self->net.size);
+    hop_run_bounds(run, 2 * hop_floor_log2(self->net.side) + 2, HOP_UNKNOWN);
     return HOP_OK;
 }
 
@@ -136,20 +134,16 @@ static void print_node(const void *user, size_t index, FILE *out)
 {
     const line_broadcast *const self = user;
     const hop_run *const run = self->net.run;
-    const node_name name = topology_name(hop_run_topology(run), hop_run_local_node(run, index));
-    if (self->separator == ',')
-        csv_write_field(out, name.text);
-    else
-        fputs(name.text, out);
+    hop_print_node(out, hop_run_topology(run), hop_run_local_node(run, index), self->separator);
     fprintf(out, "%c%" PRId64 "\n", self->separator, (int64_t)value_held(self, index));
 }
 
 static hop_status line_write(hop_run *run, void *data, const char *path)
 {
-    ((line_broadcast *)data)->separator = csv_separator_for(path, ' ');
-    return run_write_text(
+    ((line_broadcast *)data)->separator = hop_separator_for(path, ' ');
+    return hop_run_write_text(
         run, path,
-        &(indexed_text){.count = hop_run_local_nodes(run), .user = data, .print = print_node});
+        &(hop_indexed_text){.count = hop_run_local_nodes(run), .user = data, .print = print_node});
 }
 
 static const hop_option line_options[] = {

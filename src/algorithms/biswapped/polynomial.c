@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "algorithms/matrix.h"
-#include "base/random.h"
 
 #define MOST_RESIDUAL 1e-9
 #define MOST_MISFIT 1e-2 /* loose, since multiple roots are known only roughly */
@@ -43,7 +42,7 @@ hop_status polynomial_draw(hop_run *run, uint64_t degree, polynomial *drawn)
         return HOP_NO_RESOURCE;
     coefficients[0] = 1;
     for (uint64_t i = 1; i <= degree; i++)
-        coefficients[i] = 2 * random_fraction(hop_run_stream(run, "coefficients"), 0, i) - 1;
+        coefficients[i] = 2 * hop_random_fraction(hop_run_stream(run, "coefficients"), 0, i) - 1;
     *drawn = (polynomial){.coefficients = coefficients, .degree = degree};
     return HOP_OK;
 }

@@ -1,9 +1,9 @@
 /* Sorts M keys by counting, for each, the keys that are not greater. */
 #include <hopstep/bits.h>
 #include <hopstep/names.h>
+#include <hopstep/sorting.h>
 
 #include "algorithms/biswapped/phases.h"
-#include "algorithms/sorting/keys.h"
 
 /* Node (i,g,p) has key g as its own, and key p as the other; at the end that is sorted key p. */
 typedef struct ranking_node {
@@ -21,7 +21,7 @@ static hop_status rank_plan(hop_run *run, void *data)
     rank_sort *const self = data;
     HOP_TRY(biswapped_plan(run, "rank-sort", false, &self->net));
     biswapped_expect_memory(&self->net, sizeof(ranking_node), self->net.size, 1);
-    return keys_check_options(run);
+    return hop_keys_plan(run, HOP_KEYS_ON_NODES, NULL);
 }
 
 /* Gives every rank the keys of the first group, in new memory. */
@@ -30,7 +30,7 @@ static hop_status share_keys(const rank_sort *self, hop_word **all)
     hop_run *const run = self->net.run;
     if (!(*all = hop_alloc(hop_run_scope(run), self->net.size, sizeof **all)))
         return HOP_NO_RESOURCE;
-    for (size_t index = 0; index < self->keys->local_blocks; index++)
+    for (size_t index = 0; hop_run_local_node(run, index) < self->net.size; index++)
         (*all)[hop_run_local_node(run, index)] = hop_keys_words(self->keys)[index];
     return hop_run_reduce(run, HOP_SUM, *all, self->net.size);
 }
@@ -44,8 +44,8 @@ static void place_key(const void *keys, site at, void *state)
 static hop_status rank_setup(hop_run *run, void *data)
 {
     rank_sort *const self = data;
-    HOP_TRY(keys_load_on_first(run, self->net.size, &self->keys));
-    HOP_TRY(biswapped_require_size(&self->net, "the number of keys", self->keys->count));
+    HOP_TRY(hop_keys_load_on_first(run, self->net.size, &self->keys));
+    HOP_TRY(biswapped_require_size(&self->net, "the number of keys", hop_keys_count(self->keys)));
     HOP_TRY(biswapped_setup(&self->net, sizeof(ranking_node)));
     hop_word *keys;
     HOP_TRY(share_keys(self, &keys));
@@ -126,7 +126,7 @@ static hop_status record_ranks(hop_run *run, const rank_sort *self)
             ranks[at.group] = ((const ranking_node *)biswapped_state(&self->net, index))->rank;
     }
     HOP_TRY(hop_run_reduce(run, HOP_SUM, ranks, self->net.size));
-    hop_result_ints(run, "ranks", (const int64_t *)ranks, self->keys->count);
+    hop_result_ints(run, "ranks", (const int64_t *)ranks, hop_keys_count(self->keys));
     return HOP_OK;
 }
 
@@ -134,7 +134,7 @@ static hop_status record_ranks(hop_run *run, const rank_sort *self)
 static hop_status rank_check(hop_run *run, void *data)
 {
     const rank_sort *const self = data;
-    for (size_t index = 0; index < self->keys->local_blocks; index++)
+    for (size_t index = 0; hop_run_local_node(run, index) < self->net.size; index++)
         hop_keys_words(self->keys)[index] = sorted_key(self, index);
     HOP_TRY(hop_keys_check(run, self->keys));
     hop_word *sorted;

@@ -3,11 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/names.h>
 #include <hopstep/table.h>
-
-#include "algorithms/node_sets.h"
-#include "base/bits.h"
-#include "engine/run.h"
+#include <hopstep/vector.h>
 
 static hop_access access_from(hop_id node, hop_time step)
 {
@@ -29,16 +28,15 @@ static hop_status read_request(void *run, const hop_table *in, void *item)
 static int compare_requests(const void *left, const void *right)
 {
     const hop_access *const a = left, *const b = right;
-    return a->node != b->node ? compare_u64(&a->node, &b->node)
-                              : compare_u64(&a->requested, &b->requested);
+    return a->node != b->node ? hop_compare_words(&a->node, &b->node)
+                              : hop_compare_words(&a->requested, &b->requested);
 }
 
 static hop_status read_file(hop_run *run, const char *path, workload *demand)
 {
     static const char *const replaced[] = {"requesters", "accesses", "think"};
-    for (size_t i = 0; i < COUNT_OF(replaced); i++)
-        HOP_TRY(options_refuse(hop_run_options(run), replaced[i],
-                               "with --input, which lists the requests"));
+    for (size_t i = 0; i < HOP_COUNT_OF(replaced); i++)
+        HOP_TRY(hop_run_refuse_option(run, replaced[i], "with --input, which lists the requests"));
     const hop_input input = {.size = sizeof input,
                              .path = path,
                              .fields =
@@ -63,10 +61,7 @@ hop_status workload_read(hop_run *run, workload *demand)
     const hop_options *const options = hop_run_options(run);
     if (hop_option_given(options, "input"))
         return read_file(run, hop_option_text(options, "input"), demand);
-    HOP_TRY(run_count_set(run, "requesters", &demand->requesters));
-    if (demand->requesters == 0)
-        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
-                        "--requesters must name at least one node");
+    HOP_TRY(hop_run_count_nodes(run, "requesters", &demand->requesters));
     demand->each = hop_option_count(options, "accesses");
     if (demand->requesters > HOP_MUTEX_MOST_ACCESSES / demand->each)
         return hop_fail(hop_run_scope(run), HOP_NO_RESOURCE,
@@ -80,21 +75,20 @@ hop_status workload_read(hop_run *run, workload *demand)
 hop_status workload_list(hop_run *run, const workload *demand, hop_access **mine, size_t *count)
 {
     hop_scope *const scope = hop_run_scope(run);
-    const placement *const where = run_placement(run);
-    node_set requesters = {0};
+    hop_node_set requesters = {0};
     if (!demand->listed)
-        HOP_TRY(run_read_set(run, "requesters", "requesters", &requesters));
-    vector list = {0};
-    if (!vector_reserve(scope, &list, 1, sizeof **mine))
+        HOP_TRY(hop_run_read_nodes(run, "requesters", "requesters", &requesters));
+    hop_vector list = {0};
+    if (!hop_vector_reserve(scope, &list, 1, sizeof **mine))
         return HOP_NO_RESOURCE;
     for (uint64_t i = 0; i < demand->total; i++) {
         const uint64_t nth = demand->listed ? 0 : i / demand->each;
         const hop_id *const members = requesters.members;
         const hop_access next =
             demand->listed ? demand->listed[i] : access_from(members ? members[nth] : nth, 0);
-        if (placement_locate(where, next.node).rank != where->rank)
+        if (hop_run_local_index(run, next.node) == HOP_NOT_LOCAL)
             continue;
-        HOP_TRY(vector_append(scope, &list, &next, sizeof next));
+        HOP_TRY(hop_vector_append(scope, &list, &next, sizeof next));
     }
     *mine = list.items;
     *count = list.count;

@@ -4,8 +4,6 @@
 
 #include <hopstep/mutex.h>
 
-#include "topology/names.h"
-
 #define LATEST_STEP (UINT64_C(1) << 40) /* for a request, and the longest hold or think */
 
 typedef struct workload {

@@ -8,24 +8,20 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-
-#include <hopstep/table.h>
 #include <string.h>
 
-#include "algorithms/node_sets.h"
-#include "base/bits.h"
-#include "engine/lockstep.h"
-#include "engine/output.h"
-#include "engine/run.h"
-#include "io/csv.h"
-#include "topology/names.h"
+#include <hopstep/bits.h>
+#include <hopstep/names.h>
+#include <hopstep/normal.h>
+#include <hopstep/output.h>
+#include <hopstep/table.h>
 
 enum { MOST_LISTED_LEADERS = 1 << 24 };
 
 typedef struct distribution {
     tiering tiering; /* first, so that the timed schedule can take the whole as its `user` */
     bool timed;
-    node_set leaders;
+    hop_node_set leaders;
     keyed *listed; /* with --input: the leaders' items, ascending */
     hop_stream values;
     char *states; /* of this rank's nodes */
@@ -40,7 +36,7 @@ static follower *follower_at(const distribution *self, size_t index)
 void follower_offer(const tiering *tiers, hop_id column, follower *self, keyed item)
 {
     const hop_id leader = item.key - 1;
-    const hop_id tier = leader <= column ? 0 : ceil_div(leader - column, tiers->columns);
+    const hop_id tier = leader <= column ? 0 : hop_ceil_div(leader - column, tiers->columns);
     if (item.key && tier < tiers->count && item.key > self->best[tier].key)
         self->best[tier] = item;
 }
@@ -69,7 +65,7 @@ static hop_status read_leaders(hop_run *run, distribution *self, const char *pat
     HOP_TRY(hop_run_read(run, &input, &items));
     const size_t count = items.count;
     self->listed = items.items;
-    qsort(self->listed, count, sizeof(keyed), compare_u64);
+    qsort(self->listed, count, sizeof(keyed), hop_compare_words);
     hop_id *const members = hop_alloc(hop_run_scope(run), count, sizeof *members);
     if (!members)
         return HOP_NO_RESOURCE;
@@ -77,16 +73,16 @@ static hop_status read_leaders(hop_run *run, distribution *self, const char *pat
         members[i] = self->listed[i].key - 1;
         if (i > 0 && members[i] == members[i - 1])
             return hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "%s: node %s has two values", path,
-                            topology_name(hop_run_topology(run), members[i]).text);
+                            hop_topology_name(hop_run_topology(run), members[i]).text);
     }
-    self->leaders = (node_set){count, members};
+    self->leaders = (hop_node_set){count, members};
     return HOP_OK;
 }
 
 /* The nearest leader at or below a node, with its value. */
 static keyed leader_of(const distribution *self, hop_id node)
 {
-    const hop_id below = node_set_count_below(&self->leaders, node + 1);
+    const hop_id below = hop_node_set_count_below(&self->leaders, node + 1);
     if (below == 0)
         return (keyed){0};
     if (self->listed)
@@ -99,9 +95,10 @@ static hop_status choose_method(hop_run *run, distribution *self)
 {
     const hop_options *const options = hop_run_options(run);
     const hop_topology *const topology = hop_run_topology(run);
-    const bool can_time = topology_is(topology, "hypercube") || topology_is(topology, "butterfly");
+    const bool can_time =
+        hop_topology_is(topology, "hypercube") || hop_topology_is(topology, "butterfly");
     if (!hop_option_given(options, "method")) {
-        self->timed = can_time && model_is_plain(run_model(run));
+        self->timed = can_time && hop_run_model(run).plain;
         return HOP_OK;
     }
     self->timed = hop_option_choice(options, "method") == 0;
@@ -109,37 +106,34 @@ static hop_status choose_method(hop_run *run, distribution *self)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                         "--method timed needs a hypercube or a butterfly without faults; "
                         "--method scan runs on %s",
-                        topology->spec);
-    return self->timed ? run_require_plain_model(run, "--method timed") : HOP_OK;
+                        hop_topology_facts(topology).spec);
+    return self->timed ? hop_run_require_plain_model(run, "--method timed") : HOP_OK;
 }
 
 static hop_status choose_leaders(hop_run *run, distribution *self)
 {
     const hop_options *const options = hop_run_options(run);
     if (hop_option_given(options, "input")) {
-        HOP_TRY(options_refuse(options, "leaders", "with --input, which names them"));
+        HOP_TRY(hop_run_refuse_option(run, "leaders", "with --input, which names them"));
         return read_leaders(run, self, hop_option_text(options, "input"));
     }
     self->values = hop_run_stream(run, "distribute-values");
-    HOP_TRY(run_count_set(run, "leaders", &self->leaders.count));
-    if (self->leaders.count == 0)
-        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "--leaders must name at least one node");
-    return HOP_OK;
+    return hop_run_count_nodes(run, "leaders", &self->leaders.count);
 }
 
 static void expect_memory(hop_run *run, const distribution *self)
 {
     const hop_topology *const topology = hop_run_topology(run);
     const tiering *const tiers = &self->tiering;
-    const double leaders = (double)self->leaders.count, columns = (double)tiers->columns;
-    hop_run_expect_memory(run, (double)topology->nodes * (double)follower_size(tiers), 0);
+    const double leaders = (double)self->leaders.count;
+    hop_run_expect_memory(run, (double)hop_topology_nodes(topology) * (double)follower_size(tiers),
+                          0);
     if (tiers->count > 1)
-        expect_phase(run,
-                     (phase_size){.moving = fmax(leaders, columns), .words = 2, .routed = true});
+        hop_run_expect_packets(run, fmax(leaders, (double)tiers->columns), 2, true);
     if (self->timed)
-        expect_phase(run, timed_size(tiers, leaders));
+        hop_run_expect_packets(run, (double)tiers->columns, 2 * (double)tiers->count + 1, false);
     else
-        columns_expect_memory(run, scan_state_words(tiers->count));
+        hop_columns_expect_memory(run, scan_state_words(tiers->count));
 }
 
 static hop_status plan(hop_run *run, void *data)
@@ -150,8 +144,8 @@ static hop_status plan(hop_run *run, void *data)
     HOP_TRY(choose_leaders(run, self));
     tiering *const tiers = &self->tiering;
     tiers->dimension = hop_columns_dimension(topology);
-    tiers->columns = power_of_2(tiers->dimension);
-    tiers->count = ceil_div(topology->nodes, tiers->columns);
+    tiers->columns = hop_power_of_2(tiers->dimension);
+    tiers->count = hop_ceil_div(hop_topology_nodes(topology), tiers->columns);
     expect_memory(run, self);
     return HOP_OK;
 }
@@ -161,7 +155,7 @@ static hop_status setup(hop_run *run, void *data)
     distribution *const self = data;
     hop_scope *const scope = hop_run_scope(run);
     if (!self->listed)
-        HOP_TRY(run_read_set(run, "leaders", "leaders", &self->leaders));
+        HOP_TRY(hop_run_read_nodes(run, "leaders", "leaders", &self->leaders));
     self->states = hop_alloc(scope, hop_run_local_nodes(run), follower_size(&self->tiering));
     if (!self->timed)
         self->columns = hop_columns_create(run, scan_state_words(self->tiering.count));
@@ -169,7 +163,7 @@ static hop_status setup(hop_run *run, void *data)
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
         const hop_id node = hop_run_local_node(run, i);
-        if (node_set_has(&self->leaders, node))
+        if (hop_node_set_has(&self->leaders, node))
             follower_at(self, i)->held = leader_of(self, node);
     }
     return HOP_OK;
@@ -189,7 +183,7 @@ static void send_to_column(hop_node *node, void *state)
     if (held.key)
         send_item(node,
                   self->timed ? timed_first_node(&self->tiering, column)
-                              : column_home(hop_node_topology(node), column),
+                              : hop_column_home(hop_node_topology(node), column),
                   held, MESSAGE_COLLECT);
 }
 
@@ -199,10 +193,10 @@ static void send_answer(hop_node *node, void *state, uint64_t tier)
     const tiering *const tiers = &((const distribution *)hop_node_user(node))->tiering;
     const hop_topology *const topology = hop_node_topology(node);
     follower *const own = state;
-    const hop_id to = column_at_home(topology, hop_node_id(node)) + tier * tiers->columns;
+    const hop_id to = hop_column_at_home(topology, hop_node_id(node)) + tier * tiers->columns;
     if (tier > 0 && !own->best[tier].key)
         own->best[tier] = own->best[tier - 1];
-    if (own->best[tier].key && to < topology->nodes)
+    if (own->best[tier].key && to < hop_topology_nodes(topology))
         send_item(node, to, own->best[tier], MESSAGE_ANSWER);
     if (tier + 1 < tiers->count)
         hop_set_timer(node, 1, tier + 1);
@@ -210,7 +204,7 @@ static void send_answer(hop_node *node, void *state, uint64_t tier)
 
 static void start_answers(hop_node *node, void *state)
 {
-    if (column_at_home(hop_node_topology(node), hop_node_id(node)) != HOP_NO_NODE)
+    if (hop_column_at_home(hop_node_topology(node), hop_node_id(node)) != HOP_NO_NODE)
         send_answer(node, state, 0);
 }
 
@@ -280,7 +274,7 @@ static hop_status execute(hop_run *run, void *data)
     for (size_t i = 0; !tiered && i < hop_run_local_nodes(run); i++)
         follower_at(self, i)->best[0] = follower_at(self, i)->held;
 
-    self->tiering.start = run_now(run);
+    self->tiering.start = hop_run_now(run);
     HOP_TRY(self->timed ? run_phase(run, self, timed_program(&self->tiering)) : scan(run, self));
 
     for (size_t i = 0; !tiered && i < hop_run_local_nodes(run); i++)
@@ -299,20 +293,20 @@ static hop_status check(hop_run *run, void *data)
         const keyed held = follower_at(self, i)->held, due = leader_of(self, node);
         if (held.key != due.key || held.value != due.value)
             hop_run_reject(run, "node %s does not have the value of its leader",
-                           topology_name(topology, node).text);
+                           hop_topology_name(topology, node).text);
         if (due.key) {
             hop_run_digest(run, node, held.value);
-            farthest = max_u64(farthest, count_ones(node ^ (due.key - 1)));
+            farthest = hop_max(farthest, hop_count_ones(node ^ (due.key - 1)));
         }
     }
     HOP_TRY(hop_run_reduce(run, HOP_MAX, &farthest, 1));
-    if (topology_is(topology, "hypercube"))
+    if (hop_topology_is(topology, "hypercube"))
         hop_run_bounds(run, self->timed ? HOP_UNKNOWN : self->tiering.dimension, farthest);
     hop_result_text(run, "method", self->timed ? "timed" : "scan");
     hop_result_int(run, "leaders", (int64_t)self->leaders.count);
-    hop_result_int(
-        run, "served",
-        (int64_t)(topology->nodes - (self->leaders.members ? self->leaders.members[0] : 0)));
+    hop_result_int(run, "served",
+                   (int64_t)(hop_topology_nodes(topology) -
+                             (self->leaders.members ? self->leaders.members[0] : 0)));
     return HOP_OK;
 }
 
@@ -326,10 +320,10 @@ static void print_answer(const void *user, size_t item, FILE *out)
     const answers *const all = user;
     const hop_topology *const topology = hop_run_topology(all->run);
     const keyed held = follower_at(all->distribution, item)->held;
-    csv_write_field(out, topology_name(topology, hop_run_local_node(all->run, item)).text);
+    hop_print_node(out, topology, hop_run_local_node(all->run, item), ',');
     fputc(',', out);
     if (held.key) {
-        csv_write_field(out, topology_name(topology, held.key - 1).text);
+        hop_print_node(out, topology, held.key - 1, ',');
         fprintf(out, ",%" PRId64 "\n", (int64_t)held.value);
     } else {
         fputs(",\n", out);
@@ -338,11 +332,11 @@ static void print_answer(const void *user, size_t item, FILE *out)
 
 static hop_status write_output(hop_run *run, void *data, const char *path)
 {
-    const indexed_text text = {.heading = "node,leader,value\n",
-                               .count = hop_run_local_nodes(run),
-                               .user = &(answers){run, data},
-                               .print = print_answer};
-    return run_write_text(run, path, &text);
+    const hop_indexed_text text = {.heading = "node,leader,value\n",
+                                   .count = hop_run_local_nodes(run),
+                                   .user = &(answers){run, data},
+                                   .print = print_answer};
+    return hop_run_write_text(run, path, &text);
 }
 
 static const hop_option options[] = {

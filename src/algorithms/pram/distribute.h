@@ -5,7 +5,6 @@
 #include <hopstep/node.h>
 
 #include "algorithms/pram/scan.h"
-#include "engine/footprint.h"
 
 /* Node v is tier v / columns of column v mod columns. */
 typedef struct tiering {
@@ -34,9 +33,6 @@ void follower_offer(const tiering *tiers, hop_id column, follower *self, keyed i
 
 /* The timed schedule takes each column's `best` from this node to the column's home. */
 hop_id timed_first_node(const tiering *tiers, hop_id column);
-
-/* That schedule at its busiest. */
-phase_size timed_size(const tiering *tiers, double leaders);
 
 /* The callbacks and sizes of that schedule. Its `user` must begin with the tiering. */
 hop_program timed_program(const tiering *tiers);

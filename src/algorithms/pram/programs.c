@@ -3,11 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include <hopstep/bits.h>
 #include <hopstep/catalog.h>
 
 #include "algorithms/matrix.h"
-#include "base/bits.h"
-#include "engine/run.h"
 
 static bool reads_option(const hop_pram_program *program, const char *name)
 {
@@ -23,13 +22,13 @@ static hop_status refuse_unread_options(const hop_run *run, const hop_pram_progr
     const hop_options *const options = hop_run_options(run);
     char when[128];
     snprintf(when, sizeof when, "to the program %s", program->name);
-    for (size_t i = 0; i < COUNT_OF(names); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(names); i++)
         if (!reads_option(program, names[i]))
-            HOP_TRY(options_refuse(options, names[i], when));
+            HOP_TRY(hop_run_refuse_option(run, names[i], when));
     if (!hop_option_given(options, "input"))
-        return options_refuse(options, "column", "without --input");
-    HOP_TRY(options_refuse(options, "size", "with --input"));
-    return options_refuse(options, "pattern", "with --input");
+        return hop_run_refuse_option(run, "column", "without --input");
+    HOP_TRY(hop_run_refuse_option(run, "size", "with --input"));
+    return hop_run_refuse_option(run, "pattern", "with --input");
 }
 
 hop_status pram_choose_program(hop_run *run, const hop_pram_program **program)
@@ -49,7 +48,8 @@ hop_status pram_choose_program(hop_run *run, const hop_pram_program **program)
 
 uint64_t pram_size(const hop_run *run, uint64_t fallback)
 {
-    return option_count_or(hop_run_options(run), "size", fallback);
+    const hop_options *const options = hop_run_options(run);
+    return hop_option_given(options, "size") ? hop_option_count(options, "size") : fallback;
 }
 
 hop_status pram_single_input(const hop_run *run, const char **path)

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "engine/lockstep.h"
-#include "engine/run.h"
+#include <hopstep/normal.h>
 
 static keyed join(const column_scan *scan, keyed nearer, keyed farther)
 {
@@ -59,6 +58,6 @@ hop_status scan_columns(hop_run *run, hop_columns *columns, column_scan scan)
 
 size_t column_host(const hop_run *run, const hop_columns *columns, size_t index)
 {
-    const hop_id home = column_home(hop_run_topology(run), hop_columns_id(columns, index));
-    return placement_locate(run_placement(run), home).index;
+    const hop_id home = hop_column_home(hop_run_topology(run), hop_columns_id(columns, index));
+    return hop_run_local_index(run, home);
 }

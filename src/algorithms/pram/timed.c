@@ -6,9 +6,9 @@
  * On the butterfly a column acts on row i in round i. A packet climbs a row with each bit of the
  * chain, and descends to row i+1; that doubles its way, and so the times. A chain that runs past
  * the top bit leads to the next tier. */
+#include <hopstep/bits.h>
+
 #include "algorithms/pram/distribute.h"
-#include "base/bits.h"
-#include "topology/topology.h"
 
 enum { MOST_TIERS = 64 };
 
@@ -41,7 +41,7 @@ hop_id timed_first_node(const tiering *tiers, hop_id column)
 
 static hop_time departure(const position *at, unsigned round)
 {
-    const unsigned ones = count_ones(at->column >> (at->tiers->dimension - round + 1));
+    const unsigned ones = hop_count_ones(at->column >> (at->tiers->dimension - round + 1));
     return (at->stacked ? 2 : 1) * (hop_time)(3 * ones + 4 * (round - 1 - ones));
 }
 
@@ -49,8 +49,8 @@ static void send_on(const position *at, hop_id to, hop_message message, voyage w
 {
     message.header = &(hop_word){(hop_word)way.round << 32 | way.bit};
     const hop_id from = hop_node_id(at->node);
-    const hop_port port = at->stacked ? topology_port_to(hop_node_topology(at->node), from, to)
-                                      : lowest_bit(from ^ to);
+    const hop_port port = at->stacked ? hop_topology_port_to(hop_node_topology(at->node), from, to)
+                                      : hop_lowest_bit(from ^ to);
     hop_send(at->node, port, &message);
 }
 
@@ -63,7 +63,7 @@ static void descend(const position *at, hop_message message, voyage way)
 static void flip_bit(const position *at, hop_message message, voyage way)
 {
     const bool carries = at->column >> way.bit & 1 && way.bit + 1 < at->tiers->dimension;
-    const hop_id across = hop_node_id(at->node) ^ power_of_2(way.bit);
+    const hop_id across = hop_node_id(at->node) ^ hop_power_of_2(way.bit);
     message.type = carries ? MESSAGE_CARRY : MESSAGE_OFFER;
     way.bit++;
     send_on(at, at->stacked ? across - at->tiers->columns : across, message, way);
@@ -74,7 +74,7 @@ static void await_round(const position *at, follower *self, unsigned first)
 {
     const unsigned last = at->stacked ? at->row : at->tiers->dimension;
     const hop_time now = hop_node_time(at->node) - at->tiers->start;
-    unsigned round = (unsigned)max_u64(first, at->row);
+    unsigned round = (unsigned)hop_max(first, at->row);
     while (round <= last && departure(at, round) < now)
         round++;
     self->waits = true;
@@ -103,7 +103,7 @@ static void act(hop_node *node, void *state, uint64_t round)
         message.count += self->best[tier].key ? 2 : 0;
     }
     const voyage way = {(unsigned)round, dimension - (unsigned)round};
-    if (at.stacked || at.column + power_of_2(way.bit) < at.tiers->columns)
+    if (at.stacked || at.column + hop_power_of_2(way.bit) < at.tiers->columns)
         flip_bit(&at, message, way);
     if (at.stacked && round < dimension)
         descend(&at, message, way);
@@ -125,15 +125,6 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
                            (keyed){packet->words[i], packet->words[i + 1]});
         start(node, state);
     }
-}
-
-/* On the hypercube the leaders act at once, and the others at times so spread that less than half
- * do together. On the butterfly a column has about four packets on their way. */
-phase_size timed_size(const tiering *tiers, double leaders)
-{
-    const double columns = (double)tiers->columns;
-    const double acting = tiers->count > 1 ? 4 * columns : leaders + 0.45 * (columns - leaders);
-    return (phase_size){.moving = acting, .words = 2 * (double)tiers->count + 1, .timers = acting};
 }
 
 hop_program timed_program(const tiering *tiers)

@@ -30,10 +30,10 @@ static void describe(const void *user, const hop_word *state, char *text, size_t
     FILE *const out = fmemopen(text, size, "w");
     if (!out)
         return;
-    key_print(out, keys->type, state[0]);
-    if (keys->block_keys > 1) {
+    hop_keys_print(out, keys, state[0]);
+    if (hop_keys_per_block(keys) > 1) {
         fputs(" .. ", out);
-        key_print(out, keys->type, state[keys->block_keys - 1]);
+        hop_keys_print(out, keys, state[hop_keys_per_block(keys) - 1]);
     }
     fclose(out);
 }

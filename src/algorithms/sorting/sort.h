@@ -2,8 +2,9 @@
 #ifndef ALGORITHMS_SORTING_SORT_H
 #define ALGORITHMS_SORTING_SORT_H
 
+#include <hopstep/sorting.h>
+
 #include "algorithms/sorting/kernels.h"
-#include "algorithms/sorting/keys.h"
 
 typedef struct key_sort {
     block_space space; /* first, since the program's `user` is this whole structure */

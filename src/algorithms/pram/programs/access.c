@@ -2,8 +2,9 @@
  * Processor p adds p + 1 to the value, so concurrent writers differ and the model shows. */
 #include <inttypes.h>
 
+#include <hopstep/bits.h>
+
 #include "algorithms/pram/programs.h"
-#include "base/bits.h"
 
 typedef enum pattern { RANDOM, STRIDED, HOT } pattern;
 
@@ -22,7 +23,7 @@ static hop_status count_cells(hop_run *run, const value_list *addresses, uint64_
                             "%s: the address of processor %" PRIu64 " is %" PRId64
                             ", but must be from 0 to %" PRIu64,
                             addresses->path, i, addresses->values[i], HOP_PRAM_MOST - 1);
-        *cells = max_u64(*cells, (uint64_t)addresses->values[i] + 1);
+        *cells = hop_max(*cells, (uint64_t)addresses->values[i] + 1);
     }
     return HOP_OK;
 }
@@ -32,7 +33,7 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
     access_round *const self = data;
     const hop_options *const options = hop_run_options(run);
     const hop_id nodes = hop_topology_nodes(hop_run_topology(run));
-    HOP_TRY(value_list_open(run, nodes * max_u64(1, ceil_log2(nodes)), &self->addresses));
+    HOP_TRY(value_list_open(run, nodes * hop_max(1, hop_ceil_log2(nodes)), &self->addresses));
     self->pattern = (pattern)hop_option_choice(options, "pattern");
     shape->processors = self->addresses.count;
     shape->cells = self->pattern == HOT ? 1 : shape->processors;

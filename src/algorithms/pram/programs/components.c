@@ -6,13 +6,12 @@
  * vertex, and for each round a flag that says whether an edge still joins two groups. */
 #include <inttypes.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/names.h>
+#include <hopstep/output.h>
+#include <hopstep/ranks.h>
+
 #include "algorithms/pram/programs.h"
-#include "base/bits.h"
-#include "engine/run.h"
-#include "graph/search.h"
-#include "io/csv.h"
-#include "topology/names.h"
-#include "topology/spec.h"
 
 typedef struct edge {
     uint32_t ends[2];
@@ -45,36 +44,37 @@ typedef struct moment {
     unsigned ballot; /* those held so far */
 } moment;
 
-static hop_status share_graph(void *user, void **bytes, size_t *size)
-{
-    return run_share(user, bytes, size);
-}
-
 static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
 {
     labelling *const self = data;
     const char *path = NULL;
     HOP_TRY(pram_single_input(run, &path));
-    const topology_loader loader = {.scope = hop_run_scope(run),
-                                    .reads_elsewhere = run_placement(run)->rank != 0,
-                                    .share = share_graph,
-                                    .user = run};
     if (path)
-        HOP_TRY(topology_load(&loader, path, &self->graph));
-    self->vertices = path ? self->graph->nodes : pram_size(run, 256);
-    self->edge_count = path ? self->graph->edges : self->vertices;
+        HOP_TRY(hop_run_load_topology(run, path, &self->graph));
+    self->vertices = path ? hop_topology_nodes(self->graph) : pram_size(run, 256);
+    self->edge_count = path ? hop_topology_facts(self->graph).edges : self->vertices;
     self->coins = hop_run_stream(run, "pram-coins");
-    shape->processors = max_u64(self->vertices, self->edge_count);
+    shape->processors = hop_max(self->vertices, self->edge_count);
     shape->registers = REGISTERS;
-    self->ballots = shape->model == HOP_CRCW_SUM ? ceil_log2(shape->processors) : 0;
+    self->ballots = shape->model == HOP_CRCW_SUM ? hop_ceil_log2(shape->processors) : 0;
 
-    const uint64_t rounds = 3 * ceil_log2(self->vertices) + SPARE_ROUNDS;
+    const uint64_t rounds = 3 * hop_ceil_log2(self->vertices) + SPARE_ROUNDS;
     self->ballot_cells = self->vertices + self->edge_count;
     self->flag_cells = self->ballot_cells + self->vertices;
     shape->cells = self->flag_cells + rounds;
     shape->steps = 1 + rounds * (STEPS_PER_ROUND + self->ballots);
     hop_run_expect_memory(run, 0, (double)self->edge_count * sizeof(edge));
     return HOP_OK;
+}
+
+static edge *list_edges_upwards(const hop_topology *graph, uint32_t vertex, edge *next)
+{
+    for (hop_port port = 0; port < hop_topology_ports(graph, vertex); port++) {
+        const hop_id other = hop_topology_neighbor(graph, vertex, port);
+        if (other != HOP_NO_NODE && other > vertex)
+            *next++ = (edge){{vertex, (uint32_t)other}};
+    }
+    return next;
 }
 
 static hop_status setup(hop_run *run, void *data)
@@ -84,13 +84,13 @@ static hop_status setup(hop_run *run, void *data)
     if (!next)
         return HOP_NO_RESOURCE;
     const hop_stream stream = hop_run_stream(run, "pram-input");
-    if (self->graph)
-        for (edge_walk walk = {.topology = self->graph}; edge_walk_next(&walk);)
-            *next++ = (edge){{(uint32_t)walk.from, (uint32_t)walk.to}};
-    else
-        for (uint32_t vertex = 0; vertex < self->vertices; vertex++)
+    for (uint32_t vertex = 0; vertex < self->vertices; vertex++) {
+        if (self->graph)
+            next = list_edges_upwards(self->graph, vertex, next);
+        else
             *next++ = (edge){{(uint32_t)hop_random_below(stream, vertex, 0, self->vertices),
                               (uint32_t)hop_random_below(stream, vertex, 1, self->vertices)}};
+    }
     return HOP_OK;
 }
 
@@ -193,31 +193,48 @@ static hop_store compute(const void *data, const hop_processor *processor, hop_w
     }
 }
 
-static node_name vertex_name(const labelling *self, uint32_t vertex)
+static hop_name vertex_name(const labelling *self, uint32_t vertex)
 {
     if (self->graph)
-        return topology_name(self->graph, vertex);
-    node_name name = {.is_number = true};
+        return hop_topology_name(self->graph, vertex);
+    hop_name name = {.is_number = true};
     snprintf(name.text, sizeof name.text, "%" PRIu32, vertex);
     return name;
+}
+
+static uint32_t root_of(uint32_t *parent, uint32_t vertex)
+{
+    for (; parent[vertex] != vertex; vertex = parent[vertex])
+        parent[vertex] = parent[parent[vertex]];
+    return vertex;
+}
+
+/* Makes each component a tree whose root is its lowest vertex. */
+static void join_components(const labelling *self, uint32_t *parent)
+{
+    for (uint32_t vertex = 0; vertex < self->vertices; vertex++)
+        parent[vertex] = vertex;
+    for (const edge *at = self->edges; at < self->edges + self->edge_count; at++) {
+        const uint32_t one = root_of(parent, at->ends[0]), other = root_of(parent, at->ends[1]);
+        parent[hop_max(one, other)] = (uint32_t)hop_min(one, other);
+    }
 }
 
 /* Against union-find: a component must have one label, which is one of its own vertices. */
 static hop_status check(hop_run *run, void *data, const hop_word *labels)
 {
     labelling *const self = data;
-    uint32_t *const lowest = forest_create(hop_run_scope(run), self->vertices);
+    uint32_t *const lowest = hop_alloc(hop_run_scope(run), self->vertices, sizeof *lowest);
     if (!lowest)
         return HOP_NO_RESOURCE;
-    for (uint64_t i = 0; i < self->edge_count; i++)
-        forest_join(lowest, self->edges[i].ends[0], self->edges[i].ends[1]);
+    join_components(self, lowest);
     int64_t count = 0;
     for (uint32_t vertex = 0; vertex < self->vertices; vertex++) {
-        const uint32_t first = lowest[vertex] = forest_root(lowest, vertex);
+        const uint32_t first = lowest[vertex] = root_of(lowest, vertex);
         const hop_word label = labels[vertex];
         count += label == vertex;
         if (label != labels[first] || label >= self->vertices ||
-            forest_root(lowest, (uint32_t)label) != first)
+            root_of(lowest, (uint32_t)label) != first)
             hop_run_reject(run, "vertex %s has the wrong label", vertex_name(self, vertex).text);
     }
     self->lowest = lowest;
@@ -227,6 +244,14 @@ static hop_status check(hop_run *run, void *data, const hop_word *labels)
     return HOP_OK;
 }
 
+static void print_vertex(const labelling *self, uint32_t vertex, FILE *out)
+{
+    if (self->graph)
+        hop_print_node(out, self->graph, vertex, ',');
+    else
+        fprintf(out, "%" PRIu32, vertex);
+}
+
 /* A component is named after its lowest vertex, whichever became its root. */
 static void print(const void *data, const hop_word *labels, char separator, FILE *out)
 {
@@ -234,9 +259,9 @@ static void print(const void *data, const hop_word *labels, char separator, FILE
     const labelling *const self = data;
     fputs("vertex,component\n", out);
     for (uint32_t vertex = 0; vertex < self->vertices; vertex++) {
-        csv_write_field(out, vertex_name(self, vertex).text);
+        print_vertex(self, vertex, out);
         fputc(',', out);
-        csv_write_field(out, vertex_name(self, self->lowest[labels[vertex]]).text);
+        print_vertex(self, self->lowest[labels[vertex]], out);
         fputc('\n', out);
     }
 }

@@ -3,9 +3,9 @@
  * successor. When no successor is left, the cell is the rank. */
 #include <inttypes.h>
 
+#include <hopstep/bits.h>
+
 #include "algorithms/pram/programs.h"
-#include "base/bits.h"
-#include "base/random.h"
 
 #define NO_SUCCESSOR UINT32_MAX
 
@@ -52,7 +52,7 @@ static void draw_successors(list_rank *self)
 {
     uint32_t next = NO_SUCCESSOR;
     for (uint64_t rank = 0; rank < self->input.count; rank++) {
-        const uint64_t item = random_permuted(self->input.stream, self->input.count, rank);
+        const uint64_t item = hop_random_permuted(self->input.stream, self->input.count, rank);
         self->successors[item] = next;
         next = (uint32_t)item;
     }
@@ -63,7 +63,7 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
     list_rank *const self = data;
     HOP_TRY(value_list_open(run, 1024, &self->input));
     shape->processors = shape->cells = self->input.count;
-    shape->steps = 1 + ceil_log2(self->input.count);
+    shape->steps = 1 + hop_ceil_log2(self->input.count);
     shape->registers = 1;
     hop_run_expect_memory(run, 0, (double)self->input.count * sizeof *self->successors);
     return HOP_OK;
@@ -114,7 +114,7 @@ static hop_status check(hop_run *run, void *data, const hop_word *cells)
         if (cells[item] != (next == NO_SUCCESSOR ? 0 : cells[next] + 1))
             hop_run_reject(run, "the rank of item %" PRIu64 " does not follow from its successor's",
                            item);
-        longest = max_u64(longest, cells[item] + 1);
+        longest = hop_max(longest, cells[item] + 1);
     }
     hop_result_int(run, "longest_list", (int64_t)longest);
     return HOP_OK;

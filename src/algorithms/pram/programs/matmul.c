@@ -5,10 +5,11 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/output.h>
+
 #include "algorithms/matrix.h"
 #include "algorithms/pram/programs.h"
-#include "base/bits.h"
-#include "base/number.h"
 
 typedef struct matmul {
     matrix a, b;
@@ -20,7 +21,7 @@ enum { FACTOR, SUM, REGISTERS };
 
 static hop_word entry_at(const matrix *from, uint64_t index)
 {
-    return word_of_real(matrix_entry(from, index / from->columns, index % from->columns));
+    return hop_word_of_real(matrix_entry(from, index / from->columns, index % from->columns));
 }
 
 static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
@@ -32,14 +33,14 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
     if (hop_option_given(hop_run_options(run), "input"))
         HOP_TRY(matrix_read_factors(run, &self->a, &self->b));
     self->entries = self->a.rows * self->b.columns;
-    self->terms = max_u64(1, ceil_log2(self->a.columns));
-    self->team = ceil_div(self->a.columns, self->terms);
+    self->terms = hop_max(1, hop_ceil_log2(self->a.columns));
+    self->team = hop_ceil_div(self->a.columns, self->terms);
     self->b_cells = self->a.rows * self->a.columns;
     self->sum_cells = self->b_cells + self->b.rows * self->b.columns;
     if (__builtin_mul_overflow(self->entries, self->team, &shape->processors))
         shape->processors = UINT64_MAX;
     shape->cells = self->sum_cells + shape->processors;
-    shape->steps = 2 * self->terms + ceil_log2(self->team);
+    shape->steps = 2 * self->terms + hop_ceil_log2(self->team);
     shape->registers = REGISTERS;
     return HOP_OK;
 }
@@ -57,7 +58,7 @@ static uint64_t read_cell(const void *data, const hop_processor *processor)
     const matmul *const self = data;
     const uint64_t member = processor->id / self->entries, entry = processor->id % self->entries;
     if (processor->step >= 2 * self->terms) {
-        const uint64_t distance = power_of_2((unsigned)(processor->step - 2 * self->terms));
+        const uint64_t distance = hop_power_of_2((unsigned)(processor->step - 2 * self->terms));
         const bool adds = member % (2 * distance) == 0 && member + distance < self->team;
         return adds ? self->sum_cells + processor->id + distance * self->entries : HOP_PRAM_IDLE;
     }
@@ -74,16 +75,16 @@ static hop_store compute(const void *data, const hop_processor *processor, hop_w
     hop_word *const own = processor->registers;
     const uint64_t done = processor->step + 1, multiplied = 2 * self->terms;
     if (done > multiplied)
-        own[SUM] = word_of_real(real_of_word(own[SUM]) + real_of_word(value));
+        own[SUM] = hop_word_of_real(hop_real_of_word(own[SUM]) + hop_real_of_word(value));
     else if (processor->step % 2 == 0)
         own[FACTOR] = value;
     else
-        own[SUM] =
-            word_of_real(real_of_word(own[SUM]) + real_of_word(own[FACTOR]) * real_of_word(value));
+        own[SUM] = hop_word_of_real(hop_real_of_word(own[SUM]) +
+                                    hop_real_of_word(own[FACTOR]) * hop_real_of_word(value));
 
     /* A member writes its sum once, just before the tree needs it. */
     const uint64_t member = processor->id / self->entries;
-    const unsigned levels = member ? lowest_bit(member) : ceil_log2(self->team);
+    const unsigned levels = member ? hop_lowest_bit(member) : hop_ceil_log2(self->team);
     return done == multiplied + levels ? (hop_store){self->sum_cells + processor->id, own[SUM]}
                                        : NO_STORE;
 }
@@ -99,7 +100,7 @@ static hop_status check(hop_run *run, void *data, const hop_word *cells)
             sum += term;
             magnitude += fabs(term);
         }
-        const double found = real_of_word(cells[self->sum_cells + entry]);
+        const double found = hop_real_of_word(cells[self->sum_cells + entry]);
         if (!isfinite(magnitude))
             hop_run_reject(run, "row %" PRIu64 ", column %" PRIu64 " of the product overflows",
                            row + 1, column + 1);
@@ -116,7 +117,7 @@ static void print(const void *data, const hop_word *cells, char separator, FILE 
 {
     const matmul *const self = data;
     for (uint64_t entry = 0; entry < self->entries; entry++) {
-        print_real(out, real_of_word(cells[self->sum_cells + entry]));
+        hop_print_real(out, hop_real_of_word(cells[self->sum_cells + entry]));
         fputc((entry + 1) % self->b.columns ? separator : '\n', out);
     }
 }

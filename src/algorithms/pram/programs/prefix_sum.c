@@ -3,8 +3,9 @@
  * again. The cells are the values, which become their prefix sums, and one for each processor. */
 #include <inttypes.h>
 
+#include <hopstep/bits.h>
+
 #include "algorithms/pram/programs.h"
-#include "base/bits.h"
 
 typedef struct prefix_sum {
     value_list input;
@@ -28,9 +29,9 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
 {
     prefix_sum *const self = data;
     HOP_TRY(value_list_open(run, 1024, &self->input));
-    self->block = max_u64(1, ceil_log2(self->input.count));
-    shape->processors = ceil_div(self->input.count, self->block);
-    self->doublings = ceil_log2(shape->processors);
+    self->block = hop_max(1, hop_ceil_log2(self->input.count));
+    shape->processors = hop_ceil_div(self->input.count, self->block);
+    self->doublings = hop_ceil_log2(shape->processors);
     shape->cells = self->input.count + shape->processors;
     shape->steps = 2 * self->block + self->doublings;
     shape->registers = REGISTERS;
@@ -57,7 +58,7 @@ static uint64_t read_cell(const void *data, const hop_processor *processor)
     const uint64_t doubling = processor->step - self->block;
     if (doubling >= self->doublings)
         return value_cell(self, processor, doubling - self->doublings);
-    const uint64_t distance = power_of_2((unsigned)doubling);
+    const uint64_t distance = hop_power_of_2((unsigned)doubling);
     return processor->id < distance ? HOP_PRAM_IDLE : self->input.count + processor->id - distance;
 }
 

@@ -4,25 +4,25 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "algorithms/sorting/keys.h"
-#include "base/bits.h"
+#include <hopstep/bits.h>
+#include <hopstep/ranks.h>
+
 #include "base/number.h"
-#include "base/random.h"
 #include "base/text.h"
 #include "engine/input.h"
-#include "engine/lockstep.h"
 #include "engine/run.h"
+#include "run/keys/keys.h"
 
 static hop_id count_blocks(const hop_run *run, unsigned flags)
 {
     const hop_topology *const topology = hop_run_topology(run);
     return flags & HOP_KEYS_ON_NODES ? topology->nodes
-                                     : power_of_2(hop_columns_dimension(topology));
+                                     : hop_power_of_2(hop_columns_dimension(topology));
 }
 
 static size_t drawn_per_block(const hop_run *run)
 {
-    return max_u64(hop_option_count(hop_run_options(run), "keys-per-node"), 1);
+    return hop_max(hop_option_count(hop_run_options(run), "keys-per-node"), 1);
 }
 
 static double estimate_keys(const char *path)
@@ -33,20 +33,20 @@ static double estimate_keys(const char *path)
     return stat(path, &about) == 0 ? (double)about.st_size / sizeof(hop_word) : 0;
 }
 
-hop_status keys_check_options(const hop_run *run)
+static hop_status check_options(const hop_run *run)
 {
     const hop_options *const options = hop_run_options(run);
     const char *const path = hop_option_text(options, "input");
     if (!path)
-        return options_refuse(options, "column", "without --input");
+        return hop_run_refuse_option(run, "column", "without --input");
     if (ends_with(path, ".bin"))
-        HOP_TRY(options_refuse(options, "column", "to a .bin file"));
-    return options_refuse(options, "keys-per-node", "with --input");
+        HOP_TRY(hop_run_refuse_option(run, "column", "to a .bin file"));
+    return hop_run_refuse_option(run, "keys-per-node", "with --input");
 }
 
 hop_status hop_keys_plan(hop_run *run, unsigned flags, size_t *block_keys)
 {
-    HOP_TRY(keys_check_options(run));
+    HOP_TRY(check_options(run));
     const char *const path = hop_option_text(hop_run_options(run), "input");
     const double blocks = (double)count_blocks(run, flags);
     const size_t likely =
@@ -54,7 +54,7 @@ hop_status hop_keys_plan(hop_run *run, unsigned flags, size_t *block_keys)
     if (flags & HOP_KEYS_ON_NODES)
         hop_run_expect_memory(run, blocks * (double)likely * sizeof(hop_word), 0);
     else
-        columns_expect_memory(run, likely);
+        hop_columns_expect_memory(run, likely);
     if (block_keys)
         *block_keys = likely;
     return HOP_OK;
@@ -67,7 +67,7 @@ static hop_status draw_keys(hop_run *run, hop_keys *keys, bool on_nodes)
     HOP_TRY(keys_allocate(keys, on_nodes));
     const hop_stream stream = hop_run_stream(run, "keys");
     for (stretch part = {0}; keys_next_stretch(keys, &part);) {
-        random_fill(stream, 0, part.first, part.words, part.count);
+        hop_random_fill(stream, 0, part.first, part.words, part.count);
         for (size_t i = 0; keys->type == KEY_REAL && i < part.count; i++)
             part.words[i] = key_of_real((double)(part.words[i] >> 11) * 0x1p-52 - 1);
     }
@@ -86,20 +86,20 @@ typedef struct scatter {
 
 static scatter scatter_begin(hop_run *run, const hop_keys *keys)
 {
-    const uint64_t ranks = (uint64_t)run_placement(run)->ranks;
+    const uint64_t ranks = hop_run_rank_count(run);
     return (scatter){.batch = {.run = run, .item_size = sizeof(hop_word)},
                      .keys = keys,
-                     .rounds = ceil_div(keys->count, ranks * HOP_TURN_ROWS),
+                     .rounds = hop_ceil_div(keys->count, ranks * HOP_TURN_ROWS),
                      .unfilled = keys_local_count(keys)};
 }
 
 /* The positions of this rank's batch in a round. */
 static id_range batch_range(const scatter *self, uint64_t round)
 {
-    const placement *const where = run_placement(self->batch.run);
-    const uint64_t first = (round * (uint64_t)where->ranks + (uint64_t)where->rank) * HOP_TURN_ROWS;
-    return (id_range){min_u64(first, self->keys->count),
-                      min_u64(first + HOP_TURN_ROWS, self->keys->count)};
+    const hop_run *const run = self->batch.run;
+    const uint64_t first = (round * hop_run_rank_count(run) + hop_run_rank(run)) * HOP_TURN_ROWS;
+    return (id_range){hop_min(first, self->keys->count),
+                      hop_min(first + HOP_TURN_ROWS, self->keys->count)};
 }
 
 static hop_status scatter_round(scatter *self, id_range range, const hop_word *words)
@@ -108,7 +108,7 @@ static hop_status scatter_round(scatter *self, id_range range, const hop_word *w
     const hop_keys *const keys = self->keys;
     for (uint64_t at = range.first; at < range.end;) {
         const hop_id block = at / keys->block_keys, node = keys_block_node(keys, block);
-        for (const uint64_t end = min_u64((block + 1) * keys->block_keys, range.end); at < end;
+        for (const uint64_t end = hop_min((block + 1) * keys->block_keys, range.end); at < end;
              at++)
             HOP_TRY(item_batch_add(&self->batch, node, words++));
     }
@@ -164,7 +164,7 @@ static hop_status read_text(hop_run *run, const char *path, hop_keys *keys, bool
     hop_word *words = batches.items;
     scatter dealing = scatter_begin(run, keys);
     for (uint64_t round = dealing.rounds, kept = batches.count; round-- > 0;) {
-        if (!(words = scope_resize(scope, words, kept, sizeof *words)))
+        if (!(words = hop_resize(scope, words, kept, sizeof *words)))
             return HOP_NO_RESOURCE;
         const id_range range = batch_range(&dealing, round);
         kept -= range.end - range.first;
@@ -199,7 +199,7 @@ static hop_status recode_reals(hop_run *run, const char *path, const hop_keys *k
     for (size_t i = 0; i < count; i++) {
         words[i] = key_recoded(KEY_REAL, words[i]);
         if (isnan(real_of_key(words[i])))
-            first_nan = min_u64(first_nan, keys_position(keys, i));
+            first_nan = hop_min(first_nan, keys_position(keys, i));
     }
     HOP_TRY(hop_run_reduce(run, HOP_MIN, &first_nan, 1));
     if (first_nan == HOP_UNKNOWN)
@@ -239,7 +239,7 @@ static hop_status load(hop_run *run, hop_id blocks, bool on_nodes, hop_keys **lo
     return HOP_OK;
 }
 
-hop_status keys_load_on_first(hop_run *run, hop_id nodes, hop_keys **loaded)
+hop_status hop_keys_load_on_first(hop_run *run, hop_id nodes, hop_keys **loaded)
 {
     return load(run, nodes, true, loaded);
 }

@@ -1,14 +1,14 @@
-#include "algorithms/sorting/keys.h"
+#include "run/keys/keys.h"
 
 #include <endian.h>
 #include <inttypes.h>
-#include <string.h>
-#include <strings.h>
 
 #include <hopstep/bits.h>
 #include <hopstep/normal.h>
 #include <hopstep/output.h>
 #include <hopstep/ranks.h>
+
+#include "base/text.h"
 
 hop_columns *hop_keys_columns(const hop_keys *keys)
 {
@@ -18,6 +18,11 @@ hop_columns *hop_keys_columns(const hop_keys *keys)
 hop_word *hop_keys_words(const hop_keys *keys)
 {
     return keys->columns ? hop_columns_states(keys->columns) : keys->words;
+}
+
+uint64_t hop_keys_count(const hop_keys *keys)
+{
+    return keys->count;
 }
 
 size_t hop_keys_per_block(const hop_keys *keys)
@@ -112,18 +117,12 @@ double real_of_key(hop_word key)
     return hop_real_of_word(key_recoded(KEY_REAL, key));
 }
 
-void key_print(FILE *out, key_type type, hop_word key)
+void hop_keys_print(FILE *out, const hop_keys *keys, hop_word key)
 {
-    if (type == KEY_REAL)
+    if (keys->type == KEY_REAL)
         hop_print_real(out, real_of_key(key));
     else
         fprintf(out, "%" PRId64, (int64_t)key);
-}
-
-bool keys_file_is_binary(const char *path)
-{
-    const char *const extension = strrchr(path, '.');
-    return extension && strcasecmp(extension, ".bin") == 0;
 }
 
 static uint64_t position_of(const void *keys, size_t index)
@@ -134,7 +133,7 @@ static uint64_t position_of(const void *keys, size_t index)
 static void print_line(const void *user, size_t index, FILE *out)
 {
     const hop_keys *const keys = user;
-    key_print(out, keys->type, hop_keys_words(keys)[index]);
+    hop_keys_print(out, keys, hop_keys_words(keys)[index]);
     putc('\n', out);
 }
 
@@ -148,7 +147,7 @@ hop_status hop_keys_write(hop_run *run, hop_keys *keys, const char *path)
 {
     hop_indexed_text text = {
         .count = keys_local_count(keys), .user = keys, .index = position_of, .print = print_line};
-    if (!keys_file_is_binary(path))
+    if (!ends_with(path, ".bin"))
         return hop_run_write_text(run, path, &text);
     hop_word *const words = hop_keys_words(keys);
     for (size_t i = 0; keys->type == KEY_REAL && i < text.count; i++)

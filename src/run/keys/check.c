@@ -1,11 +1,11 @@
 /* Judges a sort by its input and output alone. */
 #include <inttypes.h>
 
-#include "algorithms/sorting/keys.h"
-#include "base/bits.h"
+#include <hopstep/bits.h>
+#include <hopstep/names.h>
+
 #include "engine/input.h"
-#include "engine/run.h"
-#include "topology/names.h"
+#include "run/keys/keys.h"
 
 /* The last key before a stretch, for the rank that holds the stretch. */
 typedef struct seam {
@@ -53,7 +53,7 @@ static hop_status check_seams(item_batch *seams, const hop_keys *keys, uint64_t 
     for (const seam *at = received; count-- > 0; at++) {
         const size_t index = index_of_block(keys, at->block);
         if (descends(at->key_before, hop_keys_words(keys)[index * keys->block_keys]))
-            *descent = min_u64(*descent, at->block * keys->block_keys);
+            *descent = hop_min(*descent, at->block * keys->block_keys);
     }
     hop_free(hop_run_scope(keys->run), received);
     return HOP_OK;
@@ -67,7 +67,7 @@ static hop_status find_descent(hop_run *run, const hop_keys *keys, uint64_t *des
     *descent = HOP_UNKNOWN;
     for (uint64_t unfinished = true; unfinished;) {
         while (seams.items.count < HOP_TURN_ROWS && keys_next_stretch(keys, &part)) {
-            *descent = min_u64(*descent, descent_within(&part));
+            *descent = hop_min(*descent, descent_within(&part));
             const seam next = {(part.first + part.count) / keys->block_keys,
                                part.words[part.count - 1]};
             if (next.block < keys->blocks)
@@ -91,7 +91,7 @@ static void add_to_digest(hop_run *run, const hop_keys *keys)
 
 hop_status hop_keys_check(hop_run *run, const hop_keys *keys)
 {
-    record_count(run_record(run), "result.keys", keys->count);
+    hop_result_count(run, "keys", keys->count);
     add_to_digest(run, keys);
     uint64_t descent, difference = keys_multiset(keys) - keys->loaded_multiset;
     HOP_TRY(hop_run_reduce(run, HOP_SUM, &difference, 1));
@@ -103,7 +103,7 @@ hop_status hop_keys_check(hop_run *run, const hop_keys *keys)
         hop_run_reject(run,
                        "the keys are out of order: key %" PRIu64
                        " (from 0), on node %s, is less than the one before",
-                       descent, topology_name(hop_run_topology(run), node).text);
+                       descent, hop_topology_name(hop_run_topology(run), node).text);
     }
     return HOP_OK;
 }

@@ -1,8 +1,6 @@
-/* The keys of a sort, and where their blocks are. */
-#ifndef ALGORITHMS_SORTING_KEYS_H
-#define ALGORITHMS_SORTING_KEYS_H
-
-#include <stdio.h>
+/* The keys of <hopstep/sorting.h>, and where their blocks are. */
+#ifndef RUN_KEYS_KEYS_H
+#define RUN_KEYS_KEYS_H
 
 #include <hopstep/sorting.h>
 
@@ -21,20 +19,11 @@ struct hop_keys {
     uint64_t loaded_multiset; /* this rank's share */
 };
 
-/* The part of hop_keys_plan that refuses options without effect. */
-hop_status keys_check_options(const hop_run *run);
-
-/* As hop_keys_load, for one key on each of the nodes 0..nodes-1. The caller refuses an input
- * that needed larger blocks. */
-hop_status keys_load_on_first(hop_run *run, hop_id nodes, hop_keys **loaded);
-
 /* Collective. Whether the ranks' keys, one rank after another, are the sequence. If so, `first`
  * is the position of this rank's. */
 hop_status keys_in_rank_order(const hop_keys *keys, bool *ordered, uint64_t *first);
 
 /* The rest is not collective. */
-
-bool keys_file_is_binary(const char *path);
 
 /* Makes room for `count` keys in `blocks` blocks, and pads it. */
 hop_status keys_allocate(hop_keys *keys, bool on_nodes);
@@ -69,6 +58,5 @@ static inline hop_word key_recoded(key_type type, hop_word key)
 
 hop_word key_of_real(double value);
 double real_of_key(hop_word key);
-void key_print(FILE *out, key_type type, hop_word key);
 
 #endif
