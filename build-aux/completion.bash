@@ -77,7 +77,7 @@ _hopstep() {
     elif [[ $help == *$'\nCommands:'* || $help == *$'\nAlgorithms'* ]]; then
         _hopstep_offer_names < <(sed -nE '/^(Commands|Algorithms)/,/^$/p' <<<"$help")
     elif [[ $help == 'Usage: hopstep list '* ]]; then
-        _hopstep_offer topologies algorithms routers patterns programs formats
+        _hopstep_offer topologies algorithms routers patterns programs protocols formats
     elif [[ $help == *'Options of the topology'* ]]; then
         _hopstep_offer_topologies
     else
