@@ -36,4 +36,12 @@ typedef struct hop_votes {
 HOP_API hop_status hop_run_vote(hop_run *run, hop_votes cast, const char *when, const char *voter,
                                 bool *halts);
 
+/* Not collective; callbacks may call it. Notes a failure, of which the one with the least keys
+ * counts, whichever rank meets it. Keys are below 2^64 - 1, and equal keys need equal messages. */
+HOP_API void hop_run_note_failure(hop_run *run, uint64_t key, uint64_t second_key,
+                                  const char *format, ...) HOP_PRINTF(4);
+
+/* Collective. Fails with HOP_FAILED and that message, if any rank has noted one. */
+HOP_API hop_status hop_run_report_failure(hop_run *run);
+
 #endif

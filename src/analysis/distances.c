@@ -65,13 +65,13 @@ static hop_status survey_close(survey *self, distances *all)
 static hop_status search_from_centre(hop_scope *scope, search *bfs, uint32_t member,
                                      uint64_t *longest)
 {
-    enum { SWEEPS = 3 };
+    enum { SEARCHES = 3 };
     uint32_t *const farthest = hop_alloc(scope, bfs->graph->nodes, sizeof *farthest);
     if (!farthest)
         return HOP_NO_RESOURCE;
     uint32_t centre = member;
     *longest = search_from(bfs, centre);
-    for (unsigned sweep = 0; sweep < SWEEPS; sweep++) {
+    for (unsigned sweep = 0; sweep < SEARCHES; sweep++) {
         for (unsigned end = 0; end < 2; end++) {
             *longest = max_u64(*longest, search_from(bfs, bfs->order[bfs->reached - 1]));
             for (uint32_t i = 0; i < bfs->reached; i++)

@@ -11,8 +11,9 @@
 /* For the item added last. */
 static hop_status address_item(item_batch *batch, hop_id node)
 {
-    const int owner = node == HOP_NO_NODE ? batch->spare_rank
-                                          : placement_locate(run_placement(batch->run), node).rank;
+    const int owner = node == HOP_NO_NODE
+                          ? batch->spare_rank
+                          : placement_locate(&batch->run->network.placement, node).rank;
     return vector_append(hop_run_scope(batch->run), &batch->owners, &owner, sizeof owner);
 }
 

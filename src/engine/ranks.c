@@ -1,5 +1,6 @@
 /* What the ranks do together beside the network. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "engine/run.h"
 #include "topology/spec.h"
@@ -47,13 +48,6 @@ hop_status hop_run_prefix_sum(hop_run *run, uint64_t *value)
     return comm_prefix_sum(ranks, value);
 }
 
-hop_status run_share(hop_run *run, void **bytes, size_t *size)
-{
-    const comm *ranks = NULL;
-    HOP_TRY(run_ranks(run, &ranks));
-    return comm_share(ranks, bytes, size);
-}
-
 hop_status hop_run_deal(hop_run *run, const void *items, size_t count, size_t size, void **received,
                         size_t *total)
 {
@@ -75,9 +69,9 @@ hop_status hop_run_deal(hop_run *run, const void *items, size_t count, size_t si
     return HOP_OK;
 }
 
-static hop_status share_graph(void *run, void **bytes, size_t *size)
+static hop_status share_graph(void *ranks, void **bytes, size_t *size)
 {
-    return run_share(run, bytes, size);
+    return comm_share(ranks, bytes, size);
 }
 
 hop_status hop_run_load_topology(hop_run *run, const char *spec, const hop_topology **topology)
@@ -88,7 +82,7 @@ hop_status hop_run_load_topology(hop_run *run, const char *spec, const hop_topol
                                     .file_options = run->options,
                                     .reads_elsewhere = ranks->rank != 0,
                                     .share = share_graph,
-                                    .user = run};
+                                    .user = (void *)ranks};
     return topology_load(&loader, spec, topology);
 }
 
@@ -104,4 +98,19 @@ hop_status hop_run_vote(hop_run *run, hop_votes cast, const char *when, const ch
                     "%s, %s %" PRIu64 " halts and %s %" PRIu64
                     " does not; all must halt together, and may be idle until then",
                     when, voter, lowest[0], voter, lowest[1]);
+}
+
+void hop_run_note_failure(hop_run *run, uint64_t key, uint64_t second_key, const char *format, ...)
+{
+    char message[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    failure_note(&run->noted, key, second_key, "%s", message);
+}
+
+hop_status hop_run_report_failure(hop_run *run)
+{
+    return failure_report(run->network.ranks, &run->noted);
 }

@@ -74,17 +74,6 @@ void run_expect_on_one_rank(hop_run *run, double bytes)
     run->one_ranks_bytes += bytes;
 }
 
-void run_expect_passing(hop_run *run, double divided, double replicated)
-{
-    const double more_divided = divided - run->passing_divided;
-    const double more_replicated = replicated - run->passing_replicated;
-    if (more_divided + more_replicated * run_placement(run)->ranks <= 0)
-        return;
-    hop_run_expect_memory(run, more_divided, more_replicated);
-    run->passing_divided = divided;
-    run->passing_replicated = replicated;
-}
-
 void hop_run_reject(hop_run *run, const char *format, ...)
 {
     if (run->rejected)
@@ -177,11 +166,6 @@ void hop_run_bounds(hop_run *run, hop_time expected_steps, hop_time lower_steps)
     run->lower_steps = lower_steps;
 }
 
-const record *run_record(const hop_run *run)
-{
-    return &run->record;
-}
-
 const void *hop_run_choose(hop_run *run, hop_kind kind, const char *option)
 {
     const char *const text = hop_option_text(hop_run_options(run), option);
@@ -199,16 +183,6 @@ const void *hop_run_descriptor(const hop_run *run, hop_kind kind, size_t index)
     return catalog_at(run->catalog, kind, index);
 }
 
-const placement *run_placement(const hop_run *run)
-{
-    return &run->network.placement;
-}
-
-const model *run_model(const hop_run *run)
-{
-    return &run->network.model;
-}
-
 hop_cost hop_run_cost(const hop_run *run)
 {
     return run->network.cost;
@@ -221,7 +195,7 @@ hop_time run_now(const hop_run *run)
 
 hop_status run_require_plain_model(const hop_run *run, const char *what)
 {
-    if (model_is_plain(run_model(run)))
+    if (model_is_plain(&run->network.model))
         return HOP_OK;
     return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                     "%s runs by the clock, so it takes none of --ports one, --inter-delay, "

@@ -102,7 +102,8 @@ hop_status components_find(hop_scope *scope, const adjacency *graph, components 
     return HOP_OK;
 }
 
-uint32_t *forest_create(hop_scope *scope, hop_id nodes)
+/* Union-find: a parent for each node. A tree's root is its lowest node. */
+static uint32_t *forest_create(hop_scope *scope, hop_id nodes)
 {
     uint32_t *const parent = hop_alloc(scope, nodes, sizeof *parent);
     for (uint32_t node = 0; parent && node < nodes; node++)
@@ -110,14 +111,15 @@ uint32_t *forest_create(hop_scope *scope, hop_id nodes)
     return parent;
 }
 
-uint32_t forest_root(uint32_t *parent, uint32_t node)
+static uint32_t forest_root(uint32_t *parent, uint32_t node)
 {
     for (; parent[node] != node; node = parent[node])
         parent[node] = parent[parent[node]];
     return node;
 }
 
-bool forest_join(uint32_t *parent, uint32_t one, uint32_t other)
+/* Returns whether the two were apart. */
+static bool forest_join(uint32_t *parent, uint32_t one, uint32_t other)
 {
     one = forest_root(parent, one);
     other = forest_root(parent, other);

@@ -16,10 +16,4 @@ typedef struct components {
 
 hop_status components_find(hop_scope *scope, const adjacency *graph, components *parts);
 
-/* Union-find: a parent for each node, or NULL after a failure. A tree's root is its lowest node.
- * Joining says whether the two were apart. */
-uint32_t *forest_create(hop_scope *scope, hop_id nodes);
-uint32_t forest_root(uint32_t *parent, uint32_t node);
-bool forest_join(uint32_t *parent, uint32_t one, uint32_t other);
-
 #endif

@@ -102,7 +102,7 @@ static const damage damages[] = {
 /* Each algorithm's data begins with its network. */
 static hop_word *state_of(hop_run *run, void *data, hop_id node)
 {
-    const location where = placement_locate(run_placement(run), node);
+    const location where = placement_locate(&run->network.placement, node);
     return where.rank == test_ranks->rank ? biswapped_state(data, where.index) : NULL;
 }
 

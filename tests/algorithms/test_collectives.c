@@ -49,7 +49,7 @@ static outcome perform(const char *name, const hop_topology *topology, const cha
     const collective *const self = run->data;
     const hop_cost spent = hop_run_cost(&run->run);
     ck_assert_msg(self->lower_steps <= spent.steps, "%s %s beats its bound", name, topology->spec);
-    if (self->expected_steps != HOP_UNKNOWN && model_is_plain(run_model(&run->run)))
+    if (self->expected_steps != HOP_UNKNOWN && hop_run_model(&run->run).plain)
         ck_assert_msg(spent.steps == self->expected_steps, "%s %s: %" PRIu64 ", not %" PRIu64, name,
                       topology->spec, spent.steps, self->expected_steps);
     return (outcome){spent.steps, spent.packets, self->lower_steps, self->cheap};

@@ -93,10 +93,10 @@ static hop_status run_and_spoil(hop_run *run, void *data)
     HOP_TRY(pram_algorithm.run(run, data));
     pram_machine *const machine = data;
     if (*(const bool *)hop_run_user(run)) {
-        site_frame(&machine->rules, &machine->sites[1], 0)[1]++;
+        processor_frame(&machine->rules, &machine->states[1], 0)[1]++;
     } else {
         machine->rules.kind = WRITING;
-        module_write(&machine->rules, &machine->sites[address_home(&machine->rules, 2)],
+        module_write(&machine->rules, &machine->states[address_home(&machine->rules, 2)],
                      (request){.address = 2, .value = 77});
     }
     return HOP_OK;

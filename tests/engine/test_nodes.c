@@ -159,8 +159,7 @@ START_TEST(nodes_see_the_model)
     assert_all(recorded(run, "cost.packets") == play->packets);
     assert_all(recorded(run, "cost.words") == play->packets);
     assert_all(recorded(run, "cost.max_queue") == play->max_queue);
-    const bool watches =
-        placement_locate(run_placement(run), play->watched).rank == test_ranks->rank;
+    const bool watches = hop_run_local_index(run, play->watched) != HOP_NOT_LOCAL;
     ck_assert_msg(on_all_ranks(!watches || strcmp(self.log, play->expected) == 0), "%s", self.log);
 }
 END_TEST

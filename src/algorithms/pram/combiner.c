@@ -1,6 +1,5 @@
 #include "algorithms/pram/combiner.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { LEAST_INDEX = 8 };
@@ -19,7 +18,7 @@ hop_status combiners_open(pram_machine *machine)
     const bool writes = pram_allows_concurrent(machine->rules.shape.model, WRITING);
     size_t links = 0;
     for (size_t i = 0; writes && i < count; i++)
-        links += topology_ports(topology, hop_run_local_node(run, i));
+        links += hop_topology_ports(topology, hop_run_local_node(run, i));
     combiner_pool *const pool = machine->work = hop_alloc(scope, 1, sizeof *pool);
     combiner *const combiners = hop_alloc(scope, count, sizeof *combiners);
     write_line *lines = hop_alloc(scope, links, sizeof *lines);
@@ -28,17 +27,10 @@ hop_status combiners_open(pram_machine *machine)
     pool->scope = scope;
     for (size_t i = 0; i < count; i++) {
         combiners[i] = (combiner){.pool = pool, .lines = lines};
-        lines += writes ? topology_ports(topology, hop_run_local_node(run, i)) : 0;
-        machine->sites[i].work = &combiners[i];
+        lines += writes ? hop_topology_ports(topology, hop_run_local_node(run, i)) : 0;
+        machine->states[i].work = &combiners[i];
     }
     return HOP_OK;
-}
-
-double combiners_bytes(const hop_topology *topology, double entries, double cells_each)
-{
-    const double slots = fmax(exp2(ceil(log2(cells_each * 4 / 3))), LEAST_INDEX);
-    return entries * sizeof(entry) + network_link_slots(topology) * sizeof(write_line) +
-           (double)topology->nodes * (sizeof(combiner) + slots * sizeof(index_slot));
 }
 
 void combiner_clear(combiner *self)
@@ -80,7 +72,7 @@ static bool room_for_entry(combiner_pool *pool)
         return false;
     }
     return pool->entries.count < pool->entries.capacity ||
-           vector_reserve(pool->scope, &pool->entries, 1, sizeof(entry));
+           hop_vector_reserve(pool->scope, &pool->entries, 1, sizeof(entry));
 }
 
 index_slot *combiner_look_up(combiner *self, uint32_t cell)

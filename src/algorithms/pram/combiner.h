@@ -3,8 +3,9 @@
 #ifndef ALGORITHMS_PRAM_COMBINER_H
 #define ALGORITHMS_PRAM_COMBINER_H
 
+#include <hopstep/bits.h>
+
 #include "algorithms/pram/machine.h"
-#include "base/bits.h"
 
 /* Who waits for a value: an entry of the neighbour at a port, or else a processor's slot. */
 typedef struct asker {
@@ -40,8 +41,8 @@ typedef struct write_line {
  * order in which those were made, so it is walked almost in sequence. */
 typedef struct combiner_pool {
     hop_scope *scope;
-    vector entries;
-    vector arrivals; /* of the node whose turn it is */
+    hop_vector entries;
+    hop_vector arrivals; /* of the node whose turn it is */
 } combiner_pool;
 
 typedef struct combiner {
@@ -52,11 +53,8 @@ typedef struct combiner {
     write_line *lines; /* by port */
 } combiner;
 
-/* Gives each site a combiner as its `work`, and the machine their pool. */
+/* Gives each node a combiner as its `work`, and the machine their pool. */
 hop_status combiners_open(pram_machine *machine);
-
-/* For all nodes together, when they hold so many entries for so many different cells each. */
-double combiners_bytes(const hop_topology *topology, double entries, double cells_each);
 
 /* Forgets the node's cells. The entries go when the pool is emptied. */
 void combiner_clear(combiner *self);
@@ -66,7 +64,7 @@ void combiner_clear(combiner *self);
 index_slot *combiner_look_up(combiner *self, uint32_t cell);
 
 /* A call that only prefetches would be dropped as having no effect. */
-static ALWAYS_INLINE void combiner_prefetch(const combiner *self, uint32_t cell)
+static HOP_ALWAYS_INLINE void combiner_prefetch(const combiner *self, uint32_t cell)
 {
     if (self->index)
         __builtin_prefetch(&self->index[address_slot(cell, self->capacity)]);

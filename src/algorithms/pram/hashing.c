@@ -6,11 +6,9 @@
  * to its address that arrive meanwhile. */
 #include <math.h>
 
+#include <hopstep/bits.h>
+
 #include "algorithms/pram/combiner.h"
-#include "base/bits.h"
-#include "engine/footprint.h"
-#include "engine/program.h"
-#include "engine/routes.h"
 
 /* A packet's header has the home of its address in the high half, and in the low half its sender's
  * entry or its processor. */
@@ -20,10 +18,11 @@ typedef struct arrival {
     uint16_t type;
 } arrival;
 
-static void answer(hop_node *node, const pram_rules *rules, site *self, asker to, hop_word value)
+static void answer(hop_node *node, const pram_rules *rules, pram_node *self, asker to,
+                   hop_word value)
 {
     if (to.port == HOP_NO_PORT) {
-        site_frame(rules, self, to.handle)[0] = value;
+        processor_frame(rules, self, to.handle)[0] = value;
         return;
     }
     const hop_word header = to.handle;
@@ -31,7 +30,7 @@ static void answer(hop_node *node, const pram_rules *rules, site *self, asker to
              &(hop_message){.words = &value, .count = 1, .type = MESSAGE_VALUE, .header = &header});
 }
 
-static void pass_read(hop_node *node, const pram_rules *rules, site *self, uint64_t address,
+static void pass_read(hop_node *node, const pram_rules *rules, pram_node *self, uint64_t address,
                       hop_id home, asker from)
 {
     if (home == hop_node_id(node)) {
@@ -57,7 +56,7 @@ static void pass_read(hop_node *node, const pram_rules *rules, site *self, uint6
         &(hop_message){.words = &address, .count = 1, .type = MESSAGE_READ, .header = &header});
 }
 
-static void pass_value(hop_node *node, const pram_rules *rules, site *self, uint32_t number,
+static void pass_value(hop_node *node, const pram_rules *rules, pram_node *self, uint32_t number,
                        hop_word value)
 {
     const combiner *const table = self->work;
@@ -80,7 +79,7 @@ static void await_link(hop_node *node, const combiner *table, uint32_t number, h
     line->last = number;
 }
 
-static void pass_write(hop_node *node, const pram_rules *rules, site *self, request write,
+static void pass_write(hop_node *node, const pram_rules *rules, pram_node *self, request write,
                        hop_id home)
 {
     if (home == hop_node_id(node)) {
@@ -126,17 +125,17 @@ static void release_write(hop_node *node, const pram_rules *rules, combiner *tab
         __builtin_prefetch(combiner_entry(table, line->first));
         hop_set_timer(node, 1, port);
     }
-    table->most_held = (uint32_t)max_u64(table->most_held, line->length);
+    table->most_held = (uint32_t)hop_max(table->most_held, line->length);
 }
 
 static void start(hop_node *node, void *state)
 {
     const pram_rules *const rules = hop_node_user(node);
-    site *const self = state;
+    pram_node *const self = state;
     combiner_clear(self->work);
     request access;
     for (uint32_t slot = 0; slot < self->processors; slot++) {
-        if (!site_issue(rules, self, slot, &access))
+        if (!processor_issue(rules, self, slot, &access))
             continue;
         const hop_id home = address_home(rules, access.address);
         if (rules->kind == READING)
@@ -151,7 +150,7 @@ static void start(hop_node *node, void *state)
 static void receive(hop_node *node, void *state, const hop_packet *packet)
 {
     const pram_rules *const rules = hop_node_user(node);
-    const combiner *const table = ((site *)state)->work;
+    const combiner *const table = ((pram_node *)state)->work;
     const hop_word *const words = packet->words, header = packet->header[0];
     if (packet->type == MESSAGE_VALUE)
         __builtin_prefetch(combiner_entry(table, (uint32_t)header));
@@ -159,16 +158,16 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
         module_prefetch(state, words[0]);
     else
         combiner_prefetch(table, cell_at_address(&rules->shape, words[0]));
-    vector *const arrivals = &table->pool->arrivals;
+    hop_vector *const arrivals = &table->pool->arrivals;
     if (arrivals->count == 0)
         hop_set_timer(node, 0, HOP_NO_PORT);
-    arrival *const added = vector_extend(table->pool->scope, arrivals, 1, sizeof *added);
+    arrival *const added = hop_vector_extend(table->pool->scope, arrivals, 1, sizeof *added);
     if (added)
         *added =
             (arrival){{words[0], words[packet->count - 1]}, header, packet->port, packet->type};
 }
 
-static void pass_on(hop_node *node, const pram_rules *rules, site *self, const arrival *packet)
+static void pass_on(hop_node *node, const pram_rules *rules, pram_node *self, const arrival *packet)
 {
     const hop_word *const words = packet->words;
     const hop_id home = packet->header >> 32;
@@ -184,8 +183,8 @@ static void pass_on(hop_node *node, const pram_rules *rules, site *self, const a
 static void on_timer(hop_node *node, void *state, uint64_t port)
 {
     const pram_rules *const rules = hop_node_user(node);
-    combiner *const table = ((site *)state)->work;
-    vector *const arrivals = &table->pool->arrivals;
+    combiner *const table = ((pram_node *)state)->work;
+    hop_vector *const arrivals = &table->pool->arrivals;
     for (size_t i = 0; i < arrivals->count; i++)
         pass_on(node, rules, state, (const arrival *)arrivals->items + i);
     arrivals->count = 0;
@@ -197,9 +196,9 @@ static hop_status serve_exclusive(pram_machine *machine)
 {
     request access;
     for (size_t i = 0, count = hop_run_local_nodes(machine->run); i < count; i++) {
-        site *const self = &machine->sites[i];
+        pram_node *const self = &machine->states[i];
         for (uint32_t slot = 0; slot < self->processors; slot++)
-            if (site_issue(&machine->rules, self, slot, &access))
+            if (processor_issue(&machine->rules, self, slot, &access))
                 messages_request(machine, self->first_processor, access, slot);
     }
     return messages_serve(machine, messages_fill_frame);
@@ -214,7 +213,7 @@ static hop_status serve(pram_machine *machine)
     program.start = start;
     program.receive = receive;
     program.timer = on_timer;
-    const hop_time began = run_now(machine->run);
+    const hop_time began = hop_run_now(machine->run);
     HOP_TRY(hop_run_program(machine->run, &program));
     pram_charge(machine, PART_ACCESS, began);
     return HOP_OK;
@@ -226,33 +225,23 @@ static hop_status setup(pram_machine *machine)
                                                                        : HOP_OK;
 }
 
-static double mean_route(const hop_topology *topology)
-{
-    const formulas known = topology_formulas(topology);
-    if (known.mean_distance > 0)
-        return known.mean_distance;
-    return known.diameter != HOP_UNKNOWN ? 0.6 * (double)known.diameter
-                                         : floor_log2(topology->nodes);
-}
-
+/* The combiners' entries depend on the addresses, and grow as they must. */
 static void expect_memory(hop_run *run, const pram_rules *rules)
 {
     enum { WRITE_WORDS = 3 }; /* header, address and value */
-    const hop_topology *const topology = rules->topology;
-    const double processors = (double)rules->shape.processors, links = 2 * (double)topology->edges;
     if (!pram_allows_concurrent(rules->shape.model, READING)) {
-        messages_expect_memory(run, processors);
+        messages_expect_memory(run, (double)rules->shape.processors);
         return;
     }
-    /* One packet leaves a node for each cell that a step uses, and few steps use over half. */
-    const double distinct = (double)topology->nodes * ceil((double)rules->shape.cells / 2);
-    const double packets = fmin(processors, distinct), moving = fmin(packets, links);
-    const double entries = fmin(processors * mean_route(topology), processors + distinct);
-    const double cells_each = fmin(entries, distinct) / (double)topology->nodes;
-    hop_run_expect_memory(run, combiners_bytes(topology, entries, cells_each), 0);
-    expect_phase(
-        run, (phase_size){.moving = moving, .queued = packets - moving / 2, .words = WRITE_WORDS});
-    routes_expect_any(&run->network);
+    const double nodes = (double)rules->nodes;
+    const double links = 2 * (double)hop_topology_facts(rules->topology).edges;
+    const bool holds_writes = pram_allows_concurrent(rules->shape.model, WRITING);
+    hop_run_expect_memory(
+        run, nodes * sizeof(combiner) + (holds_writes ? links * sizeof(write_line) : 0), 0);
+    /* One packet leaves a node for each cell that its processors use. */
+    hop_run_expect_packets(
+        run, fmin((double)rules->shape.processors, nodes * (double)rules->shape.cells), WRITE_WORDS,
+        true);
 }
 
 static hop_status report(const pram_machine *machine)
@@ -264,7 +253,7 @@ static hop_status report(const pram_machine *machine)
         return HOP_OK;
     uint64_t most = 0;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++)
-        most = max_u64(most, ((const combiner *)machine->sites[i].work)->most_held);
+        most = hop_max(most, ((const combiner *)machine->states[i].work)->most_held);
     HOP_TRY(hop_run_reduce(run, HOP_MAX, &most, 1));
     hop_result_int(run, "max_held_writes", (int64_t)most);
     return HOP_OK;

@@ -99,12 +99,12 @@ static void interpret_step(interpreter *self)
     self->step++;
 }
 
-static void compare_registers(hop_run *run, const interpreter *self, const site *host)
+static void compare_registers(hop_run *run, const interpreter *self, const pram_node *host)
 {
     const pram_rules *const rules = self->rules;
     for (uint32_t slot = 0; slot < host->processors; slot++) {
         const hop_processor due = processor_at(self, host->first_processor + slot * rules->hosts);
-        if (memcmp(site_frame(rules, host, slot) + 1, due.registers,
+        if (memcmp(processor_frame(rules, host, slot) + 1, due.registers,
                    rules->shape.registers * sizeof(hop_word)) != 0)
             hop_run_reject(run,
                            "processor %" PRIu64 " ends with other registers than on the "
@@ -130,7 +130,7 @@ static void compare(hop_run *run, const interpreter *self, const pram_machine *m
                 "address %" PRIu64 " holds %" PRId64 ", but %" PRId64 " on the sequential PRAM",
                 cell * shape->spacing, (int64_t)machine->cells[cell], (int64_t)self->cells[cell]);
     for (size_t i = 0; i < hop_run_local_nodes(run); i++)
-        compare_registers(run, self, &machine->sites[i]);
+        compare_registers(run, self, &machine->states[i]);
 }
 
 hop_status interpreter_check(hop_run *run, const pram_machine *machine)
@@ -152,6 +152,6 @@ hop_status interpreter_check(hop_run *run, const pram_machine *machine)
     while (self.step < shape->steps && !self.halted && !self.broke_rules)
         interpret_step(&self);
     compare(run, &self, machine);
-    FREE_ALL(scope, self.cells, self.marks, self.fetched);
+    HOP_FREE_ALL(scope, self.cells, self.marks, self.fetched);
     return HOP_OK;
 }

@@ -3,16 +3,17 @@
 
 #include <inttypes.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+#include <hopstep/ranks.h>
 
 const char *const pram_model_names[] = {"erew",           "crew",          "crcw-common",
                                         "crcw-arbitrary", "crcw-priority", "crcw-sum"};
 
 static const char *const verbs[] = {[READING] = "read", [WRITING] = "write"};
 
-bool site_issue(const pram_rules *rules, site *self, uint32_t slot, request *made)
+bool processor_issue(const pram_rules *rules, pram_node *self, uint32_t slot, request *made)
 {
-    hop_word *const frame = site_frame(rules, self, slot);
+    hop_word *const frame = processor_frame(rules, self, slot);
     const hop_processor processor = {self->first_processor + slot * rules->hosts, rules->step,
                                      frame + 1};
     hop_store access = {0};
@@ -22,19 +23,19 @@ bool site_issue(const pram_rules *rules, site *self, uint32_t slot, request *mad
     } else {
         access = rules->program->compute(rules->data, &processor, frame[0]);
         const bool halts = access.address == HOP_PRAM_HALT;
-        hop_id *const vote = halts ? &self->votes.stops : &self->votes.goes_on;
-        *vote = min_u64(*vote, processor.id);
+        hop_id *const vote = halts ? &self->votes.halts : &self->votes.goes_on;
+        *vote = hop_min(*vote, processor.id);
         if (halts)
             return false;
     }
     if (access.address == HOP_PRAM_IDLE)
         return false;
     if (!is_cell_address(&rules->shape, access.address)) {
-        failure_note(rules->failure, 0, processor.id,
-                     "in PRAM step %" PRIu64 ", processor %" PRIu64 " tries to %s address %" PRIu64
-                     ", which none of the %" PRIu64 " cells has",
-                     rules->step, processor.id, verbs[rules->kind], access.address,
-                     rules->shape.cells);
+        hop_run_note_failure(
+            rules->run, 0, processor.id,
+            "in PRAM step %" PRIu64 ", processor %" PRIu64 " tries to %s address %" PRIu64
+            ", which none of the %" PRIu64 " cells has",
+            rules->step, processor.id, verbs[rules->kind], access.address, rules->shape.cells);
         return false;
     }
     *made = (request){access.address, access.value, (uint32_t)processor.id};
@@ -54,13 +55,14 @@ void pram_judge(const pram_rules *rules, request one, request other)
         model == HOP_CRCW_COMMON && rules->kind == WRITING && one.value != other.value;
     if (pram_allows_concurrent(model, rules->kind) && !disagree)
         return;
-    const uint64_t lower = min_u64(one.processor, other.processor);
-    const uint64_t higher = max_u64(one.processor, other.processor);
-    failure_note(rules->failure, one.address + 1, lower << 32 | higher,
-                 "in PRAM step %" PRIu64 ", processors %" PRIu64 " and %" PRIu64
-                 " %s%s address %" PRIu64 ", which --pram-model %s forbids",
-                 rules->step, lower, higher, verbs[rules->kind],
-                 disagree ? " different values to" : "", one.address, pram_model_names[model]);
+    const uint64_t lower = hop_min(one.processor, other.processor);
+    const uint64_t higher = hop_max(one.processor, other.processor);
+    hop_run_note_failure(rules->run, one.address + 1, lower << 32 | higher,
+                         "in PRAM step %" PRIu64 ", processors %" PRIu64 " and %" PRIu64
+                         " %s%s address %" PRIu64 ", which --pram-model %s forbids",
+                         rules->step, lower, higher, verbs[rules->kind],
+                         disagree ? " different values to" : "", one.address,
+                         pram_model_names[model]);
 }
 
 request pram_combine(const pram_rules *rules, request one, request other)
@@ -82,8 +84,8 @@ hop_program pram_program(const pram_machine *machine)
     return (hop_program){
         .size = sizeof(hop_program),
         .user = &machine->rules,
-        .states = machine->sites,
-        .state_size = sizeof(site),
+        .states = machine->states,
+        .state_size = sizeof(pram_node),
         .max_words = machine->rules.kind == READING ? 1 : 2,
         .header_words = 1,
         .routed = true,
@@ -94,5 +96,5 @@ hop_program pram_program(const pram_machine *machine)
 
 void pram_charge(pram_machine *machine, step_part part, hop_time start)
 {
-    machine->part_steps[machine->rules.kind][part] += run_now(machine->run) - start;
+    machine->part_steps[machine->rules.kind][part] += hop_run_now(machine->run) - start;
 }

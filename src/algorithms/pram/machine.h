@@ -4,8 +4,8 @@
 
 #include <hopstep/node.h>
 #include <hopstep/pram.h>
-
-#include "engine/consensus.h"
+#include <hopstep/ranks.h>
+#include <hopstep/vector.h>
 
 typedef enum pram_method { PRAM_HASHING, PRAM_SORTING } pram_method;
 typedef enum access_kind { READING, WRITING } access_kind;
@@ -23,6 +23,7 @@ typedef struct pram_rules {
     void *data; /* the program's */
     hop_pram_shape shape;
     const hop_topology *topology;
+    hop_id nodes; /* of the topology */
     pram_method method;
     hop_id hosts;   /* processor p is on node, or with sorting column, p mod hosts */
     size_t slack;   /* the most processors on a node */
@@ -30,8 +31,8 @@ typedef struct pram_rules {
     uint64_t coefficients[64];
     uint64_t lottery; /* draws the winners under crcw-arbitrary */
     uint64_t step;
-    access_kind kind;       /* which half of the step this is */
-    first_failure *failure; /* ends the run after this half */
+    access_kind kind; /* which half of the step this is */
+    hop_run *run;     /* only to note a failure, which ends the run after this half */
 } pram_rules;
 
 /* A node's cells, as a hash table. */
@@ -41,13 +42,13 @@ typedef struct memory_module {
 } memory_module;
 
 /* A node's state. */
-typedef struct site {
+typedef struct pram_node {
     memory_module memory;
     uint32_t first_processor, processors;
     hop_word *frames; /* for each processor: the value that it has read, and its registers */
-    votes votes;      /* of this step's processors */
+    hop_votes votes;  /* of this step's processors */
     void *work;       /* the method's */
-} site;
+} pram_node;
 
 /* The parts of a step whose times are reported. Hashing has only the access. */
 typedef enum step_part {
@@ -62,10 +63,9 @@ typedef enum step_part {
 typedef struct pram_machine {
     pram_rules rules;
     hop_run *run;
-    first_failure failure;
-    vector outgoing;                    /* of pram_message: what the next routed part sends */
+    hop_vector outgoing;                /* of pram_message: what the next routed part sends */
     hop_vector spare;                   /* empty: takes turns with that */
-    site *sites;                        /* for this rank's nodes */
+    pram_node *states;                  /* for this rank's nodes */
     void *work;                         /* the method's */
     hop_time part_steps[2][PART_COUNT]; /* by access_kind */
     hop_word *cells;                    /* all of them, from the check on */
@@ -90,7 +90,7 @@ static inline bool pram_allows_concurrent(hop_pram_model model, access_kind kind
     return model > (kind == READING ? HOP_EREW : HOP_CREW);
 }
 
-static inline hop_word *site_frame(const pram_rules *rules, const site *self, size_t slot)
+static inline hop_word *processor_frame(const pram_rules *rules, const pram_node *self, size_t slot)
 {
     return self->frames + slot * (1 + rules->shape.registers);
 }
@@ -108,7 +108,7 @@ static inline uint32_t cell_at_address(const hop_pram_shape *shape, uint64_t add
 }
 
 /* Lets a node's slot-th processor do this half of its step. False if it makes no access. */
-bool site_issue(const pram_rules *rules, site *self, uint32_t slot, request *made);
+bool processor_issue(const pram_rules *rules, pram_node *self, uint32_t slot, request *made);
 
 /* Of writers to one address under crcw-arbitrary, the one with the lowest ticket wins. */
 uint64_t pram_ticket(const pram_rules *rules, uint64_t step, uint64_t address, uint64_t processor);
@@ -121,7 +121,7 @@ request pram_combine(const pram_rules *rules, request one, request other);
 
 enum { MESSAGE_READ, MESSAGE_VALUE, MESSAGE_WRITE, MESSAGE_KEY };
 
-/* A node program on the sites, without callbacks. */
+/* A node program on the states, without callbacks. */
 hop_program pram_program(const pram_machine *machine);
 
 /* Adds the time since `start` to a part of this half step. */
@@ -142,16 +142,16 @@ hop_id address_home(const pram_rules *rules, uint64_t address);
 /* What so many cells take in their modules. */
 double modules_bytes(double cells);
 
-/* Collective. Draws the hash function, and gives the sites their cells with the first values. */
+/* Collective. Draws the hash function, and gives the nodes their cells with the first values. */
 hop_status modules_setup(hop_run *run, pram_machine *machine);
 
-void module_prefetch(const site *home, uint64_t address);
+void module_prefetch(const pram_node *home, uint64_t address);
 
 /* These judge and combine the accesses that reach a cell in one step, in any order. */
-hop_word module_read(const pram_rules *rules, site *home, request read);
-void module_write(const pram_rules *rules, site *home, request write);
+hop_word module_read(const pram_rules *rules, pram_node *home, request read);
+void module_write(const pram_rules *rules, pram_node *home, request write);
 
-/* For traces: a site's lowest cell. */
+/* For traces: a node's lowest cell. */
 void module_describe(const void *user, const void *state, char *text, size_t size);
 
 /* Collective. Sets the machine's `cells`, and adds them to the digest. */
@@ -165,7 +165,7 @@ typedef struct pram_message {
     hop_word words[2];
 } pram_message;
 
-typedef void message_handler(void *machine, void *site, const pram_message *message);
+typedef void message_handler(void *machine, void *pram_node, const pram_message *message);
 
 void messages_expect_memory(hop_run *run, double messages);
 

@@ -106,23 +106,23 @@ static hop_time take(void *user, size_t index, hop_id *to, hop_word *words)
     return self->left < self->leaving.count ? 0 : HOP_UNKNOWN;
 }
 
-/* A message's site, and what that refers to, are each a miss of the cache. So each is fetched for a
+/* A message's node, and what that refers to, are each a miss of the cache. So each is fetched for a
  * whole group before any is used. */
 static void deliver_group(const sending *self, const hop_outcome *outcomes, size_t count,
-                          pram_message *messages, site **sites)
+                          pram_message *messages, pram_node **states)
 {
     pram_machine *const machine = self->machine;
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(sites[i] =
-                               &machine->sites[hop_run_local_index(machine->run, outcomes[i].at)]);
+        __builtin_prefetch(states[i] =
+                               &machine->states[hop_run_local_index(machine->run, outcomes[i].at)]);
     for (size_t i = 0; i < count; i++) {
         memcpy(&messages[i], outcomes[i].words, offsetof(pram_message, words[1]));
         messages[i].words[1] = self->nodes.max_words > 1 ? outcomes[i].words[HEADER_WORDS + 1] : 0;
         if (self->prefetch)
-            self->prefetch(machine, sites[i], &messages[i]);
+            self->prefetch(machine, states[i], &messages[i]);
     }
     for (size_t i = 0; i < count; i++)
-        self->arrive(machine, sites[i], &messages[i]);
+        self->arrive(machine, states[i], &messages[i]);
 }
 
 /* The network is connected, so every message arrives. */
@@ -130,15 +130,15 @@ static void end(void *user, const hop_outcome *outcomes, size_t count)
 {
     enum { GROUP = 64 };
     pram_message messages[GROUP];
-    site *sites[GROUP];
+    pram_node *states[GROUP];
     for (size_t done = 0; done < count; done += GROUP)
-        deliver_group(user, outcomes + done, hop_min(count - done, GROUP), messages, sites);
+        deliver_group(user, outcomes + done, hop_min(count - done, GROUP), messages, states);
 }
 
 static void describe(const void *user, size_t index, char *text, size_t size)
 {
     const sending *const self = user;
-    self->nodes.describe(self->nodes.user, &self->machine->sites[index], text, size);
+    self->nodes.describe(self->nodes.user, &self->machine->states[index], text, size);
 }
 
 static void prefetch_cell(void *machine, void *home, const pram_message *message)
@@ -150,7 +150,7 @@ static void prefetch_cell(void *machine, void *home, const pram_message *message
 static void prefetch_frame(void *machine, void *host, const pram_message *message)
 {
     const pram_rules *const rules = &((pram_machine *)machine)->rules;
-    __builtin_prefetch(site_frame(rules, host, (uint32_t)message->header));
+    __builtin_prefetch(processor_frame(rules, host, (uint32_t)message->header));
 }
 
 hop_status messages_send(pram_machine *machine, step_part part, uint16_t type,
@@ -228,5 +228,5 @@ hop_status messages_serve(pram_machine *machine, message_handler *take_value)
 void messages_fill_frame(void *machine, void *host, const pram_message *message)
 {
     const pram_rules *const rules = &((pram_machine *)machine)->rules;
-    site_frame(rules, host, (uint32_t)message->header)[0] = message->words[0];
+    processor_frame(rules, host, (uint32_t)message->header)[0] = message->words[0];
 }

@@ -1,8 +1,10 @@
 /* The shared memory: which node holds an address, and the cells there. */
 #include <inttypes.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/ranks.h>
+
 #include "algorithms/pram/machine.h"
-#include "base/bits.h"
 
 #define PRIME ((UINT64_C(1) << 61) - 1)
 
@@ -29,7 +31,7 @@ static uint64_t multiply_add(uint64_t a, uint64_t x, uint64_t b)
 hop_id address_home(const pram_rules *rules, uint64_t address)
 {
     if (!rules->terms)
-        return address % rules->topology->nodes;
+        return address % rules->nodes;
     /* The even and the odd powers apart, so that the multiplications overlap. */
     const uint64_t square = multiply_add(address, address, 0);
     uint64_t odd = 0, even = 0;
@@ -37,7 +39,7 @@ hop_id address_home(const pram_rules *rules, uint64_t address)
         odd = multiply_add(odd, square, rules->coefficients[i]);
         even = multiply_add(even, square, rules->coefficients[i + 1]);
     }
-    return multiply_add(odd, address, even) % rules->topology->nodes;
+    return multiply_add(odd, address, even) % rules->nodes;
 }
 
 /* The cell with this address, or the empty slot for it. */
@@ -52,7 +54,7 @@ static memory_cell *find_cell(const memory_module *memory, uint64_t address)
 static void draw_hash(hop_run *run, pram_rules *rules)
 {
     const hop_stream stream = hop_run_stream(run, "pram-hash");
-    rules->terms = 2 * (ceil_log2(rules->topology->nodes) / 2 + 1);
+    rules->terms = 2 * (hop_ceil_log2(rules->nodes) / 2 + 1);
     for (unsigned i = 0; i < rules->terms; i++)
         rules->coefficients[i] = hop_random_below(stream, 0, i, PRIME);
 }
@@ -60,9 +62,8 @@ static void draw_hash(hop_run *run, pram_rules *rules)
 /* Each rank evaluates a share of the cells, and sends them to their homes. */
 static hop_status deal_cells(hop_run *run, const pram_rules *rules, void **mine, size_t *count)
 {
-    const placement *const where = run_placement(run);
-    const uint64_t first = rules->shape.cells * (uint64_t)where->rank / (uint64_t)where->ranks;
-    const uint64_t end = rules->shape.cells * (uint64_t)(where->rank + 1) / (uint64_t)where->ranks;
+    const uint64_t first = rules->shape.cells * hop_run_rank(run) / hop_run_rank_count(run);
+    const uint64_t end = rules->shape.cells * (hop_run_rank(run) + 1) / hop_run_rank_count(run);
     first_value *const share = hop_alloc(hop_run_scope(run), end - first, sizeof *share);
     if (!share)
         return HOP_NO_RESOURCE;
@@ -71,7 +72,7 @@ static hop_status deal_cells(hop_run *run, const pram_rules *rules, void **mine,
         share[cell - first] = (first_value){address_home(rules, address), address,
                                             rules->program->initial(rules->data, cell)};
     }
-    HOP_TRY(run_deal_to_nodes(run, share, end - first, sizeof *share, mine, count));
+    HOP_TRY(hop_run_deal(run, share, end - first, sizeof *share, mine, count));
     hop_free(hop_run_scope(run), share);
     return HOP_OK;
 }
@@ -82,19 +83,19 @@ double modules_bytes(double cells)
 }
 
 /* Turns each module's count of cells into a table with half as many slots again. */
-static hop_status allocate_modules(hop_run *run, site *sites)
+static hop_status allocate_modules(hop_run *run, pram_node *states)
 {
     size_t slots = 0;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
-        sites[i].memory.capacity += (sites[i].memory.capacity + 1) / 2;
-        slots += sites[i].memory.capacity;
+        states[i].memory.capacity += (states[i].memory.capacity + 1) / 2;
+        slots += states[i].memory.capacity;
     }
     memory_cell *next = hop_alloc(hop_run_scope(run), slots, sizeof *next);
     if (!next)
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
-        sites[i].memory.cells = next;
-        next += sites[i].memory.capacity;
+        states[i].memory.cells = next;
+        next += states[i].memory.capacity;
     }
     return HOP_OK;
 }
@@ -108,12 +109,11 @@ hop_status modules_setup(hop_run *run, pram_machine *machine)
     HOP_TRY(deal_cells(run, &machine->rules, &dealt, &count));
 
     const first_value *const values = dealt;
-    const placement *const where = run_placement(run);
     for (size_t i = 0; i < count; i++)
-        machine->sites[placement_locate(where, values[i].home).index].memory.capacity++;
-    HOP_TRY(allocate_modules(run, machine->sites));
+        machine->states[hop_run_local_index(run, values[i].home)].memory.capacity++;
+    HOP_TRY(allocate_modules(run, machine->states));
     for (size_t i = 0; i < count; i++) {
-        const site *const home = &machine->sites[placement_locate(where, values[i].home).index];
+        const pram_node *const home = &machine->states[hop_run_local_index(run, values[i].home)];
         *find_cell(&home->memory, values[i].address) =
             (memory_cell){.tag = values[i].address + 1, .value = values[i].value};
     }
@@ -126,18 +126,18 @@ static uint32_t this_turn(const pram_rules *rules)
     return (uint32_t)(2 * rules->step + rules->kind + 1);
 }
 
-void module_prefetch(const site *home, uint64_t address)
+void module_prefetch(const pram_node *home, uint64_t address)
 {
     __builtin_prefetch(&home->memory.cells[address_slot(address, home->memory.capacity)]);
 }
 
-hop_word module_read(const pram_rules *rules, site *home, request read)
+hop_word module_read(const pram_rules *rules, pram_node *home, request read)
 {
     memory_cell *const cell = find_cell(&home->memory, read.address);
     if (!pram_allows_concurrent(rules->shape.model, READING)) {
         if (cell->turn == this_turn(rules)) {
             pram_judge(rules, read, (request){read.address, 0, cell->processor});
-            read.processor = (uint32_t)min_u64(read.processor, cell->processor);
+            read.processor = (uint32_t)hop_min(read.processor, cell->processor);
         }
         cell->turn = this_turn(rules);
         cell->processor = read.processor;
@@ -145,7 +145,7 @@ hop_word module_read(const pram_rules *rules, site *home, request read)
     return cell->value;
 }
 
-void module_write(const pram_rules *rules, site *home, request write)
+void module_write(const pram_rules *rules, pram_node *home, request write)
 {
     memory_cell *const cell = find_cell(&home->memory, write.address);
     if (cell->turn == this_turn(rules)) {
@@ -161,7 +161,7 @@ void module_write(const pram_rules *rules, site *home, request write)
 void module_describe(const void *user, const void *state, char *text, size_t size)
 {
     (void)user;
-    const memory_module *const memory = &((const site *)state)->memory;
+    const memory_module *const memory = &((const pram_node *)state)->memory;
     const memory_cell *lowest = NULL;
     for (uint32_t slot = 0; slot < memory->capacity; slot++)
         if (memory->cells[slot].tag && (!lowest || memory->cells[slot].tag < lowest->tag))
@@ -180,7 +180,7 @@ hop_status modules_collect(hop_run *run, pram_machine *machine)
     if (!machine->cells)
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
-        const memory_module *const memory = &machine->sites[i].memory;
+        const memory_module *const memory = &machine->states[i].memory;
         for (uint32_t slot = 0; slot < memory->capacity; slot++) {
             const memory_cell *const cell = &memory->cells[slot];
             if (!cell->tag)

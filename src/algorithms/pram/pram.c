@@ -1,15 +1,18 @@
 /* The algorithm `pram`: takes a program through the stages of a run. */
 #include <inttypes.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/normal.h>
+#include <hopstep/output.h>
+#include <hopstep/ranks.h>
+
 #include "algorithms/pram/machine.h"
 #include "algorithms/pram/programs.h"
-#include "base/bits.h"
-#include "engine/lockstep.h"
-#include "io/csv.h"
-#include "io/file.h"
 
 /* A header has half a word for a node, and addresses are hashed modulo 2^61 - 1. */
 enum { NODE_BITS = 32, ADDRESS_BITS = 60 };
+
+#define NO_VOTES ((hop_votes){HOP_NO_NODE, HOP_NO_NODE})
 
 static const simulation *simulation_of(const pram_machine *machine)
 {
@@ -23,7 +26,7 @@ static hop_status check_shape(hop_scope *scope, const hop_pram_shape *shape)
         uint64_t count;
     } sizes[] = {
         {"processors", shape->processors}, {"cells", shape->cells}, {"steps", shape->steps}};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(sizes); i++) {
         if (sizes[i].count == 0)
             return hop_fail(scope, HOP_BAD_INPUT, "the PRAM program has no %s", sizes[i].name);
         if (sizes[i].count > HOP_PRAM_MOST)
@@ -33,7 +36,7 @@ static hop_status check_shape(hop_scope *scope, const hop_pram_shape *shape)
                             "checks it has at most %" PRIu64,
                             sizes[i].count, sizes[i].name, HOP_PRAM_MOST);
     }
-    if (shape->spacing == 0 || shape->spacing > power_of_2(ADDRESS_BITS) / shape->cells)
+    if (shape->spacing == 0 || shape->spacing > hop_power_of_2(ADDRESS_BITS) / shape->cells)
         return hop_fail(scope, HOP_BAD_INPUT,
                         "the spacing of a PRAM's cells must be at least 1, and keep the addresses "
                         "below 2^%d",
@@ -44,13 +47,11 @@ static hop_status check_shape(hop_scope *scope, const hop_pram_shape *shape)
 static void expect_memory(hop_run *run, const pram_machine *machine)
 {
     const hop_pram_shape *const shape = &machine->rules.shape;
-    const hop_topology *const topology = hop_run_topology(run);
     const double processors = (double)shape->processors, cells = (double)shape->cells;
     hop_run_expect_memory(run,
-                          (double)topology->nodes * sizeof(site) + modules_bytes(cells) +
+                          (double)machine->rules.nodes * sizeof(pram_node) + modules_bytes(cells) +
                               processors * (1 + (double)shape->registers) * sizeof(hop_word),
-                          cells * sizeof(hop_word));
-    run_expect_passing(run, 0, interpreter_bytes(shape));
+                          cells * sizeof(hop_word) + interpreter_bytes(shape));
     simulation_of(machine)->expect_memory(run, &machine->rules);
 }
 
@@ -59,7 +60,7 @@ static hop_status plan(hop_run *run, void *data)
     hop_scope *const scope = hop_run_scope(run);
     const hop_options *const options = hop_run_options(run);
     const hop_topology *const topology = hop_run_topology(run);
-    if (topology->nodes > power_of_2(NODE_BITS))
+    if (hop_topology_nodes(topology) > hop_power_of_2(NODE_BITS))
         return hop_fail(scope, HOP_NO_RESOURCE, "a PRAM runs on at most 2^%d nodes", NODE_BITS);
     pram_machine *const machine = data;
     const hop_pram_program *program = NULL;
@@ -77,21 +78,22 @@ static hop_status plan(hop_run *run, void *data)
                           .data = own,
                           .shape = {.spacing = 1, .model = model, .user = program->user},
                           .topology = topology,
-                          .failure = &machine->failure,
+                          .nodes = hop_topology_nodes(topology),
+                          .run = run,
                           .method = (pram_method)hop_option_choice(options, "method"),
                           .lottery = hop_random(hop_run_stream(run, "pram-lottery"), 0, 0)};
     HOP_TRY(program->plan(run, own, &rules->shape));
     if (hop_option_given(options, "pram-model"))
         rules->shape.model = model;
     HOP_TRY(check_shape(scope, &rules->shape));
-    rules->hosts = rules->method == PRAM_HASHING ? topology->nodes
-                                                 : power_of_2(hop_columns_dimension(topology));
-    rules->slack = ceil_div(rules->shape.processors, rules->hosts);
+    rules->hosts = rules->method == PRAM_HASHING ? rules->nodes
+                                                 : hop_power_of_2(hop_columns_dimension(topology));
+    rules->slack = hop_ceil_div(rules->shape.processors, rules->hosts);
     expect_memory(run, machine);
     return HOP_OK;
 }
 
-static hop_status seat_processors(hop_run *run, pram_machine *machine)
+static hop_status place_processors(hop_run *run, pram_machine *machine)
 {
     const pram_rules *const rules = &machine->rules;
     const size_t frame_words = 1 + rules->shape.registers;
@@ -99,21 +101,21 @@ static hop_status seat_processors(hop_run *run, pram_machine *machine)
     for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
         const hop_id node = hop_run_local_node(run, i);
         const hop_id host =
-            rules->method == PRAM_HASHING ? node : column_at_home(rules->topology, node);
+            rules->method == PRAM_HASHING ? node : hop_column_at_home(rules->topology, node);
         if (host >= rules->shape.processors)
             continue;
-        machine->sites[i].first_processor = (uint32_t)host;
-        machine->sites[i].processors =
-            (uint32_t)ceil_div(rules->shape.processors - host, rules->hosts);
-        total += machine->sites[i].processors;
+        machine->states[i].first_processor = (uint32_t)host;
+        machine->states[i].processors =
+            (uint32_t)hop_ceil_div(rules->shape.processors - host, rules->hosts);
+        total += machine->states[i].processors;
     }
     hop_word *frames = hop_alloc(hop_run_scope(run), total, frame_words * sizeof *frames);
     if (!frames)
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
-        machine->sites[i].frames = frames;
-        machine->sites[i].votes = (votes){HOP_NO_NODE, HOP_NO_NODE};
-        frames += machine->sites[i].processors * frame_words;
+        machine->states[i].frames = frames;
+        machine->states[i].votes = NO_VOTES;
+        frames += machine->states[i].processors * frame_words;
     }
     return HOP_OK;
 }
@@ -121,33 +123,27 @@ static hop_status seat_processors(hop_run *run, pram_machine *machine)
 static hop_status setup(hop_run *run, void *data)
 {
     pram_machine *const machine = data;
-    machine->sites = hop_alloc(hop_run_scope(run), hop_run_local_nodes(run), sizeof(site));
-    if (!machine->sites)
+    machine->states = hop_alloc(hop_run_scope(run), hop_run_local_nodes(run), sizeof(pram_node));
+    if (!machine->states)
         return HOP_NO_RESOURCE;
     if (machine->rules.program->setup)
         HOP_TRY(machine->rules.program->setup(run, machine->rules.data));
-    HOP_TRY(seat_processors(run, machine));
+    HOP_TRY(place_processors(run, machine));
     HOP_TRY(modules_setup(run, machine));
     return simulation_of(machine)->setup(machine);
 }
 
 static hop_status learn_halt(hop_run *run, pram_machine *machine, bool *halted)
 {
-    votes cast = {HOP_NO_NODE, HOP_NO_NODE};
+    hop_votes cast = NO_VOTES;
     for (size_t i = 0, count = hop_run_local_nodes(run); i < count; i++) {
-        cast.stops = min_u64(cast.stops, machine->sites[i].votes.stops);
-        cast.goes_on = min_u64(cast.goes_on, machine->sites[i].votes.goes_on);
-        machine->sites[i].votes = (votes){HOP_NO_NODE, HOP_NO_NODE};
+        cast.halts = hop_min(cast.halts, machine->states[i].votes.halts);
+        cast.goes_on = hop_min(cast.goes_on, machine->states[i].votes.goes_on);
+        machine->states[i].votes = NO_VOTES;
     }
-    HOP_TRY(run_count_votes(run, &cast));
-    *halted = cast.stops != HOP_NO_NODE;
-    if (*halted && cast.goes_on != HOP_NO_NODE)
-        return hop_fail(hop_run_scope(run), HOP_FAILED,
-                        "in PRAM step %" PRIu64 ", processor %" PRIu64
-                        " halts and processor %" PRIu64
-                        " does not; all must halt together, and may be idle until then",
-                        machine->rules.step, cast.stops, cast.goes_on);
-    return HOP_OK;
+    char when[64];
+    snprintf(when, sizeof when, "in PRAM step %" PRIu64, machine->rules.step);
+    return hop_run_vote(run, cast, when, "processor", halted);
 }
 
 static hop_status execute(hop_run *run, void *data)
@@ -158,7 +154,7 @@ static hop_status execute(hop_run *run, void *data)
         for (access_kind kind = READING; kind <= WRITING; kind++) {
             rules->kind = kind;
             HOP_TRY(simulation_of(machine)->serve(machine));
-            HOP_TRY(run_report_failure(run, &machine->failure));
+            HOP_TRY(hop_run_report_failure(run));
         }
         HOP_TRY(learn_halt(run, machine, &halted));
     }
@@ -169,7 +165,7 @@ static hop_status check(hop_run *run, void *data)
 {
     pram_machine *const machine = data;
     const pram_rules *const rules = &machine->rules;
-    const double steps = (double)run_cost(run).steps;
+    const double steps = (double)hop_run_cost(run).steps;
     hop_result_text(run, "model", pram_model_names[rules->shape.model]);
     hop_result_int(run, "processors", (int64_t)rules->shape.processors);
     hop_result_int(run, "cells", (int64_t)rules->shape.cells);
@@ -177,7 +173,7 @@ static hop_status check(hop_run *run, void *data)
     hop_result_real(run, "steps_per_pram_step", steps / (double)rules->step);
     hop_result_real(run, "efficiency",
                     (double)rules->step * (double)rules->shape.processors /
-                        (steps * (double)rules->topology->nodes));
+                        (steps * (double)rules->nodes));
     HOP_TRY(simulation_of(machine)->report(machine));
 
     HOP_TRY(modules_collect(run, machine));
@@ -185,22 +181,28 @@ static hop_status check(hop_run *run, void *data)
     return rules->program->check ? rules->program->check(run, rules->data, machine->cells) : HOP_OK;
 }
 
-static hop_status write_output(hop_run *run, void *data, const char *path)
+typedef struct answer {
+    const pram_machine *machine;
+    char separator;
+} answer;
+
+static void print_answer(const void *user, FILE *out)
 {
-    const pram_machine *const machine = data;
-    const pram_rules *const rules = &machine->rules;
-    if (run_placement(run)->rank != 0)
-        return HOP_OK;
-    output_file *file = NULL;
-    HOP_TRY(file_create(hop_run_scope(run), path, &file));
-    const char separator = csv_separator_for(path, ' ');
+    const answer *const self = user;
+    const pram_rules *const rules = &self->machine->rules;
+    const hop_word *const cells = self->machine->cells;
     if (rules->program->print)
-        rules->program->print(rules->data, machine->cells, separator, file->stream);
+        rules->program->print(rules->data, cells, self->separator, out);
     else
         for (uint64_t cell = 0; cell < rules->shape.cells; cell++)
-            fprintf(file->stream, "%" PRIu64 "%c%" PRId64 "\n", cell * rules->shape.spacing,
-                    separator, (int64_t)machine->cells[cell]);
-    return file_commit(file);
+            fprintf(out, "%" PRIu64 "%c%" PRId64 "\n", cell * rules->shape.spacing, self->separator,
+                    (int64_t)cells[cell]);
+}
+
+static hop_status write_output(hop_run *run, void *data, const char *path)
+{
+    return hop_run_write_whole(run, path, &(answer){data, hop_separator_for(path, ' ')},
+                               print_answer);
 }
 
 static const hop_option options[] = {

@@ -7,28 +7,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/normal.h>
+
 #include "algorithms/pram/machine.h"
 #include "algorithms/pram/scan.h"
 #include "algorithms/sorting/schedule.h"
-#include "base/bits.h"
-#include "engine/lockstep.h"
 
 #define IDLE_KEY UINT64_MAX
 
 typedef struct sorter {
     hop_columns *blocks, *carries;
     hop_normal sort;
-    struct desk *desks; /* for this rank's columns */
+    struct column_work *columns; /* for this rank's columns */
 } sorter;
 
 /* The part of a column that its home node works on. */
-typedef struct desk {
+typedef struct column_work {
     hop_id column, node;
-    site *host;
+    pram_node *host;
     hop_word *keys, *values;
     keyed *total, *inflow; /* of the scan */
     hop_word key_before;   /* the last of the column before; 0 in column 0 */
-} desk;
+} column_work;
 
 static hop_word key_of(const pram_rules *rules, request access)
 {
@@ -45,39 +46,39 @@ static bool same_cell(hop_word key, hop_word other)
     return key >> 32 == other >> 32;
 }
 
-static keyed item_at(const desk *own, size_t i)
+static keyed item_at(const column_work *own, size_t i)
 {
     return (keyed){own->keys[i], own->values[i]};
 }
 
 /* The requests come first in a sorted block. */
-static bool has_request(const pram_rules *rules, const desk *own, size_t i)
+static bool has_request(const pram_rules *rules, const column_work *own, size_t i)
 {
     return i < rules->slack && own->keys[i] != IDLE_KEY;
 }
 
-static bool leads(const desk *own, size_t i)
+static bool leads(const column_work *own, size_t i)
 {
     return !same_cell(own->keys[i], i ? own->keys[i - 1] : own->key_before);
 }
 
-static void issue(pram_machine *machine, desk *own)
+static void issue(pram_machine *machine, column_work *own)
 {
     const pram_rules *const rules = &machine->rules;
-    site *const self = own->host;
+    pram_node *const self = own->host;
     /* Until they are sorted, the values stay with their processors, in the frames. */
     for (uint32_t slot = 0; slot < rules->slack; slot++) {
         request access;
         own->keys[slot] = IDLE_KEY;
-        if (slot < self->processors && site_issue(rules, self, slot, &access)) {
+        if (slot < self->processors && processor_issue(rules, self, slot, &access)) {
             own->keys[slot] = key_of(rules, access);
-            site_frame(rules, self, slot)[0] = access.value;
+            processor_frame(rules, self, slot)[0] = access.value;
         }
     }
-    qsort(own->keys, rules->slack, sizeof *own->keys, compare_u64);
+    qsort(own->keys, rules->slack, sizeof *own->keys, hop_compare_words);
     memset(own->values, 0, rules->slack * sizeof *own->values);
     for (size_t i = 0; has_request(rules, own, i); i++)
-        own->values[i] = site_frame(rules, self, (uint32_t)own->keys[i] / rules->hosts)[0];
+        own->values[i] = processor_frame(rules, self, (uint32_t)own->keys[i] / rules->hosts)[0];
     *own->total = *own->inflow = (keyed){0};
 }
 
@@ -145,7 +146,7 @@ static keyed join_writes(const void *user, keyed nearer, keyed farther)
 }
 
 /* Joins the writes to one cell that begin at `*next`, and moves past them. */
-static keyed join_run(const pram_rules *rules, const desk *own, size_t *next)
+static keyed join_run(const pram_rules *rules, const column_work *own, size_t *next)
 {
     keyed all = item_at(own, (*next)++);
     for (; has_request(rules, own, *next) && same_cell(all.key, own->keys[*next]); ++*next)
@@ -154,7 +155,7 @@ static keyed join_run(const pram_rules *rules, const desk *own, size_t *next)
 }
 
 /* Accesses that the model forbids are now neighbours. */
-static void elect(const pram_rules *rules, desk *own, keyed before)
+static void elect(const pram_rules *rules, column_work *own, keyed before)
 {
     own->key_before = before.key;
     for (size_t i = 0; has_request(rules, own, i); before = item_at(own, i++))
@@ -164,7 +165,7 @@ static void elect(const pram_rules *rules, desk *own, keyed before)
         *own->total = join_run(rules, own, &(size_t){0});
 }
 
-static void tell_next_column(pram_machine *machine, desk *own)
+static void tell_next_column(pram_machine *machine, column_work *own)
 {
     const pram_rules *const rules = &machine->rules;
     if (own->column == 0)
@@ -175,17 +176,17 @@ static void tell_next_column(pram_machine *machine, desk *own)
     const keyed last = item_at(own, rules->slack - 1);
     messages_post(machine,
                   (pram_message){.from = (uint32_t)own->node,
-                                 .to = (uint32_t)column_home(rules->topology, own->column + 1),
+                                 .to = (uint32_t)hop_column_home(rules->topology, own->column + 1),
                                  .words = {last.key, rules->kind == WRITING ? last.value : 0}});
 }
 
 static void hear_last_key(void *machine, void *host, const pram_message *message)
 {
-    elect(&((pram_machine *)machine)->rules, ((site *)host)->work,
+    elect(&((pram_machine *)machine)->rules, ((pram_node *)host)->work,
           (keyed){message->words[0], message->words[1]});
 }
 
-static void post_reads(pram_machine *machine, desk *own)
+static void post_reads(pram_machine *machine, column_work *own)
 {
     const pram_rules *const rules = &machine->rules;
     for (uint32_t i = 0; has_request(rules, own, i); i++)
@@ -193,7 +194,7 @@ static void post_reads(pram_machine *machine, desk *own)
             messages_request(machine, own->node, request_of(rules, item_at(own, i)), i);
 }
 
-static void post_writes(pram_machine *machine, desk *own)
+static void post_writes(pram_machine *machine, column_work *own)
 {
     const pram_rules *const rules = &machine->rules;
     for (size_t next = 0; has_request(rules, own, next);) {
@@ -207,14 +208,14 @@ static void post_writes(pram_machine *machine, desk *own)
 static void take_value(void *machine, void *host, const pram_message *message)
 {
     (void)machine;
-    const desk *const own = ((site *)host)->work;
+    const column_work *const own = ((pram_node *)host)->work;
     const uint32_t leader = (uint32_t)message->header;
     own->values[leader] = message->words[0];
     if (own->keys[leader] > own->total->key)
         *own->total = item_at(own, leader);
 }
 
-static void post_values(pram_machine *machine, desk *own)
+static void post_values(pram_machine *machine, column_work *own)
 {
     const pram_rules *const rules = &machine->rules;
     hop_word value = own->inflow->value;
@@ -223,8 +224,8 @@ static void post_values(pram_machine *machine, desk *own)
         if (leads(own, i))
             value = own->values[i];
         messages_post(machine, (pram_message){.from = (uint32_t)own->node,
-                                              .to = (uint32_t)column_home(rules->topology,
-                                                                          processor % rules->hosts),
+                                              .to = (uint32_t)hop_column_home(
+                                                  rules->topology, processor % rules->hosts),
                                               .header = processor << 32 | processor / rules->hosts,
                                               .words = {value}});
     }
@@ -236,7 +237,7 @@ static void find_states(const pram_rules *rules, const sorter *self)
     hop_word *const blocks = hop_columns_states(self->blocks);
     keyed *const carries = (keyed *)hop_columns_states(self->carries);
     for (size_t i = 0; i < hop_columns_local(self->blocks); i++) {
-        desk *const own = &self->desks[i];
+        column_work *const own = &self->columns[i];
         own->keys = blocks + 2 * rules->slack * i;
         own->values = own->keys + rules->slack;
         own->total = &carries[2 * i];
@@ -249,7 +250,7 @@ static hop_status run_on_columns(pram_machine *machine, step_part part)
     hop_run *const run = machine->run;
     const pram_rules *const rules = &machine->rules;
     sorter *const self = machine->work;
-    const hop_time start = run_now(run);
+    const hop_time start = hop_run_now(run);
     if (part == PART_SORT) {
         self->sort.sent_words = sent_words(rules);
         HOP_TRY(hop_run_normal(run, self->blocks, &self->sort));
@@ -265,28 +266,29 @@ static hop_status run_on_columns(pram_machine *machine, step_part part)
     return HOP_OK;
 }
 
-static void at_each_desk(pram_machine *machine, void (*work)(pram_machine *machine, desk *own))
+static void at_each_column(pram_machine *machine,
+                           void (*work)(pram_machine *machine, column_work *own))
 {
     const sorter *const self = machine->work;
     for (size_t i = 0, count = hop_columns_local(self->blocks); i < count; i++)
-        work(machine, &self->desks[i]);
+        work(machine, &self->columns[i]);
 }
 
 static hop_status serve(pram_machine *machine)
 {
-    at_each_desk(machine, issue);
+    at_each_column(machine, issue);
     HOP_TRY(run_on_columns(machine, PART_SORT));
-    at_each_desk(machine, tell_next_column);
+    at_each_column(machine, tell_next_column);
     HOP_TRY(messages_send(machine, PART_ELECT, MESSAGE_KEY, hear_last_key));
     if (machine->rules.kind == WRITING) {
         HOP_TRY(run_on_columns(machine, PART_SCAN));
-        at_each_desk(machine, post_writes);
+        at_each_column(machine, post_writes);
         return messages_serve(machine, NULL);
     }
-    at_each_desk(machine, post_reads);
+    at_each_column(machine, post_reads);
     HOP_TRY(messages_serve(machine, take_value));
     HOP_TRY(run_on_columns(machine, PART_SCAN));
-    at_each_desk(machine, post_values);
+    at_each_column(machine, post_values);
     return messages_send(machine, PART_DELIVER, MESSAGE_VALUE, messages_fill_frame);
 }
 
@@ -302,19 +304,19 @@ static hop_status setup(pram_machine *machine)
                               .user = rules,
                               .combine = combine_requests,
                               .describe = describe_block};
-    HOP_TRY(sort_schedule(scope, SORT_BUTTERFLY, floor_log2(rules->hosts), &self->sort));
+    HOP_TRY(sort_schedule(scope, SORT_BUTTERFLY, hop_floor_log2(rules->hosts), &self->sort));
     self->blocks = hop_columns_create(run, 2 * rules->slack);
     self->carries = hop_columns_create(run, scan_state_words(1));
     if (!self->blocks || !self->carries)
         return HOP_NO_RESOURCE;
-    self->desks = hop_alloc(scope, hop_columns_local(self->blocks), sizeof *self->desks);
-    if (!self->desks)
+    self->columns = hop_alloc(scope, hop_columns_local(self->blocks), sizeof *self->columns);
+    if (!self->columns)
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < hop_columns_local(self->blocks); i++) {
-        desk *const own = &self->desks[i];
+        column_work *const own = &self->columns[i];
         own->column = hop_columns_id(self->blocks, i);
-        own->node = column_home(rules->topology, own->column);
-        own->host = &machine->sites[column_host(run, self->blocks, i)];
+        own->node = hop_column_home(rules->topology, own->column);
+        own->host = &machine->states[column_host(run, self->blocks, i)];
         own->host->work = own;
     }
     find_states(rules, self);
@@ -324,9 +326,9 @@ static hop_status setup(pram_machine *machine)
 static void expect_memory(hop_run *run, const pram_rules *rules)
 {
     messages_expect_memory(run, (double)rules->shape.processors);
-    columns_expect_memory(run, 2 * rules->slack);
-    columns_expect_memory(run, scan_state_words(1));
-    hop_run_expect_memory(run, (double)rules->hosts * sizeof(desk), 0);
+    hop_columns_expect_memory(run, 2 * rules->slack);
+    hop_columns_expect_memory(run, scan_state_words(1));
+    hop_run_expect_memory(run, (double)rules->hosts * sizeof(column_work), 0);
 }
 
 static hop_status report(const pram_machine *machine)

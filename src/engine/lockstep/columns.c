@@ -94,7 +94,7 @@ void columns_expect_memory(hop_run *run, size_t state_words)
     const double states = columns * words * sizeof(hop_word);
     if (runs_fast(&run->network)) {
         const bool rotates = dimension > 1 && host->seat(topology->data, 1).rotation != 0;
-        const int ranks = run_placement(run)->ranks;
+        const int ranks = run->network.placement.ranks;
         const double received = ranks > 1 ? fmin(ranks, columns) * words * sizeof(hop_word) : 0;
         hop_run_expect_memory(run, states, 0);
         network_expect_phase(&run->network, (rotates ? states : 0) + received, false);
