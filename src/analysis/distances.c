@@ -71,7 +71,7 @@ static hop_status search_from_centre(hop_scope *scope, search *bfs, uint32_t mem
         return HOP_NO_RESOURCE;
     uint32_t centre = member;
     *longest = search_from(bfs, centre);
-    for (unsigned sweep = 0; sweep < SEARCHES; sweep++) {
+    for (unsigned tried = 0; tried < SEARCHES; tried++) {
         for (unsigned end = 0; end < 2; end++) {
             *longest = max_u64(*longest, search_from(bfs, bfs->order[bfs->reached - 1]));
             for (uint32_t i = 0; i < bfs->reached; i++)

@@ -66,12 +66,13 @@ class Protocols(ShellCase):
     def compile(self, source, old="", new=""):
         self.assertIn(old, source)
         self.write("mine.c", source.replace(old, new))
-        self.shell("mpicc -shared -fPIC -o mine.so mine.c $(pkg-config --cflags --libs hopstep)")
+        self.shell("mpicc -shared -fPIC -w -o mine.so mine.c "
+                   "$(pkg-config --cflags --libs hopstep)")
 
     def test_it_gets_the_workload_the_counts_and_the_output(self):
         self.compile(CENTRAL)
         self.assertIn("central", self.hopstep("--plugin mine.so list protocols").stdout)
-        result = self.record(f"{RUN} torus:3x3 --accesses 2 --think 3 --jitter 2", ranks=3)["result"]
+        result = self.record(f"{RUN} torus:3x3 --accesses 2 --jitter 2", ranks=3)["result"]
         self.assertEqual(result["accesses"], 18)
         self.assertEqual(result["messages"], {"request": 16, "grant": 16, "release": 16})
         self.assertNotIn("quorum_size", result)
