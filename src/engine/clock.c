@@ -54,8 +54,13 @@ hop_status failure_report(const comm *ranks, const first_failure *failure)
     return comm_agree(ranks);
 }
 
-void clock_fail(network *net, hop_id node, const char *reason)
+void clock_fail(network *net, hop_id node, const char *format, ...)
 {
+    char reason[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
     failure_note(&net->clock.failure, net->now, node, "node %s, step %" PRIu64 ": %s",
                  hop_topology_name(net->topology, node).text, net->now, reason);
 }

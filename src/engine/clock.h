@@ -70,9 +70,9 @@ hop_status clock_open(struct network *net);
  * cost, and leaves `now` at the last step played. It counts no phase. */
 hop_status clock_run(struct network *net, const stepper *steps);
 
-/* Ends the phase after this step, with "node N, step S: REASON". Of several such failures, all
+/* Ends the phase after this step, with "node N, step S: ...". Of several such failures, all
  * ranks report that of the earliest step's lowest node. */
-void clock_fail(struct network *net, hop_id node, const char *reason);
+void clock_fail(struct network *net, hop_id node, const char *format, ...) HOP_PRINTF(3);
 
 /* The same scheme under other keys. Of failures with the same keys a rank keeps the first, and
  * different ranks must give them the same message. */

@@ -111,6 +111,17 @@ START_TEST(blocks_of_a_cube_run_fast_on_any_number_of_ranks)
 }
 END_TEST
 
+START_TEST(routed_operations_cost_the_same_on_both_executors)
+{
+    static const char *const graphs[] = {"mesh:9x7", "ring:11", "complete:20", "bsn-mot:2"};
+    const trial self = {_i, 1 + 3 * (_i % 2), .sent_words = 1 + 2 * (_i % 2)};
+    const hop_run *const fast = run_checked(self, graphs[_i], "");
+    const hop_run *const slow = run_checked(self, graphs[_i], "engine=reference");
+    assert_all(fast->network.ran_fast && !slow->network.ran_fast);
+    assert_all(memcmp(&fast->network.cost, &slow->network.cost, sizeof(hop_cost)) == 0);
+}
+END_TEST
+
 START_TEST(variants_and_other_graphs_change_only_the_cost)
 {
     const trial self = {7, 2, 1};
@@ -125,6 +136,7 @@ static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, executors_agree_with_a_plain_loop, 0, HOP_COUNT_OF(hosts));
     tcase_add_test(tests, blocks_of_a_cube_run_fast_on_any_number_of_ranks);
+    tcase_add_loop_test(tests, routed_operations_cost_the_same_on_both_executors, 0, 4);
     tcase_add_test(tests, variants_and_other_graphs_change_only_the_cost);
 }
 

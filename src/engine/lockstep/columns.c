@@ -1,16 +1,18 @@
 /* The columns, and the choice between the executors that move them. */
 #include <math.h>
 
+#include <hopstep/bits.h>
 #include <hopstep/node.h>
 
-#include "base/bits.h"
 #include "engine/lockstep/executors.h"
+#include "engine/routed.h"
+#include "engine/routes.h"
 #include "engine/run.h"
 
 unsigned hop_columns_dimension(const hop_topology *topology)
 {
     const normal_host *const host = topology->extras->normal;
-    return host ? host->dimension(topology->data) : floor_log2(topology->nodes);
+    return host ? host->dimension(topology->data) : hop_floor_log2(topology->nodes);
 }
 
 hop_rows hop_columns_rows(const hop_topology *topology)
@@ -26,15 +28,15 @@ static seat home_seat(const hop_topology *topology)
     return host ? host->seat(topology->data, hop_columns_dimension(topology)) : (seat){0};
 }
 
-hop_id column_home(const hop_topology *topology, hop_id column)
+hop_id hop_column_home(const hop_topology *topology, hop_id column)
 {
     return home_seat(topology).base + column;
 }
 
-hop_id column_at_home(const hop_topology *topology, hop_id node)
+hop_id hop_column_at_home(const hop_topology *topology, hop_id node)
 {
     const hop_id column = node - home_seat(topology).base;
-    return column < power_of_2(hop_columns_dimension(topology)) ? column : HOP_NO_NODE;
+    return column < hop_power_of_2(hop_columns_dimension(topology)) ? column : HOP_NO_NODE;
 }
 
 void columns_take_seat(hop_columns *columns, seat where)
@@ -42,8 +44,8 @@ void columns_take_seat(hop_columns *columns, seat where)
     const placement *const nodes = &columns->network->placement;
     columns->seat = where;
     columns->first = placement_count_below(nodes, where.base);
-    columns->count =
-        placement_count_below(nodes, where.base + power_of_2(columns->dimension)) - columns->first;
+    columns->count = placement_count_below(nodes, where.base + hop_power_of_2(columns->dimension)) -
+                     columns->first;
 }
 
 hop_columns *hop_columns_create(hop_run *run, size_t state_words)
@@ -72,7 +74,7 @@ size_t hop_columns_local(const hop_columns *columns)
 hop_id hop_columns_id(const hop_columns *columns, size_t index)
 {
     const hop_id node = placement_node(&columns->network->placement, columns->first + index);
-    return rotate_right(node - columns->seat.base, columns->seat.rotation, columns->dimension);
+    return hop_rotate_right(node - columns->seat.base, columns->seat.rotation, columns->dimension);
 }
 
 hop_word *hop_columns_states(const hop_columns *columns)
@@ -85,12 +87,17 @@ static bool runs_fast(const network *net)
     return network_allows_fast(net) && !net->counts_link_loads && lockstep_fits_fast(net);
 }
 
-void columns_expect_memory(hop_run *run, size_t state_words)
+static bool is_routed_fast(const network *net)
+{
+    return !net->topology->extras->normal && routed_runs_fast(net);
+}
+
+void hop_columns_expect_memory(hop_run *run, size_t state_words)
 {
     const hop_topology *const topology = hop_run_topology(run);
     const normal_host *const host = topology->extras->normal;
     const unsigned dimension = hop_columns_dimension(topology);
-    const double columns = (double)power_of_2(dimension), words = (double)state_words;
+    const double columns = (double)hop_power_of_2(dimension), words = (double)state_words;
     const double states = columns * words * sizeof(hop_word);
     if (runs_fast(&run->network)) {
         const bool rotates = dimension > 1 && host->seat(topology->data, 1).rotation != 0;
@@ -102,7 +109,13 @@ void columns_expect_memory(hop_run *run, size_t state_words)
     }
     const double packets = host && host->style == HOP_CROSS_ON_THE_WAY ? 2 : 1;
     hop_run_expect_memory(run, packets * states, 0);
-    hop_run_expect_packets(run, packets * columns, words, !host);
+    if (!is_routed_fast(&run->network)) {
+        hop_run_expect_packets(run, packets * columns, words, !host);
+        return;
+    }
+    routes_expect_any(&run->network);
+    network_expect_phase(&run->network, lockstep_routed_bytes(&run->network, columns, state_words),
+                         true);
 }
 
 /* Copies the moves in which something happens. */
@@ -132,7 +145,9 @@ hop_status lockstep_run(hop_run *run, hop_columns *columns, const hop_normal *no
         .moves = kept,
         .move_count = drop_idle_moves(columns->seat, moves, move_count, kept),
     };
-    HOP_TRY(runs_fast(net) ? lockstep_execute(&program) : lockstep_adapt(&program));
+    HOP_TRY(runs_fast(net)        ? lockstep_execute(&program)
+            : is_routed_fast(net) ? lockstep_route(&program)
+                                  : lockstep_adapt(&program));
     hop_free(net->scope, kept);
     net->cost.phases++;
     return HOP_OK;

@@ -33,6 +33,10 @@ hop_status lockstep_adapt(const lockstep *program);
 bool lockstep_fits_fast(const network *net);
 hop_status lockstep_execute(const lockstep *program);
 
+/* routed.c, for graphs that are not cube-like. The first is its memory on all ranks. */
+double lockstep_routed_bytes(const network *net, double columns, size_t words);
+hop_status lockstep_route(const lockstep *program);
+
 /* rotation.c: shuffles the states, or unshuffles them, among the positions of all ranks. `spare`
  * is as large as the states, and may be swapped with them. Returns how many changed their node. */
 uint64_t columns_rotate(hop_columns *columns, bool left, hop_word **spare);

@@ -28,7 +28,7 @@ void hop_node_fail(hop_node *node, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
-    clock_fail(executor_of(node)->net, node->id, reason);
+    clock_fail(executor_of(node)->net, node->id, "%s", reason);
 }
 
 void inbox_add_timer(const executor *self, inbox *box, size_t index, hop_port port, uint64_t tag)

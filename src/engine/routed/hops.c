@@ -1,6 +1,5 @@
 /* One hop of a batch of packets, as a series of short loops over arrays. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "engine/routed/transfer.h"
 
@@ -115,9 +114,7 @@ static bool follow_port(network *net, hops *batch, size_t i, hop_port port)
 {
     const hop_id at = batch->at[i], next = hop_topology_neighbor(net->topology, at, port);
     if (next == HOP_NO_NODE) {
-        char reason[64];
-        snprintf(reason, sizeof reason, "it sends on port %" PRIu32 ", which has no link", port);
-        clock_fail(net, at, reason);
+        clock_fail(net, at, "it sends on port %" PRIu32 ", which has no link", port);
         return false;
     }
     batch->next[i] = (uint32_t)next;

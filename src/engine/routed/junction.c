@@ -1,7 +1,6 @@
 #include "engine/routed/junction.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "engine/routed/backlog.h"
 
@@ -35,9 +34,7 @@ bool routed_check_destination(network *net, hop_id from, hop_id to)
 {
     if (to < net->topology->nodes)
         return true;
-    char reason[80];
-    snprintf(reason, sizeof reason, "it sends to node %" PRIu64 ", which does not exist", to);
-    clock_fail(net, from, reason);
+    clock_fail(net, from, "it sends to node %" PRIu64 ", which does not exist", to);
     return false;
 }
 
