@@ -48,6 +48,15 @@ class Stops(Case):
                      status=1, ranks=3)
         self.assertEqual(len(self.read("hops.jsonl").splitlines()), 5)
 
+    def test_both_engines_name_the_same_node_at_max_steps(self):
+        # The butterfly's third move leads to its row 2.
+        for line, node in (("bitonic-sort hypercube:4", "0"), ("bitonic-sort butterfly:3", "16"),
+                           ("bitonic-sort mesh:4x4", "0"), ("route line:9 --pattern tornado", "2")):
+            for engine, ranks in (("fast", None), ("reference", None), ("fast", 2)):
+                with self.subTest(line=line, engine=engine, ranks=ranks):
+                    self.refused(f"run {line} --max-steps 2 --engine {engine}",
+                                 f"--max-steps 2: node {node}, for one", status=1, ranks=ranks)
+
 
 class DenseNetworks(Case):
     def test_their_cut_is_found_or_refused_without_visiting_every_edge(self):

@@ -41,3 +41,29 @@ class Transport(Case):
         sums, _ = self.audit(SORT + " --transport p2p")
         self.assertEqual(sums["neighborhood"], 0)
         self.assertGreaterEqual(sums["point_to_point"], SORT_CROSSING_BYTES)
+
+    def calls(self, line, kind, ranks=RANKS):
+        """The run's steps, and rank 0's calls of one kind."""
+        record = self.record(line + " --placement block", ranks=ranks,
+                             through=self.preloading("audit"))
+        return record["cost"]["steps"], json.loads(self.read("audit-0.json"))[kind + "_calls"]
+
+    def test_steps_make_no_global_calls(self):
+        # Ranks 0 and 3 are not neighbours, and every step's outboxes are longer than a slot.
+        line = "run route hypercube:10 --pattern bit-complement --packets-per-node {} --engine {}"
+        for engine in ("fast", "reference"):
+            with self.subTest(engine):
+                (few_steps, few_calls), (steps, calls) = (
+                    self.calls(line.format(packets, engine), "global") for packets in (100, 400))
+                self.assertEqual(steps - few_steps, 300)
+                self.assertLess(calls - few_calls, 20, "only those of two more windows")
+
+    def test_ranks_exchange_once_in_the_least_delay_between_them(self):
+        # Each rank has one part of the network, so only inter links join the two. The link
+        # between nodes 0 and 16 is busy in every step.
+        self.write("pairs.txt", "0 16\n" * 2000)
+        line = "run route bsn-mot:2 --input pairs.txt --inter-delay 20"
+        steps, calls = self.calls(line, "neighborhood", ranks=2)
+        self.assertEqual(steps, 1999 + 20)
+        self.assertGreaterEqual(calls, steps // 20)
+        self.assertLess(calls, steps // 20 * 1.5)

@@ -250,6 +250,118 @@ START_TEST(long_windows_count_each_steps_largest_packet)
 }
 END_TEST
 
+enum { LONG_BYTES = 8001, LONG_WORDS = 1001 };
+
+/* Two messages wait for the same link, so the second passes a queue. */
+static void send_long(hop_node *node, void *state)
+{
+    (void)state;
+    const hop_word words[] = {7, 8};
+    const hop_message message = {.words = words, .count = 2, .bytes = LONG_BYTES};
+    if (hop_node_id(node) > 0)
+        return;
+    hop_send(node, hop_node_route(node, 7), &message);
+    hop_send_to(node, 7, &message);
+    hop_send_to(node, 0, &message);
+}
+
+static void receive_long(hop_node *node, void *state, const hop_packet *packet)
+{
+    (void)state;
+    *(uint64_t *)hop_node_user(node) += packet->bytes == LONG_BYTES && packet->count == 2 &&
+                                        packet->words[0] == 7 && packet->words[1] == 8;
+}
+
+/* With room for max_words in each packet, this would not fit any memory. */
+static hop_status pass_long_messages(hop_run *run, void *received)
+{
+    return hop_run_program(run, &(hop_program){.size = sizeof(hop_program),
+                                               .user = received,
+                                               .max_words = UINT32_MAX,
+                                               .routed = true,
+                                               .start = send_long,
+                                               .receive = receive_long});
+}
+
+START_TEST(a_length_is_counted_and_takes_no_memory)
+{
+    static const char *const lines[] = {"hypercube:3", "hypercube:3 placement=cyclic jitter=5"};
+    uint64_t received = 0;
+    const hop_run *const run = run_phases(lines[_i], pass_long_messages, &received);
+    assert_ok(test_scope->status);
+    assert_all(total_of(received) == 3);
+    assert_all(recorded(run, "cost.packets") == 4);
+    assert_all(recorded(run, "cost.words") == 4 * (uint64_t)LONG_WORDS);
+    assert_all(recorded(run, "cost.critical_words") == 4 * (uint64_t)LONG_WORDS);
+}
+END_TEST
+
+enum { RELAY_STEPS = 20, RELAY_WORDS = 5000 };
+
+typedef struct relay {
+    const exchange *transport;
+    uint64_t received, overlapped;
+    hop_word words[RELAY_WORDS];
+} relay;
+
+static void start_relay(hop_node *node, void *state)
+{
+    (void)state;
+    relay *const self = (relay *)hop_node_user(node);
+    self->words[RELAY_WORDS - 1] = hop_node_time(node);
+    if (hop_node_time(node) < RELAY_STEPS)
+        hop_send(node, 0, &(hop_message){.words = self->words, .count = RELAY_WORDS});
+}
+
+static void receive_relay(hop_node *node, void *state, const hop_packet *packet)
+{
+    relay *const self = (relay *)hop_node_user(node);
+    self->received += packet->words[RELAY_WORDS - 1] + 1 == hop_node_time(node);
+    self->overlapped += self->transport->under_way;
+    start_relay(node, state);
+}
+
+static hop_status run_relay(hop_run *run, void *user)
+{
+    ((relay *)user)->transport = &run->network.exchange;
+    return hop_run_program(run, &(hop_program){.size = sizeof(hop_program),
+                                               .user = user,
+                                               .max_words = RELAY_WORDS,
+                                               .start = start_relay,
+                                               .receive = receive_relay});
+}
+
+START_TEST(inner_nodes_play_while_long_packets_change_ranks)
+{
+    relay *const self = hop_alloc(test_scope, 1, sizeof *self);
+    run_phases(_i ? "ring:64 transport=p2p" : "ring:64", run_relay, self);
+    assert_ok(test_scope->status);
+    assert_all(total_of(self->received) == 64 * (uint64_t)RELAY_STEPS);
+    assert_all((self->overlapped > 0) == (test_ranks->size > 1));
+}
+END_TEST
+
+static hop_status ask_for_the_model(hop_run *run, void *right)
+{
+    const hop_model variants = hop_run_model(run);
+    /* Node 0 of bsn-mot:2 has its swap link to node 16, and another to node 1. */
+    const hop_topology *const topology = hop_run_topology(run);
+    *(bool *)right = !variants.plain && variants.slow_links && !variants.one_port &&
+                     variants.jitter == 2 &&
+                     hop_run_link_delay(run, 0, hop_topology_port_to(topology, 0, 16)) == 7 &&
+                     hop_run_link_delay(run, 0, hop_topology_port_to(topology, 0, 1)) == 1 &&
+                     hop_run_link_delay(run, 0, HOP_NO_PORT) == HOP_UNKNOWN;
+    return HOP_OK;
+}
+
+START_TEST(an_algorithm_can_ask_for_delays)
+{
+    bool right = false;
+    run_phases("bsn-mot:2 inter-delay=7 jitter=2", ask_for_the_model, &right);
+    assert_all(right);
+}
+END_TEST
+
 static hop_status cheat(hop_run *run, void *user)
 {
     return hop_run_reduce(run, HOP_SUM, user, 1);
@@ -276,6 +388,9 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, jitter_delays_without_overtaking, 0, 8);
     tcase_add_loop_test(tests, mistakes_name_the_node_and_the_step, 0, HOP_COUNT_OF(mistakes));
     tcase_add_test(tests, long_windows_count_each_steps_largest_packet);
+    tcase_add_loop_test(tests, a_length_is_counted_and_takes_no_memory, 0, 2);
+    tcase_add_loop_test(tests, inner_nodes_play_while_long_packets_change_ranks, 0, 2);
+    tcase_add_test(tests, an_algorithm_can_ask_for_delays);
     tcase_add_test(tests, phases_are_refused_after_the_run);
     tcase_add_test(tests, global_collectives_are_refused_during_the_run);
 }

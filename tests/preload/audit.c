@@ -1,11 +1,13 @@
-/* Counts the bytes that a rank hands to MPI, by kind of call, through the profiling interface.
- * At MPI_Finalize it writes them, and the rank's neighbours, to audit-RANK.json. */
+/* Counts the bytes that a rank hands to MPI, and the calls, by their kind, through the profiling
+ * interface. At MPI_Finalize it writes them, and the rank's neighbours, to audit-RANK.json. */
 #include <mpi.h>
 #include <stdio.h>
 
 enum { MOST_PEERS = 64 };
 
-static long long neighborhood, point_to_point, global;
+static struct {
+    long long bytes, calls;
+} neighborhood, point_to_point, global;
 static int graphs, peer_count, peers[MOST_PEERS];
 
 static long long bytes(int count, MPI_Datatype type)
@@ -34,7 +36,8 @@ static int size_of(MPI_Comm ranks)
 #define COUNTED(name, counter, amount, parameters, arguments) \
     int MPI_##name parameters                                 \
     {                                                         \
-        (counter) += (amount);                                \
+        (counter).bytes += (amount);                          \
+        (counter).calls++;                                    \
         return PMPI_##name arguments;                         \
     }
 
@@ -61,6 +64,10 @@ static long long sum_of_types(const int *counts, int length, const MPI_Datatype 
     const void *out, const int *counts, const int *offsets, MPI_Datatype type, void *in, \
         const int *in_counts, const int *in_offsets, MPI_Datatype in_type
 #define UNEVEN out, counts, offsets, type, in, in_counts, in_offsets, in_type
+#define TYPED_PARAMETERS                                                                    \
+    const void *out, const int *counts, const MPI_Aint *offsets, const MPI_Datatype *types, \
+        void *in, const int *in_counts, const MPI_Aint *in_offsets, const MPI_Datatype *in_types
+#define TYPED out, counts, offsets, types, in, in_counts, in_offsets, in_types
 #define SEND_PARAMETERS const void *out, int count, MPI_Datatype type, int to, int tag, MPI_Comm c
 #define SEND out, count, type, to, tag, c
 #define REDUCE_PARAMETERS const void *out, void *in, int count, MPI_Datatype type, MPI_Op op
@@ -72,10 +79,9 @@ COUNTED(Neighbor_alltoall, neighborhood, out_degree(c) * bytes(count, type),
 COUNTED(Neighbor_alltoallv, neighborhood, sum_of(counts, out_degree(c), type),
         (UNEVEN_PARAMETERS, MPI_Comm c), (UNEVEN, c))
 COUNTED(Neighbor_alltoallw, neighborhood, sum_of_types(counts, out_degree(c), types),
-        (const void *out, const int *counts, const MPI_Aint *offsets, const MPI_Datatype *types,
-         void *in, const int *in_counts, const MPI_Aint *in_offsets, const MPI_Datatype *in_types,
-         MPI_Comm c),
-        (out, counts, offsets, types, in, in_counts, in_offsets, in_types, c))
+        (TYPED_PARAMETERS, MPI_Comm c), (TYPED, c))
+COUNTED(Ineighbor_alltoallw, neighborhood, sum_of_types(counts, out_degree(c), types),
+        (TYPED_PARAMETERS, MPI_Comm c, MPI_Request *r), (TYPED, c, r))
 
 COUNTED(Send, point_to_point, bytes(count, type), (SEND_PARAMETERS), (SEND))
 COUNTED(Isend, point_to_point, bytes(count, type), (SEND_PARAMETERS, MPI_Request *r), (SEND, r))
@@ -124,8 +130,10 @@ int MPI_Finalize(void)
     if (out) {
         fprintf(out,
                 "{\"neighborhood\": %lld, \"point_to_point\": %lld, \"global\": %lld, "
+                "\"neighborhood_calls\": %lld, \"global_calls\": %lld, "
                 "\"graphs\": %d, \"peers\": [",
-                neighborhood, point_to_point, global, graphs);
+                neighborhood.bytes, point_to_point.bytes, global.bytes, neighborhood.calls,
+                global.calls, graphs);
         for (int i = 0; i < peer_count; i++)
             fprintf(out, i ? ", %d" : "%d", peers[i]);
         fputs("]}\n", out);
