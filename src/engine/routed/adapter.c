@@ -43,22 +43,26 @@ static void pass_on(const adapter *self, hop_node *node, hop_tag tag)
     const hop_routed *const program = self->program;
     const hop_id at = hop_node_id(node), to = self->packet[DESTINATION];
     const hop_word *const words = self->packet + self->address_words;
-    const hop_junction junction = {self->net, at, hop_node_index(node),
-                                   .node = routed_has_tags(program) ? node : NULL,
-                                   .known_target = HOP_NO_NODE};
-    const hop_port port = routed_choose(program, &junction, to, &tag);
+    const bool tagged = routed_has_tags(program);
+    const hop_junction junction = {self->net, at, .node = tagged ? node : NULL,
+                                   .known_port = HOP_NO_PORT, .known_target = at};
+    const hop_port port = at == to && !tagged
+                              ? HOP_NO_PORT
+                              : routed_chooser(program)(program->router_data, &junction, to, &tag);
     if (port == HOP_NO_PORT || !joins_queue(self, node, port)) {
         const hop_outcome outcome = {at, to, hop_node_time(node), words, port != HOP_NO_PORT};
         program->end(program->user, &outcome, 1);
         return;
     }
-    if (routed_has_tags(program))
+    if (tagged)
         memcpy(self->packet + TAG, &tag, sizeof tag);
+    const uint64_t priority =
+        program->priority ? program->priority(program->user, at, to) : tag.priority;
     hop_send(node, port,
              &(hop_message){.words = words + program->header_words,
                             .count = program->words,
                             .header = self->packet,
-                            .priority = routed_priority(program, at, to, &tag)});
+                            .priority = priority});
 }
 
 static void hand_over(hop_node *node, hop_time due)

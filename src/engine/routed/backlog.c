@@ -15,7 +15,7 @@ hop_status backlog_open(hop_scope *scope, unsigned region_bits, hop_port ports, 
     *self = (backlog){.marks = hop_alloc(scope, links, sizeof *self->marks),
                       .region_bits = region_bits,
                       .links = links,
-                      .limit = limit ? limit : UINT32_MAX};
+                      .limit = limit && limit < MOST_WAITING ? limit : MOST_WAITING};
     if (!self->marks)
         return HOP_NO_RESOURCE;
     clear(self); /* a page that is read before it is written would fault twice */

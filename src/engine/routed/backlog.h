@@ -48,8 +48,9 @@ uint32_t backlog_most_asked(const backlog *self, const hop_vector *busy);
 /* The packets that wait for a link, or enter it in this step. */
 static inline uint32_t backlog_length(const backlog *self, uint32_t link)
 {
-    const uint64_t asked = hop_max(self->marks[link], self->zero) - self->zero;
-    return (uint32_t)hop_min(asked, self->limit + UINT64_C(1));
+    const uint32_t mark = self->marks[link]; /* a branch on it would be mispredicted */
+    const uint32_t asked = (mark - self->zero) & -(uint32_t)(mark > self->zero);
+    return asked > self->limit ? self->limit + 1 : asked;
 }
 
 /* Joins a link's queue, and returns how many are ahead: over the limit, the packet is dropped. */

@@ -1,5 +1,5 @@
 /* Queues by priority. When a packet will cross is not known when it joins one, so in each turn all
- * that wait bid for their links again, in their order, and the first of the best wins. That takes
+ * that share a link bid for it again, in their order, and the first of the best wins. That takes
  * no branches, but time for every packet that waits. So a queue that grows long moves into a heap,
  * of which only the top bids, and stays there until it is empty. */
 #include "engine/routed/transfer.h"
@@ -85,10 +85,11 @@ static size_t part_bids(bid *bids, uint32_t count, uint32_t *best_bids, hop_vect
 {
     bid *winner = bids, *loser = outbid->items;
     for (uint32_t i = 1; i < count; i++) {
-        const bid each = bids[i];
-        const uint32_t won = best_bids[each.link] == i;
-        best_bids[each.link] &= won - 1;
-        *winner = *loser = each;
+        uint32_t *const best = &best_bids[bids[i].link];
+        const uint32_t won = *best == i;
+        *best &= won - 1;
+        *loser = bids[i];
+        *winner = bids[i];
         winner += won;
         loser += 1 - won;
     }
@@ -115,8 +116,9 @@ void routed_close_bidding(routed_executor *self, uint32_t region)
     find_best(bids, (uint32_t)self->bids.count, self->best_bids);
     const size_t winners =
         part_bids(bids, (uint32_t)self->bids.count, self->best_bids, &queues->outbid);
+    const destinations here = routed_destinations(self, &self->arriving);
     for (size_t i = 0; i < winners; i++)
-        routed_land(self, bids[i].packet, bids[i].return_port);
+        routed_land(self, &here, bids[i].packet, bids[i].return_port);
     for (size_t i = 0; net->topology->two_level && i < winners; i++)
         net->tally.step[CLASS_ENTERED + bids[i].link_class] = 1;
     self->crossings += winners;

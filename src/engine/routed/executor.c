@@ -121,7 +121,8 @@ static hop_time take_into_store(routed_executor *self, size_t index, hop_id *to,
 }
 
 /* Takes a node's packets that are due, and notes when its next one is. */
-static HOP_ALWAYS_INLINE void take_packets(routed_executor *self, size_t index, hop_time due)
+static HOP_ALWAYS_INLINE void take_packets(routed_executor *self, const destinations *here,
+                                           size_t index, hop_time due)
 {
     network *const net = self->net;
     const hop_routed *const program = self->program;
@@ -134,7 +135,7 @@ static HOP_ALWAYS_INLINE void take_packets(routed_executor *self, size_t index, 
         if (net->scope->status != HOP_OK)
             return;
         if (to < net->topology->nodes || routed_check_destination(net, from, to))
-            routed_put(self, &self->arrived, index, net->topology->ports,
+            routed_put(self, here, index, net->topology->ports,
                        packet_of((uint32_t)from, (uint32_t)to, word));
     }
     if (due != HOP_UNKNOWN)
@@ -146,9 +147,10 @@ static void start_nodes(routed_executor *self)
 {
     const hop_routed *const program = self->program;
     const size_t nodes = self->net->placement.local_count, size = hop_power_of_2(self->region_bits);
+    const destinations here = routed_destinations(self, &self->arrived);
     for (size_t first = 0; first < nodes; first += size) {
         for (size_t index = first, end = hop_min(first + size, nodes); index < end; index++)
-            take_packets(self, index, program->first_due(program->user, index));
+            take_packets(self, &here, index, program->first_due(program->user, index));
         routed_take_turns(self);
     }
 }
@@ -156,15 +158,16 @@ static void start_nodes(routed_executor *self)
 static void wake_senders(routed_executor *self)
 {
     const hop_time now = self->net->now;
+    const destinations here = routed_destinations(self, &self->arrived);
     bin *const due = &self->near_senders[now % NEAR_STEPS];
     for (; !bin_is_empty(due); bin_drop_front(&self->pool, due)) {
         size_t bytes;
         const uint32_t *const indices = bin_front(due, &bytes);
         for (size_t i = 0; i < bytes / sizeof *indices; i++)
-            take_packets(self, indices[i], now);
+            take_packets(self, &here, indices[i], now);
     }
     while (calendar_next(&self->later_senders) == now)
-        take_packets(self, calendar_pop(&self->later_senders).index, now);
+        take_packets(self, &here, calendar_pop(&self->later_senders).index, now);
 }
 
 static void expect_arrivals(routed_executor *self, uint64_t packets)
@@ -284,7 +287,8 @@ void routed_close(routed_executor *self)
     HOP_FREE_ALL(scope, self->arrived.bins, self->arrived.regions, self->arrived.listed,
                  self->arriving.bins, self->arriving.regions, self->arriving.listed, self->regions,
                  self->store.slots.items, self->sorted.items, self->port_starts,
-                 self->backlog.marks, self->bids.items, self->best_bids, self->heaps, self);
+                 self->backlog.marks, self->decided.items, self->bids.items, self->best_bids,
+                 self->heaps, self);
 }
 
 /* Memory costs a page fault at its first use, which is not part of any step. */
@@ -305,7 +309,6 @@ hop_status routed_reserve(routed_executor *self, size_t packets)
         (size_t)chunks_for(net->topology, (double)routed_regions(self), (double)moving));
     touch(net->scope, &self->store.slots, packets, self->store.slot_words * sizeof(hop_word));
     touch(net->scope, &self->sorted, in_a_turn, sizeof(routed_packet));
-    touch(net->scope, &self->bids, self->prioritized ? in_a_turn : 0, sizeof(bid));
     exchange *const x = &net->exchange;
     for (int peer = 0; peer < x->peer_count; peer++) {
         const size_t words = routed_transfer_words(self) *

@@ -86,7 +86,8 @@ struct hop_routed_executor {
     region_queues *regions;
     timetable timetable; /* without priorities */
     uint64_t waiting;    /* packets in that */
-    hop_vector bids;     /* with priorities: those of a turn */
+    hop_vector decided;  /* with priorities: the batches of a turn, until all have joined queues */
+    hop_vector bids;     /* for the links that several of them ask for */
     uint32_t *best_bids; /* for each slot, 0 outside a turn */
     queue *heaps;        /* by network_link, once a queue has been long */
     packet_pool heap_pool;
@@ -133,20 +134,46 @@ static inline void routed_end(routed_executor *self, routed_packet packet, bool 
 /* Makes room in a full or empty bin; false after recording a failure. */
 bool routed_grow_bin(routed_executor *self, inbound *step, uint32_t bin_index);
 
-/* Lets a packet come in at a port of this rank's node `index`, where it is. */
-static inline void routed_put(routed_executor *self, inbound *step, size_t index, hop_port port,
-                              routed_packet packet)
+/* What is read to put a packet into its bin. A loop keeps a copy, which its stores cannot change.
+ */
+typedef struct destinations {
+    inbound *step;
+    bin *bins;
+    uint32_t region_bins;
+    unsigned region_bits;
+    bool untagged;
+    hop_id first, width; /* of the placement */
+} destinations;
+
+static inline destinations routed_destinations(const routed_executor *self, inbound *step)
 {
-    const uint32_t onward =
-        inbound_bin(step->region_bins, (uint32_t)(index >> self->region_bits), port);
-    const bool delivered = (packet_at(packet) == packet_to(packet)) & (self->tag_words == 0);
-    const uint32_t bin_index = delivered ? DELIVERY_BIN : onward;
-    bin *const list = &step->bins[bin_index];
-    if (__builtin_expect(list->cursor == list->end, 0) && !routed_grow_bin(self, step, bin_index))
+    const placement *const where = &self->net->placement;
+    return (destinations){
+        step,         step->bins,  step->region_bins, self->region_bits, self->tag_words == 0,
+        where->first, where->width};
+}
+
+/* The bin of a packet that comes in at a port of this rank's node `index`. */
+static HOP_ALWAYS_INLINE uint32_t routed_bin(const destinations *here, uint32_t index,
+                                             hop_port port, bool at_destination)
+{
+    const uint32_t onward = inbound_bin(here->region_bins, index >> here->region_bits, port);
+    return at_destination & here->untagged ? DELIVERY_BIN : onward;
+}
+
+/* Lets a packet come in there, where it is. */
+static HOP_ALWAYS_INLINE void routed_put(routed_executor *self, const destinations *here,
+                                         size_t index, hop_port port, routed_packet packet)
+{
+    const uint32_t bin_index =
+        routed_bin(here, (uint32_t)index, port, packet_at(packet) == packet_to(packet));
+    bin *const list = &here->bins[bin_index];
+    if (__builtin_expect(list->cursor == list->end, 0) &&
+        !routed_grow_bin(self, here->step, bin_index))
         return;
     routed_packet *const added = (routed_packet *)list->cursor;
     list->cursor += sizeof packet;
-    *added = packet_of(slot_of(self->region_bits, (uint32_t)index, port), packet_to(packet),
+    *added = packet_of(slot_of(here->region_bits, (uint32_t)index, port), packet_to(packet),
                        packet.word);
 }
 
@@ -160,6 +187,10 @@ void routed_serve_timetable(routed_executor *self);
  * `upcoming` on are fetched into the cache. */
 void routed_pass_on(routed_executor *self, uint32_t region, const routed_packet *packets,
                     size_t count, const routed_packet *upcoming);
+
+/* Under priorities that only decides. After the turn's last, this sends those that are alone on
+ * their links, and lets the others bid. */
+void routed_send_decided(routed_executor *self);
 
 /* bids.c: under priorities, these enclose the turn. The second lets each link's best bid cross. */
 void routed_open_bidding(routed_executor *self, uint32_t region);

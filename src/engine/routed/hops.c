@@ -3,6 +3,11 @@
 
 #include "engine/routed/transfer.h"
 
+enum { AHEAD = 16 }; /* packets, whose tags and queues are being fetched */
+
+/* In place of a wait: the router takes the packet no further. */
+#define STAYS UINT32_MAX
+
 /* One array for each field, so that the loops work on vectors. */
 typedef struct hops {
     uint32_t region;
@@ -14,10 +19,15 @@ typedef struct hops {
     hop_port ports[BATCH], return_ports[BATCH];
     uint32_t waits[BATCH];
     uint64_t priorities[BATCH];
-    uint32_t bins[BATCH];       /* ASIDE_BIN for a packet that waits, or whose bin takes a search */
+} hops;
+
+/* A batch on its way into the bins. */
+typedef struct binning {
+    const uint32_t *held;       /* not 0 for a packet that cannot be sure to cross at once */
+    uint32_t bins[BATCH];       /* ASIDE_BIN for such a one, or one whose bin takes a search */
     routed_packet moved[BATCH]; /* as they go into those */
     routed_packet aside[BATCH]; /* that bin's room; a packet in it is "at" its place in the batch */
-} hops;
+} binning;
 
 bool routed_grow_bin(routed_executor *self, inbound *step, uint32_t bin_index)
 {
@@ -35,9 +45,10 @@ void routed_serve_timetable(routed_executor *self)
         const crossing *const entries = bin_front(due, &bytes);
         const size_t count = bytes / sizeof *entries;
         const crossing *const upcoming = (const crossing *)bin_first(due)->next->items;
+        const destinations here = routed_destinations(self, &self->arriving);
         for (size_t i = 0; i < count; i++) {
             __builtin_prefetch(upcoming + i);
-            routed_land(self, entries[i].packet, entries[i].return_port);
+            routed_land(self, &here, entries[i].packet, entries[i].return_port);
         }
         for (size_t i = 0; net->topology->two_level && i < count; i++)
             net->tally.step[CLASS_ENTERED + entries[i].link_class] = 1;
@@ -86,88 +97,84 @@ static void decide_all(routed_executor *self, hops *batch)
     look_up_routes(self->net->topology, batch, batch->to);
     number_links(self->region_bits, batch);
     backlog_join_all(&self->backlog, batch->links, batch->waits, batch->count);
-    for (size_t i = 0; self->prioritized && i < batch->count; i++)
-        batch->priorities[i] =
-            routed_priority(self->program, batch->at[i], batch->to[i], &(hop_tag){0});
+    if (self->prioritized)
+        memset(batch->priorities, 0, sizeof batch->priorities);
 }
 
-/* A router mostly asks the way to the node that it asked for at the last hop. Looking those routes
- * up together is several times faster than on demand. Returns whether it has. */
-static bool look_ahead(const routed_executor *self, hops *batch, uint32_t *targets)
+/* A router mostly asks the way to the node that it asked for at the last hop, and looking those
+ * routes up together is several times faster than on demand. Where that cannot be done, each target
+ * is the packet's own node, to which there is no port. */
+HOP_CPU_DISPATCH static void look_ahead(const routed_executor *self, hops *restrict batch,
+                                        uint32_t *restrict targets)
 {
     const hop_topology *const topology = self->net->topology;
-    if (self->tag_words == 0)
-        return false;
-    for (size_t i = 0; i < batch->count; i++) {
+    const size_t count = batch->count;
+    for (size_t i = 0; self->tag_words > 0 && i < hop_min(count, AHEAD); i++)
         __builtin_prefetch(store_slot(&self->store, (uint32_t)batch->words[i]), 1);
+    if (self->tag_words == 0 || !topology->extras->route_many || topology->nodes == 1) {
+        memcpy(targets, batch->at, count * sizeof *targets);
+        memset(batch->ports, UINT8_MAX, count * sizeof *batch->ports);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
         const uint32_t heading = (uint32_t)(batch->words[i] >> 32);
         targets[i] = heading != batch->at[i] ? heading : heading == 0;
     }
-    if (!topology->extras->route_many || topology->nodes == 1)
-        return false;
     look_up_routes(topology, batch, targets);
-    return true;
 }
 
 /* Notes where a port leads; false if it has no link. */
-static bool follow_port(network *net, hops *batch, size_t i, hop_port port)
+static HOP_NEVER_INLINE bool follow_port(network *net, hops *batch, size_t i, hop_port port)
 {
     const hop_id at = batch->at[i], next = hop_topology_neighbor(net->topology, at, port);
     if (next == HOP_NO_NODE) {
         clock_fail(net, at, "it sends on port %" PRIu32 ", which has no link", port);
         return false;
     }
+    batch->ports[i] = port;
     batch->next[i] = (uint32_t)next;
     batch->return_ports[i] = topology_return_port(net->topology, at, port);
     return true;
 }
 
-/* Asks the router about one packet at a time, and keeps those that travel on. Each joins its queue
- * at once, where the router sees it. */
-static void decide_each(routed_executor *self, hops *batch)
+/* Asks the router about one packet at a time. Each joins its queue at once, where the router sees
+ * it. The loop is compiled apart for routers with tags. */
+static HOP_ALWAYS_INLINE void decide_each(routed_executor *self, hops *batch, bool tagged)
 {
-    const hop_routed *const program = self->program;
-    const bool tagged = self->tag_words > 0;
+    router_choice *const choose = routed_chooser(self->program);
+    const void *const data = self->program->router_data;
+    const backlog queues = self->backlog; /* copies, which the calls cannot change */
+    const packet_store store = self->store;
     uint32_t targets[BATCH];
-    const bool looked_ahead = look_ahead(self, batch, targets);
-    hop_id heading;
-    hop_junction junction = {self->net, .backlog = tagged ? &self->backlog : NULL,
-                             .known_target = HOP_NO_NODE, .known_port = HOP_NO_PORT,
-                             .last_target = &heading};
-    size_t kept = 0;
-    for (size_t i = 0; i < batch->count; i++) {
-        const uint32_t at = batch->at[i], to = batch->to[i];
-        const hop_word word = batch->words[i];
-        hop_tag no_tag = {0};
-        hop_tag *const tag = tagged ? (hop_tag *)store_slot(&self->store, (uint32_t)word) : &no_tag;
-        junction.at = at;
-        junction.index = routed_index(self, batch->region, batch->links[i]);
-        if (looked_ahead) {
-            junction.known_target = targets[i];
-            junction.known_port = batch->ports[i];
+    look_ahead(self, batch, targets);
+    hop_junction junction = {self->net, .backlog = tagged ? &self->backlog : NULL};
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        if (tagged && i + AHEAD < count) {
+            const uint32_t soon = batch->links[i + AHEAD] | batch->ports[i + AHEAD]
+                                                                << queues.region_bits;
+            __builtin_prefetch(store_slot(&store, (uint32_t)batch->words[i + AHEAD]), 1);
+            __builtin_prefetch(&queues.marks[soon < queues.links ? soon : 0], 1);
         }
-        heading = word >> 32;
-        const hop_port port = routed_choose(program, &junction, to, tag);
-        if (port == HOP_NO_PORT) {
-            routed_end(self, packet_of(at, to, word), false);
+        hop_tag *const tag =
+            tagged ? (hop_tag *)store_slot(&store, (uint32_t)batch->words[i]) : &(hop_tag){0};
+        junction.at = batch->at[i];
+        junction.slot = batch->links[i];
+        junction.known_target = targets[i];
+        junction.known_port = batch->ports[i];
+        junction.word = tagged ? &batch->words[i] : NULL;
+        const hop_port port = choose(data, &junction, batch->to[i], tag);
+        batch->priorities[i] = tag->priority;
+        if (port == HOP_NO_PORT ||
+            (port != batch->ports[i] && !follow_port(self->net, batch, i, port))) {
+            batch->waits[i] = STAYS;
             continue;
         }
-        if (port != junction.known_port && !follow_port(self->net, batch, i, port))
-            continue;
-        batch->at[kept] = at;
-        batch->to[kept] = to;
-        batch->words[kept] = tagged ? heading << 32 | (uint32_t)word : word;
-        batch->links[kept] = batch->links[i] | port << self->region_bits;
-        batch->next[kept] = batch->next[i];
-        batch->ports[kept] = port;
-        batch->return_ports[kept] = batch->return_ports[i];
-        batch->waits[kept] = backlog_join(&self->backlog, batch->links[kept]);
-        batch->priorities[kept++] = routed_priority(program, at, to, tag);
+        batch->links[i] |= port << queues.region_bits;
+        batch->waits[i] = backlog_join(&queues, batch->links[i]);
     }
-    batch->count = kept;
 }
 
-static uint64_t link_of(const routed_executor *self, const hops *batch, size_t i)
+static HOP_ALWAYS_INLINE uint64_t link_of(const routed_executor *self, const hops *batch, size_t i)
 {
     const size_t index = routed_index(self, batch->region, batch->links[i]);
     return network_link(self->net, index, batch->ports[i]);
@@ -178,15 +185,16 @@ static uint16_t class_of(const routed_executor *self, const hops *batch, size_t 
     return (uint16_t)topology_link_class(self->net->topology, batch->at[i], batch->ports[i]);
 }
 
-/* For a packet that has found its link taken. False if it is dropped. */
+/* For a packet that is held. False if it leaves the network instead of waiting. */
 static HOP_ALWAYS_INLINE bool queue_up(routed_executor *self, const hops *batch, size_t i,
                                        hop_vector *busy)
 {
     hop_contention *const contention = self->program->contention;
-    if (contention && (contention->packets || routed_contention(self->net, contention)))
-        contention->packets[link_of(self, batch, i)]++;
+    const bool stays = batch->waits[i] == STAYS;
+    if (contention && !stays && (contention->packets || routed_contention(self->net, contention)))
+        contention->packets[link_of(self, batch, i)] += batch->waits[i] > 0;
     if (batch->waits[i] > self->backlog.limit) {
-        routed_end(self, packet_of(batch->at[i], batch->to[i], batch->words[i]), true);
+        routed_end(self, packet_of(batch->at[i], batch->to[i], batch->words[i]), !stays);
         return false;
     }
     ((busy_link *)busy->items)[busy->count].link = batch->links[i];
@@ -195,116 +203,156 @@ static HOP_ALWAYS_INLINE bool queue_up(routed_executor *self, const hops *batch,
 }
 
 /* Only the rank's first range of nodes is found without a search. */
-HOP_CPU_DISPATCH static void choose_bins(const routed_executor *self, hops *restrict batch)
+HOP_CPU_DISPATCH static void choose_bins(const destinations *all, const hops *restrict batch,
+                                         binning *restrict plan)
 {
-    const uint32_t first = (uint32_t)self->net->placement.first;
-    const uint32_t width = (uint32_t)hop_min(self->net->placement.width, UINT32_MAX);
-    const unsigned bits = self->region_bits;
-    const uint32_t region_bins = self->arriving.region_bins;
-    const bool untagged = self->tag_words == 0;
+    const destinations here = *all;
+    const uint32_t *restrict const held = plan->held;
+    const uint32_t width = (uint32_t)hop_min(here.width, UINT32_MAX);
     for (uint32_t i = 0, count = (uint32_t)batch->count; i < count; i++) {
-        const uint32_t index = batch->next[i] - first;
-        const uint32_t there = inbound_bin(region_bins, index >> bits, batch->return_ports[i]);
-        const uint32_t onward = (batch->next[i] == batch->to[i]) & untagged ? DELIVERY_BIN : there;
-        const uint32_t slot = slot_of(bits, index, batch->return_ports[i]);
-        const bool at_once = (index < width) & (batch->waits[i] == 0);
-        batch->bins[i] = at_once ? onward : ASIDE_BIN;
-        batch->moved[i] = packet_of(at_once ? slot : i, batch->to[i], batch->words[i]);
+        const uint32_t index = batch->next[i] - (uint32_t)here.first;
+        const hop_port port = batch->return_ports[i];
+        const uint32_t onward = routed_bin(&here, index, port, batch->next[i] == batch->to[i]);
+        const uint32_t slot = slot_of(here.region_bits, index, port);
+        const bool at_once = (index < width) & (held[i] == 0);
+        plan->bins[i] = at_once ? onward : ASIDE_BIN;
+        plan->moved[i] = packet_of(at_once ? slot : i, batch->to[i], batch->words[i]);
     }
 }
 
 /* Returns how many packets were set aside. They have a bin like the others, since a branch would
  * be mispredicted. */
-static size_t fill_bins(routed_executor *self, hops *batch, const routed_packet *upcoming)
+static size_t fill_bins(routed_executor *self, binning *plan, size_t count,
+                        const routed_packet *upcoming)
 {
     bin *const bins = self->arriving.bins;
-    bins[ASIDE_BIN] = (bin){(char *)batch->aside, (char *)(batch->aside + BATCH)};
-    const size_t count = batch->count;
+    bins[ASIDE_BIN] = (bin){(char *)plan->aside, (char *)(plan->aside + BATCH)};
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(upcoming + i);
-        bin *const list = &bins[batch->bins[i]];
+        bin *const list = &bins[plan->bins[i]];
         if (__builtin_expect(list->cursor == list->end, 0) &&
-            !routed_grow_bin(self, &self->arriving, batch->bins[i]))
+            !routed_grow_bin(self, &self->arriving, plan->bins[i]))
             break;
         routed_packet *const added = (routed_packet *)list->cursor;
         list->cursor += sizeof *added;
-        *added = batch->moved[i];
+        *added = plan->moved[i];
     }
-    return (size_t)((routed_packet *)bins[ASIDE_BIN].cursor - batch->aside);
+    return (size_t)((routed_packet *)bins[ASIDE_BIN].cursor - plan->aside);
 }
 
 /* Without priorities, a packet's place in its queue is the number of steps until it crosses. */
-static void send_in_order(routed_executor *self, hops *batch, hop_vector *busy,
-                          const routed_packet *upcoming)
+static void schedule(routed_executor *self, const hops *batch, size_t i, routed_packet moved)
 {
-    network *const net = self->net;
-    choose_bins(self, batch);
-    const size_t aside = fill_bins(self, batch, upcoming);
-    size_t crossed = batch->count - aside;
-    for (size_t other = 0; other < aside; other++) {
-        const size_t i = packet_at(batch->aside[other]);
-        const routed_packet moved = packet_of(batch->next[i], batch->to[i], batch->words[i]);
-        if (batch->waits[i] == 0) {
-            routed_land(self, moved, batch->return_ports[i]);
-            crossed++;
-        } else if (queue_up(self, batch, i, busy)) {
-            const crossing later = {moved, (uint32_t)net->now + batch->waits[i],
-                                    (uint16_t)batch->return_ports[i], class_of(self, batch, i)};
-            timetable_add(&self->pool, &self->timetable, net->now, later);
-            self->waiting++;
-        }
-    }
-    self->crossings += crossed;
-    /* The link of a packet that waits is in use too. */
-    for (size_t i = 0; net->topology->two_level && i < batch->count; i++)
-        net->tally.step[CLASS_ENTERED + class_of(self, batch, i)] = 1;
+    const hop_time now = self->net->now;
+    const crossing later = {moved, (uint32_t)now + batch->waits[i],
+                            (uint16_t)batch->return_ports[i], class_of(self, batch, i)};
+    timetable_add(&self->pool, &self->timetable, now, later);
+    self->waiting++;
 }
 
-static void place_bids(routed_executor *self, const hops *batch, hop_vector *busy)
+/* The turn's bids have room for it. */
+static void place_bid(routed_executor *self, const hops *batch, size_t i, routed_packet moved)
 {
-    if (!hop_vector_reserve(self->net->scope, &self->bids, BATCH, sizeof(bid)))
+    const hop_routed *const program = self->program;
+    const uint64_t priority = program->priority
+                                  ? program->priority(program->user, batch->at[i], batch->to[i])
+                                  : batch->priorities[i];
+    ((bid *)self->bids.items)[self->bids.count++] =
+        (bid){moved, priority, batch->links[i], (uint16_t)batch->return_ports[i],
+              class_of(self, batch, i)};
+}
+
+static void count_links(routed_executor *self, const hops *batch)
+{
+    network *const net = self->net;
+    /* The link of a packet that waits is in use too, and the packet is sure to cross it. */
+    for (size_t i = 0; net->topology->two_level && i < batch->count; i++)
+        if (batch->waits[i] != STAYS)
+            net->tally.step[CLASS_ENTERED + class_of(self, batch, i)] = 1;
+    for (size_t i = 0; net->link_loads && i < batch->count; i++)
+        if (batch->waits[i] <= self->backlog.limit)
+            net->link_loads[link_of(self, batch, i)]++;
+}
+
+/* Lets the packets cross that are not held, and queues the others. */
+static HOP_ALWAYS_INLINE void send(routed_executor *self, const hops *batch, const uint32_t *held,
+                                   const routed_packet *upcoming, bool prioritized)
+{
+    hop_vector *const busy = &self->regions[batch->region].busy_links;
+    if (!hop_vector_reserve(self->net->scope, busy, batch->count, sizeof(busy_link)))
         return;
-    bid *added = (bid *)self->bids.items + self->bids.count;
-    uint32_t delayed[BATCH];
-    size_t delayed_count = 0;
-    for (uint32_t i = 0; i < batch->count; i++) {
-        *added =
-            (bid){packet_of(batch->next[i], batch->to[i], batch->words[i]), batch->priorities[i],
-                  batch->links[i], (uint16_t)batch->return_ports[i], class_of(self, batch, i)};
-        added += batch->waits[i] <= self->backlog.limit;
-        delayed[delayed_count] = i;
-        delayed_count += batch->waits[i] > 0;
+    const destinations here = routed_destinations(self, &self->arriving);
+    binning plan;
+    plan.held = held;
+    choose_bins(&here, batch, &plan);
+    const size_t aside = fill_bins(self, &plan, batch->count, upcoming);
+    self->crossings += batch->count - aside;
+    for (size_t other = 0; other < aside; other++) {
+        const size_t i = packet_at(plan.aside[other]);
+        const routed_packet moved = packet_of(batch->next[i], batch->to[i], batch->words[i]);
+        if (held[i] == 0) {
+            routed_land(self, &here, moved, batch->return_ports[i]);
+            self->crossings++;
+        } else if (queue_up(self, batch, i, busy)) {
+            (prioritized ? place_bid : schedule)(self, batch, i, moved);
+        }
     }
-    self->bids.count = (size_t)(added - (bid *)self->bids.items);
-    for (size_t i = 0; i < delayed_count; i++)
-        queue_up(self, batch, delayed[i], busy);
+    count_links(self, batch);
+}
+
+static void decide(routed_executor *self, hops *batch)
+{
+    if (self->net->topology->extras->route_many && self->tag_words == 0 &&
+        routed_chooser(self->program) == routed_take_route) {
+        decide_all(self, batch);
+        return;
+    }
+    memset(batch->next, 0, batch->count * sizeof *batch->next); /* for the packets that stay */
+    memset(batch->return_ports, 0, batch->count * sizeof *batch->return_ports);
+    if (self->tag_words > 0)
+        decide_each(self, batch, true);
+    else
+        decide_each(self, batch, false);
 }
 
 void routed_pass_on(routed_executor *self, uint32_t region, const routed_packet *packets,
                     size_t count, const routed_packet *upcoming)
 {
-    network *const net = self->net;
-    hop_vector *const busy = &self->regions[region].busy_links;
-    const bool by_the_rule = net->topology->extras->route_many && self->tag_words == 0 &&
-                             routed_follows_routes(self->program);
-    hops batch;
-    batch.region = region;
+    hops passing;
     for (size_t done = 0; done < count; done += BATCH) {
-        batch.count = hop_min(count - done, BATCH);
-        if (!hop_vector_reserve(net->scope, busy, batch.count, sizeof(busy_link)))
+        hops *const batch = self->prioritized ? hop_vector_extend(self->net->scope, &self->decided,
+                                                                  1, sizeof *batch)
+                                              : &passing;
+        if (!batch)
             return;
-        load(self, packets + done, &batch);
-        if (by_the_rule)
-            decide_all(self, &batch);
-        else
-            decide_each(self, &batch);
-        /* A packet that is not dropped is sure to cross. */
-        for (size_t i = 0; net->link_loads && i < batch.count; i++)
-            net->link_loads[link_of(self, &batch, i)] += batch.waits[i] <= self->backlog.limit;
-        if (self->prioritized)
-            place_bids(self, &batch, busy);
-        else
-            send_in_order(self, &batch, busy, upcoming + done);
+        batch->region = region;
+        batch->count = hop_min(count - done, BATCH);
+        load(self, packets + done, batch);
+        for (size_t i = 0; self->prioritized && i < batch->count; i += CACHE_LINE / sizeof *packets)
+            __builtin_prefetch(upcoming + done + i);
+        decide(self, batch);
+        if (!self->prioritized)
+            send(self, batch, batch->waits, upcoming + done, false);
     }
+}
+
+HOP_CPU_DISPATCH static void find_contested(const backlog *queues, const hops *restrict batch,
+                                            uint32_t *restrict held)
+{
+    const uint32_t *restrict const marks = queues->marks, alone = queues->zero + 1;
+    for (size_t i = 0, count = batch->count; i < count; i++)
+        held[i] = batch->waits[i] | (marks[batch->links[i]] > alone);
+}
+
+void routed_send_decided(routed_executor *self)
+{
+    const hops *const batches = self->decided.items;
+    for (size_t i = 0; i < self->decided.count; i++) {
+        uint32_t held[BATCH];
+        find_contested(&self->backlog, &batches[i], held);
+        if (hop_vector_reserve(self->net->scope, &self->bids, BATCH, sizeof(bid)))
+            send(self, &batches[i], held, (const routed_packet *)&batches[i], true);
+    }
+    self->decided.count = 0;
 }

@@ -11,13 +11,19 @@ hop_id hop_junction_node(const hop_junction *junction)
 
 hop_port hop_junction_route(const hop_junction *junction, hop_id to)
 {
-    if (to == junction->at || to >= junction->network->topology->nodes)
-        return HOP_NO_PORT;
     if (to == junction->known_target)
         return junction->known_port;
-    if (junction->last_target)
-        *junction->last_target = to;
+    if (to == junction->at || to >= junction->network->topology->nodes)
+        return HOP_NO_PORT;
+    if (junction->word)
+        *junction->word = to << 32 | (uint32_t)*junction->word;
     return routing_port(&junction->network->routes, junction->at, to);
+}
+
+hop_port routed_take_route(const void *data, const hop_junction *junction, hop_id to, hop_tag *tag)
+{
+    (void)data, (void)tag;
+    return hop_junction_route(junction, to);
 }
 
 uint64_t hop_junction_queue(const hop_junction *junction, hop_port port)
@@ -27,7 +33,7 @@ uint64_t hop_junction_queue(const hop_junction *junction, hop_port port)
         return junction->node ? hop_queue_length(junction->node, port) : 0;
     if (port >= junction->network->topology->ports)
         return 0;
-    return backlog_length(queues, slot_of(queues->region_bits, (uint32_t)junction->index, port));
+    return backlog_length(queues, junction->slot | port << queues->region_bits);
 }
 
 bool routed_check_destination(network *net, hop_id from, hop_id to)

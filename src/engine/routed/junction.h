@@ -9,16 +9,17 @@
 struct hop_junction {
     network *network;
     hop_id at;
-    size_t index;
 
     /* Either has the queues' lengths; neither for an oblivious router. */
     const hop_node *node;
     const struct backlog *backlog;
+    uint32_t slot; /* of the node's port 0 in that */
 
-    /* A route that has been looked up in advance; HOP_NO_NODE for none. */
-    hop_id known_target;
+    /* A route that has been looked up in advance; at worst that to `at`, which has no port. */
     hop_port known_port;
-    hop_id *last_target; /* gets each other node to which the router asks the way */
+    hop_id known_target;
+    hop_word
+        *word; /* optional: its high half gets any other node to which the router asks the way */
 };
 
 static inline bool routed_has_tags(const hop_routed *program)
@@ -31,11 +32,6 @@ static inline bool routed_has_priorities(const hop_routed *program)
     return program->priority || (program->router && program->router->prioritized);
 }
 
-static inline bool routed_follows_routes(const hop_routed *program)
-{
-    return !program->router || !program->router->choose;
-}
-
 /* For a packet at its source, whose first word this is. */
 static inline hop_tag routed_launch(const hop_routed *program, hop_id from, hop_id to,
                                     hop_word word)
@@ -46,18 +42,14 @@ static inline hop_tag routed_launch(const hop_routed *program, hop_id from, hop_
     return tag;
 }
 
-static inline hop_port routed_choose(const hop_routed *program, const hop_junction *junction,
-                                     hop_id to, hop_tag *tag)
-{
-    if (routed_follows_routes(program) || (program->router->oblivious && junction->at == to))
-        return hop_junction_route(junction, to);
-    return program->router->choose(program->router_data, junction, to, tag);
-}
+typedef hop_port router_choice(const void *data, const hop_junction *junction, hop_id to,
+                               hop_tag *tag);
 
-static inline uint64_t routed_priority(const hop_routed *program, hop_id at, hop_id to,
-                                       const hop_tag *tag)
+router_choice routed_take_route;
+
+static inline router_choice *routed_chooser(const hop_routed *program)
 {
-    return program->priority ? program->priority(program->user, at, to) : tag->priority;
+    return program->router && program->router->choose ? program->router->choose : routed_take_route;
 }
 
 /* Fails the phase, and returns false, if a node hands over a packet for one that does not exist. */

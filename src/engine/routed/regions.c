@@ -100,8 +100,10 @@ static void take_turn(routed_executor *self, uint32_t region, const bin *next_bi
     if (self->prioritized)
         routed_open_bidding(self, region);
     pass_on_in_order(self, region, next_bin);
-    if (self->prioritized)
+    if (self->prioritized) {
+        routed_send_decided(self);
         routed_close_bidding(self, region);
+    }
     backlog_end_turn(self->net->scope, &self->backlog, busy, self->net->now);
 }
 

@@ -41,14 +41,16 @@ static void send_away(routed_executor *self, int rank, routed_packet packet, hop
 void routed_land_anywhere(routed_executor *self, routed_packet packet, hop_port port)
 {
     const placement *const where = &self->net->placement;
+    const destinations here = routed_destinations(self, &self->arriving);
     const location there = placement_search(where, packet_at(packet));
     if (there.rank == where->rank)
-        routed_put(self, &self->arriving, there.index, port, packet);
+        routed_put(self, &here, there.index, port, packet);
     else
         send_away(self, there.rank, packet, port);
 }
 
-static HOP_ALWAYS_INLINE void receive(routed_executor *self, const hop_word *transfer, size_t size)
+static HOP_ALWAYS_INLINE void receive(routed_executor *self, const destinations *here,
+                                      const hop_word *transfer, size_t size)
 {
     routed_packet packet = {transfer[TRANSFER_NODES], transfer[TRANSFER_WORD]};
     hop_port port = (hop_port)transfer[size - 1];
@@ -66,13 +68,14 @@ static HOP_ALWAYS_INLINE void receive(routed_executor *self, const hop_word *tra
         packet.word = packet.word >> 32 << 32 | number;
     }
     const size_t index = placement_locate(&self->net->placement, packet_at(packet)).index;
-    routed_put(self, &self->arriving, index, port, packet);
+    routed_put(self, here, index, port, packet);
 }
 
 static HOP_ALWAYS_INLINE void receive_all(routed_executor *self, hop_vector inbox, size_t size)
 {
+    const destinations here = routed_destinations(self, &self->arriving);
     for (size_t at = 0; at < inbox.count; at += size)
-        receive(self, (const hop_word *)inbox.items + at, size);
+        receive(self, &here, (const hop_word *)inbox.items + at, size);
 }
 
 void routed_take_in_transfers(routed_executor *self)

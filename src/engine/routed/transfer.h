@@ -25,13 +25,12 @@ void routed_take_in_transfers(routed_executor *self);
 void routed_land_anywhere(routed_executor *self, routed_packet packet, hop_port port);
 
 /* Lets a packet come in to its node, on any rank, in the next step. */
-static HOP_ALWAYS_INLINE void routed_land(routed_executor *self, routed_packet packet,
-                                          hop_port port)
+static HOP_ALWAYS_INLINE void routed_land(routed_executor *self, const destinations *here,
+                                          routed_packet packet, hop_port port)
 {
-    const placement *const where = &self->net->placement;
     const hop_id at = packet_at(packet);
-    if (at - where->first < where->width) {
-        routed_put(self, &self->arriving, at - where->first, port, packet);
+    if (at - here->first < here->width) {
+        routed_put(self, here, at - here->first, port, packet);
     } else if (at >= self->last_range.first && at < self->last_range.end) {
         hop_word *const transfer = hop_vector_extend(self->net->scope, self->last_outbox,
                                                      SHORT_TRANSFER, sizeof *transfer);

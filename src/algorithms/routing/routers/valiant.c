@@ -20,8 +20,9 @@ static hop_status plan(hop_run *run, void *data)
 static void launch(const void *data, const hop_parcel *parcel, hop_tag *tag)
 {
     const valiant *const self = data;
-    tag->notes[STOP] = hop_random_below(self->stream, parcel->word, STOP, self->nodes);
-    tag->notes[LOT] = hop_random(self->stream, parcel->word, LOT);
+    /* Both notes come from one block of the generator. The stop is as hop_random_below draws it. */
+    hop_random_fill(self->stream, parcel->word, 0, tag->notes, HOP_COUNT_OF(tag->notes));
+    tag->notes[STOP] = (hop_id)((unsigned __int128)tag->notes[STOP] * self->nodes >> 64);
 }
 
 static hop_port choose(const void *data, const hop_junction *junction, hop_id to, hop_tag *tag)
@@ -33,11 +34,14 @@ static hop_port choose(const void *data, const hop_junction *junction, hop_id to
     if (at_source && at != to && hop_junction_route(junction, to) == HOP_NO_PORT)
         return HOP_NO_PORT;
     tag->notes[LOT] = hop_hash(at, tag->notes[LOT]);
-    tag->priority = tag->notes[LOT] >> 1;
-    /* There is no such port at the stop, nor towards one that is cut off. */
-    const hop_port first_leg = hop_junction_route(junction, tag->notes[STOP]);
-    if (first_leg != HOP_NO_PORT)
-        return first_leg;
+    /* Which leg a packet is on cannot be predicted, so it is a mask and not a branch. */
+    const hop_id stop = tag->notes[STOP] |= -(hop_word)(tag->notes[STOP] == at);
+    const hop_word second_leg = -(hop_word)(stop == HOP_NO_NODE);
+    tag->priority = tag->notes[LOT] >> 1 | second_leg << 63;
+    const hop_port port = hop_junction_route(junction, stop ^ ((stop ^ to) & second_leg));
+    if (port != HOP_NO_PORT || second_leg)
+        return port;
+    /* Faults have cut the stop off. */
     tag->notes[STOP] = HOP_NO_NODE;
     tag->priority |= hop_power_of_2(63);
     return hop_junction_route(junction, to);
