@@ -123,13 +123,16 @@ static hop_time take(void *user, size_t index, hop_id *to, hop_word *word)
 static void end(void *user, const hop_outcome *outcomes, size_t count)
 {
     route_run *const self = user;
+    if (!hop_vector_reserve(self->scope, &self->arrivals, count, sizeof(arrival)))
+        return;
+    arrival *const arrivals = self->arrivals.items, *added = arrivals + self->arrivals.count;
     for (const hop_outcome *each = outcomes; each < outcomes + count; each++) {
-        const arrival arrived = {each->at, each->step, each->words[0]};
         if (each->at == each->to)
-            hop_vector_append(self->scope, &self->arrivals, &arrived, sizeof arrived);
+            *added++ = (arrival){each->at, each->step, each->words[0]};
         else
             delivery_check_ended(self->chosen.run, &self->check, each);
     }
+    self->arrivals.count = (size_t)(added - arrivals);
 }
 
 static hop_status route_setup(hop_run *run, void *data)

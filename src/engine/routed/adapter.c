@@ -1,6 +1,7 @@
 /* The meaning of a routed program, as a node program, and the choice of its executor. */
 #include <string.h>
 
+#include "engine/nodes/packet.h"
 #include "engine/routed/junction.h"
 #include "engine/routes.h"
 #include "engine/run.h"
@@ -27,6 +28,8 @@ static uint32_t address_words(const hop_routed *program)
 static bool joins_queue(const adapter *self, const hop_node *node, hop_port port)
 {
     const hop_routed *const program = self->program;
+    if (!program->contention && !program->queue_limit)
+        return true;
     const bool one_port = self->net->model.one_port;
     const uint64_t length = hop_queue_length(node, port);
     if (program->contention && (length > 0 || one_port)) {
@@ -98,8 +101,8 @@ static void on_receive(hop_node *node, void *state, const hop_packet *packet)
     (void)state;
     const adapter *const self = hop_node_user(node);
     const uint32_t header_words = self->address_words + self->program->header_words;
-    memcpy(self->packet, packet->header, header_words * sizeof(hop_word));
-    memcpy(self->packet + header_words, packet->words, packet->count * sizeof(hop_word));
+    copy_words(self->packet, packet->header, header_words);
+    copy_words(self->packet + header_words, packet->words, packet->count);
     hop_tag tag = {0};
     if (routed_has_tags(self->program))
         memcpy(&tag, self->packet + TAG, sizeof tag);

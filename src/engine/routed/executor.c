@@ -69,6 +69,7 @@ void routed_report(routed_executor *self)
     const size_t count = self->outcome_count, stored = self->store.slot_words ? count : 0;
     self->outcome_count = 0;
     for (size_t i = 0; i < stored; i++) {
+        self->outcome_words[i] = *self->outcomes[i].words;
         const hop_word *const slot = store_slot(&self->store, (uint32_t)self->outcome_words[i]);
         __builtin_prefetch(self->outcomes[i].words = slot + self->tag_words);
     }
@@ -78,16 +79,21 @@ void routed_report(routed_executor *self)
         store_release(&self->store, (uint32_t)self->outcome_words[i]);
 }
 
+/* Reports each chunk of the bin as one batch. */
 static void deliver(routed_executor *self)
 {
+    _Static_assert(CHUNK_BYTES / sizeof(routed_packet) <= BATCH, "a chunk's outcomes fit");
+    const hop_time now = self->net->now;
     bin *const list = &self->arrived.bins[DELIVERY_BIN];
-    for (; !bin_is_empty(list); bin_drop_front(&self->pool, list)) {
+    for (routed_report(self); !bin_is_empty(list); bin_drop_front(&self->pool, list)) {
         size_t bytes;
         const routed_packet *const packets = bin_front(list, &bytes);
-        for (size_t i = 0; i < bytes / sizeof *packets; i++) {
-            const uint32_t to = packet_to(packets[i]);
-            routed_end(self, packet_of(to, to, packets[i].word), false);
+        const size_t count = self->outcome_count = bytes / sizeof *packets;
+        for (size_t i = 0; i < count; i++) {
+            const hop_id to = packet_to(packets[i]);
+            self->outcomes[i] = (hop_outcome){to, to, now, &packets[i].word, false};
         }
+        routed_report(self);
     }
 }
 
@@ -105,18 +111,22 @@ static void wake_later(routed_executor *self, size_t index, hop_time due)
 }
 
 /* Takes a packet that needs a slot, and returns as the program's `take` does. */
-static hop_time take_into_store(routed_executor *self, size_t index, hop_id *to, hop_word *word)
+static hop_time take_into_store(routed_executor *self, size_t index, hop_id from)
 {
     const hop_routed *const program = self->program;
     uint32_t number;
     if (!store_take(self->net->scope, &self->store, &number))
         return HOP_UNKNOWN;
     hop_word *const slot = store_slot(&self->store, number), *const words = slot + self->tag_words;
-    const hop_time due = program->take(program->user, index, to, words);
-    if (self->tag_words && *to < self->net->topology->nodes)
-        *(hop_tag *)slot =
-            routed_launch(program, placement_node(&self->net->placement, index), *to, words[0]);
-    *word = *to << 32 | number;
+    hop_id to;
+    const hop_time due = program->take(program->user, index, &to, words);
+    if (!routed_check_destination(self->net, from, to))
+        return due;
+    if (self->tag_words > 0)
+        *(hop_tag *)slot = routed_launch(program, from, to, words[0]);
+    const destinations here = routed_destinations(self, &self->arrived);
+    routed_put(self, &here, index, self->net->topology->ports,
+               packet_of((uint32_t)from, (uint32_t)to, to << 32 | number));
     return due;
 }
 
@@ -126,15 +136,17 @@ static HOP_ALWAYS_INLINE void take_packets(routed_executor *self, const destinat
 {
     network *const net = self->net;
     const hop_routed *const program = self->program;
+    const hop_id from =
+        index < here->width ? here->first + index : placement_node(&net->placement, index);
     while (due <= net->now) {
-        const hop_id from = placement_node(&net->placement, index);
-        hop_id to = from;
-        hop_word word = 0;
-        due = self->store.slot_words ? take_into_store(self, index, &to, &word)
-                                     : program->take(program->user, index, &to, &word);
-        if (net->scope->status != HOP_OK)
-            return;
-        if (to < net->topology->nodes || routed_check_destination(net, from, to))
+        if (self->store.slot_words > 0) {
+            due = take_into_store(self, index, from);
+            continue;
+        }
+        hop_id to;
+        hop_word word;
+        due = program->take(program->user, index, &to, &word);
+        if (routed_check_destination(net, from, to))
             routed_put(self, here, index, net->topology->ports,
                        packet_of((uint32_t)from, (uint32_t)to, word));
     }

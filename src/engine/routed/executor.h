@@ -158,7 +158,7 @@ static HOP_ALWAYS_INLINE uint32_t routed_bin(const destinations *here, uint32_t 
                                              hop_port port, bool at_destination)
 {
     const uint32_t onward = inbound_bin(here->region_bins, index >> here->region_bits, port);
-    return at_destination & here->untagged ? DELIVERY_BIN : onward;
+    return (at_destination & here->untagged) ? DELIVERY_BIN : onward;
 }
 
 /* Lets a packet come in there, where it is. */

@@ -1,5 +1,6 @@
 /* One hop of a batch of packets, as a series of short loops over arrays. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "engine/routed/transfer.h"
 
@@ -123,14 +124,20 @@ HOP_CPU_DISPATCH static void look_ahead(const routed_executor *self, hops *restr
     look_up_routes(topology, batch, targets);
 }
 
+static HOP_NEVER_INLINE bool fail_port(network *net, hop_id at, hop_port port)
+{
+    char reason[64];
+    snprintf(reason, sizeof reason, "it sends on port %" PRIu32 ", which has no link", port);
+    clock_fail(net, at, reason);
+    return false;
+}
+
 /* Notes where a port leads; false if it has no link. */
-static HOP_NEVER_INLINE bool follow_port(network *net, hops *batch, size_t i, hop_port port)
+static HOP_ALWAYS_INLINE bool follow_port(network *net, hops *batch, size_t i, hop_port port)
 {
     const hop_id at = batch->at[i], next = hop_topology_neighbor(net->topology, at, port);
-    if (next == HOP_NO_NODE) {
-        clock_fail(net, at, "it sends on port %" PRIu32 ", which has no link", port);
-        return false;
-    }
+    if (next == HOP_NO_NODE)
+        return fail_port(net, at, port);
     batch->ports[i] = port;
     batch->next[i] = (uint32_t)next;
     batch->return_ports[i] = topology_return_port(net->topology, at, port);
@@ -162,7 +169,9 @@ static HOP_ALWAYS_INLINE void decide_each(routed_executor *self, hops *batch, bo
         junction.known_target = targets[i];
         junction.known_port = batch->ports[i];
         junction.word = tagged ? &batch->words[i] : NULL;
-        const hop_port port = choose(data, &junction, batch->to[i], tag);
+        const hop_port port = !tagged && choose == routed_take_route
+                                  ? routing_port(&self->net->routes, batch->at[i], batch->to[i])
+                                  : choose(data, &junction, batch->to[i], tag);
         batch->priorities[i] = tag->priority;
         if (port == HOP_NO_PORT ||
             (port != batch->ports[i] && !follow_port(self->net, batch, i, port))) {
@@ -185,21 +194,17 @@ static uint16_t class_of(const routed_executor *self, const hops *batch, size_t 
     return (uint16_t)topology_link_class(self->net->topology, batch->at[i], batch->ports[i]);
 }
 
-/* For a packet that is held. False if it leaves the network instead of waiting. */
-static HOP_ALWAYS_INLINE bool queue_up(routed_executor *self, const hops *batch, size_t i,
-                                       hop_vector *busy)
+/* Counts the packets that have found their links taken. */
+static void count_contention(routed_executor *self, const hops *batch, const binning *plan,
+                             size_t aside)
 {
-    hop_contention *const contention = self->program->contention;
-    const bool stays = batch->waits[i] == STAYS;
-    if (contention && !stays && (contention->packets || routed_contention(self->net, contention)))
-        contention->packets[link_of(self, batch, i)] += batch->waits[i] > 0;
-    if (batch->waits[i] > self->backlog.limit) {
-        routed_end(self, packet_of(batch->at[i], batch->to[i], batch->words[i]), !stays);
-        return false;
+    hop_contention *const counts = self->program->contention;
+    for (size_t other = 0; other < aside; other++) {
+        const size_t i = packet_at(plan->aside[other]);
+        if (plan->held[i] > 0 && batch->waits[i] != STAYS &&
+            (counts->packets || routed_contention(self->net, counts)))
+            counts->packets[link_of(self, batch, i)] += batch->waits[i] > 0;
     }
-    ((busy_link *)busy->items)[busy->count].link = batch->links[i];
-    busy->count += batch->waits[i] == 1;
-    return true;
 }
 
 /* Only the rank's first range of nodes is found without a search. */
@@ -288,16 +293,26 @@ static HOP_ALWAYS_INLINE void send(routed_executor *self, const hops *batch, con
     choose_bins(&here, batch, &plan);
     const size_t aside = fill_bins(self, &plan, batch->count, upcoming);
     self->crossings += batch->count - aside;
+    const uint32_t limit = self->backlog.limit;
+    busy_link *newly_busy = (busy_link *)busy->items + busy->count;
     for (size_t other = 0; other < aside; other++) {
         const size_t i = packet_at(plan.aside[other]);
+        const uint32_t wait = batch->waits[i];
         const routed_packet moved = packet_of(batch->next[i], batch->to[i], batch->words[i]);
         if (held[i] == 0) {
             routed_land(self, &here, moved, batch->return_ports[i]);
             self->crossings++;
-        } else if (queue_up(self, batch, i, busy)) {
+        } else if (wait <= limit) {
+            newly_busy->link = batch->links[i];
+            newly_busy += wait == 1;
             (prioritized ? place_bid : schedule)(self, batch, i, moved);
+        } else {
+            routed_end(self, packet_of(batch->at[i], batch->to[i], moved.word), wait != STAYS);
         }
     }
+    busy->count = (size_t)(newly_busy - (busy_link *)busy->items);
+    if (self->program->contention)
+        count_contention(self, batch, &plan, aside);
     count_links(self, batch);
 }
 

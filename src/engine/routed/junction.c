@@ -36,10 +36,8 @@ uint64_t hop_junction_queue(const hop_junction *junction, hop_port port)
     return backlog_length(queues, junction->slot | port << queues->region_bits);
 }
 
-bool routed_check_destination(network *net, hop_id from, hop_id to)
+bool routed_refuse_destination(network *net, hop_id from, hop_id to)
 {
-    if (to < net->topology->nodes)
-        return true;
     clock_fail(net, from, "it sends to node %" PRIu64 ", which does not exist", to);
     return false;
 }
