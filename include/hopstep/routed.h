@@ -41,6 +41,8 @@ typedef struct hop_routed {
 
     /* The rest is optional. */
 
+    uint64_t bytes; /* the length that is counted in place of the payload's, as in a hop_message */
+
     /* NULL takes the topology's routes. A packet's first word is that of its hop_parcel. */
     const hop_router *router;
     const void *router_data;

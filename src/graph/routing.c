@@ -16,6 +16,9 @@ enum { USUAL_PACKETS = 64 };
 /* A plan must not allocate much, so it tries no searches on a larger graph. */
 enum { MOST_PLANNED_EDGES = 1 << 22 };
 
+/* A short search takes less time than a look at the clock. */
+enum { SEARCHES_PER_REPORT = 16 };
+
 /* Of the table of distances. */
 enum { NO_PATH = UINT16_MAX, MOST_TABLE_NODES = UINT16_MAX, MOST_TABLE_EDGES = 1 << 20 };
 
@@ -287,7 +290,8 @@ hop_port routing_port(routing *self, hop_id at, hop_id to)
         return route_tables_port(self->port_tables, at, to);
     if (self->ports == BY_DETOURS)
         return detours_port(self->detours, at, to);
-    hop_progress(self->scope, "searches for routes", (double)++self->searches, 0);
+    if (++self->searches % SEARCHES_PER_REPORT == 0)
+        hop_progress(self->scope, "searches for routes", (double)self->searches, 0);
     return search_path(self, at, to).port;
 }
 

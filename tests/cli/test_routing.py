@@ -182,6 +182,12 @@ class Route(RoutingCase):
         self.assertEqual(self.read("searched"), self.read("tabled"))
         self.assertEqual(searched["cost"], piped["cost"])
 
+    def test_hubs_with_many_leaves_need_no_tables(self):
+        self.write_pairs("stars.edges", [(0, 1), *((leaf % 2, leaf) for leaf in range(2, 300000))])
+        record = self.record("run route stars.edges --pattern tornado")
+        self.assertEqual((record["cost"]["packets"], record["bounds"]["lower_steps"]),
+                         (3 * 300000 - 4, 3))
+
     def test_few_packets_need_no_tables(self):
         self.write_pairs("pairs", [(0, 89999), (301, 5)])
         record = self.record("run route mesh:300x300 --fail-nodes 1 --input pairs")

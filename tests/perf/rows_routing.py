@@ -1,5 +1,7 @@
-"""Greedy routing with FIFO queues: the speed of routed programs."""
-from rig import add_speedup_rows, in_turns, limit, row, run, timed, timed_packet
+"""The speed of routed programs, and of the routes on a graph without a rule."""
+from pathlib import Path
+
+from rig import add_speedup_rows, in_turns, limit, records, row, run, timed, timed_packet
 
 
 @row("route hypercube:16 against limit route 16", at_most=2.5)
@@ -32,3 +34,37 @@ def add_congested_row(dimension):
 
 for size in 16, 20:
     add_congested_row(size)
+
+
+@row("route hypercube:16 --router valiant against limit valiant 16", at_most=3)
+def route_valiant():
+    return in_turns(timed("route hypercube:16 --router valiant"), limit("valiant 16"))
+
+
+def add_traffic_row(router):
+    line = "traffic torus:32x32 --load 0.1"
+
+    def measure():
+        return in_turns(timed_packet(f"{line} --router {router}"), timed_packet(line))
+    measure.__name__ = f"traffic-{router}"
+    row(f"{line}, time a hop with {router} against greedy", at_most=3)(measure)
+
+
+for name in "valiant", "adaptive":
+    add_traffic_row(name)
+
+
+def timed_star(nodes):
+    """Measures all stages of `route` on a star that it reads from a file."""
+    path = Path(f"star-{nodes}.edges")
+    path.write_text("".join(f"0 {leaf}\n" for leaf in range(1, nodes)), encoding="ascii")
+
+    def measure():
+        times = records(f"run route {path}")[0]["time"]
+        return times["setup"] + times["run"] + times["verify"]
+    return measure
+
+
+@row("route on a star of 200,000 nodes from a file against one of 20,000", at_most=15)
+def route_star():
+    return in_turns(timed_star(200000), timed_star(20000))

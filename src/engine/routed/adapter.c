@@ -65,7 +65,8 @@ static void pass_on(const adapter *self, hop_node *node, hop_tag tag)
              &(hop_message){.words = words + program->header_words,
                             .count = program->words,
                             .header = self->packet,
-                            .priority = priority});
+                            .priority = priority,
+                            .bytes = program->bytes});
 }
 
 static void hand_over(hop_node *node, hop_time due)

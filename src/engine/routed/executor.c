@@ -227,7 +227,9 @@ static hop_time play(void *executor)
     routed_take_turns(self);
     routed_report(self);
 
-    links_count(&self->net->tally, self->crossings, self->program->words);
+    const uint64_t bytes = self->program->bytes;
+    links_count(&self->net->tally, self->crossings,
+                bytes > 0 ? hop_ceil_div(bytes, sizeof(hop_word)) : self->program->words);
     self->net->tally.max_queue = self->backlog.longest;
     return next_step_with_work(self);
 }

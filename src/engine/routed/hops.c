@@ -1,6 +1,5 @@
 /* One hop of a batch of packets, as a series of short loops over arrays. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "engine/routed/transfer.h"
 
@@ -124,20 +123,14 @@ HOP_CPU_DISPATCH static void look_ahead(const routed_executor *self, hops *restr
     look_up_routes(topology, batch, targets);
 }
 
-static HOP_NEVER_INLINE bool fail_port(network *net, hop_id at, hop_port port)
-{
-    char reason[64];
-    snprintf(reason, sizeof reason, "it sends on port %" PRIu32 ", which has no link", port);
-    clock_fail(net, at, reason);
-    return false;
-}
-
 /* Notes where a port leads; false if it has no link. */
 static HOP_ALWAYS_INLINE bool follow_port(network *net, hops *batch, size_t i, hop_port port)
 {
     const hop_id at = batch->at[i], next = hop_topology_neighbor(net->topology, at, port);
-    if (next == HOP_NO_NODE)
-        return fail_port(net, at, port);
+    if (next == HOP_NO_NODE) {
+        clock_fail(net, at, "it sends on port %" PRIu32 ", which has no link", port);
+        return false;
+    }
     batch->ports[i] = port;
     batch->next[i] = (uint32_t)next;
     batch->return_ports[i] = topology_return_port(net->topology, at, port);

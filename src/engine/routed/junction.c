@@ -1,7 +1,5 @@
 #include "engine/routed/junction.h"
 
-#include <inttypes.h>
-
 #include "engine/routed/backlog.h"
 
 hop_id hop_junction_node(const hop_junction *junction)
@@ -34,12 +32,6 @@ uint64_t hop_junction_queue(const hop_junction *junction, hop_port port)
     if (port >= junction->network->topology->ports)
         return 0;
     return backlog_length(queues, junction->slot | port << queues->region_bits);
-}
-
-bool routed_refuse_destination(network *net, hop_id from, hop_id to)
-{
-    clock_fail(net, from, "it sends to node %" PRIu64 ", which does not exist", to);
-    return false;
 }
 
 uint64_t *routed_contention(const network *net, hop_contention *counts)

@@ -2,6 +2,8 @@
 #ifndef ENGINE_ROUTED_JUNCTION_H
 #define ENGINE_ROUTED_JUNCTION_H
 
+#include <inttypes.h>
+
 #include <hopstep/node.h>
 
 #include "engine/routed.h"
@@ -52,13 +54,13 @@ static inline router_choice *routed_chooser(const hop_routed *program)
     return program->router && program->router->choose ? program->router->choose : routed_take_route;
 }
 
-/* Fails the phase, as a node has handed over a packet for one that does not exist; returns false.
- */
-bool routed_refuse_destination(network *net, hop_id from, hop_id to);
-
+/* Fails the phase, and returns false, if a node hands over a packet for one that does not exist. */
 static inline bool routed_check_destination(network *net, hop_id from, hop_id to)
 {
-    return to < net->topology->nodes || routed_refuse_destination(net, from, to);
+    if (to < net->topology->nodes)
+        return true;
+    clock_fail(net, from, "it sends to node %" PRIu64 ", which does not exist", to);
+    return false;
 }
 
 /* Allocates the program's list of contention, unless it has been; NULL after recording a failure.
