@@ -45,6 +45,13 @@ static hop_status number_links(network *net)
     return HOP_OK;
 }
 
+double links_bytes(const network *net)
+{
+    const size_t each = (net->counts_link_loads ? sizeof *net->link_loads : 0) +
+                        (net->model.jitter > 0 ? sizeof *net->last_arrivals : 0);
+    return network_link_slots(net->topology) * (double)each;
+}
+
 hop_status links_open(network *net)
 {
     HOP_TRY(number_links(net));

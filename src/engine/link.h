@@ -23,7 +23,9 @@ bool model_has_unit_delays(const model *variants);
 hop_time model_delay(const model *variants, const hop_topology *topology, hop_id node,
                      hop_port port);
 
-/* For network_open: numbers this rank's links, and makes their state. */
+/* For network_open: numbers this rank's links, and makes their state. The first is its size on all
+ * ranks. */
+double links_bytes(const struct network *net);
 hop_status links_open(struct network *net);
 
 /* The least delay of a link from this rank to another, or less; it may be HOP_UNKNOWN if there is

@@ -105,8 +105,7 @@ hop_status networks_plan(const run_request *request, hop_run *run)
     network *const physical = physical_network(run);
     HOP_TRY(choose_model(options, physical));
     physical->counts_link_loads = counts_link_loads(options);
-    const double loads = physical->counts_link_loads ? network_link_slots(physical->topology) : 0;
-    hop_run_expect_memory(run, loads * sizeof *physical->link_loads, placing_bytes(physical));
+    hop_run_expect_memory(run, links_bytes(physical), placing_bytes(physical));
     return hop_option_given(options, "trace") ? plan_trace(run) : HOP_OK;
 }
 

@@ -1,47 +1,64 @@
-"""The estimate of --dry-run against the measured peak, where options or data decide it. `make
-growth` does the same for every algorithm."""
+"""The estimate of --dry-run: near the peak for what is known before the run, and marked where
+queues may add to it. test_memory_bound.py has what happens when they do."""
 import os
 import sys
 import unittest
 
-from harness import Case
+from harness import SOURCE
+from pages import ShellCase
 
 
 @unittest.skipIf("-fsanitize" in os.environ.get("CFLAGS", ""), "sanitizers add their own memory")
-class Estimates(Case):
-    def test_within_a_quarter_of_the_peak(self):
+class Estimates(ShellCase):
+    def estimate(self, line, ranks=1):
+        return self.record(f"run {line} --dry-run --ranks {ranks}")["machine"]
+
+    def assert_near_the_peak(self, line, ranks=None):
+        peak = self.record(f"run {line}", ranks=ranks)["machine"]["peak_bytes"]
+        self.assertAlmostEqual(self.estimate(line, ranks or 1)["peak_bytes"] / peak, 1, delta=0.25)
+
+    def test_states_tables_and_declared_packets_are_near_the_peak(self):
         self.write("requests.txt", "".join(f"{step} 0\n" for step in range(300000)))
-        for line in ("mutex line:1 --input requests.txt", "route hypercube:16 --router adaptive",
-                     "broadcast hypercube:17 --ports one", "scan ccc:13",
-                     "route complete:1000 --packets-per-node 500 --pattern uniform",
-                     "gather debruijn:12 --root 5 --words 600",
-                     "distribute ccc:13 --leaders random:4",
-                     "distribute butterfly:13 --leaders random:4",
-                     "mutex hypercube:17 --protocol gupta --requesters 0",
+        for line in ("bitonic-sort hypercube:22", "bitonic-sort hypercube:17 --engine reference",
+                     "bitonic-sort torus:8x8 --keys-per-node 65536",
                      "bitonic-sort hypercube:4 --keys-per-node 100000 --on butterfly:4",
-                     "route hypercube:16 --on torus:256x256 --fraction 0.02",
                      "bitonic-sort hypercube:8 --keys-per-node 8192 --jitter 2",
-                     "broadcast complete:64 --words 32768 --ports one",
-                     "scatter hypercube:3 --words 500000",
+                     "token ring:4000000", "mutex line:1 --input requests.txt",
+                     "mutex hypercube:9 --protocol lamport", "distribute ccc:13 --leaders random:4",
+                     "alltoall hypercube:10", "scatter hypercube:3 --words 500000",
+                     "route hypercube:18", "route hypercube:16 --router adaptive",
+                     "route complete:1000 --packets-per-node 500 --pattern uniform",
+                     "route hypercube:16 --on torus:256x256 --fraction 0.02",
                      "route hypercube:6 --packets-per-node 20000 --fail-nodes random:25",
                      "route mot:64 --fail-links random:2 --router adaptive",
                      "route mot:64 --fail-links random:2 --router adaptive --fraction 0.1",
                      "route butterfly:13 --fail-links random:300 --pattern hotspot"):
             with self.subTest(line):
-                estimate, peak = (self.record(f"run {line} {option}")["machine"]["peak_bytes"]
-                                  for option in ("--dry-run", ""))
-                self.assertAlmostEqual(estimate / peak, 1, delta=0.25)
+                self.assert_near_the_peak(line)
 
     def test_long_packets_between_ranks_are_counted(self):
         for line, ranks in (("allreduce line:2 --words 1000000", 2),
-                            ("broadcast line:2 --words 1000000", 2),
-                            ("reduce line:2 --words 2000000", 4),
                             ("bitonic-sort debruijn:4 --keys-per-node 100000", 3),
                             ("bitonic-sort hypercube:1 --keys-per-node 2000000", 4)):
             with self.subTest(line):
-                estimate = self.record(f"run {line} --dry-run --ranks {ranks}")
-                peak = self.record(f"run {line}", ranks=ranks)["machine"]["peak_bytes"]
-                self.assertAlmostEqual(estimate["machine"]["peak_bytes"] / peak, 1, delta=0.25)
+                self.assert_near_the_peak(line, ranks)
+
+    def test_a_lockstep_run_has_only_its_states(self):
+        machine = self.estimate("bitonic-sort hypercube:30", ranks=2)
+        self.assertLess(machine["peak_bytes"], 8.1 * 2**30)
+        self.assertFalse(machine["queues_may_add"])
+        for line in "bitonic-sort mesh:8x8", "route hypercube:4", "broadcast hypercube:4":
+            self.assertTrue(self.estimate(line)["queues_may_add"], line)
+
+    def test_a_plugin_that_declares_nothing_gets_the_engines_share(self):
+        self.shell(f"mpicc -shared -fPIC -o echo.so '{SOURCE}/tests/cli/echo.c' "
+                   "$(pkg-config --cflags --libs hopstep)")
+        self.assert_near_the_peak("echo hypercube:16 --plugin echo.so")
+        # That every link is busy is only a guess, for which no run is refused.
+        machine = self.estimate("echo complete:100000 --plugin echo.so")
+        self.assertGreater(machine["peak_bytes"], 1e11)
+        self.assertTrue(machine["queues_may_add"])
+        self.hopstep("run echo complete:100000 --plugin echo.so")
 
     def test_light_traffic_is_not_taken_to_fill_its_queues(self):
         for options in "", "--router valiant", "--router adaptive", "--pattern random":

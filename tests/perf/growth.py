@@ -3,7 +3,8 @@
 A benchmark, not a test. `work` is how much the packets' words grew, or the input file. `time` and
 `memory` are the growth of the CPU time and of the peak, both above an idle run's, over that of the
 work: about 1 or less is right. The other columns are of the large run: its memory above the idle
-run's on one rank and on each of two, and the estimate of --dry-run over the measured peak.
+run's on one rank and on each of two, and the estimate of --dry-run over the measured peak. That may
+be low where queues add to it; one that is too high would refuse runs that fit.
 """
 import argparse
 import functools
@@ -16,7 +17,7 @@ from pathlib import Path
 
 import rig
 
-MOST_TIME, MOST_MEMORY, MOST_SHARE, TOLERANCE = 2.5, 1.5, 0.95, 0.25
+MOST_TIME, MOST_MEMORY, MOST_SHARE, MOST_ESTIMATE = 2.5, 1.5, 0.95, 1.5
 TRIES = 3  # of which the quickest counts
 # Below these a difference from the idle run is noise.
 LEAST_SECONDS, LEAST_BYTES = 0.02, 2e6
@@ -196,7 +197,7 @@ def report(case, on_two):
         estimates.append(estimate(line, 2) / peak)
     misses = {"time": time > MOST_TIME, "memory": memory > MOST_MEMORY,
               "ranks": not case.whole and each > MOST_SHARE * large.peak > 10 * LEAST_BYTES,
-              "estimate": any(abs(ratio - 1) > TOLERANCE for ratio in estimates)}
+              "estimate": max(estimates) > MOST_ESTIMATE}
     missed = " ".join(name for name, miss in misses.items() if miss)
     return (f"{work:5.1f} {time:5.2f} {memory:6.2f} {large.seconds:5.2f} {large.peak / 1e6:5.0f} "
             f"{each / 1e6:6.0f} {' '.join(f'{ratio:4.2f}' for ratio in estimates):9}"

@@ -94,6 +94,14 @@ def build(source, compiler=None, libraries=()):
     return str(program)
 
 
+def plugin(source):
+    """Compiles a plug-in of this directory as its user would, and returns the option for it."""
+    library = Path(Path(source).stem + ".so").resolve()
+    output_of([*tool("MPICC", "mpicc"), "-O2", "-shared", "-fPIC", f"-I{HERE}/../../include",
+               str(HERE / source), "-o", str(library)])
+    return f"--plugin {shlex.quote(str(library))}"
+
+
 def limit(arguments):
     """Measures the seconds of one of the special-purpose loops in limit.c, when called."""
     return lambda: float(output_of([build("limit.c"), *arguments.split()]))

@@ -1,9 +1,9 @@
-"""The sorts and the token: the speed of lockstep programs, and of a step itself."""
+"""The sorts and the token: the speed of lockstep and node programs, and of a step itself."""
 import functools
 import shutil
 
-from rig import (Failure, Skip, add_speedup_rows, build, in_turns, limit, output_of, row, run,
-                 seconds, timed, timed_packet, tool)
+from rig import (Failure, Skip, add_speedup_rows, build, in_turns, limit, output_of, plugin, row,
+                 run, seconds, timed, timed_packet, tool)
 
 
 @row("bitonic-sort hypercube:20 against limit bitonic 20", at_most=1.5)
@@ -20,9 +20,25 @@ def sort_memory():
     return record["machine"]["peak_bytes"], record["topology"]["nodes"]
 
 
-@row("bitonic-sort hypercube:16 --engine reference against limit bitonic 16", at_most=45)
+@row("the plug-in node_sort.c on hypercube:16 against limit bitonic 16", at_most=40)
+def sort_plugin():
+    return in_turns(timed(f"node-sort hypercube:16 {plugin('node_sort.c')}"), limit("bitonic 16"))
+
+
+@row("bitonic-sort hypercube:16 --engine reference against limit bitonic 16")
 def sort_reference():
     return in_turns(timed("bitonic-sort hypercube:16 --engine reference"), limit("bitonic 16"))
+
+
+@row("bitonic-sort hypercube:16 --ports one against --engine reference", at_most=2)
+def sort_one_port():
+    return in_turns(timed("bitonic-sort hypercube:16 --ports one"),
+                    timed("bitonic-sort hypercube:16 --engine reference"))
+
+
+@row("bitonic-sort mesh:128x128 against route torus:256x256, time a hop", at_most=2)
+def sort_routed():
+    return in_turns(timed_packet("bitonic-sort mesh:128x128"), timed_packet("route torus:256x256"))
 
 
 @row("limit qsort 24 against bitonic-sort hypercube:4 --keys-per-node 1048576", at_least=7)
