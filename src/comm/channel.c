@@ -37,7 +37,7 @@ static hop_status allocate_buffers(exchange *x)
     x->out = hop_alloc(scope, peers, sizeof *x->out);
     x->in = hop_alloc(scope, peers, sizeof *x->in);
     x->outbox = hop_alloc(scope, peers, sizeof *x->outbox);
-    x->inbox = hop_alloc(scope, peers, sizeof *x->inbox);
+    x->received = hop_alloc(scope, peers, sizeof *x->received);
     channel->sent = allocate_side(scope, peers);
     channel->received = allocate_side(scope, peers);
     channel->types = hop_alloc(scope, peers, sizeof(MPI_Datatype));

@@ -60,8 +60,8 @@ static void fill_slots(const exchange *x, size_t room, uint64_t longest)
     }
 }
 
-/* The reverse: starts each inbox, and asks in `in` for the rest. Returns the length of the peers'
- * longest outbox. */
+/* The reverse: starts what is received, and asks in `in` for the rest. Returns the length of the
+ * peers' longest outbox. */
 static uint64_t empty_slots(const exchange *x, size_t room)
 {
     uint64_t longest = 0;
@@ -70,9 +70,9 @@ static uint64_t empty_slots(const exchange *x, size_t room)
             x->channel->received.slots + (size_t)peer * (SLOT_HEADER + room);
         const size_t count = slot[0] % hop_power_of_2(COUNT_BITS);
         longest = hop_max(longest, slot[0] >> COUNT_BITS);
-        x->inbox[peer].count = 0;
+        x->received[peer].count = 0;
         hop_word *const words =
-            count > 0 ? hop_vector_extend(x->ranks->scope, &x->inbox[peer], count, sizeof *words)
+            count > 0 ? hop_vector_extend(x->ranks->scope, &x->received[peer], count, sizeof *words)
                       : NULL;
         if (!words)
             continue;
@@ -142,6 +142,6 @@ void exchange_free_buffers(exchange *x)
 {
     for (int peer = 0; peer < x->peer_count; peer++) {
         hop_vector_free(x->ranks->scope, &x->outbox[peer]);
-        hop_vector_free(x->ranks->scope, &x->inbox[peer]);
+        hop_vector_free(x->ranks->scope, &x->received[peer]);
     }
 }

@@ -33,7 +33,7 @@ typedef struct exchange {
 
     /* One for each peer. */
     span *out, *in;
-    hop_vector *outbox, *inbox; /* of hop_word */
+    hop_vector *outbox, *received; /* of hop_word */
 
     uint64_t longest_outbox; /* of this rank, since exchange_expect */
     bool under_way;          /* exchange_finish has words to wait for */
@@ -50,10 +50,10 @@ hop_status exchange_open(const comm *ranks, transport how, const uint64_t *links
  * is the same on all ranks, and no span anywhere is longer. */
 void exchange_spans(exchange *x, size_t longest);
 
-/* Sends and empties the outboxes, whose lengths only this rank knows, and replaces the inboxes.
+/* Sends and empties the outboxes, whose lengths only this rank knows, and replaces `received`.
  * `bound` is the same on all ranks, and no outbox anywhere is longer. False means that nothing
- * came, and that the inboxes are not to be read. Otherwise neither kind may be touched before
- * exchange_finish. If an inbox cannot grow it stays empty and the scope fails. */
+ * came; otherwise neither may be touched before exchange_finish. What finds no memory is not
+ * received, and the scope fails. */
 bool exchange_begin(exchange *x, uint64_t bound);
 void exchange_finish(exchange *x);
 
@@ -61,7 +61,7 @@ void exchange_finish(exchange *x);
  * be the same on all. Longer ones still arrive. */
 void exchange_expect(exchange *x, uint64_t longest);
 
-/* Not collective. The outboxes and inboxes otherwise keep the size of the largest step. */
+/* Not collective. The outboxes and `received` otherwise keep the size of the largest step. */
 void exchange_free_buffers(exchange *x);
 
 #endif

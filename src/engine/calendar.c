@@ -1,47 +1,47 @@
 #include "engine/calendar.h"
 
-static bool happens_before(const appointment *one, const appointment *other)
+static bool happens_before(const bucket *one, const bucket *other)
 {
     return one->time != other->time ? one->time < other->time : one->order < other->order;
 }
 
-static event *event_at(const calendar *dates, uint32_t id)
+static event *event_at(const calendar *self, uint32_t id)
 {
-    return (event *)dates->events.items + (id - 1);
+    return (event *)self->events.items + (id - 1);
 }
 
-static uint32_t take_event(hop_scope *scope, calendar *dates)
+static uint32_t take_event(hop_scope *scope, calendar *self)
 {
-    const uint32_t id = dates->first_free;
+    const uint32_t id = self->first_free;
     if (id) {
-        dates->first_free = event_at(dates, id)->next;
+        self->first_free = event_at(self, id)->next;
         return id;
     }
-    if (dates->events.count == UINT32_MAX) {
+    if (self->events.count == UINT32_MAX) {
         hop_fail(scope, HOP_NO_RESOURCE, "2^32 timers are set on one rank; use more ranks");
         return 0;
     }
-    const bool grown = hop_vector_extend(scope, &dates->events, 1, sizeof(event));
-    return grown ? (uint32_t)dates->events.count : 0;
+    const bool grown = hop_vector_extend(scope, &self->events, 1, sizeof(event));
+    return grown ? (uint32_t)self->events.count : 0;
 }
 
-static void add_appointment(hop_scope *scope, calendar *dates, hop_time time, uint32_t first)
+static void add_bucket(hop_scope *scope, calendar *self, hop_time time, uint32_t first)
 {
-    if (!hop_vector_extend(scope, &dates->appointments, 1, sizeof(appointment)))
+    if (!hop_vector_extend(scope, &self->buckets, 1, sizeof(bucket)))
         return;
-    appointment *const heap = dates->appointments.items;
-    const appointment added = {time, dates->added++, first};
-    size_t at = dates->appointments.count - 1;
+    bucket *const heap = self->buckets.items;
+    const bucket added = {time, self->added++, first};
+    size_t at = self->buckets.count - 1;
     for (; at > 0 && happens_before(&added, &heap[(at - 1) / 2]); at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = added;
 }
 
-static void drop_appointment(calendar *dates)
+static void drop_bucket(calendar *self)
 {
-    appointment *const heap = dates->appointments.items;
-    const size_t count = --dates->appointments.count;
-    const appointment moved = heap[count];
+    bucket *const heap = self->buckets.items;
+    const size_t count = --self->buckets.count;
+    const bucket moved = heap[count];
     size_t at = 0;
     for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
         child += child + 1 < count && happens_before(&heap[child + 1], &heap[child]);
@@ -52,39 +52,39 @@ static void drop_appointment(calendar *dates)
     heap[at] = moved;
 }
 
-void calendar_add(hop_scope *scope, calendar *dates, event entry)
+void calendar_add(hop_scope *scope, calendar *self, event entry)
 {
-    uint32_t *const last = &dates->lasts[entry.time % OPEN_APPOINTMENTS];
-    const bool joins = *last && event_at(dates, *last)->time == entry.time;
-    const uint32_t id = take_event(scope, dates);
+    uint32_t *const last = &self->lasts[entry.time % OPEN_BUCKETS];
+    const bool joins = *last && event_at(self, *last)->time == entry.time;
+    const uint32_t id = take_event(scope, self);
     if (!id)
         return;
     entry.next = 0;
-    *event_at(dates, id) = entry;
+    *event_at(self, id) = entry;
     if (joins)
-        event_at(dates, *last)->next = id;
+        event_at(self, *last)->next = id;
     else
-        add_appointment(scope, dates, entry.time, id);
+        add_bucket(scope, self, entry.time, id);
     *last = id;
 }
 
-event calendar_pop(calendar *dates)
+event calendar_pop(calendar *self)
 {
-    appointment *const earliest = dates->appointments.items;
+    bucket *const earliest = self->buckets.items;
     const uint32_t id = earliest->first;
-    const event first = *event_at(dates, id);
-    *event_at(dates, id) = (event){.time = HOP_UNKNOWN, .next = dates->first_free};
-    dates->first_free = id;
+    const event first = *event_at(self, id);
+    *event_at(self, id) = (event){.time = HOP_UNKNOWN, .next = self->first_free};
+    self->first_free = id;
     earliest->first = first.next;
     if (first.next)
-        __builtin_prefetch(event_at(dates, first.next));
+        __builtin_prefetch(event_at(self, first.next));
     else
-        drop_appointment(dates);
+        drop_bucket(self);
     return first;
 }
 
-void calendar_free(hop_scope *scope, calendar *dates)
+void calendar_free(hop_scope *scope, calendar *self)
 {
-    hop_vector_free(scope, &dates->events);
-    hop_vector_free(scope, &dates->appointments);
+    hop_vector_free(scope, &self->events);
+    hop_vector_free(scope, &self->buckets);
 }

@@ -34,7 +34,7 @@ typedef struct network {
     uint64_t *link_loads;    /* crossings of each of those, or NULL when not counted */
     hop_time *last_arrivals; /* on each of those, under --jitter */
     bool knows_border;
-    uint64_t *border;
+    uint64_t *border;  /* see network_border */
     routing routes;    /* see routes.h */
     struct host *host; /* with --on: what carries this network's packets */
     struct trace *trace;

@@ -19,17 +19,17 @@ typedef struct formulas {
 
 /* Where the columns of a normal algorithm sit on one row: column x is on the node
  * base + hop_rotate_left(x, rotation, D). */
-typedef struct seat {
+typedef struct column_map {
     hop_id base;
     unsigned rotation; /* below D */
-} seat;
+} column_map;
 
 /* How a cube-like family hosts normal algorithms, on rows 0..D. The columns' home is row D. */
 typedef struct normal_host {
     hop_crossing style;
     bool cyclic; /* row 0 is row D */
     unsigned (*dimension)(const void *data);
-    seat (*seat)(const void *data, unsigned row);
+    column_map (*map)(const void *data, unsigned row);
 } normal_host;
 
 /* The nodes first..end-1. */

@@ -22,7 +22,7 @@ static size_t length_from(int rank, size_t most)
     return rank == 0 ? most : most / 100 * (size_t)(rank % 2);
 }
 
-static bool boxes_arrive(exchange *x, size_t most, size_t bound)
+static bool outboxes_arrive(exchange *x, size_t most, size_t bound)
 {
     for (int peer = 0; peer < x->peer_count; peer++)
         for (size_t at = 0; at < length_from(test_ranks->rank, most); at++)
@@ -33,8 +33,8 @@ static bool boxes_arrive(exchange *x, size_t most, size_t bound)
     exchange_expect(x, most);
     bool right = true;
     for (int peer = 0; peer < x->peer_count; peer++) {
-        const hop_word *const words = x->inbox[peer].items;
-        const size_t count = any ? x->inbox[peer].count : 0;
+        const hop_word *const words = x->received[peer].items;
+        const size_t count = any ? x->received[peer].count : 0;
         right &= count == length_from(x->peers[peer], most);
         for (size_t at = 0; at < count; at++)
             right &= words[at] == at * 64 + x->peers[peer] * 8 + test_ranks->rank;
@@ -42,25 +42,25 @@ static bool boxes_arrive(exchange *x, size_t most, size_t bound)
     return right;
 }
 
-START_TEST(boxes_of_any_size_arrive)
+START_TEST(outboxes_of_any_size_arrive)
 {
     static const size_t sizes[] = {0, 1, 3, 4, 63, 64, 255, 256, 5000, 600000, 700000, 2};
     exchange x = open_graph(_i % 2, _i / 2);
     for (size_t i = 0; i < HOP_COUNT_OF(sizes); i++)
-        assert_all(boxes_arrive(&x, sizes[i], sizes[i]));
+        assert_all(outboxes_arrive(&x, sizes[i], sizes[i]));
 }
 END_TEST
 
 /* After many empty steps the slots have shrunk, and few exchanges are timed. */
-START_TEST(boxes_arrive_after_a_silence)
+START_TEST(outboxes_arrive_after_a_silence)
 {
     static const size_t sizes[] = {3, 300, 1};
     exchange x = open_graph(_i % 2, _i / 2);
     for (size_t i = 0; i < HOP_COUNT_OF(sizes); i++) {
         bool right = true;
         for (int step = 0; step < 1100; step++)
-            right &= boxes_arrive(&x, 0, sizes[i]);
-        assert_all(boxes_arrive(&x, sizes[i], sizes[i]) && right);
+            right &= outboxes_arrive(&x, 0, sizes[i]);
+        assert_all(outboxes_arrive(&x, sizes[i], sizes[i]) && right);
     }
 }
 END_TEST
@@ -90,8 +90,8 @@ END_TEST
 static void add_tests(TCase *tests)
 {
     /* On a line of ranks and on a complete graph, with each transport. */
-    tcase_add_loop_test(tests, boxes_of_any_size_arrive, 0, 4);
-    tcase_add_loop_test(tests, boxes_arrive_after_a_silence, 0, 4);
+    tcase_add_loop_test(tests, outboxes_of_any_size_arrive, 0, 4);
+    tcase_add_loop_test(tests, outboxes_arrive_after_a_silence, 0, 4);
     tcase_add_test(tests, a_failure_of_one_rank_reaches_the_next_collective_of_the_others);
     tcase_add_test(tests, extremes_are_unsigned);
 }

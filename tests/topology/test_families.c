@@ -313,9 +313,9 @@ static bool within_a_hop(const hop_topology *graph, hop_id one, hop_id other)
     return one == other || topology_port_to(graph, one, other) != HOP_NO_PORT;
 }
 
-static hop_id seated(const hop_topology *graph, unsigned row, hop_id column)
+static hop_id node_of(const hop_topology *graph, unsigned row, hop_id column)
 {
-    const seat at = graph->extras->normal->seat(graph->data, row);
+    const column_map at = graph->extras->normal->map(graph->data, row);
     return at.base +
            rotate_left(column, at.rotation, graph->extras->normal->dimension(graph->data));
 }
@@ -328,12 +328,12 @@ START_TEST(columns_move_and_cross_along_edges)
         const normal_host *const host = graph->extras->normal;
         for (hop_id column = 0; column < power_of_2(bits); column++)
             for (unsigned row = 1; row <= bits; row++) {
-                const hop_id node = seated(graph, row, column);
+                const hop_id node = node_of(graph, row, column);
                 const unsigned partner_row = row - (host->style == HOP_CROSS_ON_THE_WAY);
-                require(within_a_hop(graph, node, seated(graph, row - 1, column)));
+                require(within_a_hop(graph, node, node_of(graph, row - 1, column)));
                 require(within_a_hop(graph, node,
-                                     seated(graph, partner_row, column ^ power_of_2(bits - row))));
-                require(!host->cyclic || seated(graph, 0, column) == seated(graph, bits, column));
+                                     node_of(graph, partner_row, column ^ power_of_2(bits - row))));
+                require(!host->cyclic || node_of(graph, 0, column) == node_of(graph, bits, column));
             }
     }
 }

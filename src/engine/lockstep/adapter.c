@@ -12,12 +12,12 @@
 
 enum { WHOLE_STATE, FOR_PARTNER };
 
-typedef struct leg {
-    seat from, to;
-    size_t first_from, count_from, first_to; /* this rank's nodes in those seats */
+typedef struct node_move {
+    column_map from, to;
+    size_t first_from, count_from, first_to; /* this rank's nodes on those rows */
     const hop_operation *operation;
     bool relocates;
-} leg;
+} node_move;
 
 typedef struct adapter {
     const lockstep *program;
@@ -26,7 +26,7 @@ typedef struct adapter {
     unsigned dimension;
     size_t state_words, sent_words;
     bool routed, port_is_bit;
-    const leg *first, *end; /* the legs of this run of the executor */
+    const node_move *first, *end; /* the moves of this run of the executor */
     hop_time start;
     bool chained;
     /* By a node's place among this rank's nodes of its row. One array serves all rows, since a
@@ -35,12 +35,12 @@ typedef struct adapter {
     uint8_t *arrived;
 } adapter;
 
-static hop_id column_on(const adapter *self, seat where, hop_id node)
+static hop_id column_on(const adapter *self, column_map where, hop_id node)
 {
     return hop_rotate_right(node - where.base, where.rotation, self->dimension);
 }
 
-static hop_id node_of(const adapter *self, seat where, hop_id column)
+static hop_id node_of(const adapter *self, column_map where, hop_id column)
 {
     return where.base + hop_rotate_left(column, where.rotation, self->dimension);
 }
@@ -61,7 +61,7 @@ static void trace_column(const adapter *self, const hop_node *node, const hop_wo
 }
 
 /* Sends the state on to its next node, if that is another. */
-static bool relocate(const adapter *self, hop_node *node, const leg *move, hop_id column,
+static bool relocate(const adapter *self, hop_node *node, const node_move *move, hop_id column,
                      const hop_word *state)
 {
     const hop_id to = node_of(self, move->to, column);
@@ -71,7 +71,7 @@ static bool relocate(const adapter *self, hop_node *node, const leg *move, hop_i
     return to != node->id;
 }
 
-static HOP_ALWAYS_INLINE void set_out(const adapter *self, hop_node *node, const leg *move,
+static HOP_ALWAYS_INLINE void set_out(const adapter *self, hop_node *node, const node_move *move,
                                       hop_id column, const hop_word *state)
 {
     if (self->net->trace)
@@ -94,7 +94,7 @@ static HOP_ALWAYS_INLINE void set_out(const adapter *self, hop_node *node, const
 }
 
 /* The move whose packets arrive now. */
-static HOP_ALWAYS_INLINE const leg *arriving_leg(const adapter *self, const hop_node *node)
+static HOP_ALWAYS_INLINE const node_move *arriving_move(const adapter *self, const hop_node *node)
 {
     return self->chained ? self->first + (hop_node_time(node) - self->start - 1) : self->first;
 }
@@ -103,7 +103,7 @@ static void start(hop_node *node, void *unused)
 {
     (void)unused;
     const adapter *const self = hop_node_user(node);
-    const leg *const move = self->first;
+    const node_move *const move = self->first;
     set_out(self, node, move, column_on(self, move->from, node->id),
             self->states + (node->index - move->first_from) * self->state_words);
 }
@@ -112,13 +112,13 @@ static HOP_NEVER_INLINE void go_on(hop_node *node, void *unused, uint64_t tag)
 {
     (void)unused, (void)tag;
     const adapter *const self = hop_node_user(node);
-    const leg *const move = arriving_leg(self, node);
+    const node_move *const move = arriving_move(self, node);
     set_out(self, node, move + 1, column_on(self, move->to, node->id),
             self->states + (node->index - move->first_to) * self->state_words);
 }
 
 /* Stores one of the packets of a column that changes its node; true when it has them all. */
-static bool assemble(const adapter *self, const leg *move, hop_id column, size_t slot,
+static bool assemble(const adapter *self, const node_move *move, hop_id column, size_t slot,
                      const hop_packet *packet)
 {
     hop_word *const to = packet->type == WHOLE_STATE ? self->states + slot * self->state_words
@@ -136,7 +136,7 @@ static void receive(hop_node *node, void *unused, const hop_packet *packet)
 {
     (void)unused;
     const adapter *const self = hop_node_user(node);
-    const leg *const move = arriving_leg(self, node);
+    const node_move *const move = arriving_move(self, node);
     const size_t slot = node->index - move->first_to;
     const hop_id column = column_on(self, move->to, node->id);
     hop_word *const state = self->states + slot * self->state_words;
@@ -153,8 +153,8 @@ static void receive(hop_node *node, void *unused, const hop_packet *packet)
 
 /* The same, with less to ask, for columns that never leave the nodes of their own numbers. */
 
-static HOP_ALWAYS_INLINE void send_in_place(const adapter *self, hop_node *node, const leg *move,
-                                            const hop_word *state)
+static HOP_ALWAYS_INLINE void send_in_place(const adapter *self, hop_node *node,
+                                            const node_move *move, const hop_word *state)
 {
     const hop_operation *const operation = move->operation;
     const hop_message message = {state, (uint32_t)self->sent_words, .type = FOR_PARTNER};
@@ -177,14 +177,14 @@ static void start_in_place(hop_node *node, void *state)
 static void receive_in_place(hop_node *node, void *state, const hop_packet *packet)
 {
     const adapter *const self = hop_node_user(node);
-    const leg *const move = arriving_leg(self, node);
+    const node_move *const move = arriving_move(self, node);
     self->normal->combine(self->normal->user, move->operation, node->id, state, packet->words);
     if (move + 1 < self->end)
         send_in_place(self, node, move + 1, state);
 }
 
-/* Also takes the columns to their last seat, and makes room for the most that a rank holds. */
-static hop_status plan_legs(adapter *self, leg *legs)
+/* Also takes the columns to their last row, and makes room for the most that a rank holds. */
+static hop_status plan_moves(adapter *self, node_move *moves)
 {
     const lockstep *const program = self->program;
     hop_columns *const columns = program->columns;
@@ -193,16 +193,16 @@ static hop_status plan_legs(adapter *self, leg *legs)
     bool crosses_on_the_way = false;
     for (size_t i = 0; i < program->move_count; i++) {
         const lockstep_move move = program->moves[i];
-        legs[i] = (leg){columns->seat,
-                        move.to,
-                        columns->first,
-                        columns->count,
-                        .operation = move.operation,
-                        !same_seat(columns->seat, move.to)};
-        columns_take_seat(columns, move.to);
-        legs[i].first_to = columns->first;
+        moves[i] = (node_move){columns->map,
+                               move.to,
+                               columns->first,
+                               columns->count,
+                               .operation = move.operation,
+                               !same_map(columns->map, move.to)};
+        columns_set_map(columns, move.to);
+        moves[i].first_to = columns->first;
         slots = hop_max(slots, columns->count);
-        crosses_on_the_way |= legs[i].relocates && move.operation;
+        crosses_on_the_way |= moves[i].relocates && move.operation;
     }
     self->states = hop_resize(scope, columns->states, slots, self->state_words * sizeof(hop_word));
     self->partners =
@@ -212,11 +212,11 @@ static hop_status plan_legs(adapter *self, leg *legs)
     return scope->status;
 }
 
-static hop_status run_legs(adapter *self, executor *nodes, const leg *legs)
+static hop_status run_moves(adapter *self, executor *nodes, const node_move *moves)
 {
     const size_t count = self->program->move_count, together = self->chained ? count : 1;
     for (size_t done = 0; done < count; done += together) {
-        self->first = legs + done;
+        self->first = moves + done;
         self->end = self->first + together;
         self->start = self->net->now;
         HOP_TRY(executor_run(nodes, self->first->first_from, self->first->count_from));
@@ -240,10 +240,10 @@ hop_status lockstep_adapt(const lockstep *program)
         .port_is_bit = host && host->style == HOP_CROSS_ANY_BIT,
         .chained = host && model_is_plain(&net->model),
     };
-    leg *const legs = hop_alloc(net->scope, program->move_count, sizeof *legs);
-    if (!legs)
+    node_move *const moves = hop_alloc(net->scope, program->move_count, sizeof *moves);
+    if (!moves)
         return HOP_NO_RESOURCE;
-    HOP_TRY(plan_legs(&self, legs));
+    HOP_TRY(plan_moves(&self, moves));
     const bool in_place = (self.routed || self.port_is_bit) && !net->trace;
     const hop_program adapted = {
         .size = sizeof adapted,
@@ -259,8 +259,8 @@ hop_status lockstep_adapt(const lockstep *program)
     };
     executor *nodes = NULL;
     HOP_TRY(executor_open(net, program->run, &adapted, &nodes));
-    HOP_TRY(run_legs(&self, nodes, legs));
+    HOP_TRY(run_moves(&self, nodes, moves));
     executor_close(nodes);
-    HOP_FREE_ALL(net->scope, self.arrived, self.partners, legs);
+    HOP_FREE_ALL(net->scope, self.arrived, self.partners, moves);
     return HOP_OK;
 }

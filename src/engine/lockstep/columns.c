@@ -22,27 +22,27 @@ hop_rows hop_columns_rows(const hop_topology *topology)
 }
 
 /* On row D no family's columns are rotated. */
-static seat home_seat(const hop_topology *topology)
+static column_map home_map(const hop_topology *topology)
 {
     const normal_host *const host = topology->extras->normal;
-    return host ? host->seat(topology->data, hop_columns_dimension(topology)) : (seat){0};
+    return host ? host->map(topology->data, hop_columns_dimension(topology)) : (column_map){0};
 }
 
 hop_id hop_column_home(const hop_topology *topology, hop_id column)
 {
-    return home_seat(topology).base + column;
+    return home_map(topology).base + column;
 }
 
 hop_id hop_column_at_home(const hop_topology *topology, hop_id node)
 {
-    const hop_id column = node - home_seat(topology).base;
+    const hop_id column = node - home_map(topology).base;
     return column < hop_power_of_2(hop_columns_dimension(topology)) ? column : HOP_NO_NODE;
 }
 
-void columns_take_seat(hop_columns *columns, seat where)
+void columns_set_map(hop_columns *columns, column_map where)
 {
     const placement *const nodes = &columns->network->placement;
-    columns->seat = where;
+    columns->map = where;
     columns->first = placement_count_below(nodes, where.base);
     columns->count = placement_count_below(nodes, where.base + hop_power_of_2(columns->dimension)) -
                      columns->first;
@@ -61,7 +61,7 @@ hop_columns *hop_columns_create(hop_run *run, size_t state_words)
         return NULL;
     const unsigned dimension = hop_columns_dimension(net->topology);
     *columns = (hop_columns){net, dimension, state_words, .row = dimension};
-    columns_take_seat(columns, home_seat(net->topology));
+    columns_set_map(columns, home_map(net->topology));
     columns->states = hop_alloc(net->scope, columns->count, state_words * sizeof(hop_word));
     return columns->states ? columns : NULL;
 }
@@ -74,7 +74,7 @@ size_t hop_columns_local(const hop_columns *columns)
 hop_id hop_columns_id(const hop_columns *columns, size_t index)
 {
     const hop_id node = placement_node(&columns->network->placement, columns->first + index);
-    return hop_rotate_right(node - columns->seat.base, columns->seat.rotation, columns->dimension);
+    return hop_rotate_right(node - columns->map.base, columns->map.rotation, columns->dimension);
 }
 
 hop_word *hop_columns_states(const hop_columns *columns)
@@ -100,7 +100,7 @@ void hop_columns_expect_memory(hop_run *run, size_t state_words)
     const double columns = (double)hop_power_of_2(dimension), words = (double)state_words;
     const double states = columns * words * sizeof(hop_word);
     if (runs_fast(&run->network)) {
-        const bool rotates = dimension > 1 && host->seat(topology->data, 1).rotation != 0;
+        const bool rotates = dimension > 1 && host->map(topology->data, 1).rotation != 0;
         const int ranks = run->network.placement.ranks;
         const double received = ranks > 1 ? fmin(ranks, columns) * words * sizeof(hop_word) : 0;
         hop_run_expect_memory(run, states, 0);
@@ -119,12 +119,12 @@ void hop_columns_expect_memory(hop_run *run, size_t state_words)
 }
 
 /* Copies the moves in which something happens. */
-static size_t drop_idle_moves(seat from, const lockstep_move *moves, size_t count,
+static size_t drop_idle_moves(column_map from, const lockstep_move *moves, size_t count,
                               lockstep_move *kept)
 {
     size_t kept_count = 0;
     for (size_t i = 0; i < count; from = moves[i++].to)
-        if (moves[i].operation || !same_seat(from, moves[i].to))
+        if (moves[i].operation || !same_map(from, moves[i].to))
             kept[kept_count++] = moves[i];
     return kept_count;
 }
@@ -143,7 +143,7 @@ hop_status lockstep_run(hop_run *run, hop_columns *columns, const hop_normal *no
         .normal = normal,
         .sent_words = normal->sent_words ? normal->sent_words : columns->state_words,
         .moves = kept,
-        .move_count = drop_idle_moves(columns->seat, moves, move_count, kept),
+        .move_count = drop_idle_moves(columns->map, moves, move_count, kept),
     };
     HOP_TRY(runs_fast(net)        ? lockstep_execute(&program)
             : is_routed_fast(net) ? lockstep_route(&program)

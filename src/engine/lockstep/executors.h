@@ -13,7 +13,7 @@ typedef struct lockstep {
     size_t move_count;
 } lockstep;
 
-static inline bool same_seat(seat one, seat other)
+static inline bool same_map(column_map one, column_map other)
 {
     return one.base == other.base && one.rotation == other.rotation;
 }
@@ -23,8 +23,8 @@ static inline bool takes_part(const hop_operation *operation, hop_id column)
     return (column & operation->mask) == operation->match;
 }
 
-/* Notes that the columns are in this seat now. */
-void columns_take_seat(hop_columns *columns, seat where);
+/* Notes that this map gives the columns' nodes now. */
+void columns_set_map(hop_columns *columns, column_map where);
 
 /* adapter.c: the program as a node program, which defines what it means. */
 hop_status lockstep_adapt(const lockstep *program);

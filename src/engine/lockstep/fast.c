@@ -14,14 +14,14 @@ enum {
 };
 
 /* A move, in terms of positions. */
-typedef struct stride {
+typedef struct array_move {
     const hop_operation *operation; /* the program's, or NULL */
     hop_operation rotated;          /* as seen where it is done */
     unsigned rotation;              /* of the columns there */
     int turn;                       /* +1 to shuffle before it, -1 to unshuffle after it */
     bool relocates, crosses_ranks;
     uint64_t moved, crossed; /* packets that reached this rank: whole states, and partners' */
-} stride;
+} array_move;
 
 typedef struct pass {
     const lockstep *program;
@@ -61,7 +61,7 @@ bool lockstep_fits_fast(const network *net)
      * positions. Those are not neighbours, so they must share a rank. */
     const bool pairs_adjacent =
         host->style == HOP_CROSS_ON_THE_WAY &&
-        host->seat(topology->data, 0).base == host->seat(topology->data, 1).base;
+        host->map(topology->data, 0).base == host->map(topology->data, 1).base;
     return net->placement.period == hop_power_of_2(hop_columns_dimension(topology)) &&
            !(pairs_adjacent && boundary_bits(&net->placement) % 2 == 1);
 }
@@ -71,7 +71,7 @@ static hop_word *state_at(const pass *self, hop_id position)
     return self->columns->states + (position - self->mine.first) * self->columns->state_words;
 }
 
-static void combine_one(const pass *self, const stride *move, hop_id position, hop_word *state,
+static void combine_one(const pass *self, const array_move *move, hop_id position, hop_word *state,
                         const hop_word *partner)
 {
     const hop_normal *const normal = self->program->normal;
@@ -80,8 +80,8 @@ static void combine_one(const pass *self, const stride *move, hop_id position, h
 }
 
 /* Combines pairs as hop_pairs describes them, and returns how many took part. */
-static size_t combine_pairs(const pass *self, const stride *move, hop_id position, hop_word *low,
-                            hop_word *high, size_t count)
+static size_t combine_pairs(const pass *self, const array_move *move, hop_id position,
+                            hop_word *low, hop_word *high, size_t count)
 {
     const hop_normal *const normal = self->program->normal;
     if (normal->combine_pairs)
@@ -102,7 +102,7 @@ static size_t combine_pairs(const pass *self, const stride *move, hop_id positio
 }
 
 /* The same for any run of consecutive low positions. */
-static size_t combine_run(const pass *self, const stride *move, hop_id position, hop_word *low,
+static size_t combine_run(const pass *self, const array_move *move, hop_id position, hop_word *low,
                           hop_word *high, size_t count)
 {
     size_t combined = 0;
@@ -115,7 +115,7 @@ static size_t combine_run(const pass *self, const stride *move, hop_id position,
     return combined;
 }
 
-static void combine_block(pass *self, stride *move, hop_id position, unsigned level)
+static void combine_block(pass *self, array_move *move, hop_id position, unsigned level)
 {
     const hop_id partner = position + hop_power_of_2(move->rotated.bit);
     move->crossed += 2 * combine_pairs(self, move, position, state_at(self, position),
@@ -123,13 +123,14 @@ static void combine_block(pass *self, stride *move, hop_id position, unsigned le
     self->pairs_done += (double)hop_power_of_2(level - 1);
 }
 
-static bool is_below(const stride *move, unsigned level)
+static bool is_below(const array_move *move, unsigned level)
 {
     return !move->operation || move->rotated.bit < level;
 }
 
 /* Applies moves that stay on the rank to its part of the 2^level positions from `position`. */
-static void apply_to_block(pass *self, stride *moves, size_t count, hop_id position, unsigned level)
+static void apply_to_block(pass *self, array_move *moves, size_t count, hop_id position,
+                           unsigned level)
 {
     const hop_id size = hop_power_of_2(level);
     if (level == 0 || position >= self->mine.end || position + size <= self->mine.first)
@@ -166,7 +167,7 @@ static id_range facing(id_range low, id_range high, hop_id bit)
 }
 
 /* Of the pairs that this rank shares with another, the low positions in one chunk. */
-static id_range shared_chunk(const pass *self, const stride *move, int rank, hop_id done)
+static id_range shared_chunk(const pass *self, const array_move *move, int rank, hop_id done)
 {
     const id_range theirs = columns_range(self->columns, rank);
     const hop_id bit = hop_power_of_2(move->rotated.bit);
@@ -177,7 +178,7 @@ static id_range shared_chunk(const pass *self, const stride *move, int rank, hop
                       hop_min(all.first + done + self->chunk, all.end)};
 }
 
-static size_t combine_received(const pass *self, const stride *move, id_range pairs,
+static size_t combine_received(const pass *self, const array_move *move, id_range pairs,
                                bool mine_are_high, hop_word *theirs)
 {
     const size_t words = self->columns->state_words, count = pairs.end - pairs.first;
@@ -196,7 +197,7 @@ static size_t combine_received(const pass *self, const stride *move, id_range pa
     return combined;
 }
 
-static void cross_ranks_chunk(pass *self, stride *move, hop_id done)
+static void cross_ranks_chunk(pass *self, array_move *move, hop_id done)
 {
     exchange *const x = &self->columns->network->exchange;
     const size_t words = self->columns->state_words;
@@ -233,7 +234,7 @@ static hop_id widest_range(const hop_columns *columns)
     return widest;
 }
 
-static void cross_ranks(pass *self, stride *move)
+static void cross_ranks(pass *self, array_move *move)
 {
     const hop_id bit = hop_power_of_2(move->rotated.bit);
     const id_range mine = self->mine;
@@ -249,11 +250,11 @@ static void cross_ranks(pass *self, stride *move)
     self->pairs_done += (double)self->columns->count / 2;
 }
 
-static stride plan_stride(const hop_columns *columns, seat from, lockstep_move move)
+static array_move plan_move(const hop_columns *columns, column_map from, lockstep_move move)
 {
     const unsigned dimension = columns->dimension;
     const hop_operation *const operation = move.operation;
-    stride planned = {.operation = operation, .relocates = !same_seat(from, move.to)};
+    array_move planned = {.operation = operation, .relocates = !same_map(from, move.to)};
     if (from.rotation != move.to.rotation) {
         /* An operation on the way is across bit 0: after a shuffle, or before an unshuffle. */
         const bool left = operation ? (operation->bit + move.to.rotation) % dimension == 0
@@ -277,16 +278,16 @@ static stride plan_stride(const hop_columns *columns, seat from, lockstep_move m
     return planned;
 }
 
-static bool stays_in_place(const stride *move)
+static bool stays_in_place(const array_move *move)
 {
     return move->turn == 0 && !move->crosses_ranks;
 }
 
-static void run_strides(pass *self, stride *moves, size_t count)
+static void make_moves(pass *self, array_move *moves, size_t count)
 {
     hop_columns *const columns = self->columns;
     for (size_t i = 0, end; i < count; i = end) {
-        stride *const move = &moves[i];
+        array_move *const move = &moves[i];
         for (end = i + 1; end < count && stays_in_place(move) && stays_in_place(&moves[end]);)
             end++;
         if (move->turn > 0)
@@ -307,7 +308,7 @@ static void run_strides(pass *self, stride *moves, size_t count)
 /* What the clock goes through once the moves are made. */
 typedef struct account {
     const lockstep *program;
-    const stride *moves;
+    const array_move *moves;
     hop_time start;
 } account;
 
@@ -334,15 +335,15 @@ static uint64_t lowest_busy(const void *user)
     return at.rank == net->placement.rank ? at.index : HOP_UNKNOWN;
 }
 
-static hop_status prepare(pass *self, stride *moves)
+static hop_status prepare(pass *self, array_move *moves)
 {
     const lockstep *const program = self->program;
     hop_columns *const columns = self->columns;
     const network *const net = columns->network;
     bool rotates = false;
     for (size_t i = 0; i < program->move_count; i++) {
-        moves[i] = plan_stride(columns, columns->seat, program->moves[i]);
-        columns_take_seat(columns, program->moves[i].to);
+        moves[i] = plan_move(columns, columns->map, program->moves[i]);
+        columns_set_map(columns, program->moves[i].to);
         rotates |= moves[i].turn != 0;
         self->pairs_in_all += moves[i].operation ? (double)columns->count / 2 : 0;
     }
@@ -365,12 +366,12 @@ hop_status lockstep_execute(const lockstep *program)
         .mine = columns_range(columns, net->placement.rank),
         .chunk = hop_max(CHUNK_WORDS / columns->state_words, 1),
     };
-    stride *const moves = hop_alloc(net->scope, program->move_count, sizeof *moves);
+    array_move *const moves = hop_alloc(net->scope, program->move_count, sizeof *moves);
     if (!moves)
         return HOP_NO_RESOURCE;
     HOP_TRY(prepare(&self, moves));
     if (net->now + program->move_count <= net->max_steps) /* else the clock will refuse it */
-        run_strides(&self, moves, program->move_count);
+        make_moves(&self, moves, program->move_count);
     HOP_TRY(clock_run(net, &(stepper){.executor = &(account){program, moves, net->now},
                                       .play = count_step,
                                       .lowest_busy = lowest_busy}));

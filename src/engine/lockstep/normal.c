@@ -10,15 +10,16 @@ typedef struct compiler {
     hop_rows rows;
     unsigned dimension, row;
     bool wraps; /* may go from row D to row 1, and from row 0 to row D-1 */
-    vector moves;
+    hop_vector moves;
 } compiler;
 
 static void emit(compiler *self, const hop_operation *operation)
 {
-    lockstep_move *const move = vector_extend(self->scope, &self->moves, 1, sizeof *move);
+    lockstep_move *const move = hop_vector_extend(self->scope, &self->moves, 1, sizeof *move);
     if (move)
-        *move = (lockstep_move){
-            self->host ? self->host->seat(self->topology->data, self->row) : (seat){0}, operation};
+        *move = (lockstep_move){self->host ? self->host->map(self->topology->data, self->row)
+                                           : (column_map){0},
+                                operation};
 }
 
 static unsigned rows_apart(unsigned one, unsigned other)

@@ -166,8 +166,8 @@ static hop_time receive(void *user)
     executor *const self = user;
     const exchange *const x = &self->net->exchange;
     for (int peer = 0; peer < x->peer_count; peer++) {
-        const hop_word *const words = x->inbox[peer].items;
-        for (size_t at = 0; at < x->inbox[peer].count;) {
+        const hop_word *const words = x->received[peer].items;
+        for (size_t at = 0; at < x->received[peer].count;) {
             const hop_time arrival = self->stamps ? words[at++] : self->net->now;
             const envelope *const packet = (const envelope *)(words + at);
             sending_accept(self, packet, arrival);

@@ -328,7 +328,7 @@ hop_status routed_reserve(routed_executor *self, size_t packets)
         const size_t words = routed_transfer_words(self) *
                              hop_min(x->links[peer], moving * 5 / 8 / (size_t)x->peer_count);
         touch(net->scope, &x->outbox[peer], words, sizeof(hop_word));
-        touch(net->scope, &x->inbox[peer], words, sizeof(hop_word));
+        touch(net->scope, &x->received[peer], words, sizeof(hop_word));
     }
     return net->scope->status;
 }

@@ -84,7 +84,7 @@ void routed_take_in_transfers(routed_executor *self)
     const size_t size = routed_transfer_words(self);
     for (int peer = 0; peer < x->peer_count; peer++)
         if (size == SHORT_TRANSFER) /* for which the loop is compiled apart */
-            receive_all(self, x->inbox[peer], SHORT_TRANSFER);
+            receive_all(self, x->received[peer], SHORT_TRANSFER);
         else
-            receive_all(self, x->inbox[peer], size);
+            receive_all(self, x->received[peer], size);
 }

@@ -76,13 +76,13 @@ static void known_measures(const void *data, formulas *known)
     known->diameter = 2 * bits;
 }
 
-static seat seat_of(const void *data, unsigned row)
+static column_map map_of(const void *data, unsigned row)
 {
-    return (seat){.base = row * cube_width(data)};
+    return (column_map){.base = row * cube_width(data)};
 }
 
 static const normal_host host = {
-    .style = HOP_CROSS_ON_THE_WAY, .dimension = cube_dimension, .seat = seat_of};
+    .style = HOP_CROSS_ON_THE_WAY, .dimension = cube_dimension, .map = map_of};
 
 static const hop_family_extras extras = {
     .connected = true,
@@ -171,15 +171,13 @@ static void wrapped_measures(const void *data, formulas *known)
     known->bisection = self->bits > 1 ? self->width : 1;
 }
 
-static seat wrapped_seat(const void *data, unsigned row)
+static column_map wrapped_map(const void *data, unsigned row)
 {
-    return seat_of(data, row % cube_dimension(data));
+    return map_of(data, row % cube_dimension(data));
 }
 
-static const normal_host wrapped_host = {.style = HOP_CROSS_ON_THE_WAY,
-                                         .cyclic = true,
-                                         .dimension = cube_dimension,
-                                         .seat = wrapped_seat};
+static const normal_host wrapped_host = {
+    .style = HOP_CROSS_ON_THE_WAY, .cyclic = true, .dimension = cube_dimension, .map = wrapped_map};
 
 static const hop_family_extras wrapped_extras = {
     .connected = true,

@@ -57,10 +57,10 @@ static void known_measures(const void *data, formulas *known)
     known->bisection = self->width / 2;
 }
 
-static seat seat_of(const void *data, unsigned row)
+static column_map map_of(const void *data, unsigned row)
 {
     const cube *const self = data;
-    return (seat){.base = (row + self->bits - 1) % self->bits * self->width};
+    return (column_map){.base = (row + self->bits - 1) % self->bits * self->width};
 }
 
 /* A small cycle at each corner of the hypercube's drawing: up to D = 3, the cube with its corners
@@ -78,7 +78,7 @@ static void position(const void *data, hop_id node, double xy[2])
 }
 
 static const normal_host host = {
-    .style = HOP_CROSS_ON_ROW, .cyclic = true, .dimension = cube_dimension, .seat = seat_of};
+    .style = HOP_CROSS_ON_ROW, .cyclic = true, .dimension = cube_dimension, .map = map_of};
 
 static const hop_family_extras extras = {
     .connected = true,

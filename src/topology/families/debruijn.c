@@ -60,7 +60,7 @@ static void position(const void *data, hop_id node, double xy[2])
 static const normal_host host = {.style = HOP_CROSS_ON_THE_WAY,
                                  .cyclic = true,
                                  .dimension = cube_dimension,
-                                 .seat = cube_rotated_seat};
+                                 .map = cube_rotated_map};
 
 static const hop_family_extras extras = {
     .connected = true,

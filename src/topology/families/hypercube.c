@@ -76,10 +76,10 @@ static uint64_t edges_between(const void *data, id_range one, id_range other)
     return edges;
 }
 
-static seat seat_of(const void *data, unsigned row)
+static column_map map_of(const void *data, unsigned row)
 {
     (void)data, (void)row;
-    return (seat){0};
+    return (column_map){0};
 }
 
 static void position(const void *data, hop_id node, double xy[2])
@@ -88,7 +88,7 @@ static void position(const void *data, hop_id node, double xy[2])
 }
 
 static const normal_host host = {
-    .style = HOP_CROSS_ANY_BIT, .dimension = cube_dimension, .seat = seat_of};
+    .style = HOP_CROSS_ANY_BIT, .dimension = cube_dimension, .map = map_of};
 
 static const hop_family_extras extras = {
     .connected = true,

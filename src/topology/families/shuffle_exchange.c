@@ -86,7 +86,7 @@ static void position(const void *data, hop_id node, double xy[2])
 static const normal_host host = {.style = HOP_CROSS_ON_ROW,
                                  .cyclic = true,
                                  .dimension = cube_dimension,
-                                 .seat = cube_rotated_seat};
+                                 .map = cube_rotated_map};
 
 static const hop_family_extras extras = {
     .connected = true,
