@@ -50,6 +50,11 @@ HOP_API hop_port hop_topology_ports(const hop_topology *topology, hop_id node);
 HOP_API hop_id hop_topology_neighbor(const hop_topology *topology, hop_id node, hop_port port);
 HOP_API hop_port hop_topology_degree(const hop_topology *topology, hop_id node); /* ports in use */
 
+/* The neighbours at all its ports at once, which is quicker. Returns the number of ports; there
+ * must be room for those of hop_facts. */
+HOP_API hop_port hop_topology_neighbors(const hop_topology *topology, hop_id node,
+                                        hop_id *neighbors);
+
 /* The port of `node` that leads to `neighbor`, and the neighbour's port for the edge at `port`.
  * HOP_NO_PORT if there is no such edge. */
 HOP_API hop_port hop_topology_port_to(const hop_topology *topology, hop_id node, hop_id neighbor);

@@ -96,6 +96,15 @@ hop_id hop_topology_neighbor(const hop_topology *topology, hop_id node, hop_port
                                                      : HOP_NO_NODE;
 }
 
+hop_port hop_topology_neighbors(const hop_topology *topology, hop_id node, hop_id *neighbors)
+{
+    hop_id (*const neighbor)(const void *, hop_id, hop_port) = topology->family->neighbor;
+    const hop_port ports = hop_topology_ports(topology, node);
+    for (hop_port port = 0; port < ports; port++)
+        neighbors[port] = neighbor(topology->data, node, port);
+    return ports;
+}
+
 hop_port hop_topology_return_port(const hop_topology *topology, hop_id node, hop_port port)
 {
     return hop_topology_neighbor(topology, node, port) != HOP_NO_NODE

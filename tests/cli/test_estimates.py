@@ -38,6 +38,8 @@ class Estimates(ShellCase):
 
     def test_long_packets_between_ranks_are_counted(self):
         for line, ranks in (("allreduce line:2 --words 1000000", 2),
+                            ("broadcast line:2 --words 1000000", 2),
+                            ("reduce line:2 --words 2000000", 4),
                             ("bitonic-sort debruijn:4 --keys-per-node 100000", 3),
                             ("bitonic-sort hypercube:1 --keys-per-node 2000000", 4)):
             with self.subTest(line):

@@ -112,7 +112,7 @@ void collective_expect_check(const collective *self)
         (double)(expected_values(self) + drawn_values(self)) * self->words * sizeof(hop_word);
     if (gathers(self->kind))
         hop_run_expect_on_one_rank(self->run, bytes);
-    else
+    else if (expected_values(self) > 1) /* a single value fits where the packets were */
         hop_run_expect_memory(self->run, 0, bytes);
 }
 

@@ -19,29 +19,29 @@ hop_status tree_open(hop_scope *scope, const hop_topology *topology, tree *self)
     self->depth = node_array(scope, self);
     self->parent = node_array(scope, self);
     self->down = node_array(scope, self);
-    return self->order && self->depth && self->parent && self->down ? HOP_OK : HOP_NO_RESOURCE;
+    self->neighbors = hop_alloc(scope, facts.ports, sizeof *self->neighbors);
+    return hop_scope_status(scope);
 }
 
 void tree_close(hop_scope *scope, tree *self)
 {
-    HOP_FREE_ALL(scope, self->order, self->depth, self->parent, self->down, self->first_child,
-                 self->children, self->label, self->size);
+    HOP_FREE_ALL(scope, self->order, self->depth, self->parent, self->down, self->neighbors,
+                 self->first_child, self->children, self->label, self->size);
     *self = (tree){0};
 }
 
 /* It asks the family for neighbours: an adjacency would take several times the tree's memory. */
 void tree_search(tree *self, hop_id root)
 {
-    const hop_topology *const topology = self->topology;
     memset(self->depth, 0xff, self->nodes * sizeof *self->depth);
     self->depth[root] = 0;
     self->order[0] = (uint32_t)root;
     self->count = 1;
     for (uint32_t next = 0; next < self->count && self->count < self->nodes; next++) {
         const uint32_t node = self->order[next];
-        const hop_port ports = hop_topology_ports(topology, node);
+        const hop_port ports = hop_topology_neighbors(self->topology, node, self->neighbors);
         for (hop_port port = 0; port < ports; port++) {
-            const hop_id child = hop_topology_neighbor(topology, node, port);
+            const hop_id child = self->neighbors[port];
             if (child == HOP_NO_NODE || self->depth[child] != HOP_UNREACHED)
                 continue;
             self->depth[child] = self->depth[node] + 1;
@@ -108,9 +108,10 @@ hop_status tree_balance(hop_scope *scope, tree *self)
         return HOP_NO_RESOURCE;
     for (uint32_t i = 1; i < self->count; i++) {
         const uint32_t node = self->order[i];
-        const hop_port ports = self->depth[node] > 1 ? hop_topology_ports(topology, node) : 0;
+        const hop_port ports =
+            self->depth[node] > 1 ? hop_topology_neighbors(topology, node, self->neighbors) : 0;
         for (hop_port port = 0; port < ports; port++) {
-            const hop_id other = hop_topology_neighbor(topology, node, port);
+            const hop_id other = self->neighbors[port];
             if (other != HOP_NO_NODE && self->depth[other] < self->depth[node] &&
                 weight[branch[other]] < weight[branch[self->parent[node]]]) {
                 self->parent[node] = (uint32_t)other;

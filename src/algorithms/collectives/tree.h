@@ -12,7 +12,8 @@ typedef struct tree {
     uint32_t count;        /* of nodes in the tree */
     uint32_t *order;       /* the root, then the others, nearest first */
     uint32_t *depth, *parent;
-    hop_port *down; /* the parent's port to the node */
+    hop_port *down;    /* the parent's port to the node */
+    hop_id *neighbors; /* by port: those of the node in hand */
 
     /* From tree_list_children: v's children are children[first_child[v]..first_child[v+1]-1]. */
     uint32_t *first_child, *children;
