@@ -19,9 +19,10 @@ enum { HOP_TURN_ROWS = 1 << 16 };
 typedef struct hop_input {
     size_t size; /* sizeof(hop_input) */
     const char *path;
-    /* For each field of a row, the headings that it may have, as in {"time step", "node", NULL}.
-     * A single field is also chosen by the algorithm's option --column. NULL reads a matrix: each
-     * cell is then an item, and is field 0. */
+    /* For each field of a row, 1 to 64, the headings that it may have, as in {"time step", "node",
+     * NULL}; the heading * lets it take a column that no other field has. A single field is also
+     * chosen by the algorithm's option --column. NULL reads a matrix: each cell is then an item,
+     * and is field 0. */
     const char *const *fields;
     const char *ignorable; /* the headings of numbers that cannot change the answer, or NULL */
     bool unordered;        /* a row's position means nothing, so an empty line is no lost value */

@@ -152,8 +152,11 @@ hop_status hop_run_read(hop_run *run, const hop_input *input, hop_items *read)
     const comm *ranks;
     HOP_TRY(run_ranks(run, &ranks));
     const size_t least = input->read_item && input->recipient != HOP_TO_NODE ? 1 : sizeof(hop_id);
+    size_t fields = 0;
+    while (input->size == sizeof *input && input->fields && input->fields[fields])
+        fields++;
     if (input->size != sizeof *input || !input->path || input->item_size < least ||
-        (input->fields && !input->fields[0]))
+        (input->fields && (fields == 0 || fields > MOST_FIELDS)))
         return hop_fail(ranks->scope, HOP_FAILED,
                         "a hop_input needs .size = sizeof(hop_input), a .path, and the .item_size "
                         "of its items");

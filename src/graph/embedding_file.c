@@ -30,7 +30,8 @@ static hop_status read_rows(const input_file *file, const embedding *placed)
 {
     hop_scope *const scope = file->scope;
     const table_layout layout = {
-        .fields = (const char *const[]){"guest virtual logical from", "host physical to", NULL},
+        .fields = (const char *const[]){"guest virtual logical from source task rank",
+                                        "host physical to target processor node", NULL},
         .ignores_others = true,
         .is_name = is_guest_or_host,
         .user = placed};

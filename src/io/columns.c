@@ -8,66 +8,6 @@
 #include "base/text.h"
 #include "io/shape.h"
 
-enum { LONGEST_HEADING = 3 }; /* words; more make a sentence */
-
-/* A word ends before anything but a letter, and between "src" and "Id". */
-static size_t word_length(const char *text)
-{
-    size_t length = 0;
-    while (isalpha((unsigned char)text[length]) &&
-           !(length > 0 && islower((unsigned char)text[length - 1]) &&
-             isupper((unsigned char)text[length])))
-        length++;
-    return length;
-}
-
-/* Whether one of the names is a word of a heading such as "from_node" or "SrcNId". */
-static bool has_word(const char *heading, const char *names)
-{
-    bool found = false;
-    size_t words = 0;
-    for (const char *at = heading; *at;) {
-        const size_t length = word_length(at);
-        found |= length > 0 && word_is_among(at, length, names);
-        words += length > 0;
-        at += length ? length : 1;
-    }
-    return found && words <= LONGEST_HEADING;
-}
-
-/* The column with the first of the names that any has; else the only one with such a word. */
-static size_t column_named(const cells *header, const char *names)
-{
-    for (const char *name = names; *name; name += strspn(name, " ")) {
-        const size_t length = strcspn(name, " ");
-        for (size_t column = 0; column < header->filled; column++) {
-            const char *const heading = cell_at(header, column);
-            if (strlen(heading) == length && strncasecmp(heading, name, length) == 0)
-                return column;
-        }
-        name += length;
-    }
-    size_t found = NO_COLUMN, matches = 0;
-    for (size_t column = 0; column < header->filled; column++)
-        if (has_word(cell_at(header, column), names)) {
-            found = column;
-            matches++;
-        }
-    return matches == 1 ? found : NO_COLUMN;
-}
-
-bool row_names_fields(const hop_table *in, const cells *row)
-{
-    size_t previous = NO_COLUMN;
-    for (const char *const *names = in->layout.fields; names && *names; names++) {
-        const size_t column = column_named(row, *names);
-        if (column == NO_COLUMN || column == previous)
-            return false;
-        previous = column;
-    }
-    return previous != NO_COLUMN;
-}
-
 /* How many cells are the first `length` bytes of the name; `*column` is the first of them. A number
  * is a position, unless it is too large for one: a year. */
 static size_t count_headings(const cells *row, const char *name, size_t length, size_t *column)
@@ -99,7 +39,7 @@ hop_status table_find_column(const hop_table *in, const char *option, const char
         return HOP_OK;
     if (matches == 0 && parse_unsigned(name, &number) == NUMBER_OK) {
         *column = number - 1;
-        if (number > in->margin)
+        if (number > in->margin - (in->has_index && in->field_count > 1))
             return HOP_OK;
         return hop_table_fail(in, "%s %s: the first column is %zu%s", option, name, in->margin + 1,
                               in->has_index ? ", after the labels of the rows" : "");
@@ -150,28 +90,20 @@ static bool are_twins(const char *one, const char *other)
            other[length - 1] == one[length - 1] + 1;
 }
 
-static bool is_taken(const size_t *columns, size_t count, size_t column)
-{
-    for (size_t field = 0; field < count; field++)
-        if (columns[field] == column)
-            return true;
-    return false;
-}
-
-/* Gives each field its heading's column, or NO_COLUMN, and returns how many have one. A comment
- * may be any text, so it counts only if it names all. */
+/* Gives each field its heading's column, or NO_COLUMN, and returns how many have one. A comment may
+ * be any text, so one that names only some counts only if it puts them in another place. */
 static size_t match_headings(const hop_table *in, size_t *columns)
 {
-    const bool counts =
-        in->header && (!in->header_is_comment || row_names_fields(in, &in->header->cells));
-    size_t named = 0;
-    for (size_t field = 0; field < in->field_count; field++) {
-        const size_t column =
-            counts ? column_named(&in->header->cells, in->layout.fields[field]) : NO_COLUMN;
-        columns[field] = is_taken(columns, field, column) ? NO_COLUMN : column;
-        named += columns[field] != NO_COLUMN;
-    }
-    return named;
+    const size_t named =
+        headings_match(in->header ? &in->header->cells : &(cells){0}, in->layout.fields, columns);
+    bool in_place = true;
+    for (size_t field = 0; field < in->field_count; field++)
+        in_place &= columns[field] == NO_COLUMN || columns[field] == in->margin + field;
+    if (!in->header_is_comment || named == in->field_count ||
+        (!in_place && !in->layout.edge_headings))
+        return named;
+    memset(columns, 0xff, in->field_count * sizeof *columns);
+    return 0;
 }
 
 static hop_status refuse_width(const hop_table *in, size_t width)
@@ -182,51 +114,88 @@ static hop_status refuse_width(const hop_table *in, size_t width)
             "%zu fields in a row; choose a column with --column, or write one "
             "value a line%s",
             width, in->separator == ',' ? " (for decimal commas, give --separator ';')" : "");
-    return hop_table_fail(
-        in, "%zu field%s, but a row is %s%s", width, plural(width), row_pattern(in).text,
-        width < in->field_count ? "; --separator names what stands between them"
-                                : "; name those columns in a header, or with --columns");
+    const char *advice = "; name those columns in a header, or with --columns";
+    if (width < in->field_count && in->has_index)
+        advice = "; the first column has no heading, and is read only if --columns has its number";
+    else if (width < in->field_count)
+        advice = in->sample.count && *row_in(&in->sample, 0)->text == '('
+                     ? ", without brackets around it"
+                     : "; --separator names what stands between them";
+    return hop_table_fail(in, "%zu field%s, but a row is %s%s", width, plural(width),
+                          row_pattern(in).text, advice);
 }
 
-/* The ends of an edge have no order, so only a column before them can mislead. */
-static hop_status place_ends(hop_table *in, size_t *columns, size_t named)
+static hop_status refuse_header(const hop_table *in)
+{
+    return hop_table_fail(in,
+                          "the header '%s' does not tell which columns are %s; give their headings "
+                          "or numbers, in that order, with --columns",
+                          excerpt_of(in->header->text).text, row_pattern(in).text);
+}
+
+/* The ends of an edge have no order, so they are the first two columns unless a heading of an end
+ * stands elsewhere. */
+static hop_status place_ends(hop_table *in, size_t *columns)
 {
     const size_t first = in->margin;
-    in->columns_are_named = named == 0 && !in->header_is_comment &&
-                            !are_twins(table_heading(in, first), table_heading(in, first + 1)) &&
-                            are_twins(table_heading(in, first + 1), table_heading(in, first + 2));
-    if (named == 1 && in->width > first + 2 && !is_taken(columns, 2, first) &&
-        !is_taken(columns, 2, first + 1))
-        return hop_table_fail(in,
-                              "the header '%s' names one end of an edge; give both in --columns",
-                              excerpt_of(in->header->text).text);
-    columns[0] = first + in->columns_are_named;
-    columns[1] = columns[0] + 1;
+    size_t ends[2] = {first, first + 1}, found = 0;
+    for (size_t column = first; !in->header_is_comment && column < in->width; column++) {
+        const char *const heading = table_heading(in, column);
+        const bool is_end = (heading_is_usual(in, heading) && strcasecmp(heading, "id") != 0) ||
+                            heading_has(heading, in->layout.fields[0]) ||
+                            heading_has(heading, in->layout.fields[1]);
+        if (is_end && found++ < 2)
+            ends[found - 1] = column;
+    }
+    const bool twins_first = are_twins(table_heading(in, first), table_heading(in, first + 1));
+    const bool twins_next = are_twins(table_heading(in, first + 1), table_heading(in, first + 2));
+    if (twins_first || (found == 1 && ends[0] <= first + 1) || found == 0) {
+        ends[0] = first + (!twins_first && twins_next && found == 0 && !in->header_is_comment);
+        ends[1] = ends[0] + 1;
+    } else if (found == 1 || ends[0] > first + 1 ||
+               (found > 2 && (ends[1] > first + 1 ||
+                              heading_has(table_heading(in, first + 2), in->layout.fields[1])))) {
+        return refuse_header(in);
+    }
+    in->columns_are_named = ends[1] > first + 1;
+    memcpy(columns, ends, sizeof ends);
     return HOP_OK;
+}
+
+/* Whether the fields that no heading names may take the columns that are left. */
+static bool may_go_by_position(const hop_table *in, const size_t *columns, size_t named)
+{
+    if (!in->header || in->field_count == 1)
+        return true;
+    if (named == 0)
+        return in->header_is_comment ||
+               (in->header_is_guess && in->separator == BLANKS &&
+                in->header[1].line > in->line + 1) ||
+               (in->field_count == 2 &&
+                are_twins(table_heading(in, in->margin), table_heading(in, in->margin + 1)));
+    for (size_t field = 0; field < in->field_count; field++)
+        if (columns[field] == NO_COLUMN && !word_is_among("*", 1, in->layout.fields[field]))
+            return false;
+    return true;
 }
 
 static hop_status place_fields(hop_table *in, size_t *columns)
 {
     const size_t count = in->field_count, width = in->width - in->margin;
+    columns[0] = NO_COLUMN;
     const size_t named = count > 1 ? match_headings(in, columns) : 0;
     if ((in->columns_are_named = named == count))
         return HOP_OK;
     if (in->layout.edge_headings && width >= count)
-        return place_ends(in, columns, named);
+        return place_ends(in, columns);
     if (width != count && in->sample.count > 0)
         return refuse_width(in, width);
-    if (named + 1 < count && in->header && !in->header_is_comment &&
-        !(in->header_is_guess && in->separator == BLANKS && in->header[1].line > in->line + 1) &&
-        !(count == 2 &&
-          are_twins(table_heading(in, in->margin), table_heading(in, in->margin + 1))))
-        return hop_table_fail(in,
-                              "the header '%s' does not tell which columns are %s; give them in "
-                              "that order, as in --columns 1,2",
-                              excerpt_of(in->header->text).text, row_pattern(in).text);
+    if (!may_go_by_position(in, columns, named))
+        return refuse_header(in);
     for (size_t field = 0, next = in->margin; field < count; field++) {
-        while (count > 1 && is_taken(columns, count, next))
+        while (column_is_among(next, columns, count))
             next++;
-        if (count == 1 || columns[field] == NO_COLUMN)
+        if (columns[field] == NO_COLUMN)
             columns[field] = next;
     }
     return HOP_OK;
@@ -268,6 +237,10 @@ const char *table_heading(const hop_table *in, size_t column)
 bool table_may_ignore(const hop_table *in, size_t column)
 {
     const char *const heading = table_heading(in, column);
-    return in->layout.ignores_others || has_word(heading, "id index") ||
-           has_word(heading, in->layout.ignorable);
+    for (const char *const *names = in->layout.fields; *names && !in->layout.ignores_others;
+         names++)
+        if (heading_has(heading, *names))
+            return false;
+    return in->layout.ignores_others || heading_has(heading, "id index") ||
+           heading_has(heading, in->layout.ignorable);
 }

@@ -29,12 +29,6 @@ static uint64_t words_above_values(const hop_table *in, const cells *row)
     return filled_cells(row) & ~table_values_in(in, row) & in->value_columns;
 }
 
-/* The "node" of "node 1", "node_a" and "node". */
-static size_t stem_length(const char *text)
-{
-    return strcspn(text, " _-.:0123456789");
-}
-
 static bool are_equal(const char *one, const char *other)
 {
     return strcmp(one, other) == 0;
@@ -63,12 +57,6 @@ static bool comes_again(const hop_table *in, size_t index,
     return false;
 }
 
-static bool is_usual_heading(const hop_table *in, const char *text)
-{
-    return !strpbrk(text, "03456789") &&
-           word_is_among(text, stem_length(text), in->layout.edge_headings);
-}
-
 /* Whether a row has the headings of the fields. Between blanks, a longer one is a sentence. */
 static bool has_headings(const hop_table *in, const cells *row)
 {
@@ -76,34 +64,46 @@ static bool has_headings(const hop_table *in, const cells *row)
         return false;
     size_t usual = 0;
     for (size_t column = 0; column < hop_min(row->filled, PROFILED_COLUMNS); column++)
-        usual += is_usual_heading(in, cell_at(row, column));
+        usual += heading_is_usual(in, cell_at(row, column));
     if (in->separator != BLANKS)
         return row_names_fields(in, row) || (usual >= 2 && cells_fit(row, in->width));
     return row->filled <= in->width && (row_names_fields(in, row) || usual >= 2);
 }
 
+/* Whether a row's headings are the first cells of the rows below, as around a matrix. */
+static bool heads_labelled_rows(const hop_table *in, size_t index)
+{
+    const size_t side = in->width - in->margin - 1, below = in->sample.count - index - 1;
+    bool same = side >= 2 && (in->sample_is_all ? below == side : below <= side);
+    for (size_t i = 1; same && i <= below; i++)
+        same = are_equal(cell_at(cells_of(in, index), in->margin + i),
+                         cell_at(cells_of(in, index + i), in->margin));
+    return same && !table_is_value(in, cell_at(cells_of(in, index), in->margin));
+}
+
 /* pandas and R write the rows' labels in a first column without a heading. pandas heads columns
- * that have no names with 0, 1, 2 and so on, and a matrix may count from 1. */
+ * that have no names with 0, 1, 2 and so on. */
 static bool heads_index(const hop_table *in, size_t index)
 {
     const cells *const row = cells_of(in, index);
     const char *const corner = cell_at(row, in->margin);
-    if ((*corner && !are_equal(corner, "Unnamed: 0")) || row->filled != in->width ||
-        in->width < in->margin + 2)
+    if (row->filled != in->width || in->width < in->margin + 2)
         return false;
-    const char *const label =
-        index + 1 < in->sample.count ? cell_at(cells_of(in, index + 1), in->margin) : "";
-    const size_t first = are_equal(label, "1") && in->width > in->margin + 2 &&
-                         are_equal(cell_at(row, in->margin + 1), "1");
+    if (!in->layout.fields && heads_labelled_rows(in, index))
+        return true;
+    if (*corner && !are_equal(corner, "Unnamed: 0"))
+        return false;
     bool words = true, counts = true;
     for (size_t column = in->margin + 1; column < row->filled; column++) {
         const char *const cell = cell_at(row, column);
         char number[24];
-        snprintf(number, sizeof number, "%zu", first + column - in->margin - 1);
+        snprintf(number, sizeof number, "%zu", column - in->margin - 1);
         words &= *cell && !table_is_value(in, cell);
         counts &= are_equal(cell, number);
     }
-    return counts || (words && (words_above_values(in, row) || table_is_value(in, label)));
+    const bool numbered = index + 1 < in->sample.count &&
+                          table_is_value(in, cell_at(cells_of(in, index + 1), in->margin));
+    return counts || (words && (words_above_values(in, row) || numbered));
 }
 
 typedef enum row_role { DATA, HEADER, TITLE_OR_HEADER, DATA_OR_HEADER } row_role;

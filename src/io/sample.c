@@ -80,13 +80,15 @@ static hop_status read_sample(hop_table *in)
     return HOP_OK;
 }
 
-/* Whether `separator` stands in the line outside quotes, braces and a note. */
+/* Whether `separator` stands in the line outside quotes, brackets and a note. */
 static bool separates(const char *line, char separator)
 {
-    bool quoted = false;
+    bool quoted = false, in_tuple = false;
     for (const char *at = line; *at; at++) {
         quoted ^= *at == '"';
-        if (!quoted && *at == separator)
+        in_tuple =
+            in_tuple ? *at != ')' : *at == '(' && (at == line || at[-1] == ' ') && strchr(at, ')');
+        if (!quoted && !in_tuple && *at == separator)
             return true;
         if (!quoted && (*at == '{' || *at == '#') && at > line && at[-1] == ' ')
             break;
@@ -94,14 +96,14 @@ static bool separates(const char *line, char separator)
     return false;
 }
 
-/* Later rows weigh more, since the first may be a title. */
+/* Later rows weigh more, since the first may be a title. Of ragged rows, most may have one cell. */
 static bool is_in_most_rows(const hop_table *in, char separator)
 {
     const size_t count = in->sample.count;
     size_t weight = 0;
     for (size_t i = 0; i < count; i++)
         weight += separates(row_in(&in->sample, i)->text, separator) ? i + 1 : 0;
-    return weight > 0 && 4 * weight >= count * (count + 1);
+    return weight > 0 && (in->layout.ragged || 4 * weight >= count * (count + 1));
 }
 
 /* How the sample falls apart at one separator. */
@@ -159,11 +161,12 @@ static division divide(hop_table *in, char separator)
     return parts;
 }
 
-/* With the sample cut at blanks: whether the first two cells of all rows hold the mark inside. */
-static bool is_inside_names(const hop_table *in, char mark)
+/* With the sample cut at blanks: whether the first `count` cells of all rows hold the mark inside.
+ */
+static bool is_inside_names(const hop_table *in, char mark, size_t count)
 {
-    for (size_t i = 0; i < 2 * in->sample.count; i++) {
-        const char *const cell = cell_at(&row_in(&in->sample, i / 2)->cells, i % 2);
+    for (size_t i = 0; i < count * in->sample.count; i++) {
+        const char *const cell = cell_at(&row_in(&in->sample, i / count)->cells, i % count);
         const char *const found = strchr(cell, mark);
         if (!found || found == cell || !found[1])
             return false;
@@ -183,13 +186,12 @@ static hop_status find_separator(hop_table *in)
     }
     in->separator = (char)(best.separator ? best.separator : BLANKS);
     const division blanks = best.separator ? divide(in, BLANKS) : (division){0};
-    if (!blanks.even || blanks.width < 2)
+    if (!in->layout.ragged && (!blanks.even || blanks.width < 2))
         return in->file.scope->status;
-    const cells *const last = &row_in(&in->sample, in->sample.count - 1)->cells;
-    const bool tuples = *cell_at(last, 0) == '(' && ends_with(cell_at(last, 0), ")");
-    if (blanks.links > best.links || (tuples && best.separator == ','))
+    if (blanks.links > best.links ||
+        (in->layout.ragged && blanks.links > 0 && is_inside_names(in, best.separator, 1)))
         in->separator = BLANKS;
-    else if (best.links == 0 && is_inside_names(in, best.separator) &&
+    else if (best.separator && best.links == 0 && is_inside_names(in, best.separator, 2) &&
              !strcasestr(in->file.path, ".csv"))
         return table_fail_at(in, row_in(&in->sample, 0)->line,
                              "either '%c' or blanks may separate the fields; give --separator",
@@ -260,6 +262,25 @@ static uint64_t find_value_columns(const hop_table *in)
     return columns;
 }
 
+/* R writes no cell at all above the rows' labels, which it quotes; a printed table leaves a gap. */
+static hop_status restore_corner(const hop_table *in)
+{
+    sample_row *const first =
+        in->sample.count > 1 && !in->layout.ragged ? row_in(&in->sample, 0) : NULL;
+    if (!first || first->cells.texts.count + 1 != in->width || in->separator == ',' ||
+        !((*first->text == '"' && *first[1].text == '"') ||
+          (starts_with(first->text, "  ") && *first[1].text != ' ')))
+        return HOP_OK;
+    static char corner[] = "";
+    if (!hop_vector_extend(in->file.scope, &first->cells.texts, 1, sizeof(char *)))
+        return HOP_NO_RESOURCE;
+    char **const texts = first->cells.texts.items;
+    memmove(texts + 1, texts, (in->width - 1) * sizeof *texts);
+    texts[0] = corner;
+    first->cells.filled++;
+    return HOP_OK;
+}
+
 static size_t find_margin(const hop_table *in)
 {
     size_t margin = SIZE_MAX;
@@ -289,6 +310,7 @@ hop_status table_sample(const input_file *file, line_reader *source, const table
     HOP_TRY(read_sample(in));
     HOP_TRY(choose_separator(in));
     in->width = divide(in, in->separator).width;
+    HOP_TRY(restore_corner(in));
     in->margin = find_margin(in);
     in->value_columns = find_value_columns(in);
     return file->scope->status;

@@ -26,6 +26,20 @@ hop_status table_next_line(hop_table *in, char **line, line_kind *kind);
 bool table_is_value(const hop_table *in, const char *text);
 uint64_t table_values_in(const hop_table *in, const cells *row);
 
+/* headings.c. Gives each field its column, or NO_COLUMN, and returns how many have one. */
+size_t headings_match(const cells *header, const char *const *fields, size_t *columns);
+bool heading_has(const char *heading, const char *names);
+bool heading_is_usual(const hop_table *in, const char *text); /* in an edge list */
+size_t stem_length(const char *text); /* the "node" of "node 1", "node_a" and "node" */
+
+static inline bool column_is_among(size_t column, const size_t *columns, size_t count)
+{
+    for (size_t field = 0; field < count; field++)
+        if (columns[field] == column)
+            return true;
+    return false;
+}
+
 /* header.c. Takes titles and the header out of the sample. */
 hop_status table_find_header(hop_table *in, const char *chosen);
 

@@ -98,14 +98,6 @@ static hop_status next_line(hop_table *in, char **line, line_kind *kind)
     return in->file.scope->status;
 }
 
-static bool is_field(const hop_table *in, size_t column)
-{
-    for (size_t field = 0; field < in->field_count; field++)
-        if (in->columns[field] == column)
-            return true;
-    return false;
-}
-
 /* Whether a row that starts like a comment has the width, and values where the fields have them. */
 static bool has_shape_of_data(const hop_table *in)
 {
@@ -166,7 +158,8 @@ static hop_status refuse_ragged(const hop_table *in)
                                                                : "the other rows have",
                           in->width, advice,
                           in->layout.edge_headings && !in->header
-                              ? "; an adjacency list needs --graph-format adjacency"
+                              ? "; an adjacency list needs --graph-format adjacency, and weights "
+                                "in only some rows --columns 1,2"
                               : "");
 }
 
@@ -175,7 +168,8 @@ static hop_status check_unused_cells(const hop_table *in)
 {
     for (size_t column = in->margin; column < in->row.filled; column++) {
         const char *const cell = cell_at(&in->row, column);
-        if (is_field(in, column) || column == in->also_used || !*cell || strcmp(cell, "{}") == 0)
+        if (column_is_among(column, in->columns, in->field_count) || column == in->also_used ||
+            !*cell || strcmp(cell, "{}") == 0)
             continue;
         in->progress->unused = hop_min(in->progress->unused, column);
         if (!in->layout.ignores_others && cell_resembles_number(cell) &&

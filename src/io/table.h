@@ -18,6 +18,7 @@
 #include "io/lines.h"
 
 #define NO_COLUMN SIZE_MAX
+enum { MOST_FIELDS = 64 }; /* in a layout */
 
 /* What the caller expects. A column is a place in the file, and a field one that the caller reads.
  */

@@ -62,6 +62,7 @@ class Tables(Case):
 
     def test_no_number_in_a_request_is_dropped(self):
         for text in ("cycle,source,destination\n0,1,2\n", "%From To PIR\n1 2 0.5\n",
+                     "src_id,dst_id,start\n1,2,0\n", "start,end,src_id,dst_id\n0,1,2,3\n",
                      "from,to,Anzahl\n1,2,\n2,3,4\n"):
             self.write("pairs", text)
             self.refused("run route ring:4 --input pairs", "might change the answer")
@@ -79,6 +80,10 @@ class Tables(Case):
         plain = digest("5,1\n2,3\n")
         self.assertNotEqual(digest("1,5\n3,2\n"), plain)
         self.assertEqual(digest("processor,start\n1,5\n3,2\n"), plain)
+        self.assertEqual(digest("# node arrival\n1 5\n3 2\n"), plain)
+        for text in "node,duration\n1,5\n", "# who time\n1 5\n":
+            self.write("work.csv", text)
+            self.refused("run mutex ring:8 --input work.csv", "does not tell")
         self.assertEqual(digest("wer,wann\n1,5\n3,2\n", "--columns wann,wer"), plain)
         self.refused("run mutex ring:8 --input work.csv", "work.csv:1", "--columns")
 
@@ -104,6 +109,15 @@ class Tables(Case):
         self.write("b.csv", ",x,y\nr,1,0\ns,0,1\n")
         self.hopstep("run matmul bsn-mot:2 --input a.csv --input b.csv -o c.csv")
         self.assertEqual(self.read("c.csv"), "1.5,2\n3,4\n")
+        self.write("r.txt", '"V1" "V2"\n"1" 5 2\n"2" 3 4\n')
+        self.hopstep("run matmul bsn-mot:2 --input b.csv --input r.txt -o c.csv")
+        self.assertEqual(self.read("c.csv"), "5,2\n3,4\n")
+
+    def test_an_index_is_read_only_on_demand(self):
+        self.write("s.csv", ",value\n0,5\n3,7\n")
+        self.refused("run distribute hypercube:2 --input s.csv", "--columns")
+        self.hopstep("run distribute hypercube:2 --input s.csv --columns 1,2 -o out.csv")
+        self.assertIn("3,3,7", self.read("out.csv"))
 
     def test_a_count_above_keys_is_mentioned(self):
         self.write("keys", "3\n70\n80\n90\n")

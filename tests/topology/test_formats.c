@@ -83,6 +83,22 @@ static const example quirks[] = {
     {"g.txt", "1 2 3\n1 3 4\n1 4 2\n", "1-2 1-3 1-4 "},
     {"g.txt", "1 0 7\n2 0 8\n3 0 9\n", "0-1 0-2 0-3 "},
     {"g.txt", "hub a fibre\nhub b copper\nhub c fibre\n", "hub-a hub-b hub-c "},
+    {"g.csv", "from,to,source\na,b,web\nb,c,map\n", "a-b b-c "},
+    {"g.csv", "source,from_node,to_node\nweb,a,b\nmap,b,c\n", "a-b b-c "},
+    {"g.csv", "src_port,src_node,dst_port,dst_node\n7,a,7,b\n8,b,8,c\n", "a-b b-c "},
+    {"g.csv", "FromID,FromName,ToID,ToName\n1,a,2,b\n2,b,3,c\n", "1-2 2-3 "},
+    {"g.csv", "cost,start,end\n3,1,2\n2,2,3\n", "1-2 2-3 "},
+    {"g.csv", "link,router_a,port_a,router_b,port_b\n1,10,1,11,1\n2,11,2,12,1\n", "10-11 11-12 "},
+    {"g.csv", "a,b,start,end\n1,2,0,5\n2,3,0,7\n", "1-2 2-3 "},
+    {"g.txt", "\"from\" \"to\"\n\"1\" 5 6\n\"2\" 6 7\n", "5-6 6-7 "},
+    {"g.csv", "node,1,2,3\n1,0,1,0\n2,1,0,1\n3,0,1,0\n", "1-2 2-3 "},
+    {"g.txt", "   1 2 3\n1  0 1 0\n2  1 0 1\n3  0 1 0\n", "1-2 2-3 "},
+    {"g.txt", "0: [1, 2]\n1: [0]\n2: [0]\n", "0-1 0-2 "},
+    {"g.adjlist", "Cube graph\n0:1,2\n1 -> 2\n2 0,1\n", "0-1 0-2 1-2 "},
+    {"g.adjlist", "node,neighbours\na,\"b, c\"\nb,c\n", "a-b a-c b-c "},
+    {"g.adjlist", "(0, 0) (0, 1) (1, 0)\n(0, 1)\n(1, 0)\n", "(0, 0)-(0, 1) (0, 0)-(1, 0) "},
+    {"g.adjlist", "0,0 0,1 1,0\n0,1\n1,0\n", "0,0-0,1 0,0-1,0 "},
+    {"g.adjlist", "Ann Lee,e,f\ne\nf\n", "Ann Lee-e Ann Lee-f "},
     {"g.txt", "0 1 5\n1 2 3\n2 0 4\n", "0-1 0-2 1-2 "},
     {"g.txt", "0 1 1\n0 2 1\n0 3 1\n", "0-1 0-2 0-3 "},
     {"g.txt", "# Nodes: 2 Edges: 2\n0 1\n0 0\n1 1\n", "0-1 "},
@@ -165,12 +181,23 @@ static const example faults[] = {
     {"g.csv", "e1,a,b\ne2,b,c\n", "--columns 2,3"},
     {"g.csv", "100,0,1\n101,1,2\n102,2,0\n", "--columns 2,3"},
     {"g.csv", "link,0,1\nlink,2,3\n", "--columns 2,3"},
-    {"g.csv", "id,kind,from,other\n1,x,a,b\n", "names one end"},
+    {"g.csv", "id,kind,from,other\n1,x,a,b\n", "does not tell"},
     {"g.csv", "from,to\n1,2\n#2,3\n3,4\n", "g.csv:3: '#2' is not a whole number"},
     {"g.csv", "0,1,2\n0,1,1\n1,0,1\n1,1,0\n", "--graph-format matrix"},
     {"g.csv", "0,1,0\n1,0,1\n0,1,0\n1,1,0\n", "an adjacency matrix is square"},
     {"g.csv", ",b,a,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n", "row 1 but column 2"},
     {"g.csv", "0,1,0,x\n1,0,1,y\n0,0,0,z\n", "an adjacency matrix with other columns"},
+    {"g.csv", "src_ip,src_port,dst_ip,dst_port\na,1,b,1\nb,2,c,2\n", "does not tell"},
+    {"g.csv", "node,n1,n2\n0,1,3\n1,0,2\n2,1,3\n3,0,2\n", "--graph-format adjacency"},
+    {"g.csv", "0:1,3\n1:0,2\n2:1,3\n3:0,2\n", "--graph-format adjacency"},
+    {"g.txt", "Cube graph\n0: 1 2\n1: 0 3\n2: 0 3\n3: 1 2\n", "--graph-format adjacency"},
+    {"g.txt", "Node 0: 1 2\nNode 1: 0 2\nNode 2: 0 1\n", "--graph-format adjacency"},
+    {"g.txt", "0 2 1 3\n1 2 0 2\n2 2 1 3\n3 2 0 2\n", "count the node's neighbours"},
+    {"g.txt", "0 4 1,5\n1 4 2,5\n2 5 0,5\n", "--separator"},
+    {"g.txt", "0 4 NaN\n4 0 3\nNaN 3 0\n", "g.txt:1: NaN"},
+    {"g.txt", "0 1 4\n1 0 4\n1 2 0\n", "--graph-format matrix"},
+    {"g.txt", "8 3\n1 2\n2 3\n5 8\n", "the counts"},
+    {"g.txt", "nodes 3\nedges 2\n0 1\n1 2\n", "the counts"},
     {"g.adjlist", "1 2\n1 3\n", "g.adjlist:2: a second row"},
     {"g.col", "p edge 3 3\ne 1 2\n", "g.col:1: this line says 3 edges"},
     {"g.col", "p edge 3 1\ne 0 2\n", "g.col:2: an edge's first node must be from 1 to 3"},
@@ -223,7 +250,8 @@ START_TEST(faulty_files_are_refused)
 {
     const example *const file = &faults[_i];
     ck_assert_ptr_null(load(scratch_file(file->name, file->text), file->class_name));
-    ck_assert_msg(strstr(test_scope->message, file->expected), "%s", test_scope->message);
+    ck_assert_msg(strstr(test_scope->message, file->expected), "%s: %s", file->text,
+                  test_scope->message);
 }
 END_TEST
 

@@ -37,15 +37,15 @@ static hop_status read_file(hop_run *run, const char *path, workload *demand)
     static const char *const replaced[] = {"requesters", "accesses", "think"};
     for (size_t i = 0; i < HOP_COUNT_OF(replaced); i++)
         HOP_TRY(hop_run_refuse_option(run, replaced[i], "with --input, which lists the requests"));
-    const hop_input input = {.size = sizeof input,
-                             .path = path,
-                             .fields =
-                                 (const char *const[]){"time step cycle start t",
-                                                       "node processor process requester", NULL},
-                             .item_size = sizeof(hop_access),
-                             .most_items = HOP_MUTEX_MOST_ACCESSES,
-                             .user = run,
-                             .read_item = read_request};
+    const hop_input input = {
+        .size = sizeof input,
+        .path = path,
+        .fields = (const char *const[]){"time step cycle tick start arrival timestamp requested t",
+                                        "node processor process pid rank requester", NULL},
+        .item_size = sizeof(hop_access),
+        .most_items = HOP_MUTEX_MOST_ACCESSES,
+        .user = run,
+        .read_item = read_request};
     hop_items requests;
     HOP_TRY(hop_run_read(run, &input, &requests));
     const size_t count = requests.count;

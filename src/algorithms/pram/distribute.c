@@ -53,14 +53,14 @@ static hop_status read_leader(void *run, const hop_table *in, void *item)
 
 static hop_status read_leaders(hop_run *run, distribution *self, const char *path)
 {
-    const hop_input input = {
-        .size = sizeof input,
-        .path = path,
-        .fields = (const char *const[]){"node leader processor id", "value item data key", NULL},
-        .item_size = sizeof(keyed),
-        .most_items = MOST_LISTED_LEADERS,
-        .user = run,
-        .read_item = read_leader};
+    const hop_input input = {.size = sizeof input,
+                             .path = path,
+                             .fields = (const char *const[]){"node leader processor rank id",
+                                                             "value item data key *", NULL},
+                             .item_size = sizeof(keyed),
+                             .most_items = MOST_LISTED_LEADERS,
+                             .user = run,
+                             .read_item = read_leader};
     hop_items items;
     HOP_TRY(hop_run_read(run, &input, &items));
     const size_t count = items.count;

@@ -103,8 +103,8 @@ hop_status batch_read(hop_run *run, const endpoints *ends, const char *path, del
     const hop_input input = {
         .size = sizeof input,
         .path = path,
-        .fields = (const char *const[]){"from source src origin sender start u",
-                                        "to destination dest dst target receiver end v", NULL},
+        .fields = (const char *const[]){"from source src origin orig sender start u s",
+                                        "to destination dest dst target receiver end v d", NULL},
         .ignorable = "bytes size",
         .recipient = HOP_TO_NODE,
         .item_size = sizeof(hop_parcel),

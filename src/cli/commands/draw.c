@@ -176,12 +176,12 @@ static hop_status show_loads(drawing *self, const char *path)
     bool *const seen = hop_alloc(self->scope, shown->graph.links, sizeof *seen);
     hop_table *in = NULL;
     HOP_TRY(self->scope->status);
-    const table_layout layout = {.fields = (const char *const[]){"from source src",
-                                                                 "to target dst destination",
-                                                                 "load packets count", NULL},
-                                 .ignores_others = true,
-                                 .is_name = topology_has_name,
-                                 .user = shown->topology};
+    const table_layout layout = {
+        .fields = (const char *const[]){"from source src u", "to target dst destination v",
+                                        "load packets count weight *", NULL},
+        .ignores_others = true,
+        .is_name = topology_has_name,
+        .user = shown->topology};
     HOP_TRY(table_open(&(input_file){self->scope, path, self->call->options}, &layout, &in));
     uint32_t rows = 0;
     for (; table_next(in); rows++)

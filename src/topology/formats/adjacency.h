@@ -11,11 +11,17 @@ typedef enum listing_kind { HEADED_ROWS, ROWS_FROM_0, ROWS_FROM_1, NOT_MUTUAL } 
 /* Finds out in constant memory whether rows of numbers list each other: for each kind, it sums a
  * hash of every pair, less that of the reversed pair. Zeroed, it is empty. */
 typedef struct listing {
-    uint64_t rows, balances[NOT_MUTUAL];
+    uint64_t rows, with_degree, balances[NOT_MUTUAL];
     bool ruled_out[NOT_MUTUAL];
 } listing;
 
 void listing_add(listing *rows, const cells *row, size_t margin);
+
+/* Whether each row's second number counts those after it. */
+bool listing_has_degrees(const listing *rows);
+#define DEGREES_MESSAGE                                                                        \
+    "the second number of each row seems to count the node's neighbours; remove it, and give " \
+    "--graph-format adjacency"
 
 /* The first kind in which every listed neighbour lists back. */
 listing_kind listing_kind_of(const listing *rows);

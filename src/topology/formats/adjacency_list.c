@@ -11,6 +11,8 @@
 #include "topology/formats/format.h"
 #include "topology/names.h"
 
+#define LIST_MARKS " \t,;:[]{}>-"
+
 static const table_layout any_rows = {.ragged = true};
 
 static uint64_t hash_of_name(const char *name)
@@ -44,7 +46,15 @@ void listing_add(listing *rows, const cells *row, size_t margin)
         else
             add_pair(rows, HEADED_ROWS, head, node);
     }
+    uint64_t second = 0;
+    rows->with_degree +=
+        name_is_number(cell_at(row, margin + 1), &second) && second + 2 == row->filled - margin;
     rows->rows++;
+}
+
+bool listing_has_degrees(const listing *rows)
+{
+    return rows->rows > 3 && rows->with_degree == rows->rows;
 }
 
 listing_kind listing_kind_of(const listing *rows)
@@ -105,28 +115,65 @@ typedef struct kept_row {
     size_t start, count; /* in `names` */
 } kept_row;
 
-/* The row without its empty cells, and without the colon after its node. */
-static hop_status clean_row(hop_scope *scope, const cells *row, cells *cleaned)
+static hop_status add_pieces(hop_scope *scope, char *text, const char *marks, cells *cleaned)
 {
+    for (char *rest = NULL, *piece = strtok_r(text, marks, &rest); piece;
+         piece = strtok_r(NULL, marks, &rest)) {
+        piece += strspn(piece, " \t");
+        if (*piece && strcmp(piece, ":") != 0 && strcmp(piece, "->") != 0)
+            HOP_TRY(hop_vector_append(scope, &cleaned->texts, &piece, sizeof piece));
+    }
+    return HOP_OK;
+}
+
+/* The row's names. Between numbers any punctuation will do, as in "0: [1, 2]" or "0 -> 1,2". A
+ * spreadsheet may have all neighbours in one cell. */
+static hop_status clean_row(const hop_table *in, cells *cleaned)
+{
+    hop_scope *const scope = in->file.scope;
     cleaned->texts.count = 0;
-    for (size_t column = 0; column < row->filled; column++) {
-        char *cell = cell_at(row, column);
+    for (size_t column = 0; column < in->row.filled; column++) {
+        char *cell = cell_at(&in->row, column);
+        const bool numbers = !cell[strspn(cell, "0123456789" LIST_MARKS)] &&
+                             (!strchr(cell, '-') || strstr(cell, "->")) &&
+                             (column > 0 || strpbrk(cell, ": "));
+        const bool tuples = in->separator == BLANKS && strchr(cell_at(&in->row, 0), ',');
         if (cleaned->texts.count == 0 && has_colon(cell)) {
             char *const colon = strchr(cell, ':');
             cell[strcspn(cell, ": ")] = '\0';
-            HOP_TRY(hop_vector_append(scope, &cleaned->texts, &cell, sizeof cell));
-            cell = colon + 1 + strspn(colon + 1, " \t");
+            HOP_TRY(add_pieces(scope, cell, "", cleaned));
+            cell = colon + 1;
         }
-        if (*cell && strcmp(cell, ":") != 0)
-            HOP_TRY(hop_vector_append(scope, &cleaned->texts, &cell, sizeof cell));
+        const bool listed = column == 1 && in->width == 2 && in->separator != BLANKS;
+        HOP_TRY(add_pieces(scope, cell,
+                           numbers && !tuples ? LIST_MARKS
+                           : listed           ? ","
+                                              : "",
+                           cleaned));
     }
     cleaned->filled = cleaned->texts.count;
     return HOP_OK;
 }
 
+/* A header such as "node,neighbours", or words above numbers. */
+static bool is_title(const hop_table *in)
+{
+    const char *const first = cell_at(&in->row, 0);
+    if (in->header_choice != HEADER_UNSAID || has_colon(first))
+        return false;
+    if (word_is_among(first, strlen(first), "node vertex id"))
+        return !cell_resembles_number(cell_at(&in->row, 1));
+    return in->value_columns & 1 && !cell_resembles_number(first) &&
+           !cell_resembles_number(cell_at(&in->row, 1));
+}
+
 static hop_status keep_row(const graph_draft *draft, const hop_table *in, kept_rows *kept)
 {
-    HOP_TRY(clean_row(draft->scope, &in->row, &kept->cleaned));
+    if (kept->rows.count == 0 && is_title(in)) {
+        table_warn_at(in, in->line, "took this row for a header");
+        return HOP_OK;
+    }
+    HOP_TRY(clean_row(in, &kept->cleaned));
     const kept_row row = {in->line, kept->names.count, kept->cleaned.filled};
     if (row.count == 0)
         return HOP_OK;
@@ -183,6 +230,8 @@ hop_status read_adjacency_rows(graph_draft *draft, hop_table *in)
         return table_fail_at(in, rows->line,
                              "this may be a node's row, or the count of those that follow; give "
                              "--skip-rows to skip it, or --header no to keep it");
+    if (kind == NOT_MUTUAL && listing_has_degrees(&kept.all))
+        return table_fail_at(in, rows->line, DEGREES_MESSAGE);
     draft->lists_both_ways = true;
     const bool numbered = kind == ROWS_FROM_0 || kind == ROWS_FROM_1;
     for (size_t i = counted; i < kept.rows.count; i++) {

@@ -34,18 +34,25 @@ static bool is_all_numbers(const hop_table *in, const cells *row, size_t first_c
 {
     bool all = cells_fit(row, in->width) && *cell_at(row, in->margin);
     for (size_t column = first_column; all && column < in->width; column++)
-        all = !isnan(entry_at(row, column));
+        all = !isnan(entry_at(row, column)) || (cell_resembles_number(cell_at(row, column)) &&
+                                                !strpbrk(cell_at(row, column), "0123456789"));
     return all;
 }
 
 static numbers find_numbers(const hop_table *in)
 {
-    const bool labelled = !(in->value_columns >> in->margin & 1) ||
-                          !*cell_at(&row_in(&in->sample, 0)->cells, in->margin);
+    const bool labelled =
+        !(in->value_columns >> in->margin & 1) ||
+        !*cell_at(&row_in(&in->sample, 0)->cells, in->margin) ||
+        (!cell_resembles_number(cell_at(&row_in(&in->sample, 0)->cells, in->margin)) &&
+         in->sample.count == in->width - in->margin &&
+         is_all_numbers(in, &row_in(&in->sample, 0)->cells, in->margin + 1));
     const size_t first_column = in->margin + labelled;
     size_t first = in->sample.count;
     while (first > 0 && is_all_numbers(in, &row_in(&in->sample, first - 1)->cells, first_column))
         first--;
+    first +=
+        first == 0 && labelled && in->value_columns >> in->margin & 1; /* numbers as headings */
     if (first > 0 && row_names_fields(in, &row_in(&in->sample, first - 1)->cells))
         first = in->sample.count;
     return (numbers){row_in(&in->sample, first), in->sample.count - first, first_column,
@@ -58,24 +65,27 @@ resemblance resemblance_to_matrix(const hop_table *in)
     const numbers body = in->sample.count && in->margin < 64 ? find_numbers(in) : (numbers){0};
     if (body.side < 3 || body.count < 3)
         return UNLIKE;
-    bool binary = true, hollow = true, hollow_below_first = true, symmetric = true;
+    bool binary = true, upper = true, hollow = true, hollow_below_first = true, symmetric = true;
     size_t zeros = 0;
     for (size_t i = 0; i < body.count; i++)
         for (size_t k = 0; k < body.side; k++) {
-            const double entry = entry_at(&body.rows[i].cells, body.first_column + k);
+            const double entry = fmax(entry_at(&body.rows[i].cells, body.first_column + k), 0);
             binary &= entry == 0 || entry == 1;
             hollow &= i != k || entry == 0;
             hollow_below_first &= i != k + 1 || entry == 0;
             zeros += k > 1 && entry == 0;
             if (k < body.count && i < body.side)
-                symmetric &= entry == entry_at(&body.rows[k].cells, body.first_column + i);
+                symmetric &= entry == fmax(entry_at(&body.rows[k].cells, body.first_column + i), 0);
+            upper &= k > i || entry == 0;
         }
     const bool square = in->sample_is_all ? body.count == body.side : body.count <= body.side;
-    if (binary || (square && hollow))
+    if (binary || (square && hollow && (body.side > 3 || symmetric || upper)))
         return CERTAIN;
     const bool nearly = square || body.count == body.side + 1 || body.count + 1 == body.side;
     const bool numbered_header = body.count == body.side + 1 && hollow_below_first;
-    return numbered_header || (nearly && (symmetric || zeros > body.side)) ? DOUBTFUL : UNLIKE;
+    return numbered_header || (square && hollow) || (nearly && (symmetric || zeros > body.side))
+               ? DOUBTFUL
+               : UNLIKE;
 }
 
 typedef struct matrix_reader {

@@ -61,12 +61,15 @@ hop_status edge_watch_row(edge_watch *watch, const uint32_t nodes[2])
             (uint8_t)(FIRST_END << end | (in->rows > 1 ? BELOW_FIRST_ROW : 0));
     }
     uint64_t number = 0;
+    for (size_t end = 0; end < 2 && in->rows > 1; end++)
+        if (name_is_number(cell_at(&in->row, in->columns[end]), &number))
+            watch->largest = hop_max(watch->largest, number);
     if (watch->counted_up + 1 == in->rows &&
         name_is_number(cell_at(&in->row, in->columns[0]), &number)) {
         watch->first_number = in->rows == 1 ? number : watch->first_number;
         watch->counted_up += number == watch->first_number + watch->counted_up;
     }
-    if (!in->columns_are_named && !watch->draft->format_is_given)
+    if (!in->columns_are_chosen && !watch->draft->format_is_given)
         listing_add(&watch->listing, &in->row, in->margin);
     return HOP_OK;
 }
@@ -114,11 +117,10 @@ static bool are_counts(const edge_watch *watch, const char *nodes_text, const ch
     if (parse_unsigned(nodes_text, &nodes) != NUMBER_OK ||
         parse_unsigned(edges_text, &edges) != NUMBER_OK || rows < 2)
         return false;
-    const bool lone_nodes = !(ends_of(watch, nodes_text) & BELOW_FIRST_ROW);
     const bool lone_edges = !(ends_of(watch, edges_text) & BELOW_FIRST_ROW);
     if (edges == rows || 2 * edges == rows)
         return nodes == named ||
-               (nodes > named && lone_nodes && (lone_edges || edges < nodes) && rows > 3);
+               (nodes > named && nodes >= watch->largest && edges == rows && rows > 2);
     return nodes == named && lone_edges && edges > rows && rows > 3; /* and the file is cut off */
 }
 
@@ -134,6 +136,8 @@ static hop_status check_first_row(const edge_watch *watch)
     const char *const third = cell_at(&first->cells, in->columns[1] + 1);
     const bool both_lone = !((ends_of(watch, one) | ends_of(watch, other)) & BELOW_FIRST_ROW);
     if ((are_counts(watch, one, other) && (!*third || kind_of_name(third) == WHOLE_NUMBER)) ||
+        (word_is_among(one, strcspn(one, ":="), "nodes vertices edges links") &&
+         kind_of_name(other) == WHOLE_NUMBER) ||
         (both_lone && are_counts(watch, other, one)) ||
         (strcmp(one, other) == 0 && are_counts(watch, one, third)))
         return table_fail_at(in, first->line,
@@ -198,23 +202,47 @@ static hop_status check_third_column(const edge_watch *watch)
         third + 1, idle, 2 * third - 1 - idle, third + 1);
 }
 
+/* "0:1", "[1" or "0 -> 1"; or "B,D" where B is a node. */
+static bool is_list(const edge_watch *watch, const char *name)
+{
+    excerpt first = excerpt_of(name);
+    first.text[strcspn(first.text, ",")] = '\0';
+    return (!name[strspn(name, "0123456789 ,:[]()->")] && strpbrk(name, " :[](>") &&
+            strpbrk(name, "0123456789")) ||
+           (strchr(name, ',') && ends_of(watch, first.text));
+}
+
+/* Such names show a file that is cut in the wrong places, if no node stands at both ends. */
+static bool has_lists_for_names(const edge_watch *watch)
+{
+    const cells *const row = &row_in(&watch->in->sample, watch->in->sample.count / 2)->cells;
+    const char *const one = cell_at(row, watch->in->columns[0]), *const other = cell_at(
+                                                                     row, watch->in->columns[1]);
+    return watch->listing.rows > 1 && count_nodes(watch, FIRST_END | SECOND_END) == 0 &&
+           (is_list(watch, one) || is_list(watch, other)) && !(*one == '(' && *other == '(');
+}
+
 static hop_status check_listing(const edge_watch *watch)
 {
     const hop_table *const in = watch->in;
     const listing_kind kind = listing_kind_of(&watch->listing);
-    if (watch->listing.rows > 2 && in->width > in->margin + 2 && watch->ends.count <= 2 &&
-        ends_of(watch, "0"))
+    if (!in->columns_are_named && in->width > in->margin + 3 &&
+        listing_has_degrees(&watch->listing))
+        return table_fail_at(in, row_in(&in->sample, 0)->line, DEGREES_MESSAGE);
+    if (!in->columns_are_named && watch->listing.rows > 2 && in->width > in->margin + 2 &&
+        watch->ends.count <= 2 && ends_of(watch, "0"))
         return table_fail_at(
             in, row_in(&in->sample, 0)->line,
             "this seems to be an adjacency matrix with other columns; give "
             "--graph-format matrix and its --columns, or else --graph-format edges");
-    const bool enough =
-        kind == HEADED_ROWS ? in->width > in->margin + 2 && in->rows > 2 : in->rows > 3;
-    if (kind == NOT_MUTUAL || !enough)
+    const bool enough = kind == HEADED_ROWS ? in->width > in->margin + 2 && in->rows > 2
+                                            : in->rows > 3 && !in->columns_are_named;
+    if ((kind == NOT_MUTUAL || !enough) && !has_lists_for_names(watch))
         return HOP_OK;
-    return table_fail_at(in, row_in(&in->sample, 0)->line,
-                         "this seems to be an adjacency list, with a row for each node; give "
-                         "--graph-format adjacency, or else --graph-format edges");
+    return table_fail_at(
+        in, row_in(&in->sample, 0)->line,
+        "a row seems to hold more than one edge; give --graph-format adjacency for a list of "
+        "neighbours, another --separator, or else --graph-format edges");
 }
 
 static hop_status check_odd_names(const edge_watch *watch)
