@@ -105,21 +105,46 @@ static size_t slot_room(const struct channel *channel, uint64_t bound)
     return hop_min(channel->expected, MOST_ROOM);
 }
 
-bool exchange_begin(exchange *x, uint64_t bound)
+/* After the slots have moved. `mine` is the length of this rank's longest outbox. */
+static HOP_NEVER_INLINE bool take_in(exchange *x, size_t room, uint64_t mine, uint64_t bound)
 {
-    const struct channel *const channel = x->channel;
-    const unsigned weight = channel_timing_weight(x, channel->expected <= MOST_ROOM);
+    const uint64_t theirs = empty_slots(x, room);
+    if ((x->channel->complete ? hop_max(mine, theirs) : bound) > room)
+        move_rest(x);
+    return theirs > 0 || x->under_way;
+}
+
+static HOP_NEVER_INLINE bool begin_any(exchange *x, uint64_t bound)
+{
+    const unsigned weight = channel_timing_weight(x, x->channel->expected <= MOST_ROOM);
     const double start = weight ? seconds_now() : 0;
-    const size_t room = slot_room(channel, bound);
+    const size_t room = slot_room(x->channel, bound);
     const uint64_t mine = measure_outboxes(x);
     fill_slots(x, room, mine);
     channel_move_slots(x, (int)(SLOT_HEADER + room));
-    const uint64_t theirs = empty_slots(x, room);
-    if ((channel->complete ? hop_max(mine, theirs) : bound) > room)
-        move_rest(x);
+    const bool any = take_in(x, room, mine, bound);
     if (weight)
         channel_note_time(x, start, weight);
-    return theirs > 0 || x->under_way;
+    return any;
+}
+
+/* Most steps of a sparse run move nothing between ranks, and cost no more than the collective. */
+bool exchange_begin(exchange *x, uint64_t bound)
+{
+    struct channel *const channel = x->channel;
+    if (channel->untimed == 0 || !channel->complete || channel->expected > 0)
+        return begin_any(x, bound);
+    for (int peer = 0; peer < x->peer_count; peer++) {
+        if (x->outbox[peer].count > 0)
+            return begin_any(x, bound);
+        channel->sent.slots[peer] = 0;
+    }
+    channel->untimed--;
+    channel_move_slots(x, SLOT_HEADER);
+    for (int peer = 0; peer < x->peer_count; peer++)
+        if (channel->received.slots[peer] != 0)
+            return take_in(x, 0, 0, bound);
+    return false;
 }
 
 void exchange_finish(exchange *x)

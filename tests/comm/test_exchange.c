@@ -51,7 +51,8 @@ START_TEST(outboxes_of_any_size_arrive)
 }
 END_TEST
 
-/* After many empty steps the slots have shrunk, and few exchanges are timed. */
+/* After many empty steps the slots have shrunk, few exchanges are timed, and the ranks take the
+ * short way. */
 START_TEST(outboxes_arrive_after_a_silence)
 {
     static const size_t sizes[] = {3, 300, 1};

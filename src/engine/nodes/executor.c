@@ -140,12 +140,16 @@ static hop_time play(void *user)
     turns_deliver(self, NULL);
     if (self->busy_queues.count > 0 && self->net->scope->status == HOP_OK)
         sending_serve_queues(self);
+    if (self->is_dense && self->quick_words > 0)
+        turns_list_awake(&self->next, self->net->placement.local_count);
     links_count(&self->net->tally, self->quick_words, 1);
+    self->turns += self->quick_words;
     self->quick_words = 0;
+    self->is_dense = false;
     const inbox emptied = self->current;
     self->current = self->next;
     self->next = emptied;
-    self->next.words.count = 0;
+    self->next.words.count = self->next.ordered = 0;
     return next_busy_step(self, self->net->now + 1);
 }
 

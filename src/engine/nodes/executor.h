@@ -24,6 +24,7 @@ typedef struct inbox {
     uint32_t *latest; /* for each node its last packet, or 0 */
     uint32_t *awake;  /* the nodes that have one */
     size_t awake_count;
+    size_t ordered; /* the first so many of them ascend */
 } inbox;
 
 typedef struct link_queue {
@@ -60,11 +61,12 @@ struct executor {
 
     size_t first_starting, starting; /* the nodes that have yet to start */
     hop_port last_port;   /* whose link a packet has entered last in this turn, or HOP_NO_PORT */
-    uint64_t turn;        /* counts those in which a packet has entered one */
-    uint64_t *port_turns; /* the turn's other such ports are marked with that count */
+    uint64_t turns;       /* in which a packet has entered one, less the `quick_words` */
+    uint64_t *port_turns; /* marks the turn's other such ports */
     hop_port word_ports;  /* the shortcut's, or 0 while there are older queues */
     uint64_t quick_words; /* that hop_send_word has sent in this step, and are not yet counted */
-    bool turn_has_tail;   /* work that the node left itself, or a state to trace */
+    bool is_dense; /* so many nodes take a turn that it pays to look at all of them afterwards */
+    bool turn_has_tail; /* work that the node left itself, or a state to trace */
     inbox current, next;
     hop_vector arrivals;                /* of uint64_t: a node's packets, to be sorted by port */
     hop_vector own_timers, own_packets; /* what the node has left itself for this turn */
@@ -118,23 +120,21 @@ static inline envelope *inbox_end(const inbox *box)
     return (envelope *)((hop_word *)box->words.items + box->words.count);
 }
 
-/* Gives a node the packet of so many words at the end of an inbox that has room for it. */
-static inline envelope *inbox_link(inbox *box, size_t index, size_t words)
+/* A place of so many words in an inbox that has room. Unless it `lists` the node as awake, the
+ * caller must see to turns_list_awake. */
+static inline envelope *inbox_append(inbox *box, size_t index, hop_port port, size_t words,
+                                     bool lists)
 {
     envelope *const packet = inbox_end(box);
     const uint32_t previous = box->latest[index];
     box->latest[index] = (uint32_t)box->words.count + 1;
     box->words.count += words;
-    box->awake[box->awake_count] = (uint32_t)index;
-    box->awake_count += previous == 0;
     packet->next = previous;
-    return packet;
-}
-
-static inline envelope *inbox_append(inbox *box, size_t index, hop_port port, size_t words)
-{
-    envelope *const packet = inbox_link(box, index, words);
     packet->port = port;
+    if (lists) {
+        box->awake[box->awake_count] = (uint32_t)index;
+        box->awake_count += previous == 0;
+    }
     return packet;
 }
 
@@ -143,7 +143,7 @@ static inline envelope *inbox_add(const executor *self, inbox *box, size_t index
                                   size_t words)
 {
     return inbox_has_room(box, words) || reserve_packet_words(self->net->scope, &box->words, words)
-               ? inbox_append(box, index, port, words)
+               ? inbox_append(box, index, port, words, true)
                : NULL;
 }
 
@@ -158,9 +158,10 @@ void sending_serve_queues(executor *self);
 void sending_accept(executor *self, const envelope *packet, hop_time arrival);
 
 /* turns.c. The second gives the awake nodes their turns, but for those in the set `spared`, which
- * has a bit for each node, or is NULL. */
+ * has a bit for each node, or is NULL. The third lists an inbox's awake nodes anew, in order. */
 void turns_start(executor *self, size_t first, size_t count);
 void turns_deliver(executor *self, const uint64_t *spared);
+void turns_list_awake(inbox *box, size_t nodes);
 
 /* deadlock.c. Collective, after a phase: fails if a node still waits. */
 hop_status deadlock_check(executor *self);

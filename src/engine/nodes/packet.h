@@ -10,9 +10,13 @@
 typedef struct envelope {
     uint32_t next; /* in an inbox or a queue; between ranks, the receiver's index */
     hop_port port; /* the receiver's; in a queue the sender's */
-    uint32_t count;
-    uint16_t type;
-    uint16_t flags;
+    union {
+        struct {
+            uint32_t count;
+            uint16_t type, flags;
+        };
+        uint64_t form; /* those three at once */
+    };
     hop_word body[];
 } envelope;
 
@@ -41,9 +45,7 @@ static HOP_ALWAYS_INLINE void copy_words(hop_word *to, const hop_word *from, siz
 /* Copies what a packet of so many words says, as opposed to where it is. */
 static HOP_ALWAYS_INLINE void envelope_copy(envelope *to, const envelope *from, size_t words)
 {
-    to->count = from->count;
-    to->type = from->type;
-    to->flags = from->flags;
+    to->form = from->form;
     copy_words(to->body, from->body, words - ENVELOPE_WORDS);
 }
 

@@ -110,11 +110,17 @@ static envelope *enqueue(executor *self, hop_port port, const hop_message *messa
     return pool_packet(&self->pool, id);
 }
 
+/* Another for each turn in which a packet has entered a link. */
+static HOP_ALWAYS_INLINE uint64_t turn_mark(const executor *self)
+{
+    return self->turns + self->quick_words;
+}
+
 /* Whether a packet has entered the link in this turn. */
 static HOP_ALWAYS_INLINE bool is_taken(const executor *self, hop_port port)
 {
     return self->last_port != HOP_NO_PORT &&
-           (self->last_port == port || self->port_turns[port] == self->turn);
+           (self->last_port == port || self->port_turns[port] == turn_mark(self));
 }
 
 static HOP_ALWAYS_INLINE bool is_free(const executor *self, hop_port port)
@@ -128,9 +134,9 @@ static HOP_ALWAYS_INLINE bool is_free(const executor *self, hop_port port)
 static HOP_ALWAYS_INLINE void take_link(executor *self, hop_port port)
 {
     if (self->last_port == HOP_NO_PORT)
-        self->turn++;
+        self->turns++;
     else
-        self->port_turns[self->last_port] = self->turn;
+        self->port_turns[self->last_port] = turn_mark(self);
     self->last_port = port;
 }
 
@@ -224,7 +230,7 @@ void hop_send_message(hop_node *node, hop_port port, const hop_message *message)
     if (!self->shortcut.same_return_port)
         port = topology_return_port(self->net->topology, node->id, port);
     links_count(&self->net->tally, 1, message->count);
-    fill(self, inbox_append(&self->next, index, port, words), message, 0);
+    fill(self, inbox_append(&self->next, index, port, words, true), message, 0);
 }
 
 static HOP_NEVER_INLINE void send_as_message(hop_node *node, hop_port port, hop_word word,
@@ -238,8 +244,8 @@ static HOP_NEVER_INLINE void set_return_port(const executor *self, envelope *pac
     packet->port = topology_return_port(self->net->topology, self->node.id, packet->port);
 }
 
-/* The same for a turn's first packet, in a step without queues. It is written before the neighbour
- * is known, so that no register must be saved across that call. */
+/* The same for a turn's first packet, in a step without queues. Its time goes mostly into stores,
+ * so the packet is written before the neighbour is known: no register is saved across that call. */
 void hop_send_word(hop_node *node, hop_port port, hop_word word, uint16_t type)
 {
     enum { WORDS = ENVELOPE_WORDS + 1 };
@@ -250,20 +256,18 @@ void hop_send_word(hop_node *node, hop_port port, hop_word word, uint16_t type)
         return;
     }
     envelope *packet = inbox_end(&self->next);
-    packet->port = self->last_port = port;
-    packet->count = 1;
-    packet->type = type;
-    packet->flags = 0;
+    self->last_port = port;
+    packet->form = (envelope){.count = 1}.form + type * (envelope){.type = 1}.form;
     packet->body[0] = word;
     const hop_id index = neighbor_index(self, port);
+    port = self->last_port;
     if (RARELY(index >= self->shortcut.width)) {
         packet = inbox_end(&self->next);
         self->last_port = HOP_NO_PORT;
-        send_as_message(node, packet->port, packet->body[0], packet->type);
+        send_as_message(node, port, packet->body[0], packet->type);
         return;
     }
-    packet = inbox_link(&self->next, index, WORDS);
-    self->turn++;
+    packet = inbox_append(&self->next, index, port, WORDS, !self->is_dense);
     self->quick_words++;
     if (!self->shortcut.same_return_port)
         set_return_port(self, packet);

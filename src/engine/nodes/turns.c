@@ -9,6 +9,9 @@
 /* A node that leaves itself this much work in one step is taken to be in a loop. */
 enum { MOST_OWN_EVENTS = 1 << 26 };
 
+/* A step is dense if at least one node in so many takes a turn. */
+enum { DENSE = 8 };
+
 #define LAST_STEP (UINT64_C(1) << 62)
 
 const hop_topology *hop_node_topology(const hop_node *node)
@@ -63,12 +66,15 @@ static HOP_ALWAYS_INLINE void *state_of(const executor *self, size_t index)
     return (char *)self->program.states + index * self->program.state_size;
 }
 
+_Static_assert(offsetof(hop_packet, type) == offsetof(hop_packet, count) + sizeof(uint32_t) &&
+                   offsetof(hop_packet, header) >= offsetof(hop_packet, count) + sizeof(uint64_t),
+               "an envelope's form fills a hop_packet's count, type and padding");
+
 static HOP_ALWAYS_INLINE void show_packet(const executor *self, const envelope *packet,
                                           hop_packet *view, bool only_payload)
 {
     view->words = packet->body + (only_payload ? 0 : self->payload_at);
-    view->count = packet->count;
-    view->type = packet->type;
+    memcpy((char *)view + offsetof(hop_packet, count), &packet->form, sizeof packet->form);
     view->port = packet->port;
     if (!only_payload)
         view->header = packet->body + self->header_at;
@@ -223,6 +229,7 @@ static HOP_ALWAYS_INLINE void end_turn(executor *self)
 
 void turns_start(executor *self, size_t first, size_t count)
 {
+    self->is_dense = count >= self->net->placement.local_count / DENSE;
     for (size_t index = first; index < first + count; index++) {
         begin_turn(self, index, false);
         self->program.start(&self->node, state_of(self, index));
@@ -261,22 +268,31 @@ static HOP_NEVER_INLINE void take_turns(executor *self, const uint32_t *awake, c
         take_turns_as(self, awake, end, false);
 }
 
-/* Nodes wake in the order in which packets reach them. When many are awake, taking them in the
- * order of their memory instead saves more than the scan costs. */
-HOP_CPU_DISPATCH static void order_awake(const inbox *box, uint32_t nodes)
+/* Blocks in which all nodes are awake, or none is, take only the first loop, in vectors. */
+HOP_CPU_DISPATCH static size_t list_awake(uint32_t *restrict awake, const uint32_t *restrict latest,
+                                          uint32_t nodes)
 {
-    uint32_t *restrict const awake = box->awake;
-    const uint32_t *restrict const latest = box->latest;
-    if (box->awake_count == nodes) {
-        for (uint32_t index = 0; index < nodes; index++)
-            awake[index] = index;
-        return;
-    }
+    enum { BLOCK = 256 };
     size_t count = 0;
-    for (uint32_t index = 0; index < nodes; index++) {
-        awake[count] = index;
-        count += latest[index] != 0;
+    for (size_t first = 0; first < nodes; first += BLOCK) {
+        const size_t size = hop_min(BLOCK, nodes - first);
+        uint32_t sleeping = 0;
+        for (size_t i = 0; i < size; i++) {
+            sleeping += latest[first + i] == 0;
+            awake[count + i] = (uint32_t)(first + i);
+        }
+        for (size_t i = 0; sleeping > 0 && sleeping < size && i < size; i++) {
+            awake[count] = (uint32_t)(first + i);
+            count += latest[first + i] != 0;
+        }
+        count += sleeping == 0 ? size : 0;
     }
+    return count;
+}
+
+void turns_list_awake(inbox *box, size_t nodes)
+{
+    box->awake_count = box->ordered = list_awake(box->awake, box->latest, (uint32_t)nodes);
 }
 
 /* Moves the awake nodes of a set to the front of the list, and returns their number. */
@@ -314,11 +330,16 @@ static void fetch_chains(const inbox *box, size_t first, size_t end)
 
 static HOP_NEVER_INLINE void take_many_turns(executor *self, const uint64_t *spared)
 {
-    enum { DENSE = 8, CACHED_WORDS = 1 << 15 };
+    enum { CACHED_WORDS = 1 << 15 };
     inbox *const box = &self->current;
     const size_t awake = box->awake_count, nodes = self->net->placement.local_count;
-    if (awake >= nodes / DENSE)
-        order_awake(box, (uint32_t)nodes);
+    /* Nodes wake in the order in which packets reach them. When many are awake, taking them in the
+     * order of their memory instead saves more than the scan costs. */
+    if (awake >= nodes / DENSE) {
+        self->is_dense = true;
+        if (box->ordered < awake)
+            turns_list_awake(box, nodes);
+    }
     const bool has_long_chains =
         box->words.count > CACHED_WORDS &&
         box->words.count > awake * packet_words(self, self->program.max_words > 0, false);
