@@ -21,10 +21,10 @@ static void remove_directory(void *directory)
 const char *scratch_path(const char *name)
 {
     const char *const parent = getenv("TMPDIR");
-    char *const directory = scope_printf(test_scope, "%s/hopstep-XXXXXX", parent ? parent : "/tmp");
+    char *const directory = hop_format(test_scope, "%s/hopstep-XXXXXX", parent ? parent : "/tmp");
     ck_assert_ptr_nonnull(mkdtemp(directory));
     scope_defer(test_scope, remove_directory, directory);
-    return scope_printf(test_scope, "%s/%s", directory, name);
+    return hop_format(test_scope, "%s/%s", directory, name);
 }
 
 const char *scratch_file(const char *name, const char *text)

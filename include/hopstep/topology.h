@@ -109,7 +109,7 @@ typedef struct hop_family {
     /* The node as the textbooks write it, for --labels native: UTF-8, and no two alike. */
     void (*label)(const void *data, hop_id node, char *text, size_t size);
 
-    const struct hop_family_extras *extras; /* private to the built-in families */
+    const struct hop_family_extras *extras; /* see family.h */
     const void *user;                       /* for hop_spec_user */
 } hop_family;
 

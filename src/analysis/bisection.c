@@ -3,8 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include <hopstep/bits.h>
+
 #include "analysis/bisection_proof.h"
-#include "base/bits.h"
 #include "graph/cut.h"
 #include "graph/partitioner.h"
 #include "graph/search.h"
@@ -13,13 +14,13 @@ enum { ALWAYS_EXACT_NODES = 32, QUICK_BUDGET = 1 << 22, QUICK_GROWTHS = 4, MOST_
 
 typedef struct trials {
     hop_scope *scope;
-    const adjacency *graph;
+    const hop_adjacency *graph;
     bisection *best;
     uint8_t *side; /* the cut on trial */
     uint64_t work;
 } trials;
 
-static hop_status trials_open(hop_scope *scope, const adjacency *graph, bisection *best,
+static hop_status trials_open(hop_scope *scope, const hop_adjacency *graph, bisection *best,
                               trials *self)
 {
     *self = (trials){scope, graph, best, hop_alloc(scope, graph->nodes, 1), 0};
@@ -50,7 +51,7 @@ static hop_status try_numbering(trials *self, uint64_t budget)
     for (uint32_t node = 0; node < nodes; node++)
         self->side[node] = node < nodes / 2;
     HOP_TRY(refine(self, "numbering"));
-    for (unsigned bit = floor_log2(nodes); bit-- > 0 && self->work < budget;) {
+    for (unsigned bit = hop_floor_log2(nodes); bit-- > 0 && self->work < budget;) {
         for (uint32_t node = 0; node < nodes; node++)
             self->side[node] = node >> bit & 1;
         HOP_TRY(refine(self, "numbering"));
@@ -69,14 +70,14 @@ static hop_status try_growth(trials *self, uint64_t trial)
 
 static hop_status try_partitioner(trials *self, uint64_t trial)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     const partitioner_method method = {.seed = (unsigned)trial, .cluster_nodes = 1};
     HOP_TRY(partitioner_cut(self->scope, graph, graph->nodes / 2, method, self->side));
     self->work += 64 * ((uint64_t)graph->links + graph->nodes);
     return refine(self, "metis");
 }
 
-hop_status bisection_cut(hop_scope *scope, const hop_topology *topology, const adjacency *graph,
+hop_status bisection_cut(hop_scope *scope, const hop_topology *topology, const hop_adjacency *graph,
                          bisection *best)
 {
     trials self;
@@ -85,7 +86,7 @@ hop_status bisection_cut(hop_scope *scope, const hop_topology *topology, const a
     if (!best->side)
         return HOP_NO_RESOURCE;
     HOP_TRY(trials_open(scope, graph, best, &self));
-    if (topology_is(topology, "shuffle-exchange")) {
+    if (hop_topology_is(topology, "shuffle-exchange")) {
         cut_in_complex_plane(graph->nodes, self.side);
         HOP_TRY(refine(&self, "complex-plane"));
     }
@@ -96,14 +97,14 @@ hop_status bisection_cut(hop_scope *scope, const hop_topology *topology, const a
     return HOP_OK;
 }
 
-static hop_status improve_cut(hop_scope *scope, const adjacency *graph, uint64_t budget,
+static hop_status improve_cut(hop_scope *scope, const hop_adjacency *graph, uint64_t budget,
                               bisection *best)
 {
     trials self;
     HOP_TRY(trials_open(scope, graph, best, &self));
     for (uint64_t trial = 0; trial < MOST_TRIALS && self.work < budget && best->lower < best->upper;
          trial++) {
-        scope_progress(scope, "cuts", (double)self.work, (double)budget);
+        hop_progress(scope, "cuts", (double)self.work, (double)budget);
         if (partitioner_available())
             HOP_TRY(try_partitioner(&self, trial));
         HOP_TRY(try_growth(&self, QUICK_GROWTHS + trial));
@@ -117,8 +118,8 @@ double bisection_bytes(const hop_topology *topology)
     return fmax(bisection_congest_bytes(topology), partitioner_bytes(topology, 1));
 }
 
-hop_status bisection_bound(hop_scope *scope, const hop_topology *topology, const adjacency *graph,
-                           uint64_t budget, bisection *best)
+hop_status bisection_bound(hop_scope *scope, const hop_topology *topology,
+                           const hop_adjacency *graph, uint64_t budget, bisection *best)
 {
     HOP_TRY(bisection_cut(scope, topology, graph, best));
     if (best->upper > 0)

@@ -12,14 +12,14 @@ typedef struct bisection {
 } bisection;
 
 /* A good cut, quickly, and the same with or without METIS. `lower` is 0. */
-hop_status bisection_cut(hop_scope *scope, const hop_topology *topology, const adjacency *graph,
+hop_status bisection_cut(hop_scope *scope, const hop_topology *topology, const hop_adjacency *graph,
                          bisection *best);
 
 /* What bisection_bound needs beside the adjacency. */
 double bisection_bytes(const hop_topology *topology);
 
 /* The best bounds within the budget. They meet up to 32 nodes, whatever the budget. */
-hop_status bisection_bound(hop_scope *scope, const hop_topology *topology, const adjacency *graph,
-                           uint64_t budget, bisection *best);
+hop_status bisection_bound(hop_scope *scope, const hop_topology *topology,
+                           const hop_adjacency *graph, uint64_t budget, bisection *best);
 
 #endif

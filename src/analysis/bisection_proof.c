@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "graph/search.h"
 
 typedef struct branching {
@@ -20,30 +21,31 @@ typedef struct partial_cut {
 
 /* Twice the edges that an open node will cut on one side: those to the other side, and half of
  * those to the open nodes for which its side has no room. */
-static ALWAYS_INLINE int double_cost(const partial_cut *at, uint64_t neighbors, unsigned side)
+static HOP_ALWAYS_INLINE int double_cost(const partial_cut *at, uint64_t neighbors, unsigned side)
 {
-    const int excluded = (int)count_ones(neighbors & at->open) - (at->room[side] - 1);
-    return 2 * (int)count_ones(neighbors & at->sides[!side]) + (excluded > 0 ? excluded : 0);
+    const int excluded = (int)hop_count_ones(neighbors & at->open) - (at->room[side] - 1);
+    return 2 * (int)hop_count_ones(neighbors & at->sides[!side]) + (excluded > 0 ? excluded : 0);
 }
 
 /* A lower bound on every completion. `*next` is the open node that is most tied to the others. */
-CPU_DISPATCH static uint64_t bound_cut(const branching *self, const partial_cut *at, unsigned *next)
+HOP_CPU_DISPATCH static uint64_t bound_cut(const branching *self, const partial_cut *at,
+                                           unsigned *next)
 {
     enum { NEUTRAL = 3 * BISECTION_SEARCH_MOST_NODES };
     uint8_t preferences[2 * NEUTRAL] = {0}; /* how many nodes pay each extra cost on side 1 */
     int total = 0, least = 2 * NEUTRAL, most_tied = -1;
     for (uint64_t rest = at->open; rest; rest &= rest - 1) {
-        const uint64_t neighbors = self->neighbors[lowest_bit(rest)];
+        const uint64_t neighbors = self->neighbors[hop_lowest_bit(rest)];
         const int on_zero = double_cost(at, neighbors, 0);
         const int extra = NEUTRAL + double_cost(at, neighbors, 1) - on_zero;
-        const int tied =
-            2 * (int)count_ones(neighbors & at->open) + (int)count_ones(neighbors & ~at->open);
+        const int tied = 2 * (int)hop_count_ones(neighbors & at->open) +
+                         (int)hop_count_ones(neighbors & ~at->open);
         total += on_zero;
         preferences[extra]++;
         least = extra < least ? extra : least;
         if (tied > most_tied) {
             most_tied = tied;
-            *next = lowest_bit(rest);
+            *next = hop_lowest_bit(rest);
         }
     }
     for (int extra = least, room = at->room[1]; room > 0; extra++) {
@@ -56,18 +58,18 @@ CPU_DISPATCH static uint64_t bound_cut(const branching *self, const partial_cut 
 
 static partial_cut assign(const branching *self, partial_cut at, unsigned node, unsigned side)
 {
-    at.open &= ~power_of_2(node);
-    at.sides[side] |= power_of_2(node);
+    at.open &= ~hop_power_of_2(node);
+    at.sides[side] |= hop_power_of_2(node);
     at.room[side]--;
-    at.cut += count_ones(self->neighbors[node] & at.sides[!side]);
+    at.cut += hop_count_ones(self->neighbors[node] & at.sides[!side]);
     return at;
 }
 
 static void branch(branching *self, partial_cut at)
 {
-    self->work += 2 * count_ones(at.open) + 16;
+    self->work += 2 * hop_count_ones(at.open) + 16;
     while (at.open && (at.room[0] == 0 || at.room[1] == 0))
-        at = assign(self, at, lowest_bit(at.open), at.room[0] == 0);
+        at = assign(self, at, hop_lowest_bit(at.open), at.room[0] == 0);
     if (!at.open && at.cut < self->best_cut) {
         self->best_cut = at.cut;
         self->best_ones = at.sides[1];
@@ -81,14 +83,14 @@ static void branch(branching *self, partial_cut at)
         branch(self, assign(self, at, node, 1));
 }
 
-void bisection_search(const adjacency *graph, uint64_t budget, bisection *best)
+void bisection_search(const hop_adjacency *graph, uint64_t budget, bisection *best)
 {
     branching self = {.best_cut = best->upper, .budget = budget};
     partial_cut start = {.room = {(int)(graph->nodes + 1) / 2, (int)graph->nodes / 2}};
     for (uint32_t node = 0; node < graph->nodes; node++) {
-        start.open |= power_of_2(node);
+        start.open |= hop_power_of_2(node);
         for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++)
-            self.neighbors[node] |= power_of_2(graph->neighbors[link]);
+            self.neighbors[node] |= hop_power_of_2(graph->neighbors[link]);
     }
     branch(&self, start);
     if (self.best_cut < best->upper) {
@@ -106,7 +108,7 @@ void bisection_search(const adjacency *graph, uint64_t budget, bisection *best)
 /* Traffic on shortest paths. Each node divides what it sends towards the source among its links
  * by their weights, and busy edges lose weight from one routing to the next. */
 typedef struct traffic {
-    search bfs;
+    hop_search bfs;
     uint32_t *reverse;
     double *weight, *load; /* for each link */
     double *passing;       /* for each node */
@@ -120,9 +122,9 @@ double bisection_congest_bytes(const hop_topology *topology)
 
 static void route_to(traffic *self, uint32_t source)
 {
-    const adjacency *const graph = self->bfs.graph;
+    const hop_adjacency *const graph = self->bfs.graph;
     const uint32_t *const distance = self->bfs.distance;
-    search_from(&self->bfs, source);
+    hop_search_from(&self->bfs, source);
     for (uint32_t i = self->bfs.reached; i-- > 0;) {
         const uint32_t node = self->bfs.order[i];
         double weights = 0;
@@ -170,31 +172,32 @@ static uint64_t bound_by_routing(traffic *self, uint32_t stride)
     return (uint64_t)ceil(crossing / reweigh(self) * rounding_margin);
 }
 
-hop_status bisection_congest(hop_scope *scope, const adjacency *graph, uint64_t budget,
+hop_status bisection_congest(hop_scope *scope, const hop_adjacency *graph, uint64_t budget,
                              bisection *best)
 {
     enum { MOST_ROUTINGS = 64, PATIENCE = 24 };
-    traffic self = {.reverse = adjacency_reverse_links(scope, graph),
+    traffic self = {.reverse = hop_adjacency_reverse_links(scope, graph),
                     .weight = hop_alloc(scope, graph->links, sizeof(double)),
                     .load = hop_alloc(scope, graph->links, sizeof(double)),
                     .passing = hop_alloc(scope, graph->nodes, sizeof(double))};
     HOP_TRY(scope->status);
-    HOP_TRY(search_open(scope, graph, &self.bfs));
+    HOP_TRY(hop_search_open(scope, graph, &self.bfs));
     for (uint32_t link = 0; link < graph->links; link++)
         self.weight[link] = 1;
-    const uint64_t sources = max_u64(budget / (4 * (uint64_t)graph->links), 1);
-    const uint64_t routings = min_u64(max_u64(sources / graph->nodes, 1), MOST_ROUTINGS);
+    const uint64_t sources = hop_max(budget / (4 * (uint64_t)graph->links), 1);
+    const uint64_t routings = hop_min(hop_max(sources / graph->nodes, 1), MOST_ROUTINGS);
     for (uint64_t done = 0, raised = 0;
          done < routings && done < raised + PATIENCE && best->lower < best->upper; done++) {
-        scope_progress(scope, "bisection", (double)done, (double)routings);
-        const uint64_t bound = bound_by_routing(&self, (uint32_t)ceil_div(graph->nodes, sources));
+        hop_progress(scope, "bisection", (double)done, (double)routings);
+        const uint64_t bound =
+            bound_by_routing(&self, (uint32_t)hop_ceil_div(graph->nodes, sources));
         if (bound > best->lower) {
             best->lower = bound;
             best->lower_method = "all-pairs-congestion";
             raised = done;
         }
     }
-    search_close(scope, &self.bfs);
-    FREE_ALL(scope, self.reverse, self.weight, self.load, self.passing);
+    hop_search_close(scope, &self.bfs);
+    HOP_FREE_ALL(scope, self.reverse, self.weight, self.load, self.passing);
     return HOP_OK;
 }

@@ -3,8 +3,6 @@
  * earlier nodes are soon everywhere, so nearly all searches are short. */
 #include "analysis/connectivity.h"
 
-#include "base/random.h"
-
 enum { LINKS_PER_STEP = 4 }; /* a step of a flow takes as long as scanning these */
 
 typedef struct cut_search {
@@ -16,7 +14,7 @@ typedef struct cut_search {
 
 static uint32_t node_at(const cut_search *self, uint32_t position)
 {
-    return (uint32_t)random_permuted(self->order, self->paths.graph->nodes, position);
+    return (uint32_t)hop_random_permuted(self->order, self->paths.graph->nodes, position);
 }
 
 static bool goes_on(const cut_search *self)
@@ -41,8 +39,8 @@ static void try_pairs(cut_search *self, uint32_t count)
         const uint32_t sink = node_at(self, i);
         paths->is_sink[sink] = true;
         for (uint32_t j = 0; j < i && goes_on(self); j++) {
-            paths->work += adjacency_degree(paths->graph, sink);
-            if (adjacency_link(paths->graph, sink, node_at(self, j)) == NO_LINK)
+            paths->work += hop_adjacency_degree(paths->graph, sink);
+            if (hop_adjacency_link(paths->graph, sink, node_at(self, j)) == HOP_NO_LINK)
                 try_source(self, node_at(self, j));
         }
         paths->is_sink[sink] = false;
@@ -51,12 +49,12 @@ static void try_pairs(cut_search *self, uint32_t count)
 }
 
 /* So many edges that every smallest cut isolates one node. */
-static bool is_dense(const adjacency *graph, disjointness kind)
+static bool is_dense(const hop_adjacency *graph, disjointness kind)
 {
     return graph->min_degree >= (kind == DISJOINT_EDGES ? graph->nodes / 2 : graph->nodes - 1);
 }
 
-hop_status connectivity_measure(hop_scope *scope, const adjacency *graph, disjointness kind,
+hop_status connectivity_measure(hop_scope *scope, const hop_adjacency *graph, disjointness kind,
                                 uint64_t budget, interval *connectivity)
 {
     *connectivity = (interval){graph->min_degree, graph->min_degree};
@@ -74,7 +72,7 @@ hop_status connectivity_measure(hop_scope *scope, const adjacency *graph, disjoi
             try_source(&self, node);
         self.paths.is_sink[node] = true;
         if (position % 1024 == 0)
-            scope_progress(scope, "connectivity", position, graph->nodes);
+            hop_progress(scope, "connectivity", position, graph->nodes);
     }
     *connectivity = (interval){self.paths.work <= self.budget ? self.smallest : 1, self.smallest};
     flow_close(&self.paths);

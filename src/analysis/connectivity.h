@@ -6,7 +6,7 @@
 #include "graph/flow.h"
 
 /* Not collective. The graph is connected; a complete one has the connectivity N-1. */
-hop_status connectivity_measure(hop_scope *scope, const adjacency *graph, disjointness kind,
+hop_status connectivity_measure(hop_scope *scope, const hop_adjacency *graph, disjointness kind,
                                 uint64_t budget, interval *connectivity);
 
 #endif

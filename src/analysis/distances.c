@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#include "base/bits.h"
-#include "base/random.h"
+#include <hopstep/bits.h>
 
 double distances_bytes(double nodes)
 {
@@ -18,7 +17,7 @@ typedef struct survey {
     distances found; /* by this rank */
 } survey;
 
-static hop_status survey_open(const comm *ranks, const adjacency *graph, uint32_t count,
+static hop_status survey_open(const comm *ranks, const hop_adjacency *graph, uint32_t count,
                               uint64_t budget, survey *self)
 {
     *self = (survey){.wave = wavefront_open(ranks->scope, graph),
@@ -26,14 +25,14 @@ static hop_status survey_open(const comm *ranks, const adjacency *graph, uint32_
                      .count = count,
                      .plan = {.ranks = ranks,
                               .what = "distances",
-                              .items = ceil_div(count, WAVE_SOURCES),
+                              .items = hop_ceil_div(count, WAVE_SOURCES),
                               .budget = budget}};
     return self->wave && self->sources ? HOP_OK : HOP_NO_RESOURCE;
 }
 
 static uint32_t sources_before(const survey *self, uint64_t wave)
 {
-    return (uint32_t)min_u64(wave * WAVE_SOURCES, self->count);
+    return (uint32_t)hop_min(wave * WAVE_SOURCES, self->count);
 }
 
 static void survey_wave(survey *self, uint64_t wave)
@@ -55,14 +54,14 @@ static hop_status survey_close(survey *self, distances *all)
     wavefront_close(ranks->scope, self->wave);
     hop_free(ranks->scope, self->sources);
     uint64_t sums[] = {self->found.pairs, self->found.sum};
-    HOP_TRY(comm_reduce(ranks, HOP_SUM, sums, COUNT_OF(sums)));
+    HOP_TRY(comm_reduce(ranks, HOP_SUM, sums, HOP_COUNT_OF(sums)));
     *all = (distances){.pairs = sums[0], .sum = sums[1], .diameter = self->found.diameter};
     return comm_reduce(ranks, HOP_MAX, &all->diameter, 1);
 }
 
 /* Leaves `bfs` rooted at a node that is near to several far-apart ones, and so probably central.
  * `*longest` is the longest distance met on the way. */
-static hop_status search_from_centre(hop_scope *scope, search *bfs, uint32_t member,
+static hop_status search_from_centre(hop_scope *scope, hop_search *bfs, uint32_t member,
                                      uint64_t *longest)
 {
     enum { SEARCHES = 3 };
@@ -70,17 +69,17 @@ static hop_status search_from_centre(hop_scope *scope, search *bfs, uint32_t mem
     if (!farthest)
         return HOP_NO_RESOURCE;
     uint32_t centre = member;
-    *longest = search_from(bfs, centre);
+    *longest = hop_search_from(bfs, centre);
     for (unsigned tried = 0; tried < SEARCHES; tried++) {
         for (unsigned end = 0; end < 2; end++) {
-            *longest = max_u64(*longest, search_from(bfs, bfs->order[bfs->reached - 1]));
+            *longest = hop_max(*longest, hop_search_from(bfs, bfs->order[bfs->reached - 1]));
             for (uint32_t i = 0; i < bfs->reached; i++)
                 if (bfs->distance[bfs->order[i]] > farthest[bfs->order[i]])
                     farthest[bfs->order[i]] = bfs->distance[bfs->order[i]];
         }
         for (uint32_t i = 0; i < bfs->reached; i++)
             centre = farthest[bfs->order[i]] < farthest[centre] ? bfs->order[i] : centre;
-        search_from(bfs, centre);
+        hop_search_from(bfs, centre);
     }
     hop_free(scope, farthest);
     return HOP_OK;
@@ -88,38 +87,38 @@ static hop_status search_from_centre(hop_scope *scope, search *bfs, uint32_t mem
 
 /* Searches from the outermost nodes first. The others are at most twice their distance from the
  * centre apart, so most real graphs need few sources. */
-hop_status distances_diameter(const comm *ranks, const adjacency *graph, uint32_t member,
+hop_status distances_diameter(const comm *ranks, const hop_adjacency *graph, uint32_t member,
                               uint64_t budget, interval *diameter)
 {
-    search bfs;
+    hop_search bfs;
     survey self;
-    HOP_TRY(search_open(ranks->scope, graph, &bfs));
+    HOP_TRY(hop_search_open(ranks->scope, graph, &bfs));
     HOP_TRY(search_from_centre(ranks->scope, &bfs, member, &diameter->lower));
     HOP_TRY(survey_open(ranks, graph, bfs.reached, budget, &self));
     for (uint32_t i = 0; i < bfs.reached; i++)
         self.sources[i] = bfs.order[bfs.reached - 1 - i];
-    diameter->upper = min_u64(2 * (uint64_t)bfs.distance[self.sources[0]], bfs.reached - 1);
+    diameter->upper = hop_min(2 * (uint64_t)bfs.distance[self.sources[0]], bfs.reached - 1);
     while (diameter->lower < diameter->upper && rounds_next(&self.plan) &&
            !(self.plan.spent > budget / 16 && rounds_are_hopeless(&self.plan))) {
         const uint32_t first = sources_before(&self, self.plan.first);
         const uint32_t end = sources_before(&self, self.plan.end);
         wavefront_cluster(self.wave, self.sources + first, end - first);
         survey_round(&self);
-        diameter->lower = max_u64(diameter->lower, self.found.diameter);
+        diameter->lower = hop_max(diameter->lower, self.found.diameter);
         HOP_TRY(comm_reduce(ranks, HOP_MAX, &diameter->lower, 1));
         const uint64_t inner = end < self.count ? bfs.distance[self.sources[end]] : 0;
-        diameter->upper = min_u64(diameter->upper, max_u64(diameter->lower, 2 * inner));
+        diameter->upper = hop_min(diameter->upper, hop_max(diameter->lower, 2 * inner));
         while (self.plan.items > self.plan.end &&
                2 * bfs.distance[self.sources[(self.plan.items - 1) * WAVE_SOURCES]] <=
                    diameter->lower)
             self.plan.items--;
     }
-    search_close(ranks->scope, &bfs);
+    hop_search_close(ranks->scope, &bfs);
     return survey_close(&self, &(distances){0});
 }
 
 /* Two nodes are at least the difference of their depths apart, and at most the sum. */
-static void bound_mean(const search *bfs, mean_distance *mean)
+static void bound_mean(const hop_search *bfs, mean_distance *mean)
 {
     const double nodes = bfs->reached;
     double depths = 0, differences = 0, links = 0;
@@ -127,30 +126,30 @@ static void bound_mean(const search *bfs, mean_distance *mean)
         const double depth = bfs->distance[bfs->order[i]];
         differences += 2 * (i * depth - depths);
         depths += depth;
-        links += adjacency_degree(bfs->graph, bfs->order[i]);
+        links += hop_adjacency_degree(bfs->graph, bfs->order[i]);
     }
     const double pairs = nodes * (nodes - 1);
     mean->lower = fmax(differences / pairs, 2 - links / pairs);
     mean->upper = 2 * depths / nodes;
 }
 
-static void sample_sources(survey *self, const search *bfs)
+static void sample_sources(survey *self, const hop_search *bfs)
 {
     const hop_stream stream = hop_stream_for(1, "mean distance");
     self->found = (distances){0};
     for (uint32_t i = 0; i < sources_before(self, 1); i++)
-        self->sources[i] = bfs->order[random_permuted(stream, bfs->reached, i)];
+        self->sources[i] = bfs->order[hop_random_permuted(stream, bfs->reached, i)];
     if (self->plan.ranks->rank == 0)
         survey_wave(self, 0);
 }
 
-hop_status distances_mean(const comm *ranks, const adjacency *graph, uint32_t member,
+hop_status distances_mean(const comm *ranks, const hop_adjacency *graph, uint32_t member,
                           uint64_t budget, mean_distance *mean)
 {
-    search bfs;
+    hop_search bfs;
     survey self;
-    HOP_TRY(search_open(ranks->scope, graph, &bfs));
-    search_from(&bfs, member);
+    HOP_TRY(hop_search_open(ranks->scope, graph, &bfs));
+    hop_search_from(&bfs, member);
     HOP_TRY(survey_open(ranks, graph, bfs.reached, budget, &self));
     for (uint32_t i = 0; i < bfs.reached; i++)
         self.sources[i] = bfs.order[i];
@@ -164,7 +163,7 @@ hop_status distances_mean(const comm *ranks, const adjacency *graph, uint32_t me
         bound_mean(&bfs, mean);
         sample_sources(&self, &bfs);
     }
-    search_close(ranks->scope, &bfs);
+    hop_search_close(ranks->scope, &bfs);
     distances all;
     HOP_TRY(survey_close(&self, &all));
     mean->value = all.pairs > 0 ? (double)all.sum / (double)all.pairs : 0;

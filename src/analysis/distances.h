@@ -10,7 +10,7 @@
 double distances_bytes(double nodes);
 
 /* Collective. The diameter of the component of the node `member`. */
-hop_status distances_diameter(const comm *ranks, const adjacency *graph, uint32_t member,
+hop_status distances_diameter(const comm *ranks, const hop_adjacency *graph, uint32_t member,
                               uint64_t budget, interval *diameter);
 
 typedef struct mean_distance {
@@ -21,7 +21,7 @@ typedef struct mean_distance {
 } mean_distance;
 
 /* Collective. Over the pairs of distinct nodes in the component of `member`; 0 if it has none. */
-hop_status distances_mean(const comm *ranks, const adjacency *graph, uint32_t member,
+hop_status distances_mean(const comm *ranks, const hop_adjacency *graph, uint32_t member,
                           uint64_t budget, mean_distance *mean);
 
 #endif

@@ -2,10 +2,10 @@
  * around it. They are few, so one search from each source is repaired for every lost node. */
 #include "analysis/fault_diameter.h"
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 typedef struct repair {
-    search bfs;
+    hop_search bfs;
     uint32_t *parents;   /* for each node, its neighbours one step nearer to the source */
     uint32_t *cut_off;   /* how many of those are stranded */
     uint32_t *stranded;  /* the lost node, then those that have lost all their shortest paths */
@@ -18,7 +18,7 @@ typedef struct repair {
 
 static void count_parents(repair *self)
 {
-    const adjacency *const graph = self->bfs.graph;
+    const hop_adjacency *const graph = self->bfs.graph;
     const uint32_t *const distance = self->bfs.distance;
     for (uint32_t node = 0; node < graph->nodes; node++) {
         self->parents[node] = 0;
@@ -29,13 +29,13 @@ static void count_parents(repair *self)
 
 static void strand(repair *self, uint32_t lost)
 {
-    const adjacency *const graph = self->bfs.graph;
+    const hop_adjacency *const graph = self->bfs.graph;
     const uint32_t *const distance = self->bfs.distance;
     self->stranded[0] = lost;
     self->count = 1;
     for (uint32_t i = 0; i < self->count; i++) {
         const uint32_t node = self->stranded[i];
-        self->detour[node] = UNREACHED;
+        self->detour[node] = HOP_UNREACHED;
         for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++) {
             const uint32_t child = graph->neighbors[link];
             if (distance[child] > distance[node] && ++self->cut_off[child] == self->parents[child])
@@ -47,7 +47,7 @@ static void strand(repair *self, uint32_t lost)
 /* Gives each stranded node its distance by way of a neighbour that is not. */
 static uint32_t start_detours(repair *self)
 {
-    const adjacency *const graph = self->bfs.graph;
+    const hop_adjacency *const graph = self->bfs.graph;
     uint32_t queued = 0;
     for (uint32_t i = 0; i < self->count; i++) {
         const uint32_t node = self->stranded[i];
@@ -58,18 +58,18 @@ static uint32_t start_detours(repair *self)
                 self->bfs.distance[neighbor] < self->detour[node])
                 self->detour[node] = self->bfs.distance[neighbor] + 1;
         }
-        if (self->detour[node] != UNREACHED) {
+        if (self->detour[node] != HOP_UNREACHED) {
             self->is_queued[node] = true;
             self->queue[queued++] = node;
         }
-        self->work += 2 * adjacency_degree(graph, node);
+        self->work += 2 * hop_adjacency_degree(graph, node);
     }
     return queued;
 }
 
 static void shorten_detours(repair *self, uint32_t tail)
 {
-    const adjacency *const graph = self->bfs.graph;
+    const hop_adjacency *const graph = self->bfs.graph;
     for (uint32_t head = 0; head != tail; head = (head + 1) % graph->nodes) {
         const uint32_t node = self->queue[head];
         self->is_queued[node] = false;
@@ -84,14 +84,14 @@ static void shorten_detours(repair *self, uint32_t tail)
                 tail = (tail + 1) % graph->nodes;
             }
         }
-        self->work += adjacency_degree(graph, node);
+        self->work += hop_adjacency_degree(graph, node);
     }
 }
 
 /* Tries to lose each node, unless the work passes `budget`. */
 static uint64_t longest_from(repair *self, uint32_t source, uint64_t budget)
 {
-    const uint32_t eccentricity = search_from(&self->bfs, source);
+    const uint32_t eccentricity = hop_search_from(&self->bfs, source);
     const uint32_t nodes = self->bfs.graph->nodes;
     uint64_t longest = nodes > 2 ? eccentricity : 0;
     count_parents(self);
@@ -101,14 +101,14 @@ static uint64_t longest_from(repair *self, uint32_t source, uint64_t budget)
         shorten_detours(self, start_detours(self));
         self->detour[self->stranded[0]] = 0;
         for (uint32_t j = 1; j < self->count; j++) {
-            longest = max_u64(longest, self->detour[self->stranded[j]]);
+            longest = hop_max(longest, self->detour[self->stranded[j]]);
             self->detour[self->stranded[j]] = 0;
         }
     }
     return longest;
 }
 
-hop_status fault_diameter_measure(const comm *ranks, const adjacency *graph, uint64_t budget,
+hop_status fault_diameter_measure(const comm *ranks, const hop_adjacency *graph, uint64_t budget,
                                   interval *diameter)
 {
     const size_t nodes = graph->nodes;
@@ -121,16 +121,16 @@ hop_status fault_diameter_measure(const comm *ranks, const adjacency *graph, uin
                    .detour = arrays + 3 * nodes,
                    .queue = arrays + 4 * nodes,
                    .is_queued = arrays + 5 * nodes};
-    HOP_TRY(search_open(ranks->scope, graph, &self.bfs));
+    HOP_TRY(hop_search_open(ranks->scope, graph, &self.bfs));
     rounds plan = {.ranks = ranks, .what = "fault diameter", .items = nodes, .budget = budget};
     diameter->lower = 0;
     while (rounds_next(&plan))
         for (uint64_t source = plan.mine; source < plan.end; source += plan.stride) {
             diameter->lower =
-                max_u64(diameter->lower, longest_from(&self, (uint32_t)source, budget));
+                hop_max(diameter->lower, longest_from(&self, (uint32_t)source, budget));
             plan.work += self.work;
         }
-    search_close(ranks->scope, &self.bfs);
+    hop_search_close(ranks->scope, &self.bfs);
     hop_free(ranks->scope, arrays);
     HOP_TRY(comm_reduce(ranks, HOP_MAX, &diameter->lower, 1));
     diameter->upper = plan.spent < budget ? diameter->lower : nodes - 2;

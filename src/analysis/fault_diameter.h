@@ -6,7 +6,7 @@
 #include "graph/search.h"
 
 /* Collective. No single node disconnects the graph. */
-hop_status fault_diameter_measure(const comm *ranks, const adjacency *graph, uint64_t budget,
+hop_status fault_diameter_measure(const comm *ranks, const hop_adjacency *graph, uint64_t budget,
                                   interval *diameter);
 
 #endif

@@ -5,12 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <hopstep/bits.h>
+
 #include "analysis/bisection.h"
 #include "analysis/connectivity.h"
 #include "analysis/distances.h"
 #include "analysis/fault_diameter.h"
 #include "analysis/wide_diameter.h"
-#include "base/bits.h"
 #include "comm/memory.h"
 #include "graph/cut.h"
 #include "graph/partitioner.h"
@@ -26,9 +27,9 @@ typedef struct inquiry {
     const hop_topology *topology;
     const measure_request *request;
     const record *out;
-    formulas known;
+    hop_formulas known;
     bool has_graph; /* false where formulas suffice, and where the topology is too large */
-    adjacency graph;
+    hop_adjacency graph;
     uint32_t components;
     uint32_t member, members; /* the lowest node of the largest component, and its size */
     finding diameter, vertex_connectivity, fault_diameter;
@@ -103,7 +104,7 @@ static bool formulas_cover_basics(const inquiry *self)
 static double search_bytes(const inquiry *self)
 {
     const hop_topology *const topology = self->topology;
-    const formulas *const known = &self->known;
+    const hop_formulas *const known = &self->known;
     double bytes = 0;
     if (!formulas_cover_basics(self) || known->diameter == HOP_UNKNOWN ||
         (wants(self, MEASURE_MEAN_DISTANCE) && isnan(known->mean_distance)) ||
@@ -123,13 +124,13 @@ static hop_status load_graph(inquiry *self)
     const double bytes = search_bytes(self);
     /* Even one pass over the graph must fit the budget many times. */
     const bool too_large =
-        !adjacency_fits(self->topology) || self->topology->edges > self->request->budget / 128;
+        !hop_adjacency_fits(self->topology) || self->topology->edges > self->request->budget / 128;
     self->components = 1;
     if (formulas_cover_basics(self) && (bytes == 0 || too_large))
         return HOP_OK;
     HOP_TRY(adjacency_require_fit(scope, self->topology));
-    HOP_TRY(memory_require(self->ranks, adjacency_bytes(self->topology) + bytes, "measuring"));
-    HOP_TRY(adjacency_build(scope, self->topology, &self->graph));
+    HOP_TRY(memory_require(self->ranks, hop_adjacency_bytes(self->topology) + bytes, "measuring"));
+    HOP_TRY(hop_adjacency_build(scope, self->topology, &self->graph));
     components parts;
     HOP_TRY(components_find(scope, &self->graph, &parts));
     self->has_graph = true;
@@ -267,7 +268,7 @@ static hop_status report_bisection(inquiry *self)
         return HOP_OK;
     record_text(self->out, "result.method.bisection_lower", best.lower_method);
     record_text(self->out, "result.method.bisection_upper", best.upper_method);
-    if (topology_is(self->topology, "shuffle-exchange")) {
+    if (hop_topology_is(self->topology, "shuffle-exchange")) {
         cut_in_complex_plane(self->graph.nodes, best.side);
         put_count(self, "complex_plane_cut", cut_edges(&self->graph, best.side), "computed");
     }
@@ -288,7 +289,7 @@ static hop_status find_fault_diameter(inquiry *self)
         return HOP_OK;
     interval *const found = &self->fault_diameter.value;
     HOP_TRY(fault_diameter_measure(self->ranks, &self->graph, self->request->budget, found));
-    found->lower = max_u64(found->lower, self->diameter.value.lower);
+    found->lower = hop_max(found->lower, self->diameter.value.lower);
     return HOP_OK;
 }
 
@@ -342,7 +343,7 @@ static hop_status report_layout_area(inquiry *self)
 /* Two-state switches that can realize all n! permutations number at least log2(n!). */
 static void report_switches(const inquiry *self)
 {
-    const formulas known = topology_formulas(self->topology);
+    const hop_formulas known = topology_formulas(self->topology);
     if (known.switches == HOP_UNKNOWN)
         return;
     put_count(self, "switches", known.switches, "formula");
@@ -372,6 +373,6 @@ hop_status measures_record(const comm *ranks, const hop_topology *topology,
         if (wants(&self, which))
             HOP_TRY(reporters[which](&self));
     report_switches(&self);
-    adjacency_free(ranks->scope, &self.graph);
+    hop_adjacency_free(ranks->scope, &self.graph);
     return ranks->scope->status;
 }

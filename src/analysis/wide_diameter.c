@@ -4,12 +4,13 @@
 
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "graph/flow.h"
 #include "graph/search.h"
 
 typedef struct backtracker {
-    const adjacency *graph;
+    const hop_adjacency *graph;
     uint32_t width, limit; /* the paths wanted, and the hops allowed to each */
     uint32_t source, target;
     bool *taken;         /* for each node, by a path */
@@ -21,7 +22,7 @@ typedef struct backtracker {
 
 static void measure_to_target(backtracker *self, uint32_t *distance)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     memset(distance, 0xff, graph->nodes * sizeof *distance);
     uint32_t reached = 0;
     distance[self->target] = 0;
@@ -32,7 +33,7 @@ static void measure_to_target(backtracker *self, uint32_t *distance)
             continue;
         for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++) {
             const uint32_t next = graph->neighbors[link];
-            if (distance[next] == UNREACHED && !self->taken[next]) {
+            if (distance[next] == HOP_UNREACHED && !self->taken[next]) {
                 distance[next] = distance[node] + 1;
                 self->queue[reached++] = next;
             }
@@ -47,7 +48,7 @@ static bool place_paths(backtracker *self, uint32_t path, uint32_t first_link);
 static bool extend_path(backtracker *self, uint32_t path, uint32_t first_link, uint32_t node,
                         uint32_t hops)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     const uint32_t *const distance = self->distances + (size_t)path * graph->nodes;
     if (distance[node] == 0)
         return place_paths(self, path + 1, first_link + 1);
@@ -60,7 +61,7 @@ static bool extend_path(backtracker *self, uint32_t path, uint32_t first_link, u
     for (uint32_t wanted = distance[node] > 1 ? distance[node] - 1 : 1;
          wanted <= farthest && hops + wanted < self->limit && !done && self->work <= self->budget;
          wanted++) {
-        self->work += adjacency_degree(graph, node);
+        self->work += hop_adjacency_degree(graph, node);
         for (uint32_t link = graph->first[node]; link < graph->first[node + 1] && !done; link++) {
             const uint32_t next = graph->neighbors[link];
             done = distance[next] == wanted && !self->taken[next] && !self->is_start[next] &&
@@ -76,7 +77,7 @@ static bool place_paths(backtracker *self, uint32_t path, uint32_t first_link)
 {
     if (path == self->width)
         return true;
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     uint32_t *const distance = self->distances + (size_t)path * graph->nodes;
     measure_to_target(self, distance);
     uint32_t usable = 0;
@@ -104,7 +105,7 @@ static bool has_short_paths(backtracker *self, uint64_t allowance)
 typedef struct wide_search {
     backtracker pair;
     flow cheapest;
-    vector path;
+    hop_vector path;
     interval found; /* by this rank */
 } wide_search;
 
@@ -119,7 +120,7 @@ static uint32_t longest_of_cheapest(wide_search *self)
         self->path.count = 0;
         if (flow_take_path(&self->cheapest, &self->path) != HOP_OK)
             break;
-        longest = (uint32_t)max_u64(longest, self->path.count - 1);
+        longest = (uint32_t)hop_max(longest, self->path.count - 1);
     }
     self->cheapest.is_sink[pair->target] = false;
     self->pair.work += 4 * self->cheapest.work;
@@ -144,7 +145,7 @@ static uint32_t serve_pair(wide_search *self, uint64_t budget)
 
 static void mark_source(backtracker *pair, bool marked)
 {
-    const adjacency *const graph = pair->graph;
+    const hop_adjacency *const graph = pair->graph;
     pair->taken[pair->source] = marked;
     for (uint32_t link = graph->first[pair->source]; link < graph->first[pair->source + 1]; link++)
         pair->is_start[graph->neighbors[link]] = marked;
@@ -159,12 +160,12 @@ static void serve_source(wide_search *self, uint32_t source, uint64_t limit, uin
     pair->work = 0;
     mark_source(pair, true);
     for (pair->target = source + 1; pair->target < pair->graph->nodes; pair->target++)
-        self->found.upper = max_u64(self->found.upper, serve_pair(self, budget));
+        self->found.upper = hop_max(self->found.upper, serve_pair(self, budget));
     mark_source(pair, false);
-    self->found.lower = max_u64(self->found.lower, pair->limit);
+    self->found.lower = hop_max(self->found.lower, pair->limit);
 }
 
-static hop_status open_search(hop_scope *scope, const adjacency *graph, uint32_t width,
+static hop_status open_search(hop_scope *scope, const hop_adjacency *graph, uint32_t width,
                               wide_search *self)
 {
     self->pair =
@@ -179,7 +180,7 @@ static hop_status open_search(hop_scope *scope, const adjacency *graph, uint32_t
     return HOP_OK;
 }
 
-hop_status wide_diameter_measure(const comm *ranks, const adjacency *graph, uint32_t width,
+hop_status wide_diameter_measure(const comm *ranks, const hop_adjacency *graph, uint32_t width,
                                  uint64_t budget, interval *diameter)
 {
     /* The other paths take width - 1 nodes, of which one path may be the edge itself. */

@@ -6,8 +6,6 @@
 
 #include <hopstep/output.h>
 
-#include "base/former_names.h"
-
 /* The C library reads and prints reals, and compares letters, by the locale that a host program may
  * have set. So an entry point puts its thread in the C locale, and at its end passes what this
  * returned to c_locale_leave. */

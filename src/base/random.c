@@ -1,12 +1,11 @@
-#include "base/random.h"
 
 #include <string.h>
+
+#include <hopstep/bits.h>
 
 #include <Random123/philox.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
-
-#include "base/bits.h"
 
 enum { DRAWS_PER_BLOCK = 4 };
 
@@ -32,12 +31,12 @@ uint64_t hop_random_below(hop_stream stream, hop_id node, uint64_t counter, uint
     return (uint64_t)((unsigned __int128)hop_random(stream, node, counter) * bound >> 64);
 }
 
-double random_fraction(hop_stream stream, hop_id node, uint64_t counter)
+double hop_random_fraction(hop_stream stream, hop_id node, uint64_t counter)
 {
     return (double)(hop_random(stream, node, counter) >> 11) * 0x1p-53;
 }
 
-void random_fill(hop_stream stream, hop_id node, uint64_t first, uint64_t *values, size_t count)
+void hop_random_fill(hop_stream stream, hop_id node, uint64_t first, uint64_t *values, size_t count)
 {
     for (size_t i = 0; i < count;) {
         const philox4x64_ctr_t block = block_of(stream, node, (first + i) / DRAWS_PER_BLOCK);
@@ -54,11 +53,12 @@ uint64_t hop_hash(uint64_t index, hop_word value)
 
 /* A Feistel network permutes the next power of 4; values past the size go round again. At
  * least 8 bits, since a narrow network reaches the small permutations unevenly. */
-uint64_t random_permuted(hop_stream stream, uint64_t size, uint64_t index)
+uint64_t hop_random_permuted(hop_stream stream, uint64_t size, uint64_t index)
 {
     enum { ROUNDS = 6, LEAST_HALF = 4 };
-    const unsigned half = (unsigned)max_u64((ceil_log2(size) + 1) / 2, LEAST_HALF);
-    const uint64_t half_mask = power_of_2(half) - 1, key = hop_hash(stream.key[0], stream.key[1]);
+    const unsigned half = (unsigned)hop_max((hop_ceil_log2(size) + 1) / 2, LEAST_HALF);
+    const uint64_t half_mask = hop_power_of_2(half) - 1,
+                   key = hop_hash(stream.key[0], stream.key[1]);
     do {
         uint64_t left = index >> half, right = index & half_mask;
         for (uint64_t round = 0; round < ROUNDS; round++) {

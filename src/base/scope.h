@@ -6,8 +6,6 @@
 
 #include <hopstep/base.h>
 
-#include "base/former_names.h"
-
 enum { MESSAGE_SIZE = 1024 };
 
 /* Where a scope's warnings and progress go. Either callback may be NULL. */

@@ -1,14 +1,13 @@
-#include "base/vector.h"
+#include <hopstep/bits.h>
+#include <hopstep/vector.h>
 
-#include "base/bits.h"
-
-bool vector_reserve(hop_scope *scope, vector *list, size_t extra, size_t size)
+bool hop_vector_reserve(hop_scope *scope, hop_vector *list, size_t extra, size_t size)
 {
     if (extra <= list->capacity - list->count)
         return true;
     const size_t needed = extra > SIZE_MAX - list->count ? SIZE_MAX : list->count + extra;
-    const size_t capacity = max_u64(needed, list->capacity + list->capacity / 2 + 4);
-    void *const items = scope_resize(scope, list->items, capacity, size);
+    const size_t capacity = hop_max(needed, list->capacity + list->capacity / 2 + 4);
+    void *const items = hop_resize(scope, list->items, capacity, size);
     if (!items)
         return false;
     list->items = items;
@@ -16,8 +15,8 @@ bool vector_reserve(hop_scope *scope, vector *list, size_t extra, size_t size)
     return true;
 }
 
-void vector_free(hop_scope *scope, vector *list)
+void hop_vector_free(hop_scope *scope, hop_vector *list)
 {
     hop_free(scope, list->items);
-    *list = (vector){0};
+    *list = (hop_vector){0};
 }

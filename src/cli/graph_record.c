@@ -1,6 +1,7 @@
 #include "cli/graph_record.h"
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "comm/hosts.h"
 
 hop_status graph_record_open(const invocation *call, const char *name, const hop_option *options,
@@ -17,7 +18,7 @@ hop_status graph_record_emit(const invocation *call, double started, double load
                              const record *result)
 {
     double seconds[] = {loaded - started, seconds_now() - loaded};
-    HOP_TRY(comm_reduce_reals(call->ranks, HOP_MAX, seconds, COUNT_OF(seconds)));
+    HOP_TRY(comm_reduce_reals(call->ranks, HOP_MAX, seconds, HOP_COUNT_OF(seconds)));
     record_real(result, "time.setup", seconds[0]);
     record_real(result, "time.run", seconds[1]);
     HOP_TRY(hosts_record(call->ranks, result));

@@ -14,12 +14,12 @@ static hop_status address_item(item_batch *batch, hop_id node)
     const int owner = node == HOP_NO_NODE
                           ? batch->spare_rank
                           : placement_locate(&batch->run->network.placement, node).rank;
-    return vector_append(hop_run_scope(batch->run), &batch->owners, &owner, sizeof owner);
+    return hop_vector_append(hop_run_scope(batch->run), &batch->owners, &owner, sizeof owner);
 }
 
 hop_status item_batch_add(item_batch *batch, hop_id node, const void *item)
 {
-    HOP_TRY(vector_append(hop_run_scope(batch->run), &batch->items, item, batch->item_size));
+    HOP_TRY(hop_vector_append(hop_run_scope(batch->run), &batch->items, item, batch->item_size));
     return address_item(batch, node);
 }
 
@@ -36,8 +36,8 @@ hop_status item_batch_deal(item_batch *batch, void **received, size_t *count)
 
 void item_batch_free(item_batch *batch)
 {
-    vector_free(hop_run_scope(batch->run), &batch->items);
-    vector_free(hop_run_scope(batch->run), &batch->owners);
+    hop_vector_free(hop_run_scope(batch->run), &batch->items);
+    hop_vector_free(hop_run_scope(batch->run), &batch->owners);
 }
 
 /* A table on its way from rank 0 to the ranks. */
@@ -71,7 +71,7 @@ static hop_status read_item(reading *self, const hop_table *row)
     if (self->items++ == input->most_items && input->most_items > 0)
         return hop_table_fail(row, "the file may have at most %" PRIu64 " entries",
                               input->most_items);
-    void *const item = vector_extend(row->file.scope, &batch->items, 1, input->item_size);
+    void *const item = hop_vector_extend(row->file.scope, &batch->items, 1, input->item_size);
     if (!item)
         return HOP_NO_RESOURCE;
     memset(item, 0, input->item_size);
@@ -129,14 +129,14 @@ static hop_status share_all(const comm *ranks, reading *self, hop_items *read)
 static hop_status deal_in_batches(const comm *ranks, reading *self, hop_items *read)
 {
     const size_t size = self->input->item_size;
-    vector mine = {0};
+    hop_vector mine = {0};
     while (!self->so_far.ended) {
         void *received;
         size_t count;
         HOP_TRY(read_rows(self, HOP_TURN_ROWS));
         HOP_TRY(comm_broadcast(ranks, 0, &self->so_far, sizeof self->so_far));
         HOP_TRY(item_batch_deal(&self->batch, &received, &count));
-        void *const room = count ? vector_extend(ranks->scope, &mine, count, size) : NULL;
+        void *const room = count ? hop_vector_extend(ranks->scope, &mine, count, size) : NULL;
         if (room)
             memcpy(room, received, count * size);
         hop_free(ranks->scope, received);

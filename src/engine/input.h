@@ -3,14 +3,13 @@
 #define ENGINE_INPUT_H
 
 #include <hopstep/table.h>
-
-#include "base/vector.h"
+#include <hopstep/vector.h>
 
 /* Items on their way to the ranks. Start with {.run = ..., .item_size = ...}. */
 typedef struct item_batch {
     hop_run *run;
     size_t item_size;
-    vector items, owners;
+    hop_vector items, owners;
     int spare_rank; /* takes this batch's items that name no node */
 } item_batch;
 

@@ -11,18 +11,18 @@ struct hop_columns {
     network *network;
     unsigned dimension;
     size_t state_words;
-    unsigned row;     /* where they are now */
-    column_map map;   /* of that row */
-    size_t first;     /* the index of this rank's first node on that row */
-    size_t count;     /* of this rank's nodes on that row */
-    hop_word *states; /* in the order of those nodes */
+    unsigned row;       /* where they are now */
+    hop_column_map map; /* of that row */
+    size_t first;       /* the index of this rank's first node on that row */
+    size_t count;       /* of this rank's nodes on that row */
+    hop_word *states;   /* in the order of those nodes */
 };
 
 /* Every column goes to its node by the map `to` (see topology.h), which may be the one that it is
  * on. With an operation, it also sends its leading words to its partner's node there, and combines.
  * Each of these is one link away, or on a graph that is not cube-like, routed. */
 typedef struct lockstep_move {
-    column_map to;
+    hop_column_map to;
     const hop_operation *operation; /* or NULL */
 } lockstep_move;
 

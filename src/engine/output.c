@@ -1,8 +1,9 @@
-#include "engine/output.h"
 
 #include <stdlib.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+#include <hopstep/output.h>
+
 #include "comm/parallel_file.h"
 #include "engine/run.h"
 #include "io/csv.h"
@@ -15,9 +16,9 @@ enum { ROUND_ITEMS = 1 << 16, LEAST_ITEMS_PER_RANK = 64 };
 typedef struct text_writer {
     hop_run *run;
     const comm *ranks;
-    const indexed_text *text;
+    const hop_indexed_text *text;
     size_t done;
-    vector pieces; /* of text_piece */
+    hop_vector pieces; /* of text_piece */
 } text_writer;
 
 static uint64_t index_of(const text_writer *self, size_t item)
@@ -30,7 +31,7 @@ static uint64_t index_of(const text_writer *self, size_t item)
  * rank's item can come between them. */
 static hop_status print_items(text_writer *self, uint64_t last, FILE *out)
 {
-    const indexed_text *const text = self->text;
+    const hop_indexed_text *const text = self->text;
     self->pieces.count = 0;
     while (self->done < text->count && index_of(self, self->done) <= last) {
         const uint64_t first = index_of(self, self->done);
@@ -43,7 +44,7 @@ static hop_status print_items(text_writer *self, uint64_t last, FILE *out)
             previous = index;
         }
         const text_piece piece = {.position = first, .length = (uint64_t)(ftell(out) - start)};
-        HOP_TRY(vector_append(self->ranks->scope, &self->pieces, &piece, sizeof piece));
+        HOP_TRY(hop_vector_append(self->ranks->scope, &self->pieces, &piece, sizeof piece));
     }
     return HOP_OK;
 }
@@ -63,25 +64,25 @@ static hop_status write_round(text_writer *self, ordered_file *file, uint64_t la
     return status;
 }
 
-hop_status run_write_text(hop_run *run, const char *path, const indexed_text *text)
+hop_status hop_run_write_text(hop_run *run, const char *path, const hop_indexed_text *text)
 {
     text_writer self = {.run = run, .text = text};
     HOP_TRY(run_ranks(run, &self.ranks));
     ordered_file *file;
     HOP_TRY(ordered_file_open(self.ranks, path, text->heading, &file));
-    const size_t share = max_u64(ROUND_ITEMS / (size_t)self.ranks->size, LEAST_ITEMS_PER_RANK);
+    const size_t share = hop_max(ROUND_ITEMS / (size_t)self.ranks->size, LEAST_ITEMS_PER_RANK);
     for (uint64_t last = 0; last != UINT64_MAX;) {
         /* The round ends at the first index by which some rank has given its share. */
         last = text->count - self.done > share ? index_of(&self, self.done + share) : UINT64_MAX;
         HOP_TRY(comm_reduce(self.ranks, HOP_MIN, &last, 1));
         HOP_TRY(write_round(&self, file, last));
-        scope_progress(self.ranks->scope, "writing", (double)self.done, (double)text->count);
+        hop_progress(self.ranks->scope, "writing", (double)self.done, (double)text->count);
     }
-    vector_free(self.ranks->scope, &self.pieces);
+    hop_vector_free(self.ranks->scope, &self.pieces);
     return ordered_file_commit(file);
 }
 
-hop_status run_write_words(hop_run *run, const char *path, const hop_word *words, size_t count)
+hop_status hop_run_write_words(hop_run *run, const char *path, const hop_word *words, size_t count)
 {
     const comm *ranks;
     HOP_TRY(run_ranks(run, &ranks));

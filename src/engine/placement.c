@@ -89,10 +89,10 @@ static bool has_few_rows(const placement *where)
     return where->period > 0 && hop_ceil_div(where->nodes, where->period) <= FEW_ROWS;
 }
 
-static id_range range_in_row(const placement *where, int rank, hop_id row_start)
+static hop_id_range range_in_row(const placement *where, int rank, hop_id row_start)
 {
-    return (id_range){hop_min(row_start + where->bounds[rank], where->nodes),
-                      hop_min(row_start + where->bounds[rank + 1], where->nodes)};
+    return (hop_id_range){hop_min(row_start + where->bounds[rank], where->nodes),
+                          hop_min(row_start + where->bounds[rank + 1], where->nodes)};
 }
 
 static uint64_t links_by_formula(const placement *where, const hop_topology *topology, int rank)
@@ -100,8 +100,8 @@ static uint64_t links_by_formula(const placement *where, const hop_topology *top
     uint64_t links = 0;
     for (hop_id my_row = 0; my_row < where->nodes; my_row += where->period)
         for (hop_id their_row = 0; their_row < where->nodes; their_row += where->period) {
-            const id_range mine = range_in_row(where, where->rank, my_row);
-            const id_range theirs = range_in_row(where, rank, their_row);
+            const hop_id_range mine = range_in_row(where, where->rank, my_row);
+            const hop_id_range theirs = range_in_row(where, rank, their_row);
             if (mine.first < mine.end && theirs.first < theirs.end)
                 links += topology->extras->edges_between(topology->data, mine, theirs);
         }

@@ -69,7 +69,7 @@ void hop_run_expect_memory(hop_run *run, double divided, double replicated)
     run->replicated_bytes += replicated;
 }
 
-void run_expect_on_one_rank(hop_run *run, double bytes)
+void hop_run_expect_on_one_rank(hop_run *run, double bytes)
 {
     run->one_ranks_bytes += bytes;
 }
@@ -188,12 +188,12 @@ hop_cost hop_run_cost(const hop_run *run)
     return run->network.cost;
 }
 
-hop_time run_now(const hop_run *run)
+hop_time hop_run_now(const hop_run *run)
 {
     return run->network.now;
 }
 
-hop_status run_require_plain_model(const hop_run *run, const char *what)
+hop_status hop_run_require_plain_model(const hop_run *run, const char *what)
 {
     if (model_is_plain(&run->network.model))
         return HOP_OK;

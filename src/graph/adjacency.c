@@ -3,14 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-bool adjacency_fits(const hop_topology *topology)
+bool hop_adjacency_fits(const hop_topology *topology)
 {
     return topology->nodes <= ADJACENCY_MOST_NODES && topology->edges <= ADJACENCY_MOST_EDGES;
 }
 
 hop_status adjacency_require_fit(hop_scope *scope, const hop_topology *topology)
 {
-    if (adjacency_fits(topology))
+    if (hop_adjacency_fits(topology))
         return HOP_OK;
     return hop_fail(scope, HOP_NO_RESOURCE,
                     "this needs all of %s on one rank, which is limited to %d nodes and %d edges; "
@@ -19,14 +19,14 @@ hop_status adjacency_require_fit(hop_scope *scope, const hop_topology *topology)
                     topology->edges);
 }
 
-double adjacency_bytes(const hop_topology *topology)
+double hop_adjacency_bytes(const hop_topology *topology)
 {
     return (double)topology->nodes * sizeof(uint32_t) +
            2 * (double)topology->edges * (sizeof(uint32_t) + sizeof(hop_port));
 }
 
 /* Returns the node's links, counting those for which there is no room. */
-static uint32_t list_links(const hop_topology *topology, uint32_t node, adjacency *graph)
+static uint32_t list_links(const hop_topology *topology, uint32_t node, hop_adjacency *graph)
 {
     const hop_port ports = topology_ports(topology, node);
     uint32_t link = graph->first[node];
@@ -43,12 +43,12 @@ static uint32_t list_links(const hop_topology *topology, uint32_t node, adjacenc
     return link - graph->first[node];
 }
 
-hop_status adjacency_build(hop_scope *scope, const hop_topology *topology, adjacency *graph)
+hop_status hop_adjacency_build(hop_scope *scope, const hop_topology *topology, hop_adjacency *graph)
 {
     HOP_TRY(adjacency_require_fit(scope, topology));
-    *graph = (adjacency){.nodes = (uint32_t)topology->nodes,
-                         .links = (uint32_t)(2 * topology->edges),
-                         .min_degree = UINT32_MAX};
+    *graph = (hop_adjacency){.nodes = (uint32_t)topology->nodes,
+                             .links = (uint32_t)(2 * topology->edges),
+                             .min_degree = UINT32_MAX};
     graph->first = hop_alloc(scope, graph->nodes + 1, sizeof *graph->first);
     graph->neighbors = hop_alloc(scope, graph->links, sizeof *graph->neighbors);
     graph->ports = hop_alloc(scope, graph->links, sizeof *graph->ports);
@@ -67,22 +67,22 @@ hop_status adjacency_build(hop_scope *scope, const hop_topology *topology, adjac
     return HOP_OK;
 }
 
-void adjacency_free(hop_scope *scope, adjacency *graph)
+void hop_adjacency_free(hop_scope *scope, hop_adjacency *graph)
 {
-    FREE_ALL(scope, graph->first, graph->neighbors, graph->ports);
-    *graph = (adjacency){0};
+    HOP_FREE_ALL(scope, graph->first, graph->neighbors, graph->ports);
+    *graph = (hop_adjacency){0};
 }
 
-uint32_t adjacency_link(const adjacency *graph, uint32_t from, uint32_t to)
+uint32_t hop_adjacency_link(const hop_adjacency *graph, uint32_t from, uint32_t to)
 {
     for (uint32_t link = graph->first[from]; link < graph->first[from + 1]; link++)
         if (graph->neighbors[link] == to)
             return link;
-    return NO_LINK;
+    return HOP_NO_LINK;
 }
 
 /* Sorts the links by their ends first, so that a node of high degree costs no more per link. */
-uint32_t *adjacency_reverse_links(hop_scope *scope, const adjacency *graph)
+uint32_t *hop_adjacency_reverse_links(hop_scope *scope, const hop_adjacency *graph)
 {
     uint32_t *const reverse = hop_alloc(scope, graph->links, sizeof *reverse);
     uint32_t *const cursor = hop_alloc(scope, graph->nodes, sizeof *cursor);

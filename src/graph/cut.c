@@ -3,13 +3,13 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 enum { MOST_PASSES = 12, LEAST_PATIENCE = 256 };
 
 #define NONE UINT32_MAX
 
-uint64_t cut_edges(const adjacency *graph, const uint8_t *side)
+uint64_t cut_edges(const hop_adjacency *graph, const uint8_t *side)
 {
     uint64_t links = 0;
     for (uint32_t node = 0; node < graph->nodes; node++)
@@ -24,7 +24,7 @@ typedef struct candidate {
 } candidate;
 
 typedef struct refiner {
-    const adjacency *graph;
+    const hop_adjacency *graph;
     uint8_t *side;
     uint32_t ones, wanted_ones;
     candidate *candidates;
@@ -56,11 +56,11 @@ static void delist(refiner *self, uint32_t node)
 
 static void enlist_all(refiner *self)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     memset(self->lists[0], 0xff, 2 * (2 * (size_t)graph->max_degree + 1) * sizeof(uint32_t));
     self->top[0] = self->top[1] = self->ones = 0;
     for (uint32_t node = 0; node < graph->nodes; node++) {
-        uint32_t gain = graph->max_degree - adjacency_degree(graph, node);
+        uint32_t gain = graph->max_degree - hop_adjacency_degree(graph, node);
         for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++)
             gain += self->side[node] != self->side[graph->neighbors[link]] ? 2 : 0;
         enlist(self, node, gain);
@@ -88,7 +88,7 @@ static uint32_t choose_move(refiner *self)
 /* Returns the edges saved. */
 static int64_t move(refiner *self, uint32_t node)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     const int64_t saved = (int64_t)self->candidates[node].gain - graph->max_degree;
     delist(self, node);
     self->candidates[node].gain = NONE;
@@ -101,7 +101,7 @@ static int64_t move(refiner *self, uint32_t node)
         delist(self, neighbor);
         enlist(self, neighbor, self->side[neighbor] == self->side[node] ? gain - 2 : gain + 2);
     }
-    self->work += 4 * (uint64_t)adjacency_degree(graph, node);
+    self->work += 4 * (uint64_t)hop_adjacency_degree(graph, node);
     return saved;
 }
 
@@ -128,7 +128,7 @@ static bool run_pass(refiner *self)
     return kept > 0;
 }
 
-hop_status cut_refine(hop_scope *scope, const adjacency *graph, uint32_t ones, uint8_t *side,
+hop_status cut_refine(hop_scope *scope, const hop_adjacency *graph, uint32_t ones, uint8_t *side,
                       uint64_t *work)
 {
     const size_t gains = 2 * (size_t)graph->max_degree + 1;
@@ -144,13 +144,13 @@ hop_status cut_refine(hop_scope *scope, const adjacency *graph, uint32_t ones, u
     for (unsigned pass = 0; pass < MOST_PASSES && run_pass(&self); pass++)
         continue;
     *work += self.work;
-    FREE_ALL(scope, self.candidates, self.lists[0], self.moves);
+    HOP_FREE_ALL(scope, self.candidates, self.lists[0], self.moves);
     return HOP_OK;
 }
 
 void cut_in_complex_plane(uint32_t nodes, uint8_t *side)
 {
-    const unsigned bits = floor_log2(nodes);
+    const unsigned bits = hop_floor_log2(nodes);
     const double tolerance = 1e-9;
     double heights[32];
     for (unsigned bit = 0; bit < bits; bit++)
@@ -158,7 +158,7 @@ void cut_in_complex_plane(uint32_t nodes, uint8_t *side)
     for (uint32_t node = 0; node < nodes; node++) {
         double height = 0;
         for (uint32_t rest = node; rest; rest &= rest - 1)
-            height += heights[lowest_bit(rest)];
+            height += heights[hop_lowest_bit(rest)];
         side[node] = fabs(height) > tolerance ? height > 0 : node < nodes / 2;
     }
 }

@@ -1,6 +1,6 @@
 #include "graph/effort.h"
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 enum { ROUNDS_IN_BUDGET = 16 };
 
@@ -12,11 +12,11 @@ bool rounds_next(rounds *plan)
     plan->work = 0;
     if (plan->end == plan->items || plan->spent >= plan->budget)
         return false;
-    scope_progress(plan->ranks->scope, plan->what, (double)plan->end, (double)plan->items);
-    const uint64_t work_per_item = plan->spent / max_u64(plan->end, 1) + 1;
-    const uint64_t size = min_u64(plan->end, plan->budget / ROUNDS_IN_BUDGET / work_per_item);
+    hop_progress(plan->ranks->scope, plan->what, (double)plan->end, (double)plan->items);
+    const uint64_t work_per_item = plan->spent / hop_max(plan->end, 1) + 1;
+    const uint64_t size = hop_min(plan->end, plan->budget / ROUNDS_IN_BUDGET / work_per_item);
     plan->first = plan->end;
-    plan->end = min_u64(plan->items, plan->first + max_u64(size, 1));
+    plan->end = hop_min(plan->items, plan->first + hop_max(size, 1));
     plan->stride = (uint64_t)plan->ranks->size;
     plan->mine = plan->first + (uint64_t)plan->ranks->rank;
     return true;

@@ -19,7 +19,7 @@ static uint32_t exit_of(uint32_t node)
 typedef struct visit {
     uint32_t stamp; /* of the search that last reached the state */
     uint32_t from;  /* the state before */
-    uint32_t link;  /* NO_LINK between a node's two states */
+    uint32_t link;  /* HOP_NO_LINK between a node's two states */
     int32_t cost;
     bool queued;
 } visit;
@@ -30,11 +30,11 @@ double flow_bytes(const hop_topology *topology)
            2 * (double)topology->edges * (3 * sizeof(uint32_t));
 }
 
-hop_status flow_open(hop_scope *scope, const adjacency *graph, disjointness kind, flow *paths)
+hop_status flow_open(hop_scope *scope, const hop_adjacency *graph, disjointness kind, flow *paths)
 {
     const size_t states = 2 * (size_t)graph->nodes;
     *paths = (flow){.scope = scope, .graph = graph, .kind = kind};
-    paths->reverse = adjacency_reverse_links(scope, graph);
+    paths->reverse = hop_adjacency_reverse_links(scope, graph);
     paths->is_sink = hop_alloc(scope, graph->nodes, sizeof *paths->is_sink);
     paths->carries = hop_alloc(scope, graph->links, sizeof *paths->carries);
     paths->occupied = hop_alloc(scope, graph->nodes, sizeof *paths->occupied);
@@ -45,9 +45,9 @@ hop_status flow_open(hop_scope *scope, const adjacency *graph, disjointness kind
 
 void flow_close(flow *paths)
 {
-    FREE_ALL(paths->scope, paths->reverse, paths->is_sink, paths->carries, paths->occupied,
-             paths->visits, paths->queue);
-    vector_free(paths->scope, &paths->used);
+    HOP_FREE_ALL(paths->scope, paths->reverse, paths->is_sink, paths->carries, paths->occupied,
+                 paths->visits, paths->queue);
+    hop_vector_free(paths->scope, &paths->used);
 }
 
 /* Breadth-first for any path; for the cheapest, states are queued again when they get cheaper. */
@@ -86,21 +86,21 @@ static inline void offer(augmenting_search *self, uint32_t from, uint32_t link, 
 static void leave_entrance(augmenting_search *self, uint32_t node)
 {
     flow *const paths = self->paths;
-    const adjacency *const graph = paths->graph;
+    const hop_adjacency *const graph = paths->graph;
     if (!paths->occupied[node]) {
-        offer(self, entrance_of(node), NO_LINK, exit_of(node), 0);
+        offer(self, entrance_of(node), HOP_NO_LINK, exit_of(node), 0);
         return;
     }
     for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++)
         if (paths->carries[paths->reverse[link]])
             offer(self, entrance_of(node), link, exit_of(graph->neighbors[link]), -1);
-    paths->work += adjacency_degree(graph, node);
+    paths->work += hop_adjacency_degree(graph, node);
 }
 
 static void leave_exit(augmenting_search *self, uint32_t node)
 {
     flow *const paths = self->paths;
-    const adjacency *const graph = paths->graph;
+    const hop_adjacency *const graph = paths->graph;
     for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++) {
         const bool opposed = paths->carries[paths->reverse[link]];
         const uint32_t neighbor = graph->neighbors[link];
@@ -112,8 +112,8 @@ static void leave_exit(augmenting_search *self, uint32_t node)
             offer(self, exit_of(node), link, entrance_of(neighbor), 1);
     }
     if (paths->occupied[node])
-        offer(self, exit_of(node), NO_LINK, entrance_of(node), 0);
-    paths->work += adjacency_degree(graph, node);
+        offer(self, exit_of(node), HOP_NO_LINK, entrance_of(node), 0);
+    paths->work += hop_adjacency_degree(graph, node);
 }
 
 static void next_stamp(flow *paths)
@@ -148,12 +148,13 @@ static bool augment(flow *paths, uint32_t goal)
     paths->occupied[goal / 2] = paths->kind == DISJOINT_NODES;
     for (uint32_t state = goal; state != exit_of(paths->source);) {
         const visit *const step = &paths->visits[state];
-        if (step->link == NO_LINK) {
+        if (step->link == HOP_NO_LINK) {
             paths->occupied[state / 2] = state == exit_of(state / 2);
         } else if (paths->carries[paths->reverse[step->link]]) {
             paths->carries[paths->reverse[step->link]] = false;
         } else {
-            if (vector_append(paths->scope, &paths->used, &step->link, sizeof step->link) != HOP_OK)
+            if (hop_vector_append(paths->scope, &paths->used, &step->link, sizeof step->link) !=
+                HOP_OK)
                 return false;
             paths->carries[step->link] = true;
         }
@@ -181,7 +182,7 @@ uint32_t flow_from(flow *paths, uint32_t source, uint32_t most, uint64_t budget)
 }
 
 /* A flow may hold cycles; a walk that closes one is cut back to where it began. */
-hop_status flow_take_path(flow *paths, vector *nodes)
+hop_status flow_take_path(flow *paths, hop_vector *nodes)
 {
     next_stamp(paths);
     for (uint32_t node = paths->source;;) {
@@ -190,7 +191,7 @@ hop_status flow_take_path(flow *paths, vector *nodes)
             ((const hop_id *)nodes->items)[seen->from] == node)
             nodes->count = seen->from;
         *seen = (visit){.stamp = paths->stamp, .from = (uint32_t)nodes->count};
-        HOP_TRY(vector_append(paths->scope, nodes, &(hop_id){node}, sizeof(hop_id)));
+        HOP_TRY(hop_vector_append(paths->scope, nodes, &(hop_id){node}, sizeof(hop_id)));
         if (paths->is_sink[node])
             return HOP_OK;
         uint32_t link = paths->graph->first[node];

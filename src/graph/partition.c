@@ -15,13 +15,13 @@ enum { LEAST_CLUSTERED_NODES = 1 << 15, CLUSTER_NODES = 8 };
 /* Each range of parts has a range of `order`; until it is divided, its nodes are in its first. */
 typedef struct dissection {
     hop_scope *scope;
-    const adjacency *graph;
+    const hop_adjacency *graph;
     const partition_request *request;
     uint32_t *part_of, *order;
-    uint32_t *index; /* of each node in `piece` */
-    adjacency piece; /* what the range that is being divided induces; it has no ports */
-    adjacency room;  /* the arrays of a piece that is not the whole graph */
-    uint8_t *side;   /* for each node of `piece`: 1 in the earlier half */
+    uint32_t *index;     /* of each node in `piece` */
+    hop_adjacency piece; /* what the range that is being divided induces; it has no ports */
+    hop_adjacency room;  /* the arrays of a piece that is not the whole graph */
+    uint8_t *side;       /* for each node of `piece`: 1 in the earlier half */
 } dissection;
 
 static uint32_t cluster_nodes(hop_id nodes)
@@ -57,14 +57,14 @@ uint32_t partition_border(const partition_request *request, uint32_t first, uint
 
 static void induce(dissection *self, uint32_t part, const uint32_t *nodes, uint32_t count)
 {
-    const adjacency *const graph = self->graph;
-    adjacency *const piece = &self->piece;
+    const hop_adjacency *const graph = self->graph;
+    hop_adjacency *const piece = &self->piece;
     if (count == graph->nodes) { /* then `order` is still that of the ids */
         *piece = *graph;
         return;
     }
-    *piece =
-        (adjacency){.nodes = count, .first = self->room.first, .neighbors = self->room.neighbors};
+    *piece = (hop_adjacency){
+        .nodes = count, .first = self->room.first, .neighbors = self->room.neighbors};
     for (uint32_t i = 0; i < count; i++)
         self->index[nodes[i]] = i;
     for (uint32_t i = 0; i < count; i++) {
@@ -72,29 +72,29 @@ static void induce(dissection *self, uint32_t part, const uint32_t *nodes, uint3
             if (self->part_of[graph->neighbors[link]] == part)
                 piece->neighbors[piece->links++] = self->index[graph->neighbors[link]];
         piece->first[i + 1] = piece->links;
-        if (adjacency_degree(piece, i) > piece->max_degree)
-            piece->max_degree = adjacency_degree(piece, i);
+        if (hop_adjacency_degree(piece, i) > piece->max_degree)
+            piece->max_degree = hop_adjacency_degree(piece, i);
     }
 }
 
 /* The half that is nearest to an outlying node. */
 static hop_status cut_by_distance(dissection *self, uint32_t ones)
 {
-    search bfs;
-    HOP_TRY(search_open(self->scope, &self->piece, &bfs));
-    search_from(&bfs, 0);
-    search_from(&bfs, bfs.order[bfs.reached - 1]);
+    hop_search bfs;
+    HOP_TRY(hop_search_open(self->scope, &self->piece, &bfs));
+    hop_search_from(&bfs, 0);
+    hop_search_from(&bfs, bfs.order[bfs.reached - 1]);
     memset(self->side, 0, self->piece.nodes);
     for (uint32_t i = 0; i < ones && i < bfs.reached; i++)
         self->side[bfs.order[i]] = 1;
-    search_close(self->scope, &bfs);
+    hop_search_close(self->scope, &bfs);
     return HOP_OK;
 }
 
 /* Whether side 0 is tied more to the earlier parts, and less to the later ones, than side 1. */
 static bool faces_backwards(const dissection *self, uint32_t part, const uint32_t *nodes)
 {
-    const adjacency *const graph = self->graph;
+    const hop_adjacency *const graph = self->graph;
     int64_t agreement = 0;
     for (uint32_t i = 0; i < self->piece.nodes; i++)
         for (uint32_t link = graph->first[nodes[i]]; link < graph->first[nodes[i] + 1]; link++) {
@@ -129,7 +129,7 @@ static hop_status divide(dissection *self, uint32_t first, uint32_t end)
     const uint32_t middle = partition_border(self->request, first, end);
     const uint32_t ones = start_of(self, middle) - start_of(self, first);
     if (count >= LEAST_REPORTED_NODES)
-        scope_progress(self->scope, "partitioning", first, self->request->parts);
+        hop_progress(self->scope, "partitioning", first, self->request->parts);
     induce(self, first, nodes, count);
     HOP_TRY(cut_piece(self, first, nodes, ones));
     for (uint32_t i = 0, front = 0; i < count; i++) {
@@ -144,7 +144,7 @@ static hop_status divide(dissection *self, uint32_t first, uint32_t end)
     return divide(self, middle, end);
 }
 
-hop_status partition_graph(hop_scope *scope, const adjacency *graph,
+hop_status partition_graph(hop_scope *scope, const hop_adjacency *graph,
                            const partition_request *request, uint32_t *part_of)
 {
     dissection self = {
@@ -164,7 +164,7 @@ hop_status partition_graph(hop_scope *scope, const adjacency *graph,
         part_of[node] = 0;
     }
     HOP_TRY(divide(&self, 0, request->parts));
-    FREE_ALL(scope, self.order, self.index, self.side);
-    adjacency_free(scope, &self.room);
+    HOP_FREE_ALL(scope, self.order, self.index, self.side);
+    hop_adjacency_free(scope, &self.room);
     return HOP_OK;
 }

@@ -19,7 +19,7 @@ uint32_t partition_border(const partition_request *request, uint32_t first, uint
 double partition_bytes(const hop_topology *topology, bool with_metis);
 
 /* Gives each node its part. Sizes differ by one at most, and close parts are close in the graph. */
-hop_status partition_graph(hop_scope *scope, const adjacency *graph,
+hop_status partition_graph(hop_scope *scope, const hop_adjacency *graph,
                            const partition_request *request, uint32_t *part_of);
 
 #endif

@@ -31,7 +31,7 @@ typedef struct clustering {
 #define UNCLUSTERED UINT32_MAX
 
 /* Grows each cluster breadth-first from the lowest node that is left. */
-static void grow_clusters(const adjacency *graph, uint32_t most, clustering *self)
+static void grow_clusters(const hop_adjacency *graph, uint32_t most, clustering *self)
 {
     memset(self->cluster_of, 0xff, graph->nodes * sizeof *self->cluster_of);
     for (uint32_t seed = 0, taken = 0; seed < graph->nodes; seed++) {
@@ -49,7 +49,7 @@ static void grow_clusters(const adjacency *graph, uint32_t most, clustering *sel
 }
 
 /* `listed_until` is zeroed: for each cluster, the end of the lists when it last entered one. */
-static void join_clusters(const adjacency *graph, clustering *self, idx_t *listed_until)
+static void join_clusters(const hop_adjacency *graph, clustering *self, idx_t *listed_until)
 {
     idx_t links = 0;
     for (const uint32_t *node = self->members; node < self->members + graph->nodes; node++) {
@@ -108,7 +108,7 @@ static int cut_clusters(clustering *self, real_t share, unsigned seed, idx_t *pa
     return outcome;
 }
 
-hop_status partitioner_cut(hop_scope *scope, const adjacency *graph, uint32_t ones,
+hop_status partitioner_cut(hop_scope *scope, const hop_adjacency *graph, uint32_t ones,
                            partitioner_method method, uint8_t *side)
 {
     /* These have room for clusters of one node; what larger ones leave untouched costs nothing. */
@@ -126,8 +126,8 @@ hop_status partitioner_cut(hop_scope *scope, const adjacency *graph, uint32_t on
         cut_clusters(&self, (real_t)ones / (real_t)graph->nodes, method.seed, parts);
     for (uint32_t node = 0; node < graph->nodes; node++)
         side[node] = parts[self.cluster_of[node]] != 0;
-    FREE_ALL(scope, self.members, self.cluster_of, self.sizes, self.first, self.neighbors,
-             self.weights, parts);
+    HOP_FREE_ALL(scope, self.members, self.cluster_of, self.sizes, self.first, self.neighbors,
+                 self.weights, parts);
     if (outcome != METIS_OK)
         return hop_fail(scope, HOP_NO_RESOURCE, "METIS could not cut the graph: %s",
                         outcome == METIS_ERROR_MEMORY ? "out of memory"
@@ -149,7 +149,7 @@ double partitioner_bytes(const hop_topology *topology, uint32_t cluster_nodes)
     return 0;
 }
 
-hop_status partitioner_cut(hop_scope *scope, const adjacency *graph, uint32_t ones,
+hop_status partitioner_cut(hop_scope *scope, const hop_adjacency *graph, uint32_t ones,
                            partitioner_method method, uint8_t *side)
 {
     (void)graph, (void)ones, (void)method, (void)side;

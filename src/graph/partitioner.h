@@ -18,7 +18,7 @@ double partitioner_bytes(const hop_topology *topology, uint32_t cluster_nodes);
 
 /* Cuts a graph of two or more nodes so that side 1 has about `ones` of them, which is neither none
  * nor all. The same method gives the same cut. */
-hop_status partitioner_cut(hop_scope *scope, const adjacency *graph, uint32_t ones,
+hop_status partitioner_cut(hop_scope *scope, const hop_adjacency *graph, uint32_t ones,
                            partitioner_method method, uint8_t *side);
 
 #endif

@@ -3,23 +3,25 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "graph/effort.h"
 #include "topology/names.h"
 
-static hop_status append(hop_scope *scope, vector *path, hop_id node)
+static hop_status append(hop_scope *scope, hop_vector *path, hop_id node)
 {
     if (path->count == PATH_MOST_NODES)
         return hop_fail(scope, HOP_NO_RESOURCE, "the path is longer than the limit of %d nodes",
                         PATH_MOST_NODES);
-    return vector_append(scope, path, &node, sizeof node);
+    return hop_vector_append(scope, path, &node, sizeof node);
 }
 
 bool pathfinder_has_rule(const hop_topology *topology, bool shortest)
 {
-    const bool is_textbook = topology->extras->whole_route || topology_is(topology, "debruijn");
-    return topology->family->route && (topology->extras->shortest_routes ||
-                                       (!shortest && (is_textbook || !adjacency_fits(topology))));
+    const bool is_textbook = topology->extras->whole_route || hop_topology_is(topology, "debruijn");
+    return topology->family->route &&
+           (topology->extras->shortest_routes ||
+            (!shortest && (is_textbook || !hop_adjacency_fits(topology))));
 }
 
 hop_status pathfinder_open(hop_scope *scope, const hop_topology *topology, bool shortest,
@@ -29,15 +31,16 @@ hop_status pathfinder_open(hop_scope *scope, const hop_topology *topology, bool 
         .scope = scope, .topology = topology, .by_rule = pathfinder_has_rule(topology, shortest)};
     if (finder->by_rule)
         return HOP_OK;
-    HOP_TRY(adjacency_build(scope, topology, &finder->graph));
-    return search_open(scope, &finder->graph, &finder->bfs);
+    HOP_TRY(hop_adjacency_build(scope, topology, &finder->graph));
+    return hop_search_open(scope, &finder->graph, &finder->bfs);
 }
 
 static hop_status follow_rule(pathfinder *finder, hop_id at, hop_id to)
 {
     const hop_topology *const topology = finder->topology;
     if (topology->extras->whole_route) {
-        if (!vector_reserve(finder->scope, &finder->path, LONGEST_WHOLE_ROUTE, sizeof(hop_id)))
+        if (!hop_vector_reserve(finder->scope, &finder->path, HOP_LONGEST_WHOLE_ROUTE,
+                                sizeof(hop_id)))
             return HOP_NO_RESOURCE;
         finder->path.count =
             topology->extras->whole_route(topology->data, at, to, finder->path.items);
@@ -50,7 +53,8 @@ static hop_status follow_rule(pathfinder *finder, hop_id at, hop_id to)
         if (next == HOP_NO_NODE || finder->path.count == topology->nodes)
             return hop_fail(finder->scope, HOP_FAILED,
                             "the routing rule of %s does not lead from %s to %s", topology->spec,
-                            topology_name(topology, at).text, topology_name(topology, to).text);
+                            hop_topology_name(topology, at).text,
+                            hop_topology_name(topology, to).text);
         at = next;
     }
     return append(finder->scope, &finder->path, to);
@@ -60,9 +64,9 @@ static hop_status follow_search(pathfinder *finder, uint32_t at, uint32_t to)
 {
     search_until(&finder->bfs, to, at);
     finder->work += finder->bfs.reached;
-    if (finder->bfs.distance[at] == UNREACHED)
+    if (finder->bfs.distance[at] == HOP_UNREACHED)
         return HOP_OK;
-    for (; at != to; at = finder->graph.neighbors[search_link_back(&finder->bfs, at)])
+    for (; at != to; at = finder->graph.neighbors[hop_search_link_back(&finder->bfs, at)])
         HOP_TRY(append(finder->scope, &finder->path, at));
     return append(finder->scope, &finder->path, to);
 }
@@ -74,15 +78,15 @@ hop_status pathfinder_find(pathfinder *finder, hop_id from, hop_id to)
                            : follow_search(finder, (uint32_t)from, (uint32_t)to);
 }
 
-static vector *add_path(hop_scope *scope, vector *paths)
+static hop_vector *add_path(hop_scope *scope, hop_vector *paths)
 {
-    vector *const path = vector_extend(scope, paths, 1, sizeof *path);
+    hop_vector *const path = hop_vector_extend(scope, paths, 1, sizeof *path);
     if (path)
-        *path = (vector){0};
+        *path = (hop_vector){0};
     return path;
 }
 
-static hop_status flip_ascending(hop_scope *scope, vector *path, hop_id bits)
+static hop_status flip_ascending(hop_scope *scope, hop_vector *path, hop_id bits)
 {
     for (; bits; bits &= bits - 1)
         HOP_TRY(append(scope, path, ((hop_id *)path->items)[path->count - 1] ^ (bits & -bits)));
@@ -92,9 +96,9 @@ static hop_status flip_ascending(hop_scope *scope, vector *path, hop_id bits)
 /* A path that starts with a differing bit flips those in cyclic order. One that starts with
  * another bit flips it, then the differing bits, then it again. */
 static hop_status add_cube_path(hop_scope *scope, hop_id from, hop_id differing, hop_id bit,
-                                vector *paths)
+                                hop_vector *paths)
 {
-    vector *const path = add_path(scope, paths);
+    hop_vector *const path = add_path(scope, paths);
     if (!path)
         return HOP_NO_RESOURCE;
     const hop_id detour = bit & ~differing, last = detour ? detour : differing & (bit - 1);
@@ -105,10 +109,10 @@ static hop_status add_cube_path(hop_scope *scope, hop_id from, hop_id differing,
 }
 
 static hop_status construct_in_cube(hop_scope *scope, hop_id nodes, hop_id from, hop_id to,
-                                    vector *paths)
+                                    hop_vector *paths)
 {
     const hop_id first_bits[] = {from ^ to, (nodes - 1) & ~(from ^ to)};
-    for (size_t i = 0; i < COUNT_OF(first_bits); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(first_bits); i++)
         for (hop_id rest = first_bits[i]; rest; rest &= rest - 1)
             HOP_TRY(add_cube_path(scope, from, from ^ to, rest & -rest, paths));
     return HOP_OK;
@@ -117,16 +121,17 @@ static hop_status construct_in_cube(hop_scope *scope, hop_id nodes, hop_id from,
 /* By length, then by the first hop, which no two share. */
 static int compare_paths(const void *left, const void *right)
 {
-    const vector *const a = left, *const b = right;
+    const hop_vector *const a = left, *const b = right;
     if (a->count != b->count)
         return a->count < b->count ? -1 : 1;
-    return compare_u64((const hop_id *)a->items + 1, (const hop_id *)b->items + 1);
+    return hop_compare_words((const hop_id *)a->items + 1, (const hop_id *)b->items + 1);
 }
 
-static hop_status find_by_flow(flow *found, uint32_t from, uint32_t to, vector *paths)
+static hop_status find_by_flow(flow *found, uint32_t from, uint32_t to, hop_vector *paths)
 {
-    const adjacency *const graph = found->graph;
-    const uint64_t most = min_u64(adjacency_degree(graph, from), adjacency_degree(graph, to));
+    const hop_adjacency *const graph = found->graph;
+    const uint64_t most =
+        hop_min(hop_adjacency_degree(graph, from), hop_adjacency_degree(graph, to));
     found->cheapest = most * graph->links <= USUAL_BUDGET / 8;
     found->shared_sinks = found->is_sink[to] = true;
     const uint32_t count = flow_from(found, from, (uint32_t)most, USUAL_BUDGET);
@@ -136,37 +141,38 @@ static hop_status find_by_flow(flow *found, uint32_t from, uint32_t to, vector *
                         " to %" PRIu64,
                         count, most);
     for (uint32_t i = 0; i < count; i++) {
-        vector *const path = add_path(found->scope, paths);
+        hop_vector *const path = add_path(found->scope, paths);
         if (!path)
             return HOP_NO_RESOURCE;
         HOP_TRY(flow_take_path(found, path));
     }
     if (count > 0)
-        qsort(paths->items, count, sizeof(vector), compare_paths);
+        qsort(paths->items, count, sizeof(hop_vector), compare_paths);
     return found->scope->status;
 }
 
 double paths_disjoint_bytes(const hop_topology *topology)
 {
-    return topology_is(topology, "hypercube") ? 0
-                                              : adjacency_bytes(topology) + flow_bytes(topology);
+    return hop_topology_is(topology, "hypercube")
+               ? 0
+               : hop_adjacency_bytes(topology) + flow_bytes(topology);
 }
 
 hop_status paths_disjoint(hop_scope *scope, const hop_topology *topology, hop_id from, hop_id to,
-                          disjointness kind, vector *paths, const char **method)
+                          disjointness kind, hop_vector *paths, const char **method)
 {
-    *paths = (vector){0};
+    *paths = (hop_vector){0};
     *method = "hypercube-construction";
-    if (topology_is(topology, "hypercube"))
+    if (hop_topology_is(topology, "hypercube"))
         return construct_in_cube(scope, topology->nodes, from, to, paths);
-    adjacency graph;
+    hop_adjacency graph;
     flow found;
-    HOP_TRY(adjacency_build(scope, topology, &graph));
+    HOP_TRY(hop_adjacency_build(scope, topology, &graph));
     HOP_TRY(flow_open(scope, &graph, kind, &found));
     HOP_TRY(find_by_flow(&found, (uint32_t)from, (uint32_t)to, paths));
     *method = found.cheapest ? "min-cost-flow" : "max-flow";
     flow_close(&found);
-    adjacency_free(scope, &graph);
+    hop_adjacency_free(scope, &graph);
     return HOP_OK;
 }
 

@@ -12,10 +12,10 @@ typedef struct pathfinder {
     hop_scope *scope;
     const hop_topology *topology;
     bool by_rule;
-    adjacency graph;
-    search bfs;
-    vector path;   /* the last one; empty if its ends are not connected */
-    uint64_t work; /* nodes visited so far */
+    hop_adjacency graph;
+    hop_search bfs;
+    hop_vector path; /* the last one; empty if its ends are not connected */
+    uint64_t work;   /* nodes visited so far */
 } pathfinder;
 
 /* A rule whose paths are not shortest serves only without `shortest`: where it is the textbook's,
@@ -33,6 +33,6 @@ double paths_disjoint_bytes(const hop_topology *topology);
 /* As many paths between two different nodes as can be disjoint. `paths` gets one vector for each,
  * shortest first. Their total length is least too, unless the method is "max-flow". */
 hop_status paths_disjoint(hop_scope *scope, const hop_topology *topology, hop_id from, hop_id to,
-                          disjointness kind, vector *paths, const char **method);
+                          disjointness kind, hop_vector *paths, const char **method);
 
 #endif

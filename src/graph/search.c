@@ -3,41 +3,41 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
-hop_status search_open(hop_scope *scope, const adjacency *graph, search *bfs)
+hop_status hop_search_open(hop_scope *scope, const hop_adjacency *graph, hop_search *bfs)
 {
-    *bfs = (search){.graph = graph,
-                    .distance = hop_alloc(scope, graph->nodes, sizeof *bfs->distance),
-                    .order = hop_alloc(scope, graph->nodes, sizeof *bfs->order)};
+    *bfs = (hop_search){.graph = graph,
+                        .distance = hop_alloc(scope, graph->nodes, sizeof *bfs->distance),
+                        .order = hop_alloc(scope, graph->nodes, sizeof *bfs->order)};
     if (!bfs->distance || !bfs->order)
         return HOP_NO_RESOURCE;
     memset(bfs->distance, 0xff, graph->nodes * sizeof *bfs->distance);
     return HOP_OK;
 }
 
-void search_close(hop_scope *scope, search *bfs)
+void hop_search_close(hop_scope *scope, hop_search *bfs)
 {
     hop_free(scope, bfs->distance);
     hop_free(scope, bfs->order);
-    *bfs = (search){0};
+    *bfs = (hop_search){0};
 }
 
-void search_until(search *bfs, uint32_t source, uint32_t target)
+void search_until(hop_search *bfs, uint32_t source, uint32_t target)
 {
     const uint32_t *const first = bfs->graph->first, *const neighbors = bfs->graph->neighbors;
     uint32_t *const distance = bfs->distance, *const order = bfs->order;
     for (uint32_t i = 0; i < bfs->reached; i++)
-        distance[order[i]] = UNREACHED;
+        distance[order[i]] = HOP_UNREACHED;
     uint32_t reached = 0;
     order[reached++] = source;
     distance[source] = 0;
     for (uint32_t head = 0; head < reached; head++) {
-        if (target != UNREACHED && distance[target] != UNREACHED)
+        if (target != HOP_UNREACHED && distance[target] != HOP_UNREACHED)
             break;
         const uint32_t node = order[head], next = distance[node] + 1, end = first[node + 1];
         for (uint32_t link = first[node]; link < end; link++)
-            if (distance[neighbors[link]] == UNREACHED) {
+            if (distance[neighbors[link]] == HOP_UNREACHED) {
                 distance[neighbors[link]] = next;
                 order[reached++] = neighbors[link];
             }
@@ -45,51 +45,51 @@ void search_until(search *bfs, uint32_t source, uint32_t target)
     bfs->reached = reached;
 }
 
-uint32_t search_from(search *bfs, uint32_t source)
+uint32_t hop_search_from(hop_search *bfs, uint32_t source)
 {
-    search_until(bfs, source, UNREACHED);
+    search_until(bfs, source, HOP_UNREACHED);
     return bfs->distance[bfs->order[bfs->reached - 1]];
 }
 
-uint32_t search_link_back(const search *bfs, uint32_t node)
+uint32_t hop_search_link_back(const hop_search *bfs, uint32_t node)
 {
-    const adjacency *const graph = bfs->graph;
-    if (bfs->distance[node] == UNREACHED)
-        return NO_LINK;
+    const hop_adjacency *const graph = bfs->graph;
+    if (bfs->distance[node] == HOP_UNREACHED)
+        return HOP_NO_LINK;
     for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++)
         if (bfs->distance[graph->neighbors[link]] < bfs->distance[node])
             return link;
-    return NO_LINK;
+    return HOP_NO_LINK;
 }
 
-uint16_t *search_all_pairs(hop_scope *scope, const adjacency *graph)
+uint16_t *hop_search_all_pairs(hop_scope *scope, const hop_adjacency *graph)
 {
     const size_t nodes = graph->nodes;
     uint16_t *const table = hop_alloc(scope, nodes * nodes, sizeof *table);
-    search bfs;
-    if (!table || search_open(scope, graph, &bfs) != HOP_OK)
+    hop_search bfs;
+    if (!table || hop_search_open(scope, graph, &bfs) != HOP_OK)
         return NULL;
     for (uint32_t source = 0; source < nodes; source++) {
-        search_from(&bfs, source);
+        hop_search_from(&bfs, source);
         for (size_t node = 0; node < nodes; node++)
             table[source * nodes + node] = (uint16_t)bfs.distance[node];
     }
-    search_close(scope, &bfs);
+    hop_search_close(scope, &bfs);
     return table;
 }
 
-hop_status components_find(hop_scope *scope, const adjacency *graph, components *parts)
+hop_status components_find(hop_scope *scope, const hop_adjacency *graph, components *parts)
 {
-    search bfs;
-    HOP_TRY(search_open(scope, graph, &bfs));
+    hop_search bfs;
+    HOP_TRY(hop_search_open(scope, graph, &bfs));
     *parts = (components){.of_node = hop_alloc(scope, graph->nodes, sizeof *parts->of_node)};
     if (!parts->of_node)
         return HOP_NO_RESOURCE;
     memset(parts->of_node, 0xff, graph->nodes * sizeof *parts->of_node);
     for (uint32_t node = 0; node < graph->nodes; node++) {
-        if (parts->of_node[node] != UNREACHED)
+        if (parts->of_node[node] != HOP_UNREACHED)
             continue;
-        search_from(&bfs, node);
+        hop_search_from(&bfs, node);
         for (uint32_t i = 0; i < bfs.reached; i++)
             parts->of_node[bfs.order[i]] = parts->count;
         if (bfs.reached > parts->largest_size) {
@@ -98,7 +98,7 @@ hop_status components_find(hop_scope *scope, const adjacency *graph, components 
         }
         parts->count++;
     }
-    search_close(scope, &bfs);
+    hop_search_close(scope, &bfs);
     return HOP_OK;
 }
 
@@ -123,12 +123,12 @@ static bool forest_join(uint32_t *parent, uint32_t one, uint32_t other)
 {
     one = forest_root(parent, one);
     other = forest_root(parent, other);
-    parent[max_u64(one, other)] = (uint32_t)min_u64(one, other);
+    parent[hop_max(one, other)] = (uint32_t)hop_min(one, other);
     return one != other;
 }
 
-hop_status topology_find_components(hop_scope *scope, const hop_topology *topology,
-                                    uint32_t **lowest)
+hop_status hop_topology_components(hop_scope *scope, const hop_topology *topology,
+                                   uint32_t **lowest)
 {
     HOP_TRY(adjacency_require_fit(scope, topology));
     uint32_t *const parent = *lowest = forest_create(scope, topology->nodes);
@@ -142,13 +142,13 @@ hop_status topology_find_components(hop_scope *scope, const hop_topology *topolo
     return HOP_OK;
 }
 
-hop_status topology_require_connected(hop_scope *scope, const hop_topology *topology,
-                                      const char *who)
+hop_status hop_topology_require_connected(hop_scope *scope, const hop_topology *topology,
+                                          const char *who)
 {
     if (topology->extras->connected)
         return HOP_OK;
     uint32_t *lowest = NULL, count = 0;
-    HOP_TRY(topology_find_components(scope, topology, &lowest));
+    HOP_TRY(hop_topology_components(scope, topology, &lowest));
     for (uint32_t node = 0; node < topology->nodes; node++)
         count += lowest[node] == node;
     hop_free(scope, lowest);

@@ -5,7 +5,7 @@
 #include "graph/adjacency.h"
 
 /* As hop_search_from, but stops once it has reached `target`. */
-void search_until(search *bfs, uint32_t source, uint32_t target);
+void search_until(hop_search *bfs, uint32_t source, uint32_t target);
 
 /* Components are numbered in the order of their lowest nodes. */
 typedef struct components {
@@ -14,6 +14,6 @@ typedef struct components {
     uint32_t *of_node;
 } components;
 
-hop_status components_find(hop_scope *scope, const adjacency *graph, components *parts);
+hop_status components_find(hop_scope *scope, const hop_adjacency *graph, components *parts);
 
 #endif

@@ -1,15 +1,15 @@
 #include "graph/tiles.h"
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 typedef struct tiling {
     const hop_topology *grid;
     const partition_request *request;
     uint32_t *part_of;
-    id_range box[MOST_SIDES]; /* the one that is being cut */
+    hop_id_range box[MOST_SIDES]; /* the one that is being cut */
 } tiling;
 
-static hop_id length_of(id_range range)
+static hop_id length_of(hop_id_range range)
 {
     return range.end - range.first;
 }
@@ -28,7 +28,7 @@ static void paint(const tiling *self, unsigned axis, hop_id prefix, uint32_t par
 static hop_id divide(tiling *self, uint32_t first, uint32_t end)
 {
     hop_id volume = 1;
-    id_range *longest = self->box;
+    hop_id_range *longest = self->box;
     for (unsigned axis = 0; axis < self->grid->side_count; axis++) {
         volume *= length_of(self->box[axis]);
         longest = length_of(self->box[axis]) > length_of(*longest) ? &self->box[axis] : longest;
@@ -38,16 +38,16 @@ static hop_id divide(tiling *self, uint32_t first, uint32_t end)
             paint(self, 0, 0, first);
         return volume;
     }
-    const id_range whole = *longest;
+    const hop_id_range whole = *longest;
     const uint32_t middle = partition_border(self->request, first, end);
     const hop_id cut =
         whole.first + (length_of(whole) * (middle - first) + (end - first) / 2) / (end - first);
-    *longest = (id_range){whole.first, cut};
+    *longest = (hop_id_range){whole.first, cut};
     const hop_id largest = divide(self, first, middle);
-    *longest = (id_range){cut, whole.end};
+    *longest = (hop_id_range){cut, whole.end};
     const hop_id other = divide(self, middle, end);
     *longest = whole;
-    return max_u64(largest, other);
+    return hop_max(largest, other);
 }
 
 hop_id tiles_cut(const hop_topology *grid, const partition_request *request, uint32_t *part_of)

@@ -4,8 +4,6 @@
 
 #include <hopstep/output.h>
 
-#include "base/former_names.h"
-
 /* Writes one CSV field, quoted if need be. Text that a spreadsheet would take for a formula gets
  * an apostrophe in front; numbers do not. */
 void csv_write_field(FILE *stream, const char *text);

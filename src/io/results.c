@@ -86,7 +86,7 @@ static hop_status read_file(const char *path, row_store *store)
     while (lines_next(in, &line) == HOP_OK && line) {
         if (line[strspn(line, " \t")])
             HOP_TRY(read_line(in, line, store));
-        scope_progress(scope, "reading records", (double)store->rows.count, 0);
+        hop_progress(scope, "reading records", (double)store->rows.count, 0);
     }
     return store->rows.count > before ? scope->status
                                       : hop_fail(scope, HOP_BAD_INPUT, "%s has no records", path);
@@ -113,7 +113,7 @@ static hop_status keep_newest(const row_store *store, row_list *rows, field_list
         if (!replaced[rows->items[i]->serial])
             rows->items[kept++] = rows->items[i];
     rows->count = kept;
-    FREE_ALL(store->scope, replaced, groups.items);
+    HOP_FREE_ALL(store->scope, replaced, groups.items);
     return HOP_OK;
 }
 

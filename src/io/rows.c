@@ -4,17 +4,17 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
+#include <hopstep/bits.h>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
-
-#include "base/bits.h"
 
 enum { CHUNK_BYTES = 1 << 20 };
 
 /* Rows and texts are many and small, and are never freed singly. */
 static void *take_room(row_store *store, size_t bytes)
 {
-    bytes = ceil_div(bytes, alignof(result_row)) * alignof(result_row);
+    bytes = hop_ceil_div(bytes, alignof(result_row)) * alignof(result_row);
     if (bytes > CHUNK_BYTES / 16)
         return hop_alloc(store->scope, bytes, 1);
     if (bytes > store->room_left) {
@@ -68,13 +68,13 @@ static hop_status add_value(void *user, const char *path, json_t *value)
         (uint32_t)(known ? (size_t)json_integer_value(known) : store->latest.count);
     if (!known) {
         HOP_TRY(json_put(store->scope, store->fields, path, json_integer(field)));
-        HOP_TRY(vector_append(store->scope, &store->latest, &(field_value){.field = field},
-                              sizeof(field_value)));
+        HOP_TRY(hop_vector_append(store->scope, &store->latest, &(field_value){.field = field},
+                                  sizeof(field_value)));
     }
     field_value *const latest = (field_value *)store->latest.items + field;
     set_value(store, latest, value);
     HOP_TRY(store->scope->status);
-    return vector_append(store->scope, &store->pending, latest, sizeof *latest);
+    return hop_vector_append(store->scope, &store->pending, latest, sizeof *latest);
 }
 
 hop_status row_store_add(row_store *store, json_t *root)
@@ -89,7 +89,7 @@ hop_status row_store_add(row_store *store, json_t *root)
         return HOP_NO_RESOURCE;
     *row = (result_row){store->fields, (uint32_t)store->rows.count, (uint32_t)store->pending.count};
     memcpy(row->values, store->pending.items, bytes);
-    return vector_append(store->scope, &store->rows, &row, sizeof row);
+    return hop_vector_append(store->scope, &store->rows, &row, sizeof row);
 }
 
 const field_value *row_at(const result_row *row, const char *field)
@@ -184,7 +184,8 @@ typedef struct keyed_row {
 static int compare_keyed(const void *left, const void *right)
 {
     const keyed_row *const a = left, *const b = right;
-    return a->key != b->key ? compare_u64(&a->key, &b->key) : compare_u64(&a->index, &b->index);
+    return a->key != b->key ? hop_compare_words(&a->key, &b->key)
+                            : hop_compare_words(&a->index, &b->index);
 }
 
 /* Sorts by hash, and then by the index of the first row with that hash. Returns how many differ. */

@@ -4,8 +4,9 @@
 #ifndef IO_ROWS_H
 #define IO_ROWS_H
 
+#include <hopstep/vector.h>
+
 #include "base/record.h"
-#include "base/vector.h"
 
 typedef enum value_kind {
     VALUE_NULL,
@@ -41,10 +42,10 @@ typedef struct row_list {
 /* Start with {.scope = ...}. The rows last as long as the scope. */
 typedef struct row_store {
     hop_scope *scope;
-    json_t *fields; /* an object from every path to its number, in the order of first appearance */
-    vector rows;    /* of const result_row * */
-    vector latest;  /* of field_value: each field's last value, whose text the next may share */
-    vector pending; /* of field_value: the row being added */
+    json_t *fields;  /* an object from every path to its number, in the order of first appearance */
+    hop_vector rows; /* of const result_row * */
+    hop_vector latest;  /* of field_value: each field's last value, whose text the next may share */
+    hop_vector pending; /* of field_value: the row being added */
     char *room;
     size_t room_left;
 } row_store;
@@ -75,7 +76,7 @@ typedef struct field_list {
                   sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)})
 
 /* Of a vector of const char *. */
-static inline field_list fields_in(const vector *fields)
+static inline field_list fields_in(const hop_vector *fields)
 {
     return (field_list){fields->items, fields->count};
 }

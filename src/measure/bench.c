@@ -1,7 +1,8 @@
 /* The options of `bench`, and its loop over the sizes. */
 #include <inttypes.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/number.h"
 #include "base/text.h"
 #include "measure/functions.h"
@@ -69,7 +70,7 @@ bool bench_refuses(const hop_algorithm *function, const hop_option *option)
         return is_ping_pong;
     if (strcmp(option->name, "ports") == 0) /* both are one step by definition */
         return is_ping_pong || function == bench_functions[EXCHANGE_FUNCTION];
-    for (size_t i = 0; i < COUNT_OF(taken); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(taken); i++)
         if (strcmp(option->name, taken[i]) == 0)
             return false;
     for (const hop_option *of_run = run_options; of_run->name; of_run++)
@@ -120,7 +121,7 @@ static hop_status read_sizes(const hop_options *options, const defaults *usual, 
     const char *const text = hop_option_text(options, "message-size");
     if (!text)
         return HOP_OK;
-    char *const least = scope_printf(options->scope, "%s", text);
+    char *const least = hop_format(options->scope, "%s", text);
     if (!least)
         return HOP_NO_RESOURCE;
     char *const colon = strchr(least, ':');
@@ -139,13 +140,13 @@ static hop_status read_sizes(const hop_options *options, const defaults *usual, 
 /* A size is rounded up to whole words, and the next is twice that. */
 static uint64_t first_words(const size_range *sizes)
 {
-    return max_u64(1, ceil_div(sizes->least, sizeof(hop_word)));
+    return hop_max(1, hop_ceil_div(sizes->least, sizeof(hop_word)));
 }
 
 static uint64_t last_words(const size_range *sizes)
 {
     uint64_t words = first_words(sizes);
-    while (2 * words <= ceil_div(sizes->most, sizeof(hop_word)))
+    while (2 * words <= hop_ceil_div(sizes->most, sizeof(hop_word)))
         words *= 2;
     return words;
 }
@@ -178,12 +179,12 @@ hop_status in_own_scope(const comm *outer, hop_status (*work)(const comm *ranks,
 static hop_status plan_session(const comm *ranks, void *user)
 {
     session *const self = user;
-    const vector *const given = &self->request->run.options->values;
+    const hop_vector *const given = &self->request->run.options->values;
     self->ranks = ranks;
     self->options = (hop_options){.scope = ranks->scope};
     void *const copy =
-        vector_extend(ranks->scope, &self->options.values, given->count, sizeof(option_value));
-    const char *const words = scope_printf(ranks->scope, "%" PRIu32, self->size.words);
+        hop_vector_extend(ranks->scope, &self->options.values, given->count, sizeof(option_value));
+    const char *const words = hop_format(ranks->scope, "%" PRIu32, self->size.words);
     if (!copy || !words)
         return HOP_NO_RESOURCE;
     memcpy(copy, given->items, given->count * sizeof(option_value));
@@ -194,8 +195,8 @@ static hop_status plan_session(const comm *ranks, void *user)
     run.options = &self->options;
     HOP_TRY(driver_estimate(&self->run, &run));
     const char *const what =
-        scope_printf(ranks->scope, "%s on %s with values of %zu bytes (see -m)",
-                     run.algorithm->name, run.topology->spec, self->size.words * sizeof(hop_word));
+        hop_format(ranks->scope, "%s on %s with values of %zu bytes (see -m)", run.algorithm->name,
+                   run.topology->spec, self->size.words * sizeof(hop_word));
     return what ? driver_require_memory(&self->run, what) : HOP_NO_RESOURCE;
 }
 

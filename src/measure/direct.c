@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "engine/trace.h"
 
 /* In their order within a step. */
@@ -39,7 +40,7 @@ typedef struct rehearsal {
     network *net;
     const value_arrays *values;
     direct_schedule *result;
-    vector combinations;
+    hop_vector combinations;
     hop *sent, *arrived;
     size_t sent_count, arrived_count;
     named_value *known; /* by name */
@@ -56,7 +57,8 @@ static hop_word name_combination(void *user, hop_word left, hop_word right)
 {
     rehearsal *const self = user;
     const hop_word name = own_name(self, self->values->input_count + self->combinations.count);
-    combination *const added = vector_extend(self->scope, &self->combinations, 1, sizeof *added);
+    combination *const added =
+        hop_vector_extend(self->scope, &self->combinations, 1, sizeof *added);
     if (added)
         *added = (combination){name, left, right};
     return name;
@@ -110,7 +112,7 @@ static hop_status share_hops(rehearsal *self, const trace *hops)
 
 static named_value *find(const rehearsal *self, hop_word name)
 {
-    return bsearch(&name, self->known, self->known_count, sizeof *self->known, compare_u64);
+    return bsearch(&name, self->known, self->known_count, sizeof *self->known, hop_compare_words);
 }
 
 /* Lists each value once, with the step from which the rank has it. */
@@ -128,7 +130,7 @@ static hop_status list_values(rehearsal *self)
     for (size_t i = 0; i < self->arrived_count; i++)
         known[own + i] =
             (named_value){.name = self->arrived[i].name, .ready = self->arrived[i].step + 1};
-    qsort(known, total, sizeof *known, compare_u64);
+    qsort(known, total, sizeof *known, hop_compare_words);
     for (size_t i = 0; i < total; i++) {
         if (i == 0 || known[i].name != known[self->known_count - 1].name)
             known[self->known_count++] = known[i];
@@ -138,14 +140,14 @@ static hop_status list_values(rehearsal *self)
     const combination *const steps = self->combinations.items;
     for (size_t i = 0; i < self->combinations.count; i++)
         find(self, steps[i].result)->ready =
-            max_u64(find(self, steps[i].left)->ready, find(self, steps[i].right)->ready);
+            hop_max(find(self, steps[i].left)->ready, find(self, steps[i].right)->ready);
     return HOP_OK;
 }
 
-static hop_status add_action(const rehearsal *self, vector *list, action next)
+static hop_status add_action(const rehearsal *self, hop_vector *list, action next)
 {
     next.serial = list->count;
-    return vector_append(self->scope, list, &next, sizeof next);
+    return hop_vector_append(self->scope, list, &next, sizeof next);
 }
 
 /* An output is received or computed where it belongs. One that the run left spoiled has no name. */
@@ -183,7 +185,7 @@ static hop_word *place_of(const rehearsal *self, hop_word name)
 
 static hop_status add_hops(const rehearsal *self)
 {
-    vector *const actions = &self->result->actions;
+    hop_vector *const actions = &self->result->actions;
     const int *const peer_of = self->net->exchange.peer_of;
     for (const hop *out = self->sent; out < self->sent + self->sent_count; out++)
         HOP_TRY(add_action(
@@ -223,7 +225,7 @@ static int compare_actions(const void *left, const void *right)
 {
     const action *const a = left, *const b = right;
     if (a->step != b->step)
-        return compare_u64(&a->step, &b->step);
+        return hop_compare_words(&a->step, &b->step);
     return a->kind != b->kind ? (int)a->kind - (int)b->kind : a->serial < b->serial ? 1 : -1;
 }
 

@@ -14,8 +14,8 @@ typedef struct direct_schedule {
     exchange *transport;
     hop_reduction op;
     size_t words;
-    vector actions; /* of struct action */
-    vector kept;    /* of struct action: outputs that are copies of the node's own inputs */
+    hop_vector actions; /* of struct action */
+    hop_vector kept;    /* of struct action: outputs that are copies of the node's own inputs */
 } direct_schedule;
 
 /* Collective. Completes a schedule of which `op` and `words` are set. It executes the run, which so

@@ -1,7 +1,6 @@
 #include "measure/functions.h"
 
 #include "algorithms/collectives/values.h"
-#include "base/random.h"
 #include "engine/run.h"
 
 typedef struct exchanging_node {
@@ -69,7 +68,7 @@ static bool next_link(link_walk *at)
 
 static void draw_value(const hop_run *run, hop_id from, hop_id to, uint32_t words, hop_word *value)
 {
-    random_fill(hop_run_stream(run, "values"), from, to * words, value, words);
+    hop_random_fill(hop_run_stream(run, "values"), from, to * words, value, words);
 }
 
 static hop_status setup_exchange(hop_run *run, void *data)
@@ -117,8 +116,8 @@ static hop_status check_exchange(hop_run *run, void *data)
         draw_value(run, at.neighbor, at.node, self->words, expected);
         if (memcmp(value, expected, self->words * sizeof *value) != 0)
             hop_run_reject(run, "node %s has a wrong value from node %s",
-                           topology_name(topology, at.node).text,
-                           topology_name(topology, at.neighbor).text);
+                           hop_topology_name(topology, at.node).text,
+                           hop_topology_name(topology, at.neighbor).text);
         for (uint32_t i = 0; i < self->words; i++)
             hop_run_digest(run, (at.node * topology->ports + at.port) * self->words + i, value[i]);
     }

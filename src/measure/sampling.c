@@ -15,7 +15,7 @@ static hop_status take_samples(const comm *ranks, const timed_operation *operati
         if (samples)
             samples[i] = seconds / operation->repeats;
         if (seconds > 0.001)
-            scope_progress(ranks->scope, "iteration", (double)i, (double)count);
+            hop_progress(ranks->scope, "iteration", (double)i, (double)count);
     }
     return HOP_OK;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
 
 static int compare_reals(const void *left, const void *right)
 {
@@ -41,7 +41,7 @@ summary summarize(double *samples, size_t count)
         .median = median,
         .min = samples[0],
         .mean = sum / (double)count,
-        .p99 = samples[ceil_div(99 * count, 100) - 1],
+        .p99 = samples[hop_ceil_div(99 * count, 100) - 1],
         .ci_low = samples[outside],
         .ci_high = samples[count - 1 - outside],
     };

@@ -1,7 +1,8 @@
 /* Times an exchange or a collective: directly where each rank has one node, and otherwise as the
  * emulator runs it. */
+#include <hopstep/bits.h>
+
 #include "algorithms/collectives/values.h"
-#include "base/bits.h"
 #include "comm/native.h"
 #include "measure/direct.h"
 #include "measure/functions.h"
@@ -27,7 +28,7 @@ static hop_status run_emulated(void *user)
 {
     const subject *const self = user;
     network *const net = &self->run->run.network;
-    net->cost = (cost){0};
+    net->cost = (hop_cost){0};
     net->now = 0;
     return driver_execute(self->run);
 }
@@ -99,9 +100,9 @@ static hop_status find_link_kind(const session *bench, link_kind *kind)
     const network *const net = &bench->run.run.network;
     uint64_t most[] = {net->placement.local_count, SAME_RANK};
     for (int peer = 0; peer < net->exchange.peer_count; peer++)
-        most[1] = max_u64(most[1], link_kind_between(bench->ranks->machine, bench->ranks->rank,
+        most[1] = hop_max(most[1], link_kind_between(bench->ranks->machine, bench->ranks->rank,
                                                      net->exchange.peers[peer]));
-    HOP_TRY(comm_reduce(bench->ranks, HOP_MAX, most, COUNT_OF(most)));
+    HOP_TRY(comm_reduce(bench->ranks, HOP_MAX, most, HOP_COUNT_OF(most)));
     *kind = most[0] > 1 || net->reference_only ? EMULATED : (link_kind)most[1];
     return HOP_OK;
 }

@@ -1,9 +1,9 @@
 /* Ping-pong between the ranks at the two ends of an edge, while the other ranks wait. */
 #include <inttypes.h>
 
+#include <hopstep/bits.h>
+
 #include "algorithms/collectives/values.h"
-#include "base/bits.h"
-#include "base/random.h"
 #include "comm/native.h"
 #include "measure/session.h"
 
@@ -98,7 +98,7 @@ static hop_status time_and_check(rally *self, const comm *ranks, timed_operation
             verdict[1] += hop_hash((size_t)end * self->words + i, got[i]);
         }
     }
-    HOP_TRY(comm_reduce(ranks, HOP_SUM, verdict, COUNT_OF(verdict)));
+    HOP_TRY(comm_reduce(ranks, HOP_SUM, verdict, HOP_COUNT_OF(verdict)));
     self->wrong += verdict[0];
     self->digest = verdict[1];
     return HOP_OK;
@@ -213,8 +213,8 @@ hop_status session_time_links(session *bench)
     HOP_TRY(driver_execute(&bench->run));
     HOP_TRY(driver_finish(&bench->run));
     HOP_TRY(values_allocate(bench->ranks->scope, 2, 2, game.words, &game.values));
-    random_fill(hop_run_stream(&bench->run.run, "values"), 0, 0, game.values.inputs,
-                2 * game.words);
+    hop_random_fill(hop_run_stream(&bench->run.run, "values"), 0, 0, game.values.inputs,
+                    2 * game.words);
     bool timed[LINK_KINDS] = {false};
     for (size_t i = 0; i < count; i++) {
         game.pair = ((const rank_pair *)listed)[i];

@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "output/springs.h"
 #include "topology/families/plane.h"
 
@@ -32,7 +33,9 @@ static hop_status place_nodes(hop_scope *scope, const hop_topology *topology, la
     if (!family->position && springs_place(scope, topology, self))
         return HOP_OK;
     const hop_topology *const intact = topology_intact(topology);
-    self->method = !family->position ? "circle" : topology_is(intact, "file") ? "file" : "family";
+    self->method = !family->position                 ? "circle"
+                   : hop_topology_is(intact, "file") ? "file"
+                                                     : "family";
     for (hop_id node = 0; node < topology->nodes; node++) {
         double xy[2] = {0, 0};
         if (family->position)
@@ -118,7 +121,7 @@ static double choose_bulge(const frame *edge, const spot *nodes, size_t count)
 {
     const double height = 0.28 + 0.34 * edge->length / (edge->length + 4);
     const double bulges[] = {height, -height};
-    double crowding[COUNT_OF(bulges)] = {0};
+    double crowding[HOP_COUNT_OF(bulges)] = {0};
     bool blocked = false;
     for (size_t node = 0; node < count; node++) {
         const spot at = into_frame(edge, nodes[node]);
@@ -126,7 +129,7 @@ static double choose_bulge(const frame *edge, const spot *nodes, size_t count)
             continue;
         blocked |= fabs(at.y) < AMBIGUOUS;
         const double along = at.x / edge->length, rise = sqrt(4 * along * (1 - along));
-        for (size_t i = 0; i < COUNT_OF(bulges); i++)
+        for (size_t i = 0; i < HOP_COUNT_OF(bulges); i++)
             crowding[i] += fmax(0, LAYOUT_NODE_RADIUS - fabs(at.y - rise * bulges[i]));
     }
     return blocked ? bulges[crowding[1] < crowding[0] - 1e-6] : 0;

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "io/xml.h"
 #include "topology/faults.h"
 #include "topology/names.h"
@@ -58,12 +59,12 @@ static colour distinct_colour(uint32_t index, double brightness, double strength
 static const double heat_stops[][3] = {
     {250, 214, 110}, {240, 135, 60}, {200, 55, 80}, {80, 20, 105}};
 
-enum { LAST_STOP = COUNT_OF(heat_stops) - 1 };
+enum { LAST_STOP = HOP_COUNT_OF(heat_stops) - 1 };
 
 static colour heat_colour(double fraction)
 {
     const double place = fraction * LAST_STOP;
-    const size_t stop = min_u64((size_t)place, LAST_STOP - 1);
+    const size_t stop = hop_min((size_t)place, LAST_STOP - 1);
     const double *const from = heat_stops[stop], *const to = heat_stops[stop + 1];
     const double rest = place - (double)stop;
     return colour_of(from[0] + rest * (to[0] - from[0]), from[1] + rest * (to[1] - from[1]),
@@ -86,9 +87,9 @@ static double text_width(const char *text)
 }
 
 /* The node's tooltip has the whole name. */
-static node_name short_name(const canvas *self, hop_id node)
+static hop_name short_name(const canvas *self, hop_id node)
 {
-    node_name name = topology_name(self->intact, node);
+    hop_name name = hop_topology_name(self->intact, node);
     if (text_width(name.text) <= LONGEST_LABEL * LETTER)
         return name;
     size_t end = 0;
@@ -124,7 +125,7 @@ static void measure(canvas *self)
     self->size = (spot){fmax(inner.x, heading * self->zoom) + 2 * margin, top + inner.y + margin};
     self->origin = (spot){(self->size.x - inner.x + widest) / 2, top + self->radius};
     for (uint32_t link = 0; shown->link_loads && link < shown->graph.links; link++)
-        self->top_load = max_u64(self->top_load, shown->link_loads[link]);
+        self->top_load = hop_max(self->top_load, shown->link_loads[link]);
 }
 
 static spot in_pixels(const canvas *self, spot at)
@@ -136,7 +137,7 @@ static void write_heat_bar(const canvas *self, int baseline)
 {
     FILE *const out = self->stream;
     fputs("<linearGradient id=\"heat\">", out);
-    for (size_t i = 0; i < COUNT_OF(heat_stops); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(heat_stops); i++) {
         const double fraction = (double)i / LAST_STOP;
         fprintf(out, "<stop offset=\"%.2f\" stop-color=\"%s\"/>", fraction,
                 heat_colour(fraction).text);
@@ -177,11 +178,12 @@ static edge_view view_edge(const canvas *self, uint64_t index)
 {
     const picture *const shown = self->shown;
     const drawn_edge *const edge = &shown->places.edges[index];
-    edge_view view = {edge, topology_surviving_id(shown->topology, edge->from),
-                      topology_surviving_id(shown->topology, edge->to), NO_LINK, NO_LINK};
+    edge_view view = {edge, hop_topology_surviving_id(shown->topology, edge->from),
+                      hop_topology_surviving_id(shown->topology, edge->to), HOP_NO_LINK,
+                      HOP_NO_LINK};
     if (view.from != HOP_NO_NODE && view.to != HOP_NO_NODE) {
-        view.there = adjacency_link(&shown->graph, (uint32_t)view.from, (uint32_t)view.to);
-        view.back = adjacency_link(&shown->graph, (uint32_t)view.to, (uint32_t)view.from);
+        view.there = hop_adjacency_link(&shown->graph, (uint32_t)view.from, (uint32_t)view.to);
+        view.back = hop_adjacency_link(&shown->graph, (uint32_t)view.to, (uint32_t)view.from);
     }
     return view;
 }
@@ -199,7 +201,7 @@ typedef struct pen {
 static pen heat_pen(const canvas *self, const edge_view *view)
 {
     const uint64_t *const loads = self->shown->link_loads;
-    const uint64_t load = max_u64(loads[view->there], loads[view->back]);
+    const uint64_t load = hop_max(loads[view->there], loads[view->back]);
     if (load == 0)
         return (pen){FAINT, "edge idle", {"#dde1e6"}, 1};
     const double fraction = (double)load / (double)self->top_load;
@@ -210,12 +212,12 @@ static pen heat_pen(const canvas *self, const edge_view *view)
 static pen choose_pen(const canvas *self, const edge_view *view)
 {
     const picture *const shown = self->shown;
-    if (view->there == NO_LINK)
+    if (view->there == HOP_NO_LINK)
         return (pen){FAINT, "edge failed", {FAILED}, 1};
     if (shown->link_loads)
         return heat_pen(self, view);
     const uint32_t *const paths = shown->link_paths;
-    const uint64_t path = paths ? max_u64(paths[view->there], paths[view->back]) : 0;
+    const uint64_t path = paths ? hop_max(paths[view->there], paths[view->back]) : 0;
     if (path > 0)
         return (pen){MARKED, "edge path", distinct_colour((uint32_t)path - 1, 120, 82), 3.6};
     if (shown->groups && shown->groups[view->from] != shown->groups[view->to])
@@ -229,9 +231,9 @@ static void write_load_tooltip(const canvas *self, const edge_view *view)
 {
     const uint64_t *const loads = self->shown->link_loads;
     fputs("<title>", self->stream);
-    xml_write_text(self->stream, topology_name(self->intact, view->edge->from).text);
+    xml_write_text(self->stream, hop_topology_name(self->intact, view->edge->from).text);
     fputs(" to ", self->stream);
-    xml_write_text(self->stream, topology_name(self->intact, view->edge->to).text);
+    xml_write_text(self->stream, hop_topology_name(self->intact, view->edge->to).text);
     fprintf(self->stream, ": %" PRIu64 ", back: %" PRIu64 "</title>", loads[view->there],
             loads[view->back]);
 }
@@ -243,15 +245,15 @@ static void write_edge(const canvas *self, const edge_view *view, const pen *wit
     const spot from = in_pixels(self, nodes[edge->from]), to = in_pixels(self, nodes[edge->to]);
     fprintf(self->stream, "<path class=\"%s\" d=\"M%.1f %.1f%c", with->classes, from.x, from.y,
             edge->curved ? 'C' : 'L');
-    for (size_t i = 0; edge->curved && i < COUNT_OF(edge->controls); i++) {
+    for (size_t i = 0; edge->curved && i < HOP_COUNT_OF(edge->controls); i++) {
         const spot control = in_pixels(self, edge->controls[i]);
         fprintf(self->stream, "%.1f %.1f ", control.x, control.y);
     }
     /* Lines shrink more slowly than the picture, or they would fade away. */
     const double width = with->width * (self->labelled ? 1.4 : 1) * sqrt(self->zoom);
     fprintf(self->stream, "%.1f %.1f\" stroke=\"%s\" stroke-width=\"%.2f\"%s>", to.x, to.y,
-            with->stroke.text, width, view->there == NO_LINK ? DOTTED : "");
-    if (self->shown->link_loads && view->there != NO_LINK)
+            with->stroke.text, width, view->there == HOP_NO_LINK ? DOTTED : "");
+    if (self->shown->link_loads && view->there != HOP_NO_LINK)
         write_load_tooltip(self, view);
     fputs("</path>\n", self->stream);
 }
@@ -281,13 +283,13 @@ static paint choose_paint(const canvas *self, hop_id id)
 /* Switches are square, and the nodes that have traffic round. */
 static void write_node(const canvas *self, hop_id node)
 {
-    const hop_id id = topology_surviving_id(self->shown->topology, node);
+    const hop_id id = hop_topology_surviving_id(self->shown->topology, node);
     const paint with = choose_paint(self, id);
     const spot at = in_pixels(self, self->shown->places.nodes[node]);
     const double width = node_width(self, node), radius = self->radius;
     const double corner = topology_is_terminal(self->intact, node) ? radius : radius / 4;
     fprintf(self->stream, "<g class=\"%s\"><title>", with.classes);
-    xml_write_text(self->stream, topology_name(self->intact, node).text);
+    xml_write_text(self->stream, hop_topology_name(self->intact, node).text);
     fprintf(self->stream,
             "</title><rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" rx=\"%.1f\" "
             "fill=\"%s\" stroke=\"%s\"%s/>",

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/number.h"
 #include "base/text.h"
 #include "output/records.h"
@@ -32,7 +33,7 @@ static void format_seconds(char *text, double seconds)
 {
     static const char *const units[] = {"s", "ms", "us", "ns"};
     size_t unit = 0;
-    for (; seconds != 0 && fabs(seconds) < 0.9995 && unit + 1 < COUNT_OF(units); unit++)
+    for (; seconds != 0 && fabs(seconds) < 0.9995 && unit + 1 < HOP_COUNT_OF(units); unit++)
         seconds *= 1000;
     snprintf(text, NUMBER_SIZE, fabs(seconds) < 100 ? "%.3g %s" : "%.0f %s", seconds, units[unit]);
 }
@@ -306,7 +307,7 @@ static void drop_details(json_t *fields)
     void *next;
     json_object_foreach_safe (fields, next, path, unused) {
         bool says_nothing = false;
-        for (size_t i = 0; i < COUNT_OF(of_several); i++)
+        for (size_t i = 0; i < HOP_COUNT_OF(of_several); i++)
             says_nothing |= is_in(path, "machine.") && starts_with(name_of(path), of_several[i]);
         if (says_nothing)
             json_object_del(fields, path);
@@ -327,11 +328,11 @@ static hop_status print_fields(const printer *to, json_t *fields)
         if (width > name_width && (json_is_array(value) || !starts_with(path, "machine.")))
             name_width = width;
     }
-    for (size_t i = 0; i < COUNT_OF(order); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(order); i++)
         HOP_TRY(print_section(to, fields, order[i], name_width));
     while ((path = json_object_iter_key(json_object_iter(fields)))) {
         const char *const section =
-            scope_printf(to->scope, "%.*s", (int)(name_of(path) - path), path);
+            hop_format(to->scope, "%.*s", (int)(name_of(path) - path), path);
         if (!section)
             return HOP_NO_RESOURCE;
         HOP_TRY(print_section(to, fields, section, name_width));

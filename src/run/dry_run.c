@@ -62,9 +62,9 @@ static void count_between_blocks(const network *net, int per_host, uint64_t *cut
     const int ranks = net->placement.ranks;
     for (int rank = 0; rank < ranks; rank++) {
         const int next_host = (rank / per_host + 1) * per_host;
-        const id_range own = {bounds[rank], bounds[rank + 1]};
-        const id_range near = {own.end, bounds[next_host < ranks ? next_host : ranks]};
-        const id_range far = {near.end, topology->nodes};
+        const hop_id_range own = {bounds[rank], bounds[rank + 1]};
+        const hop_id_range near = {own.end, bounds[next_host < ranks ? next_host : ranks]};
+        const hop_id_range far = {near.end, topology->nodes};
         if (own.first < own.end && near.first < near.end)
             cut[APART_BY_CORE] += topology->extras->edges_between(topology->data, own, near);
         if (own.first < own.end && far.first < far.end)

@@ -24,7 +24,7 @@ hop_status link_loads_max(const network *net, uint64_t *most)
     return comm_reduce(net->ranks, HOP_MAX, most, 1);
 }
 
-static hop_status list_loads(const network *net, id_range nodes, hop_vector *loads)
+static hop_status list_loads(const network *net, hop_id_range nodes, hop_vector *loads)
 {
     const size_t end = placement_count_below(&net->placement, nodes.end);
     for (size_t index = placement_count_below(&net->placement, nodes.first); index < end; index++) {
@@ -56,7 +56,7 @@ static void write_load(FILE *stream, const hop_topology *topology, const link_lo
 }
 
 /* Only rank 0 receives links, and only it has a file. */
-static hop_status write_batch(const network *net, id_range nodes, const output_file *file)
+static hop_status write_batch(const network *net, hop_id_range nodes, const output_file *file)
 {
     hop_vector mine = {0};
     void *gathered = NULL;
@@ -82,7 +82,7 @@ hop_status link_loads_write(const network *net, const char *path)
     const hop_id nodes = net->topology->nodes;
     const hop_id batch = hop_ceil_div(BATCH_LINKS, 2 * net->topology->edges / nodes + 1);
     for (hop_id first = 0; first < nodes; first += batch)
-        HOP_TRY(write_batch(net, (id_range){first, hop_min(first + batch, nodes)}, file));
+        HOP_TRY(write_batch(net, (hop_id_range){first, hop_min(first + batch, nodes)}, file));
     HOP_TRY(comm_agree(net->ranks));
     return file ? file_commit(file) : HOP_OK;
 }

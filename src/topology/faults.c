@@ -310,15 +310,15 @@ static hop_status list_terminals(hop_scope *scope, hop_topology *faulty)
 static hop_status keep_terminals(hop_scope *scope, const faults *self, hop_topology *faulty)
 {
     const hop_topology *const intact = self->intact;
-    const id_range all = intact->terminals;
+    const hop_id_range all = intact->terminals;
     if (topology_terminal_count(intact) == intact->nodes)
         return HOP_OK;
     if (intact->terminal_ids)
         HOP_TRY(list_terminals(scope, faulty));
     else
         faulty->terminals =
-            (id_range){all.first - hop_node_set_count_below(&self->nodes, all.first),
-                       all.end - hop_node_set_count_below(&self->nodes, all.end)};
+            (hop_id_range){all.first - hop_node_set_count_below(&self->nodes, all.first),
+                           all.end - hop_node_set_count_below(&self->nodes, all.end)};
     if (faulty->terminals.first < faulty->terminals.end)
         return HOP_OK;
     return hop_fail(scope, HOP_BAD_INPUT, "--fail-nodes leaves no terminal of %s", intact->spec);

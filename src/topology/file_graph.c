@@ -201,7 +201,7 @@ static hop_status list_terminals(hop_scope *scope, const stored_graph *graph, ho
 
 hop_status file_graph_load(const topology_loader *loader, const char *path, hop_topology **topology)
 {
-    static const node_namer namer = {find, is_numbered};
+    static const hop_node_namer namer = {find, is_numbered};
     static const hop_family_extras extras = {.namer = &namer};
     void *block = NULL;
     size_t size = 0;

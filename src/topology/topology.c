@@ -21,6 +21,17 @@ static hop_status count_edges(hop_scope *scope, hop_topology *topology)
     return HOP_OK;
 }
 
+static void take_description(hop_topology *topology)
+{
+    hop_facts facts = {0};
+    topology->extras->describe(topology->data, &facts);
+    topology->sides = facts.sides;
+    topology->side_count = facts.side_count;
+    topology->side = facts.side;
+    topology->factor = facts.group;
+    topology->terminals.end = hop_min(facts.terminals, topology->nodes);
+}
+
 hop_status topology_create(hop_scope *scope, const hop_family *family, const hop_shape *shape,
                            const char *spec, hop_topology **topology)
 {
@@ -48,7 +59,7 @@ hop_status topology_create(hop_scope *scope, const hop_family *family, const hop
         .two_level = made->family.link_class != NULL,
     };
     if (made->extras.describe)
-        made->extras.describe(shape->data, &made->topology);
+        take_description(&made->topology);
     *topology = &made->topology;
     return shape->edges == HOP_UNKNOWN ? count_edges(scope, *topology) : HOP_OK;
 }
@@ -166,9 +177,9 @@ bool hop_topology_is(const hop_topology *topology, const char *family)
     return strcmp(topology->family->name, family) == 0 || (also && strcmp(also, family) == 0);
 }
 
-formulas topology_formulas(const hop_topology *topology)
+hop_formulas topology_formulas(const hop_topology *topology)
 {
-    formulas known;
+    hop_formulas known;
     memset(&known, 0xff, sizeof known); /* HOP_UNKNOWN in every count */
     known.mean_distance = NAN;
     if (topology->extras->formulas)

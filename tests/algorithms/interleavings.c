@@ -2,10 +2,11 @@
 
 #include <string.h>
 
+#include <hopstep/bits.h>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "base/bits.h"
 #include "unit.h"
 
 enum { MOST_MESSAGES = 39, MOST_CLAIMS = 6, NOTE_BYTES = 24, TABLE_BITS = 20 };
@@ -166,10 +167,10 @@ static bool is_new(explorer *self, const world *now)
 {
     const uint64_t hash = XXH3_64bits(now, self->world_size) | 1;
     uint64_t slot = hash >> (64 - TABLE_BITS);
-    for (; self->seen[slot]; slot = (slot + 1) % power_of_2(TABLE_BITS))
+    for (; self->seen[slot]; slot = (slot + 1) % hop_power_of_2(TABLE_BITS))
         if (self->seen[slot] == hash)
             return false;
-    require(++self->found.states < power_of_2(TABLE_BITS) / 4 * 3, "states");
+    require(++self->found.states < hop_power_of_2(TABLE_BITS) / 4 * 3, "states");
     self->seen[slot] = hash;
     return true;
 }
@@ -230,7 +231,7 @@ findings explore(const scenario *given)
                  .enter = enter},
         .given = given,
         .world_size = offsetof(world, peers) + given->sets.nodes * sizeof(small_peer),
-        .seen = hop_alloc(test_scope, power_of_2(TABLE_BITS), sizeof(uint64_t)),
+        .seen = hop_alloc(test_scope, hop_power_of_2(TABLE_BITS), sizeof(uint64_t)),
     };
     world start = {0};
     for (hop_id node = 0; node < given->sets.nodes; node++)

@@ -4,7 +4,7 @@
 
 #include "engine/fixture.h"
 
-#define RUN_LINE(algorithm, ...) run_algorithm(scope_printf(test_scope, __VA_ARGS__), &(algorithm))
+#define RUN_LINE(algorithm, ...) run_algorithm(hop_format(test_scope, __VA_ARGS__), &(algorithm))
 
 static inline double recorded_real(const hop_run *run, const char *path)
 {

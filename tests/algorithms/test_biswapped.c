@@ -1,7 +1,8 @@
 /* The costs of the algorithms on bsn-mot, and that their checks can fail. */
+#include <hopstep/bits.h>
+
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/biswapped/polynomial.h"
-#include "base/bits.h"
 #include "engine/fixture.h"
 
 extern const hop_algorithm row_broadcast_algorithm, column_broadcast_algorithm, rank_sort_algorithm;
@@ -38,8 +39,8 @@ static const cost_row costs[] = {
 static void assert_cost(const hop_run *run, const char *figures, const uint64_t due[3])
 {
     static const char *const names[] = {"intra_steps", "inter_steps", "packets"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        ck_assert_uint_eq(recorded(run, scope_printf(test_scope, "%s.%s", figures, names[i])),
+    for (size_t i = 0; i < HOP_COUNT_OF(names); i++)
+        ck_assert_uint_eq(recorded(run, hop_format(test_scope, "%s.%s", figures, names[i])),
                           due[i]);
     ck_assert_uint_eq(recorded(run, "cost.steps"), recorded(run, "bounds.expected_steps"));
 }
@@ -48,7 +49,7 @@ START_TEST(the_costs_for_sides_2_to_5)
 {
     const cost_row *const row = &costs[_i];
     for (int side = 2; side <= 5; side++) {
-        const char *const line = scope_printf(test_scope, "bsn-mot:%d %s", side, row->options);
+        const char *const line = hop_format(test_scope, "bsn-mot:%d %s", side, row->options);
         assert_cost(run_algorithm(line, row->algorithm), row->figures, row->by_side[side - 2]);
     }
 }
@@ -57,8 +58,8 @@ END_TEST
 START_TEST(a_broadcast_from_the_worst_source)
 {
     static const uint64_t due[][3] = {{4, 2, 31}, {8, 2, 161}, {12, 2, 511}, {12, 2, 1249}};
-    const char *const line = scope_printf(test_scope, "bsn-mot:%d method=biswapped root=%d", _i,
-                                          2 * _i * _i * _i * _i - 1);
+    const char *const line = hop_format(test_scope, "bsn-mot:%d method=biswapped root=%d", _i,
+                                        2 * _i * _i * _i * _i - 1);
     assert_cost(run_algorithm(line, &broadcast_algorithm), "cost", due[_i - 2]);
 }
 END_TEST
@@ -67,7 +68,7 @@ START_TEST(every_root_takes_the_expected_steps)
 {
     for (int root = 0; root < 32; root++) {
         const char *const line =
-            scope_printf(test_scope, "bsn:line:4 method=biswapped root=%d", root);
+            hop_format(test_scope, "bsn:line:4 method=biswapped root=%d", root);
         const hop_run *const run =
             run_algorithm(line, _i ? &reduce_algorithm : &broadcast_algorithm);
         ck_assert_uint_eq(recorded(run, "cost.steps"), recorded(run, "bounds.expected_steps"));
@@ -77,8 +78,8 @@ END_TEST
 
 START_TEST(the_variants_leave_the_answers_right)
 {
-    const char *const line = scope_printf(
-        test_scope, "bsn-mot:3 jitter=3 inter-delay=4 ports=one %s", costs[_i].options);
+    const char *const line =
+        hop_format(test_scope, "bsn-mot:3 jitter=3 inter-delay=4 ports=one %s", costs[_i].options);
     run_algorithm(line, costs[_i].algorithm);
     assert_ok(test_scope->status);
 }
@@ -112,7 +113,7 @@ static hop_status check_after_damage(hop_run *run, void *data)
 {
     hop_word *const state = state_of(run, data, current_damage->node);
     for (size_t i = 0; state && i < ((biswapped *)data)->state_size / sizeof *state; i++)
-        state[i] ^= power_of_2(40);
+        state[i] ^= hop_power_of_2(40);
     return current_damage->algorithm->check(run, data);
 }
 
@@ -141,11 +142,11 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_costs_for_sides_2_to_5, 0, COUNT_OF(costs));
+    tcase_add_loop_test(tests, the_costs_for_sides_2_to_5, 0, HOP_COUNT_OF(costs));
     tcase_add_loop_test(tests, a_broadcast_from_the_worst_source, 2, 6);
     tcase_add_loop_test(tests, every_root_takes_the_expected_steps, 0, 2);
-    tcase_add_loop_test(tests, the_variants_leave_the_answers_right, 0, COUNT_OF(costs));
-    tcase_add_loop_test(tests, a_damaged_node_is_caught, 0, COUNT_OF(damages));
+    tcase_add_loop_test(tests, the_variants_leave_the_answers_right, 0, HOP_COUNT_OF(costs));
+    tcase_add_loop_test(tests, a_damaged_node_is_caught, 0, HOP_COUNT_OF(damages));
     tcase_add_test(tests, a_missing_root_is_caught);
 }
 

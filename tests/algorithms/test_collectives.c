@@ -1,9 +1,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include <hopstep/bits.h>
+
 #include "algorithms/collectives/cube.h"
 #include "algorithms/collectives/values.h"
-#include "base/bits.h"
 #include "run/driver.h"
 #include "unit.h"
 
@@ -60,12 +61,12 @@ static outcome perform(const char *name, const hop_topology *topology, const cha
 
 static outcome from_root(const char *name, const hop_topology *topology, hop_id root)
 {
-    return perform(name, topology, WITH("root", scope_printf(test_scope, "%" PRIu64, root)));
+    return perform(name, topology, WITH("root", hop_format(test_scope, "%" PRIu64, root)));
 }
 
 static const hop_topology *member(const char *family, int size)
 {
-    return test_topology(scope_printf(test_scope, "%s:%d", family, size));
+    return test_topology(hop_format(test_scope, "%s:%d", family, size));
 }
 
 static void assert_optimal(outcome run, uint64_t steps)
@@ -94,7 +95,7 @@ START_TEST(lines_are_optimal)
     const hop_topology *const line = member("line", _i);
     const uint64_t p = line->nodes;
     for (hop_id root = 0; root < p; root++)
-        assert_rooted(line, root, max_u64(root, p - 1 - root), max_u64(root, p - 1 - root));
+        assert_rooted(line, root, hop_max(root, p - 1 - root), hop_max(root, p - 1 - root));
     assert_unrooted(line, p - 1, p * p / 4);
     assert_optimal(perform("scan", line, PLAIN), p - 1);
 }
@@ -105,7 +106,7 @@ START_TEST(rings_are_optimal)
     const hop_topology *const ring = member("ring", _i);
     const uint64_t p = ring->nodes;
     assert_rooted(ring, p / 3, p / 2, p / 2);
-    assert_unrooted(ring, p / 2, ceil_div(p * p - 1, 8));
+    assert_unrooted(ring, p / 2, hop_ceil_div(p * p - 1, 8));
 }
 END_TEST
 
@@ -124,7 +125,7 @@ END_TEST
 START_TEST(larger_hypercubes_have_optimal_plans)
 {
     const hop_topology *const cube = member("hypercube", _i);
-    const uint64_t steps = ceil_div(cube->nodes - 1, cube->ports);
+    const uint64_t steps = hop_ceil_div(cube->nodes - 1, cube->ports);
     tree branches;
     assert_ok(tree_open(test_scope, cube, &branches));
     assert_ok(cube_scatter_tree(test_scope, 0, &branches));
@@ -134,9 +135,9 @@ START_TEST(larger_hypercubes_have_optimal_plans)
     assert_ok(cube_plan_broadcast(test_scope, cube->ports, &from_zero));
     uint64_t informed = 1, misplaced = 0;
     for (hop_id node = 1; node < cube->nodes; node++)
-        misplaced += (branches.parent[node] ^ node) != power_of_2(branches.down[node]);
+        misplaced += (branches.parent[node] ^ node) != hop_power_of_2(branches.down[node]);
     for (hop_port bit = 0; bit < cube->ports; bit++) {
-        ck_assert_uint_le(branches.size[power_of_2(bit)], steps);
+        ck_assert_uint_le(branches.size[hop_power_of_2(bit)], steps);
         ck_assert_uint_le(from_zero.counts[bit], steps);
         informed += from_zero.counts[bit];
     }
@@ -159,7 +160,7 @@ START_TEST(bounds_are_the_known_ones)
     ck_assert_uint_eq(perform("scatter", topology, PLAIN).lower, known[_i].scatter);
     ck_assert_uint_eq(perform("allgather", topology, PLAIN).lower, known[_i].allgather);
     const outcome exchange = perform("alltoall", topology, PLAIN);
-    ck_assert_uint_eq(ceil_div(exchange.packets, 2 * topology->edges), known[_i].by_distance);
+    ck_assert_uint_eq(hop_ceil_div(exchange.packets, 2 * topology->edges), known[_i].by_distance);
     ck_assert_uint_ge(exchange.lower, known[_i].by_distance);
 }
 END_TEST
@@ -181,7 +182,7 @@ START_TEST(heuristics_come_near_the_bounds)
 {
     enum { ROOT_WORK = 1 << 13 }; /* every root of a network of up to 90 nodes */
     const hop_topology *const topology = test_topology(near_bounds[_i]);
-    const hop_id stride = ceil_div(topology->nodes * topology->nodes, ROOT_WORK) | 1;
+    const hop_id stride = hop_ceil_div(topology->nodes * topology->nodes, ROOT_WORK) | 1;
     for (hop_id root = 0; root < topology->nodes; root += stride) {
         const outcome scatter = from_root("scatter", topology, root);
         assert_optimal(scatter, scatter.lower);
@@ -237,13 +238,13 @@ END_TEST
 START_TEST(broadcast_and_reduce_take_the_eccentricity)
 {
     const hop_topology *const topology = test_topology(varied[_i]);
-    adjacency graph;
-    search bfs;
-    assert_ok(adjacency_build(test_scope, topology, &graph));
-    assert_ok(search_open(test_scope, &graph, &bfs));
+    hop_adjacency graph;
+    hop_search bfs;
+    assert_ok(hop_adjacency_build(test_scope, topology, &graph));
+    assert_ok(hop_search_open(test_scope, &graph, &bfs));
     for (uint32_t root = 0; root < graph.nodes; root += 3) {
-        assert_optimal(from_root("broadcast", topology, root), search_from(&bfs, root));
-        assert_optimal(from_root("reduce", topology, root), search_from(&bfs, root));
+        assert_optimal(from_root("broadcast", topology, root), hop_search_from(&bfs, root));
+        assert_optimal(from_root("reduce", topology, root), hop_search_from(&bfs, root));
     }
 }
 END_TEST
@@ -252,8 +253,8 @@ START_TEST(a_row_tree_takes_its_wires_delays)
 {
     static const int table[][2] = {{2, 2}, {4, 5}, {8, 12}, {16, 18}, {32, 25}, {64, 33}};
     const int n = table[_i][0];
-    const char *const root = scope_printf(test_scope, "%d", n * n);
-    const char *const row = scope_printf(test_scope, "0-%d", n - 1);
+    const char *const root = hop_format(test_scope, "%d", n * n);
+    const char *const row = hop_format(test_scope, "0-%d", n - 1);
     const outcome down =
         perform("broadcast", member("mot", n), WITH("root", root, "to", row, "wire-delay", "log"));
     assert_optimal(down, (uint64_t)table[_i][1]);
@@ -267,7 +268,7 @@ END_TEST
 START_TEST(runs_repeat_and_wrong_answers_are_rejected)
 {
     static const char *const specs[] = {"mesh:3x3", "hypercube:3"};
-    for (size_t i = 0; i < COUNT_OF(specs); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(specs); i++) {
         driver *const run =
             prepare(collective_algorithms[_i]->name, test_topology(specs[i]), WITH("words", "2"));
         const collective *const self = run->data;
@@ -294,10 +295,10 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, hypercubes_are_optimal, 0, 11);
     tcase_add_loop_test(tests, larger_hypercubes_have_optimal_plans, 11, 17);
     tcase_add_loop_test(tests, bounds_are_the_known_ones, 0, 5);
-    tcase_add_loop_test(tests, heuristics_come_near_the_bounds, 0, COUNT_OF(near_bounds));
+    tcase_add_loop_test(tests, heuristics_come_near_the_bounds, 0, HOP_COUNT_OF(near_bounds));
     tcase_add_loop_test(tests, hard_scatters_reach_their_bounds, 0, 2);
-    tcase_add_loop_test(tests, all_are_right_on_any_network_and_model, 0, COUNT_OF(varied));
-    tcase_add_loop_test(tests, broadcast_and_reduce_take_the_eccentricity, 0, COUNT_OF(varied));
+    tcase_add_loop_test(tests, all_are_right_on_any_network_and_model, 0, HOP_COUNT_OF(varied));
+    tcase_add_loop_test(tests, broadcast_and_reduce_take_the_eccentricity, 0, HOP_COUNT_OF(varied));
     tcase_add_loop_test(tests, a_row_tree_takes_its_wires_delays, 0, 6);
     tcase_add_loop_test(tests, runs_repeat_and_wrong_answers_are_rejected, 0, 9);
 }

@@ -1,5 +1,6 @@
+#include <hopstep/bits.h>
+
 #include "algorithms/lines.h"
-#include "base/bits.h"
 
 extern const hop_algorithm distribute_algorithm;
 
@@ -19,7 +20,7 @@ END_TEST
 START_TEST(the_butterfly_takes_10d_steps_and_never_queues)
 {
     static const char *const leaders[] = {"all", "0", "random:3"};
-    for (size_t i = 0; i < COUNT_OF(leaders); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(leaders); i++) {
         const hop_run *const run =
             RUN_LINE(distribute_algorithm, "butterfly:%d method=timed leaders=%s", _i, leaders[i]);
         ck_assert_uint_le(recorded(run, "cost.steps"), 10 * (uint64_t)_i);
@@ -33,10 +34,10 @@ START_TEST(every_set_of_leaders_on_the_3_cube)
     for (unsigned set = 1; set < 256; set++) {
         const char *list = "";
         for (unsigned left = set; left; left &= left - 1)
-            list = scope_printf(test_scope, "%s%s%u", list, *list ? "," : "", lowest_bit(left));
+            list = hop_format(test_scope, "%s%s%u", list, *list ? "," : "", hop_lowest_bit(left));
         const hop_run *const run = RUN_LINE(
             distribute_algorithm, "hypercube:3 method=%s leaders=%s", _i ? "scan" : "timed", list);
-        ck_assert_uint_eq(recorded(run, "result.served"), 8 - lowest_bit(set));
+        ck_assert_uint_eq(recorded(run, "result.served"), 8 - hop_lowest_bit(set));
     }
 }
 END_TEST
@@ -83,7 +84,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_schedule_takes_4d_minus_2_steps_and_never_queues, 1, 13);
     tcase_add_loop_test(tests, the_butterfly_takes_10d_steps_and_never_queues, 1, 11);
     tcase_add_loop_test(tests, every_set_of_leaders_on_the_3_cube, 0, 2);
-    tcase_add_loop_test(tests, random_leaders_on_any_network, 0, COUNT_OF(networks));
+    tcase_add_loop_test(tests, random_leaders_on_any_network, 0, HOP_COUNT_OF(networks));
     tcase_add_test(tests, the_check_can_fail);
 }
 

@@ -42,7 +42,7 @@ START_TEST(small_networks_take_the_expected_steps)
         for (int size = 0; size <= 4; size++)
             runs += compare_steps(
                 all, algorithm,
-                scope_printf(test_scope, "run %s %s:%d", algorithm->name, families[i], size));
+                hop_format(test_scope, "run %s %s:%d", algorithm->name, families[i], size));
     ck_assert_uint_gt(runs, 0);
 }
 END_TEST

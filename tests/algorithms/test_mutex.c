@@ -1,8 +1,8 @@
 /* Mutual exclusion on the network, and its check. */
+#include <hopstep/bits.h>
 #include <hopstep/mutex.h>
 
 #include "algorithms/lines.h"
-#include "base/bits.h"
 
 extern const hop_algorithm mutex_algorithm;
 
@@ -36,7 +36,7 @@ START_TEST(one_requester_costs_what_the_table_says)
         ck_assert_uint_eq(recorded(alone, "result.quorum_size"), costs[_i].size[p]);
         ck_assert_uint_eq(recorded(alone, "cost.packets"), costs[_i].unicast_packets[p]);
         ck_assert_uint_eq(recorded(tree, "cost.packets"), costs[_i].tree_packets[p]);
-        ck_assert_uint_eq(recorded(tree, "result.wait.max"), 2 * ceil_div(dimension, 2));
+        ck_assert_uint_eq(recorded(tree, "result.wait.max"), 2 * hop_ceil_div(dimension, 2));
         ck_assert(recorded_real(tree, "result.messages_per_access") ==
                   3.0 * (double)(costs[_i].size[p] - 1));
         ck_assert_double_eq_tol(recorded_real(alone, "result.pair_blocking_delay"),
@@ -89,12 +89,12 @@ START_TEST(full_contention_under_jitter)
     static const char *const others[] = {"ring:7", "tree:3", "debruijn:3", "mesh:2x3"};
     enum { SEEDS = 20 };
     uint64_t yields = 0;
-    for (unsigned i = 0; i < SEEDS * COUNT_OF(protocols); i++) {
-        const unsigned p = i % COUNT_OF(protocols),
-                       seed = (unsigned)_i * SEEDS + i / (unsigned)COUNT_OF(protocols);
+    for (unsigned i = 0; i < SEEDS * HOP_COUNT_OF(protocols); i++) {
+        const unsigned p = i % HOP_COUNT_OF(protocols),
+                       seed = (unsigned)_i * SEEDS + i / (unsigned)HOP_COUNT_OF(protocols);
         const unsigned dimension = seed % 16 == 0 ? 5 : seed % 8 == 1 ? 4 : seed % 4 == 2 ? 2 : 3;
-        const char *const spec = p < 2 ? scope_printf(test_scope, "hypercube:%u", dimension)
-                                       : others[seed % COUNT_OF(others)];
+        const char *const spec = p < 2 ? hop_format(test_scope, "hypercube:%u", dimension)
+                                       : others[seed % HOP_COUNT_OF(others)];
         const hop_run *const run = RUN_LINE(
             mutex_algorithm,
             "%s protocol=%s delivery=%s accesses=2 hold=%u think=%u jitter=%u seed=%u", spec,
@@ -164,13 +164,13 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, one_requester_costs_what_the_table_says, 0, COUNT_OF(costs));
+    tcase_add_loop_test(tests, one_requester_costs_what_the_table_says, 0, HOP_COUNT_OF(costs));
     tcase_add_test(tests, asking_everyone_costs_the_same_under_contention);
     tcase_add_test(tests, a_tree_follows_the_routes_of_any_network);
     tcase_add_test(tests, the_blocking_delay_uses_the_networks_distances);
     tcase_add_loop_test(tests, full_contention_under_jitter, 0, 30); /* 3,000 runs */
     tcase_add_test(tests, the_figures_follow_from_the_times);
-    tcase_add_loop_test(tests, the_check_can_fail, 0, COUNT_OF(flawed));
+    tcase_add_loop_test(tests, the_check_can_fail, 0, HOP_COUNT_OF(flawed));
 }
 
 HOP_BUILTIN const test_suite mutex_suite = {.name = "mutex", .add_tests = add_tests};

@@ -1,6 +1,7 @@
 /* The state machines and their sets, without a network. */
+#include <hopstep/bits.h>
+
 #include "algorithms/interleavings.h"
-#include "base/bits.h"
 #include "unit.h"
 
 extern const hop_protocol maekawa_protocol, lamport_protocol, ricart_agrawala_protocol;
@@ -41,7 +42,7 @@ START_TEST(any_two_sets_intersect)
 {
     for (unsigned dimension = 0; dimension <= 11; dimension++) {
         for (quorum_kind kind = QUORUM_BAE; kind <= QUORUM_GUPTA; kind++) {
-            const quorums sets = built(kind, power_of_2(dimension));
+            const quorums sets = built(kind, hop_power_of_2(dimension));
             ck_assert(meets_all_others(&sets, sets.nodes / 3));
         }
     }
@@ -56,9 +57,9 @@ END_TEST
 START_TEST(the_sets_of_the_4_cube)
 {
     const hop_id bae[] = {0, 1, 2, 3, 4, 8, 12}, gupta[] = {0, 2, 3, 4, 5, 6, 8, 9, 10, 12};
-    ck_assert_uint_eq(built(QUORUM_BAE, 16).slots, COUNT_OF(bae));
+    ck_assert_uint_eq(built(QUORUM_BAE, 16).slots, HOP_COUNT_OF(bae));
     ck_assert_mem_eq(built(QUORUM_BAE, 16).offsets, bae, sizeof bae);
-    ck_assert_uint_eq(built(QUORUM_GUPTA, 16).slots, COUNT_OF(gupta));
+    ck_assert_uint_eq(built(QUORUM_GUPTA, 16).slots, HOP_COUNT_OF(gupta));
     ck_assert_mem_eq(built(QUORUM_GUPTA, 16).offsets, gupta, sizeof gupta);
 }
 END_TEST

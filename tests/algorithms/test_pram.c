@@ -1,7 +1,8 @@
+#include <hopstep/bits.h>
+
 #include "algorithms/lines.h"
 #include "algorithms/pram/machine.h"
 #include "algorithms/pram/programs.h"
-#include "base/bits.h"
 
 extern const hop_algorithm pram_algorithm;
 
@@ -11,7 +12,7 @@ START_TEST(hashing_takes_at_most_8d_steps)
 {
     static const char *const patterns[] = {"random", "strided", "hot"};
     const unsigned d = (unsigned)_i, seeds = d < 10 ? 5 : 2;
-    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(patterns); i++) {
         double steps = 0;
         for (unsigned seed = 1; seed <= seeds; seed++) {
             const hop_run *const run =
@@ -35,7 +36,7 @@ static const char *ending(const hop_run *run)
     const char *const model = strstr(test_scope->message, ", which --pram-model");
     ck_assert_msg(model, "%s", test_scope->message);
     const char *const text =
-        scope_printf(test_scope, "%s", strstr(model, "common") ? model : test_scope->message);
+        hop_format(test_scope, "%s", strstr(model, "common") ? model : test_scope->message);
     test_scope->status = HOP_OK;
     test_scope->agreed = false;
     return text;
@@ -176,11 +177,11 @@ static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, hashing_takes_at_most_8d_steps, 4, 13);
     tcase_add_loop_test(tests, both_methods_end_alike_for_every_program_and_model, 0,
-                        COUNT_OF(networks));
-    tcase_add_loop_test(tests, programs_of_every_small_size, 0, COUNT_OF(methods));
+                        HOP_COUNT_OF(networks));
+    tcase_add_loop_test(tests, programs_of_every_small_size, 0, HOP_COUNT_OF(methods));
     tcase_add_test(tests, the_efficiency_is_the_ratio_of_work);
     tcase_add_loop_test(tests, the_interpreter_finds_wrong_cells_and_registers, 0, 2);
-    tcase_add_loop_test(tests, each_program_knows_its_answer, 0, COUNT_OF(unmet));
+    tcase_add_loop_test(tests, each_program_knows_its_answer, 0, HOP_COUNT_OF(unmet));
     tcase_add_loop_test(tests, a_programs_mistakes_are_named, 0, 4);
 }
 

@@ -2,9 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hopstep/bits.h>
+
 #include "algorithms/sorting/kernels.h"
 #include "algorithms/sorting/schedule.h"
-#include "base/bits.h"
 #include "unit.h"
 
 enum { DIMENSION = 6, COLUMNS = 1 << DIMENSION };
@@ -46,7 +47,7 @@ static size_t operate_plainly(const hop_operation *operation, hop_word *blocks, 
     hop_word *const both = hop_alloc(test_scope, 2, bytes);
     size_t took_part = 0;
     for (hop_id low = 0; low < COLUMNS; low++) {
-        const hop_id high = low | power_of_2(operation->bit);
+        const hop_id high = low | hop_power_of_2(operation->bit);
         if (low == high || (low & operation->mask) != operation->match)
             continue;
         memcpy(both, blocks + low * keys, bytes);
@@ -68,8 +69,9 @@ static size_t operate_in_tiles(const hop_operation *operation, hop_word *blocks,
     size_t took_part = 0;
     for (size_t pair = 0; pair < COLUMNS / 2; pair += tile) {
         const hop_id low = pair + (pair >> operation->bit << operation->bit);
-        const state_pairs pairs = {*operation, low, blocks + low * space->keys,
-                                   blocks + (low + power_of_2(operation->bit)) * space->keys, tile};
+        const hop_pairs pairs = {*operation, low, blocks + low * space->keys,
+                                 blocks + (low + hop_power_of_2(operation->bit)) * space->keys,
+                                 tile};
         took_part += (space->keys > 1 ? combine_block_pairs : combine_key_pairs)(space, &pairs);
     }
     return took_part;
@@ -85,7 +87,7 @@ static void check_operation(const hop_operation *operation, const hop_word *inpu
         if ((column & operation->mask) == operation->match)
             (keys > 1 ? combine_blocks
                       : combine_keys)(&space, operation, column, got + column * keys,
-                                      input + (column ^ power_of_2(operation->bit)) * keys);
+                                      input + (column ^ hop_power_of_2(operation->bit)) * keys);
     bool right = memcmp(got, expected, bytes) == 0;
     for (size_t tile = 1; tile < COLUMNS; tile *= 2) {
         memcpy(got, input, bytes);
@@ -102,14 +104,14 @@ static void check_operation(const hop_operation *operation, const hop_word *inpu
 START_TEST(single_keys_combine_for_every_bit_mask_and_reversal)
 {
     const unsigned bit = (unsigned)_i;
-    const hop_id others = (COLUMNS - 1) & ~power_of_2(bit);
+    const hop_id others = (COLUMNS - 1) & ~hop_power_of_2(bit);
     for (hop_id mask = 0; mask < COLUMNS; mask++)
         for (unsigned reverse = 0; !(mask & ~others) && reverse < DIMENSION; reverse++) {
             const hop_word *const keys = draw_keys(COLUMNS, (int)(reverse % 3), mask);
             hop_operation operation = {.bit = bit,
                                        .mask = mask,
                                        .match = hop_hash(mask, reverse) & mask,
-                                       .reverse = power_of_2(reverse) & others};
+                                       .reverse = hop_power_of_2(reverse) & others};
             check_operation(&operation, keys, 1);
             operation.kind = SORT_SWAP;
             check_operation(&operation, keys, 1);
@@ -125,12 +127,12 @@ START_TEST(blocks_split_and_swap)
         {.bit = 3, .reverse = 1, .mask = 4, .match = 4},
         {.bit = 1, .mask = 8, .kind = SORT_SWAP},
     };
-    for (size_t size = 0; size < COUNT_OF(sizes); size++) {
+    for (size_t size = 0; size < HOP_COUNT_OF(sizes); size++) {
         const size_t keys = sizes[size];
         hop_word *const input = draw_keys(COLUMNS * keys, _i, 1);
         for (hop_id column = 0; column < COLUMNS; column++)
             qsort(input + column * keys, keys, sizeof *input, compare_keys);
-        for (size_t i = 0; i < COUNT_OF(operations); i++)
+        for (size_t i = 0; i < HOP_COUNT_OF(operations); i++)
             check_operation(&operations[i], input, keys);
     }
 }
@@ -139,7 +141,7 @@ END_TEST
 START_TEST(a_block_is_sorted)
 {
     static const size_t sizes[] = {1, 2, 3, 24, 25, 100, 4096, 4097, 50000};
-    for (size_t size = 0; size < COUNT_OF(sizes); size++) {
+    for (size_t size = 0; size < HOP_COUNT_OF(sizes); size++) {
         const size_t keys = sizes[size];
         hop_word *const got = draw_keys(keys, _i, 2), *const expected = copy_of(got, keys);
         qsort(expected, keys, sizeof *expected, compare_keys);
@@ -152,8 +154,9 @@ END_TEST
 static void apply(const hop_operation *operations, size_t count, hop_word *keys, size_t columns)
 {
     for (size_t i = 0; i < count; i++)
-        combine_key_pairs(NULL, &(state_pairs){operations[i], 0, keys,
-                                               keys + power_of_2(operations[i].bit), columns / 2});
+        combine_key_pairs(NULL,
+                          &(hop_pairs){operations[i], 0, keys,
+                                       keys + hop_power_of_2(operations[i].bit), columns / 2});
 }
 
 /* A network that sorts all zeros and ones sorts everything. */
@@ -168,7 +171,7 @@ START_TEST(the_schedules_sort_all_zeros_and_ones)
             keys[i] = bits >> i & 1;
         apply(sort.operations, sort.operation_count, keys, 16);
         for (unsigned i = 0; i < 16; i++)
-            sorted &= keys[i] == (i >= 16 - count_ones(bits));
+            sorted &= keys[i] == (i >= 16 - hop_count_ones(bits));
     }
     ck_assert(sorted);
 }

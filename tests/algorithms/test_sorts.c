@@ -1,7 +1,8 @@
 /* The sorts' steps on every host, and that their check can fail. */
+#include <hopstep/bits.h>
+
 #include "algorithms/sorting/schedule.h"
 #include "algorithms/sorting/sort.h"
-#include "base/bits.h"
 #include "engine/fixture.h"
 #include "run/keys/keys.h"
 
@@ -42,7 +43,7 @@ START_TEST(the_steps_are_those_of_the_formulas)
 {
     const host_steps *const host = &hosts[_i];
     for (unsigned d = host->least_dimension; d <= MOST_DIMENSION; d++) {
-        const char *const spec = scope_printf(test_scope, "%s:%u", host->family, d);
+        const char *const spec = hop_format(test_scope, "%s:%u", host->family, d);
         check_steps(spec, &bitonic_sort_algorithm, host->bitonic[d]);
         check_steps(spec, &butterfly_sort_algorithm, host->butterfly[d]);
     }
@@ -113,7 +114,7 @@ START_TEST(any_two_neighbors_swapped_are_caught)
 {
     const hop_run *const run =
         run_damaged(layouts[_i / 15], (damage){.position = (unsigned)_i % 15});
-    assert_rejected(run, scope_printf(test_scope, "key %d (from 0)", _i % 15 + 1));
+    assert_rejected(run, hop_format(test_scope, "key %d (from 0)", _i % 15 + 1));
 }
 END_TEST
 
@@ -145,10 +146,10 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_steps_are_those_of_the_formulas, 0, COUNT_OF(hosts));
-    tcase_add_loop_test(tests, one_broken_comparison_is_caught, 0, COUNT_OF(layouts));
-    tcase_add_loop_test(tests, any_two_neighbors_swapped_are_caught, 0, 15 * COUNT_OF(layouts));
-    tcase_add_loop_test(tests, a_lost_key_is_caught, 0, COUNT_OF(layouts));
+    tcase_add_loop_test(tests, the_steps_are_those_of_the_formulas, 0, HOP_COUNT_OF(hosts));
+    tcase_add_loop_test(tests, one_broken_comparison_is_caught, 0, HOP_COUNT_OF(layouts));
+    tcase_add_loop_test(tests, any_two_neighbors_swapped_are_caught, 0, 15 * HOP_COUNT_OF(layouts));
+    tcase_add_loop_test(tests, a_lost_key_is_caught, 0, HOP_COUNT_OF(layouts));
     tcase_add_test(tests, seams_past_the_first_batch_are_checked);
 }
 

@@ -2,8 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include <hopstep/bits.h>
+
 #include "analysis/measures.h"
-#include "base/bits.h"
 #include "graph/effort.h"
 #include "unit.h"
 
@@ -168,13 +169,13 @@ static void check_row(const struct row *row, bool ignore_formulas)
 
 START_TEST(every_row_by_formula)
 {
-    for (size_t i = 0; i < COUNT_OF(rows); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(rows); i++)
         check_row(&rows[i], false);
 }
 
 START_TEST(every_row_computed)
 {
-    for (size_t i = 0; i < COUNT_OF(rows); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(rows); i++)
         check_row(&rows[i], true);
 }
 
@@ -185,7 +186,7 @@ START_TEST(biswapped_networks_lose_a_node)
         double fault_diameter, wide_diameter;
     } cases[] = {
         {"bsn-mot:2", 7, 8}, {"bsn-mot:3", 11, 11}, {"bsn-mot:4", 15, 0}, {"bsn-mot:5", 15, 0}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(cases); i++) {
         const bool wide = cases[i].wide_diameter > 0;
         const measure_request request = {
             .wanted = {[MEASURE_FAULT_DIAMETER] = true, [MEASURE_WIDE_DIAMETER] = wide},

@@ -1,10 +1,11 @@
 /* The searches against brute force, on seeded random graphs. */
+#include <hopstep/bits.h>
+
 #include "analysis/bisection_proof.h"
 #include "analysis/connectivity.h"
 #include "analysis/distances.h"
 #include "analysis/fault_diameter.h"
 #include "analysis/wide_diameter.h"
-#include "base/bits.h"
 #include "graph/cut.h"
 #include "graph/paths.h"
 #include "unit.h"
@@ -15,7 +16,7 @@ enum { LARGEST = 11, GRAPHS = 400, FAR = 99 };
 typedef struct sample {
     unsigned nodes, all, neighbors[LARGEST];
     hop_topology *topology;
-    adjacency graph;
+    hop_adjacency graph;
 } sample;
 
 static hop_id neighbor(const void *data, hop_id node, hop_port port)
@@ -30,7 +31,7 @@ static void draw(unsigned seed, unsigned largest, sample *self)
 {
     const hop_stream stream = hop_stream_for(seed, "graph");
     *self = (sample){.nodes = 3 + hop_random_below(stream, 0, 0, largest - 2)};
-    self->all = power_of_2(self->nodes) - 1;
+    self->all = hop_power_of_2(self->nodes) - 1;
     const uint64_t percent = 25 + hop_random_below(stream, 0, 1, 75);
     for (unsigned a = 1; a < self->nodes; a++)
         for (unsigned b = 0; b < a; b++)
@@ -40,7 +41,7 @@ static void draw(unsigned seed, unsigned largest, sample *self)
             }
     const hop_shape shape = {self, self->nodes, HOP_UNKNOWN, self->nodes};
     assert_ok(topology_create(test_scope, &family, &shape, "sample", &self->topology));
-    assert_ok(adjacency_build(test_scope, self->topology, &self->graph));
+    assert_ok(hop_adjacency_build(test_scope, self->topology, &self->graph));
 }
 
 static unsigned distance_within(const sample *self, unsigned allowed, unsigned from, unsigned to)
@@ -48,7 +49,7 @@ static unsigned distance_within(const sample *self, unsigned allowed, unsigned f
     unsigned reached = 1U << from, steps = 0;
     for (; !(reached >> to & 1) && steps < self->nodes; steps++)
         for (unsigned rest = reached; rest; rest &= rest - 1)
-            reached |= self->neighbors[lowest_bit(rest)] & allowed;
+            reached |= self->neighbors[hop_lowest_bit(rest)] & allowed;
     return reached >> to & 1 ? steps : FAR;
 }
 
@@ -57,8 +58,8 @@ static unsigned diameter_within(const sample *self, unsigned allowed)
     unsigned longest = 0;
     for (unsigned a = allowed; a; a &= a - 1)
         for (unsigned b = a & (a - 1); b; b &= b - 1)
-            longest =
-                max_u64(longest, distance_within(self, allowed, lowest_bit(a), lowest_bit(b)));
+            longest = hop_max(longest,
+                              distance_within(self, allowed, hop_lowest_bit(a), hop_lowest_bit(b)));
     return longest;
 }
 
@@ -66,7 +67,7 @@ static unsigned edges_leaving(const sample *self, unsigned set)
 {
     unsigned edges = 0;
     for (unsigned rest = set; rest; rest &= rest - 1)
-        edges += count_ones(self->neighbors[lowest_bit(rest)] & ~set);
+        edges += hop_count_ones(self->neighbors[hop_lowest_bit(rest)] & ~set);
     return edges;
 }
 
@@ -74,8 +75,8 @@ static unsigned fewest_parting_nodes(const sample *self)
 {
     unsigned fewest = self->nodes - 1;
     for (unsigned lost = 0; lost < self->all; lost++)
-        if (count_ones(lost) < fewest && diameter_within(self, self->all & ~lost) == FAR)
-            fewest = count_ones(lost);
+        if (hop_count_ones(lost) < fewest && diameter_within(self, self->all & ~lost) == FAR)
+            fewest = hop_count_ones(lost);
     return fewest;
 }
 
@@ -95,7 +96,7 @@ START_TEST(distances_are_those_of_brute_force)
             component |= (distance_within(&self, self.all, 0, node) < FAR) << node;
         for (unsigned a = component; a; a &= a - 1)
             for (unsigned b = a & (a - 1); b; b &= b - 1, pairs++)
-                sum += distance_within(&self, component, lowest_bit(a), lowest_bit(b));
+                sum += distance_within(&self, component, hop_lowest_bit(a), hop_lowest_bit(b));
         mean_distance mean;
         assert_ok(distances_mean(test_ranks, &self.graph, 0, USUAL_BUDGET, &mean));
         ck_assert(mean.exact && mean.value == (pairs ? (double)sum / pairs : 0));
@@ -116,7 +117,7 @@ START_TEST(connectivity_and_fault_diameter_are_those_of_brute_force)
             continue;
         unsigned edges = FAR, worst = 0;
         for (unsigned set = 1; set < self.all; set++)
-            edges = min_u64(edges, edges_leaving(&self, set));
+            edges = hop_min(edges, edges_leaving(&self, set));
         interval found;
         assert_ok(
             connectivity_measure(test_scope, &self.graph, DISJOINT_NODES, USUAL_BUDGET, &found));
@@ -128,7 +129,7 @@ START_TEST(connectivity_and_fault_diameter_are_those_of_brute_force)
         if (parting == 1)
             continue;
         for (unsigned lost = 0; lost < self.nodes; lost++)
-            worst = max_u64(worst, diameter_within(&self, self.all & ~(1U << lost)));
+            worst = hop_max(worst, diameter_within(&self, self.all & ~(1U << lost)));
         assert_ok(fault_diameter_measure(test_ranks, &self.graph, USUAL_BUDGET, &found));
         assert_exactly(found, worst);
     }
@@ -142,8 +143,8 @@ START_TEST(bisections_are_those_of_brute_force)
         draw(seed, LARGEST, &self);
         unsigned width = FAR, ones = 0;
         for (unsigned set = 0; set < self.all; set++)
-            if (count_ones(set) == self.nodes / 2)
-                width = min_u64(width, edges_leaving(&self, set));
+            if (hop_count_ones(set) == self.nodes / 2)
+                width = hop_min(width, edges_leaving(&self, set));
         bisection best;
         assert_ok(bisection_cut(test_scope, self.topology, &self.graph, &best));
         ck_assert_uint_eq(cut_edges(&self.graph, best.side), best.upper);
@@ -168,12 +169,12 @@ static unsigned best_paths(const sample *self, unsigned inner, unsigned to, unsi
     for (unsigned part = inner; count > 0 && part; part = (part - 1) & inner) {
         unsigned length = FAR;
         for (unsigned starts = part & self->neighbors[0]; starts; starts &= starts - 1)
-            length =
-                min_u64(length, 1 + distance_within(self, part | 1U << to, lowest_bit(starts), to));
-        if (length != count_ones(part) + 1)
+            length = hop_min(
+                length, 1 + distance_within(self, part | 1U << to, hop_lowest_bit(starts), to));
+        if (length != hop_count_ones(part) + 1)
             continue;
         const unsigned others = best_paths(self, inner & ~part, to, count - 1, total);
-        best = min_u64(best, total ? length + others : max_u64(length, others));
+        best = hop_min(best, total ? length + others : hop_max(length, others));
     }
     return best;
 }
@@ -184,7 +185,7 @@ static unsigned best_paths_to(const sample *self, unsigned to, unsigned count, b
     const unsigned direct = self->neighbors[0] >> to & 1;
     const unsigned others =
         best_paths(self, self->all & ~1U & ~(1U << to), to, count - direct, total);
-    return total ? others + direct : max_u64(others, direct);
+    return total ? others + direct : hop_max(others, direct);
 }
 
 static void rotate_names(sample *self)
@@ -192,7 +193,7 @@ static void rotate_names(sample *self)
     const sample old = *self;
     for (unsigned node = 0; node < self->nodes; node++)
         self->neighbors[node] =
-            rotate_right(old.neighbors[(node + 1) % self->nodes], 1, self->nodes);
+            hop_rotate_right(old.neighbors[(node + 1) % self->nodes], 1, self->nodes);
 }
 
 START_TEST(wide_diameters_are_those_of_brute_force)
@@ -208,22 +209,22 @@ START_TEST(wide_diameters_are_those_of_brute_force)
         unsigned worst = 0;
         for (unsigned from = 0; from < self.nodes; from++, rotate_names(&self))
             for (unsigned to = 1; to < self.nodes - from; to++)
-                worst = max_u64(worst, best_paths_to(&self, to, width, false));
+                worst = hop_max(worst, best_paths_to(&self, to, width, false));
         assert_exactly(found, worst);
     }
 }
 
 /* Returns their total length. */
-static unsigned check_disjoint(const sample *self, const vector *found, disjointness kind)
+static unsigned check_disjoint(const sample *self, const hop_vector *found, disjointness kind)
 {
     unsigned used_nodes = 0, used_edges[LARGEST] = {0}, total = 0;
     for (size_t i = 0; i < found->count; i++) {
-        const vector *const path = (const vector *)found->items + i;
+        const hop_vector *const path = (const hop_vector *)found->items + i;
         const hop_id *const nodes = path->items;
         ck_assert(nodes[0] == 0 && nodes[path->count - 1] == 1);
         for (size_t hop = 1; hop < path->count; hop++, total++) {
-            const hop_id low = min_u64(nodes[hop - 1], nodes[hop]);
-            const hop_id high = max_u64(nodes[hop - 1], nodes[hop]);
+            const hop_id low = hop_min(nodes[hop - 1], nodes[hop]);
+            const hop_id high = hop_max(nodes[hop - 1], nodes[hop]);
             ck_assert((self->neighbors[low] & ~used_edges[low]) >> high & 1);
             ck_assert(kind == DISJOINT_EDGES || !(used_nodes >> nodes[hop] & 1));
             used_edges[low] |= 1U << high;
@@ -238,7 +239,7 @@ START_TEST(disjoint_paths_are_most_and_shortest)
     for (unsigned seed = 0; seed < GRAPHS; seed++) {
         sample self;
         draw(seed, 9, &self);
-        vector found;
+        hop_vector found;
         const char *method = NULL;
         assert_ok(paths_disjoint(test_scope, self.topology, 0, 1, DISJOINT_NODES, &found, &method));
         ck_assert_uint_eq(check_disjoint(&self, &found, DISJOINT_NODES),
@@ -248,7 +249,7 @@ START_TEST(disjoint_paths_are_most_and_shortest)
         check_disjoint(&self, &found, DISJOINT_EDGES);
         unsigned cut = FAR;
         for (unsigned set = 1; set < self.all; set += 4)
-            cut = min_u64(cut, edges_leaving(&self, set));
+            cut = hop_min(cut, edges_leaving(&self, set));
         ck_assert_uint_eq(found.count, cut);
     }
 }

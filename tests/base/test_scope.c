@@ -1,14 +1,14 @@
 #include <string.h>
 
-#include "base/random.h"
-#include "base/vector.h"
+#include <hopstep/vector.h>
+
 #include "unit.h"
 
 START_TEST(a_vector_keeps_its_items_as_it_grows)
 {
-    vector list = {0};
+    hop_vector list = {0};
     for (uint32_t i = 0; i < 3000000; i++)
-        *(uint32_t *)vector_extend(test_scope, &list, 1, sizeof i) = i;
+        *(uint32_t *)hop_vector_extend(test_scope, &list, 1, sizeof i) = i;
     bool kept = true;
     for (uint32_t i = 0; i < list.count; i++)
         kept &= ((uint32_t *)list.items)[i] == i;
@@ -30,7 +30,7 @@ START_TEST(a_random_permutation_is_one)
     bool *const seen = hop_alloc(test_scope, size, sizeof *seen);
     uint64_t distinct = 0;
     for (uint64_t i = 0; i < size; i++) {
-        const uint64_t image = random_permuted(hop_stream_for(_i, "test"), size, i);
+        const uint64_t image = hop_random_permuted(hop_stream_for(_i, "test"), size, i);
         distinct += image < size && !seen[image];
         seen[image % size] = true;
     }
@@ -42,7 +42,7 @@ START_TEST(filling_draws_the_same_numbers)
 {
     const hop_stream stream = hop_stream_for(5, "test");
     uint64_t values[11];
-    random_fill(stream, 3, 6, values, 11);
+    hop_random_fill(stream, 3, 6, values, 11);
     for (uint64_t i = 0; i < 11; i++)
         ck_assert_uint_eq(values[i], hop_random(stream, 3, 6 + i));
 }

@@ -34,7 +34,7 @@ static hop_status execute(driver *self, const run_request *request)
 hop_run *run_algorithm(const char *line, const hop_algorithm *algorithm)
 {
     char *rest = NULL;
-    const char *const spec = strtok_r(scope_printf(test_scope, "%s", line), " ", &rest);
+    const char *const spec = strtok_r(hop_format(test_scope, "%s", line), " ", &rest);
     hop_options options = {.scope = test_scope};
     assert_ok(options_declare(&options, run_options));
     assert_ok(options_declare(&options, algorithm->options));

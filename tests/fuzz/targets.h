@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/text.h"
 #include "io/table.h"
 #include "topology/names.h"
@@ -16,13 +17,13 @@ enum { CHECKED_NODES = 64, CHECKED_PORTS = 64 };
 /* Edges are symmetric, and a name leads back to its node. */
 static bool is_sound(hop_scope *scope, const hop_topology *graph)
 {
-    for (hop_id i = 0; i < min_u64(graph->nodes, CHECKED_NODES); i++) {
+    for (hop_id i = 0; i < hop_min(graph->nodes, CHECKED_NODES); i++) {
         const hop_id node = i % 2 ? graph->nodes - 1 - i / 2 : i / 2;
         hop_id named = HOP_NO_NODE;
-        hop_topology_parse_node(scope, graph, "", topology_name(graph, node).text, &named);
+        hop_topology_parse_node(scope, graph, "", hop_topology_name(graph, node).text, &named);
         if (named != node)
             return false;
-        for (hop_port port = 0; port < min_u64(topology_ports(graph, node), CHECKED_PORTS);
+        for (hop_port port = 0; port < hop_min(topology_ports(graph, node), CHECKED_PORTS);
              port++) {
             const hop_id other = topology_neighbor(graph, node, port);
             if (other != HOP_NO_NODE &&
@@ -59,7 +60,7 @@ static bool try_table(hop_scope *scope, const char *path)
 {
     static const char *const columns[] = {NULL, "2", "key"};
     bool sound = true;
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(columns); i++) {
         scope->status = HOP_OK;
         hop_table *in = NULL;
         int64_t integer = 0;

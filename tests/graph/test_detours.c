@@ -1,5 +1,6 @@
 /* Distances and ports round faults, against one plain search for each target. */
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "graph/detours.h"
 #include "topology/faults.h"
 #include "unit.h"
@@ -13,18 +14,18 @@ static const char *const families[] = {
 
 static uint64_t count_wrong_routes(const hop_topology *faulty)
 {
-    adjacency graph;
-    search plain;
-    assert_ok(adjacency_build(test_scope, faulty, &graph));
-    assert_ok(search_open(test_scope, &graph, &plain));
+    hop_adjacency graph;
+    hop_search plain;
+    assert_ok(hop_adjacency_build(test_scope, faulty, &graph));
+    assert_ok(hop_search_open(test_scope, &graph, &plain));
     detours *const round = detours_open(test_scope, faulty);
     ck_assert_ptr_nonnull(round);
     uint64_t wrong = 0;
     for (uint32_t to = 0; to < graph.nodes; to++) {
-        search_from(&plain, to);
+        hop_search_from(&plain, to);
         for (uint32_t from = 0; from < graph.nodes; from++) {
-            const uint32_t link = search_link_back(&plain, from);
-            const hop_port port = link == NO_LINK ? HOP_NO_PORT : graph.ports[link];
+            const uint32_t link = hop_search_link_back(&plain, from);
+            const hop_port port = link == HOP_NO_LINK ? HOP_NO_PORT : graph.ports[link];
             wrong += detours_port(round, from, to) != port ||
                      detours_distance(round, from, to) != plain.distance[from];
         }
@@ -40,9 +41,9 @@ START_TEST(detours_are_the_shortest_paths)
         const unsigned nodes = (unsigned)intact->nodes * (seed % 3) / 12;
         const unsigned links = 1 + (unsigned)intact->edges * (seed % 4) / 10;
         hop_topology *faulty = NULL;
-        assert_ok(topology_with_faults(
-            test_scope, intact, nodes ? scope_printf(test_scope, "random:%u", nodes) : NULL,
-            scope_printf(test_scope, "random:%u", links), seed, &faulty));
+        assert_ok(topology_with_faults(test_scope, intact,
+                                       nodes ? hop_format(test_scope, "random:%u", nodes) : NULL,
+                                       hop_format(test_scope, "random:%u", links), seed, &faulty));
         ck_assert(detours_apply(faulty));
         ck_assert_uint_eq(count_wrong_routes(faulty), 0);
     }
@@ -60,7 +61,7 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, detours_are_the_shortest_paths, 0, COUNT_OF(families));
+    tcase_add_loop_test(tests, detours_are_the_shortest_paths, 0, HOP_COUNT_OF(families));
     tcase_add_test(tests, a_rule_that_is_not_shortest_has_no_detours);
 }
 

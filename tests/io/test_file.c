@@ -4,7 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "io/csv.h"
 #include "io/file.h"
 #include "scratch.h"
@@ -34,8 +35,8 @@ START_TEST(a_file_changes_only_when_committed)
     ck_assert_int_eq(write_text(path, "half", false), HOP_OK);
     ck_assert_str_eq(scratch_read(path), "old");
     glob_t left;
-    const char *const directory = dirname(scope_printf(test_scope, "%s", path));
-    ck_assert_int_eq(glob(scope_printf(test_scope, "%s/.h*", directory), 0, NULL, &left),
+    const char *const directory = dirname(hop_format(test_scope, "%s", path));
+    ck_assert_int_eq(glob(hop_format(test_scope, "%s/.h*", directory), 0, NULL, &left),
                      GLOB_NOMATCH);
     ck_assert_int_eq(write_text(path, "new", true), HOP_OK);
     ck_assert_str_eq(scratch_read(path), "new");
@@ -95,7 +96,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, a_link_is_followed_and_kept);
     tcase_add_test(tests, devices_and_pipes_are_written_in_place);
     tcase_add_loop_test(tests, a_hopeless_path_is_known_early, 0, 3);
-    tcase_add_loop_test(tests, text_never_becomes_a_formula, 0, COUNT_OF(fields));
+    tcase_add_loop_test(tests, text_never_becomes_a_formula, 0, HOP_COUNT_OF(fields));
 }
 
 HOP_BUILTIN const test_suite file_suite = {.name = "file", .add_tests = add_tests};

@@ -1,7 +1,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "io/table.h"
 #include "scratch.h"
 #include "unit.h"
@@ -21,7 +22,7 @@ static const char *keys_in(const char *path, const char *column)
     int64_t key = 0;
     if (open_list(path, column, &in) == HOP_OK)
         while (table_next(in) && hop_table_int(in, 0, &key) == HOP_OK)
-            keys = scope_printf(test_scope, "%s%" PRId64 " ", keys, key);
+            keys = hop_format(test_scope, "%s%" PRId64 " ", keys, key);
     return test_scope->status == HOP_OK ? keys : test_scope->message;
 }
 
@@ -176,9 +177,9 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, dialects_give_the_same_keys, 0, COUNT_OF(dialects));
-    tcase_add_loop_test(tests, what_is_uncertain_is_refused, 0, COUNT_OF(doubts));
-    tcase_add_loop_test(tests, only_a_doubtful_guess_is_mentioned, 0, COUNT_OF(guesses));
+    tcase_add_loop_test(tests, dialects_give_the_same_keys, 0, HOP_COUNT_OF(dialects));
+    tcase_add_loop_test(tests, what_is_uncertain_is_refused, 0, HOP_COUNT_OF(doubts));
+    tcase_add_loop_test(tests, only_a_doubtful_guess_is_mentioned, 0, HOP_COUNT_OF(guesses));
     tcase_add_loop_test(tests, what_is_no_text_file_is_refused, 0, 3);
     tcase_add_test(tests, a_long_file_streams);
 }

@@ -1,6 +1,5 @@
 #include <math.h>
 
-#include "base/random.h"
 #include "measure/fit.h"
 #include "measure/statistics.h"
 #include "scratch.h"
@@ -14,7 +13,7 @@ START_TEST(the_median_has_its_exact_interval)
     const size_t count = (size_t)table[_i][0];
     double *const samples = hop_alloc(test_scope, count, sizeof *samples);
     for (size_t i = 0; i < count; i++)
-        samples[i] = 1 + (double)random_permuted(hop_stream_for(1, "samples"), count, i);
+        samples[i] = 1 + (double)hop_random_permuted(hop_stream_for(1, "samples"), count, i);
     const summary got = summarize(samples, count);
     ck_assert_double_eq(got.ci_low, table[_i][1]);
     ck_assert_double_eq(got.ci_high, table[_i][2]);
@@ -52,7 +51,7 @@ static row_list noisy_timings(double noise, uint64_t seed)
     const hop_stream stream = hop_stream_for(seed, "noise");
     for (json_int_t words = 1; words <= 1 << 19; words *= 2) {
         for (json_int_t steps = 1; steps <= 7; steps += 6) {
-            const double luck = 2 * random_fraction(stream, (hop_id)words, (uint64_t)steps) - 1;
+            const double luck = 2 * hop_random_fraction(stream, (hop_id)words, (uint64_t)steps) - 1;
             add_timing(&records, "same-host", steps, words,
                        (double)steps * two_protocols((double)words) * (1 + noise * luck));
         }

@@ -1,7 +1,8 @@
 /* Every algorithm's examples give the same record and output file however they are run. */
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "run/outcome.h"
 
 enum { FEW = 8, CROWD = 34, MOST_TEAMS = 3, MOST_ROUNDS = 5 };
@@ -55,7 +56,7 @@ static void compare_all_ways(const schedule *own, const hop_algorithm *algorithm
     bool same = true;
     for (size_t i = 0; i < own->count; i++) {
         const char *const line =
-            scope_printf(test_scope, "run %s %s %s", algorithm->name, arguments, own->options[i]);
+            hop_format(test_scope, "run %s %s %s", algorithm->name, arguments, own->options[i]);
         const outcome got = team_execute(own->teams[i], algorithm, line);
         if (i == 0)
             expected = outcome_of_rank_0(got);
@@ -90,10 +91,10 @@ static const char *smallest_case(const team *alone, const hop_algorithm *algorit
                     {"bsn:line:2", CROWD},
                     {"bsn-mot:2", CROWD}};
     const char *const options = algorithm->examples[0] + strcspn(algorithm->examples[0], " ");
-    for (size_t i = 0; i < 2 * COUNT_OF(networks); i++) {
+    for (size_t i = 0; i < 2 * HOP_COUNT_OF(networks); i++) {
         const char *const arguments =
-            scope_printf(test_scope, "%s%s", networks[i / 2].spec, i % 2 ? "" : options);
-        const char *const line = scope_printf(test_scope, "run %s %s", algorithm->name, arguments);
+            hop_format(test_scope, "%s%s", networks[i / 2].spec, i % 2 ? "" : options);
+        const char *const line = hop_format(test_scope, "run %s %s", algorithm->name, arguments);
         *ranks = networks[i / 2].ranks;
         if (on_all_ranks(test_ranks->rank != 0 || team_try(alone, NULL, line) != HOP_BAD_INPUT))
             return arguments;

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/record.h"
 #include "run/outcome.h"
 #include "scratch.h"
@@ -74,8 +75,8 @@ START_TEST(any_allocation_may_fail)
     size_t place;
     const team *const all = team_join((const int[]){0}, &place);
     for (size_t i = 0; algorithm->examples[i]; i++) {
-        const char *const line = scope_printf(test_scope, "run %s %s --engine %s", algorithm->name,
-                                              algorithm->examples[i], i % 2 ? "reference" : "fast");
+        const char *const line = hop_format(test_scope, "run %s %s --engine %s", algorithm->name,
+                                            algorithm->examples[i], i % 2 ? "reference" : "fast");
         const int victim = (int)((i + (size_t)_i) % (size_t)test_ranks->size);
         uint64_t n = 1 + (i + (size_t)_i) % stride;
         while (fail_allocation(all, algorithm, line, victim, n))
@@ -95,7 +96,7 @@ static const char *sample_records(void)
 {
     const char *text = "";
     for (int i = 0; i < 4; i++)
-        text = scope_printf(
+        text = hop_format(
             test_scope,
             "%s{\"schema\": 1, \"command\": \"%s\", \"algorithm\": \"exchange\", \"seed\": \"%d\", "
             "\"verified\": true, \"topology\": {\"spec\": \"ring:4\", \"nodes\": 4}, "
@@ -143,8 +144,8 @@ START_TEST(no_command_loses_anything_in_silence)
     team all = *team_join((const int[]){0}, &place);
     all.output = shared_text(scratch_path(name ? name : "none"));
     const char *const line =
-        scope_printf(test_scope, other_lines[_i].line, all.output,
-                     shared_text(scratch_file("input", plan ? plan : sample_records())));
+        hop_format(test_scope, other_lines[_i].line, all.output,
+                   shared_text(scratch_file("input", plan ? plan : sample_records())));
     const outcome whole = team_execute(&all, NULL, line);
     ck_assert_msg(on_all_ranks(whole.status == HOP_OK), "%s: %s", line, whole.text);
     /* The text ends with the digest of the output file, in which a sweep has times. */
@@ -172,7 +173,7 @@ END_TEST
 static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, any_allocation_may_fail, 0, tested_algorithm_count());
-    tcase_add_loop_test(tests, no_command_loses_anything_in_silence, 0, COUNT_OF(other_lines));
+    tcase_add_loop_test(tests, no_command_loses_anything_in_silence, 0, HOP_COUNT_OF(other_lines));
 }
 
 HOP_BUILTIN const test_suite failures_suite = {"failures", true, add_tests, .only_by_name = true};

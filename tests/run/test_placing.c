@@ -6,7 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "comm/binding.h"
 #include "comm/memory.h"
 #include "graph/partition.h"
@@ -44,8 +45,8 @@ static outcome place(const char *spec, const char *choice, const machine *layout
         }
     }
     for (int rank = 0; rank < layout->ranks; rank++) {
-        found.most = max_u64(found.most, loads[rank]);
-        found.least = min_u64(found.least, loads[rank]);
+        found.most = hop_max(found.most, loads[rank]);
+        found.least = hop_min(found.least, loads[rank]);
     }
     return found;
 }
@@ -76,7 +77,7 @@ START_TEST(families_nest_in_the_machine)
         {"ccc:6", "columns", true, 32, 32, 64},
         {"bsn-mot:4", "groups", true, 128, 64, 48},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(cases); i++) {
         const outcome found = place(cases[i].spec, "auto", hosts_of_packages(2, 2, 4));
         ck_assert_str_eq(found.name, cases[i].name);
         ck_assert(found.computed == cases[i].computed && found.most == found.least);
@@ -99,7 +100,7 @@ START_TEST(auto_cuts_no_more_than_blocks)
     static const char *const specs[] = {
         "torus:30x30", "tree:9",  "mot:16",     "bsn-mot:4",
         "fattree:8",   "benes:6", "debruijn:8", "random-regular:600x3"};
-    for (size_t i = 0; i < COUNT_OF(specs); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(specs); i++)
         for (int ranks = 2; ranks <= 8; ranks += 3) {
             const machine *const layout = machine_imagine(test_scope, ranks, 4);
             const outcome chosen = place(specs[i], "auto", layout);
@@ -112,16 +113,16 @@ START_TEST(auto_cuts_no_more_than_blocks)
 
 START_TEST(bisection_balances_exactly)
 {
-    adjacency graph;
-    assert_ok(adjacency_build(test_scope, test_topology("mesh:16x16"), &graph));
+    hop_adjacency graph;
+    assert_ok(hop_adjacency_build(test_scope, test_topology("mesh:16x16"), &graph));
     static const uint32_t counts[] = {1, 4, 7, 256, 300};
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(counts); i++)
         for (int metis = 0; metis <= partitioner_available(); metis++) {
             uint32_t part_of[256], loads[300] = {0}, cut = 0;
             const partition_request request = {.parts = counts[i], .with_metis = metis};
             assert_ok(partition_graph(test_scope, &graph, &request, part_of));
             for (uint32_t node = 0; node < graph.nodes; node++) {
-                ck_assert_uint_le(++loads[part_of[node]], ceil_div(256, counts[i]));
+                ck_assert_uint_le(++loads[part_of[node]], hop_ceil_div(256, counts[i]));
                 for (uint32_t link = graph.first[node]; link < graph.first[node + 1]; link++)
                     cut += part_of[node] < part_of[graph.neighbors[link]];
             }
@@ -148,7 +149,7 @@ START_TEST(a_dense_family_gets_its_groups)
     ranks.machine = machine_imagine(test_scope, 2, 2);
     network net = {
         .scope = test_scope, .ranks = &ranks, .topology = test_topology("dragonfly:1x820x1")};
-    ck_assert(!adjacency_fits(net.topology));
+    ck_assert(!hop_adjacency_fits(net.topology));
     placing_plan(&options, &net);
     assert_ok(placing_complete(&net));
     ck_assert_str_eq(net.placement.name, "groups");
@@ -159,8 +160,8 @@ START_TEST(ranks_are_ordered_by_host_then_package)
 {
     const site sites[] = {{0, 1}, {1, 0}, {0, 0}, {1, 1}, {0, 1}, {1, 0}, {0, 0}};
     const int expected[] = {0, 4, 2, 6, 3, 1, 5};
-    int order[COUNT_OF(sites)];
-    assert_ok(machine_order(test_scope, sites, COUNT_OF(sites), order));
+    int order[HOP_COUNT_OF(sites)];
+    assert_ok(machine_order(test_scope, sites, HOP_COUNT_OF(sites), order));
     ck_assert_mem_eq(order, expected, sizeof order);
 }
 
@@ -193,9 +194,9 @@ static void remove_path(void *path)
 
 static void put_file(const char *root, const char *name, const char *text)
 {
-    char *const path = scope_printf(test_scope, "%s/%s", root, name);
+    char *const path = hop_format(test_scope, "%s/%s", root, name);
     for (const char *end = path + strlen(root); (end = strchr(end + 1, '/'));) {
-        char *const folder = scope_printf(test_scope, "%.*s", (int)(end - path), path);
+        char *const folder = hop_format(test_scope, "%.*s", (int)(end - path), path);
         if (mkdir(folder, 0700) == 0)
             scope_defer(test_scope, remove_path, folder);
     }
@@ -206,7 +207,7 @@ static void put_file(const char *root, const char *name, const char *text)
 
 START_TEST(the_lowest_limit_of_a_control_group_counts)
 {
-    char *const root = mkdtemp(scope_printf(test_scope, "cgroup-XXXXXX"));
+    char *const root = mkdtemp(hop_format(test_scope, "cgroup-XXXXXX"));
     ck_assert_ptr_nonnull(root);
     scope_defer(test_scope, remove_path, root);
     ck_assert(isinf(memory_group_limit(root)));

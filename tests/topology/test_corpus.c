@@ -14,7 +14,7 @@ START_TEST(no_input_breaks_a_parser)
 {
     glob_t inputs;
     const char *const pattern =
-        scope_printf(test_scope, "%s/fuzz/corpus/%s/*", TESTS_DIR, targets[_i]);
+        hop_format(test_scope, "%s/fuzz/corpus/%s/*", TESTS_DIR, targets[_i]);
     ck_assert_msg(glob(pattern, 0, NULL, &inputs) == 0, "nothing matches %s", pattern);
     for (char **input = inputs.gl_pathv; *input; input++) {
         ck_assert_msg(try_input(targets[_i], *input), "%s", *input);
@@ -29,7 +29,7 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, no_input_breaks_a_parser, 0, COUNT_OF(targets));
+    tcase_add_loop_test(tests, no_input_breaks_a_parser, 0, HOP_COUNT_OF(targets));
 }
 
 HOP_BUILTIN const test_suite corpus_suite = {.name = "corpus", .add_tests = add_tests};

@@ -3,9 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <hopstep/bits.h>
+
 #include "analysis/bisection.h"
 #include "analysis/connectivity.h"
-#include "base/bits.h"
 #include "topology/names.h"
 #include "topology/spec.h"
 #include "topology/verify.h"
@@ -55,8 +56,7 @@ static void for_each_member(int row, void (*check)(const hop_topology *graph))
 {
     for (const char *size = members[row].sizes; *size;) {
         const int length = (int)strcspn(size, " ");
-        check(
-            test_topology(scope_printf(test_scope, "%s:%.*s", members[row].family, length, size)));
+        check(test_topology(hop_format(test_scope, "%s:%.*s", members[row].family, length, size)));
         size += length + (size[length] == ' ');
     }
 }
@@ -77,7 +77,7 @@ static void find_distances(const hop_topology *graph, hop_id source, uint64_t *d
         }
 }
 
-static uint64_t degree(const hop_topology *graph, hop_id node, id_range among)
+static uint64_t degree(const hop_topology *graph, hop_id node, hop_id_range among)
 {
     uint64_t count = 0;
     for (hop_port port = topology_ports(graph, node); port-- > 0;)
@@ -92,8 +92,8 @@ static void check_graph(const hop_topology *graph)
     for (uint64_t trial = 0; graph->extras->edges_between && trial < 50; trial++) {
         const hop_id middle = hop_random_below(stream, trial, 0, graph->nodes + 1);
         const hop_id end = graph->nodes - hop_random_below(stream, trial, 1, graph->nodes - middle);
-        const id_range low = {hop_random_below(stream, trial, 2, middle), middle};
-        const id_range high = {min_u64(middle + trial % 2, end), end};
+        const hop_id_range low = {hop_random_below(stream, trial, 2, middle), middle};
+        const hop_id_range high = {hop_min(middle + trial % 2, end), end};
         uint64_t edges = 0;
         for (hop_id node = low.first; node < low.end; node++)
             edges += degree(graph, node, high);
@@ -109,7 +109,7 @@ static void check_batch(const hop_topology *graph, uint32_t at, uint32_t to)
     hop_port ports[COUNT] = {0}, back[COUNT] = {0};
     for (size_t i = 0; i < COUNT; i++)
         ats[i] = at, tos[i] = to;
-    graph->extras->route_many(graph->data, &(route_batch){COUNT, ats, tos, ports, back, next});
+    graph->extras->route_many(graph->data, &(hop_route_batch){COUNT, ats, tos, ports, back, next});
     const hop_port port = graph->family->route(graph->data, at, to);
     for (size_t i = 0; i < COUNT; i += COUNT - 1) {
         require(ports[i] == port && next[i] == topology_neighbor(graph, at, port));
@@ -141,16 +141,16 @@ static void check_route(const hop_topology *graph, hop_id from, hop_id to, uint6
         check_batch(graph, (uint32_t)from, (uint32_t)to);
     if (!graph->extras->whole_route)
         return;
-    hop_id path[LONGEST_WHOLE_ROUTE];
+    hop_id path[HOP_LONGEST_WHOLE_ROUTE];
     const size_t count = graph->extras->whole_route(graph->data, from, to, path);
     require(path[0] == from && path[count - 1] == to && count - 1 <= most);
     for (size_t i = 1; i < count; i++)
-        require(topology_port_to(graph, path[i - 1], path[i]) != HOP_NO_PORT);
+        require(hop_topology_port_to(graph, path[i - 1], path[i]) != HOP_NO_PORT);
 }
 
 static void check_routes(const hop_topology *graph)
 {
-    const uint64_t most = min_u64(topology_formulas(graph).diameter, graph->nodes);
+    const uint64_t most = hop_min(topology_formulas(graph).diameter, graph->nodes);
     uint64_t distances[MOST_SMALL];
     for (hop_id to = 0; graph->family->route && to < graph->nodes; to++) {
         find_distances(graph, to, distances);
@@ -168,15 +168,15 @@ static void check_formulas(const hop_topology *graph)
 {
     uint64_t least = UINT64_MAX, most = 0, diameter = 0, sum = 0, distances[MOST_SMALL];
     for (hop_id node = 0; node < graph->nodes; node++) {
-        least = min_u64(least, degree(graph, node, (id_range){0, graph->nodes}));
-        most = max_u64(most, degree(graph, node, (id_range){0, graph->nodes}));
+        least = hop_min(least, degree(graph, node, (hop_id_range){0, graph->nodes}));
+        most = hop_max(most, degree(graph, node, (hop_id_range){0, graph->nodes}));
         find_distances(graph, node, distances);
         for (hop_id other = 0; other < graph->nodes; other++) {
-            diameter = max_u64(diameter, distances[other]);
+            diameter = hop_max(diameter, distances[other]);
             sum += distances[other];
         }
     }
-    const formulas known = topology_formulas(graph);
+    const hop_formulas known = topology_formulas(graph);
     const double pairs = (double)(graph->nodes * (graph->nodes - 1));
     require(agrees(known.min_degree, least) && agrees(known.max_degree, most));
     require(agrees(known.diameter, diameter));
@@ -186,9 +186,9 @@ static void check_formulas(const hop_topology *graph)
 
 static void check_cuts(const hop_topology *graph)
 {
-    const formulas known = topology_formulas(graph);
-    adjacency arrays;
-    require(adjacency_build(test_scope, graph, &arrays) == HOP_OK);
+    const hop_formulas known = topology_formulas(graph);
+    hop_adjacency arrays;
+    require(hop_adjacency_build(test_scope, graph, &arrays) == HOP_OK);
     if (known.edge_connectivity != HOP_UNKNOWN && graph->nodes > 1) {
         interval nodes, edges;
         connectivity_measure(test_scope, &arrays, DISJOINT_NODES, USUAL_BUDGET, &nodes);
@@ -207,7 +207,7 @@ static void check_appearance(const hop_topology *graph)
     hop_topology labelled = *graph;
     require(topology_use_labels(test_scope, &labelled) == HOP_OK);
     for (hop_id node = 0; node < graph->nodes; node++) {
-        require(topology_find_node(&labelled, topology_name(&labelled, node).text) == node);
+        require(topology_find_node(&labelled, hop_topology_name(&labelled, node).text) == node);
         double xy[2] = {0, 0};
         if (graph->family->position)
             graph->family->position(graph->data, node, xy);
@@ -247,10 +247,10 @@ START_TEST(every_family_is_tested_and_has_an_example)
     const hop_family *family;
     for (size_t i = 0; (family = catalog_at(NULL, HOP_FAMILY_KIND, i)); i++) {
         bool listed = false;
-        for (size_t row = 0; row < COUNT_OF(members); row++)
+        for (size_t row = 0; row < HOP_COUNT_OF(members); row++)
             listed |= strcmp(members[row].family, family->name) == 0;
         ck_assert_msg(listed, "%s", family->name);
-        ck_assert(topology_is(test_topology(family->example), family->name));
+        ck_assert(hop_topology_is(test_topology(family->example), family->name));
     }
 }
 END_TEST
@@ -298,7 +298,7 @@ START_TEST(huge_members_do_not_overflow)
                         to);
         }
         if (graph->family->route && (diameter < 10000 || diameter == HOP_UNKNOWN))
-            check_route(graph, node, to, HOP_UNKNOWN, min_u64(diameter, 10000));
+            check_route(graph, node, to, HOP_UNKNOWN, hop_min(diameter, 10000));
     }
     const topology_loader loader = {.scope = test_scope};
     ck_assert_int_eq(topology_load(&loader, extremes[_i][1], &graph), HOP_BAD_INPUT);
@@ -310,29 +310,28 @@ static const char *const hosts[] = {"hypercube", "butterfly",        "wrapped-bu
 
 static bool within_a_hop(const hop_topology *graph, hop_id one, hop_id other)
 {
-    return one == other || topology_port_to(graph, one, other) != HOP_NO_PORT;
+    return one == other || hop_topology_port_to(graph, one, other) != HOP_NO_PORT;
 }
 
 static hop_id node_of(const hop_topology *graph, unsigned row, hop_id column)
 {
-    const column_map at = graph->extras->normal->map(graph->data, row);
+    const hop_column_map at = graph->extras->normal->map(graph->data, row);
     return at.base +
-           rotate_left(column, at.rotation, graph->extras->normal->dimension(graph->data));
+           hop_rotate_left(column, at.rotation, graph->extras->normal->dimension(graph->data));
 }
 
 START_TEST(columns_move_and_cross_along_edges)
 {
     for (unsigned bits = 1; bits <= 5; bits++) {
-        const hop_topology *graph =
-            test_topology(scope_printf(test_scope, "%s:%u", hosts[_i], bits));
-        const normal_host *const host = graph->extras->normal;
-        for (hop_id column = 0; column < power_of_2(bits); column++)
+        const hop_topology *graph = test_topology(hop_format(test_scope, "%s:%u", hosts[_i], bits));
+        const hop_normal_host *const host = graph->extras->normal;
+        for (hop_id column = 0; column < hop_power_of_2(bits); column++)
             for (unsigned row = 1; row <= bits; row++) {
                 const hop_id node = node_of(graph, row, column);
                 const unsigned partner_row = row - (host->style == HOP_CROSS_ON_THE_WAY);
                 require(within_a_hop(graph, node, node_of(graph, row - 1, column)));
-                require(within_a_hop(graph, node,
-                                     node_of(graph, partner_row, column ^ power_of_2(bits - row))));
+                require(within_a_hop(
+                    graph, node, node_of(graph, partner_row, column ^ hop_power_of_2(bits - row))));
                 require(!host->cyclic || node_of(graph, 0, column) == node_of(graph, bits, column));
             }
     }
@@ -341,13 +340,13 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, graphs_are_simple_and_counted, 0, COUNT_OF(members));
-    tcase_add_loop_test(tests, routes_end_and_are_as_short_as_claimed, 0, COUNT_OF(members));
-    tcase_add_loop_test(tests, formulas_match_the_graph, 0, COUNT_OF(members));
-    tcase_add_loop_test(tests, nodes_have_labels_places_and_parts, 0, COUNT_OF(members));
+    tcase_add_loop_test(tests, graphs_are_simple_and_counted, 0, HOP_COUNT_OF(members));
+    tcase_add_loop_test(tests, routes_end_and_are_as_short_as_claimed, 0, HOP_COUNT_OF(members));
+    tcase_add_loop_test(tests, formulas_match_the_graph, 0, HOP_COUNT_OF(members));
+    tcase_add_loop_test(tests, nodes_have_labels_places_and_parts, 0, HOP_COUNT_OF(members));
     tcase_add_test(tests, every_family_is_tested_and_has_an_example);
-    tcase_add_loop_test(tests, huge_members_do_not_overflow, 0, COUNT_OF(extremes));
-    tcase_add_loop_test(tests, columns_move_and_cross_along_edges, 0, COUNT_OF(hosts));
+    tcase_add_loop_test(tests, huge_members_do_not_overflow, 0, HOP_COUNT_OF(extremes));
+    tcase_add_loop_test(tests, columns_move_and_cross_along_edges, 0, HOP_COUNT_OF(hosts));
 }
 
 HOP_BUILTIN const test_suite families_suite = {.name = "families", .add_tests = add_tests};

@@ -1,4 +1,5 @@
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "io/file.h"
 #include "scratch.h"
 #include "topology/formats/format.h"
@@ -24,12 +25,13 @@ static const char *sketch(const hop_topology *topology)
         return test_scope->message;
     const char *text = "";
     for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);)
-        text = scope_printf(test_scope, "%s%s%c%s ", text, topology_name(topology, edge.from).text,
-                            strcmp(edge_walk_class(&edge), "inter") == 0 ? '=' : '-',
-                            topology_name(topology, edge.to).text);
+        text =
+            hop_format(test_scope, "%s%s%c%s ", text, hop_topology_name(topology, edge.from).text,
+                       strcmp(edge_walk_class(&edge), "inter") == 0 ? '=' : '-',
+                       hop_topology_name(topology, edge.to).text);
     for (hop_id node = 0; node < topology->nodes; node++)
-        if (topology_degree(topology, node) == 0)
-            text = scope_printf(test_scope, "%s%s ", text, topology_name(topology, node).text);
+        if (hop_topology_degree(topology, node) == 0)
+            text = hop_format(test_scope, "%s%s ", text, hop_topology_name(topology, node).text);
     return text;
 }
 
@@ -327,15 +329,15 @@ static hop_id counterpart(const hop_topology *from, hop_id node, const hop_topol
 {
     if (!format->bare)
         assert_ok(
-            hop_topology_parse_node(test_scope, to, "", topology_name(from, node).text, &node));
+            hop_topology_parse_node(test_scope, to, "", hop_topology_name(from, node).text, &node));
     return node;
 }
 
 static const hop_topology *round_trip(const hop_topology *graph, const graph_format *format)
 {
     output_file *file = NULL;
-    assert_ok(file_create(test_scope, scratch_path(scope_printf(test_scope, "g.%s", format->name)),
-                          &file));
+    assert_ok(
+        file_create(test_scope, scratch_path(hop_format(test_scope, "g.%s", format->name)), &file));
     assert_ok(format->write(test_scope, graph, file->stream));
     assert_ok(file_commit(file));
     const hop_topology *const copy =
@@ -351,7 +353,7 @@ static void assert_same(const hop_topology *graph, const hop_topology *copy,
     for (edge_walk edge = {.topology = graph}; edge_walk_next(&edge);) {
         const hop_id from = counterpart(graph, edge.from, copy, format);
         const hop_id to = counterpart(graph, edge.to, copy, format);
-        const hop_port port = topology_port_to(copy, from, to);
+        const hop_port port = hop_topology_port_to(copy, from, to);
         ck_assert_msg(port != HOP_NO_PORT, "%s", format->name);
         ck_assert(topology_neighbor(copy, to, topology_return_port(copy, from, port)) == from);
         if (format->writes_classes)
@@ -394,17 +396,18 @@ START_TEST(any_mix_of_names_comes_back_from_an_edge_list)
                                         "nan", "-",     "1e3",   "+7",     "#N/A",   "Total"};
     const hop_stream stream = hop_stream_for(1, "names");
     const size_t nodes = 2 + hop_random_below(stream, _i, 0, 5);
-    const char *text = "graph [", *chosen[COUNT_OF(names)];
+    const char *text = "graph [", *chosen[HOP_COUNT_OF(names)];
     memcpy(chosen, names, sizeof names);
     for (size_t node = 0; node < nodes; node++) {
-        const size_t pick = node + hop_random_below(stream, _i, 1 + node, COUNT_OF(names) - node);
-        text = scope_printf(
+        const size_t pick =
+            node + hop_random_below(stream, _i, 1 + node, HOP_COUNT_OF(names) - node);
+        text = hop_format(
             test_scope, "%s node [ id %zu label \"%s\" ] edge [ source %zu target %d ]", text, node,
             chosen[pick], node, (int)hop_random_below(stream, _i, 10 + node, nodes));
         chosen[pick] = chosen[node];
     }
     const hop_topology *const graph =
-        load(scratch_file("names.gml", scope_printf(test_scope, "%s ]", text)), NULL);
+        load(scratch_file("names.gml", hop_format(test_scope, "%s ]", text)), NULL);
     const graph_format *format;
     for (size_t i = 0; (format = catalog_at(NULL, GRAPH_FORMAT_KIND, i)); i++)
         if (strstr("edges csv", format->name))
@@ -426,8 +429,8 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, quirky_files_are_read, 0, COUNT_OF(quirks));
-    tcase_add_loop_test(tests, faulty_files_are_refused, 0, COUNT_OF(faults));
+    tcase_add_loop_test(tests, quirky_files_are_read, 0, HOP_COUNT_OF(quirks));
+    tcase_add_loop_test(tests, faulty_files_are_refused, 0, HOP_COUNT_OF(faults));
     tcase_add_test(tests, no_option_is_suggested_where_none_applies);
     tcase_add_test(tests, one_line_counts_what_was_dropped);
     tcase_add_test(tests, a_column_that_is_not_used_is_mentioned);

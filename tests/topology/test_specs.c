@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "topology/faults.h"
 #include "topology/names.h"
 #include "topology/spec.h"
@@ -17,8 +18,8 @@ static const char *joined(const hop_id *nodes, size_t count)
     const char *text = "";
     for (size_t i = 0; i < count; i++)
         text = nodes[i] == HOP_NO_NODE
-                   ? scope_printf(test_scope, "%s%s-", text, i ? " " : "")
-                   : scope_printf(test_scope, "%s%s%" PRIu64, text, i ? " " : "", nodes[i]);
+                   ? hop_format(test_scope, "%s%s-", text, i ? " " : "")
+                   : hop_format(test_scope, "%s%s%" PRIu64, text, i ? " " : "", nodes[i]);
     return text;
 }
 
@@ -57,7 +58,7 @@ START_TEST(nodes_and_ports_are_numbered_as_documented)
         ports[port] = topology_neighbor(&graph, node, port);
     ck_assert_str_eq(joined(ports, topology_ports(&graph, node)), neighbourhoods[_i].ports);
     ck_assert_int_eq(topology_use_labels(test_scope, &graph), HOP_OK);
-    const node_name name = topology_name(&graph, node);
+    const hop_name name = hop_topology_name(&graph, node);
     ck_assert_str_eq(name.text, neighbourhoods[_i].label);
 }
 END_TEST
@@ -77,9 +78,9 @@ START_TEST(worked_routes_are_taken)
 {
     const hop_topology *const graph = test_topology(routes[_i][0]);
     const hop_id to = strtoull(strrchr(routes[_i][1], ' '), NULL, 10);
-    hop_id path[LONGEST_WHOLE_ROUTE] = {strtoull(routes[_i][1], NULL, 10)};
+    hop_id path[HOP_LONGEST_WHOLE_ROUTE] = {strtoull(routes[_i][1], NULL, 10)};
     size_t last = 0;
-    for (; path[last] != to && last + 1 < COUNT_OF(path); last++)
+    for (; path[last] != to && last + 1 < HOP_COUNT_OF(path); last++)
         path[last + 1] =
             topology_neighbor(graph, path[last], graph->family->route(graph->data, path[last], to));
     ck_assert_str_eq(joined(path, last + 1), routes[_i][1]);
@@ -114,9 +115,9 @@ END_TEST
 START_TEST(wires_of_the_mesh_of_trees_have_their_lengths)
 {
     const uint64_t longest[][2] = {{2, 3}, {4, 7}, {8, 17}, {64, 225}, {1024, 5633}};
-    for (size_t i = 0; i < COUNT_OF(longest); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(longest); i++) {
         const hop_topology *const graph =
-            test_topology(scope_printf(test_scope, "mot:%" PRIu64, longest[i][0]));
+            test_topology(hop_format(test_scope, "mot:%" PRIu64, longest[i][0]));
         const hop_id root = graph->side * graph->side, child = topology_neighbor(graph, root, 1);
         ck_assert_uint_eq(graph->extras->wire_length(graph->data, root, 1), longest[i][1]);
         ck_assert_uint_eq(graph->extras->wire_length(graph->data, child, 0), longest[i][1]);
@@ -181,7 +182,7 @@ END_TEST
 
 static const char *members(const hop_topology *graph, const char *text)
 {
-    node_set set;
+    hop_node_set set;
     const hop_status status =
         topology_parse_set(test_scope, graph, "--set", text, hop_stream_for(1, "set"), &set);
     ck_assert_msg(status == HOP_OK, "%s", test_scope->message);
@@ -206,13 +207,14 @@ START_TEST(survivors_keep_their_names_and_ports)
 {
     const hop_topology *graph = NULL;
     ck_assert_int_eq(load("hypercube:40", "fail-nodes", "1,4-5", &graph), HOP_OK);
-    ck_assert_uint_eq(graph->nodes, power_of_2(40) - 3);
+    ck_assert_uint_eq(graph->nodes, hop_power_of_2(40) - 3);
     ck_assert_uint_eq(graph->intact->edges - graph->edges, 3 * 40 - 2);
     ck_assert_str_eq(members(graph, "0-6"), "0 1 2 3");
-    const node_name name = topology_name(graph, 3);
+    const hop_name name = hop_topology_name(graph, 3);
     ck_assert_str_eq(name.text, "6");
     ck_assert(topology_neighbor(graph, 0, 0) == HOP_NO_NODE && topology_neighbor(graph, 0, 1) == 1);
-    ck_assert(!topology_is(graph, "hypercube") && !graph->family->route && !graph->extras->normal);
+    ck_assert(!hop_topology_is(graph, "hypercube") && !graph->family->route &&
+              !graph->extras->normal);
     ck_assert_uint_eq(topology_formulas(graph).diameter, HOP_UNKNOWN);
     hop_id node = 0;
     ck_assert_int_eq(hop_topology_parse_node(test_scope, graph, "--root", "4", &node),
@@ -225,8 +227,8 @@ START_TEST(a_fault_costs_little_among_billions_of_hosts)
 {
     const hop_topology *graph = NULL;
     ck_assert_int_eq(load("fattree:256x5", "fail-nodes", "7", &graph), HOP_OK);
-    ck_assert_uint_eq(topology_terminal_count(graph), power_of_2(36) - 1);
-    ck_assert_uint_eq(topology_intact_id(graph, topology_terminal(graph, 7)), 8);
+    ck_assert_uint_eq(topology_terminal_count(graph), hop_power_of_2(36) - 1);
+    ck_assert_uint_eq(hop_topology_intact_id(graph, topology_terminal(graph, 7)), 8);
 }
 END_TEST
 
@@ -238,16 +240,16 @@ START_TEST(faults_remove_exactly_what_is_asked)
     const hop_topology *const intact = test_topology(fragile[_i]);
     for (unsigned seed = 0; seed < 8; seed++) {
         hop_topology *fewer = NULL, *graph = NULL;
-        const char *const nodes = scope_printf(test_scope, "random:%u", seed % 4);
+        const char *const nodes = hop_format(test_scope, "random:%u", seed % 4);
         ck_assert(topology_with_faults(test_scope, intact, nodes, NULL, seed, &fewer) == HOP_OK);
         const uint64_t lost = seed == 7 ? fewer->edges : 2 * seed;
-        const char *const links = scope_printf(test_scope, "random:%" PRIu64, lost);
+        const char *const links = hop_format(test_scope, "random:%" PRIu64, lost);
         ck_assert(topology_with_faults(test_scope, intact, nodes, links, seed, &graph) == HOP_OK);
         ck_assert(graph->nodes == intact->nodes - seed % 4 && graph->edges == fewer->edges - lost);
         ck_assert_msg(topology_verify(test_scope, graph) == HOP_OK, "%s", test_scope->message);
         for (hop_id node = 0; node < graph->nodes; node++) {
-            const hop_id id = topology_intact_id(graph, node);
-            ck_assert(topology_surviving_id(graph, id) == node &&
+            const hop_id id = hop_topology_intact_id(graph, node);
+            ck_assert(hop_topology_surviving_id(graph, id) == node &&
                       topology_is_terminal(graph, node) == topology_is_terminal(intact, id));
         }
     }
@@ -260,8 +262,9 @@ static uint64_t triangles(const hop_topology *graph)
     for (hop_id node = 0; node < graph->nodes; node++)
         for (hop_port one = 0; one < graph->ports; one++)
             for (hop_port other = 0; other < one; other++)
-                corners += topology_port_to(graph, topology_neighbor(graph, node, one),
-                                            topology_neighbor(graph, node, other)) != HOP_NO_PORT;
+                corners +=
+                    hop_topology_port_to(graph, topology_neighbor(graph, node, one),
+                                         topology_neighbor(graph, node, other)) != HOP_NO_PORT;
     return corners / 3;
 }
 
@@ -315,16 +318,16 @@ END_TEST
 static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, nodes_and_ports_are_numbered_as_documented, 0,
-                        COUNT_OF(neighbourhoods));
-    tcase_add_loop_test(tests, worked_routes_are_taken, 0, COUNT_OF(routes));
-    tcase_add_loop_test(tests, rules_spread_the_load_evenly, 0, COUNT_OF(symmetric));
+                        HOP_COUNT_OF(neighbourhoods));
+    tcase_add_loop_test(tests, worked_routes_are_taken, 0, HOP_COUNT_OF(routes));
+    tcase_add_loop_test(tests, rules_spread_the_load_evenly, 0, HOP_COUNT_OF(symmetric));
     tcase_add_test(tests, wires_of_the_mesh_of_trees_have_their_lengths);
-    tcase_add_loop_test(tests, mistakes_are_explained, 0, COUNT_OF(mistakes));
+    tcase_add_loop_test(tests, mistakes_are_explained, 0, HOP_COUNT_OF(mistakes));
     tcase_add_test(tests, sets_take_ids_binary_and_labels);
     tcase_add_loop_test(tests, unusable_labels_and_positions_are_refused, 0, 3);
     tcase_add_test(tests, survivors_keep_their_names_and_ports);
     tcase_add_test(tests, a_fault_costs_little_among_billions_of_hosts);
-    tcase_add_loop_test(tests, faults_remove_exactly_what_is_asked, 0, COUNT_OF(fragile));
+    tcase_add_loop_test(tests, faults_remove_exactly_what_is_asked, 0, HOP_COUNT_OF(fragile));
     tcase_add_test(tests, random_regular_graphs_forget_their_start);
 }
 

@@ -1,6 +1,7 @@
 #include "measure/bench.h"
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "cli/command.h"
 #include "measure/functions.h"
 #include "output/records.h"
@@ -67,7 +68,7 @@ static void print_text(FILE *out, const json_t *records)
     json_t *const narrow = json_array();
     for (size_t i = 0; i < json_array_size(records); i++) {
         const record row = {&scope, json_object()};
-        for (size_t field = 0; field < COUNT_OF(shown) && row.root; field++) {
+        for (size_t field = 0; field < HOP_COUNT_OF(shown) && row.root; field++) {
             json_t *const value = json_at(json_array_get(records, i), shown[field][0]);
             if (value)
                 record_set(&row, shown[field][shown[field][1] != NULL], json_incref(value));

@@ -86,7 +86,7 @@ static hop_status record_errors(const record *out, const cost_model *model, row_
     if (all.count == 0)
         return hop_fail(out->scope, HOP_BAD_INPUT, "--test has no %s timings, as the model needs",
                         link_kind_name(model->links));
-    const char *const path = scope_printf(out->scope, "result.%s", set);
+    const char *const path = hop_format(out->scope, "result.%s", set);
     if (!path)
         return HOP_NO_RESOURCE;
     record_set(out, path,

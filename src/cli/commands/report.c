@@ -1,6 +1,7 @@
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -28,7 +29,7 @@ static hop_status check_options(const invocation *call, const struct chart_form 
     const bool has_x = hop_option_given(call->options, "x");
     if (!path)
         return hop_fail(call->scope, HOP_BAD_INPUT, "report needs -o FILE, such as -o report.html");
-    for (size_t i = 0; i < COUNT_OF(forms); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(forms); i++)
         if (ends_with(path, forms[i].extension))
             *form = &forms[i];
     if (!*form && !ends_with(path, ".html"))
@@ -50,14 +51,14 @@ static const char *const settings[] = {"",        "topology.", "cost.", "options
 static hop_status find_field(const report *page, const char *option, const char *name,
                              const char **field)
 {
-    const char *const ending = scope_printf(page->scope, ".%s", name);
+    const char *const ending = hop_format(page->scope, ".%s", name);
     const char *each = NULL, *matches[2] = {NULL, NULL};
     suggestion best = {.typed = name};
     json_t *unused = NULL;
     HOP_TRY(page->scope->status);
     for (const char *const *group = strcmp(option, "y") == 0 ? outcomes : settings; *group;
          group++) {
-        *field = scope_printf(page->scope, "%s%s", *group, name);
+        *field = hop_format(page->scope, "%s%s", *group, name);
         if (!*field || json_object_get(page->records.fields, *field))
             return page->scope->status;
     }
@@ -75,14 +76,14 @@ static hop_status find_field(const report *page, const char *option, const char 
                              option, name, best.hint);
 }
 
-static hop_status find_series_fields(const invocation *call, const report *page, vector *by)
+static hop_status find_series_fields(const invocation *call, const report *page, hop_vector *by)
 {
     const char *list = NULL;
     for (size_t i = 0; (list = hop_option_nth(call->options, "by", i)); i++) {
-        for (char *rest = scope_printf(page->scope, "%s", list); rest;) {
+        for (char *rest = hop_format(page->scope, "%s", list); rest;) {
             const char *field = NULL;
             HOP_TRY(find_field(page, "by", next_list_item(&rest), &field));
-            HOP_TRY(vector_append(page->scope, by, &field, sizeof field));
+            HOP_TRY(hop_vector_append(page->scope, by, &field, sizeof field));
         }
     }
     return page->scope->status;
@@ -144,8 +145,8 @@ static hop_status read_and_write(const invocation *call, const struct chart_form
     const char *const name = strrchr(call->arguments[0], '/');
     report page = {
         .scope = call->scope,
-        .title = scope_printf(call->scope, "Report on %s%s", name ? name + 1 : call->arguments[0],
-                              call->argument_count > 1 ? " and more" : ""),
+        .title = hop_format(call->scope, "Report on %s%s", name ? name + 1 : call->arguments[0],
+                            call->argument_count > 1 ? " and more" : ""),
     };
     HOP_TRY(call->scope->status);
     HOP_TRY(results_read(call->scope, call->arguments, call->argument_count, &page.records));

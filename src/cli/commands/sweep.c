@@ -9,7 +9,7 @@
 typedef struct sweep {
     const invocation *call;
     const char *output;
-    vector points;
+    hop_vector points;
     uint64_t shard, shards;
     json_t *digests;  /* see fingerprint_of */
     json_t *writers;  /* an object from an output's file_identity to the index of its point */
@@ -32,7 +32,7 @@ static void note_signal(int number)
 static hop_status read_shard(sweep *self)
 {
     const char *const text = hop_option_text(self->call->options, "shard");
-    char *const first = scope_printf(self->call->scope, "%s", text);
+    char *const first = hop_format(self->call->scope, "%s", text);
     if (!first)
         return HOP_NO_RESOURCE;
     char *const slash = strchr(first, '/');
@@ -70,19 +70,19 @@ static void pass_progress(void *user, const char *what, double done, double tota
     char text[128];
     snprintf(text, sizeof text, "point %" PRIu64 " of %" PRIu64 ", %s",
              self->skipped + self->ran + 1, self->mine, what);
-    scope_progress(self->call->scope, text, done, total);
+    hop_progress(self->call->scope, text, done, total);
 }
 
 /* Without devices and pipes, which any number of points may share. */
-static hop_status list_outputs(command_line *line, vector *outputs)
+static hop_status list_outputs(command_line *line, hop_vector *outputs)
 {
-    vector listed = {0};
+    hop_vector listed = {0};
     HOP_TRY(line->scope.status);
     HOP_TRY(files_list(&line->scope, &line->call, &listed));
     const named_file *const files = listed.items;
     for (size_t i = 0; i < listed.count; i++)
         if (files[i].is_output && file_identity(&line->scope, files[i].path))
-            HOP_TRY(vector_append(&line->scope, outputs, &files[i], sizeof *files));
+            HOP_TRY(hop_vector_append(&line->scope, outputs, &files[i], sizeof *files));
     return HOP_OK;
 }
 
@@ -97,7 +97,7 @@ static journal_entry open_line(sweep *self, const plan_point *point, command_lin
                  "a plan cannot have --help, --version or another sweep");
     const char *const outer = self->call->tag, *const own = line->call.tag;
     if (outer)
-        line->call.tag = own ? scope_printf(&line->scope, "%s/%s", outer, own) : outer;
+        line->call.tag = own ? hop_format(&line->scope, "%s/%s", outer, own) : outer;
     journal_entry entry = {.command = point->text, .tag = line->call.tag};
     if (self->call->ranks->rank == 0) {
         entry.key = fingerprint_of(self->call, line, point->words, self->digests);
@@ -107,7 +107,7 @@ static journal_entry open_line(sweep *self, const plan_point *point, command_lin
 }
 
 /* Fails the line if an earlier point of the plan writes one of its files too. */
-static hop_status claim_outputs(sweep *self, command_line *line, const vector *outputs,
+static hop_status claim_outputs(sweep *self, command_line *line, const hop_vector *outputs,
                                 size_t index)
 {
     const plan_point *const points = self->points.items;
@@ -161,8 +161,7 @@ static hop_status validate(sweep *self)
                             self->call->arguments[0], points[i].line, line.scope.message,
                             points[i].text);
         self->mine += is_mine(self, i);
-        scope_progress(self->call->scope, "checking the plan", (double)i,
-                       (double)self->points.count);
+        hop_progress(self->call->scope, "checking the plan", (double)i, (double)self->points.count);
     }
     return HOP_OK;
 }
@@ -233,8 +232,8 @@ static hop_status run_points(sweep *self)
         const hop_status status = run_point(self, &line, &entry);
         line_close(&line);
         HOP_TRY(status);
-        scope_progress(self->call->scope, "points", (double)(self->skipped + self->ran),
-                       (double)self->mine);
+        hop_progress(self->call->scope, "points", (double)(self->skipped + self->ran),
+                     (double)self->mine);
     }
     return HOP_OK;
 }

@@ -81,7 +81,7 @@ static hop_status add_file(hasher *self, const char *path)
 /* Of the sweep's own files only the plug-ins count: its plan may change while a point stays. */
 static hop_status add_inputs(hasher *self, const invocation *call, bool with_arguments)
 {
-    vector listed = {0};
+    hop_vector listed = {0};
     HOP_TRY(files_list(self->scope, call, &listed));
     const named_file *const files = listed.items;
     for (size_t i = 0; i < listed.count; i++)

@@ -8,7 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "output/records.h"
 
 enum { LOCK_ATTEMPTS = 300, MICROSECONDS_BETWEEN_ATTEMPTS = 10000 };
@@ -53,13 +54,13 @@ static bool is_torn_record(const char *line, size_t length)
 {
     static const char start[] = "{\"schema\"";
     return line[length - 1] != '\n' &&
-           strncmp(line, start, min_u64(strlen(line), sizeof start - 1)) == 0;
+           strncmp(line, start, hop_min(strlen(line), sizeof start - 1)) == 0;
 }
 
 /* A key of self->inputs, which the caller frees. A command has no newline. */
 static char *name_of(const journal *self, const char *command, const char *tag)
 {
-    return scope_printf(self->scope, "%s\n%s", command ? command : "", tag ? tag : "");
+    return hop_format(self->scope, "%s\n%s", command ? command : "", tag ? tag : "");
 }
 
 static point_state state_after(const json_t *last_record)

@@ -17,7 +17,7 @@ typedef enum point_state { POINT_NEW, POINT_DONE, POINT_FAILED } point_state;
 typedef struct journal_entry {
     const char *command, *tag; /* the tag may be NULL */
     fingerprint key;
-    vector outputs; /* of named_file */
+    hop_vector outputs; /* of named_file */
 } journal_entry;
 
 typedef struct journal {

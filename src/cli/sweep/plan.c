@@ -21,7 +21,7 @@ typedef struct expander {
     int ranks;
     uint64_t expansions;
     json_t *seen; /* an object with the commands so far as keys */
-    vector *points;
+    hop_vector *points;
 } expander;
 
 static hop_status HOP_PRINTF(2) refuse(const expander *self, const char *format, ...)
@@ -60,7 +60,7 @@ static char *copy_trimmed(hop_scope *scope, const char *start, const char *end)
         start++;
     while (start < end && isspace((unsigned char)end[-1]))
         end--;
-    return scope_printf(scope, "%.*s", (int)(end - start), start);
+    return hop_format(scope, "%.*s", (int)(end - start), start);
 }
 
 static hop_status add_point(expander *self, const char *text)
@@ -77,7 +77,7 @@ static hop_status add_point(expander *self, const char *text)
     HOP_TRY(scope_defer(self->scope, free, (void *)words));
     if (json_object_get(self->seen, text))
         return HOP_OK;
-    plan_point *const added = vector_extend(self->scope, self->points, 1, sizeof *added);
+    plan_point *const added = hop_vector_extend(self->scope, self->points, 1, sizeof *added);
     if (!added || json_object_set_new_nocheck(self->seen, text, json_true()) != 0)
         return hop_fail(self->scope, HOP_NO_RESOURCE, "out of memory for the plan");
     *added = (plan_point){self->line, copy_trimmed(self->scope, text, text + strlen(text)),
@@ -94,10 +94,9 @@ static hop_status expand(expander *self, const char *text);
 
 static hop_status expand_with(expander *self, braces group, const char *choice)
 {
-    char *const text = choice
-                           ? scope_printf(self->scope, "%.*s%s%s", (int)(group.open - group.text),
-                                          group.text, choice, group.close + 1)
-                           : NULL;
+    char *const text = choice ? hop_format(self->scope, "%.*s%s%s", (int)(group.open - group.text),
+                                           group.text, choice, group.close + 1)
+                              : NULL;
     if (!text)
         return HOP_NO_RESOURCE;
     HOP_TRY(expand(self, text));
@@ -218,7 +217,7 @@ static hop_status read_text(const comm *ranks, const char *path, char **text)
     return comm_share(ranks, (void **)text, &size);
 }
 
-hop_status plan_read(const comm *ranks, const char *path, vector *points)
+hop_status plan_read(const comm *ranks, const char *path, hop_vector *points)
 {
     char *text = NULL;
     HOP_TRY(read_text(ranks, path, &text));

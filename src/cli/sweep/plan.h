@@ -2,7 +2,8 @@
 #ifndef CLI_SWEEP_PLAN_H
 #define CLI_SWEEP_PLAN_H
 
-#include "base/vector.h"
+#include <hopstep/vector.h>
+
 #include "comm/comm.h"
 
 enum { MOST_POINTS = 100000 };
@@ -14,6 +15,6 @@ typedef struct plan_point {
 } plan_point;
 
 /* Collective; rank 0 reads the file. `points` gets each different command once, in order. */
-hop_status plan_read(const comm *ranks, const char *path, vector *points);
+hop_status plan_read(const comm *ranks, const char *path, hop_vector *points);
 
 #endif

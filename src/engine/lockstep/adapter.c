@@ -13,7 +13,7 @@
 enum { WHOLE_STATE, FOR_PARTNER };
 
 typedef struct node_move {
-    column_map from, to;
+    hop_column_map from, to;
     size_t first_from, count_from, first_to; /* this rank's nodes on those rows */
     const hop_operation *operation;
     bool relocates;
@@ -35,12 +35,12 @@ typedef struct adapter {
     uint8_t *arrived;
 } adapter;
 
-static hop_id column_on(const adapter *self, column_map where, hop_id node)
+static hop_id column_on(const adapter *self, hop_column_map where, hop_id node)
 {
     return hop_rotate_right(node - where.base, where.rotation, self->dimension);
 }
 
-static hop_id node_of(const adapter *self, column_map where, hop_id column)
+static hop_id node_of(const adapter *self, hop_column_map where, hop_id column)
 {
     return where.base + hop_rotate_left(column, where.rotation, self->dimension);
 }
@@ -228,7 +228,7 @@ hop_status lockstep_adapt(const lockstep *program)
 {
     static const char *const type_names[] = {"MOVE", "COMBINE", NULL};
     network *const net = program->columns->network;
-    const normal_host *const host = net->topology->extras->normal;
+    const hop_normal_host *const host = net->topology->extras->normal;
     adapter self = {
         .program = program,
         .net = net,

@@ -11,21 +11,21 @@
 
 unsigned hop_columns_dimension(const hop_topology *topology)
 {
-    const normal_host *const host = topology->extras->normal;
+    const hop_normal_host *const host = topology->extras->normal;
     return host ? host->dimension(topology->data) : hop_floor_log2(topology->nodes);
 }
 
 hop_rows hop_columns_rows(const hop_topology *topology)
 {
-    const normal_host *const host = topology->extras->normal;
+    const hop_normal_host *const host = topology->extras->normal;
     return host ? (hop_rows){host->style, host->cyclic} : (hop_rows){HOP_CROSS_ROUTED, false};
 }
 
 /* On row D no family's columns are rotated. */
-static column_map home_map(const hop_topology *topology)
+static hop_column_map home_map(const hop_topology *topology)
 {
-    const normal_host *const host = topology->extras->normal;
-    return host ? host->map(topology->data, hop_columns_dimension(topology)) : (column_map){0};
+    const hop_normal_host *const host = topology->extras->normal;
+    return host ? host->map(topology->data, hop_columns_dimension(topology)) : (hop_column_map){0};
 }
 
 hop_id hop_column_home(const hop_topology *topology, hop_id column)
@@ -39,7 +39,7 @@ hop_id hop_column_at_home(const hop_topology *topology, hop_id node)
     return column < hop_power_of_2(hop_columns_dimension(topology)) ? column : HOP_NO_NODE;
 }
 
-void columns_set_map(hop_columns *columns, column_map where)
+void columns_set_map(hop_columns *columns, hop_column_map where)
 {
     const placement *const nodes = &columns->network->placement;
     columns->map = where;
@@ -95,7 +95,7 @@ static bool is_routed_fast(const network *net)
 void hop_columns_expect_memory(hop_run *run, size_t state_words)
 {
     const hop_topology *const topology = hop_run_topology(run);
-    const normal_host *const host = topology->extras->normal;
+    const hop_normal_host *const host = topology->extras->normal;
     const unsigned dimension = hop_columns_dimension(topology);
     const double columns = (double)hop_power_of_2(dimension), words = (double)state_words;
     const double states = columns * words * sizeof(hop_word);
@@ -119,7 +119,7 @@ void hop_columns_expect_memory(hop_run *run, size_t state_words)
 }
 
 /* Copies the moves in which something happens. */
-static size_t drop_idle_moves(column_map from, const lockstep_move *moves, size_t count,
+static size_t drop_idle_moves(hop_column_map from, const lockstep_move *moves, size_t count,
                               lockstep_move *kept)
 {
     size_t kept_count = 0;

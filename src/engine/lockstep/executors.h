@@ -13,7 +13,7 @@ typedef struct lockstep {
     size_t move_count;
 } lockstep;
 
-static inline bool same_map(column_map one, column_map other)
+static inline bool same_map(hop_column_map one, hop_column_map other)
 {
     return one.base == other.base && one.rotation == other.rotation;
 }
@@ -24,7 +24,7 @@ static inline bool takes_part(const hop_operation *operation, hop_id column)
 }
 
 /* Notes that this map gives the columns' nodes now. */
-void columns_set_map(hop_columns *columns, column_map where);
+void columns_set_map(hop_columns *columns, hop_column_map where);
 
 /* adapter.c: the program as a node program, which defines what it means. */
 hop_status lockstep_adapt(const lockstep *program);
@@ -42,6 +42,6 @@ hop_status lockstep_route(const lockstep *program);
 uint64_t columns_rotate(hop_columns *columns, bool left, hop_word **spare);
 
 /* The positions that a rank holds, for the fast executor. */
-id_range columns_range(const hop_columns *columns, int rank);
+hop_id_range columns_range(const hop_columns *columns, int rank);
 
 #endif

@@ -26,7 +26,7 @@ typedef struct array_move {
 typedef struct pass {
     const lockstep *program;
     hop_columns *columns;
-    id_range mine;
+    hop_id_range mine;
     size_t chunk;       /* in states */
     hop_word *copy;     /* of one partner's words */
     hop_word *received; /* a chunk for each peer that may send in one move */
@@ -34,12 +34,12 @@ typedef struct pass {
     double pairs_done, pairs_in_all;
 } pass;
 
-id_range columns_range(const hop_columns *columns, int rank)
+hop_id_range columns_range(const hop_columns *columns, int rank)
 {
     const placement *const where = &columns->network->placement;
     if (where->ranks == 1)
-        return (id_range){0, hop_power_of_2(columns->dimension)};
-    return (id_range){where->bounds[rank], where->bounds[rank + 1]};
+        return (hop_id_range){0, hop_power_of_2(columns->dimension)};
+    return (hop_id_range){where->bounds[rank], where->bounds[rank + 1]};
 }
 
 /* The bits in which some rank's range begins. */
@@ -54,7 +54,7 @@ static hop_id boundary_bits(const placement *where)
 bool lockstep_fits_fast(const network *net)
 {
     const hop_topology *const topology = net->topology;
-    const normal_host *const host = topology->extras->normal;
+    const hop_normal_host *const host = topology->extras->normal;
     if (!host || net->placement.ranks == 1)
         return host != NULL;
     /* A shuffle that crosses on the way is done as a shuffle and an exchange of adjacent
@@ -156,29 +156,29 @@ static void apply_to_block(pass *self, array_move *moves, size_t count, hop_id p
 
 /* The positions of `low` whose partners across the bit are in `high`, a later range. They span
  * at most one half-block, so those with the bit clear are consecutive. */
-static id_range facing(id_range low, id_range high, hop_id bit)
+static hop_id_range facing(hop_id_range low, hop_id_range high, hop_id bit)
 {
     hop_id first = hop_max(low.first + bit, high.first) - bit;
     if (first & bit)
         first = (first | (bit - 1)) + 1;
     const hop_id end =
         hop_min(hop_min(low.end, hop_max(high.end, bit) - bit), (first | (bit - 1)) + 1);
-    return (id_range){first, hop_max(first, end)};
+    return (hop_id_range){first, hop_max(first, end)};
 }
 
 /* Of the pairs that this rank shares with another, the low positions in one chunk. */
-static id_range shared_chunk(const pass *self, const array_move *move, int rank, hop_id done)
+static hop_id_range shared_chunk(const pass *self, const array_move *move, int rank, hop_id done)
 {
-    const id_range theirs = columns_range(self->columns, rank);
+    const hop_id_range theirs = columns_range(self->columns, rank);
     const hop_id bit = hop_power_of_2(move->rotated.bit);
-    const id_range all = rank > self->columns->network->placement.rank
-                             ? facing(self->mine, theirs, bit)
-                             : facing(theirs, self->mine, bit);
-    return (id_range){hop_min(all.first + done, all.end),
-                      hop_min(all.first + done + self->chunk, all.end)};
+    const hop_id_range all = rank > self->columns->network->placement.rank
+                                 ? facing(self->mine, theirs, bit)
+                                 : facing(theirs, self->mine, bit);
+    return (hop_id_range){hop_min(all.first + done, all.end),
+                          hop_min(all.first + done + self->chunk, all.end)};
 }
 
-static size_t combine_received(const pass *self, const array_move *move, id_range pairs,
+static size_t combine_received(const pass *self, const array_move *move, hop_id_range pairs,
                                bool mine_are_high, hop_word *theirs)
 {
     const size_t words = self->columns->state_words, count = pairs.end - pairs.first;
@@ -203,7 +203,7 @@ static void cross_ranks_chunk(pass *self, array_move *move, hop_id done)
     const size_t words = self->columns->state_words;
     hop_word *room = self->received;
     for (int peer = 0; peer < x->peer_count; peer++) {
-        const id_range pairs = shared_chunk(self, move, x->peers[peer], done);
+        const hop_id_range pairs = shared_chunk(self, move, x->peers[peer], done);
         const size_t count = (pairs.end - pairs.first) * words;
         const hop_id to_high =
             x->peers[peer] < x->ranks->rank ? hop_power_of_2(move->rotated.bit) : 0;
@@ -216,7 +216,7 @@ static void cross_ranks_chunk(pass *self, array_move *move, hop_id done)
     exchange_spans(x, self->chunk * words);
     room = self->received;
     for (int peer = 0; peer < x->peer_count; peer++) {
-        const id_range pairs = shared_chunk(self, move, x->peers[peer], done);
+        const hop_id_range pairs = shared_chunk(self, move, x->peers[peer], done);
         if (pairs.first == pairs.end)
             continue;
         move->crossed += combine_received(self, move, pairs, x->peers[peer] < x->ranks->rank, room);
@@ -228,7 +228,7 @@ static hop_id widest_range(const hop_columns *columns)
 {
     hop_id widest = 0;
     for (int rank = 0; rank < columns->network->placement.ranks; rank++) {
-        const id_range range = columns_range(columns, rank);
+        const hop_id_range range = columns_range(columns, rank);
         widest = hop_max(widest, range.end - range.first);
     }
     return widest;
@@ -237,7 +237,7 @@ static hop_id widest_range(const hop_columns *columns)
 static void cross_ranks(pass *self, array_move *move)
 {
     const hop_id bit = hop_power_of_2(move->rotated.bit);
-    const id_range mine = self->mine;
+    const hop_id_range mine = self->mine;
     for (hop_id block = mine.first & ~(2 * bit - 1); block + bit < mine.end; block += 2 * bit) {
         const hop_id first = hop_max(block, mine.first), end = hop_min(block + bit, mine.end - bit);
         if (first < end)
@@ -250,7 +250,7 @@ static void cross_ranks(pass *self, array_move *move)
     self->pairs_done += (double)self->columns->count / 2;
 }
 
-static array_move plan_move(const hop_columns *columns, column_map from, lockstep_move move)
+static array_move plan_move(const hop_columns *columns, hop_column_map from, lockstep_move move)
 {
     const unsigned dimension = columns->dimension;
     const hop_operation *const operation = move.operation;

@@ -6,7 +6,7 @@
 typedef struct compiler {
     hop_scope *scope;
     const hop_topology *topology;
-    const normal_host *host; /* NULL where the operations are routed */
+    const hop_normal_host *host; /* NULL where the operations are routed */
     hop_rows rows;
     unsigned dimension, row;
     bool wraps; /* may go from row D to row 1, and from row 0 to row D-1 */
@@ -18,7 +18,7 @@ static void emit(compiler *self, const hop_operation *operation)
     lockstep_move *const move = hop_vector_extend(self->scope, &self->moves, 1, sizeof *move);
     if (move)
         *move = (lockstep_move){self->host ? self->host->map(self->topology->data, self->row)
-                                           : (column_map){0},
+                                           : (hop_column_map){0},
                                 operation};
 }
 
@@ -93,7 +93,7 @@ static hop_status validate_operation(const compiler *self, const hop_operation *
 static compiler compiler_for(const hop_columns *columns)
 {
     const hop_topology *const topology = columns->network->topology;
-    const normal_host *const host = topology->extras->normal;
+    const hop_normal_host *const host = topology->extras->normal;
     return (compiler){
         .scope = columns->network->scope,
         .topology = topology,

@@ -7,15 +7,16 @@
 #include "engine/lockstep/executors.h"
 
 /* The old positions, in one half, of what a shuffle brings to a rank. */
-static id_range sources_of(const hop_columns *columns, int rank, unsigned half)
+static hop_id_range sources_of(const hop_columns *columns, int rank, unsigned half)
 {
-    const id_range range = columns_range(columns, rank);
+    const hop_id_range range = columns_range(columns, rank);
     const hop_id offset = half * hop_power_of_2(columns->dimension - 1);
-    return (id_range){offset + (range.first + 1 - half) / 2, offset + (range.end + 1 - half) / 2};
+    return (hop_id_range){offset + (range.first + 1 - half) / 2,
+                          offset + (range.end + 1 - half) / 2};
 }
 
 /* The part of `array`, which holds the positions `held`, that is also in `wanted`. */
-static span overlap(hop_word *array, id_range held, id_range wanted, size_t state_words)
+static span overlap(hop_word *array, hop_id_range held, hop_id_range wanted, size_t state_words)
 {
     const hop_id first = hop_max(held.first, wanted.first), end = hop_min(held.end, wanted.end);
     if (first >= end)
@@ -29,7 +30,8 @@ static void transfer_half(const hop_columns *columns, unsigned half, hop_word *s
     exchange *const x = &columns->network->exchange;
     const size_t words = columns->state_words;
     const int me = x->ranks->rank;
-    const id_range mine = columns_range(columns, me), my_sources = sources_of(columns, me, half);
+    const hop_id_range mine = columns_range(columns, me),
+                       my_sources = sources_of(columns, me, half);
     for (int peer = 0; peer < x->peer_count; peer++) {
         const int rank = x->peers[peer];
         const span held = overlap(columns->states, mine, sources_of(columns, rank, half), words);
@@ -45,7 +47,7 @@ static void transfer_half(const hop_columns *columns, unsigned half, hop_word *s
 
     hop_id longest = 0;
     for (int rank = 0; rank < x->ranks->size; rank++) {
-        const id_range range = sources_of(columns, rank, half);
+        const hop_id_range range = sources_of(columns, rank, half);
         longest = hop_max(longest, range.end - range.first);
     }
     exchange_spans(x, longest * words);
@@ -97,7 +99,7 @@ static void rotate_alone(hop_columns *columns, bool left, hop_word **spare)
 static void rotate_among_ranks(const hop_columns *columns, bool left, hop_word *spare)
 {
     const int me = columns->network->ranks->rank;
-    const id_range low = sources_of(columns, me, 0);
+    const hop_id_range low = sources_of(columns, me, 0);
     hop_word *const halves[] = {spare, spare + (low.end - low.first) * columns->state_words};
     const bool starts_odd = columns_range(columns, me).first % 2;
     hop_word *const parts[] = {halves[starts_odd], halves[!starts_odd]};
@@ -117,7 +119,7 @@ uint64_t columns_rotate(hop_columns *columns, bool left, hop_word **spare)
     else
         rotate_among_ranks(columns, left, *spare);
     /* The positions of all zeros and of all ones are their own rotations. */
-    const id_range mine = columns_range(columns, ranks->rank);
+    const hop_id_range mine = columns_range(columns, ranks->rank);
     const uint64_t stayed = (uint64_t)(mine.first == 0) + (mine.end >> columns->dimension);
     return columns->count > 0 ? columns->count - stayed : 0;
 }

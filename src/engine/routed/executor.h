@@ -102,7 +102,7 @@ struct hop_routed_executor {
     size_t outcome_count;
 
     /* Nodes of the rank that got the last short transfer, and probably gets the next. */
-    id_range last_range;
+    hop_id_range last_range;
     hop_vector *last_outbox;
 };
 

@@ -77,12 +77,13 @@ HOP_CPU_DISPATCH static void load(const routed_executor *self, const routed_pack
 /* Asks the family's rule for all packets at once. No target is the node at which its packet is. */
 static void look_up_routes(const hop_topology *topology, hops *batch, const uint32_t *targets)
 {
-    topology->extras->route_many(topology->data, &(route_batch){.count = batch->count,
-                                                                .at = batch->at,
-                                                                .to = targets,
-                                                                .ports = batch->ports,
-                                                                .return_ports = batch->return_ports,
-                                                                .next = batch->next});
+    topology->extras->route_many(topology->data,
+                                 &(hop_route_batch){.count = batch->count,
+                                                    .at = batch->at,
+                                                    .to = targets,
+                                                    .ports = batch->ports,
+                                                    .return_ports = batch->return_ports,
+                                                    .next = batch->next});
 }
 
 HOP_CPU_DISPATCH static void number_links(unsigned region_bits, hops *restrict batch)

@@ -33,7 +33,7 @@ static void send_away(routed_executor *self, int rank, routed_packet packet, hop
         store_release(&self->store, (uint32_t)packet.word);
     }
     if (size == SHORT_TRANSFER && where->bounds) {
-        self->last_range = (id_range){where->bounds[rank], where->bounds[rank + 1]};
+        self->last_range = (hop_id_range){where->bounds[rank], where->bounds[rank + 1]};
         self->last_outbox = outbox;
     }
 }

@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/text.h"
 
 static value_text shortened(const char *text)
@@ -38,7 +39,7 @@ value_text flaws_text(unsigned flaws)
 {
     static const char *const names[] = {"saturated", "undeliverable packets", "dropped packets"};
     value_text shown = {""};
-    for (size_t bit = 0, length = 0; bit < COUNT_OF(names); bit++)
+    for (size_t bit = 0, length = 0; bit < HOP_COUNT_OF(names); bit++)
         if (flaws >> bit & 1)
             length += (size_t)snprintf(shown.text + length, sizeof shown.text - length, "%s%s",
                                        length ? "; " : "", names[bit]);

@@ -36,10 +36,11 @@ typedef struct chart {
     const char *x, *y;                     /* the records' fields */
     const char *x_label, *y_label;         /* NULL for the field's name */
     const char *style_notes[CURVE_STYLES]; /* what the companions mean */
-    vector by;         /* of const char *: the fields that tell the series apart */
-    vector categories; /* of field_value: where x is no number, its values, which x then indexes */
+    hop_vector by; /* of const char *: the fields that tell the series apart */
+    hop_vector
+        categories; /* of field_value: where x is no number, its values, which x then indexes */
     json_t *category_places; /* an object with the index of each of those, or NULL */
-    vector series;           /* of chart_series */
+    hop_vector series;       /* of chart_series */
 } chart;
 
 /* How many measured series there are. They come first, and their colours count from 0. */

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/text.h"
 #include "io/xml.h"
 #include "output/report/axis.h"
@@ -62,9 +63,9 @@ static void measure(canvas *sheet)
     const size_t names = sheet->plot->categories.count;
     size_t longest = 0;
     for (size_t i = 0; i < names; i++)
-        longest = max_u64(longest, strlen(chart_category(sheet->plot, (double)i).text));
+        longest = hop_max(longest, strlen(chart_category(sheet->plot, (double)i).text));
     sheet->slanted = longest * LETTER * names > RIGHT - LEFT;
-    sheet->legend_top = BOTTOM + 66 + (sheet->slanted ? (int)min_u64(longest, 40) * 4 : 0);
+    sheet->legend_top = BOTTOM + 66 + (sheet->slanted ? (int)hop_min(longest, 40) * 4 : 0);
 }
 
 /* In a category the series stand side by side. */
@@ -131,8 +132,9 @@ static void write_axes(const canvas *sheet)
 
 static void write_marker(FILE *out, double x, double y, size_t colour, bool hollow)
 {
-    fprintf(out, "<path d='M%.1f %.1f%s' fill='%s'/>", x, y, markers[colour % COUNT_OF(markers)],
-            hollow ? "#fff" : colours[colour % COUNT_OF(colours)]);
+    fprintf(out, "<path d='M%.1f %.1f%s' fill='%s'/>", x, y,
+            markers[colour % HOP_COUNT_OF(markers)],
+            hollow ? "#fff" : colours[colour % HOP_COUNT_OF(colours)]);
 }
 
 /* Larger than any marker and of another shape, so that it shows in black and white too. */
@@ -180,7 +182,7 @@ static void write_band(const canvas *sheet, const chart_series *series, const ch
                        size_t count)
 {
     fprintf(sheet->out, "<polygon stroke='none' fill='%s' fill-opacity='0.16' points='",
-            colours[series->colour % COUNT_OF(colours)]);
+            colours[series->colour % HOP_COUNT_OF(colours)]);
     for (size_t i = 0; i < 2 * count; i++) {
         const chart_point *const point = &points[i < count ? i : 2 * count - 1 - i];
         const double edge = i < count ? point->high : point->low;
@@ -234,7 +236,7 @@ static void join_measured(const canvas *sheet, const chart_series *series)
 static void write_series(const canvas *sheet, const chart_series *series)
 {
     fprintf(sheet->out, "<g class='series' data-series='%zu' stroke='%s' stroke-width='1.5'>\n",
-            series->colour, colours[series->colour % COUNT_OF(colours)]);
+            series->colour, colours[series->colour % HOP_COUNT_OF(colours)]);
     if (series->style != MEASURED)
         write_line(sheet, series, series->points, series->point_count, 1);
     else if (is_joined(sheet, series))
@@ -256,7 +258,7 @@ static void write_swatch(FILE *out, int x, int y, const chart_series *series, cu
         return;
     }
     fprintf(out, "<g stroke='%s' stroke-width='1.5'><path d='M%d %dh24' stroke-dasharray='%s'/>",
-            series ? colours[series->colour % COUNT_OF(colours)] : "#666", x, y, dashes[style]);
+            series ? colours[series->colour % HOP_COUNT_OF(colours)] : "#666", x, y, dashes[style]);
     if (series)
         write_marker(out, x + 12, y, series->colour, false);
     fputs("</g>", out);

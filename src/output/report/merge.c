@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/text.h"
 
 bool row_failed(const result_row *row)
@@ -61,15 +62,15 @@ static bool is_option(const char *field)
     return starts_with(field, "options.") && !is_seed(field);
 }
 
-static hop_status add_fields(hop_scope *scope, vector *list, field_list more)
+static hop_status add_fields(hop_scope *scope, hop_vector *list, field_list more)
 {
     for (size_t i = 0; i < more.count; i++)
-        HOP_TRY(vector_append(scope, list, &more.items[i], sizeof *more.items));
+        HOP_TRY(hop_vector_append(scope, list, &more.items[i], sizeof *more.items));
     return HOP_OK;
 }
 
 /* Among those of all the rows' files. */
-static hop_status add_fields_if(hop_scope *scope, vector *list, row_list rows,
+static hop_status add_fields_if(hop_scope *scope, hop_vector *list, row_list rows,
                                 bool (*wanted)(const char *field))
 {
     const char *field;
@@ -81,7 +82,7 @@ static hop_status add_fields_if(hop_scope *scope, vector *list, row_list rows,
 }
 
 /* What a run was asked to do, most telling first, and then what can change only its time. */
-static hop_status list_settings(const chart *plot, row_list rows, vector *settings)
+static hop_status list_settings(const chart *plot, row_list rows, hop_vector *settings)
 {
     hop_scope *const scope = plot->scope;
     HOP_TRY(add_fields(scope, settings,
@@ -103,12 +104,12 @@ static hop_status list_settings(const chart *plot, row_list rows, vector *settin
 /* The rows of each point, or with `seeds` those of each run of it. */
 static row_groups points_of(const chart *plot, row_list rows, field_list seeds)
 {
-    vector fields = {0};
+    hop_vector fields = {0};
     add_fields(plot->scope, &fields, fields_in(&plot->by));
     add_fields(plot->scope, &fields, FIELDS(plot->x));
     add_fields(plot->scope, &fields, seeds);
     const row_groups points = rows_grouped(plot->scope, rows, fields_in(&fields));
-    vector_free(plot->scope, &fields);
+    hop_vector_free(plot->scope, &fields);
     return points;
 }
 
@@ -138,7 +139,7 @@ static hop_status separate_by(chart *plot, row_list rows, field_list fields, fie
  * they have the very same run. */
 hop_status chart_separate(chart *plot, row_list rows)
 {
-    vector settings = {0}, seeds = {0};
+    hop_vector settings = {0}, seeds = {0};
     const field_list any_seeds = {0};
     HOP_TRY(list_settings(plot, rows, &settings));
     HOP_TRY(add_fields_if(plot->scope, &seeds, rows, is_seed));
@@ -154,7 +155,7 @@ static double student_factor(uint64_t degrees)
     static const double exact[] = {12.706205, 4.302653, 3.182446, 2.776445,
                                    2.570582,  2.446912, 2.364624, 2.306004};
     const double x = 1 / (double)degrees;
-    return degrees <= COUNT_OF(exact)
+    return degrees <= HOP_COUNT_OF(exact)
                ? exact[degrees - 1]
                : 1.959964 + x * (2.372271 + x * (2.822499 + x * (2.555850 + x * 1.589534)));
 }
@@ -182,9 +183,9 @@ static void add_sample(running_mean *sum, const result_row *row, const char *fie
 typedef struct merger {
     chart *plot;
     const curve *source;
-    vector seeds;   /* of const char *: the fields */
-    bool *varies;   /* for each of plot->by: whether the series differ in it */
-    size_t changed; /* runs that were repeated with another count */
+    hop_vector seeds; /* of const char *: the fields */
+    bool *varies;     /* for each of plot->by: whether the series differ in it */
+    size_t changed;   /* runs that were repeated with another count */
 } merger;
 
 /* A count is the same whenever its seeds are, so a repeated run is no new sample of it. Where it
@@ -214,7 +215,7 @@ static double category_of(chart *plot, const result_row *row)
     if (!json_object_get(plot->category_places, name.text)) {
         json_put(plot->scope, plot->category_places, name.text,
                  json_integer((json_int_t)plot->categories.count));
-        vector_append(plot->scope, &plot->categories, value, sizeof *value);
+        hop_vector_append(plot->scope, &plot->categories, value, sizeof *value);
     }
     return json_number_value(json_object_get(plot->category_places, name.text));
 }
@@ -262,8 +263,8 @@ static const char *label_of(const merger *self, const result_row *row)
         const bool speaks = row_text(row, field) && !starts_with(name, "fail-") &&
                             (*shown.text < '0' || *shown.text > '9');
         if (*shown.text && (i == 0 || self->varies[i]))
-            label = scope_printf(self->plot->scope, "%s%s%s%s%s", label, *label ? ", " : "",
-                                 speaks ? "" : name, speaks ? "" : " ", shown.text);
+            label = hop_format(self->plot->scope, "%s%s%s%s%s", label, *label ? ", " : "",
+                               speaks ? "" : name, speaks ? "" : " ", shown.text);
     }
     return label && !*label && by.count ? "default" : label;
 }
@@ -306,7 +307,7 @@ static hop_status add_series(merger *self, row_list rows)
     hop_free(plot->scope, points.items);
     HOP_TRY(plot->scope->status);
     qsort(series.points, series.point_count, sizeof(chart_point), compare_points);
-    return vector_append(plot->scope, &plot->series, &series, sizeof series);
+    return hop_vector_append(plot->scope, &plot->series, &series, sizeof series);
 }
 
 hop_status chart_add(chart *plot, row_list rows, const curve *source)

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/text.h"
 #include "io/xml.h"
 #include "output/page.h"
@@ -51,7 +52,7 @@ static json_t *write_shared_fields(const report *page)
     const row_list rows = page->records.rows;
     if (rows_differ(rows, "file"))
         json_put(page->scope, columns, "file", json_null());
-    for (size_t i = 0; i < COUNT_OF(first); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(first); i++)
         if (rows_differ(rows, first[i]) || row_has(rows.items[0], first[i]))
             json_put(page->scope, columns, first[i], json_null());
     const char *field = NULL, *gap = "<p>In all records: ";
@@ -121,7 +122,7 @@ static void write_table(const report *page, bool with_warnings)
     json_object_foreach (columns, field, unused)
         write_heading(out, field);
     fputs("</tr></thead>\n<tbody>\n", out);
-    for (size_t i = 0; i < min_u64(rows.count, REPORT_MOST_ROWS); i++)
+    for (size_t i = 0; i < hop_min(rows.count, REPORT_MOST_ROWS); i++)
         write_row(out, rows.items[i], columns, with_warnings);
     fputs("</tbody>\n</table></div>\n", out);
 }

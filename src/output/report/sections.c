@@ -2,7 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/text.h"
 #include "measure/fit.h"
 #include "output/report/report.h"
@@ -27,7 +28,7 @@ static hop_status fill(const report *page, chart *plot, row_list rows, field_lis
     plot->y = y.y;
     /* Topologies along x need no legend. */
     for (size_t i = 0; i < by.count && strcmp(plot->x, "topology.spec") != 0; i++)
-        HOP_TRY(vector_append(page->scope, &plot->by, &by.items[i], sizeof *by.items));
+        HOP_TRY(hop_vector_append(page->scope, &plot->by, &by.items[i], sizeof *by.items));
     rows = rows_with(page->scope, rows, plot->x, plot->y);
     HOP_TRY(chart_separate(plot, rows));
     HOP_TRY(chart_add(plot, rows, &y));
@@ -45,7 +46,7 @@ static chart_point *add_companion(chart *plot, size_t measured)
                                   .row = copy.points[i].row};
     copy.points = points;
     copy.style = DASHED;
-    return points && vector_append(plot->scope, &plot->series, &copy, sizeof copy) == HOP_OK
+    return points && hop_vector_append(plot->scope, &plot->series, &copy, sizeof copy) == HOP_OK
                ? points
                : NULL;
 }
@@ -96,7 +97,7 @@ static hop_status draw_traffic(report *page, row_list rows)
         const char *title, *y, *y_label;
     } charts[] = {{"latency", "result.latency.mean", "mean latency (steps)"},
                   {"throughput", "result.accepted", "accepted load"}};
-    for (size_t i = 0; i < COUNT_OF(charts); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(charts); i++) {
         chart plot = {.title = charts[i].title,
                       .x = "options.load",
                       .x_label = "offered load (packets a node and step)",
@@ -176,9 +177,9 @@ static hop_status draw_scaling(report *page, row_list rows)
         bool falling;
     } kinds[] = {{"strong", FIELDS("topology.spec"), true},
                  {"weak", FIELDS("topology.family", "machine.nodes_per_rank"), false}};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        chart plot = {.title = scope_printf(page->scope, "%s: %s scaling",
-                                            text_in(rows, "algorithm"), kinds[i].name),
+    for (size_t i = 0; i < HOP_COUNT_OF(kinds); i++) {
+        chart plot = {.title = hop_format(page->scope, "%s: %s scaling", text_in(rows, "algorithm"),
+                                          kinds[i].name),
                       .x = "machine.ranks",
                       .y_label = "time of the run",
                       .style_notes = {[DASHED] = "ideal"}};
@@ -198,7 +199,7 @@ static hop_status draw_measures(report *page, row_list rows)
         {"result.max_degree", "largest degree", "links"},
         {"result.mean_distance", "mean distance", "links"},
         {"result.bisection_upper", "bisection width", "edges cut"}};
-    for (size_t i = 0; i < COUNT_OF(measures); i++) {
+    for (size_t i = 0; i < HOP_COUNT_OF(measures); i++) {
         chart plot = {
             .title = measures[i][1], .y_label = measures[i][2], .x = choose_x(page, rows)};
         HOP_TRY(fill(page, &plot, rows, FIELDS("topology.family"), (curve){.y = measures[i][0]}));
@@ -229,14 +230,14 @@ static const struct section {
 
 hop_status report_write_sections(report *page)
 {
-    for (const struct section *each = sections; each < sections + COUNT_OF(sections); each++) {
+    for (const struct section *each = sections; each < sections + HOP_COUNT_OF(sections); each++) {
         const row_list rows = rows_with(page->scope, page->records.rows, each->x, each->y);
         const row_groups groups = rows_grouped(page->scope, rows, FIELDS("command", "algorithm"));
         HOP_TRY(page->scope->status);
         report_begin_section(page, each->heading, each->introduction);
         for (size_t i = 0; i < groups.count; i++)
             HOP_TRY(each->draw(page, groups.items[i]));
-        FREE_ALL(page->scope, rows.items, groups.items);
+        HOP_FREE_ALL(page->scope, rows.items, groups.items);
         report_end_section(page);
     }
     return HOP_OK;

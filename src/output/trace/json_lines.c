@@ -1,7 +1,8 @@
 /* A trace for programs: a JSON object for each hop, with the states of its two nodes. */
 #include <stdlib.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "output/records.h"
 #include "output/trace/writers.h"
 #include "topology/names.h"
@@ -16,7 +17,7 @@ static int compare_changes(const void *left, const void *right)
 {
     const trace_event *const a = *(const trace_event *const *)left;
     const trace_event *const b = *(const trace_event *const *)right;
-    return a->node != b->node ? compare_u64(&a->node, &b->node) : (a > b) - (a < b);
+    return a->node != b->node ? hop_compare_words(&a->node, &b->node) : (a > b) - (a < b);
 }
 
 /* The node's state at the end of a step of a phase; "" if it has none. */
@@ -54,7 +55,7 @@ static hop_status write_hop(FILE *out, const traced_run *run, history past, cons
     record_unless_empty(&line, "type", hop->text);
     record_count(&line, "words", hop->count);
     json_t *const payload = json_array();
-    for (uint32_t i = 0; i < min_u64(hop->count, TRACE_WORDS); i++)
+    for (uint32_t i = 0; i < hop_min(hop->count, TRACE_WORDS); i++)
         json_push(run->scope, payload, json_integer((json_int_t)hop->words[i]));
     record_set(&line, "payload", payload);
     record_unless_empty(&line, "from_state", state_of(past, hop->node, hop->time, hop->phase));

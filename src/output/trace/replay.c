@@ -34,7 +34,7 @@ static void write_network(FILE *out, const hop_topology *topology, const layout 
     for (hop_id node = 0; node < topology->nodes; node++) {
         fprintf(out, "%s[%.3f,%.3f,", gap_before(node), places->nodes[node].x,
                 places->nodes[node].y);
-        write_string(out, topology_name(topology, node).text);
+        write_string(out, hop_topology_name(topology, node).text);
         fputc(']', out);
     }
     fputs("],\n\"edges\": [", out);

@@ -2,7 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "output/trace/writers.h"
 #include "topology/names.h"
 
@@ -10,7 +11,7 @@ payload_text payload_of(const trace_event *hop)
 {
     payload_text shown = {""};
     size_t length = 0;
-    for (uint32_t i = 0; i < min_u64(hop->count, TRACE_WORDS); i++)
+    for (uint32_t i = 0; i < hop_min(hop->count, TRACE_WORDS); i++)
         length += (size_t)snprintf(shown.text + length, sizeof shown.text - length, "%s%" PRId64,
                                    i ? " " : "", (int64_t)hop->words[i]);
     if (hop->count > TRACE_WORDS)
@@ -21,13 +22,13 @@ payload_text payload_of(const trace_event *hop)
 
 static void write_event(FILE *out, const traced_run *run, const trace_event *event, int width)
 {
-    fprintf(out, "  %*s", width, topology_name(run->topology, event->node).text);
+    fprintf(out, "  %*s", width, hop_topology_name(run->topology, event->node).text);
     if (!is_hop(event)) {
         fprintf(out, ": %s\n", *event->text ? event->text : "-");
         return;
     }
     fprintf(out, " -> %-*s", event->count || *event->text ? width : 0,
-            topology_name(run->topology, event->to).text);
+            hop_topology_name(run->topology, event->to).text);
     if (*event->text)
         fprintf(out, "  %s", event->text);
     if (event->count)
@@ -41,7 +42,7 @@ hop_status trace_write_text(FILE *out, const traced_run *run)
 {
     size_t width = 0;
     for (hop_id node = 0; node < run->topology->nodes; node++)
-        width = max_u64(width, strlen(topology_name(run->topology, node).text));
+        width = hop_max(width, strlen(hop_topology_name(run->topology, node).text));
     const bool phased = run->count && run->events[run->count - 1].phase > 0;
     fprintf(out, "%s\n", run->title);
     for (const trace_event *event = run->events; event < run->events + run->count; event++) {

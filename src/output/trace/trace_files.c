@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "base/bits.h"
+#include <hopstep/bits.h>
+
 #include "base/text.h"
 #include "io/file.h"
 #include "output/layout.h"
@@ -28,7 +29,7 @@ static const struct trace_form {
 
 static const struct trace_form *form_of(const char *path)
 {
-    for (size_t i = 0; i < COUNT_OF(forms); i++)
+    for (size_t i = 0; i < HOP_COUNT_OF(forms); i++)
         if (ends_with(path, forms[i].ending))
             return &forms[i];
     return NULL;
@@ -53,8 +54,7 @@ static hop_status write_trace(const driver *run, const char *path)
     const network *const net = &run->run.network;
     const traced_run traced = {
         .scope = net->scope,
-        .title =
-            scope_printf(net->scope, "%s on %s", run->run.algorithm->name, net->topology->spec),
+        .title = hop_format(net->scope, "%s on %s", run->run.algorithm->name, net->topology->spec),
         .topology = net->topology,
         .events = net->trace->events.items,
         .count = net->trace->events.count,

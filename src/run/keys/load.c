@@ -94,15 +94,15 @@ static scatter scatter_begin(hop_run *run, const hop_keys *keys)
 }
 
 /* The positions of this rank's batch in a round. */
-static id_range batch_range(const scatter *self, uint64_t round)
+static hop_id_range batch_range(const scatter *self, uint64_t round)
 {
     const hop_run *const run = self->batch.run;
     const uint64_t first = (round * hop_run_rank_count(run) + hop_run_rank(run)) * HOP_TURN_ROWS;
-    return (id_range){hop_min(first, self->keys->count),
-                      hop_min(first + HOP_TURN_ROWS, self->keys->count)};
+    return (hop_id_range){hop_min(first, self->keys->count),
+                          hop_min(first + HOP_TURN_ROWS, self->keys->count)};
 }
 
-static hop_status scatter_round(scatter *self, id_range range, const hop_word *words)
+static hop_status scatter_round(scatter *self, hop_id_range range, const hop_word *words)
 {
     hop_run *const run = self->batch.run;
     const hop_keys *const keys = self->keys;
@@ -166,7 +166,7 @@ static hop_status read_text(hop_run *run, const char *path, hop_keys *keys, bool
     for (uint64_t round = dealing.rounds, kept = batches.count; round-- > 0;) {
         if (!(words = hop_resize(scope, words, kept, sizeof *words)))
             return HOP_NO_RESOURCE;
-        const id_range range = batch_range(&dealing, round);
+        const hop_id_range range = batch_range(&dealing, round);
         kept -= range.end - range.first;
         HOP_TRY(scatter_round(&dealing, range, words + kept));
     }
@@ -182,7 +182,7 @@ static hop_status read_and_scatter(hop_run *run, const char *path, const hop_key
         return HOP_NO_RESOURCE;
     scatter dealing = scatter_begin(run, keys);
     for (uint64_t round = dealing.rounds; round-- > 0;) {
-        const id_range range = batch_range(&dealing, round);
+        const hop_id_range range = batch_range(&dealing, round);
         HOP_TRY(run_read_words(run, path, range.first, words, range.end - range.first));
         HOP_TRY(scatter_round(&dealing, range, words));
     }

@@ -39,7 +39,7 @@ static double mean_axis_distance(hop_id side, bool wraps)
     return wraps ? (length - (double)(side % 2) / length) / 4 : (length - 1 / length) / 3;
 }
 
-void grid_measures(const hop_id *sides, unsigned count, bool wraps, formulas *known)
+void grid_measures(const hop_id *sides, unsigned count, bool wraps, hop_formulas *known)
 {
     hop_id nodes = 1;
     double mean = 0;

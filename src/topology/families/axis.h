@@ -37,6 +37,6 @@ static inline uint64_t axis_distance(hop_id side, bool wraps, hop_id one, hop_id
 }
 
 /* Of any product of lines or of rings. */
-void grid_measures(const hop_id *sides, unsigned count, bool wraps, formulas *known);
+void grid_measures(const hop_id *sides, unsigned count, bool wraps, hop_formulas *known);
 
 #endif

@@ -68,7 +68,7 @@ static uint64_t distance(const void *data, hop_id one, hop_id other)
     return 2 * (lowest - highest) - (bottom - top);
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     const unsigned bits = cube_dimension(data);
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 2;
@@ -76,12 +76,12 @@ static void known_measures(const void *data, formulas *known)
     known->diameter = 2 * bits;
 }
 
-static column_map map_of(const void *data, unsigned row)
+static hop_column_map map_of(const void *data, unsigned row)
 {
-    return (column_map){.base = row * cube_width(data)};
+    return (hop_column_map){.base = row * cube_width(data)};
 }
 
-static const normal_host host = {
+static const hop_normal_host host = {
     .style = HOP_CROSS_ON_THE_WAY, .dimension = cube_dimension, .map = map_of};
 
 static const hop_family_extras extras = {
@@ -162,7 +162,7 @@ static uint64_t wrapped_distance(const void *data, hop_id one, hop_id other)
     return cube_cycle_walk(data, one, other, 1).length;
 }
 
-static void wrapped_measures(const void *data, formulas *known)
+static void wrapped_measures(const void *data, hop_formulas *known)
 {
     const cube *const self = data;
     known->min_degree = known->max_degree = self->bits > 2 ? 4 : 2 * self->bits - 1;
@@ -171,12 +171,12 @@ static void wrapped_measures(const void *data, formulas *known)
     known->bisection = self->bits > 1 ? self->width : 1;
 }
 
-static column_map wrapped_map(const void *data, unsigned row)
+static hop_column_map wrapped_map(const void *data, unsigned row)
 {
     return map_of(data, row % cube_dimension(data));
 }
 
-static const normal_host wrapped_host = {
+static const hop_normal_host wrapped_host = {
     .style = HOP_CROSS_ON_THE_WAY, .cyclic = true, .dimension = cube_dimension, .map = wrapped_map};
 
 static const hop_family_extras wrapped_extras = {
@@ -258,7 +258,7 @@ static hop_port benes_route(const void *data, hop_id at, hop_id to)
     return ports[distances[1] < distances[0]];
 }
 
-static void benes_measures(const void *data, formulas *known)
+static void benes_measures(const void *data, hop_formulas *known)
 {
     const cube *const self = data;
     known_measures(data, known);

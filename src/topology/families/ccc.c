@@ -47,7 +47,7 @@ static uint64_t distance(const void *data, hop_id one, hop_id other)
            hop_count_ones(cube_column(data, one ^ other));
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     const cube *const self = data;
     const unsigned bits = self->bits;
@@ -57,10 +57,10 @@ static void known_measures(const void *data, formulas *known)
     known->bisection = self->width / 2;
 }
 
-static column_map map_of(const void *data, unsigned row)
+static hop_column_map map_of(const void *data, unsigned row)
 {
     const cube *const self = data;
-    return (column_map){.base = (row + self->bits - 1) % self->bits * self->width};
+    return (hop_column_map){.base = (row + self->bits - 1) % self->bits * self->width};
 }
 
 /* A small cycle at each corner of the hypercube's drawing: up to D = 3, the cube with its corners
@@ -77,7 +77,7 @@ static void position(const void *data, hop_id node, double xy[2])
                                 : xy[i] + corner[i] * (0.6 + self->bits / 2.5);
 }
 
-static const normal_host host = {
+static const hop_normal_host host = {
     .style = HOP_CROSS_ON_ROW, .cyclic = true, .dimension = cube_dimension, .map = map_of};
 
 static const hop_family_extras extras = {

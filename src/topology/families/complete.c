@@ -39,7 +39,7 @@ static uint64_t distance(const void *data, hop_id one, hop_id other)
     return one != other;
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     const hop_id nodes = side_of(data);
     known->min_degree = known->max_degree = nodes - 1;
@@ -49,7 +49,7 @@ static void known_measures(const void *data, formulas *known)
     known->bisection = nodes * nodes / 4;
 }
 
-static uint64_t edges_between(const void *data, id_range one, id_range other)
+static uint64_t edges_between(const void *data, hop_id_range one, hop_id_range other)
 {
     (void)data;
     return (one.end - one.first) * (other.end - other.first);
@@ -121,7 +121,7 @@ static hop_port crossbar_route(const void *data, hop_id at, hop_id to)
     return same_side ? place(data, (hop_id)place(data, at) + place(data, to)) : place(data, to);
 }
 
-static void crossbar_measures(const void *data, formulas *known)
+static void crossbar_measures(const void *data, hop_formulas *known)
 {
     const hop_id side = side_of(data);
     known->min_degree = known->max_degree = side;
@@ -133,12 +133,12 @@ static void crossbar_measures(const void *data, formulas *known)
     known->switched_ports = side;
 }
 
-static uint64_t inputs_in(const void *data, id_range range)
+static uint64_t inputs_in(const void *data, hop_id_range range)
 {
     return hop_min(range.end, side_of(data)) - hop_min(range.first, side_of(data));
 }
 
-static uint64_t crossbar_edges_between(const void *data, id_range one, id_range other)
+static uint64_t crossbar_edges_between(const void *data, hop_id_range one, hop_id_range other)
 {
     const uint64_t these = inputs_in(data, one), those = inputs_in(data, other);
     return these * (other.end - other.first - those) + those * (one.end - one.first - these);

@@ -48,9 +48,9 @@ void cube_row_position(const void *data, hop_id node, double xy[2])
     xy[1] = cube_row(self, node) * (1 + (double)self->width / (4 * self->bits));
 }
 
-column_map cube_rotated_map(const void *data, unsigned row)
+hop_column_map cube_rotated_map(const void *data, unsigned row)
 {
-    return (column_map){.rotation = row % cube_dimension(data)};
+    return (hop_column_map){.rotation = row % cube_dimension(data)};
 }
 
 /* On the cycle unrolled, a walk from 0 to `end` that reaches both -back and `on` first makes the

@@ -25,7 +25,7 @@ void cube_row_label(const void *data, hop_id node, char *text, size_t size);
 void cube_row_position(const void *data, hop_id node, double xy[2]);
 
 /* Row r holds column x on the node hop_rotate_left(x, r). */
-column_map cube_rotated_map(const void *data, unsigned row);
+hop_column_map cube_rotated_map(const void *data, unsigned row);
 
 static inline unsigned cube_row(const cube *self, hop_id node)
 {

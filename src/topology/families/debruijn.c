@@ -44,7 +44,7 @@ static hop_port route(const void *data, hop_id at, hop_id to)
     return to & 1;
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     const unsigned bits = cube_dimension(data);
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = hop_min(bits, 2);
@@ -57,10 +57,10 @@ static void position(const void *data, hop_id node, double xy[2])
     circle_position(node, cube_width(data), 1.4, xy);
 }
 
-static const normal_host host = {.style = HOP_CROSS_ON_THE_WAY,
-                                 .cyclic = true,
-                                 .dimension = cube_dimension,
-                                 .map = cube_rotated_map};
+static const hop_normal_host host = {.style = HOP_CROSS_ON_THE_WAY,
+                                     .cyclic = true,
+                                     .dimension = cube_dimension,
+                                     .map = cube_rotated_map};
 
 static const hop_family_extras extras = {
     .connected = true,

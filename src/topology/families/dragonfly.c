@@ -134,7 +134,7 @@ static hop_link_class link_class(const void *data, hop_id node, hop_port port)
     return port < ((const dragonfly *)data)->first_global ? HOP_INTRA : HOP_INTER;
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     const dragonfly *const self = data;
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 1;
@@ -175,9 +175,9 @@ static void label(const void *data, hop_id node, char *text, size_t size)
         snprintf(text, size, "r%" PRIu64 ".%" PRIu64, at.group, at.router);
 }
 
-static void describe(const void *data, hop_topology *topology)
+static void describe(const void *data, hop_facts *facts)
 {
-    topology->terminals.end = ((const dragonfly *)data)->hosts;
+    facts->terminals = ((const dragonfly *)data)->hosts;
 }
 
 static const hop_family_extras extras = {

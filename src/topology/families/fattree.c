@@ -116,7 +116,7 @@ static hop_port route(const void *data, hop_id from, hop_id to)
     return at.level == 1 ? (hop_port)(to % self->half) : digit(self, index, at.level - 1);
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     const fattree *const self = data;
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 1;
@@ -153,9 +153,9 @@ static void label(const void *data, hop_id node, char *text, size_t size)
         snprintf(text, size, "s%u.%" PRIu64, at.level, at.index);
 }
 
-static void describe(const void *data, hop_topology *topology)
+static void describe(const void *data, hop_facts *facts)
 {
-    topology->terminals.end = ((const fattree *)data)->hosts;
+    facts->terminals = ((const fattree *)data)->hosts;
 }
 
 static const hop_family_extras extras = {

@@ -19,7 +19,7 @@ static double distance_sum(hop_id size)
     return sum;
 }
 
-void heap_measures(hop_id size, formulas *known)
+void heap_measures(hop_id size, hop_formulas *known)
 {
     const unsigned height = hop_floor_log2(size);
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 1;

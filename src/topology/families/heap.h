@@ -38,7 +38,7 @@ static inline unsigned heap_distance(hop_id one, hop_id other)
 }
 
 /* Of a tree of at least two labels, without the bisection. */
-void heap_measures(hop_id size, formulas *known);
+void heap_measures(hop_id size, hop_formulas *known);
 
 /* The middle of a label's subtree, as a fraction of the width of a complete tree. */
 double heap_across(hop_id label);

@@ -27,7 +27,7 @@ static hop_port route(const void *data, hop_id at, hop_id to)
     return hop_floor_log2(at ^ to);
 }
 
-HOP_CPU_DISPATCH static void route_many(const void *data, const route_batch *batch)
+HOP_CPU_DISPATCH static void route_many(const void *data, const hop_route_batch *batch)
 {
     (void)data;
     const uint32_t *restrict const at = batch->at, *restrict const to = batch->to;
@@ -46,7 +46,7 @@ static uint64_t distance(const void *data, hop_id one, hop_id other)
     return hop_count_ones(one ^ other);
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     const unsigned bits = cube_dimension(data);
     const double nodes = ldexp(1, (int)bits);
@@ -62,10 +62,10 @@ static uint64_t clear_below(hop_id end, hop_id bit)
     return end / (2 * bit) * bit + hop_min(end % (2 * bit), bit);
 }
 
-static uint64_t edges_between(const void *data, id_range one, id_range other)
+static uint64_t edges_between(const void *data, hop_id_range one, hop_id_range other)
 {
-    const id_range low = one.first < other.first ? one : other;
-    const id_range high = one.first < other.first ? other : one;
+    const hop_id_range low = one.first < other.first ? one : other;
+    const hop_id_range high = one.first < other.first ? other : one;
     uint64_t edges = 0;
     for (hop_id bit = 1; bit < hop_power_of_2(cube_dimension(data)) && bit < high.end; bit *= 2) {
         const hop_id first = hop_max(low.first + bit, high.first) - bit;
@@ -76,10 +76,10 @@ static uint64_t edges_between(const void *data, id_range one, id_range other)
     return edges;
 }
 
-static column_map map_of(const void *data, unsigned row)
+static hop_column_map map_of(const void *data, unsigned row)
 {
     (void)data, (void)row;
-    return (column_map){0};
+    return (hop_column_map){0};
 }
 
 static void position(const void *data, hop_id node, double xy[2])
@@ -87,7 +87,7 @@ static void position(const void *data, hop_id node, double xy[2])
     lattice_position(NULL, cube_dimension(data), node, xy);
 }
 
-static const normal_host host = {
+static const hop_normal_host host = {
     .style = HOP_CROSS_ANY_BIT, .dimension = cube_dimension, .map = map_of};
 
 static const hop_family_extras extras = {

@@ -14,10 +14,10 @@ static hop_status create_line(const hop_spec *spec, hop_shape *shape)
     return HOP_OK;
 }
 
-static void describe(const void *data, hop_topology *topology)
+static void describe(const void *data, hop_facts *facts)
 {
-    topology->sides = data;
-    topology->side_count = 1;
+    facts->sides = data;
+    facts->side_count = 1;
 }
 
 static hop_id line_neighbor(const void *data, hop_id node, hop_port port)
@@ -42,12 +42,12 @@ static uint64_t line_distance(const void *data, hop_id one, hop_id other)
     return axis_distance(side_of(data), false, one, other);
 }
 
-static void line_measures(const void *data, formulas *known)
+static void line_measures(const void *data, hop_formulas *known)
 {
     grid_measures(data, 1, false, known);
 }
 
-static uint64_t line_edges_between(const void *data, id_range one, id_range other)
+static uint64_t line_edges_between(const void *data, hop_id_range one, hop_id_range other)
 {
     (void)data;
     return one.first < one.end && other.first < other.end &&
@@ -113,12 +113,12 @@ static uint64_t ring_distance(const void *data, hop_id one, hop_id other)
     return axis_distance(side_of(data), true, one, other);
 }
 
-static void ring_measures(const void *data, formulas *known)
+static void ring_measures(const void *data, hop_formulas *known)
 {
     grid_measures(data, 1, true, known);
 }
 
-static uint64_t ring_edges_between(const void *data, id_range one, id_range other)
+static uint64_t ring_edges_between(const void *data, hop_id_range one, hop_id_range other)
 {
     const bool hold_both_ends = one.first < one.end && other.first < other.end &&
                                 hop_min(one.first, other.first) == 0 &&

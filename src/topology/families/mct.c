@@ -52,7 +52,7 @@ static uint64_t distance(const void *data, hop_id one, hop_id other)
            heap_distance(one % side + 1, other % side + 1);
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     const double side = (double)side_of(data);
     heap_measures(side_of(data), known);
@@ -169,7 +169,7 @@ static hop_link_class mmt_link_class(const void *data, hop_id node, hop_port por
     return port < PORTS ? HOP_INTRA : HOP_INTER;
 }
 
-static void mmt_measures(const void *data, formulas *known)
+static void mmt_measures(const void *data, hop_formulas *known)
 {
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 2;
     known->max_degree = side_of(data) > 2 ? 6 : 4;

@@ -92,7 +92,8 @@ static hop_port route(const void *data, hop_id at, hop_id to)
 
 /* The rule along one axis, without branches or divisions, so that it compiles to vectors. It
  * overwrites the answers of the packets that differ in this coordinate. */
-HOP_CPU_DISPATCH static void route_along(const grid *self, unsigned axis, const route_batch *batch)
+HOP_CPU_DISPATCH static void route_along(const grid *self, unsigned axis,
+                                         const hop_route_batch *batch)
 {
     const uint32_t *restrict const at = batch->at, *restrict const to = batch->to;
     hop_port *restrict const ports = batch->ports, *restrict const back = batch->return_ports;
@@ -120,7 +121,7 @@ HOP_CPU_DISPATCH static void route_along(const grid *self, unsigned axis, const 
     }
 }
 
-static void route_many(const void *data, const route_batch *batch)
+static void route_many(const void *data, const hop_route_batch *batch)
 {
     const grid *const self = data;
     for (unsigned axis = self->count; axis-- > 0;)
@@ -137,7 +138,7 @@ static uint64_t distance(const void *data, hop_id one, hop_id other)
     return sum;
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     const grid *const self = data;
     grid_measures(self->sides, self->count, self->wraps, known);
@@ -161,11 +162,11 @@ static void refine(const void *data, hop_family *family, hop_family_extras *extr
         extras->wire_length = unit_length;
 }
 
-static void describe(const void *data, hop_topology *topology)
+static void describe(const void *data, hop_facts *facts)
 {
     const grid *const self = data;
-    topology->sides = self->sides;
-    topology->side_count = self->count;
+    facts->sides = self->sides;
+    facts->side_count = self->count;
 }
 
 static void position(const void *data, hop_id node, double xy[2])

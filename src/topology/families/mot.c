@@ -127,7 +127,7 @@ static uint64_t wire_length(const void *data, hop_id node, hop_port port)
     return (pitch(side) << top) / 4 + 1;
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     const hop_id side = side_of(data);
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 2;

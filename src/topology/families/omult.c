@@ -55,7 +55,7 @@ static hop_port return_port(const void *data, hop_id node, hop_port port)
     return heap_return_port(place_of(side_of(data), node).label, port);
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 1;
     known->max_degree = 3;

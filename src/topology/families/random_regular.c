@@ -112,7 +112,7 @@ static hop_port return_port(const void *data, hop_id node, hop_port port)
     return port_to(data, neighbor(data, node, port), node);
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     known->min_degree = known->max_degree = ((const regular *)data)->degree;
 }

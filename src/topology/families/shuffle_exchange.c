@@ -61,7 +61,7 @@ static size_t whole_route(const void *data, hop_id from, hop_id to, hop_id *path
     return last + 1;
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     const unsigned bits = cube_dimension(data);
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 1;
@@ -83,10 +83,10 @@ static void position(const void *data, hop_id node, double xy[2])
     }
 }
 
-static const normal_host host = {.style = HOP_CROSS_ON_ROW,
-                                 .cyclic = true,
-                                 .dimension = cube_dimension,
-                                 .map = cube_rotated_map};
+static const hop_normal_host host = {.style = HOP_CROSS_ON_ROW,
+                                     .cyclic = true,
+                                     .dimension = cube_dimension,
+                                     .map = cube_rotated_map};
 
 static const hop_family_extras extras = {
     .connected = true,

@@ -63,7 +63,7 @@ hop_status spec_create_binary_side(const hop_spec *spec, hop_id most, hop_shape 
                        most);
 }
 
-void describe_side(const void *data, hop_topology *topology)
+void describe_side(const void *data, hop_facts *facts)
 {
-    topology->side = side_of(data);
+    facts->side = side_of(data);
 }

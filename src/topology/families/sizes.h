@@ -14,7 +14,7 @@ unsigned spec_read_sizes(const hop_spec *spec, uint64_t *sizes, unsigned most);
 /* For a family whose data is one number: any in a range, or a power of 2 from 2. */
 hop_status spec_create_side(const hop_spec *spec, hop_id least, hop_id most, hop_shape *shape);
 hop_status spec_create_binary_side(const hop_spec *spec, hop_id most, hop_shape *shape);
-void describe_side(const void *data, hop_topology *topology);
+void describe_side(const void *data, hop_facts *facts);
 
 static inline hop_id side_of(const void *data)
 {

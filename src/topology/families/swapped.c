@@ -173,10 +173,10 @@ static uint64_t distance(const void *data, hop_id one, hop_id other)
     return self->two_parts ? longer : hop_min(longer, with_one_swap(self, at, goal));
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     const swapped *const self = data;
-    const formulas factor = topology_formulas(self->factor);
+    const hop_formulas factor = topology_formulas(self->factor);
     known->min_degree = count_sum(factor.min_degree, self->two_parts);
     known->max_degree = count_sum(factor.max_degree, 1);
     if (!self->factor->extras->connected)
@@ -246,9 +246,9 @@ static void refine(const void *data, hop_family *family, hop_family_extras *extr
         extras->also_is = "bsn-mot";
 }
 
-static void describe(const void *data, hop_topology *topology)
+static void describe(const void *data, hop_facts *facts)
 {
-    topology->factor = ((const swapped *)data)->factor;
+    facts->group = ((const swapped *)data)->factor;
 }
 
 #define SHARED_EXTRAS .formulas = known_measures, .refine = refine, .describe = describe

@@ -50,7 +50,7 @@ static uint64_t distance(const void *data, hop_id one, hop_id other)
     return heap_distance(one + 1, other + 1);
 }
 
-static void known_measures(const void *data, formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     if (last_label(data) == 1)
         return;
@@ -124,7 +124,7 @@ static hop_port double_route(const void *data, hop_id at, hop_id to)
     return to >= ROOTS && heap_route(1, to) == HEAP_LEFT + at ? HEAP_LEFT : HEAP_PARENT;
 }
 
-static void double_measures(const void *data, formulas *known)
+static void double_measures(const void *data, hop_formulas *known)
 {
     const unsigned levels = cube_dimension(data);
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 1;

@@ -1,0 +1,84 @@
+/* What a family may know about its members beyond hop_family's callbacks. It saves searches, and
+ * gives a network the speed of the built-in ones. All of it is optional. hopstep takes it on trust,
+ * so compare a run with --engine reference, or with the exported graph. Every callback gets the
+ * shape's `data`; none is collective or can fail. */
+#ifndef HOPSTEP_FAMILY_H
+#define HOPSTEP_FAMILY_H
+
+#include <hopstep/normal.h>
+
+/* Measures by formula, as `info` names them. Each starts as HOP_UNKNOWN, or NAN. */
+typedef struct hop_formulas {
+    uint64_t min_degree, max_degree, diameter;
+    uint64_t vertex_connectivity, edge_connectivity, bisection;
+    uint64_t layout_area, switches, switched_ports;
+    double mean_distance;
+} hop_formulas;
+
+/* Where the columns of a normal algorithm are on one row: column x is on the node
+ * base + hop_rotate_left(x, rotation, D). */
+typedef struct hop_column_map {
+    hop_id base;
+    unsigned rotation; /* below D, and 0 on row D */
+} hop_column_map;
+
+/* How a cube-like family hosts normal algorithms, on the rows 0..D. With HOP_CROSS_ANY_BIT, port b
+ * crosses bit b. */
+typedef struct hop_normal_host {
+    hop_crossing style; /* not HOP_CROSS_ROUTED */
+    bool cyclic;        /* row 0 is row D */
+    unsigned (*dimension)(const void *data);
+    hop_column_map (*map)(const void *data, unsigned row);
+} hop_normal_host;
+
+/* The nodes first..end-1. */
+typedef struct hop_id_range {
+    hop_id first, end;
+} hop_id_range;
+
+/* For nodes that go by their labels and never by their ids, as those of a file do. */
+typedef struct hop_node_namer {
+    hop_id (*find)(const void *data, const char *name); /* HOP_NO_NODE if there is none */
+    bool (*all_numbers)(const void *data);              /* in plain decimal, below 2^63 */
+} hop_node_namer;
+
+/* The routing rule for many packets, on at most 2^32 nodes. For each, it gives the port, the next
+ * node, and that node's port for the same edge. */
+typedef struct hop_route_batch {
+    size_t count;
+    const uint32_t *at, *to; /* never equal */
+    hop_port *ports, *return_ports;
+    uint32_t *next;
+} hop_route_batch;
+
+enum { HOP_LONGEST_WHOLE_ROUTE = 128 }; /* in nodes */
+
+typedef struct hop_family_extras {
+    bool connected;        /* every member is */
+    bool shortest_routes;  /* the routing rule takes shortest paths */
+    bool same_return_port; /* an edge has the same port at both ends */
+    const char *also_is;   /* a second family to which the member belongs */
+    void (*formulas)(const void *data, hop_formulas *known);
+    const hop_normal_host *normal;
+    void (*route_many)(const void *data, const hop_route_batch *batch);
+    uint64_t (*distance)(const void *data, hop_id one, hop_id other);
+    /* Edges between two disjoint ranges, where counting them one by one would take long. */
+    uint64_t (*edges_between)(const void *data, hop_id_range one, hop_id_range other);
+    /* The length of a wire in the family's layout, for --wire-delay. */
+    uint64_t (*wire_length)(const void *data, hop_id node, hop_port port);
+    /* The textbook's route, where it counts its hops and so differs from the stateless rule.
+     * Returns the number of nodes in the path, both ends included. */
+    size_t (*whole_route)(const void *data, hop_id from, hop_id to, hop_id *path);
+    /* A good partition: either the same range of every row of `period` ids, or a part for each
+     * node. Parts with close numbers are close in the network. Without both: blocks of ids. */
+    hop_id (*period)(const void *data);
+    int (*part)(const void *data, hop_id node, int parts);
+    const hop_node_namer *namer;
+    /* Takes from copies of the descriptors what this one member lacks, or adds to them. */
+    void (*refine)(const void *data, hop_family *family, struct hop_family_extras *extras);
+    /* Sets the facts that say how the member is built, and `terminals` if only the first so many
+     * nodes are. The others are ignored. */
+    void (*describe)(const void *data, hop_facts *facts);
+} hop_family_extras;
+
+#endif

@@ -1,3 +1,0 @@
-#include <hopstep/bits.h>
-
-#include "base/former_names.h"

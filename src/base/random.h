@@ -1,3 +1,0 @@
-#include <hopstep/base.h>
-
-#include "base/former_names.h"

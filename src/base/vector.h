@@ -1,3 +1,0 @@
-#include <hopstep/vector.h>
-
-#include "base/scope.h"

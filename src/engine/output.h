@@ -1,3 +1,0 @@
-#include <hopstep/output.h>
-
-#include "base/former_names.h"
