@@ -99,14 +99,16 @@ static hop_status load_member(loading *self, const hop_family *family, const cha
     const hop_status status = family->create(&spec, &shape);
     if (status != HOP_OK) /* the message counts only if the family gave none */
         return hop_fail(scope, status, "%s could not be created", text);
+    const bool built_in =
+        catalog_find(NULL, HOP_FAMILY_KIND, &(suggestion){.typed = family->name}) == family;
     /* A built-in family knows its edges unless they are past counting. */
-    if (shape.nodes > MOST_NODES || (family->extras && shape.edges == HOP_UNKNOWN))
+    if (shape.nodes > MOST_NODES || (built_in && shape.edges == HOP_UNKNOWN))
         return hop_fail(scope, HOP_BAD_INPUT,
                         "%s is too large: a topology has at most 2^62 nodes, and fewer than 2^63 "
                         "edges",
                         text);
     HOP_TRY(topology_create(scope, family, &shape, text, topology));
-    return family->extras ? HOP_OK : topology_verify(scope, *topology);
+    return built_in ? HOP_OK : topology_verify(scope, *topology);
 }
 
 /* The text alone decides between a family and a file, since not every rank can see the file. */

@@ -13,6 +13,7 @@ typedef struct trial {
     uint64_t seed;
     size_t state_words, sent_words;
     hop_operation operations[OPERATIONS];
+    bool wanders; /* makes its own moves */
     bool right;
 } trial;
 
@@ -52,6 +53,35 @@ static const hop_word *by_plain_loop(trial *self, hop_id columns)
     return now;
 }
 
+/* A random walk over the rows, which does each operation as soon as it can. Then it goes home. */
+static hop_status wander(hop_run *run, hop_columns *columns, hop_normal normal)
+{
+    const hop_rows rows = hop_columns_rows(hop_run_topology(run));
+    const int last = (int)hop_columns_dimension(hop_run_topology(run));
+    const hop_stream stream = hop_stream_for(((const trial *)normal.user)->seed, "moves");
+    hop_vector moves = {0};
+    int row = last;
+    for (size_t done = 0, draw = 0; done < normal.operation_count; draw++) {
+        hop_move move = {(int)hop_random_below(stream, 0, draw, 3) - 1, NULL};
+        if (rows.cyclic && row == (move.rows > 0 ? last : 0))
+            row = last - row;
+        const int to = row + move.rows, wanted = last - (int)normal.operations[done].bit;
+        if (to < 0 || to > last)
+            continue;
+        const bool on_row = to == row && row == wanted;
+        const bool on_the_way = to != row && (to > row ? to : row) == wanted;
+        if (rows.crossing == HOP_CROSS_ON_ROW       ? on_row
+            : rows.crossing == HOP_CROSS_ON_THE_WAY ? on_the_way
+                                                    : true)
+            move.operation = &normal.operations[done++];
+        HOP_TRY(hop_vector_append(test_scope, &moves, &move, sizeof move));
+        row = to;
+    }
+    HOP_TRY(hop_run_moves(run, columns, &normal, moves.items, moves.count));
+    normal.operation_count = 0;
+    return hop_run_normal(run, columns, &normal);
+}
+
 static hop_status run_trial(hop_run *run, void *user)
 {
     trial *const self = user;
@@ -61,13 +91,13 @@ static hop_status run_trial(hop_run *run, void *user)
     hop_columns *const columns = hop_columns_create(run, words);
     for (size_t i = 0; i < hop_columns_local(columns) * words; i++)
         hop_columns_states(columns)[i] = hop_columns_id(columns, i / words) * words + i % words;
-    HOP_TRY(hop_run_normal(run, columns,
-                           &(hop_normal){.size = sizeof(hop_normal),
-                                         .user = self,
-                                         .operations = self->operations,
-                                         .operation_count = OPERATIONS,
-                                         .sent_words = self->sent_words,
-                                         .combine = mix}));
+    const hop_normal normal = {.size = sizeof normal,
+                               .user = self,
+                               .operations = self->operations,
+                               .operation_count = OPERATIONS,
+                               .sent_words = self->sent_words,
+                               .combine = mix};
+    HOP_TRY(self->wanders ? wander(run, columns, normal) : hop_run_normal(run, columns, &normal));
     const hop_word *const expected = by_plain_loop(self, hop_power_of_2(dimension));
     self->right = true;
     for (size_t i = 0; i < hop_columns_local(columns); i++)
@@ -103,6 +133,19 @@ START_TEST(executors_agree_with_a_plain_loop)
 }
 END_TEST
 
+START_TEST(any_moves_give_the_same_states)
+{
+    for (unsigned dimension = 1; dimension <= 5; dimension++) {
+        const char *const spec = hop_format(test_scope, "%s:%u", hosts[_i], dimension);
+        const trial self = {dimension + 100 * _i, 2, 1 + dimension % 2, .wanders = true};
+        const hop_run *const fast = run_checked(self, spec, "");
+        const hop_run *const slow = run_checked(self, spec, "engine=reference placement=cyclic");
+        assert_all(memcmp(&fast->network.cost, &slow->network.cost, sizeof(hop_cost)) == 0);
+    }
+    run_checked((trial){_i, 2, 1, .wanders = true}, "mesh:3x4", "");
+}
+END_TEST
+
 START_TEST(blocks_of_a_cube_run_fast_on_any_number_of_ranks)
 {
     assert_all(run_checked((trial){1, 1, 1}, "hypercube:17", "placement=block")->network.ran_fast);
@@ -135,6 +178,7 @@ END_TEST
 static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, executors_agree_with_a_plain_loop, 0, HOP_COUNT_OF(hosts));
+    tcase_add_loop_test(tests, any_moves_give_the_same_states, 0, HOP_COUNT_OF(hosts));
     tcase_add_test(tests, blocks_of_a_cube_run_fast_on_any_number_of_ranks);
     tcase_add_loop_test(tests, routed_operations_cost_the_same_on_both_executors, 0, 4);
     tcase_add_test(tests, variants_and_other_graphs_change_only_the_cost);
