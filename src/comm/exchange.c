@@ -116,6 +116,8 @@ static HOP_NEVER_INLINE bool take_in(exchange *x, size_t room, uint64_t mine, ui
 
 static HOP_NEVER_INLINE bool begin_any(exchange *x, uint64_t bound)
 {
+    if (x->most_links == 0)
+        return false;
     const unsigned weight = channel_timing_weight(x, x->channel->expected <= MOST_ROOM);
     const double start = weight ? seconds_now() : 0;
     const size_t room = slot_room(x->channel, bound);

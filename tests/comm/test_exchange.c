@@ -66,6 +66,32 @@ START_TEST(outboxes_arrive_after_a_silence)
 }
 END_TEST
 
+static double nothing_resident(void)
+{
+    return 0;
+}
+
+/* The last rank finds no memory for what is sent to it, and the others' words still arrive. */
+START_TEST(a_receiver_without_memory_holds_nobody_up)
+{
+    enum { WORDS = 100000 };
+    exchange x = open_graph(_i % 2, _i / 2);
+    for (int peer = 0; peer < x.peer_count; peer++)
+        memset(hop_vector_extend(test_scope, &x.outbox[peer], WORDS, sizeof(hop_word)), 1,
+               WORDS * sizeof(hop_word));
+    const bool starves = test_ranks->rank == test_ranks->size - 1 && x.peer_count > 0;
+    if (starves)
+        test_scope->bound = (memory_bound){.resident = nothing_resident};
+    exchange_begin(&x, WORDS);
+    exchange_finish(&x);
+    test_scope->bound = (memory_bound){0};
+    bool right = test_scope->status == (starves ? HOP_NO_RESOURCE : HOP_OK);
+    for (int peer = 0; peer < x.peer_count; peer++)
+        right &= x.received[peer].count == (starves ? 0 : WORDS);
+    assert_all(right);
+}
+END_TEST
+
 START_TEST(a_failure_of_one_rank_reaches_the_next_collective_of_the_others)
 {
     uint64_t value = 1;
@@ -93,6 +119,7 @@ static void add_tests(TCase *tests)
     /* On a line of ranks and on a complete graph, with each transport. */
     tcase_add_loop_test(tests, outboxes_of_any_size_arrive, 0, 4);
     tcase_add_loop_test(tests, outboxes_arrive_after_a_silence, 0, 4);
+    tcase_add_loop_test(tests, a_receiver_without_memory_holds_nobody_up, 0, 4);
     tcase_add_test(tests, a_failure_of_one_rank_reaches_the_next_collective_of_the_others);
     tcase_add_test(tests, extremes_are_unsigned);
 }
