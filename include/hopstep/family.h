@@ -42,8 +42,8 @@ typedef struct hop_node_namer {
     bool (*all_numbers)(const void *data);              /* in plain decimal, below 2^63 */
 } hop_node_namer;
 
-/* The routing rule for many packets, on at most 2^32 nodes. For each, it gives the port, the next
- * node, and that node's port for the same edge. */
+/* The family's routing rule for many packets, on at most 2^32 nodes. For each, it gives the port,
+ * the next node, and that node's port for the same edge. */
 typedef struct hop_route_batch {
     size_t count;
     const uint32_t *at, *to; /* never equal */
@@ -55,9 +55,9 @@ enum { HOP_LONGEST_WHOLE_ROUTE = 128 }; /* in nodes */
 
 typedef struct hop_family_extras {
     bool connected;        /* every member is */
-    bool shortest_routes;  /* the routing rule takes shortest paths */
+    bool shortest_routes;  /* the family has a routing rule, which takes shortest paths */
     bool same_return_port; /* an edge has the same port at both ends */
-    const char *also_is;   /* a second family to which the member belongs */
+    const char *also_is;   /* a second family, whose numbering and extras the member has */
     void (*formulas)(const void *data, hop_formulas *known);
     const hop_normal_host *normal;
     void (*route_many)(const void *data, const hop_route_batch *batch);

@@ -23,6 +23,12 @@ static hop_id neighbor(const void *data, hop_id node, hop_port port)
     return node ^ hop_power_of_2(port);
 }
 
+static hop_port route(const void *data, hop_id at, hop_id to)
+{
+    (void)data;
+    return hop_floor_log2(at ^ to);
+}
+
 static unsigned dimension(const void *data)
 {
     return *(const unsigned *)data;
@@ -52,6 +58,7 @@ static const hop_family cube = {
     .example = "cube:4",
     .create = create,
     .neighbor = neighbor,
+    .route = route,
     .extras = &(const hop_family_extras){.connected = true,
                                          .formulas = formulas,
                                          .normal = &(const hop_normal_host){.dimension = dimension,
