@@ -30,7 +30,8 @@ typedef struct hop_routed {
     /* Of every packet, and at least one in all. Only the payload's `words` are counted. */
     uint32_t header_words, words;
 
-    /* The step of a node's first packet. Any past step means now, and HOP_UNKNOWN never. */
+    /* The step of a node's first packet. Any past step means now, and HOP_UNKNOWN never. The nodes
+     * are asked in ascending order, and what one has due now is taken before the next is asked. */
     hop_time (*first_due)(void *user, size_t index);
     /* Gives the destination of the packet that is due, and its header followed by its payload.
      * Returns the step of the node's next packet. */

@@ -161,13 +161,10 @@ static hop_status fill(hop_scope *scope, const hop_adjacency *graph, const local
     return HOP_OK;
 }
 
-route_tables *route_tables_build(hop_scope *scope, const hop_adjacency *graph,
+route_tables *route_tables_build(hop_scope *scope, const hop_adjacency *graph, hop_port ports,
                                  const local_nodes *nodes)
 {
     const size_t count = nodes->count;
-    hop_port ports = 0;
-    for (uint32_t link = 0; link < graph->links; link++)
-        ports = (hop_port)hop_max(ports, graph->ports[link] + UINT64_C(1));
     const unsigned bits = entry_bits(ports);
     route_tables *const tables = hop_alloc(scope, 1, sizeof *tables);
     uint32_t *const slots = hop_alloc(scope, graph->nodes, sizeof *slots);

@@ -18,7 +18,7 @@ typedef struct local_nodes {
 double route_tables_bytes(const hop_topology *topology);
 
 /* NULL after recording a failure. */
-route_tables *route_tables_build(hop_scope *scope, const hop_adjacency *graph,
+route_tables *route_tables_build(hop_scope *scope, const hop_adjacency *graph, hop_port ports,
                                  const local_nodes *nodes);
 
 /* From one of those nodes; HOP_NO_PORT if no path leads there. */

@@ -88,13 +88,6 @@ static double search_work(routing *self)
     return work / PAIRS;
 }
 
-static void close_search(routing *self)
-{
-    pair_search_close(self->scope, &self->search);
-    hop_adjacency_free(self->scope, &self->pruned);
-    self->pruned = (hop_adjacency){0};
-}
-
 static double table_work(const hop_topology *topology)
 {
     const double nodes = (double)topology->nodes;
@@ -163,7 +156,9 @@ static hop_status plan_ports(routing *self, detours_cost trial)
         HOP_TRY(open_search(self));
         if (self->demand.packets * search_work(self) < tables)
             self->ports = BY_SEARCHES;
-        close_search(self);
+        pair_search_close(self->scope, &self->search);
+        hop_adjacency_free(self->scope, &self->pruned);
+        self->pruned = (hop_adjacency){0};
     }
     return HOP_OK;
 }
@@ -259,7 +254,8 @@ static hop_status build_tables(routing *self, const local_nodes *nodes)
     HOP_TRY(refuse_long_work(self, ports ? table_work(self->topology) : 0));
     hop_adjacency graph;
     HOP_TRY(hop_adjacency_build(self->scope, self->topology, &graph));
-    if (ports && !(self->port_tables = route_tables_build(self->scope, &graph, nodes)))
+    if (ports && !(self->port_tables =
+                       route_tables_build(self->scope, &graph, self->topology->ports, nodes)))
         return HOP_NO_RESOURCE;
     if (distances)
         HOP_TRY(build_distance_rows(self, &graph, nodes));
@@ -304,9 +300,10 @@ uint64_t routing_distance(routing *self, hop_id from, hop_id to)
         const uint16_t distance = rows[from] ? rows[from][to] : rows[to][from];
         return distance == NO_PATH ? HOP_UNKNOWN : distance;
     }
-    const uint32_t distance = self->detours ? detours_distance(self->detours, from, to)
-                              : from == to  ? 0
-                              : open_search(self) == HOP_OK ? search_path(self, from, to).length
-                                                            : HOP_UNREACHED;
+    uint32_t distance = from == to ? 0 : HOP_UNREACHED;
+    if (self->detours)
+        distance = detours_distance(self->detours, from, to);
+    else if (from != to && open_search(self) == HOP_OK)
+        distance = search_path(self, from, to).length;
     return distance == HOP_UNREACHED ? HOP_UNKNOWN : distance;
 }

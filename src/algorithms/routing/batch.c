@@ -6,7 +6,6 @@
 #include <hopstep/bits.h>
 #include <hopstep/names.h>
 #include <hopstep/ranks.h>
-
 #include <hopstep/table.h>
 
 hop_status batch_draw(hop_run *run, const demand *wanted, uint64_t rounds, delivery_check *sent,
@@ -20,9 +19,8 @@ hop_status batch_draw(hop_run *run, const demand *wanted, uint64_t rounds, deliv
             const hop_parcel parcel = {node, demand_destination(wanted, source, round),
                                        round * hop_topology_nodes(hop_run_topology(run)) + node};
             delivery_check_sent(sent, &parcel);
-            if (parcel.to == HOP_NO_NODE)
-                continue;
-            HOP_TRY(hop_vector_append(scope, batch, &parcel, sizeof parcel));
+            if (parcel.to != HOP_NO_NODE)
+                HOP_TRY(hop_vector_append(scope, batch, &parcel, sizeof parcel));
         }
     }
     return HOP_OK;
@@ -162,19 +160,18 @@ hop_status batch_require(hop_run *run, const hop_vector *batch, const chosen_rou
     HOP_TRY(hop_run_reduce(run, HOP_MIN, twice, HOP_COUNT_OF(twice)));
     HOP_TRY(hop_run_reduce(run, HOP_SUM, &total, 1));
 
-    const char *const name = router->name;
     const char *const input = hop_option_text(hop_run_options(run), "input");
     const char *const path = input ? input : "--pattern";
     for (size_t end = 0; end < HOP_COUNT_OF(twice); end++)
         if (twice[end] != HOP_NO_NODE)
             return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                             "%s: --router %s needs a permutation, but two packets %s node %s", path,
-                            name, end ? "go to" : "leave",
+                            router->name, end ? "go to" : "leave",
                             hop_topology_name(hop_run_topology(run), twice[end]).text);
     if (router->takes == HOP_FULL_PERMUTATION && total != chosen->ends.count)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                         "%s: --router %s needs a full permutation of %" PRIu64
                         " packets, not %" PRIu64,
-                        path, name, chosen->ends.count, total);
+                        path, router->name, chosen->ends.count, total);
     return HOP_OK;
 }

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include <hopstep/bits.h>
 #include <hopstep/graph.h>
 
 void delivery_check_plan(hop_run *run)
@@ -18,10 +17,7 @@ hop_status delivery_check_setup(hop_run *run, delivery_check *self)
     *self = (delivery_check){0};
     if (hop_topology_facts(topology).connected)
         return HOP_OK;
-    uint32_t *roots = NULL;
-    HOP_TRY(hop_topology_components(hop_run_scope(run), topology, &roots));
-    self->component = roots;
-    return HOP_OK;
+    return hop_topology_components(hop_run_scope(run), topology, &self->component);
 }
 
 static void set_add(packet_set *set, hop_id node, hop_word word)
@@ -69,15 +65,8 @@ static void judge(hop_run *run, const delivery_check *all)
 
 hop_status delivery_check_close(hop_run *run, delivery_check *self)
 {
-    packet_set *const sets[] = {&self->deliverable, &self->cut_off, &self->delivered,
-                                &self->given_up};
-    for (size_t i = 0; i < HOP_COUNT_OF(sets); i++) {
-        uint64_t both[] = {sets[i]->count, sets[i]->sum};
-        HOP_TRY(hop_run_reduce(run, HOP_SUM, both, 2));
-        *sets[i] = (packet_set){both[0], both[1]};
-    }
-    HOP_TRY(hop_run_reduce(run, HOP_SUM, &self->to_failed_nodes, 1));
-    HOP_TRY(hop_run_reduce(run, HOP_SUM, &self->dropped, 1));
+    const size_t words = offsetof(delivery_check, component) / sizeof(uint64_t);
+    HOP_TRY(hop_run_reduce(run, HOP_SUM, (uint64_t *)self, words));
     judge(run, self);
 
     const uint64_t undeliverable = self->cut_off.count + self->to_failed_nodes;

@@ -9,13 +9,14 @@ typedef struct packet_set {
     uint64_t count, sum;
 } packet_set;
 
+/* All but the last are sums, to which each rank adds its part. */
 typedef struct delivery_check {
     packet_set deliverable, cut_off; /* sent, by destination */
     packet_set delivered;            /* by the node that each reached */
     packet_set given_up;             /* by destination */
     uint64_t dropped;                /* of those, at full queues */
     uint64_t to_failed_nodes;        /* these never start */
-    const uint32_t *component;       /* of each node; NULL in a family that is always connected */
+    uint32_t *component;             /* of each node; NULL in a family that is always connected */
 } delivery_check;
 
 /* For the stages of these names. Not collective. */
@@ -37,11 +38,5 @@ void delivery_check_ended(hop_run *run, delivery_check *self, const hop_outcome 
  * arrived once, intact, at its node, or was dropped at a full queue. Writes
  * `delivered` and `undeliverable` to the result, and warns of the latter. */
 hop_status delivery_check_close(hop_run *run, delivery_check *self);
-
-/* After that: the packets that were dropped although a path led to their destinations. */
-static inline uint64_t delivery_check_dropped(const delivery_check *self)
-{
-    return self->given_up.count - self->cut_off.count;
-}
 
 #endif

@@ -17,9 +17,9 @@ void latencies_add(latencies *self, hop_time latency)
     self->max = hop_max(self->max, latency);
     if (latency < SHORT_LATENCIES) {
         self->short_counts[latency]++;
-        return;
+    } else {
+        hop_vector_append(self->scope, &self->long_ones, &latency, sizeof latency);
     }
-    hop_vector_append(self->scope, &self->long_ones, &latency, sizeof latency);
 }
 
 static uint64_t count_up_to(const latencies *self, hop_time most)
@@ -34,9 +34,9 @@ static uint64_t count_up_to(const latencies *self, hop_time most)
 
 /* Reports the least latency that `rank` packets of all ranks do not exceed. */
 static hop_status report_quantile(hop_run *run, const latencies *self, const char *field,
-                                  uint64_t rank, hop_time high)
+                                  uint64_t rank)
 {
-    hop_time low = 0;
+    hop_time low = 0, high = self->max;
     while (low < high) {
         const hop_time middle = low + (high - low) / 2;
         uint64_t count = count_up_to(self, middle);
@@ -50,11 +50,11 @@ static hop_status report_quantile(hop_run *run, const latencies *self, const cha
     return HOP_OK;
 }
 
-hop_status latencies_report(hop_run *run, const latencies *self)
+hop_status latencies_report(hop_run *run, latencies *self)
 {
-    uint64_t totals[] = {self->count, self->sum}, max = self->max;
+    uint64_t totals[] = {self->count, self->sum};
     HOP_TRY(hop_run_reduce(run, HOP_SUM, totals, HOP_COUNT_OF(totals)));
-    HOP_TRY(hop_run_reduce(run, HOP_MAX, &max, 1));
+    HOP_TRY(hop_run_reduce(run, HOP_MAX, &self->max, 1));
     const uint64_t count = totals[0];
     if (count == 0) {
         static const char *const fields[] = {"latency.mean", "latency.median", "latency.p99",
@@ -64,8 +64,8 @@ hop_status latencies_report(hop_run *run, const latencies *self)
         return HOP_OK;
     }
     hop_result_real(run, "latency.mean", (double)totals[1] / (double)count);
-    HOP_TRY(report_quantile(run, self, "latency.median", count - count / 2, max));
-    HOP_TRY(report_quantile(run, self, "latency.p99", count - count / 100, max));
-    hop_result_count(run, "latency.max", max);
+    HOP_TRY(report_quantile(run, self, "latency.median", count - count / 2));
+    HOP_TRY(report_quantile(run, self, "latency.p99", count - count / 100));
+    hop_result_count(run, "latency.max", self->max);
     return HOP_OK;
 }

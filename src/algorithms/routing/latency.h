@@ -18,7 +18,8 @@ hop_status latencies_open(hop_scope *scope, latencies *self);
 /* A lack of memory fails the scope. */
 void latencies_add(latencies *self, hop_time latency);
 
-/* Collective. Writes `result.latency`, whose fields are null if there were no packets. */
-hop_status latencies_report(hop_run *run, const latencies *self);
+/* Collective. Makes `max` that of all ranks, and writes `result.latency`, whose fields are null if
+ * there were no packets. */
+hop_status latencies_report(hop_run *run, latencies *self);
 
 #endif

@@ -10,8 +10,6 @@
 #include "algorithms/routing/batch.h"
 #include "algorithms/routing/latency.h"
 
-#define NO_PARCEL SIZE_MAX
-
 typedef struct route_run {
     chosen_router chosen; /* first, as the program's user */
     hop_scope *scope;
@@ -20,7 +18,7 @@ typedef struct route_run {
     uint64_t rounds;
 
     hop_vector batch;
-    size_t *next_parcel; /* for each node, its place in the batch */
+    size_t taken; /* of that */
     hop_vector arrivals;
     delivery_check check;
 } route_run;
@@ -60,12 +58,9 @@ static hop_status plan_input(hop_run *run)
 
 static void expect_memory(hop_run *run, const route_run *self)
 {
-    const double nodes = (double)hop_topology_nodes(hop_run_topology(run));
     const double packets = self->input ? hop_table_likely_rows(self->input)
                                        : demand_live_pairs(&self->wanted) * (double)self->rounds;
-    hop_run_expect_memory(
-        run, packets * (sizeof(hop_parcel) + sizeof(arrival)) + nodes * sizeof *self->next_parcel,
-        0);
+    hop_run_expect_memory(run, packets * (sizeof(hop_parcel) + sizeof(arrival)), 0);
     delivery_check_plan(run);
     if (self->chosen.program.router->deliver)
         return;
@@ -84,40 +79,26 @@ static hop_status route_plan(hop_run *run, void *data)
     return HOP_OK;
 }
 
-static hop_status prepare_nodes(hop_run *run, route_run *self)
+static hop_time due_from(const route_run *self, hop_id node)
 {
-    hop_scope *const scope = hop_run_scope(run);
-    const size_t nodes = hop_run_local_nodes(run), count = self->batch.count;
     const hop_parcel *const parcels = self->batch.items;
-    self->next_parcel = hop_alloc(scope, nodes, sizeof *self->next_parcel);
-    if (!self->next_parcel ||
-        !hop_vector_reserve(scope, &self->arrivals, count + 1, sizeof(arrival)))
-        return HOP_NO_RESOURCE;
-    /* Like the batch, the room for the answer is in memory before the clock starts. */
-    memset(self->arrivals.items, UINT8_MAX, count * sizeof(arrival));
-    for (size_t index = 0, next = 0; index < nodes; index++) {
-        const hop_id node = hop_run_local_node(run, index);
-        self->next_parcel[index] = next < count && parcels[next].from == node ? next : NO_PARCEL;
-        while (next < count && parcels[next].from == node)
-            next++;
-    }
-    return HOP_OK;
+    return self->taken < self->batch.count && parcels[self->taken].from == node ? 0 : HOP_UNKNOWN;
 }
 
 static hop_time first_due(void *user, size_t index)
 {
     const route_run *const self = user;
-    return self->next_parcel[index] == NO_PARCEL ? HOP_UNKNOWN : 0;
+    return due_from(self, hop_run_local_node(self->chosen.run, index));
 }
 
 static hop_time take(void *user, size_t index, hop_id *to, hop_word *word)
 {
+    (void)index;
     route_run *const self = user;
-    const size_t next = ++self->next_parcel[index];
-    const hop_parcel *const parcel = (const hop_parcel *)self->batch.items + next - 1;
+    const hop_parcel *const parcel = (const hop_parcel *)self->batch.items + self->taken++;
     *to = parcel->to;
     *word = parcel->word;
-    return next < self->batch.count && parcel[1].from == parcel->from ? 0 : HOP_UNKNOWN;
+    return due_from(self, parcel->from);
 }
 
 static void end(void *user, const hop_outcome *outcomes, size_t count)
@@ -150,7 +131,11 @@ static hop_status route_setup(hop_run *run, void *data)
     program->end = end;
     if (!program->router->deliver)
         HOP_TRY(hop_routed_prepare(run, program, self->batch.count));
-    return prepare_nodes(run, self);
+    /* Like the batch, the room for the answer is in memory before the clock starts. */
+    if (!hop_vector_reserve(self->scope, &self->arrivals, self->batch.count + 1, sizeof(arrival)))
+        return HOP_NO_RESOURCE;
+    memset(self->arrivals.items, UINT8_MAX, self->batch.count * sizeof(arrival));
+    return HOP_OK;
 }
 
 static hop_status route_go(hop_run *run, void *data)
@@ -164,7 +149,6 @@ static hop_status route_go(hop_run *run, void *data)
 static hop_status route_check(hop_run *run, void *data)
 {
     route_run *const self = data;
-    hop_free(self->scope, self->next_parcel);
     latencies waited;
     HOP_TRY(latencies_open(self->scope, &waited));
     const arrival *const arrivals = self->arrivals.items;

@@ -268,9 +268,8 @@ static hop_status find_overloaded_link(hop_run *run, const traffic_run *self, bo
 static hop_status traffic_check(hop_run *run, void *data)
 {
     traffic_run *const self = data;
-    hop_time longest = self->latencies.max, link_delay = slowest_link(run);
+    hop_time link_delay = slowest_link(run);
     HOP_TRY(hop_run_reduce(run, HOP_MAX, &link_delay, 1));
-    HOP_TRY(hop_run_reduce(run, HOP_MAX, &longest, 1));
     HOP_TRY(hop_run_reduce(run, HOP_SUM, &self->accepted, 1));
     HOP_TRY(hop_run_reduce(run, HOP_SUM, self->measured_packets, 2));
     HOP_TRY(hop_run_reduce(run, HOP_SUM, self->latency_sums, 2));
@@ -280,17 +279,17 @@ static hop_status traffic_check(hop_run *run, void *data)
     bool overloaded;
     HOP_TRY(find_overloaded_link(run, self, &overloaded));
     HOP_TRY(delivery_check_close(run, &self->check));
-    hop_result_count(run, "dropped", delivery_check_dropped(&self->check));
+    hop_result_count(run, "dropped", self->check.dropped);
     const bool overflowed =
         self->check.dropped > 0 || hop_run_cost(run).max_queue >= self->chosen.program.queue_limit;
     const bool saturated =
         overflowed || overloaded || latency_rises(self) || falls_behind(run, self, link_delay);
     hop_result_flag(run, "saturated", saturated);
-    if (longest > self->warmup && !saturated)
+    if (self->latencies.max > self->warmup && !saturated)
         hop_warn(hop_run_scope(run),
                  "packets took up to %" PRIu64 " steps, so the network may not have been steady "
                  "after --warmup-steps %" PRIu64,
-                 longest, self->warmup);
+                 self->latencies.max, self->warmup);
     return HOP_OK;
 }
 

@@ -46,16 +46,7 @@ void backlog_join_all(const backlog *self, const uint32_t *links, uint32_t *wait
         waits[i] = backlog_join(&copy, links[i]);
 }
 
-uint32_t backlog_most_asked(const backlog *self, const hop_vector *busy)
-{
-    const busy_link *const links = busy->items;
-    uint64_t most = 1;
-    for (size_t i = 0; i < busy->count; i++)
-        most = hop_max(most, self->marks[links[i].link] - self->zero);
-    return (uint32_t)most;
-}
-
-void backlog_end_turn(hop_scope *scope, backlog *self, hop_vector *busy, hop_time now)
+uint32_t backlog_end_turn(hop_scope *scope, backlog *self, hop_vector *busy, hop_time now)
 {
     busy_link *const links = busy->items;
     uint64_t most_asked = 1;
@@ -68,4 +59,5 @@ void backlog_end_turn(hop_scope *scope, backlog *self, hop_vector *busy, hop_tim
     self->longest = (uint32_t)hop_max(self->longest, hop_min(most_asked - 1, self->limit));
     if (most_asked > MOST_WAITING)
         hop_fail(scope, HOP_NO_RESOURCE, "over 2^30 packets wait for one link");
+    return (uint32_t)most_asked;
 }

@@ -38,12 +38,9 @@ hop_status backlog_open(hop_scope *scope, unsigned region_bits, hop_port ports, 
                         backlog *self);
 
 /* `busy` is the region's vector of busy_link. In between, the caller adds to it each link for
- * which a packet finds exactly one ahead of it. */
+ * which a packet finds exactly one ahead of it. The second returns the most that asked for one. */
 void backlog_begin_turn(backlog *self, hop_vector *busy, hop_time now);
-void backlog_end_turn(hop_scope *scope, backlog *self, hop_vector *busy, hop_time now);
-
-/* During a turn: the most packets that have asked for one link, or 1. */
-uint32_t backlog_most_asked(const backlog *self, const hop_vector *busy);
+uint32_t backlog_end_turn(hop_scope *scope, backlog *self, hop_vector *busy, hop_time now);
 
 /* The packets that wait for a link, or enter it in this step. */
 static inline uint32_t backlog_length(const backlog *self, uint32_t link)

@@ -101,8 +101,7 @@ void routed_close_bidding(routed_executor *self, uint32_t region)
 {
     network *const net = self->net;
     region_queues *const queues = &self->regions[region];
-    const bool has_heaps = queues->long_queues.count > 0 ||
-                           backlog_most_asked(&self->backlog, &queues->busy_links) > LONG_QUEUE;
+    const bool has_heaps = queues->long_queues.count > 0 || queues->most_asked > LONG_QUEUE;
     if (has_heaps && move_into_heaps(self, region) == HOP_OK)
         bid_from_heaps(self, region);
     if (self->bids.count > UINT32_MAX)

@@ -40,7 +40,7 @@ static size_t tag_words(const hop_routed *program)
     return routed_has_tags(program) ? sizeof(hop_tag) / sizeof(hop_word) : 0;
 }
 
-static size_t slot_words(const hop_routed *program)
+static size_t entry_words(const hop_routed *program)
 {
     const size_t words = tag_words(program) + program->header_words + program->words;
     return words > 1 ? words : 0;
@@ -61,17 +61,17 @@ double routed_bytes(const network *net, const hop_routed *program, double packet
         routed_has_priorities(program) ? 2 * sizeof(bid) : sizeof(crossing);
     return chunks_for(topology, regions, moving) * sizeof(chunk) +
            (packets - moving) * (double)waiting_bytes +
-           packets * (double)slot_words(program) * sizeof(hop_word);
+           packets * (double)entry_words(program) * sizeof(hop_word);
 }
 
 void routed_report(routed_executor *self)
 {
-    const size_t count = self->outcome_count, stored = self->store.slot_words ? count : 0;
+    const size_t count = self->outcome_count, stored = self->store.entry_words ? count : 0;
     self->outcome_count = 0;
     for (size_t i = 0; i < stored; i++) {
         self->outcome_words[i] = *self->outcomes[i].words;
-        const hop_word *const slot = store_slot(&self->store, (uint32_t)self->outcome_words[i]);
-        __builtin_prefetch(self->outcomes[i].words = slot + self->tag_words);
+        const hop_word *const entry = store_entry(&self->store, (uint32_t)self->outcome_words[i]);
+        __builtin_prefetch(self->outcomes[i].words = entry + self->tag_words);
     }
     if (count > 0)
         self->program->end(self->program->user, self->outcomes, count);
@@ -110,20 +110,21 @@ static void wake_later(routed_executor *self, size_t index, hop_time due)
         *added = (uint32_t)index;
 }
 
-/* Takes a packet that needs a slot, and returns as the program's `take` does. */
+/* Takes a packet that needs an entry, and returns as the program's `take` does. */
 static hop_time take_into_store(routed_executor *self, size_t index, hop_id from)
 {
     const hop_routed *const program = self->program;
     uint32_t number;
     if (!store_take(self->net->scope, &self->store, &number))
         return HOP_UNKNOWN;
-    hop_word *const slot = store_slot(&self->store, number), *const words = slot + self->tag_words;
+    hop_word *const entry = store_entry(&self->store, number), *const words =
+                                                                   entry + self->tag_words;
     hop_id to;
     const hop_time due = program->take(program->user, index, &to, words);
     if (!routed_check_destination(self->net, from, to))
         return due;
     if (self->tag_words > 0)
-        *(hop_tag *)slot = routed_launch(program, from, to, words[0]);
+        *(hop_tag *)entry = routed_launch(program, from, to, words[0]);
     const destinations here = routed_destinations(self, &self->arrived);
     routed_put(self, &here, index, self->net->topology->ports,
                packet_of((uint32_t)from, (uint32_t)to, to << 32 | number));
@@ -139,7 +140,7 @@ static HOP_ALWAYS_INLINE void take_packets(routed_executor *self, const destinat
     const hop_id from =
         index < here->width ? here->first + index : placement_node(&net->placement, index);
     while (due <= net->now) {
-        if (self->store.slot_words > 0) {
+        if (self->store.entry_words > 0) {
             due = take_into_store(self, index, from);
             continue;
         }
@@ -277,7 +278,7 @@ routed_executor *routed_open(network *net, const hop_routed *program)
         .prioritized = routed_has_priorities(program),
         .region_bits = region_bits(net->topology),
         .pool = {.scope = scope},
-        .store = {.slot_words = slot_words(program)},
+        .store = {.entry_words = entry_words(program)},
         .port_starts = hop_alloc(scope, ports + 1, sizeof *self->port_starts),
         .heap_pool = {.scope = scope, .prioritized = true},
     };
@@ -300,7 +301,7 @@ void routed_close(routed_executor *self)
     pool_close(&self->heap_pool);
     HOP_FREE_ALL(scope, self->arrived.bins, self->arrived.regions, self->arrived.listed,
                  self->arriving.bins, self->arriving.regions, self->arriving.listed, self->regions,
-                 self->store.slots.items, self->sorted.items, self->port_starts,
+                 self->store.entries.items, self->sorted.items, self->port_starts,
                  self->backlog.marks, self->decided.items, self->bids.items, self->best_bids,
                  self->heaps, self);
 }
@@ -321,7 +322,7 @@ hop_status routed_reserve(routed_executor *self, size_t packets)
     chunk_pool_set_aside(
         &self->pool,
         (size_t)chunks_for(net->topology, (double)routed_regions(self), (double)moving));
-    touch(net->scope, &self->store.slots, packets, self->store.slot_words * sizeof(hop_word));
+    touch(net->scope, &self->store.entries, packets, self->store.entry_words * sizeof(hop_word));
     touch(net->scope, &self->sorted, in_a_turn, sizeof(routed_packet));
     exchange *const x = &net->exchange;
     for (int peer = 0; peer < x->peer_count; peer++) {

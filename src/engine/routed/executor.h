@@ -6,9 +6,9 @@
  * order at each node. In a step with many packets a region has a bin for each port. With few,
  * each bin would cost a miss of the cache, so it has only one, which the turn sorts.
  *
- * A packet of one word and no tag is its routed_packet. Any other has a slot in the store, with the
- * tag first. Its `word` is then the slot's number, and in the high half the node that it is heading
- * for: the last to which its router asked the way. */
+ * A packet of one word and no tag is its routed_packet. Any other has an entry in the store, with
+ * the tag first. Its `word` is then the entry's number, and in the high half the node that it is
+ * heading for: the last to which its router asked the way. */
 #ifndef ENGINE_ROUTED_EXECUTOR_H
 #define ENGINE_ROUTED_EXECUTOR_H
 
@@ -57,6 +57,7 @@ static inline void inbound_list(inbound *step, uint32_t region)
 typedef struct region_queues {
     hop_vector busy_links;
     hop_vector outbid, long_queues; /* under priorities; see bids.c */
+    uint32_t most_asked;            /* for one link, in its last turn */
 } region_queues;
 
 /* A packet that asks for a link under priorities. */
@@ -134,8 +135,7 @@ static inline void routed_end(routed_executor *self, routed_packet packet, bool 
 /* Makes room in a full or empty bin; false after recording a failure. */
 bool routed_grow_bin(routed_executor *self, inbound *step, uint32_t bin_index);
 
-/* What is read to put a packet into its bin. A loop keeps a copy, which its stores cannot change.
- */
+/* What decides a packet's bin. A loop keeps a copy, which its stores cannot change. */
 typedef struct destinations {
     inbound *step;
     bin *bins;
@@ -148,9 +148,13 @@ typedef struct destinations {
 static inline destinations routed_destinations(const routed_executor *self, inbound *step)
 {
     const placement *const where = &self->net->placement;
-    return (destinations){
-        step,         step->bins,  step->region_bins, self->region_bits, self->tag_words == 0,
-        where->first, where->width};
+    return (destinations){step,
+                          step->bins,
+                          step->region_bins,
+                          self->region_bits,
+                          .untagged = self->tag_words == 0,
+                          .first = where->first,
+                          .width = where->width};
 }
 
 /* The bin of a packet that comes in at a port of this rank's node `index`. */

@@ -111,7 +111,7 @@ HOP_CPU_DISPATCH static void look_ahead(const routed_executor *self, hops *restr
     const hop_topology *const topology = self->net->topology;
     const size_t count = batch->count;
     for (size_t i = 0; self->tag_words > 0 && i < hop_min(count, AHEAD); i++)
-        __builtin_prefetch(store_slot(&self->store, (uint32_t)batch->words[i]), 1);
+        __builtin_prefetch(store_entry(&self->store, (uint32_t)batch->words[i]), 1);
     if (self->tag_words == 0 || !topology->extras->route_many || topology->nodes == 1) {
         memcpy(targets, batch->at, count * sizeof *targets);
         memset(batch->ports, UINT8_MAX, count * sizeof *batch->ports);
@@ -151,13 +151,13 @@ static HOP_ALWAYS_INLINE void decide_each(routed_executor *self, hops *batch, bo
     hop_junction junction = {self->net, .backlog = tagged ? &self->backlog : NULL};
     for (size_t i = 0, count = batch->count; i < count; i++) {
         if (tagged && i + AHEAD < count) {
-            const uint32_t soon = batch->links[i + AHEAD] | batch->ports[i + AHEAD]
-                                                                << queues.region_bits;
-            __builtin_prefetch(store_slot(&store, (uint32_t)batch->words[i + AHEAD]), 1);
+            const uint32_t soon =
+                slot_of(queues.region_bits, batch->links[i + AHEAD], batch->ports[i + AHEAD]);
+            __builtin_prefetch(store_entry(&store, (uint32_t)batch->words[i + AHEAD]), 1);
             __builtin_prefetch(&queues.marks[soon < queues.links ? soon : 0], 1);
         }
         hop_tag *const tag =
-            tagged ? (hop_tag *)store_slot(&store, (uint32_t)batch->words[i]) : &(hop_tag){0};
+            tagged ? (hop_tag *)store_entry(&store, (uint32_t)batch->words[i]) : &(hop_tag){0};
         junction.at = batch->at[i];
         junction.slot = batch->links[i];
         junction.known_target = targets[i];
@@ -357,6 +357,7 @@ HOP_CPU_DISPATCH static void find_contested(const backlog *queues, const hops *r
 void routed_send_decided(routed_executor *self)
 {
     const hops *const batches = self->decided.items;
+    /* Nothing is left to fetch: in place of upcoming packets, each batch names itself. */
     for (size_t i = 0; i < self->decided.count; i++) {
         uint32_t held[BATCH];
         find_contested(&self->backlog, &batches[i], held);

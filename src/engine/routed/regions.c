@@ -104,7 +104,8 @@ static void take_turn(routed_executor *self, uint32_t region, const bin *next_bi
         routed_send_decided(self);
         routed_close_bidding(self, region);
     }
-    backlog_end_turn(self->net->scope, &self->backlog, busy, self->net->now);
+    self->regions[region].most_asked =
+        backlog_end_turn(self->net->scope, &self->backlog, busy, self->net->now);
 }
 
 void routed_take_turns(routed_executor *self)

@@ -9,7 +9,7 @@ static bool has_short_ids(const routed_executor *self)
 
 size_t routed_transfer_words(const routed_executor *self)
 {
-    return TRANSFER_SLOT + self->store.slot_words + !has_short_ids(self);
+    return TRANSFER_ENTRY + self->store.entry_words + !has_short_ids(self);
 }
 
 static void send_away(routed_executor *self, int rank, routed_packet packet, hop_port port)
@@ -27,9 +27,9 @@ static void send_away(routed_executor *self, int rank, routed_packet packet, hop
         transfer[TRANSFER_NODES] |= port_in_top_bits(port);
     else
         transfer[size - 1] = port;
-    if (self->store.slot_words) {
-        memcpy(transfer + TRANSFER_SLOT, store_slot(&self->store, (uint32_t)packet.word),
-               self->store.slot_words * sizeof *transfer);
+    if (self->store.entry_words) {
+        memcpy(transfer + TRANSFER_ENTRY, store_entry(&self->store, (uint32_t)packet.word),
+               self->store.entry_words * sizeof *transfer);
         store_release(&self->store, (uint32_t)packet.word);
     }
     if (size == SHORT_TRANSFER && where->bounds) {
@@ -59,12 +59,12 @@ static HOP_ALWAYS_INLINE void receive(routed_executor *self, const destinations 
                packet_at(packet) >> SHORT_ID_BITS;
         packet.nodes ^= port_in_top_bits(port);
     }
-    if (size != SHORT_TRANSFER && self->store.slot_words) {
+    if (size != SHORT_TRANSFER && self->store.entry_words) {
         uint32_t number;
         if (!store_take(self->net->scope, &self->store, &number))
             return;
-        memcpy(store_slot(&self->store, number), transfer + TRANSFER_SLOT,
-               self->store.slot_words * sizeof *transfer);
+        memcpy(store_entry(&self->store, number), transfer + TRANSFER_ENTRY,
+               self->store.entry_words * sizeof *transfer);
         packet.word = packet.word >> 32 << 32 | number;
     }
     const size_t index = placement_locate(&self->net->placement, packet_at(packet)).index;

@@ -1,4 +1,4 @@
-/* Packets between ranks. A transfer is a packet's two nodes, its word, its slot if it has one, and
+/* Packets between ranks. A transfer is a packet's two nodes, its word, its entry of the store, and
  * its port of arrival. Where ids leave the room, that port is in the top bits of the nodes instead.
  */
 #ifndef ENGINE_ROUTED_TRANSFER_H
@@ -6,8 +6,8 @@
 
 #include "engine/routed/executor.h"
 
-enum { TRANSFER_NODES, TRANSFER_WORD, TRANSFER_SLOT };
-enum { SHORT_TRANSFER = TRANSFER_SLOT }; /* the words of one with short ids and no slot */
+enum { TRANSFER_NODES, TRANSFER_WORD, TRANSFER_ENTRY };
+enum { SHORT_TRANSFER = TRANSFER_ENTRY }; /* the words of one with short ids and no entry */
 enum { SHORT_ID_BITS = 27, HALF_PORT_BITS = 32 - SHORT_ID_BITS };
 _Static_assert(MOST_PORTS <= 1 << 2 * HALF_PORT_BITS, "a port fits beside two short ids");
 

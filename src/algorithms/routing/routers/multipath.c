@@ -16,16 +16,11 @@
 #define NO_PLACE HOP_UNKNOWN
 
 typedef struct multipath {
-    const hop_parcel *parcels; /* this rank's */
+    const hop_parcel *parcels; /* this rank's, by source, destination and word */
     size_t count;
     uint64_t *places;      /* for each of those */
     const hop_port *ports; /* each path ends with HOP_NO_PORT */
 } multipath;
-
-/* A parcel in a list by source, destination and word. */
-typedef struct parcel_ref {
-    const hop_parcel *parcel;
-} parcel_ref;
 
 /* A path while packets are assigned to it. */
 typedef struct path_choice {
@@ -35,28 +30,26 @@ typedef struct path_choice {
 
 static int compare_by_pair(const void *left, const void *right)
 {
-    const hop_parcel *const a = ((const parcel_ref *)left)->parcel;
-    const hop_parcel *const b = ((const parcel_ref *)right)->parcel;
+    const hop_parcel *const a = left, *const b = right;
     return a->from == b->from && a->to != b->to ? hop_compare_words(&a->to, &b->to)
                                                 : compare_by_source(a, b);
 }
 
 /* How many parcels from `first` on are for the same two nodes. */
-static size_t pair_size(const parcel_ref *first, const parcel_ref *end)
+static size_t pair_size(const hop_parcel *first, const hop_parcel *end)
 {
-    const parcel_ref *next = first + 1;
-    while (next < end && next->parcel->from == first->parcel->from &&
-           next->parcel->to == first->parcel->to)
+    const hop_parcel *next = first + 1;
+    while (next < end && next->from == first->from && next->to == first->to)
         next++;
     return (size_t)(next - first);
 }
 
-static bool is_spread(const parcel_ref *first, size_t size)
+static bool is_spread(const hop_parcel *first, size_t size)
 {
-    return size > 1 && first->parcel->from != first->parcel->to;
+    return size > 1 && first->from != first->to;
 }
 
-static hop_status refuse_too_many_pairs(hop_run *run, const parcel_ref *sorted, size_t count,
+static hop_status refuse_too_many_pairs(hop_run *run, const hop_parcel *sorted, size_t count,
                                         uint64_t *mine)
 {
     const hop_facts facts = hop_topology_facts(hop_run_topology(run));
@@ -89,13 +82,13 @@ static hop_status append_path(hop_run *run, const hop_vector *path, hop_vector *
 }
 
 /* Each packet takes the path on which it would arrive first, if no other pair were sending. */
-static hop_status spread_pair(hop_run *run, const multipath *self, const parcel_ref *pair,
+static hop_status spread_pair(hop_run *run, const multipath *self, const hop_parcel *pair,
                               size_t size, hop_vector *ports)
 {
     hop_scope *const scope = hop_run_scope(run);
     hop_vector found = {0};
-    HOP_TRY(hop_topology_disjoint_paths(scope, hop_run_topology(run), pair->parcel->from,
-                                        pair->parcel->to, &found));
+    HOP_TRY(
+        hop_topology_disjoint_paths(scope, hop_run_topology(run), pair->from, pair->to, &found));
     hop_vector *const paths = found.items;
     path_choice *const choices = hop_alloc(scope, found.count, sizeof *choices);
     if (!choices)
@@ -109,7 +102,7 @@ static hop_status spread_pair(hop_run *run, const multipath *self, const parcel_
         path_choice *best = choices;
         for (path_choice *other = choices; other < choices + found.count; other++)
             best = other->next_arrival < best->next_arrival ? other : best;
-        self->places[pair[i].parcel - self->parcels] = best->place;
+        self->places[pair + i - self->parcels] = best->place;
         best->next_arrival++;
     }
     hop_free(scope, choices);
@@ -136,13 +129,13 @@ static hop_status setup(hop_run *run, void *data, const hop_parcel *parcels, siz
 {
     multipath *const self = data;
     hop_scope *const scope = hop_run_scope(run);
-    *self = (multipath){parcels, count, .places = hop_alloc(scope, count, sizeof *self->places)};
-    parcel_ref *const sorted = hop_alloc(scope, count, sizeof *sorted);
+    hop_parcel *const sorted = hop_alloc(scope, count, sizeof *sorted);
+    *self = (multipath){sorted, count, .places = hop_alloc(scope, count, sizeof *self->places)};
     if (!self->places || !sorted)
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < count; i++) {
         self->places[i] = NO_PLACE;
-        sorted[i].parcel = &parcels[i];
+        sorted[i] = parcels[i];
     }
     qsort(sorted, count, sizeof *sorted, compare_by_pair);
     uint64_t pairs = 0, done = 0;
@@ -155,7 +148,6 @@ static hop_status setup(hop_run *run, void *data, const hop_parcel *parcels, siz
         HOP_TRY(spread_pair(run, self, &sorted[first], size, &ports));
         hop_progress(scope, "disjoint paths", (double)++done, (double)pairs);
     }
-    hop_free(scope, sorted);
     return share_paths(run, self, &ports);
 }
 
@@ -163,7 +155,7 @@ static void launch(const void *data, const hop_parcel *parcel, hop_tag *tag)
 {
     const multipath *const self = data;
     const hop_parcel *const found =
-        bsearch(parcel, self->parcels, self->count, sizeof *found, compare_by_source);
+        bsearch(parcel, self->parcels, self->count, sizeof *found, compare_by_pair);
     tag->notes[0] = self->places[found - self->parcels];
 }
 
