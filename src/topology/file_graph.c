@@ -141,8 +141,12 @@ static hop_port return_port(const void *data, hop_id node, hop_port port)
 {
     const hop_id other = neighbor(data, node, port);
     const uint32_t *const links = links_of(data, other);
-    hop_port low = 0;
-    for (hop_port count = ports(data, other); count > 1; count -= count / 2)
+    /* The neighbours ascend and differ, so a hub's run of consecutive ones leaves little to search.
+     */
+    const hop_port last = ports(data, other) - 1;
+    hop_port low = last - (hop_port)hop_min(links[last] / 2 - node, last);
+    const hop_port high = (hop_port)hop_min(node - links[0] / 2, last);
+    for (hop_port count = high - low + 1; count > 1; count -= count / 2)
         low += links[low + count / 2] / 2 <= node ? count / 2 : 0;
     return low;
 }
