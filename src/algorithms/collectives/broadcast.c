@@ -137,8 +137,8 @@ static hop_status plan_tree(const collective *self)
     const uint64_t levels =
         net->diameter != HOP_UNKNOWN ? net->diameter : hop_ceil_log2(net->nodes);
     hop_run_expect_memory(self->run, nodes * sizeof(tree_node), nodes * TREE_BYTES);
-    hop_run_expect_packets(self->run, (double)((self->group.count - 1) / hop_max(levels, 1)),
-                           self->words, false);
+    const uint64_t width = (self->group.count - 1) / hop_max(levels, 1);
+    hop_run_expect_packets(self->run, (double)width, self->words, false);
     return HOP_OK;
 }
 
