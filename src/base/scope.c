@@ -100,7 +100,8 @@ static bool within_bound(hop_scope *scope, size_t more, size_t resized_elsewhere
     if (bound->unchecked >= 0)
         return true;
     hop_fail(scope, HOP_NO_RESOURCE,
-             "out of memory: queues or tables have outgrown the %s that this rank may have of its "
+             "out of memory: queues, tables or a file have outgrown the %s that this rank may have "
+             "of its "
              "host's or control group's memory; use more hosts, a lower load or a smaller size",
              format_bytes(bound->most).text);
     return false;

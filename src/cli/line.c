@@ -5,6 +5,7 @@
 #include "cli/argv.h"
 #include "cli/files.h"
 #include "cli/help.h"
+#include "comm/memory.h"
 #include "run/driver.h"
 #include "run/placing.h"
 #include "run/plugin.h"
@@ -183,6 +184,7 @@ static hop_status share_from_rank_0(void *ranks, void **bytes, size_t *size)
 static hop_status invoke(command_line *line, const line_setting *setting)
 {
     invocation *const call = &line->call;
+    line->scope.bound = memory_bound_alone();
     call->scope = &line->scope;
     call->ranks = &line->ranks;
     call->catalog = &line->catalog;

@@ -111,18 +111,20 @@ static void check_address_space(const comm *ranks, double bytes, const char *wha
 
 /* A rank may take what it has asked for, and an equal share of what its host then has left. A
  * little stays for the page tables, the launcher and MPI's buffers. */
-static void set_bound(const comm *ranks, const int *leaders, double mine, double on_host)
+static memory_bound bound_for(double mine, double on_host, int sharers)
 {
     static const double usable = 0.95;
-    int sharers = 0;
-    for (int rank = 0; rank < ranks->size; rank++)
-        sharers += leaders[rank] == leaders[ranks->rank];
     const double available = 1024 * read_number("/proc/meminfo", "MemAvailable:", INFINITY);
     const double limit =
         fmin(fmin(installed_bytes(), memory_group_limit("")), fmax(available, 2 * on_host));
     const double spare = fmax(usable * limit - on_host, (limit - on_host) / 2);
-    ranks->scope->bound =
-        (memory_bound){.most = mine + spare / sharers, .resident = memory_resident};
+    return (memory_bound){.most = mine + spare / sharers, .resident = memory_resident};
+}
+
+memory_bound memory_bound_alone(void)
+{
+    const double resident = memory_resident();
+    return bound_for(resident, resident, 1);
 }
 
 hop_status memory_require(const comm *ranks, double bytes, const char *what)
@@ -136,7 +138,10 @@ hop_status memory_require(const comm *ranks, double bytes, const char *what)
     HOP_TRY(comm_reduce_reals(ranks, HOP_SUM, on_host, (size_t)ranks->size));
     check_host(ranks, on_host[leaders[ranks->rank]], what);
     check_address_space(ranks, bytes, what);
-    set_bound(ranks, leaders, mine, on_host[leaders[ranks->rank]]);
+    int sharers = 0;
+    for (int rank = 0; rank < ranks->size; rank++)
+        sharers += leaders[rank] == leaders[ranks->rank];
+    ranks->scope->bound = bound_for(mine, on_host[leaders[ranks->rank]], sharers);
     hop_free(ranks->scope, on_host);
     hop_free(ranks->scope, leaders);
     return comm_agree(ranks);

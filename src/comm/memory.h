@@ -10,6 +10,9 @@
  * past this rank's share of that memory. */
 hop_status memory_require(const comm *ranks, double bytes, const char *what);
 
+/* Until then, while rank 0 alone reads the files: all that the host or control group has. */
+memory_bound memory_bound_alone(void);
+
 /* Collective. The ranks' peak resident memory, summed. */
 hop_status memory_peak(const comm *ranks, uint64_t *bytes);
 

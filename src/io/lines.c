@@ -13,24 +13,28 @@
 #include <hopstep/table.h>
 
 #include "base/number.h"
+#include "base/record.h"
 
 enum { CHUNK = 1 << 16, WRITER_WAIT_MS = 3000 };
 enum { MOST_EXPANSION = 4 }; /* bytes of UTF-8 for one in another encoding */
 
-hop_status lines_vfail(const line_reader *reader, uint64_t line, const char *format,
-                       va_list arguments)
+hop_status fail_at_line(hop_scope *scope, const char *path, uint64_t line, const char *format,
+                        va_list arguments)
 {
-    char cause[MESSAGE_SIZE];
+    char cause[MESSAGE_SIZE], place[24] = "";
     vsnprintf(cause, sizeof cause, format, arguments);
-    return hop_fail(reader->scope, HOP_BAD_INPUT, "%s:%" PRIu64 ": %s", reader->path,
-                    line ? line : 1, cause);
+    if (line > 0)
+        snprintf(place, sizeof place, ":%" PRIu64, line);
+    return hop_fail(scope, HOP_BAD_INPUT, "%s%s: %s%s", path, place, cause,
+                    text_is_utf8(cause) ? "" : NOT_UTF8_ADVICE);
 }
 
 hop_status lines_fail(const line_reader *reader, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const hop_status status = lines_vfail(reader, reader->line, format, arguments);
+    const hop_status status =
+        fail_at_line(reader->scope, reader->path, reader->line, format, arguments);
     va_end(arguments);
     return status;
 }

@@ -44,9 +44,10 @@ hop_status lines_next(line_reader *reader, char **line);
 /* The rest of the file as one text, with LF ending its lines. Refuses more than `most` bytes. */
 hop_status lines_rest(line_reader *reader, size_t most, char **text);
 
-/* Fail with HOP_BAD_INPUT and "PATH:LINE: message". */
+/* Fail with HOP_BAD_INPUT and "PATH:LINE: message"; the line 0 is left out. A message that quotes
+ * bytes which are not UTF-8 gets that advice. */
 hop_status lines_fail(const line_reader *reader, const char *format, ...) HOP_PRINTF(2);
-hop_status lines_vfail(const line_reader *reader, uint64_t line, const char *format,
-                       va_list arguments);
+hop_status fail_at_line(hop_scope *scope, const char *path, uint64_t line, const char *format,
+                        va_list arguments);
 
 #endif

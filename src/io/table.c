@@ -8,25 +8,16 @@
 #include <hopstep/bits.h>
 
 #include "base/number.h"
-#include "base/record.h"
 #include "base/text.h"
 #include "io/shape.h"
 
 enum { LEAST_COUNTED = 3 }; /* among fewer values, the first often counts the others by chance */
 
-static hop_status fail_at(const hop_table *in, uint64_t line, const char *format, va_list arguments)
-{
-    char cause[MESSAGE_SIZE];
-    vsnprintf(cause, sizeof cause, format, arguments);
-    return hop_fail(in->file.scope, HOP_BAD_INPUT, "%s:%" PRIu64 ": %s%s", in->file.path,
-                    hop_max(line, 1), cause, text_is_utf8(cause) ? "" : NOT_UTF8_ADVICE);
-}
-
 hop_status table_fail_at(const hop_table *in, uint64_t line, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const hop_status status = fail_at(in, line, format, arguments);
+    const hop_status status = fail_at_line(in->file.scope, in->file.path, line, format, arguments);
     va_end(arguments);
     return status;
 }
@@ -35,7 +26,8 @@ hop_status hop_table_fail(const hop_table *in, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const hop_status status = fail_at(in, in->line, format, arguments);
+    const hop_status status =
+        fail_at_line(in->file.scope, in->file.path, in->line, format, arguments);
     va_end(arguments);
     return status;
 }

@@ -109,7 +109,7 @@ static hop_status read_draft(const topology_loader *loader, graph_draft *draft)
 /* Reading leaves much behind, so it has a scope of its own. */
 static void read_block(const topology_loader *loader, const char *path, void **bytes, size_t *size)
 {
-    hop_scope reading = {.listener = loader->scope->listener};
+    hop_scope reading = {.listener = loader->scope->listener, .bound = loader->scope->bound};
     graph_draft draft = {
         .scope = &reading, .path = path, .class_name = loader_option(loader, "link-class")};
     stored_graph graph;

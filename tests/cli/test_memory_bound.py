@@ -30,6 +30,11 @@ class MemoryBound(Case):
                 self.assertLess(peak, LIMIT)
                 self.assertGreater(peak, LIMIT / 4)
 
+    def test_reading_ends_within_it_too(self):
+        self.write("g.edges", "".join(f"a{i:0200} b{i:0200}\n" for i in range(200000)))
+        self.refused("info g.edges", "outgrown", status=3,
+                     through=self.preloading("confine", f"CONFINE_BYTES={64 << 20}"))
+
     def test_growth_ends_at_the_limit_on_address_space(self):
         self.refused(FLOOD, "out of memory", status=3,
                      through=["sh", "-c", 'ulimit -v 600000 && exec "$@"', "-"])

@@ -28,8 +28,7 @@ static hop_status HOP_PRINTF(2) refuse(const expander *self, const char *format,
 {
     va_list arguments;
     va_start(arguments, format);
-    const line_reader where = {.scope = self->scope, .path = self->path};
-    const hop_status status = lines_vfail(&where, self->line, format, arguments);
+    const hop_status status = fail_at_line(self->scope, self->path, self->line, format, arguments);
     va_end(arguments);
     return status;
 }

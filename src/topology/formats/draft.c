@@ -14,15 +14,12 @@
 
 hop_status draft_fail(const graph_draft *draft, const char *format, ...)
 {
-    char cause[MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
+    const hop_status status =
+        fail_at_line(draft->scope, draft->path, draft->line, format, arguments);
     va_end(arguments);
-    if (draft->line == 0)
-        return hop_fail(draft->scope, HOP_BAD_INPUT, "%s: %s", draft->path, cause);
-    return hop_fail(draft->scope, HOP_BAD_INPUT, "%s:%" PRIu64 ": %s", draft->path, draft->line,
-                    cause);
+    return status;
 }
 
 hop_status draft_sample_table(const graph_draft *draft, const table_layout *layout, hop_table **in)
@@ -53,7 +50,7 @@ static const char *flaw_of(const char *name)
     }
     if (!*name || strlen(name) > LONGEST_NODE_NAME)
         return *name ? "is longer than 255 bytes" : "is empty";
-    return ascii || text_is_utf8(name) ? NULL : "cannot be read" NOT_UTF8_ADVICE;
+    return ascii || text_is_utf8(name) ? NULL : "cannot be read";
 }
 
 hop_status draft_node(graph_draft *draft, const char *name, uint32_t *node)
