@@ -33,10 +33,11 @@ const void *catalog_at(const catalog *self, catalog_kind kind, size_t index)
 
 const void *catalog_find(const catalog *self, catalog_kind kind, suggestion *name)
 {
+    const bool any_case = kind == HOP_FAMILY_KIND || kind == HOP_PROTOCOL_KIND;
     const void *descriptor;
     for (size_t i = 0; (descriptor = catalog_at(self, kind, i)); i++) {
         const char *const known = catalog_name(kind, descriptor);
-        if ((kind == HOP_FAMILY_KIND ? strcasecmp : strcmp)(known, name->typed) == 0)
+        if ((any_case ? strcasecmp : strcmp)(known, name->typed) == 0)
             break;
         suggestion_offer(name, known);
     }
