@@ -85,6 +85,11 @@ void channel_wait(const exchange *x)
     channel->request_count = 0;
 }
 
+static hop_word *words_for(const side *half, int peer)
+{
+    return (hop_word *)((char *)half->slots + half->offsets[peer]);
+}
+
 /* Sends and receives what the two sides describe, as the collective would. */
 static void start_point_to_point(const exchange *x)
 {
@@ -92,14 +97,13 @@ static void start_point_to_point(const exchange *x)
     const side *const sent = &channel->sent, *const received = &channel->received;
     for (int peer = 0; peer < x->peer_count; peer++)
         if (received->counts[peer] > 0)
-            MPI_Irecv((char *)received->slots + received->offsets[peer], received->counts[peer],
-                      MPI_UINT64_T, x->peers[peer], 0, channel->graph,
+            MPI_Irecv(words_for(received, peer), received->counts[peer], MPI_UINT64_T,
+                      x->peers[peer], 0, channel->graph,
                       &channel->requests[channel->request_count++]);
     for (int peer = 0; peer < x->peer_count; peer++)
         if (sent->counts[peer] > 0)
-            MPI_Isend((char *)sent->slots + sent->offsets[peer], sent->counts[peer], MPI_UINT64_T,
-                      x->peers[peer], 0, channel->graph,
-                      &channel->requests[channel->request_count++]);
+            MPI_Isend(words_for(sent, peer), sent->counts[peer], MPI_UINT64_T, x->peers[peer], 0,
+                      channel->graph, &channel->requests[channel->request_count++]);
 }
 
 static HOP_NEVER_INLINE void move_slots_point_to_point(const exchange *x, int words)
