@@ -340,9 +340,8 @@ static HOP_NEVER_INLINE void take_many_turns(executor *self, const uint64_t *spa
         if (box->ordered < awake)
             turns_list_awake(box, nodes);
     }
-    const bool has_long_chains =
-        box->words.count > CACHED_WORDS &&
-        box->words.count > awake * packet_words(self, self->program.max_words > 0, false);
+    const size_t short_packets = box->words.count / packet_words(self, 1, false);
+    const bool has_long_chains = box->words.count > CACHED_WORDS && short_packets > awake * 9 / 8;
     box->awake_count = spared ? set_aside(box, spared) : 0;
     for (size_t first = box->awake_count, end; first < awake; first = end) {
         end = has_long_chains ? hop_min(first + GROUP, awake) : awake;
