@@ -44,9 +44,11 @@ hop_run *run_algorithm(const char *line, const hop_algorithm *algorithm)
             *value++ = '\0';
         assert_ok(options_set(&options, name, value));
     }
+    const char *const host = hop_option_text(&options, "on");
     const run_request request = {.ranks = test_ranks,
                                  .algorithm = algorithm,
                                  .topology = test_topology(spec),
+                                 .host = host ? test_topology(host) : NULL,
                                  .options = &options};
     driver *const self = hop_alloc(test_scope, 1, sizeof *self);
     execute(self, &request);

@@ -285,7 +285,8 @@ static hop_status pass_long_messages(hop_run *run, void *received)
 
 START_TEST(a_length_is_counted_and_takes_no_memory)
 {
-    static const char *const lines[] = {"hypercube:3", "hypercube:3 placement=cyclic jitter=5"};
+    static const char *const lines[] = {"hypercube:3", "hypercube:3 placement=cyclic jitter=5",
+                                        "hypercube:3 on=hypercube:3"};
     uint64_t received = 0;
     const hop_run *const run = run_phases(lines[_i], pass_long_messages, &received);
     assert_ok(test_scope->status);
@@ -388,7 +389,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, jitter_delays_without_overtaking, 0, 8);
     tcase_add_loop_test(tests, mistakes_name_the_node_and_the_step, 0, HOP_COUNT_OF(mistakes));
     tcase_add_test(tests, long_windows_count_each_steps_largest_packet);
-    tcase_add_loop_test(tests, a_length_is_counted_and_takes_no_memory, 0, 2);
+    tcase_add_loop_test(tests, a_length_is_counted_and_takes_no_memory, 0, 3);
     tcase_add_loop_test(tests, inner_nodes_play_while_long_packets_change_ranks, 0, 2);
     tcase_add_test(tests, an_algorithm_can_ask_for_delays);
     tcase_add_test(tests, phases_are_refused_after_the_run);
