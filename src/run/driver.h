@@ -3,7 +3,7 @@
 #define RUN_DRIVER_H
 
 #include "engine/run.h"
-#include "engine/timeline.h"
+#include "run/timeline.h"
 #include "topology/spec.h"
 
 typedef struct run_request {

@@ -4,7 +4,7 @@
 #include <hopstep/bits.h>
 #include <hopstep/names.h>
 
-#include "engine/input.h"
+#include "run/input.h"
 #include "run/keys/keys.h"
 
 /* The last key before a stretch, for the rank that holds the stretch. */

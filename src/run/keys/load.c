@@ -9,8 +9,8 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "engine/input.h"
 #include "engine/run.h"
+#include "run/input.h"
 #include "run/keys/keys.h"
 
 static hop_id count_blocks(const hop_run *run, unsigned flags)

@@ -1,6 +1,6 @@
 /* When each rank computed, and when it exchanged, during the `run` stage. */
-#ifndef ENGINE_TIMELINE_H
-#define ENGINE_TIMELINE_H
+#ifndef RUN_TIMELINE_H
+#define RUN_TIMELINE_H
 
 #include "engine/network.h"
 

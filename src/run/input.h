@@ -1,6 +1,6 @@
 /* Reads an algorithm's input so that no rank holds all of it. For the `setup` stage. */
-#ifndef ENGINE_INPUT_H
-#define ENGINE_INPUT_H
+#ifndef RUN_INPUT_H
+#define RUN_INPUT_H
 
 #include <hopstep/table.h>
 #include <hopstep/vector.h>

@@ -1,4 +1,4 @@
-#include "engine/timeline.h"
+#include "run/timeline.h"
 
 hop_status timeline_begin(network *net)
 {

@@ -1,4 +1,4 @@
-#include "engine/input.h"
+#include "run/input.h"
 
 #include <inttypes.h>
 #include <string.h>
