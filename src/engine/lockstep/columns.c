@@ -114,8 +114,7 @@ void hop_columns_expect_memory(hop_run *run, size_t state_words)
         return;
     }
     routes_expect_any(&run->network);
-    network_expect_phase(&run->network, lockstep_routed_bytes(&run->network, columns, state_words),
-                         true);
+    hop_routed_expect_packets(run, &(hop_routed){.words = (uint32_t)state_words}, columns);
 }
 
 /* Copies the moves in which something happens. */

@@ -33,8 +33,7 @@ hop_status lockstep_adapt(const lockstep *program);
 bool lockstep_fits_fast(const network *net);
 hop_status lockstep_execute(const lockstep *program);
 
-/* routed.c, for graphs that are not cube-like. The first is its memory on all ranks. */
-double lockstep_routed_bytes(const network *net, double columns, size_t words);
+/* routed.c, for graphs that are not cube-like. */
 hop_status lockstep_route(const lockstep *program);
 
 /* rotation.c: shuffles the states, or unshuffles them, among the positions of all ranks. `spare`

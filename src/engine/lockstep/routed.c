@@ -51,11 +51,6 @@ static void combine(void *user, const hop_outcome *outcomes, size_t count)
     }
 }
 
-double lockstep_routed_bytes(const network *net, double columns, size_t words)
-{
-    return routed_bytes(net, &(hop_routed){.words = (uint32_t)words}, columns);
-}
-
 hop_status lockstep_route(const lockstep *program)
 {
     network *const net = program->columns->network;
