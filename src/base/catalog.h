@@ -29,7 +29,7 @@ hop_status catalog_add(hop_scope *scope, catalog *self, catalog_entry entry);
  * last. */
 const void *catalog_at(const catalog *self, catalog_kind kind, size_t index);
 
-/* The descriptor called name->typed, which for a family may be in any letter case. Without one it
+/* The descriptor called name->typed, for a family or protocol in any letter case. Without one it
  * returns NULL, and `name` has a hint. */
 const void *catalog_find(const catalog *self, catalog_kind kind, suggestion *name);
 
