@@ -15,14 +15,6 @@ bool ends_with(const char *text, const char *end)
     return length >= tail && strcasecmp(text + length - tail, end) == 0;
 }
 
-bool text_is_one_of(const char *text, size_t length, const char *const *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strlen(words[i]) == length && strncasecmp(text, words[i], length) == 0)
-            return true;
-    return false;
-}
-
 char *next_list_item(char **list)
 {
     char *const item = *list + strspn(*list, " ");

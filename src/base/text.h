@@ -6,10 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* These three take any letter case. The last looks at the first `length` bytes. */
+/* Both take any letter case. */
 bool starts_with(const char *text, const char *start);
 bool ends_with(const char *text, const char *end);
-bool text_is_one_of(const char *text, size_t length, const char *const *words, size_t count);
 
 /* Cuts the first item, without blanks around it, off a list with commas; those of a label such as
  * (1,2) do not count. After the last item the list is NULL. */

@@ -1,5 +1,9 @@
 #include "cli/command.h"
 
+#include <hopstep/bits.h>
+
+#include "comm/hosts.h"
+
 void invocation_stamp(const invocation *call, const record *result)
 {
     char started[32];
@@ -17,4 +21,24 @@ hop_status invocation_emit(const invocation *call, const record *result)
     if (call->ranks->rank == 0 && call->sink.take)
         call->sink.take(call->sink.user, result);
     return comm_agree(call->ranks);
+}
+
+hop_status graph_record_open(const invocation *call, const hop_topology *topology, record *result)
+{
+    HOP_TRY(record_open(call->scope, call->command->name, result));
+    options_record(call->options, call->command->options, false, result);
+    options_record(call->options, topology_options, false, result);
+    topology_record(topology, result);
+    return call->scope->status;
+}
+
+hop_status graph_record_emit(const invocation *call, double loaded, const record *result)
+{
+    double seconds[] = {loaded - call->began, seconds_now() - loaded};
+    HOP_TRY(comm_reduce_reals(call->ranks, HOP_MAX, seconds, HOP_COUNT_OF(seconds)));
+    record_real(result, "time.setup", seconds[0]);
+    record_real(result, "time.run", seconds[1]);
+    HOP_TRY(hosts_record(call->ranks, result));
+    record_text(result, "machine.version", PACKAGE_VERSION);
+    return invocation_emit(call, result);
 }

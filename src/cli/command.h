@@ -21,12 +21,14 @@ typedef struct invocation {
     hop_scope *scope;
     const comm *ranks;
     const catalog *catalog;
+    const struct command *command;
     const hop_options *options;
     const char *const *arguments; /* those after the command's name that are not options */
     size_t argument_count;
     const hop_algorithm *algorithm; /* the one that arguments[0] names, if the command takes one */
     topology_loader loader;         /* ready for topology_load */
     time_t started;
+    double began; /* by seconds_now, when `execute` was called */
     const char *tag; /* or NULL */
     /* A sweep checks its whole plan first: refuse what is wrong, then return before the work. */
     bool validate_only;
@@ -55,8 +57,9 @@ typedef struct command {
     bool without_mpi; /* runs in one process, whose `ranks` serve only for comm_agree */
     size_t least_arguments, most_arguments;
     hop_status (*execute)(const invocation *call); /* on every rank */
-    /* Optional: replaces the usual layout of --format text. `records` is a non-empty array. */
-    void (*print_text)(FILE *out, const json_t *records);
+    /* Optional: replaces the usual layout of --format text. `records` is a non-empty array,
+     * whose items it may change. */
+    hop_status (*print_text)(hop_scope *scope, FILE *out, const json_t *records);
 } command;
 
 /* Adds machine.started and machine.tag. */
@@ -64,5 +67,11 @@ void invocation_stamp(const invocation *call, const record *result);
 
 /* Collective. Stamps rank 0's record, and shows it in the format that the user chose. */
 hop_status invocation_emit(const invocation *call, const record *result);
+
+/* For a command that examines a topology: opens the record with the options and that topology. */
+hop_status graph_record_open(const invocation *call, const hop_topology *topology, record *result);
+
+/* Collective. Adds `time` and `machine`, and emits the record. The set-up ended at `loaded`. */
+hop_status graph_record_emit(const invocation *call, double loaded, const record *result);
 
 #endif

@@ -1,7 +1,5 @@
-#include "cli/help.h"
-
-#include <string.h>
-
+/* The help, written from the descriptors. */
+#include "cli/line.h"
 #include "output/wrap.h"
 #include "run/driver.h"
 
@@ -29,34 +27,28 @@ static void print_option(FILE *out, const option_value *value)
     wrap_entry(out, term, meaning, OPTION_WIDTH);
 }
 
-/* The title goes before the first option that is printed, and is then set to NULL. */
-static void print_more_options(FILE *out, const command_line *line, const char **title,
-                               const hop_option *list)
+/* The title goes before the first option. Returns it if there was none, and else NULL. */
+static const char *print_options(FILE *out, const command_line *line, const char *title,
+                                 const hop_option *list)
 {
     const command *const chosen = line->command;
     for (const hop_option *option = list; option && option->name; option++) {
         const option_value *const value = options_in_force(&line->options, option);
         if (!value || (chosen && chosen->refuses && chosen->refuses(line->call.algorithm, option)))
             continue;
-        if (*title)
-            fprintf(out, "\n%s:\n", *title);
-        *title = NULL;
+        if (title)
+            fprintf(out, "\n%s:\n", title);
+        title = NULL;
         print_option(out, value);
     }
-}
-
-static void print_options(FILE *out, const command_line *line, const char *title,
-                          const hop_option *list)
-{
-    print_more_options(out, line, &title, list);
+    return title;
 }
 
 static void print_command_options(FILE *out, const command_line *line)
 {
-    const char *title = "Options of the command";
-    print_more_options(out, line, &title, line->command->options);
+    const char *title = print_options(out, line, "Options of the command", line->command->options);
     for (const hop_option *const *list = line->command->more_options; list && *list; list++)
-        print_more_options(out, line, &title, *list);
+        title = print_options(out, line, title, *list);
 }
 
 static void print_listed(FILE *out, const hop_algorithm *const *list)
@@ -130,9 +122,4 @@ void help_print(FILE *out, const command_line *line)
     print_options(out, line, "Options of the run", run_options);
     print_options(out, line, "Options of the topology", topology_options);
     print_options(out, line, "Options of every command", common_options);
-}
-
-void help_print_version(FILE *out)
-{
-    fputs(PACKAGE_STRING "\n", out);
 }

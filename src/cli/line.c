@@ -4,7 +4,6 @@
 
 #include "cli/argv.h"
 #include "cli/files.h"
-#include "cli/help.h"
 #include "comm/memory.h"
 #include "run/driver.h"
 #include "run/placing.h"
@@ -188,6 +187,7 @@ static hop_status invoke(command_line *line, const line_setting *setting)
     call->scope = &line->scope;
     call->ranks = &line->ranks;
     call->catalog = &line->catalog;
+    call->command = line->command;
     call->validate_only = setting->validate_only;
     call->sink = setting->sink;
     call->loader = (topology_loader){
@@ -202,6 +202,7 @@ static hop_status invoke(command_line *line, const line_setting *setting)
         HOP_TRY(files_check(call, setting->sweep));
     if (line->command->takes_algorithm && !setting->validate_only)
         HOP_TRY(placing_arrange(&line->options, &line->ranks));
+    call->began = seconds_now();
     return line->command->execute(call);
 }
 
@@ -213,7 +214,7 @@ static hop_status carry_out(command_line *line, const line_setting *setting)
     if (line->ranks.rank != 0 || setting->validate_only)
         return HOP_OK;
     if (line->wants_version)
-        help_print_version(stdout);
+        puts(PACKAGE_STRING);
     else
         help_print(stdout, line);
     return HOP_OK;
@@ -230,9 +231,4 @@ hop_status line_execute(command_line *line, const line_setting *setting)
     if (status != HOP_OK)
         hop_fail(&line->scope, status, "the command failed without giving a reason");
     return comm_agree(&line->ranks);
-}
-
-void line_close(command_line *line)
-{
-    scope_close(&line->scope);
 }

@@ -4,9 +4,10 @@
 
 #include "cli/command.h"
 
-/* It must not move between line_parse and line_close. */
+/* It must not move between line_parse and the closing of its scope, which is collective after
+ * line_execute. */
 typedef struct command_line {
-    hop_scope scope; /* its status and message outlast line_close */
+    hop_scope scope; /* its status and message outlast scope_close */
     comm ranks;
     catalog catalog;
     hop_options options;
@@ -19,7 +20,7 @@ typedef struct command_line {
 extern const hop_option common_options[];
 
 /* Not collective. `words` follow "hopstep" and end with NULL. Whatever this returns, go on with
- * line_execute, which tells all ranks of a failure, and line_close. */
+ * line_execute, which tells all ranks of a failure, and close line->scope. */
 hop_status line_parse(command_line *line, const catalog *known, const char *const *words);
 
 /* Whether executing the line takes the ranks, and so MPI. */
@@ -37,7 +38,7 @@ typedef struct line_setting {
 /* Collective. All ranks return the same status, and have the same line->scope.message. */
 hop_status line_execute(command_line *line, const line_setting *setting);
 
-/* Collective after line_execute. */
-void line_close(command_line *line);
+/* The help of the line's algorithm, or else of its command, or else of the program. */
+void help_print(FILE *out, const command_line *line);
 
 #endif

@@ -51,10 +51,9 @@ static hop_status print_held(program *self)
         return HOP_OK;
     if (format_of(self) == RECORDS_CSV)
         return records_print_csv(&self->scope, stdout, self->held);
-    if (!self->line.command->print_text)
-        return records_print_text(&self->scope, stdout, self->held);
-    self->line.command->print_text(stdout, self->held);
-    return HOP_OK;
+    if (self->line.command->print_text)
+        return self->line.command->print_text(&self->scope, stdout, self->held);
+    return records_print_text(&self->scope, stdout, self->held);
 }
 
 /* Leaves the outcome in self->scope, the same on all ranks. */
@@ -101,7 +100,7 @@ int hop_main(int argc, char **argv, const hop_plugin *plugin)
         console_say(&self.console, "error", self.scope.message);
 
     json_decref(self.held);
-    line_close(&self.line);
+    scope_close(&self.line.scope);
     scope_close(&self.scope);
     if (uses_mpi)
         launch_end();

@@ -29,13 +29,6 @@ json_t *cost_model_json(const cost_model *self);
 hop_status cost_model_write(hop_scope *scope, const cost_model *self, const char *path);
 hop_status cost_model_read(hop_scope *scope, const char *path, cost_model *self);
 
-/* For `run`, whose --predict names a model file. */
-#define PREDICT_OPTION                                                                 \
-    {                                                                                  \
-        .name = "predict", .kind = HOP_INPUT_FILE, .value = "MODEL",                   \
-        .help = "add the time on a machine built of the links that `fit` has modelled" \
-    }
-
 /* Adds `prediction` to the record of a run, from its `cost`. */
 void cost_model_predict(const cost_model *self, const record *run);
 

@@ -62,22 +62,19 @@ static const char *const shown[][2] = {
     {"machine.tag"},
 };
 
-static void print_text(FILE *out, const json_t *records)
+static hop_status print_text(hop_scope *scope, FILE *out, const json_t *records)
 {
-    hop_scope scope = {0};
-    json_t *const narrow = json_array();
+    json_t *const narrow = json_keep(scope, json_array());
     for (size_t i = 0; i < json_array_size(records); i++) {
-        const record row = {&scope, json_object()};
-        for (size_t field = 0; field < HOP_COUNT_OF(shown) && row.root; field++) {
+        const record row = {scope, json_object()};
+        HOP_TRY(json_push(scope, narrow, row.root));
+        for (size_t field = 0; field < HOP_COUNT_OF(shown); field++) {
             json_t *const value = json_at(json_array_get(records, i), shown[field][0]);
             if (value)
                 record_set(&row, shown[field][shown[field][1] != NULL], json_incref(value));
         }
-        json_array_append_new(narrow, row.root);
     }
-    records_print_text(&scope, out, json_array_size(narrow) > 0 ? narrow : records);
-    json_decref(narrow);
-    scope_close(&scope);
+    return records_print_text(scope, out, narrow);
 }
 
 HOP_BUILTIN const command bench_command = {

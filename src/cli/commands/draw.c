@@ -3,7 +3,7 @@
 
 #include "analysis/bisection.h"
 #include "base/text.h"
-#include "cli/graph_record.h"
+#include "cli/command.h"
 #include "graph/effort.h"
 #include "graph/paths.h"
 #include "io/file.h"
@@ -241,13 +241,12 @@ static hop_status draw(drawing *self)
 
 static hop_status execute(const invocation *call)
 {
-    const double started = seconds_now();
     drawing self = {
         .call = call, .scope = call->scope, .output = hop_option_text(call->options, "output")};
     HOP_TRY(check(&self));
     if (call->validate_only)
         return HOP_OK;
-    HOP_TRY(graph_record_open(call, "draw", options, self.shown.topology, &self.result));
+    HOP_TRY(graph_record_open(call, self.shown.topology, &self.result));
     HOP_TRY(hop_adjacency_build(self.scope, self.shown.topology, &self.shown.graph));
     const double loaded = seconds_now();
     HOP_TRY(add_title(&self));
@@ -258,7 +257,7 @@ static hop_status execute(const invocation *call)
     /* A record would end up in the picture's text. */
     if (strcmp(self.output, "/dev/stdout") == 0)
         return HOP_OK;
-    return graph_record_emit(call, started, loaded, &self.result);
+    return graph_record_emit(call, loaded, &self.result);
 }
 
 HOP_BUILTIN const command draw_command = {

@@ -1,4 +1,4 @@
-#include "cli/graph_record.h"
+#include "cli/command.h"
 #include "comm/memory.h"
 #include "graph/constructions.h"
 #include "graph/embedding.h"
@@ -66,7 +66,6 @@ static hop_status prepare(const invocation *call, embedding *placed)
 static hop_status execute(const invocation *call)
 {
     embedding placed = {0};
-    const double started = seconds_now();
     HOP_TRY(prepare(call, &placed));
     if (call->validate_only)
         return HOP_OK;
@@ -77,7 +76,7 @@ static hop_status execute(const invocation *call)
                          2 * sizeof(uint64_t) * (double)placed.guest->edges;
     HOP_TRY(memory_require(call->ranks, works ? bytes : 0, "the embedding"));
     record result;
-    HOP_TRY(graph_record_open(call, "embed", options, placed.host, &result));
+    HOP_TRY(graph_record_open(call, placed.host, &result));
     if (map)
         HOP_TRY(embedding_read(call->ranks, call->options, map, &placed));
     const double loaded = seconds_now();
@@ -85,7 +84,7 @@ static hop_status execute(const invocation *call)
         HOP_TRY(embedding_find(call->scope, &placed));
     if (works)
         HOP_TRY(measure(call, &placed, &result));
-    return graph_record_emit(call, started, loaded, &result);
+    return graph_record_emit(call, loaded, &result);
 }
 
 HOP_BUILTIN const command embed_command = {

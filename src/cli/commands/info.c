@@ -7,7 +7,6 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/graph_record.h"
 #include "graph/effort.h"
 #include "output/records.h"
 #include "topology/names.h"
@@ -94,16 +93,15 @@ static hop_status execute(const invocation *call)
 {
     const hop_topology *topology = NULL;
     measure_request request;
-    const double started = seconds_now();
     HOP_TRY(topology_load(&call->loader, call->arguments[0], &topology));
     HOP_TRY(read_request(call, topology, &request));
     if (call->validate_only)
         return HOP_OK;
     record result;
-    HOP_TRY(graph_record_open(call, "info", options, topology, &result));
+    HOP_TRY(graph_record_open(call, topology, &result));
     const double loaded = seconds_now();
     HOP_TRY(measures_record(call->ranks, topology, &request, &result));
-    return graph_record_emit(call, started, loaded, &result);
+    return graph_record_emit(call, loaded, &result);
 }
 
 /* Puts each value's basis, and the method of a bound, beside it. */
@@ -128,15 +126,11 @@ static void annotate(json_t *result)
     json_object_del(result, "method");
 }
 
-static void print_text(FILE *out, const json_t *records)
+static hop_status print_text(hop_scope *scope, FILE *out, const json_t *records)
 {
-    hop_scope scope = {0};
-    json_t *const annotated = json_deep_copy(records);
-    for (size_t i = 0; i < json_array_size(annotated); i++)
-        annotate(json_object_get(json_array_get(annotated, i), "result"));
-    records_print_text(&scope, out, annotated ? annotated : records);
-    json_decref(annotated);
-    scope_close(&scope);
+    for (size_t i = 0; i < json_array_size(records); i++)
+        annotate(json_object_get(json_array_get(records, i), "result"));
+    return records_print_text(scope, out, records);
 }
 
 HOP_BUILTIN const command info_command = {

@@ -110,7 +110,7 @@ static const char *text_at(const json_t *item, const char *field)
     return json_string_value(json_object_get(item, field));
 }
 
-static void print_text(FILE *out, const json_t *records)
+static hop_status print_text(hop_scope *scope, FILE *out, const json_t *records)
 {
     const json_t *const result = json_at(json_array_get(records, 0), "result");
     const char *gap = "";
@@ -124,14 +124,15 @@ static void print_text(FILE *out, const json_t *records)
             const json_t *const item = json_array_get(items, i);
             const char *const parameters = text_at(item, "parameters");
             const char *const extensions = text_at(item, "extensions");
-            char term[128], meaning[512];
-            snprintf(term, sizeof term, parameters ? "%s:%s" : "%s", text_at(item, "name"),
-                     parameters);
-            snprintf(meaning, sizeof meaning, extensions ? "%s (%s)" : "%s",
-                     text_at(item, "summary"), extensions);
+            const char *const term =
+                hop_format(scope, parameters ? "%s:%s" : "%s", text_at(item, "name"), parameters);
+            const char *const meaning = hop_format(scope, extensions ? "%s (%s)" : "%s",
+                                                   text_at(item, "summary"), extensions);
+            HOP_TRY(scope->status);
             wrap_entry(out, term, meaning, TERM_WIDTH);
         }
     }
+    return HOP_OK;
 }
 
 HOP_BUILTIN const command list_command = {
@@ -140,8 +141,7 @@ HOP_BUILTIN const command list_command = {
     .summary = "name the topologies, algorithms, routers and all else on offer",
     .help = "Names what a command line can ask for, with plug-ins' additions. KIND is topologies, "
             "algorithms, routers, patterns, programs, protocols or formats. As JSON the list also "
-            "has each "
-            "family's numbering and each algorithm's examples.",
+            "has each family's numbering and each algorithm's examples.",
     .example = "list topologies",
     .without_mpi = true,
     .most_arguments = 1,

@@ -1,6 +1,6 @@
 #include <hopstep/bits.h>
 
-#include "cli/graph_record.h"
+#include "cli/command.h"
 #include "comm/memory.h"
 #include "graph/paths.h"
 #include "topology/names.h"
@@ -129,7 +129,6 @@ static hop_status execute(const invocation *call)
 {
     question asked = {.call = call};
     double bytes = 0;
-    const double started = seconds_now();
     HOP_TRY(topology_load(&call->loader, call->arguments[0], &asked.topology));
     HOP_TRY(hop_topology_parse_node(call->scope, asked.topology, "FROM", call->arguments[1],
                                     &asked.from));
@@ -139,13 +138,13 @@ static hop_status execute(const invocation *call)
     if (call->validate_only)
         return HOP_OK;
     HOP_TRY(memory_require(call->ranks, call->ranks->rank == 0 ? bytes : 0, "the search"));
-    HOP_TRY(graph_record_open(call, "path", options, asked.topology, &asked.result));
+    HOP_TRY(graph_record_open(call, asked.topology, &asked.result));
     record_set(&asked.result, "result.from", topology_name_json(asked.topology, asked.from));
     record_set(&asked.result, "result.to", topology_name_json(asked.topology, asked.to));
     const double loaded = seconds_now();
     if (call->ranks->rank == 0)
         HOP_TRY(answer(&asked));
-    return graph_record_emit(call, started, loaded, &asked.result);
+    return graph_record_emit(call, loaded, &asked.result);
 }
 
 HOP_BUILTIN const command path_command = {

@@ -8,7 +8,11 @@
 /* So that a user's program that never ends gets a message. */
 enum { PLUG_IN_MAX_STEPS = 1000000 };
 
-static const hop_option predict_options[] = {PREDICT_OPTION, {0}};
+static const hop_option predict_options[] = {
+    {"predict", HOP_INPUT_FILE, "MODEL",
+     .help = "add the time on a machine built of the links that `fit` has modelled"},
+    {0},
+};
 
 static bool is_users(const invocation *call, hop_kind kind, const char *name)
 {

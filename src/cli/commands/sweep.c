@@ -32,14 +32,11 @@ static void note_signal(int number)
 static hop_status read_shard(sweep *self)
 {
     const char *const text = hop_option_text(self->call->options, "shard");
-    char *const first = hop_format(self->call->scope, "%s", text);
-    if (!first)
+    char *rest = hop_format(self->call->scope, "%s", text);
+    if (!rest)
         return HOP_NO_RESOURCE;
-    char *const slash = strchr(first, '/');
-    if (slash)
-        *slash = '\0';
-    if (!slash || parse_unsigned(first, &self->shard) != NUMBER_OK ||
-        parse_unsigned(slash + 1, &self->shards) != NUMBER_OK || self->shards == 0 ||
+    if (parse_unsigned(strsep(&rest, "/"), &self->shard) != NUMBER_OK || !rest ||
+        parse_unsigned(rest, &self->shards) != NUMBER_OK || self->shards == 0 ||
         self->shard > self->shards)
         return hop_fail(self->call->scope, HOP_BAD_INPUT,
                         "--shard must be I/N with I from 1 to N (or from 0 to N-1), not '%s'",
@@ -155,7 +152,7 @@ static hop_status validate(sweep *self)
         const journal_entry entry = open_line(self, &points[i], &line);
         claim_outputs(self, &line, &entry.outputs, i);
         const hop_status status = execute_line(self, &line, true);
-        line_close(&line);
+        scope_close(&line.scope);
         if (status != HOP_OK)
             return hop_fail(self->call->scope, status, "%s:%" PRIu64 ": %s (in: %s)",
                             self->call->arguments[0], points[i].line, line.scope.message,
@@ -230,7 +227,7 @@ static hop_status run_points(sweep *self)
         command_line line;
         const journal_entry entry = open_line(self, &points[i], &line);
         const hop_status status = run_point(self, &line, &entry);
-        line_close(&line);
+        scope_close(&line.scope);
         HOP_TRY(status);
         hop_progress(self->call->scope, "points", (double)(self->skipped + self->ran),
                      (double)self->mine);

@@ -16,22 +16,12 @@ enum { MOST_PLAN_BYTES = 1 << 24, LONGEST_COMMAND = 1 << 12, MOST_BRACES = 64 };
 
 typedef struct expander {
     hop_scope *scope;
-    const char *path;
-    uint64_t line;
+    line_reader at; /* only the path and the line, for lines_fail */
     int ranks;
     uint64_t expansions;
     json_t *seen; /* an object with the commands so far as keys */
     hop_vector *points;
 } expander;
-
-static hop_status HOP_PRINTF(2) refuse(const expander *self, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const hop_status status = fail_at_line(self->scope, self->path, self->line, format, arguments);
-    va_end(arguments);
-    return status;
-}
 
 /* The first of the characters `wanted` that is outside quotes and inner braces, or the end. */
 static const char *find_bare(const char *text, const char *wanted)
@@ -65,21 +55,21 @@ static char *copy_trimmed(hop_scope *scope, const char *start, const char *end)
 static hop_status add_point(expander *self, const char *text)
 {
     if (++self->expansions > MOST_POINTS)
-        return refuse(self, "a plan may have at most %d commands", MOST_POINTS);
+        return lines_fail(&self->at, "a plan may have at most %d commands", MOST_POINTS);
     int count;
     const char **words;
     const int error = poptParseArgvString(text, &count, &words);
     if (error == POPT_ERROR_NOARG)
         return HOP_OK;
     if (error)
-        return refuse(self, "%s", poptStrerror(error));
+        return lines_fail(&self->at, "%s", poptStrerror(error));
     HOP_TRY(scope_defer(self->scope, free, (void *)words));
     if (json_object_get(self->seen, text))
         return HOP_OK;
     plan_point *const added = hop_vector_extend(self->scope, self->points, 1, sizeof *added);
     if (!added || json_object_set_new_nocheck(self->seen, text, json_true()) != 0)
         return hop_fail(self->scope, HOP_NO_RESOURCE, "out of memory for the plan");
-    *added = (plan_point){self->line, copy_trimmed(self->scope, text, text + strlen(text)),
+    *added = (plan_point){self->at.line, copy_trimmed(self->scope, text, text + strlen(text)),
                           words + (strcmp(words[0], "hopstep") == 0)};
     return self->scope->status;
 }
@@ -151,7 +141,7 @@ static hop_status expand(expander *self, const char *text)
     if (!*group.open)
         return add_point(self, text);
     if (*group.open == '}' || !*(group.close = find_bare(group.open + 1, "}")))
-        return refuse(self, "a '%c' has no partner; put it in quotes if it is meant", *group.open);
+        return lines_fail(&self->at, "a '%c' has no partner; put it in quotes if it is meant", *group.open);
     if (find_bare(group.open + 1, ",}") != group.close)
         return expand_list(self, group);
     char *const inside = copy_trimmed(self->scope, group.open + 1, group.close);
@@ -165,7 +155,7 @@ static hop_status expand(expander *self, const char *text)
         return expand_with_number(self, group, (uint64_t)self->ranks);
     if (is_range)
         return expand_range(self, group, range);
-    return refuse(self, "{%s} is none of {a,b}, {4..12}, {4..12..2} and {ranks}", shown.text);
+    return lines_fail(&self->at, "{%s} is none of {a,b}, {4..12}, {4..12..2} and {ranks}", shown.text);
 }
 
 /* As in a shell, a comment begins with a word. */
@@ -185,7 +175,7 @@ static hop_status expand_line(expander *self, char *line)
     for (const char *at = line; (at = strchr(at, '{')); at++)
         opened++;
     if (strlen(line) > LONGEST_COMMAND || opened > MOST_BRACES)
-        return refuse(self, "a command may have at most %d characters and %d pairs of braces",
+        return lines_fail(&self->at, "a command may have at most %d characters and %d pairs of braces",
                       LONGEST_COMMAND, MOST_BRACES);
     return expand(self, line);
 }
@@ -220,19 +210,20 @@ hop_status plan_read(const comm *ranks, const char *path, hop_vector *points)
 {
     char *text = NULL;
     HOP_TRY(read_text(ranks, path, &text));
-    expander self = {ranks->scope, path, .ranks = ranks->size, .seen = json_object(),
+    expander self = {.scope = ranks->scope,
+                     .at = {.scope = ranks->scope, .path = path},
+                     .ranks = ranks->size,
+                     .seen = json_keep(ranks->scope, json_object()),
                      .points = points};
-    hop_status status = HOP_OK;
-    for (uint64_t lines = 0; text && status == HOP_OK;) {
+    for (uint64_t lines = 0; text;) {
         char *const line = text;
-        self.line = lines + 1;
+        self.at.line = lines + 1;
         text = cut_line(text, &lines);
-        status = expand_line(&self, line);
+        HOP_TRY(expand_line(&self, line));
     }
-    json_decref(self.seen);
-    if (status == HOP_OK && points->count == 0)
+    if (points->count == 0)
         return hop_fail(ranks->scope, HOP_BAD_INPUT,
                         "%s has no commands; a plan has one a line, such as: run route ring:{4..8}",
                         path);
-    return status;
+    return HOP_OK;
 }
