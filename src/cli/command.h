@@ -28,7 +28,7 @@ typedef struct invocation {
     const hop_algorithm *algorithm; /* the one that arguments[0] names, if the command takes one */
     topology_loader loader;         /* ready for topology_load */
     time_t started;
-    double began; /* by seconds_now, when `execute` was called */
+    double began;    /* by seconds_now, when `execute` was called */
     const char *tag; /* or NULL */
     /* A sweep checks its whole plan first: refuse what is wrong, then return before the work. */
     bool validate_only;

@@ -15,7 +15,8 @@ static hop_status add_if_file(hop_scope *scope, hop_vector *files, const char *t
         struct stat about;
         const bool is_size = rest != text && strspn(rest, "0123456789x") == strlen(rest);
         if (!is_size && stat(rest, &about) == 0 && S_ISREG(about.st_mode))
-            return hop_vector_append(scope, files, &(named_file){rest, option, .is_output = false}, sizeof(named_file));
+            return hop_vector_append(scope, files, &(named_file){rest, option, .is_output = false},
+                                     sizeof(named_file));
     }
     return HOP_OK;
 }
@@ -29,7 +30,9 @@ static hop_status add_options(hop_scope *scope, hop_vector *files, const hop_opt
         const bool is_output = option->kind == HOP_OUTPUT_FILE;
         for (size_t i = 0; (is_output || option->kind == HOP_INPUT_FILE) && i < value->given.count;
              i++)
-            HOP_TRY(hop_vector_append(scope, files, &(named_file){given[i], option->name, is_output}, sizeof(named_file)));
+            HOP_TRY(hop_vector_append(scope, files,
+                                      &(named_file){given[i], option->name, is_output},
+                                      sizeof(named_file)));
     }
     return add_if_file(scope, files, hop_option_text(options, "on"), "on");
 }

@@ -141,7 +141,8 @@ static hop_status expand(expander *self, const char *text)
     if (!*group.open)
         return add_point(self, text);
     if (*group.open == '}' || !*(group.close = find_bare(group.open + 1, "}")))
-        return lines_fail(&self->at, "a '%c' has no partner; put it in quotes if it is meant", *group.open);
+        return lines_fail(&self->at, "a '%c' has no partner; put it in quotes if it is meant",
+                          *group.open);
     if (find_bare(group.open + 1, ",}") != group.close)
         return expand_list(self, group);
     char *const inside = copy_trimmed(self->scope, group.open + 1, group.close);
@@ -155,7 +156,8 @@ static hop_status expand(expander *self, const char *text)
         return expand_with_number(self, group, (uint64_t)self->ranks);
     if (is_range)
         return expand_range(self, group, range);
-    return lines_fail(&self->at, "{%s} is none of {a,b}, {4..12}, {4..12..2} and {ranks}", shown.text);
+    return lines_fail(&self->at, "{%s} is none of {a,b}, {4..12}, {4..12..2} and {ranks}",
+                      shown.text);
 }
 
 /* As in a shell, a comment begins with a word. */
@@ -175,8 +177,9 @@ static hop_status expand_line(expander *self, char *line)
     for (const char *at = line; (at = strchr(at, '{')); at++)
         opened++;
     if (strlen(line) > LONGEST_COMMAND || opened > MOST_BRACES)
-        return lines_fail(&self->at, "a command may have at most %d characters and %d pairs of braces",
-                      LONGEST_COMMAND, MOST_BRACES);
+        return lines_fail(&self->at,
+                          "a command may have at most %d characters and %d pairs of braces",
+                          LONGEST_COMMAND, MOST_BRACES);
     return expand(self, line);
 }
 
