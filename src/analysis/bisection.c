@@ -8,7 +8,6 @@
 #include "analysis/bisection_proof.h"
 #include "graph/cut.h"
 #include "graph/partitioner.h"
-#include "graph/search.h"
 
 enum { ALWAYS_EXACT_NODES = 32, QUICK_BUDGET = 1 << 22, QUICK_GROWTHS = 4, MOST_TRIALS = 128 };
 

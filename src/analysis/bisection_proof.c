@@ -5,8 +5,6 @@
 
 #include <hopstep/bits.h>
 
-#include "graph/search.h"
-
 typedef struct branching {
     uint64_t neighbors[BISECTION_SEARCH_MOST_NODES]; /* sets of nodes, as bits */
     uint64_t best_cut, best_ones;

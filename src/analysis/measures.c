@@ -1,9 +1,7 @@
 #include "analysis/measures.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include <hopstep/bits.h>
 
@@ -30,8 +28,7 @@ typedef struct inquiry {
     hop_formulas known;
     bool has_graph; /* false where formulas suffice, and where the topology is too large */
     hop_adjacency graph;
-    uint32_t components;
-    uint32_t member, members; /* the lowest node of the largest component, and its size */
+    components parts; /* without `lowest` */
     finding diameter, vertex_connectivity, fault_diameter;
     mean_distance mean;
 } inquiry;
@@ -125,20 +122,15 @@ static hop_status load_graph(inquiry *self)
     /* Even one pass over the graph must fit the budget many times. */
     const bool too_large =
         !hop_adjacency_fits(self->topology) || self->topology->edges > self->request->budget / 128;
-    self->components = 1;
+    self->parts.count = 1;
     if (formulas_cover_basics(self) && (bytes == 0 || too_large))
         return HOP_OK;
     HOP_TRY(adjacency_require_fit(scope, self->topology));
     HOP_TRY(memory_require(self->ranks, hop_adjacency_bytes(self->topology) + bytes, "measuring"));
     HOP_TRY(hop_adjacency_build(scope, self->topology, &self->graph));
-    components parts;
-    HOP_TRY(components_find(scope, &self->graph, &parts));
+    HOP_TRY(components_find(scope, self->topology, &self->parts));
+    hop_free(scope, self->parts.lowest);
     self->has_graph = true;
-    self->components = parts.count;
-    while (parts.of_node[self->member] != parts.largest)
-        self->member++;
-    hop_free(scope, parts.of_node);
-    self->members = parts.largest_size;
     return HOP_OK;
 }
 
@@ -157,15 +149,15 @@ static void report_basics(const inquiry *self)
               basis);
     put_count(self, "max_degree", by_formula ? self->known.max_degree : self->graph.max_degree,
               basis);
-    put_count(self, "components", self->components, basis);
-    if (self->components > 1)
-        put_count(self, "nodes_largest_component", self->members, basis);
+    put_count(self, "components", self->parts.count, basis);
+    if (self->parts.count > 1)
+        put_count(self, "nodes_largest_component", self->parts.largest_size, basis);
 }
 
 /* A disconnected graph has no distances of its own; those of its largest component stand in. */
 static const char *name_distance(const inquiry *self, const char *whole, const char *of_component)
 {
-    if (self->components == 1)
+    if (self->parts.count == 1)
         return whole;
     put(self, whole, "", json_null(), "computed");
     return of_component;
@@ -176,14 +168,15 @@ static hop_status find_distances(inquiry *self)
 {
     const uint64_t budget = self->request->budget;
     if (self->has_graph && wants(self, MEASURE_MEAN_DISTANCE) && isnan(self->known.mean_distance))
-        HOP_TRY(distances_mean(self->ranks, &self->graph, self->member, budget, &self->mean));
+        HOP_TRY(
+            distances_mean(self->ranks, &self->graph, self->parts.largest, budget, &self->mean));
     self->diameter = computed(1, self->topology->nodes - 1);
     if (self->known.diameter != HOP_UNKNOWN)
         self->diameter = from_formula(self->known.diameter);
     else if (self->mean.exact)
         self->diameter = computed(self->mean.diameter, self->mean.diameter);
     else if (self->has_graph)
-        HOP_TRY(distances_diameter(self->ranks, &self->graph, self->member, budget,
+        HOP_TRY(distances_diameter(self->ranks, &self->graph, self->parts.largest, budget,
                                    &self->diameter.value));
     put_finding(self, name_distance(self, "diameter", "diameter_largest_component"),
                 &self->diameter);
@@ -217,7 +210,7 @@ static hop_status find_connectivity(const inquiry *self, disjointness kind, find
     *found = computed(1, min_degree(self));
     if (known != HOP_UNKNOWN)
         *found = from_formula(known);
-    else if (self->components > 1)
+    else if (self->parts.count > 1)
         *found = computed(0, 0);
     else if (self->has_graph)
         return connectivity_measure(self->ranks->scope, &self->graph, kind, self->request->budget,
@@ -318,7 +311,7 @@ static hop_status report_wide_diameter(inquiry *self)
     HOP_TRY(find_fault_diameter(self));
     if (!is_exact(&self->vertex_connectivity))
         return report_only_diameter_bound(self, "wide_diameter");
-    if (self->components > 1) {
+    if (self->parts.count > 1) {
         put(self, "wide_diameter", "", json_null(), "computed");
         return HOP_OK;
     }

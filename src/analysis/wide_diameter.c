@@ -7,7 +7,6 @@
 #include <hopstep/bits.h>
 
 #include "graph/flow.h"
-#include "graph/search.h"
 
 typedef struct backtracker {
     const hop_adjacency *graph;

@@ -1,7 +1,5 @@
 #include "comm/hosts.h"
 
-#include <string.h>
-
 #include "comm/memory.h"
 
 hop_status hosts_find_leaders(const comm *ranks, int **leaders)

@@ -214,10 +214,10 @@ static void anneal(annealer *self, double heat)
 static hop_status find_usable(annealer *self)
 {
     components parts;
-    HOP_TRY(components_find(self->scope, &self->host, &parts));
-    self->usable = parts.of_node;
+    HOP_TRY(components_find(self->scope, self->placed->host, &parts));
+    self->usable = parts.lowest;
     for (uint32_t node = 0; node < self->host.nodes; node++)
-        if (parts.of_node[node] == parts.largest)
+        if (parts.lowest[node] == parts.largest)
             self->usable[self->usable_count++] = node;
     self->capacity = (uint32_t)hop_ceil_div(self->guest.nodes, self->usable_count);
     if (self->capacity == 1 || (self->placed->may_share && parts.count == 1))

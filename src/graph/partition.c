@@ -6,7 +6,6 @@
 
 #include "graph/cut.h"
 #include "graph/partitioner.h"
-#include "graph/search.h"
 
 enum { LEAST_REPORTED_NODES = 1024 };
 /* Refining the cut of such clusters gives about as few edges as METIS finds among single nodes. */

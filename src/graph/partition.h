@@ -22,4 +22,8 @@ double partition_bytes(const hop_topology *topology, bool with_metis);
 hop_status partition_graph(hop_scope *scope, const hop_adjacency *graph,
                            const partition_request *request, uint32_t *part_of);
 
+/* Cuts a mesh or torus into boxes instead, and gives each node its part unless `part_of` is NULL.
+ * Returns the nodes of the largest. */
+hop_id tiles_cut(const hop_topology *grid, const partition_request *request, uint32_t *part_of);
+
 #endif

@@ -18,8 +18,7 @@ hop_status hop_search_open(hop_scope *scope, const hop_adjacency *graph, hop_sea
 
 void hop_search_close(hop_scope *scope, hop_search *bfs)
 {
-    hop_free(scope, bfs->distance);
-    hop_free(scope, bfs->order);
+    HOP_FREE_ALL(scope, bfs->distance, bfs->order);
     *bfs = (hop_search){0};
 }
 
@@ -78,30 +77,6 @@ uint16_t *hop_search_all_pairs(hop_scope *scope, const hop_adjacency *graph)
     return table;
 }
 
-hop_status components_find(hop_scope *scope, const hop_adjacency *graph, components *parts)
-{
-    hop_search bfs;
-    HOP_TRY(hop_search_open(scope, graph, &bfs));
-    *parts = (components){.of_node = hop_alloc(scope, graph->nodes, sizeof *parts->of_node)};
-    if (!parts->of_node)
-        return HOP_NO_RESOURCE;
-    memset(parts->of_node, 0xff, graph->nodes * sizeof *parts->of_node);
-    for (uint32_t node = 0; node < graph->nodes; node++) {
-        if (parts->of_node[node] != HOP_UNREACHED)
-            continue;
-        hop_search_from(&bfs, node);
-        for (uint32_t i = 0; i < bfs.reached; i++)
-            parts->of_node[bfs.order[i]] = parts->count;
-        if (bfs.reached > parts->largest_size) {
-            parts->largest = parts->count;
-            parts->largest_size = bfs.reached;
-        }
-        parts->count++;
-    }
-    hop_search_close(scope, &bfs);
-    return HOP_OK;
-}
-
 /* Union-find: a parent for each node. A tree's root is its lowest node. */
 static uint32_t *forest_create(hop_scope *scope, hop_id nodes)
 {
@@ -139,6 +114,24 @@ hop_status hop_topology_components(hop_scope *scope, const hop_topology *topolog
         count -= forest_join(parent, (uint32_t)edge.from, (uint32_t)edge.to);
     for (uint32_t node = 0; node < topology->nodes; node++)
         parent[node] = parent[parent[node]]; /* a parent is lower, and so already has its root */
+    return HOP_OK;
+}
+
+hop_status components_find(hop_scope *scope, const hop_topology *topology, components *parts)
+{
+    *parts = (components){0};
+    HOP_TRY(hop_topology_components(scope, topology, &parts->lowest));
+    uint32_t *const sizes = hop_alloc(scope, topology->nodes, sizeof *sizes);
+    if (!sizes)
+        return HOP_NO_RESOURCE;
+    for (uint32_t node = 0; node < topology->nodes; node++)
+        sizes[parts->lowest[node]]++;
+    for (uint32_t node = 0; node < topology->nodes; node++) {
+        parts->count += sizes[node] > 0;
+        parts->largest = sizes[node] > sizes[parts->largest] ? node : parts->largest;
+    }
+    parts->largest_size = sizes[parts->largest];
+    hop_free(scope, sizes);
     return HOP_OK;
 }
 

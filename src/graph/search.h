@@ -7,13 +7,13 @@
 /* As hop_search_from, but stops once it has reached `target`. */
 void search_until(hop_search *bfs, uint32_t source, uint32_t target);
 
-/* Components are numbered in the order of their lowest nodes. */
+/* A component is known by its lowest node. */
 typedef struct components {
     uint32_t count;
     uint32_t largest, largest_size; /* the first of the largest */
-    uint32_t *of_node;
+    uint32_t *lowest;               /* for each node */
 } components;
 
-hop_status components_find(hop_scope *scope, const hop_adjacency *graph, components *parts);
+hop_status components_find(hop_scope *scope, const hop_topology *topology, components *parts);
 
 #endif

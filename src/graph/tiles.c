@@ -1,6 +1,7 @@
-#include "graph/tiles.h"
-
+/* Recursive bisection of a mesh or torus into boxes. */
 #include <hopstep/bits.h>
+
+#include "graph/partition.h"
 
 typedef struct tiling {
     const hop_topology *grid;

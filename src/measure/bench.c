@@ -121,15 +121,13 @@ static hop_status read_sizes(const hop_options *options, const defaults *usual, 
     const char *const text = hop_option_text(options, "message-size");
     if (!text)
         return HOP_OK;
-    char *const least = hop_format(options->scope, "%s", text);
-    if (!least)
+    char *most = hop_format(options->scope, "%s", text);
+    if (!most)
         return HOP_NO_RESOURCE;
-    char *const colon = strchr(least, ':');
-    if (colon)
-        *colon = '\0';
+    const char *const least = strchr(most, ':') ? strsep(&most, ":") : "";
     sizes->least = 1;
-    if (!*text || !parse_size(colon ? least : "", &sizes->least) ||
-        !parse_size(colon ? colon + 1 : least, &sizes->most) || sizes->least > sizes->most)
+    if (!parse_size(least, &sizes->least) || !parse_size(most, &sizes->most) ||
+        sizes->least > sizes->most)
         return hop_fail(options->scope, HOP_BAD_INPUT,
                         "-m takes MAX or MIN:MAX, in bytes, with MIN <= MAX <= %zu, as in "
                         "8:65536; '%s' is not that",
@@ -160,20 +158,6 @@ static trial trial_for(const hop_options *options, const defaults *usual, uint64
         .iterations = option_count_or(options, "iterations", usual->iterations[large]),
         .keeps_samples = hop_option_given(options, "samples"),
     };
-}
-
-hop_status in_own_scope(const comm *outer, hop_status (*work)(const comm *ranks, void *user),
-                        void *user)
-{
-    HOP_TRY(comm_agree(outer));
-    hop_scope scope = {.listener = outer->scope->listener};
-    comm ranks = *outer;
-    ranks.scope = &scope;
-    const hop_status status = work(&ranks, user);
-    comm_agree(&ranks);
-    scope_close(&scope);
-    return scope.status == HOP_OK ? status
-                                  : hop_fail(outer->scope, scope.status, "%s", scope.message);
 }
 
 static hop_status plan_session(const comm *ranks, void *user)

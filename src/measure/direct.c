@@ -57,10 +57,8 @@ static hop_word name_combination(void *user, hop_word left, hop_word right)
 {
     rehearsal *const self = user;
     const hop_word name = own_name(self, self->values->input_count + self->combinations.count);
-    combination *const added =
-        hop_vector_extend(self->scope, &self->combinations, 1, sizeof *added);
-    if (added)
-        *added = (combination){name, left, right};
+    const combination made = {name, left, right};
+    hop_vector_append(self->scope, &self->combinations, &made, sizeof made);
     return name;
 }
 

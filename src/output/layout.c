@@ -5,7 +5,6 @@
 
 #include <hopstep/bits.h>
 
-#include "output/springs.h"
 #include "topology/families/plane.h"
 
 #define LEAST_GAP 0.7  /* between two nodes */

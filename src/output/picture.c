@@ -2,12 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include <hopstep/bits.h>
 
 #include "io/xml.h"
-#include "topology/faults.h"
 #include "topology/names.h"
 
 enum { MOST_LABELLED = 256, LONGEST_LABEL = 14 }; /* nodes, and characters */

@@ -1,4 +1,5 @@
-#include "output/springs.h"
+/* Graphviz's layout by forces, for a graph that brings no positions. */
+#include "output/layout.h"
 
 #ifdef HAVE_GVC
 #include <gvc.h>

@@ -5,8 +5,8 @@
 #include <hopstep/bits.h>
 
 #include "comm/memory.h"
+#include "graph/partition.h"
 #include "graph/partitioner.h"
-#include "graph/tiles.h"
 
 /* Every rank holds the whole of a table, and METIS runs on one. */
 enum { MOST_TABLE_NODES = 1 << 22, MOST_BISECTED_EDGES = 1 << 22 };

@@ -280,15 +280,13 @@ static hop_status fail_link(hop_scope *scope, faults *self, const char *text)
 static hop_status fail_links(hop_scope *scope, faults *self, const char *text, uint64_t seed)
 {
     const char *const count = random_count_text(text);
-    char *list = hop_format(scope, "%s", text);
-    if (!list)
-        return HOP_NO_RESOURCE;
     if (count)
         HOP_TRY(fail_random_links(scope, self, count, seed));
-    while (!count && list)
-        HOP_TRY(fail_link(scope, self, next_list_item(&list)));
+    else
+        for (char *list = hop_format(scope, "%s", text); list;)
+            HOP_TRY(fail_link(scope, self, next_list_item(&list)));
     sort_links(self);
-    return HOP_OK;
+    return scope->status;
 }
 
 static hop_status list_terminals(hop_scope *scope, hop_topology *faulty)

@@ -14,7 +14,6 @@
 #include "base/text.h"
 #include "io/csv.h"
 #include "io/table.h"
-#include "topology/faults.h"
 
 enum { MOST_INDEXED = 1 << 16 }; /* nodes that are found by labels other than binary ones */
 
@@ -27,16 +26,13 @@ hop_name hop_topology_name(const hop_topology *topology, hop_id node)
 {
     const hop_topology *const intact = topology_intact(topology);
     const hop_id id = hop_topology_intact_id(topology, node);
+    const bool labelled = intact->extras->namer || (intact->native_labels && intact->family->label);
     hop_name name;
-    name.is_number = names_are_numbers(intact);
-    if (intact->extras->namer) {
+    name.is_number = intact->extras->namer ? names_are_numbers(intact) : !labelled;
+    if (labelled)
         intact->family->label(intact->data, id, name.text, sizeof name.text);
-    } else if (intact->native_labels && intact->family->label) {
-        intact->family->label(intact->data, id, name.text, sizeof name.text);
-        name.is_number = false;
-    } else {
+    else
         snprintf(name.text, sizeof name.text, "%" PRIu64, id);
-    }
     return name;
 }
 
@@ -163,9 +159,7 @@ hop_status hop_table_node(const hop_table *in, size_t field, const hop_topology 
 
 bool topology_has_name(const void *topology, const char *text)
 {
-    const hop_topology *const self = topology;
-    return topology_find_node(self->intact ? self->intact : self, csv_unguarded(text)) !=
-           HOP_NO_NODE;
+    return find_intact(topology_intact(topology), csv_unguarded(text)) != HOP_NO_NODE;
 }
 
 /* A file's names may hold colons too, so each colon is tried in turn. */

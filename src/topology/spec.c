@@ -208,7 +208,7 @@ void topology_record(const hop_topology *topology, const record *out)
     record_text(out, "topology.spec", topology->spec);
     record_count(out, "topology.nodes", topology->nodes);
     record_count(out, "topology.edges", topology->edges);
-    const hop_topology *const intact = topology->intact ? topology->intact : topology;
+    const hop_topology *const intact = topology_intact(topology);
     record_count(out, "topology.lost_nodes", intact->nodes - topology->nodes);
     record_count(out, "topology.lost_edges", intact->edges - topology->edges);
 }

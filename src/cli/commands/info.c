@@ -9,7 +9,6 @@
 #include "cli/command.h"
 #include "graph/effort.h"
 #include "output/records.h"
-#include "topology/names.h"
 
 #define MEASURES                                                                               \
     "mean_distance, vertex_connectivity, edge_connectivity and bisection, or `all` for those " \

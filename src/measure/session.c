@@ -1,6 +1,20 @@
-#include "measure/sampling.h"
+#include "measure/session.h"
 
 #include "measure/statistics.h"
+
+hop_status in_own_scope(const comm *outer, hop_status (*work)(const comm *ranks, void *user),
+                        void *user)
+{
+    HOP_TRY(comm_agree(outer));
+    hop_scope scope = {.listener = outer->scope->listener};
+    comm ranks = *outer;
+    ranks.scope = &scope;
+    const hop_status status = work(&ranks, user);
+    comm_agree(&ranks);
+    scope_close(&scope);
+    return scope.status == HOP_OK ? status
+                                  : hop_fail(outer->scope, scope.status, "%s", scope.message);
+}
 
 static hop_status take_samples(const comm *ranks, const timed_operation *operation, double *samples,
                                uint64_t count)
@@ -26,16 +40,15 @@ static void record_figures(const record *out, const trial *size, double *samples
     for (size_t i = 0; in_order && i < size->iterations; i++)
         json_push(out->scope, in_order, json_real(samples[i]));
     const summary times = summarize(samples, size->iterations);
-    record_real(out, "time.median", times.median);
-    record_real(out, "time.ci_low", times.ci_low);
-    record_real(out, "time.ci_high", times.ci_high);
-    record_real(out, "time.min", times.min);
-    record_real(out, "time.mean", times.mean);
-    record_real(out, "time.p99", times.p99);
-    record_real(out, "time.bytes_per_second",
-                (double)size->words * sizeof(hop_word) / times.median);
+    record_real(out, "median", times.median);
+    record_real(out, "ci_low", times.ci_low);
+    record_real(out, "ci_high", times.ci_high);
+    record_real(out, "min", times.min);
+    record_real(out, "mean", times.mean);
+    record_real(out, "p99", times.p99);
+    record_real(out, "bytes_per_second", (double)size->words * sizeof(hop_word) / times.median);
     if (size->keeps_samples)
-        record_set(out, "time.samples", in_order);
+        record_set(out, "samples", in_order);
 }
 
 hop_status sample_operation(const comm *ranks, const trial *size, const timed_operation *operation,
@@ -48,10 +61,8 @@ hop_status sample_operation(const comm *ranks, const trial *size, const timed_op
     operation->reset(operation->user);
     HOP_TRY(take_samples(ranks, operation, samples, size->iterations));
     HOP_TRY(comm_reduce_reals(ranks, HOP_MAX, samples, size->iterations));
-    record holder;
-    HOP_TRY(record_open(ranks->scope, "bench", &holder));
-    record_figures(&holder, size, samples);
-    *figures = json_at(holder.root, "time");
+    *figures = json_keep(ranks->scope, json_object());
+    record_figures(&(record){ranks->scope, *figures}, size, samples);
     hop_free(ranks->scope, samples);
     return ranks->scope->status;
 }
