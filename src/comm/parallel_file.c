@@ -11,8 +11,6 @@
 
 #include <hopstep/bits.h>
 
-#include "io/file.h"
-
 enum { WORDS_PER_CALL = 1 << 18 };
 
 /* One rank's access to a binary file. Each opens it for itself: a collective open can hang when
@@ -143,8 +141,7 @@ static hop_status write_part(word_file *file, const char *temporary, uint64_t fi
     return close_words(file);
 }
 
-/* Once all ranks have succeeded. `out` is rank 0's. */
-static hop_status commit(const comm *ranks, output_file *out)
+hop_status comm_commit_file(const comm *ranks, output_file *out)
 {
     HOP_TRY(comm_agree(ranks));
     if (out)
@@ -172,26 +169,7 @@ hop_status comm_write_words(const comm *ranks, const char *path, const hop_word 
     word_file file = {.scope = ranks->scope, .name = path, .writing = true};
     if (count > 0)
         HOP_TRY(write_part(&file, temporary, first, words, count));
-    return commit(ranks, out);
-}
-
-struct ordered_file {
-    const comm *ranks;
-    output_file *out; /* on rank 0 */
-};
-
-hop_status ordered_file_open(const comm *ranks, const char *path, const char *heading,
-                             ordered_file **opened)
-{
-    ordered_file *const file = *opened = hop_alloc(ranks->scope, 1, sizeof *file);
-    if (!file)
-        return HOP_NO_RESOURCE;
-    *file = (ordered_file){.ranks = ranks};
-    if (ranks->rank == 0) {
-        HOP_TRY(file_create(ranks->scope, path, &file->out));
-        fputs(heading ? heading : "", file->out->stream);
-    }
-    return comm_agree(ranks);
+    return comm_commit_file(ranks, out);
 }
 
 typedef struct located_piece {
@@ -216,23 +194,17 @@ static hop_status write_pieces(output_file *out, const text_piece *pieces, size_
     return HOP_OK;
 }
 
-hop_status ordered_file_append(ordered_file *file, const text_piece *pieces, size_t count,
-                               const char *bytes)
+hop_status comm_append_text(const comm *ranks, output_file *out, const text_piece *pieces,
+                            size_t count, const char *bytes)
 {
     void *all_pieces, *all_bytes;
     size_t piece_count, byte_count, length = 0;
     for (size_t i = 0; i < count; i++)
         length += pieces[i].length;
-    HOP_TRY(comm_collect(file->ranks, pieces, count, sizeof *pieces, &all_pieces, &piece_count));
-    HOP_TRY(comm_collect(file->ranks, bytes, length, 1, &all_bytes, &byte_count));
-    if (file->out)
-        HOP_TRY(write_pieces(file->out, all_pieces, piece_count, all_bytes));
-    hop_free(file->ranks->scope, all_pieces);
-    hop_free(file->ranks->scope, all_bytes);
+    HOP_TRY(comm_collect(ranks, pieces, count, sizeof *pieces, &all_pieces, &piece_count));
+    HOP_TRY(comm_collect(ranks, bytes, length, 1, &all_bytes, &byte_count));
+    if (out)
+        HOP_TRY(write_pieces(out, all_pieces, piece_count, all_bytes));
+    HOP_FREE_ALL(ranks->scope, all_pieces, all_bytes);
     return HOP_OK;
-}
-
-hop_status ordered_file_commit(ordered_file *file)
-{
-    return commit(file->ranks, file->out);
 }

@@ -4,6 +4,7 @@
 #define COMM_PARALLEL_FILE_H
 
 #include "comm/comm.h"
+#include "io/file.h"
 
 /* Binary files hold little-endian words and go through MPI-IO, so all ranks must see them. */
 
@@ -15,22 +16,19 @@ hop_status comm_read_words(const comm *ranks, const char *path, uint64_t first, 
 hop_status comm_write_words(const comm *ranks, const char *path, const hop_word *words,
                             size_t count);
 
-/* Text goes through rank 0, so the file may be a pipe, or on a disk that only that rank sees. */
-typedef struct ordered_file ordered_file;
+/* Text goes through rank 0, so the file may be a pipe, or on a disk that only that rank sees.
+ * Rank 0 creates `out`, and the others pass NULL. */
 
 typedef struct text_piece {
     uint64_t position; /* orders the pieces of one call; no two have the same */
     uint64_t length;
 } text_piece;
 
-/* The file begins with rank 0's `heading`, if that is not NULL. */
-hop_status ordered_file_open(const comm *ranks, const char *path, const char *heading,
-                             ordered_file **opened);
-
 /* Appends all ranks' pieces. `bytes` has this rank's one after another. */
-hop_status ordered_file_append(ordered_file *file, const text_piece *pieces, size_t count,
-                               const char *bytes);
+hop_status comm_append_text(const comm *ranks, output_file *out, const text_piece *pieces,
+                            size_t count, const char *bytes);
 
-hop_status ordered_file_commit(ordered_file *file);
+/* Commits the file once all ranks have succeeded. */
+hop_status comm_commit_file(const comm *ranks, output_file *out);
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef MEASURE_SESSION_H
 #define MEASURE_SESSION_H
 
-#include "measure/bench.h"
 #include "measure/link_kind.h"
+#include "run/driver.h"
 
 /* One size of a benchmark. */
 typedef struct trial {
@@ -14,7 +14,9 @@ typedef struct trial {
 } trial;
 
 typedef struct session {
-    const bench_request *request;
+    const run_request *request;
+    hop_status (*emit)(const void *user, const record *result); /* which lasts only for the call */
+    const void *user;
     const comm *ranks;
     hop_options options; /* the request's, and `words` */
     trial size;

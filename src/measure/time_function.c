@@ -150,6 +150,6 @@ hop_status session_time_function(session *bench)
         record_text(&out, "machine.native_call", native_name(self.native->call));
     }
     HOP_TRY(comm_agree(bench->ranks));
-    HOP_TRY(bench->request->emit(bench->request->user, &out));
+    HOP_TRY(bench->emit(bench->user, &out));
     return driver_verdict(&bench->run);
 }

@@ -163,7 +163,7 @@ static hop_status time_pair(const comm *ranks, void *user)
         record_text(&out, "machine.native_call", "MPI_Send");
     }
     HOP_TRY(comm_agree(ranks));
-    HOP_TRY(bench->request->emit(bench->request->user, &out));
+    HOP_TRY(bench->emit(bench->user, &out));
     if (self->wrong > 0)
         return hop_fail(ranks->scope, HOP_FAILED,
                         "%" PRIu64 " words went wrong between the ranks %d and %d", self->wrong,

@@ -49,7 +49,7 @@ static hop_status print_items(text_writer *self, uint64_t last, FILE *out)
     return HOP_OK;
 }
 
-static hop_status write_round(text_writer *self, ordered_file *file, uint64_t last)
+static hop_status write_round(text_writer *self, output_file *file, uint64_t last)
 {
     hop_scope *const scope = self->ranks->scope;
     char *bytes = NULL;
@@ -59,7 +59,7 @@ static hop_status write_round(text_writer *self, ordered_file *file, uint64_t la
     if (!out || (ferror(out) | fclose(out)) != 0)
         status = hop_fail(scope, HOP_NO_RESOURCE, "out of memory for the text of the output");
     if (status == HOP_OK)
-        status = ordered_file_append(file, self->pieces.items, self->pieces.count, bytes);
+        status = comm_append_text(self->ranks, file, self->pieces.items, self->pieces.count, bytes);
     free(bytes);
     return status;
 }
@@ -68,8 +68,11 @@ hop_status hop_run_write_text(hop_run *run, const char *path, const hop_indexed_
 {
     text_writer self = {.run = run, .text = text};
     HOP_TRY(run_ranks(run, &self.ranks));
-    ordered_file *file;
-    HOP_TRY(ordered_file_open(self.ranks, path, text->heading, &file));
+    output_file *file = NULL;
+    if (self.ranks->rank == 0) {
+        HOP_TRY(file_create(self.ranks->scope, path, &file));
+        fputs(text->heading ? text->heading : "", file->stream);
+    }
     const size_t share = hop_max(ROUND_ITEMS / (size_t)self.ranks->size, LEAST_ITEMS_PER_RANK);
     for (uint64_t last = 0; last != UINT64_MAX;) {
         /* The round ends at the first index by which some rank has given its share. */
@@ -79,7 +82,7 @@ hop_status hop_run_write_text(hop_run *run, const char *path, const hop_indexed_
         hop_progress(self.ranks->scope, "writing", (double)self.done, (double)text->count);
     }
     hop_vector_free(self.ranks->scope, &self.pieces);
-    return ordered_file_commit(file);
+    return comm_commit_file(self.ranks, file);
 }
 
 hop_status hop_run_write_words(hop_run *run, const char *path, const hop_word *words, size_t count)
