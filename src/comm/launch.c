@@ -66,7 +66,6 @@ static void shorten_start_up(const launch *started)
         /* All such processes would share one directory, and remove it under each other. Only
          * MPI-IO's shared file pointers would need it, and they are not used. */
         setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
-        setenv("OMPI_MCA_sharedfp", "^sm", 0);
     }
     const bool one_host =
         !started->by_launcher || number_in("OMPI_COMM_WORLD_LOCAL_SIZE") == started->size;

@@ -13,78 +13,46 @@
 
 enum { WORDS_PER_CALL = 1 << 18 };
 
-/* One rank's access to a binary file. Each opens it for itself: a collective open can hang when
- * only some ranks see the file. */
+/* One rank's access to its own part of a binary file. MPI-IO would add nothing to that, and does
+ * not take every path. */
 typedef struct word_file {
     hop_scope *scope;
     const char *name; /* for messages */
     bool writing;
     int descriptor;
-    MPI_File handle;
 } word_file;
 
-/* MPI's own error classes say little, so errno, cleared before the call, is preferred. */
-static hop_status fail_access(const word_file *file, int code)
+static hop_status fail_access(const word_file *file, const char *reason)
 {
-    char reason[MPI_MAX_ERROR_STRING] = "it ends early";
-    int length;
-    if (errno != 0)
-        snprintf(reason, sizeof reason, "%s", strerror(errno));
-    else if (code != MPI_SUCCESS)
-        MPI_Error_string(code, reason, &length);
     return hop_fail(file->scope, file->writing ? HOP_NO_RESOURCE : HOP_BAD_INPUT,
                     "cannot %s %s: %s", file->writing ? "write" : "read", file->name, reason);
 }
 
-/* MPI gets the name of a descriptor, since it does not take every path: ROMIO reads what stands
- * before a colon as a file system's type, and Open MPI overruns a buffer with a long one. */
 static hop_status open_words(word_file *file, const char *path)
 {
     file->descriptor = open(path, (file->writing ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
-    if (file->descriptor < 0)
-        return fail_access(file, MPI_SUCCESS);
-    char alias[32];
-    snprintf(alias, sizeof alias, "/dev/fd/%d", file->descriptor);
-    errno = 0;
-    const int code =
-        MPI_File_open(MPI_COMM_SELF, alias, file->writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY,
-                      MPI_INFO_NULL, &file->handle);
-    if (code == MPI_SUCCESS)
-        return HOP_OK;
-    close(file->descriptor);
-    return fail_access(file, code);
+    return file->descriptor < 0 ? fail_access(file, strerror(errno)) : HOP_OK;
 }
 
-/* Some libraries report a full disk only by a short count. The next call then finds the cause. */
 static hop_status move_words(const word_file *file, uint64_t first, hop_word *words, size_t count)
 {
-    const int bytes = (int)count * (int)sizeof *words;
-    for (int done = 0, moved; done < bytes; done += moved) {
-        const MPI_Offset offset = (MPI_Offset)first * (MPI_Offset)sizeof *words + done;
+    for (size_t done = 0, bytes = count * sizeof *words; done < bytes;) {
+        const off_t offset = (off_t)(first * sizeof *words + done);
         char *const rest = (char *)words + done;
-        MPI_Status outcome;
-        errno = moved = 0;
-        const int code =
-            file->writing
-                ? MPI_File_write_at(file->handle, offset, rest, bytes - done, MPI_BYTE, &outcome)
-                : MPI_File_read_at(file->handle, offset, rest, bytes - done, MPI_BYTE, &outcome);
-        if (code == MPI_SUCCESS)
-            MPI_Get_count(&outcome, MPI_BYTE, &moved);
-        if (moved <= 0)
-            return fail_access(file, code);
+        const ssize_t moved = file->writing ? pwrite(file->descriptor, rest, bytes - done, offset)
+                                            : pread(file->descriptor, rest, bytes - done, offset);
+        if (moved == 0 || (moved < 0 && errno != EINTR))
+            return fail_access(file, moved == 0 ? "it ends early" : strerror(errno));
+        done += moved > 0 ? (size_t)moved : 0;
     }
     return HOP_OK;
 }
 
-static hop_status close_words(word_file *file)
+static hop_status close_words(const word_file *file)
 {
-    errno = 0;
-    const int synced = file->writing ? MPI_File_sync(file->handle) : MPI_SUCCESS;
-    if (synced != MPI_SUCCESS)
-        fail_access(file, synced);
-    const int code = MPI_File_close(&file->handle);
-    close(file->descriptor);
-    return code == MPI_SUCCESS ? file->scope->status : fail_access(file, code);
+    if (file->writing && fsync(file->descriptor) != 0)
+        fail_access(file, strerror(errno));
+    return close(file->descriptor) == 0 ? file->scope->status : fail_access(file, strerror(errno));
 }
 
 static hop_status measure_words(hop_scope *scope, const char *path, uint64_t *count)
@@ -116,8 +84,7 @@ hop_status comm_read_words(const comm *ranks, const char *path, uint64_t first, 
 {
     word_file file = {.scope = ranks->scope, .name = path};
     HOP_TRY(open_words(&file, path));
-    for (size_t done = 0; done < count && file.scope->status == HOP_OK; done += WORDS_PER_CALL)
-        move_words(&file, first + done, words + done, hop_min(count - done, WORDS_PER_CALL));
+    move_words(&file, first, words, count);
     HOP_TRY(close_words(&file));
     for (size_t i = 0; i < count; i++)
         words[i] = le64toh(words[i]);

@@ -6,7 +6,7 @@
 #include "comm/comm.h"
 #include "io/file.h"
 
-/* Binary files hold little-endian words and go through MPI-IO, so all ranks must see them. */
+/* Binary files hold little-endian words. Each rank opens them, so all ranks must see them. */
 
 hop_status comm_count_words(const comm *ranks, const char *path, uint64_t *count);
 hop_status comm_read_words(const comm *ranks, const char *path, uint64_t first, hop_word *words,

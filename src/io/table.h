@@ -80,7 +80,7 @@ hop_status table_open(const input_file *file, const table_layout *layout, hop_ta
 /* The same in two steps, for a file that is open already. The first reads the sample. The second
  * may follow with another layout, if the sample shows a file of another kind. */
 hop_status table_sample(const input_file *file, line_reader *source, const table_layout *layout,
-                        hop_table **in);
+                        hop_table **table);
 hop_status table_start(hop_table *in, const table_layout *layout);
 
 /* Moves to the next row. False at the end and after a failure: see the scope's status. */

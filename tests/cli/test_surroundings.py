@@ -60,13 +60,11 @@ class Paths(Case):
         (self.directory / folder).mkdir(parents=True)
         name = f"{folder}/12:30-{'k' * 230}"
         self.write(name + ".bin", struct.pack("<4q", 3, 1, 4, 2))
-        # Open MPI 4 has ROMIO under this name; other libraries take their only choice.
-        for component in "^romio321", "^ompio":
-            for ranks in None, 2:
-                self.hopstep(f"run bitonic-sort hypercube:2 --input {name}.bin -o {name}-2.bin",
-                             ranks=ranks, env={"OMPI_MCA_io": component})
-                self.assertEqual((self.directory / f"{name}-2.bin").read_bytes(),
-                                 struct.pack("<4q", 1, 2, 3, 4))
+        for ranks in None, 2:
+            self.hopstep(f"run bitonic-sort hypercube:2 --input {name}.bin -o {name}-2.bin",
+                         ranks=ranks)
+            self.assertEqual((self.directory / f"{name}-2.bin").read_bytes(),
+                             struct.pack("<4q", 1, 2, 3, 4))
         self.assertEqual(len(os.listdir(self.directory / folder)), 2)
 
 

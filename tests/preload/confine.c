@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-FILE *fopen(const char *path, const char *mode)
+FILE *fopen(const char *filename, const char *modes)
 {
     static char groups[] = "0::/confined\n";
     char *const limit = getenv("CONFINE_BYTES");
-    if (strcmp(path, "/proc/self/cgroup") == 0)
+    if (strcmp(filename, "/proc/self/cgroup") == 0)
         return fmemopen(groups, strlen(groups), "r");
-    if (limit && strcmp(path, "/sys/fs/cgroup/confined/memory.max") == 0)
+    if (limit && strcmp(filename, "/sys/fs/cgroup/confined/memory.max") == 0)
         return fmemopen(limit, strlen(limit), "r");
     FILE *(*const next)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");
-    return next(path, mode);
+    return next(filename, modes);
 }

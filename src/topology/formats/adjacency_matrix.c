@@ -183,8 +183,9 @@ static hop_status write_adjacency_matrix(hop_scope *scope, const hop_topology *t
                                     "an adjacency matrix"));
     char *const row = hop_alloc(scope, topology->nodes, 2);
     for (hop_id node = 0; row && node < topology->nodes; node++) {
-        for (hop_id other = 0; other < topology->nodes; other++)
-            memcpy(row + 2 * other, other + 1 < topology->nodes ? "0 " : "0\n", 2);
+        for (size_t at = 0; at < 2 * topology->nodes; at++)
+            row[at] = at % 2 ? ' ' : '0';
+        row[2 * topology->nodes - 1] = '\n';
         for (hop_port port = 0; port < topology_ports(topology, node); port++)
             if (topology_neighbor(topology, node, port) != HOP_NO_NODE)
                 row[2 * topology_neighbor(topology, node, port)] = '1';
