@@ -52,6 +52,24 @@ json_t *json_parse(hop_scope *scope, const char *text, size_t length, size_t fla
     return value;
 }
 
+/* Not json_dumps, nor a stream in memory: without room for a key, jansson leaves it out and goes
+ * on. */
+hop_status json_append(hop_scope *scope, hop_vector *text, const json_t *value, size_t flags,
+                       const char *end)
+{
+    const size_t length = json_dumpb(value, NULL, 0, flags), end_size = strlen(end) + 1;
+    if (length == 0 || !hop_vector_reserve(scope, text, length + end_size, 1))
+        return json_out_of_memory(scope);
+    char *const place = (char *)text->items + text->count;
+    if (json_dumpb(value, place, length, flags) != length) {
+        *place = '\0';
+        return json_out_of_memory(scope);
+    }
+    memcpy(place + length, end, end_size);
+    text->count += length + end_size - 1;
+    return HOP_OK;
+}
+
 hop_status record_open(hop_scope *scope, const char *command, record *out)
 {
     json_t *const root = json_pack("{siss}", "schema", RECORD_SCHEMA, "command", command);

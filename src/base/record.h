@@ -4,6 +4,8 @@
 
 #include <jansson.h>
 
+#include <hopstep/vector.h>
+
 #include "base/scope.h"
 
 enum { RECORD_SCHEMA = 1 };
@@ -37,6 +39,11 @@ hop_status json_out_of_memory(hop_scope *scope);
  * failing the scope. `flags` are jansson's. */
 json_t *json_parse(hop_scope *scope, const char *text, size_t length, size_t flags,
                    json_error_t *error);
+
+/* Appends a value as JSON, and then `end`, to a vector of char behind which it keeps a '\0'. A
+ * failure leaves the text as it was. `flags` are jansson's. */
+hop_status json_append(hop_scope *scope, hop_vector *text, const json_t *value, size_t flags,
+                       const char *end);
 
 bool text_is_utf8(const char *text);
 

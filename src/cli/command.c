@@ -9,9 +9,12 @@ void invocation_stamp(const invocation *call, const record *result)
     char started[32];
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ",
              gmtime_r(&call->started, &(struct tm){0}));
+    record_text(result, "machine.version", PACKAGE_VERSION);
     record_text(result, "machine.started", started);
     if (call->tag)
         record_text(result, "machine.tag", call->tag);
+    if (*call->inputs.text)
+        record_text(result, "machine.inputs", call->inputs.text);
 }
 
 hop_status invocation_emit(const invocation *call, const record *result)
@@ -39,6 +42,5 @@ hop_status graph_record_emit(const invocation *call, double loaded, const record
     record_real(result, "time.setup", seconds[0]);
     record_real(result, "time.run", seconds[1]);
     HOP_TRY(hosts_record(call->ranks, result));
-    record_text(result, "machine.version", PACKAGE_VERSION);
     return invocation_emit(call, result);
 }

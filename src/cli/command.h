@@ -16,6 +16,10 @@ typedef struct record_sink {
     hop_status (*take)(void *user, const record *result);
 } record_sink;
 
+typedef struct digest_text {
+    char text[17];
+} digest_text;
+
 /* One command line, parsed and checked, on every rank. */
 typedef struct invocation {
     hop_scope *scope;
@@ -28,8 +32,9 @@ typedef struct invocation {
     const hop_algorithm *algorithm; /* the one that arguments[0] names, if the command takes one */
     topology_loader loader;         /* ready for topology_load */
     time_t started;
-    double began;    /* by seconds_now, when `execute` was called */
-    const char *tag; /* or NULL */
+    double began;       /* by seconds_now, when `execute` was called */
+    const char *tag;    /* or NULL */
+    digest_text inputs; /* on rank 0; see digest_inputs */
     /* A sweep checks its whole plan first: refuse what is wrong, then return before the work. */
     bool validate_only;
     record_sink sink;
@@ -62,7 +67,7 @@ typedef struct command {
     hop_status (*print_text)(hop_scope *scope, FILE *out, const json_t *records);
 } command;
 
-/* Adds machine.started and machine.tag. */
+/* Adds machine.version, .started, .tag and .inputs. */
 void invocation_stamp(const invocation *call, const record *result);
 
 /* Collective. Stamps rank 0's record, and shows it in the format that the user chose. */

@@ -61,21 +61,12 @@ hop_status hop_register(hop_context *context, const hop_plugin *plugin)
     return HOP_OK;
 }
 
-/* Not json_dumps: without memory for a key, it leaves that out and goes on. */
 static hop_status keep_record(void *user, const record *result)
 {
     hop_context *const context = user;
-    const size_t length = json_dumpb(result->root, NULL, 0, 0);
-    if (length == 0 || !hop_vector_reserve(&context->scope, &context->records, length + 2, 1))
-        return json_out_of_memory(result->scope);
-    char *const end = (char *)context->records.items + context->records.count;
-    if (json_dumpb(result->root, end, length, 0) != length) {
-        *end = '\0';
-        return json_out_of_memory(result->scope);
-    }
-    memcpy(end + length, "\n", 2);
-    context->records.count += length + 1;
-    return HOP_OK;
+    return json_append(&context->scope, &context->records, result->root, 0, "\n") == HOP_OK
+               ? HOP_OK
+               : json_out_of_memory(result->scope);
 }
 
 hop_status hop_execute(hop_context *context, const char *const *words)

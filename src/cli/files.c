@@ -14,7 +14,7 @@ static hop_status add_if_file(hop_scope *scope, hop_vector *files, const char *t
     for (const char *rest = text; rest; rest = strchr(rest, ':') ? strchr(rest, ':') + 1 : NULL) {
         struct stat about;
         const bool is_size = rest != text && strspn(rest, "0123456789x") == strlen(rest);
-        if (!is_size && stat(rest, &about) == 0 && S_ISREG(about.st_mode))
+        if (!is_size && stat(rest, &about) == 0 && !S_ISDIR(about.st_mode))
             return hop_vector_append(scope, files, &(named_file){rest, option, .is_output = false},
                                      sizeof(named_file));
     }
@@ -39,9 +39,10 @@ static hop_status add_options(hop_scope *scope, hop_vector *files, const hop_opt
 
 hop_status files_list(hop_scope *scope, const invocation *call, hop_vector *files)
 {
+    HOP_TRY(add_options(scope, files, call->options));
     for (size_t i = call->algorithm != NULL; i < call->argument_count; i++)
         HOP_TRY(add_if_file(scope, files, call->arguments[i], NULL));
-    return add_options(scope, files, call->options);
+    return HOP_OK;
 }
 
 /* A file that is not there yet is a name in a directory. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/argv.h"
+#include "cli/digest.h"
 #include "cli/files.h"
 #include "comm/memory.h"
 #include "run/driver.h"
@@ -200,6 +201,9 @@ static hop_status invoke(command_line *line, const line_setting *setting)
     };
     if (line->ranks.rank == 0)
         HOP_TRY(files_check(call, setting->sweep));
+    if (line->ranks.rank == 0 && !setting->sweep)
+        call->inputs = digest_inputs(call->scope, call, NULL, NULL);
+    HOP_TRY(call->scope->status);
     if (line->command->takes_algorithm && !setting->validate_only)
         HOP_TRY(placing_arrange(&line->options, &line->ranks));
     call->began = seconds_now();

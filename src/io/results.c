@@ -7,6 +7,7 @@
 #include "io/lines.h"
 
 #define SAME_COMMAND "file", "machine.sweep.command", "machine.tag"
+#define SAME_POINT SAME_COMMAND, "machine.version", "machine.ranks"
 
 bool field_is_derived(const char *field)
 {
@@ -27,16 +28,22 @@ static void add_derived_fields(const record *each, const char *path)
     const char *const spec = json_string_value(json_at(each->root, "topology.spec"));
     const double nodes = json_number_value(json_at(each->root, "topology.nodes"));
     const double ranks = json_number_value(json_at(each->root, "machine.ranks"));
+    json_t *const own_seed = json_at(each->root, "options.seed");
     record_text(each, "file", path);
+    if (own_seed && json_at(each->root, "seed")) /* an algorithm's --seed hides the global one */
+        record_set(each, "seed", json_incref(own_seed));
     if (spec)
         record_set(each, "topology.family", family_of(spec));
     if (nodes > 0 && ranks > 0)
         record_real(each, "machine.nodes_per_rank", nodes / ranks);
 }
 
-/* Stored records of version 0.1.0 omit losses of 0, and give a latency of 0 to no packets. */
-static void state_zeros_and_nulls(const record *each)
+/* Stored records of version 0.1.0 may omit the version, omit losses of 0, and give a latency of 0
+ * to no packets. */
+static void complete_stored(const record *each)
 {
+    if (!json_at(each->root, "machine.version"))
+        record_text(each, "machine.version", "0.1.0");
     if (json_at(each->root, "topology.edges") && !json_at(each->root, "topology.lost_edges")) {
         record_count(each, "topology.lost_nodes", 0);
         record_count(each, "topology.lost_edges", 0);
@@ -53,7 +60,7 @@ static hop_status add_record(const line_reader *in, const record *each, row_stor
 {
     if (!json_is_integer(json_object_get(each->root, "schema")))
         return lines_fail(in, "not a record of hopstep: it has no `schema`");
-    state_zeros_and_nulls(each);
+    complete_stored(each);
     add_derived_fields(each, in->path);
     HOP_TRY(in->scope->status);
     return row_store_add(store, each->root);
@@ -117,14 +124,13 @@ static hop_status keep_newest(const row_store *store, row_list *rows, field_list
     return HOP_OK;
 }
 
-/* Edited inputs outdate a command's records on any number of ranks. Otherwise each number of ranks
+/* Edited inputs outdate all of a command's records. Otherwise each version and number of ranks
  * keeps its last run, which may have several records. */
 static hop_status drop_replaced(const row_store *store, row_list *rows)
 {
-    HOP_TRY(keep_newest(store, rows, FIELDS(SAME_COMMAND), "machine.sweep.inputs"));
-    HOP_TRY(keep_newest(store, rows, FIELDS(SAME_COMMAND, "machine.ranks"), "machine.sweep.point"));
-    return keep_newest(store, rows, FIELDS(SAME_COMMAND, "machine.ranks", "machine.sweep.record"),
-                       NULL);
+    HOP_TRY(keep_newest(store, rows, FIELDS(SAME_COMMAND), "machine.inputs"));
+    HOP_TRY(keep_newest(store, rows, FIELDS(SAME_POINT), "machine.sweep.point"));
+    return keep_newest(store, rows, FIELDS(SAME_POINT, "machine.sweep.record"), NULL);
 }
 
 hop_status results_read(hop_scope *scope, const char *const *paths, size_t count, results *out)

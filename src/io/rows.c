@@ -44,12 +44,10 @@ static void set_value(row_store *store, field_value *latest, const json_t *value
     if (json_is_string(value)) {
         set_text(store, latest, VALUE_TEXT, json_string_value(value));
     } else if (json_is_array(value)) {
-        char *const list = json_dumps(value, JSON_REAL_PRECISION(6));
-        if (list)
-            set_text(store, latest, VALUE_LIST, list);
-        else
-            json_out_of_memory(store->scope);
-        free(list);
+        hop_vector list = {0};
+        if (json_append(store->scope, &list, value, JSON_REAL_PRECISION(6), "") == HOP_OK)
+            set_text(store, latest, VALUE_LIST, list.items);
+        hop_vector_free(store->scope, &list);
     } else if (json_is_real(value)) {
         *latest = (field_value){latest->field, VALUE_REAL, .real = json_real_value(value)};
     } else if (json_is_integer(value)) {

@@ -1,14 +1,13 @@
 #include "output/records.h"
 
-#include <stdlib.h>
-
 #include "io/csv.h"
 
 hop_status record_print_json(hop_scope *scope, FILE *out, const json_t *root)
 {
-    if (json_dumpf(root, out, 0) != 0 && !ferror(out))
-        return json_out_of_memory(scope);
-    fputc('\n', out);
+    hop_vector line = {0};
+    HOP_TRY(json_append(scope, &line, root, 0, "\n"));
+    fputs(line.items, out);
+    hop_vector_free(scope, &line);
     return HOP_OK;
 }
 
@@ -41,14 +40,14 @@ static hop_status print_cell(hop_scope *scope, FILE *out, const json_t *value)
         return HOP_OK;
     }
     /* Spreadsheets keep 15 digits. */
-    char *const text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15));
-    if (!text)
-        return json_out_of_memory(scope);
+    const size_t flags = JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15);
+    hop_vector text = {0};
+    HOP_TRY(json_append(scope, &text, value, flags, ""));
     if (json_is_array(value))
-        csv_write_field(out, text);
+        csv_write_field(out, text.items);
     else
-        fputs(text, out);
-    free(text);
+        fputs(text.items, out);
+    hop_vector_free(scope, &text);
     return HOP_OK;
 }
 

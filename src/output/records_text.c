@@ -288,13 +288,14 @@ static void print_title(FILE *out, json_t *fields)
     fputs("\n\n", out);
 }
 
-/* Removes what only JSON and CSV show: the list of ranks, what says nothing of a single one, and
- * that an intact network has lost nothing. */
+/* Removes what only JSON and CSV show: the list of ranks, the inputs' digest, what says nothing of
+ * a single one, and that an intact network has lost nothing. */
 static void drop_details(json_t *fields)
 {
     static const char *const of_several[] = {"hosts",        "transport", "placement",     "cut_",
                                              "load_balance", "binding",   "oversubscribed"};
     json_object_del(fields, "machine.per_rank");
+    json_object_del(fields, "machine.inputs");
     if (json_integer_value(json_object_get(fields, "topology.lost_nodes")) == 0 &&
         json_integer_value(json_object_get(fields, "topology.lost_edges")) == 0) {
         json_object_del(fields, "topology.lost_nodes");

@@ -199,7 +199,6 @@ static hop_status record_machine(hop_run *run)
     record_text(&run->record, "machine.engine", run->network.ran_fast ? "fast" : "reference");
     record_text(&run->record, "machine.transport", hop_option_text(run->options, "transport"));
     HOP_TRY(placing_record(physical_network(run), &run->record));
-    record_text(&run->record, "machine.version", PACKAGE_VERSION);
     return HOP_OK;
 }
 

@@ -23,6 +23,14 @@ class OptionNames(ShellCase):
         self.assertEqual(self.record(RUN)["result"]["seed"], 7)
         self.refused(RUN + " -o keys.txt", "unknown option -o")
 
+    def test_a_report_takes_the_seed_of_the_plug_in(self):
+        self.compile()
+        self.write("plan", RUN + " --seed {1,2}")
+        self.hopstep("sweep plan -o results")
+        self.hopstep("report results --x seed --y result.seed -o t.csv")
+        self.assertEqual([row.split(",")[:2] for row in self.read("t.csv").splitlines()],
+                         [["seed", "mean"], ["1", "1"], ["2", "2"]])
+
     def test_the_help_shows_each_name_and_letter_once(self):
         self.compile()
         text = self.hopstep(RUN + " --help").stdout

@@ -186,16 +186,18 @@ class StoredByTheFirstRelease(ReportCase):
         record = self.record("run alltoall hypercube:3 --predict links.model")
         self.assertAlmostEqual(record["prediction"]["seconds"] / 4.6465404397500893e-6, 1)
 
-    def test_a_sweep_resumes_and_each_point_counts_once(self):
+    def test_a_sweep_resumes_and_each_point_counts_once_for_a_version(self):
         lines = self.read("sweep.jsonl").splitlines(keepends=True)
         self.write("sweep.jsonl", "".join(lines[:7]) + lines[7][:100])
         self.write("net.edges", "0 1\n1 2\n2 3\n3 4\n")
         self.hopstep("sweep sweep.plan -o sweep.jsonl", status=1)
         self.assertTrue(self.read("sweep.jsonl").startswith("".join(lines[:6])))
         self.assertEqual(self.record("report sweep.jsonl -o r.html")["result"]["records"],
-                         len(lines))
-        self.assertIn(("broadcast", "4", "1"),
-                      self.columns(f"sweep.jsonl {STEPS} --by algorithm", "algorithm", "mean",
-                                   "count"))
+                         6 + len(lines))
+        points = self.columns(f"sweep.jsonl {STEPS} --by algorithm", "algorithm",
+                              "machine.version", "mean", "count")
+        version = self.record("info ring:3")["machine"]["version"]
+        self.assertIn(("broadcast", version, "4", "1"), points)
+        self.assertEqual({point[1] for point in points}, {"0.1.0", version})
         self.assertEqual(self.record("sweep sweep.plan -o sweep.jsonl", status=1)["result"]["ran"],
                          0)

@@ -96,26 +96,49 @@ static hop_status record_errors(const record *out, const cost_model *model, row_
     return add_residuals(out, model, rows, set, collective_algorithms);
 }
 
+/* Versions differ in their speed, so a model is of one: that of the newest timing. */
+static hop_status read_timings(hop_scope *scope, const char *const *paths, size_t count,
+                               row_list *rows)
+{
+    results all;
+    HOP_TRY(results_read(scope, paths, count, &all));
+    *rows = (row_list){.items = all.rows.items};
+    for (size_t i = 0; i < all.rows.count; i++)
+        if (row_is_of_bench(all.rows.items[i]))
+            rows->items[rows->count++] = all.rows.items[i];
+    if (!rows_differ(*rows, "machine.version"))
+        return HOP_OK;
+    const row_list timings = *rows;
+    const result_row *const newest = rows_newest(timings);
+    rows->count = 0;
+    for (size_t i = 0; i < timings.count; i++)
+        if (rows_agree(timings.items[i], newest, "machine.version"))
+            rows->items[rows->count++] = timings.items[i];
+    hop_warn(scope, "left out %zu timings of other versions than the newest record's",
+             timings.count - rows->count);
+    return HOP_OK;
+}
+
 static hop_status fit_and_write(const invocation *call, const record *out)
 {
     const char *const test = hop_option_text(call->options, "test");
     const char *const output = hop_option_text(call->options, "output");
-    results fitted, tested;
+    row_list fitted, tested;
     link_kind links = EMULATED;
     cost_model model;
-    HOP_TRY(results_read(call->scope, call->arguments, call->argument_count, &fitted));
-    HOP_TRY(choose_links(call, fitted.rows, &links));
-    if (!fit_model(fitted.rows, links, &model))
+    HOP_TRY(read_timings(call->scope, call->arguments, call->argument_count, &fitted));
+    HOP_TRY(choose_links(call, fitted, &links));
+    if (!fit_model(fitted, links, &model))
         return hop_fail(call->scope, HOP_BAD_INPUT,
                         "a fit needs %s timings of at least two sizes; give bench a range, such "
                         "as -m 8:1048576",
                         link_kind_name(links));
     record_set(out, "result.model", cost_model_json(&model));
     record_set(out, "result.residuals", json_array());
-    HOP_TRY(record_errors(out, &model, fitted.rows, "fitted"));
+    HOP_TRY(record_errors(out, &model, fitted, "fitted"));
     if (test) {
-        HOP_TRY(results_read(call->scope, &test, 1, &tested));
-        HOP_TRY(record_errors(out, &model, tested.rows, "test"));
+        HOP_TRY(read_timings(call->scope, &test, 1, &tested));
+        HOP_TRY(record_errors(out, &model, tested, "test"));
     }
     return output ? cost_model_write(call->scope, &model, output) : HOP_OK;
 }

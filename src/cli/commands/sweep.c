@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "cli/digest.h"
+#include "cli/line.h"
 #include "cli/sweep/journal.h"
 #include "cli/sweep/plan.h"
 
@@ -11,9 +13,9 @@ typedef struct sweep {
     const char *output;
     hop_vector points;
     uint64_t shard, shards;
-    json_t *digests;  /* see fingerprint_of */
-    json_t *writers;  /* an object from an output's file_identity to the index of its point */
-    journal *journal; /* on rank 0 */
+    json_t *digests;           /* see digest_inputs */
+    json_t *readers, *writers; /* objects from a file_identity to the index of a point */
+    journal *journal;          /* on rank 0 */
     const plan_point *current;
     json_t *records; /* of that point, on rank 0 */
     uint64_t mine, skipped, ran, failed;
@@ -83,8 +85,8 @@ static hop_status list_outputs(command_line *line, hop_vector *outputs)
     return HOP_OK;
 }
 
-/* Any failure is the line's, and shows when that is executed. Only rank 0 gets the entry's key and
- * outputs. */
+/* Any failure is the line's, and shows when that is executed. Only rank 0 gets the entry's digests
+ * and outputs. */
 static journal_entry open_line(sweep *self, const plan_point *point, command_line *line)
 {
     self->current = point;
@@ -97,28 +99,51 @@ static journal_entry open_line(sweep *self, const plan_point *point, command_lin
         line->call.tag = own ? hop_format(&line->scope, "%s/%s", outer, own) : outer;
     journal_entry entry = {.command = point->text, .tag = line->call.tag};
     if (self->call->ranks->rank == 0) {
-        entry.key = fingerprint_of(self->call, line, point->words, self->digests);
+        if (line->scope.status == HOP_OK)
+            line->call.inputs = digest_inputs(&line->scope, &line->call, self->call, self->digests);
+        entry.inputs = line->call.inputs;
+        entry.point = digest_point(&line->call, point->words, self->call->ranks->size);
         list_outputs(line, &entry.outputs);
     }
     return entry;
 }
 
-/* Fails the line if an earlier point of the plan writes one of its files too. */
-static hop_status claim_outputs(sweep *self, command_line *line, const hop_vector *outputs,
-                                size_t index)
+/* The command of another point that has the file among `users`, or NULL. */
+static const char *other_user(const sweep *self, const json_t *users, const char *identity)
 {
-    const plan_point *const points = self->points.items;
-    const named_file *const files = outputs->items;
-    for (size_t i = 0; i < outputs->count; i++) {
-        const char *const identity = file_identity(&line->scope, files[i].path);
-        const json_t *const writer = json_object_get(self->writers, identity);
-        if (writer && (size_t)json_integer_value(writer) != index)
-            return hop_fail(&line->scope, HOP_BAD_INPUT,
-                            "--%s would overwrite %s, which '%s' writes too; give each point a "
-                            "file of its own",
-                            files[i].option, files[i].path,
-                            points[json_integer_value(writer)].text);
-        HOP_TRY(json_put(&line->scope, self->writers, identity, json_integer((json_int_t)index)));
+    const json_t *const index = json_object_get(users, identity);
+    const plan_point *const user = (plan_point *)self->points.items + json_integer_value(index);
+    return index && user != self->current ? user->text : NULL;
+}
+
+/* Fails the line if it shares a file with an earlier point, and either of them writes it. */
+static hop_status claim_files(sweep *self, command_line *line, size_t index)
+{
+    hop_scope *const scope = &line->scope;
+    hop_vector listed = {0};
+    HOP_TRY(scope->status);
+    HOP_TRY(files_list(scope, &line->call, &listed));
+    const named_file *const files = listed.items;
+    for (size_t i = 0; i < listed.count; i++) {
+        const named_file *const file = &files[i];
+        const char *const identity = file_identity(scope, file->path);
+        if (!identity)
+            continue;
+        const char *const writer = other_user(self, self->writers, identity);
+        const char *const reader = other_user(self, self->readers, identity);
+        if (file->is_output && (writer || reader))
+            return hop_fail(scope, HOP_BAD_INPUT,
+                            "--%s would overwrite %s, which '%s' %s; give each point a file of "
+                            "its own",
+                            file->option, file->path, writer ? writer : reader,
+                            writer ? "writes too" : "reads");
+        if (writer)
+            return hop_fail(scope, HOP_BAD_INPUT,
+                            "'%s' would overwrite %s, which this point reads; write to another "
+                            "file, or before the sweep",
+                            writer, file->path);
+        HOP_TRY(json_put(scope, file->is_output ? self->writers : self->readers, identity,
+                         json_integer((json_int_t)index)));
     }
     return HOP_OK;
 }
@@ -149,8 +174,9 @@ static hop_status validate(sweep *self)
     const plan_point *const points = self->points.items;
     for (size_t i = 0; i < self->points.count; i++) {
         command_line line;
-        const journal_entry entry = open_line(self, &points[i], &line);
-        claim_outputs(self, &line, &entry.outputs, i);
+        open_line(self, &points[i], &line);
+        if (self->call->ranks->rank == 0)
+            claim_files(self, &line, i);
         const hop_status status = execute_line(self, &line, true);
         scope_close(&line.scope);
         if (status != HOP_OK)
@@ -281,6 +307,7 @@ static hop_status execute(const invocation *call)
     sweep self = {.call = call,
                   .output = hop_option_text(call->options, "output"),
                   .digests = json_keep(call->scope, json_object()),
+                  .readers = json_keep(call->scope, json_object()),
                   .writers = json_keep(call->scope, json_object()),
                   .records = json_keep(call->scope, json_array())};
     if (!self.output && !hop_option_given(call->options, "dry-run"))

@@ -10,8 +10,6 @@
 
 #include <hopstep/bits.h>
 
-#include "output/records.h"
-
 enum { LOCK_ATTEMPTS = 300, MICROSECONDS_BETWEEN_ATTEMPTS = 10000 };
 
 static hop_status fail_to(const journal *self, const char *verb)
@@ -80,7 +78,7 @@ static bool note_record(journal *self, const json_t *root)
     if (!json_equal(json_object_get(mark, "record"), json_object_get(mark, "records")))
         return true;
     json_put(self->scope, self->states, key, json_integer(state_after(root)));
-    json_t *const inputs = json_object_get(mark, "inputs");
+    json_t *const inputs = json_at(root, "machine.inputs");
     if (json_is_string(inputs)) {
         char *const name = name_of(self, json_string_value(json_object_get(mark, "command")),
                                    json_string_value(json_at(root, "machine.tag")));
@@ -197,9 +195,9 @@ point_state journal_state(const journal *self, const journal_entry *entry)
     char *const name = name_of(self, entry->command, entry->tag);
     const char *const newest = json_string_value(json_object_get(self->inputs, name));
     hop_free(self->scope, name);
-    if (newest && strcmp(newest, entry->key.inputs.text) != 0)
+    if (newest && strcmp(newest, entry->inputs.text) != 0)
         return POINT_NEW;
-    return (point_state)json_integer_value(json_object_get(self->states, entry->key.point.text));
+    return (point_state)json_integer_value(json_object_get(self->states, entry->point.text));
 }
 
 void journal_check_outputs(journal *self, const journal_entry *entry)
@@ -209,33 +207,24 @@ void journal_check_outputs(journal *self, const journal_entry *entry)
         const char *const writer =
             json_string_value(json_object_get(self->writers, outputs[i].path));
         if (access(outputs[i].path, F_OK) != 0 || (writer && strcmp(writer, entry->command) != 0))
-            json_object_del(self->states, entry->key.point.text);
+            json_object_del(self->states, entry->point.text);
     }
 }
 
 static hop_status write_records(journal *self, const json_t *records)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *const out = open_memstream(&text, &size);
-    if (!out)
-        return fail_to(self, "write");
+    hop_vector text = {0};
     for (size_t i = 0; i < json_array_size(records); i++)
-        record_print_json(self->scope, out, json_array_get(records, i));
-    if (fclose(out) != 0)
-        fail_to(self, "write");
-    if (self->scope->status == HOP_OK)
-        write_synced(self, text, size);
-    free(text);
+        HOP_TRY(json_append(self->scope, &text, json_array_get(records, i), 0, "\n"));
+    write_synced(self, text.items, text.count);
+    hop_vector_free(self->scope, &text);
     return self->scope->status;
 }
 
 static void name_point(const record *out, const journal_entry *entry)
 {
-    record_text(out, "machine.sweep.point", entry->key.point.text);
+    record_text(out, "machine.sweep.point", entry->point.text);
     record_text(out, "machine.sweep.command", entry->command);
-    if (*entry->key.inputs.text)
-        record_text(out, "machine.sweep.inputs", entry->key.inputs.text);
     if (entry->outputs.count > 0)
         record_set(out, "machine.sweep.outputs", json_array());
     const named_file *const outputs = entry->outputs.items;

@@ -9,14 +9,13 @@
 #include <sys/types.h>
 
 #include "cli/files.h"
-#include "cli/sweep/fingerprint.h"
 
 typedef enum point_state { POINT_NEW, POINT_DONE, POINT_FAILED } point_state;
 
 /* A point as the journal knows it. */
 typedef struct journal_entry {
     const char *command, *tag; /* the tag may be NULL */
-    fingerprint key;
+    digest_text inputs, point;
     hop_vector outputs; /* of named_file */
 } journal_entry;
 
@@ -27,7 +26,7 @@ typedef struct journal {
     off_t read;      /* the file is whole up to here */
     uint64_t lines;  /* in that part */
     json_t *states;  /* an object from machine.sweep.point to a point_state */
-    json_t *inputs;  /* an object from a tag and command to the newest machine.sweep.inputs */
+    json_t *inputs;  /* an object from a tag and command to the newest machine.inputs */
     json_t *writers; /* an object from the path of an output to the last command that wrote it */
     bool lockless;   /* the file system has refused a lock */
 } journal;

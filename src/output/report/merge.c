@@ -96,8 +96,7 @@ static hop_status list_settings(const chart *plot, row_list rows, hop_vector *se
         HOP_TRY(add_fields(scope, settings,
                            FIELDS("machine.link.kind", "machine.link.ranks", "machine.ranks",
                                   "machine.hosts", "machine.engine", "machine.placement",
-                                  "machine.transport", "machine.oversubscribed", "machine.mpi",
-                                  "machine.version")));
+                                  "machine.transport", "machine.oversubscribed", "machine.mpi")));
     return HOP_OK;
 }
 
@@ -135,6 +134,17 @@ static hop_status separate_by(chart *plot, row_list rows, field_list fields, fie
     return plot->scope->status;
 }
 
+/* Versions may count differently, so they share no line, even if they share no point. */
+static hop_status separate_versions(chart *plot, row_list rows)
+{
+    static const char version[] = "machine.version";
+    const row_groups series = rows_grouped(plot->scope, rows, fields_in(&plot->by));
+    if (strcmp(plot->x, version) != 0 && any_differ(series, version))
+        add_fields(plot->scope, &plot->by, FIELDS(version));
+    hop_free(plot->scope, series.items);
+    return plot->scope->status;
+}
+
 /* The shards of a sweep leave a point's seeds in several files. So files are told apart only if
  * they have the very same run. */
 hop_status chart_separate(chart *plot, row_list rows)
@@ -144,8 +154,9 @@ hop_status chart_separate(chart *plot, row_list rows)
     HOP_TRY(list_settings(plot, rows, &settings));
     HOP_TRY(add_fields_if(plot->scope, &seeds, rows, is_seed));
     HOP_TRY(separate_by(plot, rows, fields_in(&settings), any_seeds));
+    HOP_TRY(separate_versions(plot, rows));
     HOP_TRY(separate_by(plot, rows, FIELDS("file"), fields_in(&seeds)));
-    return separate_by(plot, rows, FIELDS("machine.sweep.inputs"), any_seeds);
+    return separate_by(plot, rows, FIELDS("machine.inputs"), any_seeds);
 }
 
 /* The 97.5% quantile of Student's t: exact for few degrees of freedom, then Fisher's series in
@@ -189,7 +200,7 @@ typedef struct merger {
 } merger;
 
 /* A count is the same whenever its seeds are, so a repeated run is no new sample of it. Where it
- * has changed, so has something that records do not show, such as an input file's content. */
+ * has changed, so has something that the records do not show. */
 static running_mean mean_of(merger *self, row_list rows)
 {
     const char *const y = self->source->y;
@@ -250,8 +261,8 @@ static int compare_points(const void *left, const void *right)
     return (a->x > b->x) - (a->x < b->x);
 }
 
-/* The first value, and those in which the series differ. A number or a fault, which says little
- * alone, comes with its field's name. */
+/* The first value, and those in which the series differ. A number, a digest or a fault, which says
+ * little alone, comes with its field's name. */
 static const char *label_of(const merger *self, const result_row *row)
 {
     const field_list by = fields_in(&self->plot->by);
@@ -261,6 +272,7 @@ static const char *label_of(const merger *self, const result_row *row)
         const char *const name = strrchr(field, '.') ? strrchr(field, '.') + 1 : field;
         const value_text shown = value_text_of(row_at(row, field));
         const bool speaks = row_text(row, field) && !starts_with(name, "fail-") &&
+                            strcmp(field, "machine.inputs") != 0 &&
                             (*shown.text < '0' || *shown.text > '9');
         if (*shown.text && (i == 0 || self->varies[i]))
             label = hop_format(self->plot->scope, "%s%s%s%s%s", label, *label ? ", " : "",
