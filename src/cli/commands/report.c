@@ -183,10 +183,10 @@ HOP_BUILTIN const command report_command = {
         "and shows steps against formula and bound, latency against load, time against message "
         "size, scaling, and the table. With --x and --y, records that differ only in their seed "
         "are merged into mean, count and 95% interval. The newest run of a sweep's point replaces "
-        "the older, and the same run in two files, or under two tags, makes two series. Points "
-        "that are saturated, or have undeliverable or dropped packets, are marked. A FIELD is a "
-        "path such as cost.steps, or "
-        "its last part; topology.family is the spec without its size.",
+        "the older. Two versions, tags or contents of an input make two series, as does the same "
+        "run in two files. Points that are saturated, or have undeliverable or dropped packets, "
+        "are marked. A FIELD is a path such as cost.steps, or its last part; topology.family is "
+        "the spec without its size.",
     .example = "report results.jsonl --x nodes --y steps --by algorithm -o steps.svg",
     .options = options,
     .least_arguments = 1,
