@@ -22,7 +22,7 @@ typedef struct hop_algorithm {
     const void *user; /* for hop_run_user */
 
     /* Optional. Refuses what it cannot run and calls hop_run_expect_memory. The nodes have no
-     * ranks yet, and nothing large may be allocated. */
+     * ranks yet, so calls that need those or distances fail. Nothing large may be allocated. */
     hop_status (*plan)(hop_run *run, void *data);
     /* Optional. Reads or draws the input, and computes schedules. */
     hop_status (*setup)(hop_run *run, void *data);

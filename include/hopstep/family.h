@@ -23,7 +23,7 @@ typedef struct hop_column_map {
 } hop_column_map;
 
 /* How a cube-like family hosts normal algorithms, on the rows 0..D. With HOP_CROSS_ANY_BIT, port b
- * crosses bit b. */
+ * crosses bit b. It needs both callbacks. */
 typedef struct hop_normal_host {
     hop_crossing style; /* not HOP_CROSS_ROUTED */
     bool cyclic;        /* row 0 is row D */
@@ -36,7 +36,8 @@ typedef struct hop_id_range {
     hop_id first, end;
 } hop_id_range;
 
-/* For nodes that go by their labels and never by their ids, as those of a file do. */
+/* For nodes that go by their labels and never by their ids, as those of a file do. It needs both
+ * callbacks, and the family's `label`. */
 typedef struct hop_node_namer {
     hop_id (*find)(const void *data, const char *name); /* HOP_NO_NODE if there is none */
     bool (*all_numbers)(const void *data);              /* in plain decimal, below 2^63 */
@@ -70,7 +71,8 @@ typedef struct hop_family_extras {
      * Returns the number of nodes in the path, both ends included. */
     size_t (*whole_route)(const void *data, hop_id from, hop_id to, hop_id *path);
     /* A good partition: either the same range of every row of `period` ids, or a part for each
-     * node. Parts with close numbers are close in the network. Without both: blocks of ids. */
+     * node, from 0 to parts - 1. Parts with close numbers are close in the network. Without both:
+     * blocks of ids. */
     hop_id (*period)(const void *data);
     int (*part)(const void *data, hop_id node, int parts);
     const hop_node_namer *namer;

@@ -11,7 +11,7 @@ typedef struct hop_name {
     bool is_number; /* JSON shows it as one */
 } hop_name;
 
-/* Not collective. The node must exist. */
+/* Not collective. A node that does not exist fails the run. */
 HOP_API hop_name hop_topology_name(const hop_topology *topology, hop_id node);
 
 /* The reverse, and not collective either. It fails with HOP_BAD_INPUT if the text names no node;

@@ -14,8 +14,8 @@ HOP_API unsigned hop_run_rank_count(const hop_run *run);
 /* Replaces `value` by the sum of those of the lower ranks. */
 HOP_API hop_status hop_run_prefix_sum(hop_run *run, uint64_t *value);
 
-/* Sends items that each begin with a hop_id to the rank of that node, which must exist. What
- * arrives is in the order of the senders and then as given, in the scope's memory. */
+/* From `setup` on. Sends items that each begin with a hop_id to the rank of that node, which must
+ * exist. What arrives is in the order of the senders and then as given, in the scope's memory. */
 HOP_API hop_status hop_run_deal(hop_run *run, const void *items, size_t count, size_t size,
                                 void **received, size_t *total);
 
@@ -41,7 +41,8 @@ HOP_API hop_status hop_run_vote(hop_run *run, hop_votes cast, const char *when, 
 HOP_API void hop_run_note_failure(hop_run *run, uint64_t key, uint64_t second_key,
                                   const char *format, ...) HOP_PRINTF(4);
 
-/* Collective. Fails with HOP_FAILED and that message, if any rank has noted one. */
+/* Collective. Fails with HOP_FAILED and that message, if any rank has noted one. The end of a
+ * stage does the same. */
 HOP_API hop_status hop_run_report_failure(hop_run *run);
 
 #endif

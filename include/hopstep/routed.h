@@ -34,7 +34,8 @@ typedef struct hop_routed {
      * are asked in ascending order, and what one has due now is taken before the next is asked. */
     hop_time (*first_due)(void *user, size_t index);
     /* Gives the destination of the packet that is due, and its header followed by its payload.
-     * Returns the step of the node's next packet. */
+     * Returns the step of the node's next packet. A node that hands over 2^24 more in one step than
+     * hop_routed_expect_packets has declared is taken to be in a loop, and fails the run. */
     hop_time (*take)(void *user, size_t index, hop_id *to, hop_word *words);
     /* Gets packets that have left the network at this rank's nodes, in an order and in portions
      * that depend on the ranks and the engine. The pointers are valid during the call. */
@@ -44,7 +45,10 @@ typedef struct hop_routed {
 
     uint64_t bytes; /* the length that is counted in place of the payload's, as in a hop_message */
 
-    /* NULL takes the topology's routes. A packet's first word is that of its hop_parcel. */
+    /* NULL takes the topology's routes. A packet's first word is that of its hop_parcel.
+     * The engine calls only the router's `launch` and `choose`. The caller allocates its
+     * `data_size` zeroed bytes and calls its `plan` and `setup`, also for one that hop_run_choose
+     * gave. */
     const hop_router *router;
     const void *router_data;
     /* Lower leaves a queue first. It takes the place of the router's priorities. */

@@ -65,6 +65,14 @@ void clock_fail(network *net, hop_id node, const char *format, ...)
                  hop_topology_name(net->topology, node).text, net->now, reason);
 }
 
+bool clock_lets_repeat(network *net, hop_id node, uint64_t events, uint64_t most, const char *doing)
+{
+    const first_failure *const failure = &net->clock.failure;
+    if (events >= most)
+        clock_fail(net, node, "it keeps %s, so the step never ends", doing);
+    return net->scope->status == HOP_OK && (!failure->found || node < failure->keys[1]);
+}
+
 static hop_status fail_at_max_steps(const phase *self)
 {
     const network *const net = self->net;

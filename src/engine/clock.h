@@ -74,7 +74,15 @@ hop_status clock_run(struct network *net, const stepper *steps);
  * ranks report that of the earliest step's lowest node. */
 void clock_fail(struct network *net, hop_id node, const char *format, ...) HOP_PRINTF(3);
 
-/* The same scheme under other keys. Of failures with the same keys a rank keeps the first, and
+enum { EVENTS_BETWEEN_LOOKS = 16 };
+
+/* Asked that often, for a node that has given itself so many events in this step. From `most` it is
+ * taken to be in a loop, and fails. False then, and once a failure that comes before its own has
+ * been met. */
+bool clock_lets_repeat(struct network *net, hop_id node, uint64_t events, uint64_t most,
+                       const char *doing);
+
+/* clock_fail's scheme under other keys. Of failures with the same keys a rank keeps the first, and
  * different ranks must give them the same message. */
 void failure_note(first_failure *failure, uint64_t key, uint64_t second_key, const char *format,
                   ...) HOP_PRINTF(4);

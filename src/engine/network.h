@@ -19,7 +19,8 @@ typedef struct network {
     bool counts_link_loads;
     bool reference_only; /* --engine reference */
 
-    double phase_bytes; /* of the largest phase that the plan has declared */
+    double phase_bytes;      /* of the largest phase that the plan has declared */
+    uint64_t routed_packets; /* the most that it has declared for a routed program */
     bool has_declared_phase, may_queue;
 
     hop_time now; /* the step being played; between phases, that at which the next starts */

@@ -77,7 +77,8 @@ uint64_t hop_run_distance(hop_run *run, hop_id from, hop_id to)
 {
     network *const net = &run->network;
     if (from >= net->topology->nodes || to >= net->topology->nodes ||
-        (!net->routes.ready && build(net) != HOP_OK))
+        (!net->routes.ready &&
+         (run_require(run, NEEDS_PLACEMENT) != HOP_OK || build(net) != HOP_OK)))
         return HOP_UNKNOWN;
     return routing_distance(&net->routes, from, to);
 }

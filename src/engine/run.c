@@ -45,21 +45,24 @@ void hop_run_omit_option(hop_run *run, const char *name)
 
 size_t hop_run_local_nodes(const hop_run *run)
 {
-    return run->network.placement.local_count;
+    const size_t count = run->network.placement.local_count;
+    return count > 0 || run_require(run, NEEDS_PLACEMENT) == HOP_OK ? count : 0;
 }
 
 hop_id hop_run_local_node(const hop_run *run, size_t index)
 {
-    return index < hop_run_local_nodes(run) ? placement_node(&run->network.placement, index)
-                                            : HOP_NO_NODE;
+    const placement *const where = &run->network.placement;
+    return index < where->local_count ? placement_node(where, index) : HOP_NO_NODE;
 }
 
 size_t hop_run_local_index(const hop_run *run, hop_id node)
 {
     const placement *const where = &run->network.placement;
-    if (node >= where->nodes)
+    if (node - where->first < where->width)
+        return node - where->first;
+    if (node >= where->nodes || run_require(run, NEEDS_PLACEMENT) != HOP_OK)
         return HOP_NOT_LOCAL;
-    const location at = placement_locate(where, node);
+    const location at = placement_search(where, node);
     return at.rank == where->rank ? at.index : HOP_NOT_LOCAL;
 }
 
@@ -203,10 +206,17 @@ hop_status hop_run_require_plain_model(const hop_run *run, const char *what)
                     what);
 }
 
-hop_status run_require_run_stage(const hop_run *run)
+hop_status run_require(const hop_run *run, run_need need)
 {
-    if (run->on_links_only)
-        return HOP_OK;
-    return hop_fail(hop_run_scope(run), HOP_FAILED, "%s starts a phase outside its run stage",
-                    run->algorithm->name);
+    const char *mistake = NULL;
+    if (need == NEEDS_PLACEMENT && run->stage == IN_PLAN)
+        mistake = "needs the nodes' ranks or distances in its plan stage; do that in setup";
+    else if (need == NEEDS_CLOCK && run->stage != IN_RUN)
+        mistake = "starts a phase outside its run stage";
+    else if (need == NEEDS_COLLECTIVES && run->stage == IN_RUN)
+        mistake = "calls a global collective in its run stage, where data may only move on links; "
+                  "do that in setup or check";
+    return mistake
+               ? hop_fail(hop_run_scope(run), HOP_FAILED, "%s %s", run->algorithm->name, mistake)
+               : HOP_OK;
 }

@@ -15,7 +15,7 @@ struct hop_run {
     const catalog *catalog;
     network network;
     record record;
-    bool on_links_only; /* in the `run` stage, where global collectives are refused */
+    enum { IN_PLAN, IN_RUN, IN_OTHER_STAGES } stage;
     double divided_bytes, replicated_bytes, one_ranks_bytes;
     uint64_t digest; /* this rank's terms */
     hop_time expected_steps, lower_steps;
@@ -24,10 +24,16 @@ struct hop_run {
     char rejection[MESSAGE_SIZE]; /* why the answer is wrong */
 };
 
-/* Refuses a phase outside the `run` stage, where it would be neither timed nor safe. */
-hop_status run_require_run_stage(const hop_run *run);
+typedef enum run_need { NEEDS_PLACEMENT, NEEDS_CLOCK, NEEDS_COLLECTIVES } run_need;
 
-/* The ranks, for this layer's services of input, output and checking. Fails in the `run` stage. */
+/* Fails in a stage that does not offer what a call needs. */
+hop_status run_require(const hop_run *run, run_need need);
+
+/* Collective. The ranks, for the services of input, output and checking. Fails in the `run` stage,
+ * and if another rank has ended the stage instead. */
 hop_status run_ranks(const hop_run *run, const comm **ranks);
+
+/* Collective. Fails if any rank has failed in the stage, or has noted a failure. */
+hop_status run_end_stage(hop_run *run);
 
 #endif

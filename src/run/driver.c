@@ -41,6 +41,7 @@ hop_status driver_estimate(driver *self, const run_request *request)
                 .options = request->options,
                 .algorithm_options = options_of_algorithm(request->options),
                 .catalog = request->catalog,
+                .stage = IN_PLAN,
                 .expected_steps = HOP_UNKNOWN,
                 .lower_steps = HOP_UNKNOWN},
         .data = hop_alloc(request->ranks->scope, 1, algorithm->data_size),
@@ -57,6 +58,7 @@ hop_status driver_estimate(driver *self, const run_request *request)
                         "--output does not apply to %s, which writes no data", algorithm->name);
     if (algorithm->plan)
         HOP_TRY(algorithm->plan(&self->run, self->data));
+    HOP_TRY(run_end_stage(&self->run));
     HOP_TRY(networks_finish_plan(request, &self->run));
     self->seconds.setup = seconds_now() - start;
     return HOP_OK;
@@ -90,7 +92,7 @@ hop_status driver_setup(driver *self)
     HOP_TRY(networks_open(request, &self->run));
     if (algorithm->setup)
         HOP_TRY(algorithm->setup(&self->run, self->data));
-    HOP_TRY(comm_agree(request->ranks)); /* the ranks also start the run together */
+    HOP_TRY(run_end_stage(&self->run)); /* the ranks also start the run together */
     self->seconds.setup += seconds_now() - start;
     return HOP_OK;
 }
@@ -108,9 +110,9 @@ hop_status driver_execute(driver *self)
     if (keeps_timeline)
         HOP_TRY(timeline_begin(physical_network(run)));
     const double planned_before = planning_seconds(run), start = seconds_now();
-    run->on_links_only = true;
+    run->stage = IN_RUN;
     const hop_status status = run->algorithm->run(run, self->data);
-    run->on_links_only = false;
+    run->stage = IN_OTHER_STAGES;
     const double seconds = seconds_now() - start, planned = planning_seconds(run) - planned_before;
     self->seconds.run += seconds - planned;
     self->seconds.setup += planned;
@@ -209,6 +211,7 @@ static hop_status write_outputs(driver *self)
     const char *const loads = hop_option_text(run->options, "link-loads-file");
     if (answer && !run->rejected)
         HOP_TRY(run->algorithm->write(run, self->data, answer));
+    HOP_TRY(run_end_stage(run));
     return loads ? link_loads_write(physical_network(run), loads) : HOP_OK;
 }
 
@@ -217,7 +220,9 @@ hop_status driver_finish(driver *self)
     hop_run *const run = &self->run;
     const double start = seconds_now();
     exchange_free_buffers(&physical_network(run)->exchange);
+    HOP_TRY(run_end_stage(run)); /* not in driver_execute, which benchmarks time */
     HOP_TRY(run->algorithm->check(run, self->data));
+    HOP_TRY(run_end_stage(run));
     HOP_TRY(agree_on_verdict(run));
     self->seconds.verify = seconds_now() - start;
     HOP_TRY(write_outputs(self));

@@ -160,6 +160,8 @@ hop_status hop_run_read(hop_run *run, const hop_input *input, hop_items *read)
         return hop_fail(ranks->scope, HOP_FAILED,
                         "a hop_input needs .size = sizeof(hop_input), a .path, and the .item_size "
                         "of its items");
+    if (input->recipient == HOP_TO_NODE)
+        HOP_TRY(run_require(run, NEEDS_PLACEMENT));
     reading self = {.input = input, .batch = {.run = run, .item_size = input->item_size}};
     if (ranks->rank == 0)
         HOP_TRY(open_table(run, input, &self.table));

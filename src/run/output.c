@@ -68,6 +68,8 @@ hop_status hop_run_write_text(hop_run *run, const char *path, const hop_indexed_
 {
     text_writer self = {.run = run, .text = text};
     HOP_TRY(run_ranks(run, &self.ranks));
+    if (!text->print && text->count > 0)
+        return hop_fail(self.ranks->scope, HOP_FAILED, "hop_run_write_text needs a `print`");
     output_file *file = NULL;
     if (self.ranks->rank == 0) {
         HOP_TRY(file_create(self.ranks->scope, path, &file));
@@ -98,6 +100,8 @@ hop_status hop_run_write_whole(hop_run *run, const char *path, const void *user,
     const comm *ranks;
     HOP_TRY(run_ranks(run, &ranks));
     if (ranks->rank == 0) {
+        if (!print)
+            return hop_fail(ranks->scope, HOP_FAILED, "hop_run_write_whole needs a `print`");
         output_file *file = NULL;
         HOP_TRY(file_create(ranks->scope, path, &file));
         print(user, file->stream);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include <hopstep/bits.h>
+#include <hopstep/names.h>
 
 #include "comm/memory.h"
 #include "graph/partition.h"
@@ -141,12 +142,18 @@ static hop_status fill_table(const network *net, const partition_request *reques
             HOP_TRY(bisect(net, request, part_of));
         return comm_broadcast(net->ranks, 0, part_of, topology->nodes * sizeof *part_of);
     }
-    if (is_named(&net->placement, "tiles"))
+    if (is_named(&net->placement, "tiles")) {
         tiles_cut(topology, request, part_of);
-    else
-        for (hop_id node = 0; node < topology->nodes; node++)
-            part_of[node] =
-                (uint32_t)topology->extras->part(topology->data, node, net->placement.ranks);
+        return HOP_OK;
+    }
+    const int parts = net->placement.ranks;
+    for (hop_id node = 0; node < topology->nodes; node++) {
+        part_of[node] = (uint32_t)topology->extras->part(topology->data, node, parts);
+        if (part_of[node] >= (uint32_t)parts)
+            return hop_fail(net->scope, HOP_BAD_INPUT, "%s puts node %s in part %d, not in 0 to %d",
+                            topology->spec, hop_topology_name(topology, node).text,
+                            (int)part_of[node], parts - 1);
+    }
     return HOP_OK;
 }
 

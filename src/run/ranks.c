@@ -18,12 +18,21 @@ unsigned hop_run_rank_count(const hop_run *run)
 hop_status run_ranks(const hop_run *run, const comm **ranks)
 {
     *ranks = run->network.ranks;
-    if (!run->on_links_only)
+    HOP_TRY(run_require(run, NEEDS_COLLECTIVES));
+    uint64_t has_ended = false;
+    HOP_TRY(comm_reduce(*ranks, HOP_MAX, &has_ended, 1));
+    if (!has_ended)
         return HOP_OK;
     return hop_fail(hop_run_scope(run), HOP_FAILED,
-                    "%s calls a global collective in its run stage, where data may only move on "
-                    "links; do that in setup or check",
-                    run->algorithm->name);
+                    "%s makes a collective call on rank %d that another rank does not make",
+                    run->algorithm->name, (*ranks)->rank);
+}
+
+hop_status run_end_stage(hop_run *run)
+{
+    run->stage = IN_OTHER_STAGES;
+    HOP_TRY(comm_reduce(run->network.ranks, HOP_MAX, &(uint64_t){true}, 1)); /* see run_ranks */
+    return hop_run_report_failure(run);
 }
 
 hop_status hop_run_reduce(hop_run *run, hop_reduction how, uint64_t *values, size_t count)
@@ -53,6 +62,7 @@ hop_status hop_run_deal(hop_run *run, const void *items, size_t count, size_t si
 {
     const comm *ranks = NULL;
     HOP_TRY(run_ranks(run, &ranks));
+    HOP_TRY(run_require(run, NEEDS_PLACEMENT));
     int *const owners = hop_alloc(ranks->scope, count, sizeof *owners);
     if (!owners)
         return HOP_NO_RESOURCE;

@@ -24,6 +24,11 @@ static bool names_are_numbers(const hop_topology *intact)
 
 hop_name hop_topology_name(const hop_topology *topology, hop_id node)
 {
+    if (node >= topology->nodes) {
+        hop_fail(topology->scope, HOP_FAILED, "%s has no node %" PRIu64 ", whose name is asked for",
+                 topology->spec, node);
+        return (hop_name){.text = "?"};
+    }
     const hop_topology *const intact = topology_intact(topology);
     const hop_id id = hop_topology_intact_id(topology, node);
     const bool labelled = intact->extras->namer || (intact->native_labels && intact->family->label);

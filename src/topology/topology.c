@@ -52,6 +52,7 @@ hop_status topology_create(hop_scope *scope, const hop_family *family, const hop
         .family = &made->family,
         .extras = &made->extras,
         .data = shape->data,
+        .scope = scope,
         .spec = spec,
         .nodes = shape->nodes,
         .edges = shape->edges,

@@ -13,6 +13,7 @@ struct hop_topology {
     const hop_family *family;
     const hop_family_extras *extras; /* never NULL */
     const void *data;
+    hop_scope *scope; /* that owns it */
     const char *spec; /* as in the record */
     hop_id nodes;
     uint64_t edges;

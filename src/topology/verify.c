@@ -120,10 +120,25 @@ static hop_status verify_looks(hop_scope *scope, const hop_topology *topology)
     return HOP_OK;
 }
 
+static hop_status verify_extras(hop_scope *scope, const hop_topology *topology)
+{
+    const hop_family_extras *const extras = topology->extras;
+    const char *lack = NULL;
+    if (extras->namer &&
+        !(extras->namer->find && extras->namer->all_numbers && topology->family->label))
+        lack = ".label, and .find and .all_numbers in its namer";
+    else if (extras->normal && !(extras->normal->dimension && extras->normal->map))
+        lack = ".dimension and .map in its hop_normal_host";
+    else if ((extras->shortest_routes || extras->route_many) && !topology->family->route)
+        lack = ".route with .shortest_routes or .route_many";
+    return lack ? hop_fail(scope, HOP_BAD_INPUT, "%s needs %s", topology->spec, lack) : HOP_OK;
+}
+
 hop_status topology_verify(hop_scope *scope, const hop_topology *topology)
 {
     if (topology->nodes == 0)
         return hop_fail(scope, HOP_BAD_INPUT, "%s: its family gave it no nodes", topology->spec);
+    HOP_TRY(verify_extras(scope, topology));
     HOP_TRY(verify_links(scope, topology));
     HOP_TRY(verify_looks(scope, topology));
     return topology->family->route ? verify_routes(scope, topology) : HOP_OK;

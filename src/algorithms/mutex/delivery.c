@@ -184,6 +184,7 @@ void delivery_send_all(hop_peer *peer, const hop_message *message)
     turn *const self = (turn *)peer;
     const contest *const rules = self->rules;
     const copy sent = {.sender = peer->node, .message = *message, .slots = spare_mask(rules)};
+    const hop_id nodes = hop_topology_nodes(rules->topology);
     if (rules->shape.quorums.slots == 0)
         hop_node_fail(self->node, "it sends to its quorum, but the protocol's shape has none");
     if (!has_known_type(self, message))
@@ -194,8 +195,11 @@ void delivery_send_all(hop_peer *peer, const hop_message *message)
         if (member == HOP_NO_NODE)
             continue;
         self->own->sent[message->type] += member != peer->node;
-        if (member == peer->node || !rules->multicasts)
-            hop_send_to(self->node, member, message);
+        if (member == peer->node || !rules->multicasts || member >= nodes)
+            hop_send_to(self->node, member, message); /* which refuses a stranger */
+        else if (slot_of(rules, peer->node, member) != slot)
+            hop_node_fail(self->node,
+                          "its quorum's .slot is not the reverse of .member in slot %zu", slot);
         else if (rules->mask_words)
             sent.slots[slot / 64] |= hop_power_of_2(slot % 64);
     }

@@ -51,6 +51,8 @@ void columns_set_map(hop_columns *columns, hop_column_map where)
 hop_columns *hop_columns_create(hop_run *run, size_t state_words)
 {
     network *const net = &run->network;
+    if (run_require(run, NEEDS_PLACEMENT) != HOP_OK)
+        return NULL;
     if (state_words == 0 || state_words > UINT32_MAX) {
         hop_fail(net->scope, HOP_BAD_INPUT, "a column holds from 1 to 2^32-1 words, not %zu",
                  state_words);
@@ -132,7 +134,7 @@ hop_status lockstep_run(hop_run *run, hop_columns *columns, const hop_normal *no
                         const lockstep_move *moves, size_t move_count)
 {
     network *const net = columns->network;
-    HOP_TRY(run_require_run_stage(run));
+    HOP_TRY(run_require(run, NEEDS_CLOCK));
     lockstep_move *const kept = hop_alloc(net->scope, move_count, sizeof *kept);
     if (!kept)
         return HOP_NO_RESOURCE;

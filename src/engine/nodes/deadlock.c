@@ -55,7 +55,7 @@ hop_status deadlock_check(executor *self)
     if (waiting == 0)
         return HOP_OK;
     if (self->program.explain_deadlock) {
-        self->run->on_links_only = false;
+        self->run->stage = IN_OTHER_STAGES;
         HOP_TRY(self->program.explain_deadlock(self->run, &self->program));
     }
     return name_waiting_nodes(self, waiting);

@@ -215,7 +215,7 @@ hop_status executor_run(executor *self, size_t first, size_t count)
 hop_status hop_run_program(hop_run *run, const hop_program *program)
 {
     network *const net = &run->network;
-    HOP_TRY(run_require_run_stage(run));
+    HOP_TRY(run_require(run, NEEDS_CLOCK));
     if (program->size != sizeof *program)
         return hop_fail(net->scope, HOP_FAILED, "a hop_program's size must be sizeof(hop_program)");
     if (program->state_size > 0 && !program->states)

@@ -5,6 +5,8 @@
 #include <hopstep/base.h>
 #include <hopstep/bits.h>
 
+#define MOST_BYTES (UINT64_C(1) << 40) /* so that the counts of words do not overflow */
+
 /* Its body is the address if the program is routed, the header, the payload, and the length in
  * bytes if the message has one of its own. A timer is stored alike, with its tag for a body. */
 typedef struct envelope {

@@ -8,8 +8,6 @@
 #include "engine/trace.h"
 #include "topology/names.h"
 
-#define MOST_BYTES (UINT64_C(1) << 40) /* so that the counts of words do not overflow */
-
 /* One of this rank's nodes, and one of its ports that has a link. */
 typedef struct link_end {
     size_t index;

@@ -180,24 +180,34 @@ static size_t deliver_own_packet(executor *self, size_t at)
     return at + words;
 }
 
+/* Drops the words before `at` once they are half of a long list. Returns where `at` then is. */
+static size_t drop_delivered(hop_vector *list, size_t at)
+{
+    enum { LONG = 1 << 10 };
+    if (at < LONG || 2 * at < list->count)
+        return at;
+    list->count -= at;
+    memmove(list->items, (hop_word *)list->items + at, list->count * sizeof(hop_word));
+    return 0;
+}
+
 /* Timers without a delay go before the packets that a node sent to itself. Either may add more. */
 static void deliver_own(executor *self)
 {
     hop_vector *const timers = &self->own_timers, *const packets = &self->own_packets;
     size_t timer = 0, packet = 0;
-    for (size_t done = 0; timer < timers->count || packet < packets->count; done++) {
-        if (done == MOST_OWN_EVENTS) {
-            hop_node_fail(&self->node, "it keeps waking itself, so the step never ends");
-            break;
+    for (size_t event = 1; timer < timers->count || packet < packets->count; event++) {
+        if (event % EVENTS_BETWEEN_LOOKS == 0) {
+            if (!clock_lets_repeat(self->net, self->node.id, event, MOST_OWN_EVENTS,
+                                   "waking itself"))
+                break;
+            timer = drop_delivered(timers, timer);
+            packet = drop_delivered(packets, packet);
         }
         if (timer < timers->count)
             call_timer(self, ((uint64_t *)timers->items)[timer++]);
         else
             packet = deliver_own_packet(self, packet);
-        if (timer == timers->count)
-            timer = timers->count = 0;
-        if (packet == packets->count)
-            packet = packets->count = 0;
     }
     timers->count = packets->count = 0;
 }

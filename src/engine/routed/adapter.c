@@ -1,4 +1,5 @@
 /* The meaning of a routed program, as a node program, and the choice of its executor. */
+#include <math.h>
 #include <string.h>
 
 #include "engine/nodes/packet.h"
@@ -75,7 +76,10 @@ static void hand_over(hop_node *node, hop_time due)
     const hop_routed *const program = self->program;
     const hop_time now = hop_node_time(node);
     hop_word *const to = &self->packet[DESTINATION], *const words = to + self->address_words;
-    while (due <= now) {
+    for (uint64_t number = 1; due <= now; number++) {
+        if (!routed_may_take(self->net, hop_node_id(node), number))
+            return;
+        *to = HOP_NO_NODE;
         due = program->take(program->user, hop_node_index(node), to, words);
         if (routed_check_destination(self->net, hop_node_id(node), *to))
             pass_on(self, node, routed_launch(program, hop_node_id(node), *to, words[0]));
@@ -148,6 +152,7 @@ void hop_routed_expect_packets(hop_run *run, const hop_routed *program, double p
 {
     network *const net = &run->network;
     const double words = (double)address_words(program) + program->header_words + program->words;
+    net->routed_packets = (uint64_t)fmin(fmax((double)net->routed_packets, packets), 0x1p62);
     if (routed_runs_fast(net))
         network_expect_phase(net, routed_bytes(net, program, packets), true);
     else
@@ -164,11 +169,18 @@ static hop_status check_program(hop_scope *scope, const hop_routed *program)
         return hop_fail(scope, HOP_FAILED, "a hop_routed's packets must have 1 to 2^30 words");
     if (!program->first_due || !program->take || !program->end)
         return hop_fail(scope, HOP_FAILED, "a hop_routed needs first_due, take and end");
+    if (program->bytes > MOST_BYTES)
+        return hop_fail(scope, HOP_FAILED, "a hop_routed's packets have at most 2^40 bytes");
+    if (program->router && program->router->data_size > 0 && !program->router_data)
+        return hop_fail(scope, HOP_FAILED,
+                        "a hop_routed needs the router_data of its router, filled by that router's "
+                        "plan and setup");
     return HOP_OK;
 }
 
 hop_status hop_routed_prepare(hop_run *run, hop_routed *program, size_t packets)
 {
+    HOP_TRY(run_require(run, NEEDS_PLACEMENT));
     HOP_TRY(check_program(hop_run_scope(run), program));
     if (!routed_runs_fast(&run->network))
         return HOP_OK;
@@ -179,7 +191,7 @@ hop_status hop_routed_prepare(hop_run *run, hop_routed *program, size_t packets)
 hop_status hop_run_routed(hop_run *run, hop_routed *program)
 {
     network *const net = &run->network;
-    HOP_TRY(run_require_run_stage(run));
+    HOP_TRY(run_require(run, NEEDS_CLOCK));
     HOP_TRY(check_program(net->scope, program));
     HOP_TRY(routes_prepare(net));
     if (!routed_runs_fast(net))

@@ -119,7 +119,7 @@ static hop_time take_into_store(routed_executor *self, size_t index, hop_id from
         return HOP_UNKNOWN;
     hop_word *const entry = store_entry(&self->store, number), *const words =
                                                                    entry + self->tag_words;
-    hop_id to;
+    hop_id to = HOP_NO_NODE;
     const hop_time due = program->take(program->user, index, &to, words);
     if (!routed_check_destination(self->net, from, to))
         return due;
@@ -139,19 +139,19 @@ static HOP_ALWAYS_INLINE void take_packets(routed_executor *self, const destinat
     const hop_routed *const program = self->program;
     const hop_id from =
         index < here->width ? here->first + index : placement_node(&net->placement, index);
-    while (due <= net->now) {
+    for (uint64_t number = 1; due <= net->now && routed_may_take(net, from, number); number++) {
         if (self->store.entry_words > 0) {
             due = take_into_store(self, index, from);
             continue;
         }
-        hop_id to;
+        hop_id to = HOP_NO_NODE;
         hop_word word;
         due = program->take(program->user, index, &to, &word);
         if (routed_check_destination(net, from, to))
             routed_put(self, here, index, net->topology->ports,
                        packet_of((uint32_t)from, (uint32_t)to, word));
     }
-    if (due != HOP_UNKNOWN)
+    if (due > net->now && due != HOP_UNKNOWN)
         wake_later(self, index, due);
 }
 

@@ -59,8 +59,20 @@ static inline bool routed_check_destination(network *net, hop_id from, hop_id to
 {
     if (to < net->topology->nodes)
         return true;
-    clock_fail(net, from, "it sends to node %" PRIu64 ", which does not exist", to);
+    if (to == HOP_NO_NODE)
+        clock_fail(net, from, "`take` gives its packet no destination");
+    else
+        clock_fail(net, from, "it sends to node %" PRIu64 ", which does not exist", to);
     return false;
+}
+
+/* Whether a node may hand over its packet of this number, from 1, in this step. */
+static inline bool routed_may_take(network *net, hop_id from, uint64_t number)
+{
+    enum { MOST_UNDECLARED = 1 << 24 };
+    return number % EVENTS_BETWEEN_LOOKS != 0 ||
+           clock_lets_repeat(net, from, number, net->routed_packets + MOST_UNDECLARED,
+                             "handing over packets");
 }
 
 /* Allocates the program's list of contention, unless it has been; NULL after recording a failure.

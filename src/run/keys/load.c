@@ -223,6 +223,7 @@ static hop_status read_binary(hop_run *run, const char *path, hop_keys *keys, bo
 
 static hop_status load(hop_run *run, hop_id blocks, bool on_nodes, hop_keys **loaded)
 {
+    HOP_TRY(run_require(run, NEEDS_PLACEMENT));
     const hop_options *const options = hop_run_options(run);
     const char *const path = hop_option_text(options, "input");
     hop_keys *const keys = *loaded = hop_alloc(hop_run_scope(run), 1, sizeof *keys);
