@@ -32,7 +32,7 @@ hopstep_SOURCES = src/cli/main.c
 hopstep_LDADD = libhopstep.la
 
 dist_man1_MANS = doc/hopstep.1
-nobase_doc_DATA = $(filter-out %.1,$(filter README.md doc/%,$(other_files)))
+nobase_doc_DATA = $(filter-out %.1,$(filter README.md NEWS CONTRIBUTING doc/%,$(other_files)))
 nobase_pkgdata_DATA = $(filter-out %.sh,$(filter jobs/%,$(other_files)))
 nobase_pkgdata_SCRIPTS = $(filter jobs/%.sh,$(other_files))
 
