@@ -84,46 +84,33 @@ static hop_status broadcast(const biswapped *net, phase step)
 
 static hop_status reduce(const biswapped *net, phase step)
 {
-    step.combine = combine;
-    step.root = gateway;
-    HOP_TRY(biswapped_fold(net, &step));
+    phase merge = step;
+    merge.combine = combine;
+    merge.root = gateway;
+    HOP_TRY(biswapped_fold(net, &merge));
     step.sends = is_gateway;
     HOP_TRY(biswapped_swap(net, &step));
-    step.root = gateway_of_totals;
-    HOP_TRY(biswapped_fold(net, &step));
-    step.sends = is_mirror;
-    step.combines = true;
-    return biswapped_swap(net, &step);
-}
-
-static hop_status describe_network(const collective *call, biswapped *net)
-{
-    return biswapped_plan(call->run, "--method biswapped", false, net);
-}
-
-static size_t state_size(const collective *call)
-{
-    return sizeof(value_node) + call->words * sizeof(hop_word);
+    merge.root = gateway_of_totals;
+    HOP_TRY(biswapped_fold(net, &merge));
+    merge.sends = is_mirror;
+    return biswapped_swap(net, &merge);
 }
 
 static hop_status plan(const collective *call)
 {
-    biswapped net;
-    HOP_TRY(describe_network(call, &net));
-    biswapped_expect_memory(&net, state_size(call), 2, call->words);
+    biswapped *const net = &((rooted *)call->plan)->net;
+    HOP_TRY(biswapped_plan(call->run, "--method biswapped", false, net));
+    biswapped_plan_memory(net, sizeof(value_node) + call->words * sizeof(hop_word), 2, call->words);
     return HOP_OK;
 }
 
 static hop_status setup(collective *call)
 {
-    rooted *const self = call->plan = hop_alloc(call->scope, 1, sizeof *self);
-    if (!self)
-        return HOP_NO_RESOURCE;
+    rooted *const self = call->plan;
     biswapped *const net = &self->net;
-    HOP_TRY(describe_network(call, net));
     self->root = biswapped_site(net, call->root);
     self->call = call;
-    HOP_TRY(biswapped_setup(net, state_size(call)));
+    HOP_TRY(biswapped_setup(net));
     HOP_TRY(biswapped_plan_tree(net, self->root.group));
     HOP_TRY(biswapped_plan_tree(net, self->root.processor));
     const hop_time one = net->trees[self->root.group].height;
@@ -154,4 +141,5 @@ static hop_status run(collective *call)
     return HOP_OK;
 }
 
-const collective_method biswapped_method = {.plan = plan, .setup = setup, .run = run};
+const collective_method biswapped_method = {
+    .plan_size = sizeof(rooted), .plan = plan, .setup = setup, .run = run};

@@ -64,7 +64,7 @@ static hop_status line_plan(hop_run *run, void *data)
     line_broadcast *const self = data;
     const hop_options *const options = hop_run_options(run);
     HOP_TRY(biswapped_plan(run, hop_run_algorithm(run)->name, true, &self->net));
-    biswapped_expect_memory(&self->net, sizeof(line_node), self->net.side, 1);
+    biswapped_plan_memory(&self->net, sizeof(line_node), self->net.side, 1);
     self->along = *(const reach *)hop_run_user(run);
     self->stream = hop_run_stream(run, "values");
     const char *const path = hop_option_text(options, "input");
@@ -85,7 +85,7 @@ static hop_status line_setup(hop_run *run, void *data)
 {
     (void)run;
     line_broadcast *const self = data;
-    HOP_TRY(biswapped_setup(&self->net, sizeof(line_node)));
+    HOP_TRY(biswapped_setup(&self->net));
     for (hop_id processor = 0; processor < self->net.size; processor++)
         if (heads_line(self, processor))
             HOP_TRY(biswapped_plan_tree(&self->net, processor));
@@ -162,36 +162,24 @@ static const hop_option line_options[] = {
     "It is spread along the line, swapped, spread and swapped: 2h intra and 2 inter steps, for " \
     "h = floor(log2 N). A packet is one value. --output writes each node and its value."
 
+#define BROADCAST_ALONG(line)                                                                   \
+    .size = sizeof(hop_algorithm), .examples = (const char *const[]){"bsn-mot:3", NULL},        \
+    .options = line_options, .data_size = sizeof(line_broadcast), .user = &(const reach){line}, \
+    .plan = line_plan, .setup = line_setup, .run = line_run, .check = line_check,               \
+    .write = line_write
+
 HOP_BUILTIN const hop_algorithm row_broadcast_algorithm = {
-    .size = sizeof(hop_algorithm),
+    BROADCAST_ALONG(OWN_ROW),
     .name = "row-broadcast",
     .summary = "on bsn-mot, a value along each row of processors",
     .help = "In both parts, value number aN + b goes from the head of row b, in the group that "
             "heads row a of the groups, to row b of all groups in row a. " ABOUT_COST,
-    .examples = (const char *const[]){"bsn-mot:3", NULL},
-    .options = line_options,
-    .data_size = sizeof(line_broadcast),
-    .user = &(const reach){OWN_ROW},
-    .plan = line_plan,
-    .setup = line_setup,
-    .run = line_run,
-    .check = line_check,
-    .write = line_write,
 };
 
 HOP_BUILTIN const hop_algorithm column_broadcast_algorithm = {
-    .size = sizeof(hop_algorithm),
+    BROADCAST_ALONG(OWN_COLUMN),
     .name = "column-broadcast",
     .summary = "on bsn-mot, a value along each column of processors",
     .help = "In both parts, value number aN + b goes from the head of column b, in the group that "
             "heads column a of the groups, to column b of all groups in column a. " ABOUT_COST,
-    .examples = (const char *const[]){"bsn-mot:3", NULL},
-    .options = line_options,
-    .data_size = sizeof(line_broadcast),
-    .user = &(const reach){OWN_COLUMN},
-    .plan = line_plan,
-    .setup = line_setup,
-    .run = line_run,
-    .check = line_check,
-    .write = line_write,
 };

@@ -9,16 +9,11 @@
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/matrix.h"
 
-typedef union entry {
-    double real;
-    hop_word word;
-} entry;
-
 typedef struct product_node {
     hop_word for_phases;
     hop_word terms; /* received so far */
-    entry b, sum;
-    entry line[]; /* in part 0 the group's row of A, in part 1 its column of B */
+    double b, sum;
+    double line[]; /* in part 0 the group's row of A, in part 1 its column of B */
 } product_node;
 
 typedef struct matmul {
@@ -27,17 +22,12 @@ typedef struct matmul {
     char separator; /* of the output */
 } matmul;
 
-static size_t state_size(const matmul *self)
-{
-    return sizeof(product_node) + self->net.size * sizeof(entry);
-}
-
 static hop_status matmul_plan(hop_run *run, void *data)
 {
     matmul *const self = data;
     HOP_TRY(biswapped_plan(run, "matmul", false, &self->net));
     const hop_id size = self->net.size;
-    biswapped_expect_memory(&self->net, state_size(self), size, 1);
+    biswapped_plan_memory(&self->net, sizeof(product_node) + size * sizeof(double), size, 1);
     self->a = (matrix){size, size, NULL, hop_run_stream(run, "left-factor")};
     self->b = (matrix){size, size, NULL, hop_run_stream(run, "right-factor")};
     if (hop_option_given(hop_run_options(run), "input"))
@@ -51,8 +41,8 @@ static void place_entries(const void *user, site at, void *state)
     const matmul *const self = user;
     product_node *const me = state;
     if (at.part == 0) {
-        me->line[at.processor].real = matrix_entry(&self->a, at.group, at.processor);
-        me->b.real = matrix_entry(&self->b, at.group, at.processor);
+        me->line[at.processor] = matrix_entry(&self->a, at.group, at.processor);
+        me->b = matrix_entry(&self->b, at.group, at.processor);
     }
 }
 
@@ -60,7 +50,7 @@ static hop_status matmul_setup(hop_run *run, void *data)
 {
     (void)run;
     matmul *const self = data;
-    HOP_TRY(biswapped_setup(&self->net, state_size(self)));
+    HOP_TRY(biswapped_setup(&self->net));
     biswapped_compute(&self->net, self, place_entries);
     return biswapped_plan_all_trees(&self->net);
 }
@@ -95,8 +85,8 @@ static hop_status allgather(const biswapped *net)
 static void send_term(hop_node *node, void *state, uint64_t term)
 {
     const biswapped *const net = hop_node_user(node);
-    const product_node *const me = state;
-    hop_send(node, SWAP_PORT, &(hop_message){.words = &me->line[term].word, .count = 1});
+    const hop_word entry = hop_word_of_real(((const product_node *)state)->line[term]);
+    hop_send(node, SWAP_PORT, &(hop_message){.words = &entry, .count = 1});
     if (term + 1 < net->size)
         hop_set_timer(node, 1, term + 1);
 }
@@ -111,7 +101,7 @@ static void add_term(hop_node *node, void *state, const hop_packet *packet)
 {
     (void)node;
     product_node *const me = state;
-    me->sum.real += me->line[me->terms++].real * (entry){.word = packet->words[0]}.real;
+    me->sum += me->line[me->terms++] * hop_real_of_word(packet->words[0]);
 }
 
 static hop_status matmul_run(hop_run *run, void *data)
@@ -139,7 +129,7 @@ static bool holds_product(const matmul *self, site at)
     return at.part == 0 && at.group < self->a.rows && at.processor < self->b.columns;
 }
 
-static entry sum_of(const matmul *self, size_t index)
+static double sum_of(const matmul *self, size_t index)
 {
     return ((const product_node *)biswapped_state(&self->net, index))->sum;
 }
@@ -163,8 +153,9 @@ static hop_status matmul_check(hop_run *run, void *data)
         const site at = biswapped_local_site(&self->net, index);
         if (!holds_product(self, at))
             continue;
-        check_entry(run, self, at, sum_of(self, index).real);
-        hop_run_digest(run, at.group * self->b.columns + at.processor, sum_of(self, index).word);
+        check_entry(run, self, at, sum_of(self, index));
+        hop_run_digest(run, at.group * self->b.columns + at.processor,
+                       hop_word_of_real(sum_of(self, index)));
     }
     hop_result_count(run, "rows", self->a.rows);
     hop_result_count(run, "columns", self->b.columns);
@@ -179,7 +170,7 @@ static void print_entry(const void *user, size_t index, FILE *out)
     const site at = biswapped_local_site(&self->net, index);
     if (!holds_product(self, at))
         return;
-    hop_print_real(out, sum_of(self, index).real);
+    hop_print_real(out, sum_of(self, index));
     putc(at.processor + 1 < self->b.columns ? self->separator : '\n', out);
 }
 

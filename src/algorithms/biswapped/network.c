@@ -1,6 +1,7 @@
 /* The network, its states and its trees. */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "algorithms/biswapped/phases.h"
 
@@ -17,8 +18,9 @@ hop_status biswapped_plan(hop_run *run, const char *who, bool needs_rows, biswap
     return HOP_OK;
 }
 
-void biswapped_expect_memory(const biswapped *net, size_t state_size, hop_id trees, size_t words)
+void biswapped_plan_memory(biswapped *net, size_t state_size, hop_id trees, size_t words)
 {
+    net->state_size = state_size;
     const hop_facts whole = hop_topology_facts(hop_run_topology(net->run));
     const double nodes = (double)whole.nodes;
     const double tree_bytes = (double)trees * (double)net->size * sizeof(uint32_t);
@@ -38,11 +40,10 @@ hop_status biswapped_require_size(const biswapped *net, const char *what, uint64
                     ceil(sqrt((double)needed)));
 }
 
-hop_status biswapped_setup(biswapped *net, size_t state_size)
+hop_status biswapped_setup(biswapped *net)
 {
     hop_scope *const scope = hop_run_scope(net->run);
     hop_adjacency *const group = hop_alloc(scope, 1, sizeof *group);
-    net->state_size = state_size;
     net->states = hop_alloc(scope, hop_run_local_nodes(net->run), net->state_size);
     net->trees = hop_alloc(scope, net->size, sizeof *net->trees);
     if (!group || !net->states || !net->trees)
@@ -91,6 +92,19 @@ site biswapped_local_site(const biswapped *net, size_t index)
 void *biswapped_state(const biswapped *net, size_t index)
 {
     return net->states + index * net->state_size;
+}
+
+hop_status biswapped_gather_heads(const biswapped *net, size_t from, size_t words, hop_word **all)
+{
+    if (!(*all = hop_alloc(hop_run_scope(net->run), net->size, words * sizeof **all)))
+        return HOP_NO_RESOURCE;
+    for (hop_id group = 0; group < net->size; group++) {
+        const size_t index = hop_run_local_index(net->run, group * net->size);
+        if (index != HOP_NOT_LOCAL)
+            memcpy(*all + group * words, (char *)biswapped_state(net, index) + from,
+                   words * sizeof **all);
+    }
+    return hop_run_reduce(net->run, HOP_SUM, *all, net->size * words);
 }
 
 void biswapped_compute(const biswapped *net, const void *user,

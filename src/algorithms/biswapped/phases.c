@@ -52,7 +52,7 @@ static void start_swap(hop_node *node, void *state)
 static void receive_swap(hop_node *node, void *state, const hop_packet *packet)
 {
     const phase *const what = ((const running *)hop_node_user(node))->what;
-    if (what->combines)
+    if (what->combine)
         what->combine(what->user, value_at(state, what->to), packet->words);
     else
         memcpy(value_at(state, what->to), packet->words, packet->count * sizeof(hop_word));

@@ -34,14 +34,15 @@ typedef struct biswapped {
 /* For `plan`. Refuses another network than bsn:F or, if the algorithm needs rows, bsn-mot. */
 hop_status biswapped_plan(hop_run *run, const char *who, bool needs_rows, biswapped *net);
 
-/* Declares the states, so many trees, and a packet of so many words for half of the nodes. */
-void biswapped_expect_memory(const biswapped *net, size_t state_size, hop_id trees, size_t words);
+/* Sets the size of a state. Declares the states, so many trees, and a packet of so many words for
+ * half of the nodes. */
+void biswapped_plan_memory(biswapped *net, size_t state_size, hop_id trees, size_t words);
 
 /* Refuses an input that needs groups of more than M, and names the network that would do. */
 hop_status biswapped_require_size(const biswapped *net, const char *what, uint64_t needed);
 
 /* For `setup`, and not collective: zeroed states, and the trees that the phases will use. */
-hop_status biswapped_setup(biswapped *net, size_t state_size);
+hop_status biswapped_setup(biswapped *net);
 hop_status biswapped_plan_tree(biswapped *net, hop_id root);
 hop_status biswapped_plan_all_trees(biswapped *net);
 
@@ -50,6 +51,10 @@ site biswapped_site(const biswapped *net, hop_id node);
 /* Of this rank's node `index`. */
 site biswapped_local_site(const biswapped *net, size_t index);
 void *biswapped_state(const biswapped *net, size_t index);
+
+/* Collective, for checks. Gives every rank, in new memory, so many words from this offset in the
+ * state of each node (0,g,0). */
+hop_status biswapped_gather_heads(const biswapped *net, size_t from, size_t words, hop_word **all);
 
 /* Lets every node compute on its own state. */
 void biswapped_compute(const biswapped *net, const void *user,
@@ -64,9 +69,8 @@ typedef struct phase {
 
     /* Swaps and spreads: the nodes that send; NULL for all. */
     bool (*sends)(const void *user, site at, const void *state);
-    /* Swaps: where the receiver stores the value, or with `combines` calls `combine` on it. */
+    /* Swaps: where the receiver stores the value, or calls `combine` on it if there is one. */
     size_t to;
-    bool combines;
     /* Spreads: how far a value goes. With `slots`, `from` is an array with a value for each
      * processor, and a sender spreads the aligned run of that many which includes its own. */
     reach reach;

@@ -22,4 +22,10 @@ hop_status polynomial_draw(hop_run *run, uint64_t degree, polynomial *drawn);
  * by how much of itself each coefficient would have to change to make a root exact. */
 double polynomial_check_roots(hop_run *run, const polynomial *given, const double complex *roots);
 
+/* root_errors.c. The true roots that are not 0 can be paired off with as many approximations so
+ * that each is within errors[i] of its partner. Each coefficient may have been rounded twice. If
+ * two approximations coincide, the errors are infinite. */
+hop_status polynomial_bound_errors(hop_scope *scope, const polynomial *given,
+                                   const double complex *roots, double *errors);
+
 #endif

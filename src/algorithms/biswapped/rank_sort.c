@@ -20,7 +20,7 @@ static hop_status rank_plan(hop_run *run, void *data)
 {
     rank_sort *const self = data;
     HOP_TRY(biswapped_plan(run, "rank-sort", false, &self->net));
-    biswapped_expect_memory(&self->net, sizeof(ranking_node), self->net.size, 1);
+    biswapped_plan_memory(&self->net, sizeof(ranking_node), self->net.size, 1);
     return hop_keys_plan(run, HOP_KEYS_ON_NODES, NULL);
 }
 
@@ -46,7 +46,7 @@ static hop_status rank_setup(hop_run *run, void *data)
     rank_sort *const self = data;
     HOP_TRY(hop_keys_load_on_first(run, self->net.size, &self->keys));
     HOP_TRY(biswapped_require_size(&self->net, "the number of keys", hop_keys_count(self->keys)));
-    HOP_TRY(biswapped_setup(&self->net, sizeof(ranking_node)));
+    HOP_TRY(biswapped_setup(&self->net));
     hop_word *keys;
     HOP_TRY(share_keys(self, &keys));
     biswapped_compute(&self->net, keys, place_key);
@@ -100,11 +100,9 @@ static hop_status rank_run(hop_run *run, void *data)
     biswapped_compute(net, NULL, compare);
     HOP_TRY(biswapped_fold(net, &(phase){.from = rank, .words = 1, .combine = add}));
     HOP_TRY(biswapped_spread(net, &(phase){.from = rank, .words = 1, .sends = is_first_processor}));
-    HOP_TRY(biswapped_swap(net, &(phase){.from = own,
-                                         .words = 1,
-                                         .sends = is_at_its_rank,
-                                         .combines = true,
-                                         .combine = take_sorted_key}));
+    HOP_TRY(biswapped_swap(
+        net,
+        &(phase){.from = own, .words = 1, .sends = is_at_its_rank, .combine = take_sorted_key}));
     HOP_TRY(biswapped_spread(net, &(phase){.from = own, .words = 1, .sends = has_sorted_key}));
     return biswapped_swap(net, &swap_keys);
 }
@@ -112,22 +110,6 @@ static hop_status rank_run(hop_run *run, void *data)
 static hop_word sorted_key(const rank_sort *self, size_t index)
 {
     return ((const ranking_node *)biswapped_state(&self->net, index))->other;
-}
-
-/* The ranks, from 1, that the groups of part 0 found for the keys as they were given. */
-static hop_status record_ranks(hop_run *run, const rank_sort *self)
-{
-    uint64_t *const ranks = hop_alloc(hop_run_scope(run), self->net.size, sizeof *ranks);
-    if (!ranks)
-        return HOP_NO_RESOURCE;
-    for (size_t index = 0; index < hop_run_local_nodes(run); index++) {
-        const site at = biswapped_local_site(&self->net, index);
-        if (at.part == 0 && at.processor == 0)
-            ranks[at.group] = ((const ranking_node *)biswapped_state(&self->net, index))->rank;
-    }
-    HOP_TRY(hop_run_reduce(run, HOP_SUM, ranks, self->net.size));
-    hop_result_ints(run, "ranks", (const int64_t *)ranks, hop_keys_count(self->keys));
-    return HOP_OK;
 }
 
 /* The first group's keys are checked as any sort's, and the other groups against them. */
@@ -148,7 +130,10 @@ static hop_status rank_check(hop_run *run, void *data)
     for (hop_id root = 0; root < self->net.size; root++)
         diameter = hop_max(diameter, self->net.trees[root].height);
     hop_run_bounds(run, 3 * self->net.trees[0].height + diameter + 3, HOP_UNKNOWN);
-    return record_ranks(run, self);
+    hop_word *ranks; /* from 1, for the keys as they were given */
+    HOP_TRY(biswapped_gather_heads(&self->net, offsetof(ranking_node, rank), 1, &ranks));
+    hop_result_ints(run, "ranks", (const int64_t *)ranks, hop_keys_count(self->keys));
+    return HOP_OK;
 }
 
 static hop_status rank_write(hop_run *run, void *data, const char *path)

@@ -1,10 +1,10 @@
 /* With Q(z) the product of all z - z_j, Lagrange's formula gives P(z) / Q(z) = 1 + the sum of
  * W_j / (z - z_j), where W_j = P(z_j) / Q'(z_j). So by Rouché's theorem a curve on which that sum
  * is below 1 in size encloses as many roots of P as approximations z_j. */
-#include "algorithms/biswapped/root_errors.h"
-
 #include <float.h>
 #include <math.h>
+
+#include "algorithms/biswapped/polynomial.h"
 
 #define MARGIN 1.01  /* for the rounding of the bound's own arithmetic */
 #define GROWTH 1.125 /* from one radius that is tried to the next */
@@ -50,15 +50,16 @@ static bool circle_is_clear(const double complex *roots, const double *weights, 
     return sum < 1;
 }
 
-hop_status bound_root_errors(hop_scope *scope, const double *coefficients, size_t degree,
-                             const double complex *roots, double *errors)
+hop_status polynomial_bound_errors(hop_scope *scope, const polynomial *given,
+                                   const double complex *roots, double *errors)
 {
+    const size_t degree = given->degree - given->zero_roots;
     double *const weights = hop_alloc(scope, degree, sizeof *weights);
     if (!weights)
         return HOP_NO_RESOURCE;
     double total = 0;
     for (size_t i = 0; i < degree; i++)
-        total += weights[i] = weight_of(coefficients, degree, roots, i);
+        total += weights[i] = weight_of(given->coefficients, degree, roots, i);
     for (size_t i = 0; i < degree; i++) {
         double radius = isfinite(total) ? GROWTH * weights[i] : INFINITY;
         while (isfinite(radius) && !circle_is_clear(roots, weights, degree, roots[i], radius))

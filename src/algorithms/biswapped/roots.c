@@ -11,7 +11,6 @@
 
 #include "algorithms/biswapped/phases.h"
 #include "algorithms/biswapped/polynomial.h"
-#include "algorithms/biswapped/root_errors.h"
 
 /* Both relative to the root. */
 #define LEAST_CORRECTION 1e-12
@@ -52,7 +51,7 @@ static hop_status roots_plan(hop_run *run, void *data)
 {
     root_search *const self = data;
     HOP_TRY(biswapped_plan(run, "roots", false, &self->net));
-    biswapped_expect_memory(&self->net, sizeof(root_node), 1, 2);
+    biswapped_plan_memory(&self->net, sizeof(root_node), 1, 2);
     if (!hop_option_given(hop_run_options(run), "input"))
         return hop_run_refuse_option(run, "column", "without --input");
     HOP_TRY(polynomial_read(run, &self->given));
@@ -83,7 +82,7 @@ static hop_status roots_setup(hop_run *run, void *data)
     if (!self->given.coefficients)
         HOP_TRY(polynomial_draw(run, self->net.size, &self->given));
     self->sought = self->given.degree - self->given.zero_roots;
-    HOP_TRY(biswapped_setup(&self->net, sizeof(root_node)));
+    HOP_TRY(biswapped_setup(&self->net));
     biswapped_compute(&self->net, self, place_start);
     return biswapped_plan_tree(&self->net, 0);
 }
@@ -217,23 +216,6 @@ static int compare_roots(const void *left, const void *right)
                                 : (cimag(a) > cimag(b)) - (cimag(a) < cimag(b));
 }
 
-/* Gives every rank the approximations of part 0, and the nodes' last verdict. */
-static hop_status collect_roots(hop_run *run, const root_search *self, number *roots,
-                                uint64_t *outcome)
-{
-    *outcome = SETTLED;
-    for (size_t index = 0; index < hop_run_local_nodes(run); index++) {
-        const site at = biswapped_local_site(&self->net, index);
-        const root_node *const me = biswapped_state(&self->net, index);
-        if (at.part == 0 && at.processor == 0) {
-            roots[at.group] = me->own;
-            *outcome = me->verdict;
-        }
-    }
-    HOP_TRY(hop_run_reduce(run, HOP_SUM, (hop_word *)roots, 2 * self->net.size));
-    return hop_run_reduce(run, HOP_MAX, outcome, 1);
-}
-
 /* Sorts the approximations, each with its error. The roots that are 0 come last, and have none. */
 static hop_status list_roots(hop_scope *scope, root_search *self, const double complex *roots)
 {
@@ -242,7 +224,7 @@ static hop_status list_roots(hop_scope *scope, root_search *self, const double c
     self->roots = hop_alloc(scope, degree, sizeof *self->roots);
     if (!errors || !self->roots)
         return HOP_NO_RESOURCE;
-    HOP_TRY(bound_root_errors(scope, self->given.coefficients, self->sought, roots, errors));
+    HOP_TRY(polynomial_bound_errors(scope, &self->given, roots, errors));
     for (uint64_t i = 0; i < degree; i++)
         self->roots[i] = (found_root){roots[i], errors[i]};
     qsort(self->roots, degree, sizeof *self->roots, compare_roots);
@@ -297,11 +279,11 @@ static void record_cost(hop_run *run, const char *part, const hop_cost *from, co
 static hop_status roots_check(hop_run *run, void *data)
 {
     root_search *const self = data;
-    uint64_t outcome;
-    number *const roots = hop_alloc(hop_run_scope(run), self->net.size, sizeof *roots);
-    if (!roots)
-        return HOP_NO_RESOURCE;
-    HOP_TRY(collect_roots(run, self, roots, &outcome));
+    hop_word *approximations, *verdicts;
+    HOP_TRY(biswapped_gather_heads(&self->net, offsetof(root_node, own), 2, &approximations));
+    HOP_TRY(biswapped_gather_heads(&self->net, offsetof(root_node, verdict), 1, &verdicts));
+    const double complex *const roots = &((const number *)approximations)->value;
+    const hop_word outcome = verdicts[0]; /* the nodes have agreed on it */
     hop_result_count(run, "degree", self->given.degree);
     hop_result_count(run, "iterations", self->iterations);
     record_cost(run, "iteration", &(hop_cost){0}, &self->after_iteration);
@@ -316,8 +298,8 @@ static hop_status roots_check(hop_run *run, void *data)
     }
     if (outcome == MOVING)
         hop_run_reject(run, "no convergence within --max-iterations %" PRIu64, self->iterations);
-    hop_result_real(run, "residual", polynomial_check_roots(run, &self->given, &roots->value));
-    HOP_TRY(list_roots(hop_run_scope(run), self, &roots->value));
+    hop_result_real(run, "residual", polynomial_check_roots(run, &self->given, roots));
+    HOP_TRY(list_roots(hop_run_scope(run), self, roots));
     if (outcome == SETTLED)
         warn_of_errors(hop_run_scope(run), self);
     return record_roots(run, self);

@@ -9,6 +9,12 @@
 enum { TABLE_MOST_NODES = 1536, TABLE_MOST_HOPS = 1 << 26 };
 enum { TABLE_MOST_WORK = 1 << 27 }; /* in links scanned to find all distances */
 
+typedef struct alltoall_plan {
+    unicast_plan trips;
+    chain walk;
+    path_table table;
+} alltoall_plan;
+
 static uint64_t farthest_first(uint64_t hops_left)
 {
     return UINT32_MAX - hops_left;
@@ -45,9 +51,7 @@ static next_hop next_on_route(const void *data, const hop_node *at, unicast trip
 
 static hop_status use_chain(collective *self, const hop_adjacency *graph)
 {
-    chain *const walk = hop_alloc(self->scope, 1, sizeof *walk);
-    if (!walk)
-        return HOP_NO_RESOURCE;
+    chain *const walk = &((alltoall_plan *)self->plan)->walk;
     HOP_TRY(chain_walk(self->scope, graph, walk));
     const uint64_t square = (uint64_t)walk->nodes * walk->nodes;
     self->schedule = "farthest-first";
@@ -58,9 +62,7 @@ static hop_status use_chain(collective *self, const hop_adjacency *graph)
 
 static hop_status use_table(collective *self, const hop_adjacency *graph, uint64_t hops)
 {
-    path_table *const table = hop_alloc(self->scope, 1, sizeof *table);
-    if (!table)
-        return HOP_NO_RESOURCE;
+    path_table *const table = &((alltoall_plan *)self->plan)->table;
     HOP_TRY(paths_for_alltoall(self->scope, graph, hops, table));
     self->schedule = "balanced-paths";
     return unicasts_use(
@@ -107,4 +109,5 @@ static hop_status setup(collective *self)
     return HOP_OK;
 }
 
-const collective_method alltoall_method = {.plan = plan, .setup = setup};
+const collective_method alltoall_method = {
+    .plan_size = sizeof(alltoall_plan), .plan = plan, .setup = setup};

@@ -1,7 +1,6 @@
 #include "algorithms/collectives/bounds.h"
 
 #include <hopstep/bits.h>
-#include <hopstep/graph.h>
 
 enum { FUNNEL_WORK = 1 << 27, CUT_WORK = 1 << 25 }; /* in links scanned */
 

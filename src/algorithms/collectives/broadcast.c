@@ -3,7 +3,6 @@
 #include <hopstep/bits.h>
 
 #include "algorithms/collectives/collective.h"
-#include "algorithms/collectives/dijkstra.h"
 #include "algorithms/collectives/tree.h"
 
 enum { DOWN, UP };
@@ -89,46 +88,6 @@ static hop_status use_tree(collective *self)
               });
 }
 
-static hop_status open_tree(collective *self)
-{
-    self->plan = hop_alloc(self->scope, 1, sizeof(tree));
-    return self->plan ? tree_open(self->scope, self->topology, self->plan) : HOP_NO_RESOURCE;
-}
-
-static bool searches_by_delay(const collective *self)
-{
-    return self->method == &tree_method && hop_run_model(self->run).slow_links &&
-           hop_adjacency_fits(self->topology);
-}
-
-/* The tree of the quickest paths, where links differ in their delays. */
-static hop_status search_by_delay(collective *self, tree *plan)
-{
-    hop_adjacency graph;
-    dijkstra quickest;
-    HOP_TRY(hop_adjacency_build(self->scope, self->topology, &graph));
-    HOP_TRY(dijkstra_open(self->scope, &graph, &quickest));
-    for (uint32_t node = 0; node < graph.nodes; node++)
-        for (uint32_t link = graph.first[node]; link < graph.first[node + 1]; link++)
-            quickest.weights[link] = (double)hop_run_link_delay(self->run, node, graph.ports[link]);
-    dijkstra_from(&quickest, (uint32_t)self->root);
-    plan->count = graph.nodes;
-    self->lower_steps = 0;
-    for (uint32_t i = 0; i < graph.nodes; i++) {
-        const uint32_t node = plan->order[i] = quickest.order[i];
-        if (i == 0)
-            continue;
-        plan->parent[node] = quickest.parent[node];
-        plan->depth[node] = plan->depth[plan->parent[node]] + 1;
-        plan->down[node] = graph.ports[quickest.link[node]];
-        if (hop_node_set_has(&self->group, node))
-            self->lower_steps = (hop_time)quickest.distance[node];
-    }
-    dijkstra_close(self->scope, &quickest);
-    hop_adjacency_free(self->scope, &graph);
-    return HOP_OK;
-}
-
 /* A level of the tree moves at once; this takes one of the mean width. */
 static hop_status plan_tree(const collective *self)
 {
@@ -144,28 +103,32 @@ static hop_status plan_tree(const collective *self)
 
 static hop_status setup_tree(collective *self)
 {
-    HOP_TRY(open_tree(self));
     tree *const plan = self->plan;
-    if (searches_by_delay(self))
-        HOP_TRY(search_by_delay(self, plan));
+    /* Beyond the size of an adjacency, only the hops count. */
+    const bool by_delay = hop_run_model(self->run).slow_links && hop_adjacency_fits(self->topology);
+    HOP_TRY(tree_open(self->scope, self->topology, plan));
+    if (by_delay)
+        HOP_TRY(
+            tree_search_by_delay(self->run, plan, self->root, &self->group, &self->lower_steps));
     else
         tree_search(plan, self->root);
     HOP_TRY(tree_prune(self->scope, plan, &self->group));
-    if (!searches_by_delay(self))
+    if (!by_delay)
         self->expected_steps = self->lower_steps = tree_height(plan);
     self->schedule = "shortest-path-tree";
     return use_tree(self);
 }
 
-const collective_method tree_method = {.plan = plan_tree, .setup = setup_tree};
+const collective_method tree_method = {
+    .plan_size = sizeof(tree), .plan = plan_tree, .setup = setup_tree};
 
 static hop_status setup_allreduce(collective *self)
 {
-    HOP_TRY(open_tree(self));
-    HOP_TRY(tree_search_from_centre(self->scope, self->plan, &self->lower_steps));
+    HOP_TRY(tree_open_at_centre(self->scope, self->topology, self->plan, &self->lower_steps));
     self->schedule = "central-tree";
     self->expected_steps = 2 * (hop_time)tree_height(self->plan);
     return use_tree(self);
 }
 
-const collective_method allreduce_method = {.plan = plan_tree, .setup = setup_allreduce};
+const collective_method allreduce_method = {
+    .plan_size = sizeof(tree), .plan = plan_tree, .setup = setup_allreduce};

@@ -33,6 +33,7 @@ typedef struct collective collective;
 
 typedef struct collective_method {
     bool (*applies)(const hop_topology *topology); /* for a kind's `special` method */
+    size_t plan_size;                              /* of the collective's `plan` */
     /* Refuses what it cannot run, and declares its memory beyond the values. */
     hop_status (*plan)(const collective *self);
     /* Plans, and sets `schedule`, `lower_steps` and, where it is known, `expected_steps`. */
@@ -75,7 +76,7 @@ struct collective {
     const char *schedule;
     hop_time expected_steps, lower_steps;
     hop_program program;
-    void *plan;
+    void *plan; /* `plan_size` zeroed bytes, unless the method points it elsewhere */
 };
 
 /* One node's own values, or NULL. Every program's state begins with this. */

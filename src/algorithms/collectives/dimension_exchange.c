@@ -5,12 +5,6 @@
 
 #include "algorithms/collectives/collective.h"
 
-typedef struct cube_plan {
-    hop_columns *columns;
-    unsigned dimension;
-    hop_operation operations[64];
-} cube_plan;
-
 /* Whether column x of a normal algorithm rests on node x, and there are no other nodes. */
 static bool is_all_columns(const hop_topology *topology)
 {
@@ -40,40 +34,38 @@ static hop_status plan(const collective *self)
 
 static hop_status setup(collective *self)
 {
-    cube_plan *const cube = self->plan = hop_alloc(self->scope, 1, sizeof *cube);
-    if (!cube)
-        return HOP_NO_RESOURCE;
-    cube->dimension = hop_columns_dimension(self->topology);
-    for (unsigned bit = 0; bit < cube->dimension; bit++)
-        cube->operations[bit].bit = bit;
-    cube->columns = hop_columns_create(self->run, state_words(self));
+    self->plan = hop_columns_create(self->run, state_words(self));
     self->schedule = "dimension-exchange";
     self->lower_steps = self->facts.diameter;
     if (hop_columns_rows(self->topology).crossing != HOP_CROSS_ON_ROW)
-        self->expected_steps = cube->dimension;
-    return cube->columns ? HOP_OK : HOP_NO_RESOURCE;
+        self->expected_steps = hop_columns_dimension(self->topology);
+    return self->plan ? HOP_OK : HOP_NO_RESOURCE;
 }
 
 static hop_status run(collective *self)
 {
-    const cube_plan *const cube = self->plan;
-    const size_t count = hop_columns_local(cube->columns), words = self->words;
+    hop_columns *const columns = self->plan;
+    const size_t count = hop_columns_local(columns), words = self->words;
     const size_t stride = state_words(self), answer_at = stride - words;
-    hop_word *states = hop_columns_states(cube->columns);
+    hop_word *states = hop_columns_states(columns);
     for (size_t index = 0; index < count; index++)
         for (size_t at = 0; at < stride; at += words)
             collective_copy(self, states + index * stride + at,
                             self->values.inputs + index * words);
+    hop_operation operations[64];
+    const unsigned dimension = hop_columns_dimension(self->topology);
+    for (unsigned bit = 0; bit < dimension; bit++)
+        operations[bit] = (hop_operation){.bit = bit};
     const hop_normal normal = {
         .size = sizeof normal,
         .user = self,
-        .operations = cube->operations,
-        .operation_count = cube->dimension,
+        .operations = operations,
+        .operation_count = dimension,
         .sent_words = words,
         .combine = combine,
     };
-    HOP_TRY(hop_run_normal(self->run, cube->columns, &normal));
-    states = hop_columns_states(cube->columns);
+    HOP_TRY(hop_run_normal(self->run, columns, &normal));
+    states = hop_columns_states(columns);
     for (size_t index = 0; index < count; index++)
         collective_copy(self, self->values.outputs + index * words,
                         states + index * stride + answer_at);

@@ -46,8 +46,7 @@ static hop_status plan_tree(collective *self, const hop_adjacency *graph, link_s
 {
     tree spanning;
     uint64_t diameter = 0;
-    HOP_TRY(tree_open(self->scope, self->topology, &spanning));
-    HOP_TRY(tree_search_from_centre(self->scope, &spanning, &diameter));
+    HOP_TRY(tree_open_at_centre(self->scope, self->topology, &spanning, &diameter));
     HOP_TRY(tree_label(self->scope, &spanning));
     uint32_t *const preorder = hop_alloc(self->scope, graph->nodes, sizeof *preorder);
     if (!preorder)

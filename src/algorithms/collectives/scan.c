@@ -119,8 +119,7 @@ static hop_status bound_by_diameter(collective *self)
     if (self->lower_steps != HOP_UNKNOWN)
         return HOP_OK;
     tree probe;
-    HOP_TRY(tree_open(self->scope, self->topology, &probe));
-    HOP_TRY(tree_search_from_centre(self->scope, &probe, &self->lower_steps));
+    HOP_TRY(tree_open_at_centre(self->scope, self->topology, &probe, &self->lower_steps));
     tree_close(self->scope, &probe);
     return HOP_OK;
 }

@@ -10,6 +10,12 @@
 
 enum { PATHS_MOST_EDGES = 1 << 20, PATHS_MOST_HOPS = 1 << 24, MOST_ATTEMPTS = 32 };
 
+typedef struct scatter_plan {
+    unicast_plan trips;
+    tree branches;
+    path_table table;
+} scatter_plan;
+
 /* The child of `node` above the node with this label. */
 static uint32_t child_towards(const tree *plan, hop_id node, uint32_t label)
 {
@@ -90,33 +96,12 @@ static hop_status grow_tree(collective *self, tree *plan)
     return HOP_OK;
 }
 
-static bool wants_paths(const collective *self)
+static bool affords_paths(const collective *self, const tree *branches)
 {
-    return !self->cheap && self->expected_steps > self->lower_steps;
-}
-
-static bool affords_paths(const tree *branches)
-{
-    return branches->edges <= PATHS_MOST_EDGES && tree_hops(branches) <= PATHS_MOST_HOPS;
-}
-
-static hop_status open_search(const collective *self, const tree *branches, scatter_search *goal)
-{
-    *goal = (scatter_search){.branches = branches,
-                             .gathers = self->kind->dual,
-                             .lower_steps = self->lower_steps,
-                             .steps = self->expected_steps};
-    HOP_TRY(hop_adjacency_build(self->scope, self->topology, &goal->graph));
-    goal->opposite = hop_adjacency_reverse_links(self->scope, &goal->graph);
-    goal->loads = hop_alloc(self->scope, goal->graph.links, sizeof *goal->loads);
-    goal->detours = hop_alloc(self->scope, goal->graph.links, sizeof *goal->detours);
-    return hop_scope_status(self->scope);
-}
-
-static void close_search(hop_scope *scope, scatter_search *goal)
-{
-    hop_adjacency_free(scope, &goal->graph);
-    HOP_FREE_ALL(scope, goal->opposite, goal->loads, goal->detours);
+    uint64_t hops = 0;
+    for (uint32_t node = 0; node < branches->count; node++)
+        hops += branches->depth[node];
+    return self->facts.edges <= PATHS_MOST_EDGES && hops <= PATHS_MOST_HOPS;
 }
 
 /* The attempts stop once they have cost as much as an exact search. */
@@ -137,14 +122,22 @@ static hop_status try_loads(collective *self, scatter_search *goal, path_table *
 /* Leaves the table empty unless its paths beat the tree. */
 static hop_status try_paths(collective *self, const tree *branches, path_table *table)
 {
-    scatter_search goal;
-    HOP_TRY(open_search(self, branches, &goal));
+    scatter_search goal = {.branches = branches,
+                           .gathers = self->kind->dual,
+                           .lower_steps = self->lower_steps,
+                           .steps = self->expected_steps};
+    HOP_TRY(hop_adjacency_build(self->scope, self->topology, &goal.graph));
+    goal.opposite = hop_adjacency_reverse_links(self->scope, &goal.graph);
+    goal.loads = hop_alloc(self->scope, goal.graph.links, sizeof *goal.loads);
+    goal.detours = hop_alloc(self->scope, goal.graph.links, sizeof *goal.detours);
+    HOP_TRY(hop_scope_status(self->scope));
     HOP_TRY(try_loads(self, &goal, table));
     if (goal.steps > goal.lower_steps && scatter_exact_is_affordable(&goal))
         HOP_TRY(scatter_exactly(self->scope, &goal, table));
     self->expected_steps = goal.steps;
     self->lower_steps = goal.lower_steps;
-    close_search(self->scope, &goal);
+    hop_adjacency_free(self->scope, &goal.graph);
+    HOP_FREE_ALL(self->scope, goal.opposite, goal.loads, goal.detours);
     return HOP_OK;
 }
 
@@ -158,28 +151,27 @@ static hop_status plan(const collective *self)
 
 static hop_status setup(collective *self)
 {
-    tree *const branches = hop_alloc(self->scope, 1, sizeof *branches);
-    path_table *const table = hop_alloc(self->scope, 1, sizeof *table);
-    if (!branches || !table)
-        return HOP_NO_RESOURCE;
-    HOP_TRY(grow_tree(self, branches));
-    if (wants_paths(self) && affords_paths(branches))
-        HOP_TRY(try_paths(self, branches, table));
-    else if (wants_paths(self))
+    scatter_plan *const kept = self->plan;
+    HOP_TRY(grow_tree(self, &kept->branches));
+    const bool wants_paths = !self->cheap && self->expected_steps > self->lower_steps;
+    if (wants_paths && affords_paths(self, &kept->branches))
+        HOP_TRY(try_paths(self, &kept->branches, &kept->table));
+    else if (wants_paths)
         self->cheap = true;
-    if (table->paths) {
-        tree_close(self->scope, branches);
+    if (kept->table.paths) {
+        tree_close(self->scope, &kept->branches);
         self->schedule = "maximum-flow";
-        return unicasts_use(self, (unicast_plan){.data = table,
+        return unicasts_use(self, (unicast_plan){.data = &kept->table,
                                                  .departure = departure_on_path,
                                                  .next = next_on_path,
                                                  .counts_hops = true,
                                                  .prioritized = true});
     }
     const bool up = self->kind->dual;
-    return unicasts_use(self, (unicast_plan){.data = branches,
+    return unicasts_use(self, (unicast_plan){.data = &kept->branches,
                                              .departure = up ? departure_up : departure_down,
                                              .next = up ? next_up : next_down});
 }
 
-const collective_method scatter_method = {.plan = plan, .setup = setup};
+const collective_method scatter_method = {
+    .plan_size = sizeof(scatter_plan), .plan = plan, .setup = setup};

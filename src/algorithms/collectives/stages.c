@@ -53,7 +53,8 @@ hop_status collective_plan(hop_run *run, void *data)
     HOP_TRY(read_nodes(self, options));
     values_expect_memory(self);
     collective_expect_check(self);
-    return self->method->plan(self);
+    self->plan = hop_alloc(self->scope, 1, self->method->plan_size);
+    return self->plan ? self->method->plan(self) : HOP_NO_RESOURCE;
 }
 
 hop_status collective_use_program(collective *self, hop_program program)

@@ -14,7 +14,7 @@ static uint32_t *node_array(hop_scope *scope, const tree *self)
 hop_status tree_open(hop_scope *scope, const hop_topology *topology, tree *self)
 {
     const hop_facts facts = hop_topology_facts(topology);
-    *self = (tree){.topology = topology, .nodes = facts.nodes, .edges = facts.edges};
+    *self = (tree){.topology = topology, .nodes = facts.nodes};
     self->order = node_array(scope, self);
     self->depth = node_array(scope, self);
     self->parent = node_array(scope, self);
@@ -52,14 +52,6 @@ void tree_search(tree *self, hop_id root)
     }
 }
 
-uint64_t tree_hops(const tree *self)
-{
-    uint64_t hops = 0;
-    for (uint32_t i = 0; i < self->count; i++)
-        hops += self->depth[self->order[i]];
-    return hops;
-}
-
 /* Searches from `probe`, and raises each node's lower bound on its eccentricity. Returns the
  * node that now has the least. */
 static uint32_t probe_eccentricities(tree *self, uint32_t probe, uint32_t *at_least)
@@ -76,12 +68,15 @@ static uint32_t probe_eccentricities(tree *self, uint32_t probe, uint32_t *at_le
     return candidate;
 }
 
-hop_status tree_search_from_centre(hop_scope *scope, tree *self, uint64_t *diameter)
+hop_status tree_open_at_centre(hop_scope *scope, const hop_topology *topology, tree *self,
+                               uint64_t *diameter)
 {
+    HOP_TRY(tree_open(scope, topology, self));
     uint32_t *const at_least = node_array(scope, self);
     if (!at_least)
         return HOP_NO_RESOURCE;
-    const uint64_t rounds = CENTRE_LEAST_ROUNDS + CENTRE_WORK / (4 * self->edges + 1);
+    const uint64_t edges = hop_topology_facts(topology).edges;
+    const uint64_t rounds = CENTRE_LEAST_ROUNDS + CENTRE_WORK / (4 * edges + 1);
     uint32_t centre = 0, radius = HOP_UNREACHED, candidate = 0;
     *diameter = 0;
     for (uint64_t round = 0; round < rounds && at_least[candidate] < radius; round++) {

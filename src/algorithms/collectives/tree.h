@@ -8,9 +8,9 @@
 /* Arrays are by node. A node that is not in the tree has the depth HOP_UNREACHED. */
 typedef struct tree {
     const hop_topology *topology;
-    uint64_t nodes, edges; /* of the topology */
-    uint32_t count;        /* of nodes in the tree */
-    uint32_t *order;       /* the root, then the others, nearest first */
+    uint64_t nodes;  /* of the topology */
+    uint32_t count;  /* of nodes in the tree */
+    uint32_t *order; /* the root, then the others, nearest first */
     uint32_t *depth, *parent;
     hop_port *down;    /* the parent's port to the node */
     hop_id *neighbors; /* by port: those of the node in hand */
@@ -51,12 +51,15 @@ void tree_close(hop_scope *scope, tree *self);
 /* Makes it a breadth-first tree of the connected topology. */
 void tree_search(tree *self, hop_id root);
 
-/* The same from a node of least eccentricity, or the best that limited work finds. `diameter`
- * gets a lower bound on the diameter. */
-hop_status tree_search_from_centre(hop_scope *scope, tree *self, uint64_t *diameter);
+/* The same by the links' delays, for a tree that has just been opened. `steps` gets the time to the
+ * farthest node of the group. */
+hop_status tree_search_by_delay(const hop_run *run, tree *self, hop_id root,
+                                const hop_node_set *group, hop_time *steps);
 
-/* The sum of its nodes' depths. */
-uint64_t tree_hops(const tree *self);
+/* Opens a breadth-first tree from a node of least eccentricity, or the best that limited work
+ * finds. `diameter` gets a lower bound on the diameter. */
+hop_status tree_open_at_centre(hop_scope *scope, const hop_topology *topology, tree *self,
+                               uint64_t *diameter);
 
 /* Moves nodes to other parents of the same depth, to even out the root's branches. */
 hop_status tree_balance(hop_scope *scope, tree *self);

@@ -72,10 +72,7 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
 
 hop_status unicasts_use(collective *self, unicast_plan plan)
 {
-    unicast_plan *const kept = self->plan = hop_alloc(self->scope, 1, sizeof plan);
-    if (!kept)
-        return HOP_NO_RESOURCE;
-    *kept = plan;
+    *(unicast_plan *)self->plan = plan;
     return collective_use_program(self, (hop_program){.state_size = sizeof(buffers),
                                                       .header_words = plan.counts_hops ? 2 : 1,
                                                       .routed = plan.routed,

@@ -23,6 +23,7 @@ typedef struct unicast_plan {
     bool counts_hops, prioritized, routed;
 } unicast_plan;
 
+/* The collective's `plan` must begin with room for this one. */
 hop_status unicasts_use(collective *self, unicast_plan plan);
 
 /* For so many values under way at once; `routed` as in the plan. */

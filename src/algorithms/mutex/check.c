@@ -78,7 +78,7 @@ static hop_status report_bypass(hop_run *run, const hop_access *all, size_t coun
             tree[at]++;
         most = hop_max(most, i - not_later);
     }
-    hop_result_int(run, "max_bypass", (int64_t)most);
+    hop_result_count(run, "max_bypass", most);
     hop_free(scope, times);
     hop_free(scope, tree);
     return HOP_OK;
@@ -95,9 +95,9 @@ static void report_times(hop_run *run, const hop_access *all, size_t count)
         waited += (double)wait;
         vacant += i ? (double)(all[i].entered - all[i - 1].left) : 0;
     }
-    hop_result_int(run, "wait.min", (int64_t)least);
+    hop_result_count(run, "wait.min", least);
     hop_result_real(run, "wait.mean", waited / (double)count);
-    hop_result_int(run, "wait.max", (int64_t)most);
+    hop_result_count(run, "wait.max", most);
     hop_result_real(run, "handover", vacant / (double)(count - 1)); /* null for one access */
 }
 
@@ -111,7 +111,7 @@ hop_status hop_check_mutex(hop_run *run, const hop_access *accesses, size_t coun
                         HOP_MUTEX_MOST_ACCESSES);
     for (size_t i = 0; i < count; i++)
         hop_run_digest(run, accesses[i].entered, accesses[i].node);
-    hop_result_int(run, "accesses", (int64_t)total);
+    hop_result_count(run, "accesses", total);
     if (total == 0) {
         hop_run_reject(run, "there is no access to check");
         return HOP_OK;

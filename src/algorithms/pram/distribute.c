@@ -20,6 +20,7 @@ enum { MOST_LISTED_LEADERS = 1 << 24 };
 
 typedef struct distribution {
     tiering tiering; /* first, so that the timed schedule can take the whole as its `user` */
+    const hop_run *run;
     bool timed;
     hop_node_set leaders;
     keyed *listed; /* with --input: the leaders' items, ascending */
@@ -140,6 +141,7 @@ static hop_status plan(hop_run *run, void *data)
 {
     distribution *const self = data;
     const hop_topology *const topology = hop_run_topology(run);
+    self->run = run;
     HOP_TRY(choose_method(run, self));
     HOP_TRY(choose_leaders(run, self));
     tiering *const tiers = &self->tiering;
@@ -303,24 +305,18 @@ static hop_status check(hop_run *run, void *data)
     if (hop_topology_is(topology, "hypercube"))
         hop_run_bounds(run, self->timed ? HOP_UNKNOWN : self->tiering.dimension, farthest);
     hop_result_text(run, "method", self->timed ? "timed" : "scan");
-    hop_result_int(run, "leaders", (int64_t)self->leaders.count);
-    hop_result_int(run, "served",
-                   (int64_t)(hop_topology_nodes(topology) -
-                             (self->leaders.members ? self->leaders.members[0] : 0)));
+    hop_result_count(run, "leaders", self->leaders.count);
+    const hop_id first_leader = self->leaders.members ? self->leaders.members[0] : 0;
+    hop_result_count(run, "served", hop_topology_nodes(topology) - first_leader);
     return HOP_OK;
 }
 
-typedef struct answers {
-    const hop_run *run;
-    const distribution *distribution;
-} answers;
-
 static void print_answer(const void *user, size_t item, FILE *out)
 {
-    const answers *const all = user;
-    const hop_topology *const topology = hop_run_topology(all->run);
-    const keyed held = follower_at(all->distribution, item)->held;
-    hop_print_node(out, topology, hop_run_local_node(all->run, item), ',');
+    const distribution *const self = user;
+    const hop_topology *const topology = hop_run_topology(self->run);
+    const keyed held = follower_at(self, item)->held;
+    hop_print_node(out, topology, hop_run_local_node(self->run, item), ',');
     fputc(',', out);
     if (held.key) {
         hop_print_node(out, topology, held.key - 1, ',');
@@ -334,7 +330,7 @@ static hop_status write_output(hop_run *run, void *data, const char *path)
 {
     const hop_indexed_text text = {.heading = "node,leader,value\n",
                                    .count = hop_run_local_nodes(run),
-                                   .user = &(answers){run, data},
+                                   .user = data,
                                    .print = print_answer};
     return hop_run_write_text(run, path, &text);
 }

@@ -247,15 +247,15 @@ static void expect_memory(hop_run *run, const pram_rules *rules)
 static hop_status report(const pram_machine *machine)
 {
     hop_run *const run = machine->run;
-    hop_result_int(run, "read_steps.access", (int64_t)machine->part_steps[READING][PART_ACCESS]);
-    hop_result_int(run, "write_steps.access", (int64_t)machine->part_steps[WRITING][PART_ACCESS]);
+    hop_result_count(run, "read_steps.access", machine->part_steps[READING][PART_ACCESS]);
+    hop_result_count(run, "write_steps.access", machine->part_steps[WRITING][PART_ACCESS]);
     if (!pram_allows_concurrent(machine->rules.shape.model, WRITING))
         return HOP_OK;
     uint64_t most = 0;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++)
         most = hop_max(most, ((const combiner *)machine->states[i].work)->most_held);
     HOP_TRY(hop_run_reduce(run, HOP_MAX, &most, 1));
-    hop_result_int(run, "max_held_writes", (int64_t)most);
+    hop_result_count(run, "max_held_writes", most);
     return HOP_OK;
 }
 

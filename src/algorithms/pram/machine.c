@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include <hopstep/bits.h>
-#include <hopstep/ranks.h>
 
 const char *const pram_model_names[] = {"erew",           "crew",          "crcw-common",
                                         "crcw-arbitrary", "crcw-priority", "crcw-sum"};

@@ -167,9 +167,9 @@ static hop_status check(hop_run *run, void *data)
     const pram_rules *const rules = &machine->rules;
     const double steps = (double)hop_run_cost(run).steps;
     hop_result_text(run, "model", pram_model_names[rules->shape.model]);
-    hop_result_int(run, "processors", (int64_t)rules->shape.processors);
-    hop_result_int(run, "cells", (int64_t)rules->shape.cells);
-    hop_result_int(run, "pram_steps", (int64_t)rules->step);
+    hop_result_count(run, "processors", rules->shape.processors);
+    hop_result_count(run, "cells", rules->shape.cells);
+    hop_result_count(run, "pram_steps", rules->step);
     hop_result_real(run, "steps_per_pram_step", steps / (double)rules->step);
     hop_result_real(run, "efficiency",
                     (double)rules->step * (double)rules->shape.processors /

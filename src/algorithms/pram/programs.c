@@ -82,8 +82,14 @@ int64_t value_at(const value_list *list, uint64_t index)
                         : (int64_t)hop_random_below(list->stream, 0, index, 1000000);
 }
 
-void print_integers(const hop_word *cells, uint64_t count, FILE *out)
+hop_word value_list_initial(const void *list, uint64_t cell)
 {
-    for (uint64_t i = 0; i < count; i++)
+    return cell < ((const value_list *)list)->count ? (hop_word)value_at(list, cell) : 0;
+}
+
+void value_list_print(const void *list, const hop_word *cells, char separator, FILE *out)
+{
+    (void)separator;
+    for (uint64_t i = 0; i < ((const value_list *)list)->count; i++)
         fprintf(out, "%" PRId64 "\n", (int64_t)cells[i]);
 }

@@ -31,6 +31,9 @@ hop_status value_list_open(hop_run *run, uint64_t default_size, value_list *list
 /* A random value is below 10^6. */
 int64_t value_at(const value_list *list, uint64_t index);
 
-void print_integers(const hop_word *cells, uint64_t count, FILE *out);
+/* For a program whose data begins with such a list. As `initial`, the first cells get the values;
+ * as `print`, as many cells are the answer. */
+hop_word value_list_initial(const void *list, uint64_t cell);
+void value_list_print(const void *list, const hop_word *cells, char separator, FILE *out);
 
 #endif

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include <hopstep/normal.h>
-
 static keyed join(const column_scan *scan, keyed nearer, keyed farther)
 {
     if (!nearer.key)

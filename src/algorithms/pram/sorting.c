@@ -339,8 +339,7 @@ static hop_status report(const pram_machine *machine)
         {"write_steps.sort", "write_steps.elect", "write_steps.access", "write_steps.combine"}};
     for (access_kind kind = READING; kind <= WRITING; kind++)
         for (step_part part = 0; part < PART_COUNT && names[kind][part]; part++)
-            hop_result_int(machine->run, names[kind][part],
-                           (int64_t)machine->part_steps[kind][part]);
+            hop_result_count(machine->run, names[kind][part], machine->part_steps[kind][part]);
     return HOP_OK;
 }
 

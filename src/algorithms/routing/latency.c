@@ -15,11 +15,10 @@ void latencies_add(latencies *self, hop_time latency)
     self->count++;
     self->sum += latency;
     self->max = hop_max(self->max, latency);
-    if (latency < SHORT_LATENCIES) {
+    if (latency < SHORT_LATENCIES)
         self->short_counts[latency]++;
-    } else {
+    else
         hop_vector_append(self->scope, &self->long_ones, &latency, sizeof latency);
-    }
 }
 
 static uint64_t count_up_to(const latencies *self, hop_time most)

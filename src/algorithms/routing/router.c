@@ -59,11 +59,6 @@ hop_status router_setup(chosen_router *self, const hop_parcel *parcels, size_t c
     return router->setup ? router->setup(self->run, self->data, parcels, count) : HOP_OK;
 }
 
-bool router_needs_batch(const hop_router *router)
-{
-    return router->needs_batch || router->takes != HOP_ANY_BATCH || router->deliver;
-}
-
 hop_status router_require_family(hop_run *run, const char *router, const char *family)
 {
     const hop_topology *const topology = hop_run_topology(run);

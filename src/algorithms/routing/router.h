@@ -31,9 +31,6 @@ hop_status router_setup(chosen_router *self, const hop_parcel *parcels, size_t c
 /* For `plan`: declares the routes that so many packets will ask for. */
 void router_expect_routes(const chosen_router *self, double packets, bool one_target);
 
-/* Whether it can only deliver a batch that it knows beforehand. */
-bool router_needs_batch(const hop_router *router);
-
 /* Refuses any other topology than an intact member of this family. */
 hop_status router_require_family(hop_run *run, const char *router, const char *family);
 

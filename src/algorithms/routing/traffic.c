@@ -78,10 +78,11 @@ static hop_status traffic_plan(hop_run *run, void *data)
     self->nodes = hop_topology_nodes(hop_run_topology(run));
     HOP_TRY(router_plan(run, &self->chosen));
     hop_routed *const program = &self->chosen.program;
-    if (router_needs_batch(program->router))
+    const hop_router *const router = program->router;
+    if (router->needs_batch || router->takes != HOP_ANY_BATCH || router->deliver)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                         "--router %s plans for one batch of packets, so it serves only `route`",
-                        program->router->name);
+                        router->name);
     program->queue_limit = (uint32_t)hop_option_count(hop_run_options(run), "queue-limit");
     HOP_TRY(demand_from_options(run, self->chosen.ends, &self->wanted));
     HOP_TRY(plan_slots(run, self));

@@ -20,14 +20,6 @@ static inline bool sort_keeps_lesser(const hop_operation *operation, hop_id colu
     return (column >> operation->bit & 1) == ((column & operation->reverse) != 0);
 }
 
-/* Whether a column replaces its state by the one received. `order` is negative, zero or positive
- * as its own is less than, equal to or greater than that one. */
-static inline bool sort_takes_received(const hop_operation *operation, hop_id column, int order)
-{
-    return operation->kind == SORT_SWAP ||
-           (sort_keeps_lesser(operation, column) ? order > 0 : order < 0);
-}
-
 /* The steps of the sort in the plain model; HOP_UNKNOWN on a network that is not cube-like. */
 hop_time sort_expected_steps(sort_method method, const hop_topology *topology);
 

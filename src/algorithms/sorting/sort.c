@@ -88,8 +88,13 @@ static const hop_option sort_options[] = {HOP_BLOCK_OPTION, HOP_KEY_OPTIONS, {0}
     "block. A network that is not cube-like routes the packets between 2^floor(log2 N) of its " \
     "nodes. --output writes the keys one to a line, or as words to a .bin file."
 
+#define SORT_BY(method)                                                                     \
+    .size = sizeof(hop_algorithm), .options = sort_options, .needs_connected = true,        \
+    .data_size = sizeof(key_sort), .user = &(const sort_method){method}, .plan = sort_plan, \
+    .setup = sort_setup, .run = sort_run, .check = sort_check, .write = sort_write
+
 HOP_BUILTIN const hop_algorithm bitonic_sort_algorithm = {
-    .size = sizeof(hop_algorithm),
+    SORT_BY(SORT_BITONIC),
     .name = "bitonic-sort",
     .summary = "sort keys with Batcher's bitonic network",
     .help = "Stage j merges runs of 2^j columns by comparing across the bits j-1 down to 0. That "
@@ -97,19 +102,10 @@ HOP_BUILTIN const hop_algorithm bitonic_sort_algorithm = {
     .examples = (const char *const[]){"hypercube:4", "butterfly:3 --keys-per-node 5",
                                       "shuffle-exchange:4 --key-type real",
                                       "ring:6 --keys-per-node 2", NULL},
-    .options = sort_options,
-    .needs_connected = true,
-    .data_size = sizeof(key_sort),
-    .user = &(const sort_method){SORT_BITONIC},
-    .plan = sort_plan,
-    .setup = sort_setup,
-    .run = sort_run,
-    .check = sort_check,
-    .write = sort_write,
 };
 
 HOP_BUILTIN const hop_algorithm butterfly_sort_algorithm = {
-    .size = sizeof(hop_algorithm),
+    SORT_BY(SORT_BUTTERFLY),
     .name = "butterfly-sort",
     .summary = "sort keys by merges that go up and down the butterfly",
     .help = "Stage j reverses the lower half of each run of 2^j columns across the bits 0 up to "
@@ -117,13 +113,4 @@ HOP_BUILTIN const hop_algorithm butterfly_sort_algorithm = {
             "on butterfly and de Bruijn, and 2D^2-D on shuffle-exchange and CCC. " ABOUT_COLUMNS,
     .examples =
         (const char *const[]){"butterfly:3", "debruijn:4 --keys-per-node 70", "ccc:3", NULL},
-    .options = sort_options,
-    .needs_connected = true,
-    .data_size = sizeof(key_sort),
-    .user = &(const sort_method){SORT_BUTTERFLY},
-    .plan = sort_plan,
-    .setup = sort_setup,
-    .run = sort_run,
-    .check = sort_check,
-    .write = sort_write,
 };

@@ -99,7 +99,7 @@ static hop_status check(hop_run *run, void *data, const hop_word *cells)
             hop_run_reject(run, "address %" PRIu64 " holds %" PRIu64 ", which its writers rule out",
                            cell * self->shape.spacing, cells[cell]);
     }
-    hop_result_int(run, "distinct_addresses", (int64_t)used);
+    hop_result_count(run, "distinct_addresses", used);
     hop_free(hop_run_scope(run), due);
     return HOP_OK;
 }

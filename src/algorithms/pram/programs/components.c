@@ -238,8 +238,8 @@ static hop_status check(hop_run *run, void *data, const hop_word *labels)
             hop_run_reject(run, "vertex %s has the wrong label", vertex_name(self, vertex).text);
     }
     self->lowest = lowest;
-    hop_result_int(run, "vertices", (int64_t)self->vertices);
-    hop_result_int(run, "edges", (int64_t)self->edge_count);
+    hop_result_count(run, "vertices", self->vertices);
+    hop_result_count(run, "edges", self->edge_count);
     hop_result_int(run, "components", count);
     return HOP_OK;
 }

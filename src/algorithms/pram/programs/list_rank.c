@@ -10,7 +10,7 @@
 #define NO_SUCCESSOR UINT32_MAX
 
 typedef struct list_rank {
-    value_list input;
+    value_list input; /* first, for the callbacks that take the list */
     uint32_t *successors;
 } list_rank;
 
@@ -116,14 +116,8 @@ static hop_status check(hop_run *run, void *data, const hop_word *cells)
                            item);
         longest = hop_max(longest, cells[item] + 1);
     }
-    hop_result_int(run, "longest_list", (int64_t)longest);
+    hop_result_count(run, "longest_list", longest);
     return HOP_OK;
-}
-
-static void print(const void *data, const hop_word *cells, char separator, FILE *out)
-{
-    (void)separator;
-    print_integers(cells, ((const list_rank *)data)->input.count, out);
 }
 
 HOP_BUILTIN const hop_pram_program list_rank_program = {
@@ -139,5 +133,5 @@ HOP_BUILTIN const hop_pram_program list_rank_program = {
     .read = read_cell,
     .compute = compute,
     .check = check,
-    .print = print,
+    .print = value_list_print,
 };

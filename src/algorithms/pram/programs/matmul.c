@@ -108,8 +108,8 @@ static hop_status check(hop_run *run, void *data, const hop_word *cells)
             hop_run_reject(run, "row %" PRIu64 ", column %" PRIu64 " of the product is %g, not %g",
                            row + 1, column + 1, found, sum);
     }
-    hop_result_int(run, "rows", (int64_t)self->a.rows);
-    hop_result_int(run, "columns", (int64_t)self->b.columns);
+    hop_result_count(run, "rows", self->a.rows);
+    hop_result_count(run, "columns", self->b.columns);
     return HOP_OK;
 }
 

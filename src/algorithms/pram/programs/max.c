@@ -18,12 +18,6 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
     return HOP_OK;
 }
 
-static hop_word initial(const void *data, uint64_t cell)
-{
-    const value_list *const input = data;
-    return cell < input->count ? (hop_word)value_at(input, cell) : 0;
-}
-
 static uint64_t read_cell(const void *data, const hop_processor *processor)
 {
     const uint64_t n = ((const value_list *)data)->count;
@@ -64,7 +58,7 @@ static hop_status check(hop_run *run, void *data, const hop_word *cells)
 static void print(const void *data, const hop_word *cells, char separator, FILE *out)
 {
     (void)separator;
-    print_integers(&cells[2 * ((const value_list *)data)->count], 1, out);
+    fprintf(out, "%" PRId64 "\n", (int64_t)cells[2 * ((const value_list *)data)->count]);
 }
 
 HOP_BUILTIN const hop_pram_program max_program = {
@@ -75,7 +69,7 @@ HOP_BUILTIN const hop_pram_program max_program = {
     .data_size = sizeof(value_list),
     .model = HOP_CRCW_COMMON,
     .plan = plan,
-    .initial = initial,
+    .initial = value_list_initial,
     .read = read_cell,
     .compute = compute,
     .check = check,

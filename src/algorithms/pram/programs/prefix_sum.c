@@ -8,7 +8,7 @@
 #include "algorithms/pram/programs.h"
 
 typedef struct prefix_sum {
-    value_list input;
+    value_list input; /* first, for the callbacks that take the list */
     uint64_t block, doublings;
 } prefix_sum;
 
@@ -36,12 +36,6 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
     shape->steps = 2 * self->block + self->doublings;
     shape->registers = REGISTERS;
     return refuse_overflow(run, &self->input);
-}
-
-static hop_word initial(const void *data, uint64_t cell)
-{
-    const prefix_sum *const self = data;
-    return cell < self->input.count ? (hop_word)value_at(&self->input, cell) : 0;
 }
 
 static uint64_t value_cell(const prefix_sum *self, const hop_processor *processor, uint64_t index)
@@ -93,12 +87,6 @@ static hop_status check(hop_run *run, void *data, const hop_word *cells)
     return HOP_OK;
 }
 
-static void print(const void *data, const hop_word *cells, char separator, FILE *out)
-{
-    (void)separator;
-    print_integers(cells, ((const prefix_sum *)data)->input.count, out);
-}
-
 HOP_BUILTIN const hop_pram_program prefix_sum_program = {
     .size = sizeof(hop_pram_program),
     .name = "prefix-sum",
@@ -107,9 +95,9 @@ HOP_BUILTIN const hop_pram_program prefix_sum_program = {
     .data_size = sizeof(prefix_sum),
     .model = HOP_EREW,
     .plan = plan,
-    .initial = initial,
+    .initial = value_list_initial,
     .read = read_cell,
     .compute = compute,
     .check = check,
-    .print = print,
+    .print = value_list_print,
 };

@@ -39,7 +39,8 @@ static void compare(void *user, const hop_operation *operation, hop_id column, h
                     const hop_word *received)
 {
     (void)user;
-    if (sort_takes_received(operation, column, hop_compare_words(state, received))) {
+    const int order = hop_compare_words(state, received);
+    if (sort_keeps_lesser(operation, column) ? order > 0 : order < 0) {
         state[DESTINATION] = received[DESTINATION];
         state[WORD] = received[WORD];
     }
