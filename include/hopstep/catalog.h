@@ -14,13 +14,9 @@ typedef enum hop_kind {
     HOP_PROTOCOL_KIND
 } hop_kind;
 
-/* Neither call is collective, and the descriptors last as long as the command. */
-
 /* The descriptor whose name is the text of this option. NULL means that a failure has been
- * recorded, with the nearest name as a hint: the caller then returns HOP_BAD_INPUT. */
+ * recorded, with the nearest name as a hint: the caller then returns HOP_BAD_INPUT. Not
+ * collective; the descriptor lasts as long as the command. */
 HOP_API const void *hop_run_choose(hop_run *run, hop_kind kind, const char *option);
-
-/* The index-th descriptor of a kind, with the built-in ones first; NULL past the last. */
-HOP_API const void *hop_run_descriptor(const hop_run *run, hop_kind kind, size_t index);
 
 #endif

@@ -18,14 +18,10 @@ typedef struct hop_indexed_text {
     void (*print)(const void *user, size_t item, FILE *out);
 } hop_indexed_text;
 
-/* These three are collective, for the `write` stage, and fail if the file cannot be written. */
+/* These two are collective, for the `write` stage, and fail if the file cannot be written. */
 
 /* All ranks' items in the order of their indices. No rank holds more than a few at a time. */
 HOP_API hop_status hop_run_write_text(hop_run *run, const char *path, const hop_indexed_text *text);
-
-/* All ranks' words, little-endian, in the order of the ranks. */
-HOP_API hop_status hop_run_write_words(hop_run *run, const char *path, const hop_word *words,
-                                       size_t count);
 
 /* An answer that rank 0 holds whole: `print` is called once, there. */
 HOP_API hop_status hop_run_write_whole(hop_run *run, const char *path, const void *user,

@@ -238,13 +238,13 @@ hop_status comm_deal(const comm *ranks, const void *items, const int *owners, si
     return HOP_OK;
 }
 
-hop_status comm_collect(const comm *ranks, const void *items, size_t count, size_t size, void **all,
-                        size_t *total)
+hop_status comm_collect(const comm *ranks, int root, const void *items, size_t count, size_t size,
+                        void **all, size_t *total)
 {
     uint64_t *const counts = hop_alloc(ranks->scope, (size_t)ranks->size, sizeof *counts);
     if (!counts)
         return HOP_NO_RESOURCE;
-    counts[0] = count;
+    counts[root] = count;
     HOP_TRY(deal_in_order(ranks, items, counts, size, all, total));
     hop_free(ranks->scope, counts);
     return HOP_OK;

@@ -53,9 +53,9 @@ hop_status comm_gather(const comm *ranks, const void *items, size_t count, size_
 hop_status comm_deal(const comm *ranks, const void *items, const int *owners, size_t count,
                      size_t size, void **received, size_t *total);
 
-/* Like comm_gather, but only rank 0 gets the items. */
-hop_status comm_collect(const comm *ranks, const void *items, size_t count, size_t size, void **all,
-                        size_t *total);
+/* Like comm_gather, but only the root gets the items. */
+hop_status comm_collect(const comm *ranks, int root, const void *items, size_t count, size_t size,
+                        void **all, size_t *total);
 
 /* For this folder, and not collective. The first sets `*handle` to none, and has the scope free the
  * communicator that is put there. */

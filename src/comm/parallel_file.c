@@ -139,25 +139,16 @@ hop_status comm_write_words(const comm *ranks, const char *path, const hop_word 
     return comm_commit_file(ranks, out);
 }
 
-typedef struct located_piece {
-    uint64_t position; /* first, for hop_compare_words */
-    uint64_t offset, length;
-} located_piece;
-
-static hop_status write_pieces(output_file *out, const text_piece *pieces, size_t count,
+static hop_status write_pieces(output_file *out, text_piece *pieces, size_t count,
                                const char *bytes)
 {
-    located_piece *const order = hop_alloc(out->scope, count, sizeof *order);
-    if (!order)
-        return HOP_NO_RESOURCE;
     for (size_t i = 0, offset = 0; i < count; offset += pieces[i++].length)
-        order[i] = (located_piece){pieces[i].position, offset, pieces[i].length};
-    qsort(order, count, sizeof *order, hop_compare_words);
+        pieces[i].offset = offset;
+    qsort(pieces, count, sizeof *pieces, hop_compare_words);
     for (size_t i = 0; i < count; i++)
-        if (fwrite(bytes + order[i].offset, 1, order[i].length, out->stream) != order[i].length)
+        if (fwrite(bytes + pieces[i].offset, 1, pieces[i].length, out->stream) != pieces[i].length)
             return hop_fail(out->scope, HOP_NO_RESOURCE, "cannot write %s: %s", out->path,
                             strerror(errno));
-    hop_free(out->scope, order);
     return HOP_OK;
 }
 
@@ -168,8 +159,8 @@ hop_status comm_append_text(const comm *ranks, output_file *out, const text_piec
     size_t piece_count, byte_count, length = 0;
     for (size_t i = 0; i < count; i++)
         length += pieces[i].length;
-    HOP_TRY(comm_collect(ranks, pieces, count, sizeof *pieces, &all_pieces, &piece_count));
-    HOP_TRY(comm_collect(ranks, bytes, length, 1, &all_bytes, &byte_count));
+    HOP_TRY(comm_collect(ranks, 0, pieces, count, sizeof *pieces, &all_pieces, &piece_count));
+    HOP_TRY(comm_collect(ranks, 0, bytes, length, 1, &all_bytes, &byte_count));
     if (out)
         HOP_TRY(write_pieces(out, all_pieces, piece_count, all_bytes));
     HOP_FREE_ALL(ranks->scope, all_pieces, all_bytes);

@@ -20,8 +20,9 @@ hop_status comm_write_words(const comm *ranks, const char *path, const hop_word 
  * Rank 0 creates `out`, and the others pass NULL. */
 
 typedef struct text_piece {
-    uint64_t position; /* orders the pieces of one call; no two have the same */
+    uint64_t position; /* first, to sort the pieces of one call by; no two have the same */
     uint64_t length;
+    uint64_t offset; /* among all ranks' bytes; rank 0 fills it in */
 } text_piece;
 
 /* Appends all ranks' pieces. `bytes` has this rank's one after another. */

@@ -24,19 +24,13 @@ typedef struct phase {
     uint64_t packets; /* of the tally, before this step */
 } phase;
 
-void failure_note(first_failure *failure, uint64_t key, uint64_t second_key, const char *format,
-                  ...)
+bool failure_note(first_failure *failure, uint64_t key, uint64_t second_key)
 {
     if (failure->found &&
         (key != failure->keys[0] ? key > failure->keys[0] : second_key >= failure->keys[1]))
-        return;
-    failure->found = true;
-    failure->keys[0] = key;
-    failure->keys[1] = second_key;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(failure->message, sizeof failure->message, format, arguments);
-    va_end(arguments);
+        return false;
+    *failure = (first_failure){.found = true, .keys = {key, second_key}};
+    return true;
 }
 
 hop_status failure_report(const comm *ranks, const first_failure *failure)
@@ -56,13 +50,15 @@ hop_status failure_report(const comm *ranks, const first_failure *failure)
 
 void clock_fail(network *net, hop_id node, const char *format, ...)
 {
-    char reason[MESSAGE_SIZE];
+    first_failure *const failure = &net->clock.failure;
+    if (!failure_note(failure, net->now, node))
+        return;
+    const int opening = snprintf(failure->message, MESSAGE_SIZE, "node %s, step %" PRIu64 ": ",
+                                 hop_topology_name(net->topology, node).text, net->now);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
+    vsnprintf(failure->message + opening, (size_t)(MESSAGE_SIZE - opening), format, arguments);
     va_end(arguments);
-    failure_note(&net->clock.failure, net->now, node, "node %s, step %" PRIu64 ": %s",
-                 hop_topology_name(net->topology, node).text, net->now, reason);
 }
 
 bool clock_lets_repeat(network *net, hop_id node, uint64_t events, uint64_t most, const char *doing)

@@ -82,10 +82,9 @@ enum { EVENTS_BETWEEN_LOOKS = 16 };
 bool clock_lets_repeat(struct network *net, hop_id node, uint64_t events, uint64_t most,
                        const char *doing);
 
-/* clock_fail's scheme under other keys. Of failures with the same keys a rank keeps the first, and
- * different ranks must give them the same message. */
-void failure_note(first_failure *failure, uint64_t key, uint64_t second_key, const char *format,
-                  ...) HOP_PRINTF(4);
+/* Whether a failure with these keys comes before all that this rank has noted. The caller then
+ * writes its message, which must be the same on all ranks that note the same keys. */
+bool failure_note(first_failure *failure, uint64_t key, uint64_t second_key);
 
 /* Collective. Fails with the first failure of all ranks, if there is one. */
 hop_status failure_report(const comm *ranks, const first_failure *failure);

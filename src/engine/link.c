@@ -19,8 +19,9 @@ bool model_is_plain(const model *variants)
     return !variants->one_port && model_has_unit_delays(variants);
 }
 
-hop_time model_delay(const model *variants, const hop_topology *topology, hop_id node,
-                     hop_port port)
+/* The steps that a link takes, without jitter. */
+static hop_time model_delay(const model *variants, const hop_topology *topology, hop_id node,
+                            hop_port port)
 {
     if (variants->inter_delay > 1 && topology_link_class(topology, node, port) == HOP_INTER)
         return variants->inter_delay;

@@ -19,10 +19,6 @@ bool model_is_plain(const model *variants);
 /* Whether every packet arrives in the step after it has entered its link. */
 bool model_has_unit_delays(const model *variants);
 
-/* The steps that a link takes, without jitter. */
-hop_time model_delay(const model *variants, const hop_topology *topology, hop_id node,
-                     hop_port port);
-
 /* For network_open: numbers this rank's links, and makes their state. The first is its size on all
  * ranks. */
 double links_bytes(const struct network *net);

@@ -25,14 +25,13 @@ hop_id placement_bound(hop_id period, int rank_count, int rank)
     return even_share / granule * granule;
 }
 
-hop_status placement_by_rows(hop_scope *scope, hop_id period, placement *where)
+hop_status placement_by_rows(hop_scope *scope, placement *where)
 {
     hop_id *const bounds = hop_alloc(scope, (size_t)where->ranks + 1, sizeof *bounds);
     if (!bounds)
         return HOP_NO_RESOURCE;
     for (int rank = 0; rank <= where->ranks; rank++)
-        bounds[rank] = placement_bound(period, where->ranks, rank);
-    where->period = period;
+        bounds[rank] = placement_bound(where->period, where->ranks, rank);
     where->bounds = bounds;
     where->first = bounds[where->rank];
     where->width = bounds[where->rank + 1] - where->first;

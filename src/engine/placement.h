@@ -30,8 +30,8 @@ typedef struct location {
 /* What bounds[rank] will be, for a plan. */
 hop_id placement_bound(hop_id period, int rank_count, int rank);
 
-/* Each fills a placement of which `name`, `rank`, `ranks` and `nodes` are set. */
-hop_status placement_by_rows(hop_scope *scope, hop_id period, placement *where);
+/* Each fills a placement of which `name`, `rank`, `ranks`, `nodes` and `period` are set. */
+hop_status placement_by_rows(hop_scope *scope, placement *where);
 hop_status placement_by_table(hop_scope *scope, const int *owners, placement *where);
 
 location placement_search(const placement *where, hop_id node);

@@ -11,11 +11,6 @@ hop_rule hop_topology_rule(const hop_topology *topology)
     return topology->extras->shortest_routes ? HOP_SHORTEST_RULE : HOP_OTHER_RULE;
 }
 
-void routes_expect_any(network *net)
-{
-    net->routes.demand.uncounted = true;
-}
-
 void hop_run_expect_routes(hop_run *run, double packets, double targets)
 {
     routing_demand *const demand = &run->network.routes.demand;
@@ -67,7 +62,7 @@ static hop_status build(network *net)
 hop_status routes_prepare(network *net)
 {
     if (net->routes.ports == UNPLANNED) {
-        routes_expect_any(net);
+        net->routes.demand.uncounted = true;
         HOP_TRY(plan(net, &(routing_bytes){0}));
     }
     return net->routes.ready ? HOP_OK : build(net);

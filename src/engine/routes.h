@@ -7,10 +7,7 @@
 
 #include "engine/network.h"
 
-/* For the `plan` stage: any number of packets will be routed, to all nodes. */
-void routes_expect_any(network *net);
-
-/* After that stage, for the run's own network or its host: chooses the way, and declares the
+/* After the `plan` stage, for the run's own network or its host: chooses the way, and declares the
  * memory. */
 hop_status routes_plan(hop_run *run, network *net);
 

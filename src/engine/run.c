@@ -93,48 +93,34 @@ void hop_run_digest(hop_run *run, uint64_t index, hop_word value)
     run->digest += hop_hash(index, value);
 }
 
-static record result_of(const hop_run *run)
-{
-    return (record){run->record.scope, json_at(run->record.root, "result")};
-}
-
-static void set_result(hop_run *run, const char *name, json_t *value)
-{
-    const record result = result_of(run);
-    record_set(&result, name, value);
-}
-
 void hop_result_int(hop_run *run, const char *name, int64_t value)
 {
-    set_result(run, name, json_integer(value));
+    record_set(&run->result, name, json_integer(value));
 }
 
 void hop_result_count(hop_run *run, const char *name, uint64_t value)
 {
-    const record result = result_of(run);
-    record_count(&result, name, value);
+    record_count(&run->result, name, value);
 }
 
 void hop_result_real(hop_run *run, const char *name, double value)
 {
-    const record result = result_of(run);
-    record_real(&result, name, value);
+    record_real(&run->result, name, value);
 }
 
 void hop_result_text(hop_run *run, const char *name, const char *value)
 {
-    const record result = result_of(run);
-    record_text(&result, name, value);
+    record_text(&run->result, name, value);
 }
 
 void hop_result_flag(hop_run *run, const char *name, bool value)
 {
-    set_result(run, name, json_boolean(value));
+    record_flag(&run->result, name, value);
 }
 
 void hop_result_null(hop_run *run, const char *name)
 {
-    set_result(run, name, json_null());
+    record_set(&run->result, name, json_null());
 }
 
 void hop_result_ints(hop_run *run, const char *name, const int64_t *values, size_t count)
@@ -142,7 +128,7 @@ void hop_result_ints(hop_run *run, const char *name, const int64_t *values, size
     json_t *const list = json_array();
     for (size_t i = 0; i < count; i++)
         json_push(hop_run_scope(run), list, json_integer(values[i]));
-    set_result(run, name, list);
+    record_set(&run->result, name, list);
 }
 
 static json_t *list_of_reals(hop_scope *scope, const double *values, size_t count)
@@ -160,7 +146,7 @@ void hop_result_reals(hop_run *run, const char *name, const double *values, size
     json_t *const list = width > 1 ? json_array() : list_of_reals(scope, values, count);
     for (size_t i = 0; width > 1 && i < count; i++)
         json_push(scope, list, list_of_reals(scope, values + i * width, width));
-    set_result(run, name, list);
+    record_set(&run->result, name, list);
 }
 
 void hop_run_bounds(hop_run *run, hop_time expected_steps, hop_time lower_steps)
@@ -179,11 +165,6 @@ const void *hop_run_choose(hop_run *run, hop_kind kind, const char *option)
                  "--%s: there is no %s '%s'%s; `hopstep list` has them all", option,
                  catalog_noun(kind), name.typed, name.hint);
     return descriptor;
-}
-
-const void *hop_run_descriptor(const hop_run *run, hop_kind kind, size_t index)
-{
-    return catalog_at(run->catalog, kind, index);
 }
 
 hop_cost hop_run_cost(const hop_run *run)

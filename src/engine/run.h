@@ -14,7 +14,7 @@ struct hop_run {
     hop_options algorithm_options;
     const catalog *catalog;
     network network;
-    record record;
+    record record, result; /* the second is a group of the first */
     enum { IN_PLAN, IN_RUN, IN_OTHER_STAGES } stage;
     double divided_bytes, replicated_bytes, one_ranks_bytes;
     uint64_t digest; /* this rank's terms */

@@ -101,8 +101,8 @@ hop_status trace_collect(const network *net)
     if (total > most_events(net))
         return fail_too_long(net);
     hop_vector all = {0};
-    HOP_TRY(comm_collect(net->ranks, events->items, events->count, sizeof(trace_event), &all.items,
-                         &all.count));
+    HOP_TRY(comm_collect(net->ranks, 0, events->items, events->count, sizeof(trace_event),
+                         &all.items, &all.count));
     hop_vector_free(net->scope, events);
     *events = (hop_vector){all.items, all.count, all.count};
     qsort(all.items, all.count, sizeof(trace_event), compare_events);

@@ -158,7 +158,6 @@ static hop_status plan_ports(routing *self, detours_cost trial)
             self->ports = BY_SEARCHES;
         pair_search_close(self->scope, &self->search);
         hop_adjacency_free(self->scope, &self->pruned);
-        self->pruned = (hop_adjacency){0};
     }
     return HOP_OK;
 }

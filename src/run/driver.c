@@ -29,6 +29,7 @@ static hop_status open_record(driver *self)
     static const char *const groups[] = {"cost", "bounds", "result", "time", "machine"};
     for (size_t i = 0; i < HOP_COUNT_OF(groups); i++)
         record_set(out, groups[i], json_object());
+    self->run.result = (record){out->scope, json_at(out->root, "result")};
     return out->scope->status;
 }
 
@@ -212,7 +213,7 @@ static hop_status write_outputs(driver *self)
     if (answer && !run->rejected)
         HOP_TRY(run->algorithm->write(run, self->data, answer));
     HOP_TRY(run_end_stage(run));
-    return loads ? link_loads_write(physical_network(run), loads) : HOP_OK;
+    return loads ? link_loads_write(run, physical_network(run), loads) : HOP_OK;
 }
 
 hop_status driver_finish(driver *self)

@@ -1,50 +1,20 @@
-#include "run/input.h"
-
+/* Reads an algorithm's input from a table, so that no rank need hold all of it. */
 #include <inttypes.h>
 #include <string.h>
 
-#include "comm/parallel_file.h"
+#include <hopstep/table.h>
+#include <hopstep/vector.h>
+
 #include "engine/run.h"
 #include "io/table.h"
 #include "topology/names.h"
 
-/* For the item added last. */
-static hop_status address_item(item_batch *batch, hop_id node)
-{
-    const int owner = node == HOP_NO_NODE
-                          ? batch->spare_rank
-                          : placement_locate(&batch->run->network.placement, node).rank;
-    return hop_vector_append(hop_run_scope(batch->run), &batch->owners, &owner, sizeof owner);
-}
-
-hop_status item_batch_add(item_batch *batch, hop_id node, const void *item)
-{
-    HOP_TRY(hop_vector_append(hop_run_scope(batch->run), &batch->items, item, batch->item_size));
-    return address_item(batch, node);
-}
-
-hop_status item_batch_deal(item_batch *batch, void **received, size_t *count)
-{
-    const comm *ranks;
-    HOP_TRY(run_ranks(batch->run, &ranks));
-    HOP_TRY(comm_deal(ranks, batch->items.items, batch->owners.items, batch->items.count,
-                      batch->item_size, received, count));
-    batch->items.count = batch->owners.count = 0;
-    batch->spare_rank = (batch->spare_rank + 1) % ranks->size;
-    return HOP_OK;
-}
-
-void item_batch_free(item_batch *batch)
-{
-    hop_vector_free(hop_run_scope(batch->run), &batch->items);
-    hop_vector_free(hop_run_scope(batch->run), &batch->owners);
-}
-
 /* A table on its way from rank 0 to the ranks. */
 typedef struct reading {
+    hop_run *run;
     const hop_input *input;
     hop_table *table; /* on rank 0 */
-    item_batch batch;
+    hop_vector batch; /* the items that have yet to leave it */
     uint64_t items;
     struct {
         uint64_t rows, ended;
@@ -67,27 +37,24 @@ static hop_status open_table(hop_run *run, const hop_input *input, hop_table **t
 static hop_status read_item(reading *self, const hop_table *row)
 {
     const hop_input *const input = self->input;
-    item_batch *const batch = &self->batch;
     if (self->items++ == input->most_items && input->most_items > 0)
         return hop_table_fail(row, "the file may have at most %" PRIu64 " entries",
                               input->most_items);
-    void *const item = hop_vector_extend(row->file.scope, &batch->items, 1, input->item_size);
+    void *const item = hop_vector_extend(row->file.scope, &self->batch, 1, input->item_size);
     if (!item)
         return HOP_NO_RESOURCE;
     memset(item, 0, input->item_size);
     HOP_TRY(input->read_item ? input->read_item(input->user, row, item)
                              : hop_table_int(row, 0, item));
-    hop_id node = HOP_NO_NODE;
-    if (input->recipient == HOP_TO_NODE)
-        memcpy(&node, item, sizeof node);
-    if (input->recipient == HOP_TO_NODE &&
-        node >= hop_topology_nodes(hop_run_topology(batch->run))) {
-        batch->items.count--;
-        return node == HOP_NO_NODE ? HOP_OK
-                                   : hop_fail(row->file.scope, HOP_FAILED,
-                                              "an item of %s is for no node", input->path);
-    }
-    return input->recipient == HOP_TO_ALL ? HOP_OK : address_item(batch, node);
+    if (input->recipient != HOP_TO_NODE)
+        return HOP_OK;
+    hop_id node;
+    memcpy(&node, item, sizeof node);
+    if (node == HOP_NO_NODE)
+        self->batch.count--;
+    else if (node >= hop_topology_nodes(hop_run_topology(self->run)))
+        return hop_fail(row->file.scope, HOP_FAILED, "an item of %s is for no node", input->path);
+    return HOP_OK;
 }
 
 /* A matrix's cell is shown to the algorithm as a row of one field. */
@@ -110,19 +77,19 @@ static hop_status read_rows(reading *self, uint64_t most)
             HOP_TRY(read_row(self));
         self->so_far.rows = self->table->rows;
     }
-    return hop_run_scope(self->batch.run)->status;
+    return hop_run_scope(self->run)->status;
 }
 
 static hop_status share_all(const comm *ranks, reading *self, hop_items *read)
 {
     HOP_TRY(read_rows(self, UINT64_MAX));
     HOP_TRY(comm_broadcast(ranks, 0, &self->so_far, sizeof self->so_far));
-    size_t bytes = self->batch.items.count * self->input->item_size;
+    size_t bytes = self->batch.count * self->input->item_size;
     if (self->so_far.rows == 0)
         return hop_fail(ranks->scope, HOP_BAD_INPUT, "%s: the file has no entries",
                         self->input->path);
-    HOP_TRY(comm_share(ranks, &self->batch.items.items, &bytes));
-    *read = (hop_items){self->batch.items.items, bytes / self->input->item_size, self->so_far.rows};
+    HOP_TRY(comm_share(ranks, &self->batch.items, &bytes));
+    *read = (hop_items){self->batch.items, bytes / self->input->item_size, self->so_far.rows};
     return HOP_OK;
 }
 
@@ -130,19 +97,24 @@ static hop_status deal_in_batches(const comm *ranks, reading *self, hop_items *r
 {
     const size_t size = self->input->item_size;
     hop_vector mine = {0};
-    while (!self->so_far.ended) {
+    hop_vector *const batch = &self->batch;
+    for (int turn = 0; !self->so_far.ended; turn = (turn + 1) % ranks->size) {
         void *received;
         size_t count;
         HOP_TRY(read_rows(self, HOP_TURN_ROWS));
         HOP_TRY(comm_broadcast(ranks, 0, &self->so_far, sizeof self->so_far));
-        HOP_TRY(item_batch_deal(&self->batch, &received, &count));
+        if (self->input->recipient == HOP_TO_NODE)
+            HOP_TRY(hop_run_deal(self->run, batch->items, batch->count, size, &received, &count));
+        else
+            HOP_TRY(comm_collect(ranks, turn, batch->items, batch->count, size, &received, &count));
+        batch->count = 0;
         void *const room = count ? hop_vector_extend(ranks->scope, &mine, count, size) : NULL;
         if (room)
             memcpy(room, received, count * size);
         hop_free(ranks->scope, received);
         HOP_TRY(ranks->scope->status);
     }
-    item_batch_free(&self->batch);
+    hop_vector_free(ranks->scope, batch);
     *read = (hop_items){mine.items, mine.count, self->so_far.rows};
     return HOP_OK;
 }
@@ -162,23 +134,8 @@ hop_status hop_run_read(hop_run *run, const hop_input *input, hop_items *read)
                         "of its items");
     if (input->recipient == HOP_TO_NODE)
         HOP_TRY(run_require(run, NEEDS_PLACEMENT));
-    reading self = {.input = input, .batch = {.run = run, .item_size = input->item_size}};
+    reading self = {.run = run, .input = input};
     if (ranks->rank == 0)
         HOP_TRY(open_table(run, input, &self.table));
     return (input->recipient == HOP_TO_ALL ? share_all : deal_in_batches)(ranks, &self, read);
-}
-
-hop_status run_count_words(hop_run *run, const char *path, uint64_t *count)
-{
-    const comm *ranks;
-    HOP_TRY(run_ranks(run, &ranks));
-    return comm_count_words(ranks, path, count);
-}
-
-hop_status run_read_words(hop_run *run, const char *path, uint64_t first, hop_word *words,
-                          size_t count)
-{
-    const comm *ranks;
-    HOP_TRY(run_ranks(run, &ranks));
-    return comm_read_words(ranks, path, first, words, count);
 }

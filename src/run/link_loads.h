@@ -7,6 +7,6 @@
 hop_status link_loads_max(const network *net, uint64_t *most);
 
 /* CSV with the columns from, to and load: every directed link, by node and port. */
-hop_status link_loads_write(const network *net, const char *path);
+hop_status link_loads_write(hop_run *run, const network *net, const char *path);
 
 #endif

@@ -67,7 +67,7 @@ static hop_status plan_host(const run_request *request, hop_run *run)
 static void expect_host_memory(const run_request *request, hop_run *run)
 {
     const double guests = (double)request->topology->nodes;
-    routes_expect_any(physical_network(run));
+    physical_network(run)->routes.demand.uncounted = true;
     hop_run_expect_memory(run, 0, 2 * guests * sizeof(int));
     /* The search for the map is over before the algorithm takes its memory. */
     const double running = run->divided_bytes / run->network.placement.ranks;

@@ -1,4 +1,4 @@
-
+/* Writes an algorithm's answer, the same on any number of ranks. */
 #include <stdlib.h>
 
 #include <hopstep/bits.h>
@@ -85,13 +85,6 @@ hop_status hop_run_write_text(hop_run *run, const char *path, const hop_indexed_
     }
     hop_vector_free(self.ranks->scope, &self.pieces);
     return comm_commit_file(self.ranks, file);
-}
-
-hop_status hop_run_write_words(hop_run *run, const char *path, const hop_word *words, size_t count)
-{
-    const comm *ranks;
-    HOP_TRY(run_ranks(run, &ranks));
-    return comm_write_words(ranks, path, words, count);
 }
 
 hop_status hop_run_write_whole(hop_run *run, const char *path, const void *user,

@@ -161,7 +161,7 @@ hop_status placing_complete(network *net)
 {
     placement *const where = &net->placement;
     if (where->period > 0)
-        return placement_by_rows(net->scope, where->period, where);
+        return placement_by_rows(net->scope, where);
     const partition_request request = request_parts(net);
     if (bisects(where))
         HOP_TRY(require_room_to_bisect(net, &request));

@@ -1,6 +1,7 @@
 /* What the ranks do together beside the network. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "engine/run.h"
 #include "topology/spec.h"
@@ -67,12 +68,13 @@ hop_status hop_run_deal(hop_run *run, const void *items, size_t count, size_t si
     if (!owners)
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < count; i++) {
-        const hop_id *const node = (const hop_id *)((const char *)items + i * size);
-        if (*node >= run->network.topology->nodes)
+        hop_id node;
+        memcpy(&node, (const char *)items + i * size, sizeof node);
+        if (node >= run->network.topology->nodes)
             return hop_fail(ranks->scope, HOP_FAILED,
                             "%s deals an item to node %" PRIu64 ", which does not exist",
-                            run->algorithm->name, *node);
-        owners[i] = placement_locate(&run->network.placement, *node).rank;
+                            run->algorithm->name, node);
+        owners[i] = placement_locate(&run->network.placement, node).rank;
     }
     HOP_TRY(comm_deal(ranks, items, owners, count, size, received, total));
     hop_free(ranks->scope, owners);
@@ -112,12 +114,12 @@ hop_status hop_run_vote(hop_run *run, hop_votes cast, const char *when, const ch
 
 void hop_run_note_failure(hop_run *run, uint64_t key, uint64_t second_key, const char *format, ...)
 {
-    char message[MESSAGE_SIZE];
+    if (!failure_note(&run->noted, key, second_key))
+        return;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    vsnprintf(run->noted.message, sizeof run->noted.message, format, arguments);
     va_end(arguments);
-    failure_note(&run->noted, key, second_key, "%s", message);
 }
 
 hop_status hop_run_report_failure(hop_run *run)

@@ -29,7 +29,7 @@ hop_status timeline_end(network *net, timeline_span **spans, size_t *count)
         mine[i] = (timeline_span){net->ranks->rank, i % 2 == 1, log->times[i] - log->times[0],
                                   log->times[i + 1] - log->times[0]};
     void *all = NULL;
-    HOP_TRY(comm_collect(net->ranks, mine, log->count, sizeof *mine, &all, count));
+    HOP_TRY(comm_collect(net->ranks, 0, mine, log->count, sizeof *mine, &all, count));
     *spans = all;
     return HOP_OK;
 }

@@ -37,10 +37,10 @@ START_TEST(added_descriptors_come_last)
     const hop_run *const run = run_with_router("mine");
     size_t builtin = 0;
     for (; catalog_at(NULL, HOP_ROUTER_KIND, builtin); builtin++)
-        ck_assert_ptr_eq(hop_run_descriptor(run, HOP_ROUTER_KIND, builtin),
+        ck_assert_ptr_eq(catalog_at(run->catalog, HOP_ROUTER_KIND, builtin),
                          catalog_at(NULL, HOP_ROUTER_KIND, builtin));
-    ck_assert_ptr_eq(hop_run_descriptor(run, HOP_ROUTER_KIND, builtin), &mine);
-    ck_assert_ptr_null(hop_run_descriptor(run, HOP_ROUTER_KIND, builtin + 1));
+    ck_assert_ptr_eq(catalog_at(run->catalog, HOP_ROUTER_KIND, builtin), &mine);
+    ck_assert_ptr_null(catalog_at(run->catalog, HOP_ROUTER_KIND, builtin + 1));
 }
 
 static void add_tests(TCase *tests)

@@ -5,7 +5,7 @@
 #include <hopstep/bits.h>
 
 #include "engine/fixture.h"
-#include "engine/lockstep.h"
+#include "engine/lockstep/executors.h"
 
 enum { OPERATIONS = 12 };
 

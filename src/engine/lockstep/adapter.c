@@ -7,7 +7,6 @@
 
 #include "engine/lockstep/executors.h"
 #include "engine/program.h"
-#include "engine/run.h"
 #include "engine/trace.h"
 
 enum { WHOLE_STATE, FOR_PARTNER };

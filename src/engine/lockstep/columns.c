@@ -3,10 +3,10 @@
 
 #include <hopstep/bits.h>
 #include <hopstep/node.h>
+#include <hopstep/routes.h>
 
 #include "engine/lockstep/executors.h"
 #include "engine/routed.h"
-#include "engine/routes.h"
 #include "engine/run.h"
 
 unsigned hop_columns_dimension(const hop_topology *topology)
@@ -115,7 +115,7 @@ void hop_columns_expect_memory(hop_run *run, size_t state_words)
         hop_run_expect_packets(run, packets * columns, words, !host);
         return;
     }
-    routes_expect_any(&run->network);
+    hop_run_expect_routes(run, INFINITY, INFINITY);
     hop_routed_expect_packets(run, &(hop_routed){.words = (uint32_t)state_words}, columns);
 }
 

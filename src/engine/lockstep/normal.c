@@ -1,7 +1,7 @@
 /* Compiles a normal algorithm to the moves of its host. */
 #include <hopstep/bits.h>
 
-#include "engine/lockstep.h"
+#include "engine/lockstep/executors.h"
 
 typedef struct compiler {
     hop_scope *scope;

@@ -1,9 +1,10 @@
 /* What a phase of a node program takes, as far as that is known before it runs. */
 #include <math.h>
 
+#include <hopstep/routes.h>
+
 #include "engine/nodes/executor.h"
 #include "engine/nodes/host.h"
-#include "engine/routes.h"
 #include "engine/run.h"
 
 static double packet_bytes(double words)
@@ -42,7 +43,7 @@ void hop_run_expect_packets(hop_run *run, double packets, double words, bool rou
 {
     network *const net = &run->network;
     if (routed)
-        routes_expect_any(net);
+        hop_run_expect_routes(run, INFINITY, INFINITY);
     network_expect_phase(net, program_bytes(net, packets, words + (routed ? ADDRESS_PRIORITY : 0)),
                          true);
 }

@@ -3,13 +3,16 @@
 
 #include <hopstep/bits.h>
 #include <hopstep/names.h>
+#include <hopstep/ranks.h>
+#include <hopstep/vector.h>
 
-#include "run/input.h"
 #include "run/keys/keys.h"
+
+enum { SEAMS_AT_ONCE = 1 << 16 };
 
 /* The last key before a stretch, for the rank that holds the stretch. */
 typedef struct seam {
-    hop_id block;
+    hop_id node, block;
     hop_word key_before;
 } seam;
 
@@ -45,11 +48,11 @@ static size_t index_of_block(const hop_keys *keys, hop_id block)
     return low;
 }
 
-static hop_status check_seams(item_batch *seams, const hop_keys *keys, uint64_t *descent)
+static hop_status check_seams(const hop_vector *seams, const hop_keys *keys, uint64_t *descent)
 {
     void *received;
     size_t count;
-    HOP_TRY(item_batch_deal(seams, &received, &count));
+    HOP_TRY(hop_run_deal(keys->run, seams->items, seams->count, sizeof(seam), &received, &count));
     for (const seam *at = received; count-- > 0; at++) {
         const size_t index = index_of_block(keys, at->block);
         if (descends(at->key_before, hop_keys_words(keys)[index * keys->block_keys]))
@@ -62,22 +65,22 @@ static hop_status check_seams(item_batch *seams, const hop_keys *keys, uint64_t 
 /* The first position whose key is less than the one before, or HOP_UNKNOWN. */
 static hop_status find_descent(hop_run *run, const hop_keys *keys, uint64_t *descent)
 {
-    item_batch seams = {.run = run, .item_size = sizeof(seam)};
+    hop_vector seams = {0};
     stretch part = {0};
     *descent = HOP_UNKNOWN;
-    for (uint64_t unfinished = true; unfinished;) {
-        while (seams.items.count < HOP_TURN_ROWS && keys_next_stretch(keys, &part)) {
+    for (uint64_t unfinished = true; unfinished; seams.count = 0) {
+        while (seams.count < SEAMS_AT_ONCE && keys_next_stretch(keys, &part)) {
             *descent = hop_min(*descent, descent_within(&part));
-            const seam next = {(part.first + part.count) / keys->block_keys,
-                               part.words[part.count - 1]};
-            if (next.block < keys->blocks)
-                HOP_TRY(item_batch_add(&seams, keys_block_node(keys, next.block), &next));
+            const hop_id block = (part.first + part.count) / keys->block_keys;
+            const seam next = {keys_block_node(keys, block), block, part.words[part.count - 1]};
+            if (block < keys->blocks)
+                HOP_TRY(hop_vector_append(hop_run_scope(run), &seams, &next, sizeof next));
         }
-        unfinished = seams.items.count == HOP_TURN_ROWS;
+        unfinished = seams.count == SEAMS_AT_ONCE;
         HOP_TRY(check_seams(&seams, keys, descent));
         HOP_TRY(hop_run_reduce(run, HOP_MAX, &unfinished, 1));
     }
-    item_batch_free(&seams);
+    hop_vector_free(hop_run_scope(run), &seams);
     return hop_run_reduce(run, HOP_MIN, descent, 1);
 }
 

@@ -6,9 +6,10 @@
 #include <hopstep/bits.h>
 #include <hopstep/normal.h>
 #include <hopstep/output.h>
-#include <hopstep/ranks.h>
 
 #include "base/text.h"
+#include "comm/parallel_file.h"
+#include "engine/run.h"
 
 hop_columns *hop_keys_columns(const hop_keys *keys)
 {
@@ -156,6 +157,6 @@ hop_status hop_keys_write(hop_run *run, hop_keys *keys, const char *path)
     uint64_t first;
     HOP_TRY(keys_in_rank_order(keys, &ordered, &first));
     text.print = print_bytes;
-    return ordered ? hop_run_write_words(run, path, words, text.count)
+    return ordered ? comm_write_words(run->network.ranks, path, words, text.count)
                    : hop_run_write_text(run, path, &text);
 }

@@ -5,12 +5,12 @@
 #include <sys/stat.h>
 
 #include <hopstep/bits.h>
-#include <hopstep/ranks.h>
+#include <hopstep/table.h>
 
 #include "base/number.h"
 #include "base/text.h"
+#include "comm/parallel_file.h"
 #include "engine/run.h"
-#include "run/input.h"
 #include "run/keys/keys.h"
 
 static hop_id count_blocks(const hop_run *run, unsigned flags)
@@ -77,47 +77,40 @@ static hop_status draw_keys(hop_run *run, hop_keys *keys, bool on_nodes)
 /* Keys that are not yet in their blocks travel in batches. Batch b of the input is on rank
  * b mod P, and in round r each rank deals its r-th. The rounds run backwards, so that a rank's
  * batches shrink as its blocks fill. */
-typedef struct scatter {
-    item_batch batch;
-    const hop_keys *keys;
-    uint64_t rounds;
-    size_t unfilled; /* of this rank's keys */
-} scatter;
-
-static scatter scatter_begin(hop_run *run, const hop_keys *keys)
+static uint64_t count_rounds(const hop_keys *keys)
 {
-    const uint64_t ranks = hop_run_rank_count(run);
-    return (scatter){.batch = {.run = run, .item_size = sizeof(hop_word)},
-                     .keys = keys,
-                     .rounds = hop_ceil_div(keys->count, ranks * HOP_TURN_ROWS),
-                     .unfilled = keys_local_count(keys)};
+    return hop_ceil_div(keys->count, (uint64_t)hop_run_rank_count(keys->run) * HOP_TURN_ROWS);
 }
 
 /* The positions of this rank's batch in a round. */
-static hop_id_range batch_range(const scatter *self, uint64_t round)
+static hop_id_range batch_range(const hop_keys *keys, uint64_t round)
 {
-    const hop_run *const run = self->batch.run;
+    const hop_run *const run = keys->run;
     const uint64_t first = (round * hop_run_rank_count(run) + hop_run_rank(run)) * HOP_TURN_ROWS;
-    return (hop_id_range){hop_min(first, self->keys->count),
-                          hop_min(first + HOP_TURN_ROWS, self->keys->count)};
+    return (hop_id_range){hop_min(first, keys->count), hop_min(first + HOP_TURN_ROWS, keys->count)};
 }
 
-static hop_status scatter_round(scatter *self, hop_id_range range, const hop_word *words)
+/* What arrives goes to the end of this rank's `unfilled` first keys. */
+static hop_status deal_batch(const hop_keys *keys, hop_id_range range, const hop_word *words,
+                             size_t *unfilled)
 {
-    hop_run *const run = self->batch.run;
-    const hop_keys *const keys = self->keys;
+    const network *const net = &keys->run->network;
+    size_t count = range.end - range.first;
+    int *const owners = hop_alloc(net->scope, count, sizeof *owners);
+    if (!owners)
+        return HOP_NO_RESOURCE;
     for (uint64_t at = range.first; at < range.end;) {
-        const hop_id block = at / keys->block_keys, node = keys_block_node(keys, block);
+        const hop_id block = at / keys->block_keys;
+        const int owner = placement_locate(&net->placement, keys_block_node(keys, block)).rank;
         for (const uint64_t end = hop_min((block + 1) * keys->block_keys, range.end); at < end;
              at++)
-            HOP_TRY(item_batch_add(&self->batch, node, words++));
+            owners[at - range.first] = owner;
     }
     void *received;
-    size_t count;
-    HOP_TRY(item_batch_deal(&self->batch, &received, &count));
-    self->unfilled -= count;
-    memcpy(hop_keys_words(keys) + self->unfilled, received, count * sizeof *words);
-    hop_free(hop_run_scope(run), received);
+    HOP_TRY(comm_deal(net->ranks, words, owners, count, sizeof *words, &received, &count));
+    *unfilled -= count;
+    memcpy(hop_keys_words(keys) + *unfilled, received, count * sizeof *words);
+    HOP_FREE_ALL(net->scope, received, owners);
     return HOP_OK;
 }
 
@@ -162,32 +155,30 @@ static hop_status read_text(hop_run *run, const char *path, hop_keys *keys, bool
     keys->count = batches.rows;
     HOP_TRY(keys_allocate(keys, on_nodes));
     hop_word *words = batches.items;
-    scatter dealing = scatter_begin(run, keys);
-    for (uint64_t round = dealing.rounds, kept = batches.count; round-- > 0;) {
+    size_t unfilled = keys_local_count(keys);
+    for (uint64_t round = count_rounds(keys), kept = batches.count; round-- > 0;) {
         if (!(words = hop_resize(scope, words, kept, sizeof *words)))
             return HOP_NO_RESOURCE;
-        const hop_id_range range = batch_range(&dealing, round);
+        const hop_id_range range = batch_range(keys, round);
         kept -= range.end - range.first;
-        HOP_TRY(scatter_round(&dealing, range, words + kept));
+        HOP_TRY(deal_batch(keys, range, words + kept, &unfilled));
     }
-    item_batch_free(&dealing.batch);
     hop_free(scope, words);
     return HOP_OK;
 }
 
-static hop_status read_and_scatter(hop_run *run, const char *path, const hop_keys *keys)
+static hop_status read_and_deal(const comm *ranks, const char *path, const hop_keys *keys)
 {
-    hop_word *const words = hop_alloc(hop_run_scope(run), HOP_TURN_ROWS, sizeof *words);
+    hop_word *const words = hop_alloc(ranks->scope, HOP_TURN_ROWS, sizeof *words);
     if (!words)
         return HOP_NO_RESOURCE;
-    scatter dealing = scatter_begin(run, keys);
-    for (uint64_t round = dealing.rounds; round-- > 0;) {
-        const hop_id_range range = batch_range(&dealing, round);
-        HOP_TRY(run_read_words(run, path, range.first, words, range.end - range.first));
-        HOP_TRY(scatter_round(&dealing, range, words));
+    size_t unfilled = keys_local_count(keys);
+    for (uint64_t round = count_rounds(keys); round-- > 0;) {
+        const hop_id_range range = batch_range(keys, round);
+        HOP_TRY(comm_read_words(ranks, path, range.first, words, range.end - range.first));
+        HOP_TRY(deal_batch(keys, range, words, &unfilled));
     }
-    item_batch_free(&dealing.batch);
-    hop_free(hop_run_scope(run), words);
+    hop_free(ranks->scope, words);
     return HOP_OK;
 }
 
@@ -211,13 +202,16 @@ static hop_status recode_reals(hop_run *run, const char *path, const hop_keys *k
 
 static hop_status read_binary(hop_run *run, const char *path, hop_keys *keys, bool on_nodes)
 {
-    HOP_TRY(run_count_words(run, path, &keys->count));
+    const comm *ranks;
+    HOP_TRY(run_ranks(run, &ranks));
+    HOP_TRY(comm_count_words(ranks, path, &keys->count));
     HOP_TRY(keys_allocate(keys, on_nodes));
     bool ordered;
     uint64_t first;
     HOP_TRY(keys_in_rank_order(keys, &ordered, &first));
-    HOP_TRY(ordered ? run_read_words(run, path, first, hop_keys_words(keys), keys_local_count(keys))
-                    : read_and_scatter(run, path, keys));
+    HOP_TRY(ordered
+                ? comm_read_words(ranks, path, first, hop_keys_words(keys), keys_local_count(keys))
+                : read_and_deal(ranks, path, keys));
     return keys->type == KEY_REAL ? recode_reals(run, path, keys) : HOP_OK;
 }
 
