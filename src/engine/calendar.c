@@ -83,6 +83,16 @@ event calendar_pop(calendar *self)
     return first;
 }
 
+uint64_t calendar_lowest_index(const calendar *self)
+{
+    const event *const events = self->events.items;
+    uint64_t lowest = HOP_UNKNOWN;
+    for (size_t i = 0; i < self->events.count; i++)
+        if (events[i].time != HOP_UNKNOWN && events[i].index < lowest)
+            lowest = events[i].index;
+    return lowest;
+}
+
 void calendar_free(hop_scope *scope, calendar *self)
 {
     hop_vector_free(scope, &self->events);

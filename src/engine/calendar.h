@@ -34,6 +34,9 @@ void calendar_add(hop_scope *scope, calendar *self, event entry);
 event calendar_pop(calendar *self);
 void calendar_free(hop_scope *scope, calendar *self);
 
+/* Of all its events; HOP_UNKNOWN if it has none. */
+uint64_t calendar_lowest_index(const calendar *self);
+
 static inline hop_time calendar_next(const calendar *self)
 {
     const bucket *const heap = self->buckets.items;

@@ -232,6 +232,11 @@ class Route(RoutingCase):
         self.run_all("route net.edges --input out.csv --columns out.csv=from,to -o again.csv")
         self.assertEqual(self.read("again.csv"), self.read("out.csv"))
 
+    def test_max_steps_names_no_node_that_has_sent_its_last_packet(self):
+        for engine in "fast", "reference":
+            self.refused("run traffic ring:16 --load 0.0001 --measure-steps 20000 --seed 4 "
+                         f"--max-steps 19000 --engine {engine}", "node 2,", status=1)
+
     def test_one_heading_tells_two_columns_apart(self):
         self.write("pairs.csv", "destination,origin\n3,1\n")
         self.run_all("route line:4 --input pairs.csv -o out.csv")

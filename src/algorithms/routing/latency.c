@@ -2,7 +2,7 @@
 
 #include <hopstep/bits.h>
 
-enum { SHORT_LATENCIES = 1 << 16 };
+enum { SHORT_LATENCIES = 1 << 16, RANGES = 1 << 10 };
 
 hop_status latencies_open(hop_scope *scope, latencies *self)
 {
@@ -21,29 +21,33 @@ void latencies_add(latencies *self, hop_time latency)
         hop_vector_append(self->scope, &self->long_ones, &latency, sizeof latency);
 }
 
-static uint64_t count_up_to(const latencies *self, hop_time most)
+/* Counts the latencies from `low` on, in ranges of `width`. */
+static void count_in_ranges(const latencies *self, hop_time low, hop_time width,
+                            uint64_t counts[RANGES])
 {
-    uint64_t count = 0;
-    for (hop_time latency = 0; latency <= most && latency < SHORT_LATENCIES; latency++)
-        count += self->short_counts[latency];
+    for (hop_time latency = low; latency < hop_min(low + RANGES * width, SHORT_LATENCIES);
+         latency++)
+        counts[(latency - low) / width] += self->short_counts[latency];
+    const hop_time *const long_ones = self->long_ones.items;
     for (size_t i = 0; i < self->long_ones.count; i++)
-        count += ((const hop_time *)self->long_ones.items)[i] <= most;
-    return count;
+        if (long_ones[i] >= low && (long_ones[i] - low) / width < RANGES)
+            counts[(long_ones[i] - low) / width]++;
 }
 
-/* Reports the least latency that `rank` packets of all ranks do not exceed. */
+/* Reports the least latency that `rank` packets of all ranks do not exceed. Each reduction gives
+ * one more of its digits, in base RANGES. */
 static hop_status report_quantile(hop_run *run, const latencies *self, const char *field,
                                   uint64_t rank)
 {
-    hop_time low = 0, high = self->max;
-    while (low < high) {
-        const hop_time middle = low + (high - low) / 2;
-        uint64_t count = count_up_to(self, middle);
-        HOP_TRY(hop_run_reduce(run, HOP_SUM, &count, 1));
-        if (count >= rank)
-            high = middle;
-        else
-            low = middle + 1;
+    hop_time low = 0, width = 1;
+    while (self->max / width >= RANGES)
+        width *= RANGES;
+    for (; width > 0; width /= RANGES) {
+        uint64_t counts[RANGES] = {0};
+        count_in_ranges(self, low, width, counts);
+        HOP_TRY(hop_run_reduce(run, HOP_SUM, counts, RANGES));
+        for (size_t range = 0; range + 1 < RANGES && counts[range] < rank; range++, low += width)
+            rank -= counts[range];
     }
     hop_result_count(run, field, low);
     return HOP_OK;

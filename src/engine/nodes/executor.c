@@ -184,16 +184,12 @@ static hop_time receive(void *user)
 static uint64_t lowest_busy(const void *user)
 {
     const executor *const self = user;
-    const event *const events = self->calendar.events.items;
     const busy_queue *const busy_queues = self->busy_queues.items;
-    uint64_t index = HOP_UNKNOWN;
+    uint64_t index = calendar_lowest_index(&self->calendar);
     for (size_t i = 0; i < self->current.awake_count; i++)
         index = hop_min(index, self->current.awake[i]);
     for (size_t i = 0; i < self->busy_queues.count; i++)
         index = hop_min(index, busy_queues[i].index);
-    for (size_t i = 0; i < self->calendar.events.count; i++)
-        if (events[i].time != HOP_UNKNOWN)
-            index = hop_min(index, events[i].index);
     return index;
 }
 
