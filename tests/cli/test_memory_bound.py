@@ -11,7 +11,7 @@ FLOOD = ("run traffic torus:32x32 --pattern hotspot --load 1 --measure-steps 100
 # Runs a command, and appends the peak of its resident memory to a file.
 WATCH = [sys.executable, "-c", """if True:
     import resource, subprocess, sys
-    status = subprocess.call(sys.argv[1:])
+    status = subprocess.call(sys.argv[1:], close_fds=False)  # MPICH hands a rank a descriptor
     with open("peaks", "a") as peaks:
         print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=peaks)
     sys.exit(0 if status == 3 else 1)"""]

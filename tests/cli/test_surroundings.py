@@ -34,8 +34,10 @@ class Locales(ShellCase):
 class Signals(Case):
     def signalled(self, number, before=signal.SIG_DFL):
         """Signals an export once its temporary file is there, and returns its status."""
+        # UCX, which some MPI libraries load, would take SIGHUP for its debugging.
         with subprocess.Popen([PROGRAM, "export", "hypercube:18", "-q", "-o", "g.edges"],
                               cwd=self.directory, stdout=subprocess.DEVNULL,
+                              env={**os.environ, "UCX_DEBUG_SIGNO": "0"},
                               preexec_fn=lambda: signal.signal(number, before)) as writer:
             while writer.poll() is None and not any(
                     path.stat().st_size for path in self.directory.glob(".hopstep-*")):
