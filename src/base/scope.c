@@ -101,8 +101,8 @@ static bool within_bound(hop_scope *scope, size_t more, size_t resized_elsewhere
         return true;
     hop_fail(scope, HOP_NO_RESOURCE,
              "out of memory: queues, tables or a file have outgrown the %s that this rank may have "
-             "of its "
-             "host's or control group's memory; use more hosts, a lower load or a smaller size",
+             "of its host's or control group's memory; use more hosts, a lower load or a smaller "
+             "size",
              format_bytes(bound->most).text);
     return false;
 }
@@ -158,10 +158,11 @@ static void unlink_block(hop_scope *scope, const struct block *block)
 
 void *hop_alloc(hop_scope *scope, size_t count, size_t size)
 {
-    if (!too_large(count, size) &&
-        !within_bound(scope, count * size + OVERHEAD, scope->resized_bytes))
+    if (too_large(count, size))
+        return out_of_memory(scope, count, size);
+    if (!within_bound(scope, count * size + OVERHEAD, scope->resized_bytes))
         return NULL;
-    char *const allocation = too_large(count, size) ? NULL : calloc(1, count * size + OVERHEAD);
+    char *const allocation = calloc(1, count * size + OVERHEAD);
     if (!allocation)
         return out_of_memory(scope, count, size);
     return link_block(scope, allocation, count * size, false);
@@ -171,14 +172,14 @@ void *hop_resize(hop_scope *scope, void *memory, size_t count, size_t size)
 {
     if (!memory)
         return hop_alloc(scope, count, size);
+    if (too_large(count, size))
+        return out_of_memory(scope, count, size);
     const struct block old = ((struct block *)memory)[-1];
     const size_t bytes = count * size;
-    if (!too_large(count, size) && bytes > old.bytes &&
-        !within_bound(scope, bytes - old.bytes,
-                      scope->resized_bytes - (old.resized ? old.bytes : 0)))
+    if (bytes > old.bytes && !within_bound(scope, bytes - old.bytes,
+                                           scope->resized_bytes - (old.resized ? old.bytes : 0)))
         return NULL;
-    char *const allocation =
-        too_large(count, size) ? NULL : realloc((char *)memory - old.offset, bytes + OVERHEAD);
+    char *const allocation = realloc((char *)memory - old.offset, bytes + OVERHEAD);
     if (!allocation)
         return out_of_memory(scope, count, size);
     unlink_block(scope, &old);

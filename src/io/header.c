@@ -264,7 +264,7 @@ hop_status table_find_header(hop_table *in, const char *chosen)
         const char *const corner = cell_at(&in->header->cells, in->margin);
         in->has_index = heads_index(in, index) || (!*corner && in->width > in->margin + 1);
         in->margin += in->has_index;
-        if (in->header->cells.filled > in->width || !cells_fit(&in->header->cells, in->width))
+        if (!cells_fit(&in->header->cells, in->width))
             in->width = in->header->cells.filled;
     }
     if (above > 0)

@@ -1,6 +1,7 @@
 /* Streams a table's rows, and holds each to the shape of the first. */
 #include "io/table.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -186,6 +187,8 @@ static void watch_for_totals(const hop_table *in)
     for (size_t column = 0; column < in->row.filled; column++) {
         const char *cell = cell_at(&in->row, column);
         seen->last_is_unlabelled &= !*cell || column == in->columns[0];
+        if (!isalpha((unsigned char)*cell))
+            continue;
         cell += starts_with(cell, "grand ") ? strcspn(cell, " ") + 1 : 0;
         if (word_is_among(cell, strcspn(cell, ":"),
                           "total totals subtotal sum average mean summe gesamt"))

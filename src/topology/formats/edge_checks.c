@@ -36,7 +36,8 @@ static hop_status note_new_name(edge_watch *watch, const char *name)
     }
     const bool is_heading = strcmp(name, table_heading(in, in->columns[0])) == 0 ||
                             strcmp(name, table_heading(in, in->columns[1])) == 0;
-    if (!is_heading || watch->literal || in->header_is_comment || in->header_choice == HEADER_YES)
+    if (!is_heading || in->layout.names_are_literal || in->header_is_comment ||
+        in->header_choice == HEADER_YES)
         return HOP_OK;
     if (strcmp(cell_at(&in->row, in->columns[0]), table_heading(in, in->columns[0])) == 0 &&
         strcmp(cell_at(&in->row, in->columns[1]), table_heading(in, in->columns[1])) == 0)
@@ -61,9 +62,6 @@ hop_status edge_watch_row(edge_watch *watch, const uint32_t nodes[2])
             (uint8_t)(FIRST_END << end | (in->rows > 1 ? BELOW_FIRST_ROW : 0));
     }
     uint64_t number = 0;
-    for (size_t end = 0; end < 2 && in->rows > 1; end++)
-        if (name_is_number(cell_at(&in->row, in->columns[end]), &number))
-            watch->largest = hop_max(watch->largest, number);
     if (watch->counted_up + 1 == in->rows &&
         name_is_number(cell_at(&in->row, in->columns[0]), &number)) {
         watch->first_number = in->rows == 1 ? number : watch->first_number;
@@ -108,6 +106,17 @@ static bool is_lone_word(const edge_watch *watch, const char *name)
            !has_kin_below(watch->in, name);
 }
 
+/* Of the numbers that name nodes there. */
+static uint64_t largest_below_first_row(const edge_watch *watch)
+{
+    const uint64_t *const keys = watch->draft->names.keys.items;
+    uint64_t largest = 0;
+    for (size_t node = 0; node < watch->ends.count; node++)
+        if (((const uint8_t *)watch->ends.items)[node] & BELOW_FIRST_ROW && keys[node] <= INT64_MAX)
+            largest = hop_max(largest, keys[node]);
+    return largest;
+}
+
 /* Whether two cells of the first row are the numbers of nodes and edges of the rest. Each edge may
  * stand twice, and nodes without edges not at all. */
 static bool are_counts(const edge_watch *watch, const char *nodes_text, const char *edges_text)
@@ -119,8 +128,8 @@ static bool are_counts(const edge_watch *watch, const char *nodes_text, const ch
         return false;
     const bool lone_edges = !(ends_of(watch, edges_text) & BELOW_FIRST_ROW);
     if (edges == rows || 2 * edges == rows)
-        return nodes == named ||
-               (nodes > named && nodes >= watch->largest && edges == rows && rows > 2);
+        return nodes == named || (nodes > named && nodes >= largest_below_first_row(watch) &&
+                                  edges == rows && rows > 2);
     return nodes == named && lone_edges && edges > rows && rows > 3; /* and the file is cut off */
 }
 
@@ -216,8 +225,8 @@ static bool is_list(const edge_watch *watch, const char *name)
 static bool has_lists_for_names(const edge_watch *watch)
 {
     const cells *const row = &row_in(&watch->in->sample, watch->in->sample.count / 2)->cells;
-    const char *const one = cell_at(row, watch->in->columns[0]), *const other = cell_at(
-                                                                     row, watch->in->columns[1]);
+    const char *const one = cell_at(row, watch->in->columns[0]);
+    const char *const other = cell_at(row, watch->in->columns[1]);
     return watch->listing.rows > 1 && count_nodes(watch, FIRST_END | SECOND_END) == 0 &&
            (is_list(watch, one) || is_list(watch, other)) && !(*one == '(' && *other == '(');
 }
@@ -354,7 +363,7 @@ static hop_status check_counts(const edge_watch *watch)
 hop_status edge_watch_finish(const edge_watch *watch)
 {
     HOP_TRY(check_counts(watch));
-    if (watch->literal || watch->in->sample.count == 0)
+    if (watch->in->layout.names_are_literal || watch->in->sample.count == 0)
         return HOP_OK;
     HOP_TRY(check_first_row(watch));
     HOP_TRY(check_listing(watch));

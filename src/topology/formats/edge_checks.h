@@ -5,15 +5,13 @@
 #include "base/text.h"
 #include "topology/formats/adjacency.h"
 
-/* Start with the first three set. */
+/* Start with the first two set. */
 typedef struct edge_watch {
     graph_draft *draft;
     const hop_table *in;
-    bool literal; /* the file says that its names are as written */
 
     hop_vector ends; /* of uint8_t: where each node has stood */
     listing listing;
-    uint64_t largest;                  /* number that names a node below the first row */
     uint64_t first_number, counted_up; /* so many first ends have gone up by one from that */
     /* Names that are not numbers, to tell a slip in a file of numbers from a file of names. */
     uint64_t words, slips, odd_line;

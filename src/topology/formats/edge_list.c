@@ -99,7 +99,7 @@ static hop_status read_rows(graph_draft *draft, hop_table *in, bool literal)
     HOP_TRY(find_class_column(draft, in));
     in->weights_are_optional = (!in->header || in->header_is_comment) && !may_be_counts(in) &&
                                (in->columns_are_chosen || has_plain_weights(in));
-    edge_watch watch = {.draft = draft, .in = in, .literal = literal};
+    edge_watch watch = {.draft = draft, .in = in};
     while (table_next(in))
         HOP_TRY(read_row(&watch));
     HOP_TRY(draft->scope->status);
