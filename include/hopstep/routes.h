@@ -15,6 +15,9 @@ typedef enum hop_rule {
 
 HOP_API hop_rule hop_topology_rule(const hop_topology *topology);
 
+/* The port that the rule takes at any node; HOP_NO_PORT without a rule, and at `to` itself. */
+HOP_API hop_port hop_topology_rule_port(const hop_topology *topology, hop_id at, hop_id to);
+
 /* For `plan`: the run will route so many packets more, to at most so many different nodes. Both are
  * INFINITY if it does not count them. */
 HOP_API void hop_run_expect_routes(hop_run *run, double packets, double targets);

@@ -11,6 +11,13 @@ hop_rule hop_topology_rule(const hop_topology *topology)
     return topology->extras->shortest_routes ? HOP_SHORTEST_RULE : HOP_OTHER_RULE;
 }
 
+hop_port hop_topology_rule_port(const hop_topology *topology, hop_id at, hop_id to)
+{
+    return topology->family->route && at != to && at < topology->nodes && to < topology->nodes
+               ? topology->family->route(topology->data, at, to)
+               : HOP_NO_PORT;
+}
+
 void hop_run_expect_routes(hop_run *run, double packets, double targets)
 {
     routing_demand *const demand = &run->network.routes.demand;
