@@ -22,6 +22,14 @@ typedef struct hop_contention {
     size_t queues;
 } hop_contention;
 
+/* The steps that packets spend on links and not in queues, summed on this rank. Only those count
+ * whose first word is from `first` to `last`. Jitter is in neither sum. */
+typedef struct hop_transit {
+    hop_word first, last;
+    uint64_t propagation;  /* the links' delays */
+    uint64_t transmission; /* what the packets' lengths add to those */
+} hop_transit;
+
 /* Nodes are given by their index, as hop_run_local_node takes it. In a step, a node passes on its
  * arrivals, by port, before it hands over packets of its own. */
 typedef struct hop_routed {
@@ -56,6 +64,7 @@ typedef struct hop_routed {
     /* A packet that finds this many waiting for its link is dropped; 0 for no limit. */
     uint32_t queue_limit;
     hop_contention *contention; /* zeroed, to be filled */
+    hop_transit *transit;       /* to be added to */
 
     /* For traces: what the packets are called, and a node's state in a few words. */
     const char *type_name;

@@ -276,8 +276,9 @@ hop_status routing_prepare(routing *self, const local_nodes *nodes)
     return HOP_OK;
 }
 
-hop_port routing_port(routing *self, hop_id at, hop_id to)
+hop_port routing_port(routing *self, hop_id at, hop_id source, hop_id to)
 {
+    (void)source;
     const hop_topology *const topology = self->topology;
     if (topology->family->route)
         return topology->family->route(topology->data, at, to);

@@ -52,7 +52,7 @@ hop_status routing_plan(routing *self, routing_bytes *bytes);
 hop_status routing_prepare(routing *self, const local_nodes *nodes);
 
 /* After that, from one of those nodes towards another; HOP_NO_PORT if no path leads there. */
-hop_port routing_port(routing *self, hop_id at, hop_id to);
+hop_port routing_port(routing *self, hop_id at, hop_id source, hop_id to);
 
 /* Between any two nodes; HOP_UNKNOWN without a path, and after recording a failure. */
 uint64_t routing_distance(routing *self, hop_id from, hop_id to);

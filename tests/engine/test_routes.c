@@ -33,7 +33,7 @@ static uint64_t count_wrong_answers(hop_run *run, routing *routes, hop_search *p
                 wrong += routing_distance(routes, to, from) != distance;
             wrong += routing_distance(routes, from, to) != distance;
             wrong +=
-                from != to && routing_port(routes, from, to) !=
+                from != to && routing_port(routes, from, from, to) !=
                                   (link == HOP_NO_LINK ? HOP_NO_PORT : plain->graph->ports[link]);
         }
     }

@@ -279,14 +279,14 @@ hop_port hop_node_route(const hop_node *node, hop_id to)
         self->has_routes = routes_prepare(net) == HOP_OK;
     if (!self->has_routes || to == node->id || to >= net->topology->nodes)
         return HOP_NO_PORT;
-    return routing_port(&net->routes, node->id, to);
+    return routing_port(&net->routes, node->id, node->id, to);
 }
 
-static HOP_ALWAYS_INLINE envelope *depart_towards(executor *self, hop_id to,
+static HOP_ALWAYS_INLINE envelope *depart_towards(executor *self, hop_id source, hop_id to,
                                                   const hop_message *message)
 {
     const hop_topology *const topology = self->net->topology;
-    const hop_port port = routing_port(&self->net->routes, self->node.id, to);
+    const hop_port port = routing_port(&self->net->routes, self->node.id, source, to);
     const hop_id neighbor = neighbor_at(self, port);
     if (neighbor != HOP_NO_NODE)
         return depart(self, port, neighbor, message);
@@ -309,7 +309,7 @@ static envelope *address_to(executor *self, hop_id to, const hop_message *messag
                                            : "but the program is not declared `routed`");
         return NULL;
     }
-    envelope *const packet = depart_towards(self, to, message);
+    envelope *const packet = depart_towards(self, node->id, to, message);
     if (packet) {
         packet->body[ADDRESS_SOURCE] = node->id;
         packet->body[ADDRESS_TO] = to;
@@ -341,7 +341,8 @@ void sending_forward(executor *self, const envelope *packet)
     hop_message message = message_of(self, packet);
     if (self->program.prioritized)
         message.priority = packet->body[ADDRESS_PRIORITY];
-    envelope *const onward = depart_towards(self, packet->body[ADDRESS_TO], &message);
+    envelope *const onward =
+        depart_towards(self, packet->body[ADDRESS_SOURCE], packet->body[ADDRESS_TO], &message);
     if (onward)
         envelope_copy(onward, packet, words_of(self, packet));
 }

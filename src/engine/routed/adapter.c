@@ -7,14 +7,15 @@
 #include "engine/routes.h"
 #include "engine/run.h"
 
-/* The node program's header is the destination, the tag if the router has any, and then the routed
- * program's header. */
-enum { DESTINATION, TAG, TAG_WORDS = sizeof(hop_tag) / sizeof(hop_word) };
+/* The node program's header is the destination, the source, the tag if the router has any, and then
+ * the routed program's header. */
+enum { DESTINATION, SOURCE, TAG, TAG_WORDS = sizeof(hop_tag) / sizeof(hop_word) };
 
 typedef struct adapter {
     const hop_routed *program;
+    const hop_run *run;
     network *net;
-    uint32_t address_words; /* the destination and the tag */
+    uint32_t address_words; /* those before the routed header */
     hop_word *packet;       /* the one that is being passed on: header, and then payload */
     char *states;           /* a byte for each node, by which `describe` tells them apart */
 } adapter;
@@ -48,8 +49,12 @@ static void pass_on(const adapter *self, hop_node *node, hop_tag tag)
     const hop_id at = hop_node_id(node), to = self->packet[DESTINATION];
     const hop_word *const words = self->packet + self->address_words;
     const bool tagged = routed_has_tags(program);
-    const hop_junction junction = {self->net, at, .node = tagged ? node : NULL,
-                                   .known_port = HOP_NO_PORT, .known_target = at};
+    const hop_junction junction = {self->net,
+                                   at,
+                                   self->packet[SOURCE],
+                                   .node = tagged ? node : NULL,
+                                   .known_port = HOP_NO_PORT,
+                                   .known_target = at};
     const hop_port port = at == to && !tagged
                               ? HOP_NO_PORT
                               : routed_chooser(program)(program->router_data, &junction, to, &tag);
@@ -58,6 +63,8 @@ static void pass_on(const adapter *self, hop_node *node, hop_tag tag)
         program->end(program->user, &outcome, 1);
         return;
     }
+    if (program->transit && routed_is_measured(program->transit, words[0]))
+        program->transit->propagation += hop_run_link_delay(self->run, at, port);
     if (tagged)
         memcpy(self->packet + TAG, &tag, sizeof tag);
     const uint64_t priority =
@@ -80,6 +87,7 @@ static void hand_over(hop_node *node, hop_time due)
         if (!routed_may_take(self->net, hop_node_id(node), number))
             return;
         *to = HOP_NO_NODE;
+        self->packet[SOURCE] = hop_node_id(node);
         due = program->take(program->user, hop_node_index(node), to, words);
         if (routed_check_destination(self->net, hop_node_id(node), *to))
             pass_on(self, node, routed_launch(program, hop_node_id(node), *to, words[0]));
@@ -125,7 +133,10 @@ static hop_status run_as_nodes(hop_run *run, const hop_routed *program)
 {
     hop_scope *const scope = hop_run_scope(run);
     const uint32_t header_words = address_words(program) + program->header_words;
-    const adapter self = {program, &run->network, address_words(program),
+    const adapter self = {program,
+                          run,
+                          &run->network,
+                          address_words(program),
                           hop_alloc(scope, (size_t)header_words + program->words, sizeof(hop_word)),
                           hop_alloc(scope, hop_run_local_nodes(run), 1)};
     HOP_TRY(scope->status);

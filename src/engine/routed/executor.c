@@ -40,10 +40,10 @@ static size_t tag_words(const hop_routed *program)
     return routed_has_tags(program) ? sizeof(hop_tag) / sizeof(hop_word) : 0;
 }
 
-static size_t entry_words(const hop_routed *program)
+static size_t entry_words(const network *net, const hop_routed *program)
 {
     const size_t words = tag_words(program) + program->header_words + program->words;
-    return words > 1 ? words : 0;
+    return words > 1 || !net->topology->family->route ? words : 0;
 }
 
 bool routed_runs_fast(const network *net)
@@ -61,7 +61,7 @@ double routed_bytes(const network *net, const hop_routed *program, double packet
         routed_has_priorities(program) ? 2 * sizeof(bid) : sizeof(crossing);
     return chunks_for(topology, regions, moving) * sizeof(chunk) +
            (packets - moving) * (double)waiting_bytes +
-           packets * (double)entry_words(program) * sizeof(hop_word);
+           packets * (double)entry_words(net, program) * sizeof(hop_word);
 }
 
 void routed_report(routed_executor *self)
@@ -126,8 +126,9 @@ static hop_time take_into_store(routed_executor *self, size_t index, hop_id from
     if (self->tag_words > 0)
         *(hop_tag *)entry = routed_launch(program, from, to, words[0]);
     const destinations here = routed_destinations(self, &self->arrived);
+    const hop_id high_half = self->net->topology->family->route ? to : from;
     routed_put(self, &here, index, self->net->topology->ports,
-               packet_of((uint32_t)from, (uint32_t)to, to << 32 | number));
+               packet_of((uint32_t)from, (uint32_t)to, high_half << 32 | number));
     return due;
 }
 
@@ -278,7 +279,7 @@ routed_executor *routed_open(network *net, const hop_routed *program)
         .prioritized = routed_has_priorities(program),
         .region_bits = region_bits(net->topology),
         .pool = {.scope = scope},
-        .store = {.entry_words = entry_words(program)},
+        .store = {.entry_words = entry_words(net, program)},
         .port_starts = hop_alloc(scope, ports + 1, sizeof *self->port_starts),
         .heap_pool = {.scope = scope, .prioritized = true},
     };

@@ -8,7 +8,8 @@
  *
  * A packet of one word and no tag is its routed_packet. Any other has an entry in the store, with
  * the tag first. Its `word` is then the entry's number, and in the high half the node that it is
- * heading for: the last to which its router asked the way. */
+ * heading for: the last to which its router asked the way. Routes without a rule depend on the
+ * source, so there every packet has an entry, and the high half is its source instead. */
 #ifndef ENGINE_ROUTED_EXECUTOR_H
 #define ENGINE_ROUTED_EXECUTOR_H
 

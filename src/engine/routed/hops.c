@@ -146,6 +146,7 @@ static HOP_ALWAYS_INLINE void decide_each(routed_executor *self, hops *batch, bo
     const void *const data = self->program->router_data;
     const backlog queues = self->backlog; /* copies, which the calls cannot change */
     const packet_store store = self->store;
+    const bool has_rule = self->net->topology->family->route;
     uint32_t targets[BATCH];
     look_ahead(self, batch, targets);
     hop_junction junction = {self->net, .backlog = tagged ? &self->backlog : NULL};
@@ -159,13 +160,15 @@ static HOP_ALWAYS_INLINE void decide_each(routed_executor *self, hops *batch, bo
         hop_tag *const tag =
             tagged ? (hop_tag *)store_entry(&store, (uint32_t)batch->words[i]) : &(hop_tag){0};
         junction.at = batch->at[i];
+        junction.source = batch->words[i] >> 32;
         junction.slot = batch->links[i];
         junction.known_target = targets[i];
         junction.known_port = batch->ports[i];
-        junction.word = tagged ? &batch->words[i] : NULL;
-        const hop_port port = !tagged && choose == routed_take_route
-                                  ? routing_port(&self->net->routes, batch->at[i], batch->to[i])
-                                  : choose(data, &junction, batch->to[i], tag);
+        junction.word = tagged && has_rule ? &batch->words[i] : NULL;
+        const hop_port port =
+            !tagged && choose == routed_take_route
+                ? routing_port(&self->net->routes, junction.at, junction.source, batch->to[i])
+                : choose(data, &junction, batch->to[i], tag);
         batch->priorities[i] = tag->priority;
         if (port == HOP_NO_PORT ||
             (port != batch->ports[i] && !follow_port(self->net, batch, i, port))) {
@@ -274,6 +277,23 @@ static void count_links(routed_executor *self, const hops *batch)
             net->link_loads[link_of(self, batch, i)]++;
 }
 
+/* Every link takes one step here. */
+HOP_CPU_DISPATCH static void count_transit(const routed_executor *self, const hops *batch)
+{
+    const hop_transit measured = *self->program->transit;
+    const bool looks_up =
+        self->store.entry_words > 0 && (measured.first > 0 || measured.last < UINT64_MAX);
+    hop_word stored[BATCH];
+    for (size_t i = 0; looks_up && i < batch->count; i++)
+        stored[i] = store_entry(&self->store, (uint32_t)batch->words[i])[self->tag_words];
+    const hop_word *const words = looks_up ? stored : batch->words;
+    uint32_t crossings = 0;
+    for (size_t i = 0, count = batch->count; i < count; i++)
+        crossings +=
+            (batch->waits[i] <= self->backlog.limit) & routed_is_measured(&measured, words[i]);
+    self->program->transit->propagation += crossings;
+}
+
 /* Lets the packets cross that are not held, and queues the others. */
 static HOP_ALWAYS_INLINE void send(routed_executor *self, const hops *batch, const uint32_t *held,
                                    const routed_packet *upcoming, bool prioritized)
@@ -307,6 +327,8 @@ static HOP_ALWAYS_INLINE void send(routed_executor *self, const hops *batch, con
     busy->count = (size_t)(newly_busy - (busy_link *)busy->items);
     if (self->program->contention)
         count_contention(self, batch, &plan, aside);
+    if (self->program->transit)
+        count_transit(self, batch);
     count_links(self, batch);
 }
 

@@ -15,7 +15,7 @@ hop_port hop_junction_route(const hop_junction *junction, hop_id to)
         return HOP_NO_PORT;
     if (junction->word)
         *junction->word = to << 32 | (uint32_t)*junction->word;
-    return routing_port(&junction->network->routes, junction->at, to);
+    return routing_port(&junction->network->routes, junction->at, junction->source, to);
 }
 
 hop_port routed_take_route(const void *data, const hop_junction *junction, hop_id to, hop_tag *tag)

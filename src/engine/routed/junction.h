@@ -11,6 +11,7 @@
 struct hop_junction {
     network *network;
     hop_id at;
+    hop_id source; /* of the packet; needed only where the topology has no rule */
 
     /* Either has the queues' lengths; neither for an oblivious router. */
     const hop_node *node;
@@ -32,6 +33,11 @@ static inline bool routed_has_tags(const hop_routed *program)
 static inline bool routed_has_priorities(const hop_routed *program)
 {
     return program->priority || (program->router && program->router->prioritized);
+}
+
+static inline bool routed_is_measured(const hop_transit *transit, hop_word first_word)
+{
+    return first_word - transit->first <= transit->last - transit->first;
 }
 
 /* For a packet at its source, whose first word this is. */
