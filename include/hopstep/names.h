@@ -27,12 +27,12 @@ typedef struct hop_node_set {
 HOP_API bool hop_node_set_has(const hop_node_set *set, hop_id node);
 HOP_API hop_id hop_node_set_count_below(const hop_node_set *set, hop_id node);
 
-/* These read the text of an option, and fail with HOP_BAD_INPUT if it names no such nodes. If the
- * option has no value, the answer is left as it is. None is collective. */
+/* These read the text of an option, and fail with HOP_BAD_INPUT if it names no such nodes, or a
+ * switch. If the option has no value, the answer is left as it is. None is collective. */
 
 HOP_API hop_status hop_run_read_node(hop_run *run, const char *option, hop_id *node);
 
-/* `all`, a list such as `0,1,11-13`, or `random:K`, for which `purpose` names the stream. */
+/* Terminals: `all`, a list such as `0,1,11-13`, or `random:K`, whose stream `purpose` names. */
 HOP_API hop_status hop_run_read_nodes(hop_run *run, const char *option, const char *purpose,
                                       hop_node_set *set);
 

@@ -20,7 +20,8 @@ HOP_API bool hop_topology_is(const hop_topology *topology, const char *family);
 typedef struct hop_facts {
     const char *spec; /* as in the record: "hypercube:4" */
     hop_id nodes;
-    hop_id terminals; /* the nodes that traffic runs between; the others are switches */
+    hop_id terminals; /* the nodes that hold data, compute and send; all, without switches */
+    hop_id switches;  /* the others, which only forward; --among all counts them as both */
     uint64_t edges;
     hop_port ports;             /* the most that a node has */
     bool connected;             /* as every member of its family is; if false, it still may be */
@@ -39,6 +40,16 @@ HOP_API hop_facts hop_topology_facts(const hop_topology *topology);
 /* The terminals in ascending order, and a node's place among them; HOP_NO_NODE for none. */
 HOP_API hop_id hop_topology_terminal(const hop_topology *topology, hop_id index);
 HOP_API hop_id hop_topology_terminal_index(const hop_topology *topology, hop_id node);
+
+static inline bool hop_topology_is_terminal(const hop_topology *topology, hop_id node)
+{
+    return hop_topology_terminal_index(topology, node) != HOP_NO_NODE;
+}
+
+/* The switches in ascending order; HOP_NO_NODE past them. These two tell how the machine is built,
+ * so --among all does not change them. */
+HOP_API hop_id hop_topology_switch(const hop_topology *topology, hop_id index);
+HOP_API bool hop_topology_is_switch(const hop_topology *topology, hop_id node);
 
 /* Faults renumber the surviving nodes from 0, in their old order. These give a node's id in the
  * intact topology, and the reverse, which is HOP_NO_NODE for a node that has failed. */

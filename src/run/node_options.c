@@ -10,7 +10,7 @@ hop_status hop_run_read_node(hop_run *run, const char *option, hop_id *node)
     const char *const where = hop_format(hop_run_scope(run), "--%s", option);
     if (!where)
         return HOP_NO_RESOURCE;
-    return text ? hop_topology_parse_node(hop_run_scope(run), hop_run_topology(run), where, text,
+    return text ? topology_parse_terminal(hop_run_scope(run), hop_run_topology(run), where, text,
                                           node)
                 : HOP_OK;
 }
@@ -23,7 +23,7 @@ hop_status hop_run_read_nodes(hop_run *run, const char *option, const char *purp
     if (!where)
         return HOP_NO_RESOURCE;
     return text ? topology_parse_set(hop_run_scope(run), hop_run_topology(run), where, text,
-                                     hop_run_stream(run, purpose), set)
+                                     SET_OF_TERMINALS, hop_run_stream(run, purpose), set)
                 : HOP_OK;
 }
 
@@ -35,7 +35,7 @@ hop_status hop_run_count_nodes(hop_run *run, const char *option, hop_id *count)
     const char *const drawn = random_count_text(text);
     hop_node_set set = {0};
     if (!drawn || parse_unsigned(drawn, &set.count) != NUMBER_OK ||
-        set.count > hop_run_topology(run)->nodes)
+        set.count > topology_terminal_count(hop_run_topology(run)))
         HOP_TRY(hop_run_read_nodes(run, option, option, &set));
     hop_free(hop_run_scope(run), (void *)set.members);
     *count = set.count;

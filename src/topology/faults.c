@@ -44,16 +44,7 @@ static bool link_has_failed(const faults *self, hop_id one, hop_id other)
 
 static hop_id intact_id(const faults *self, hop_id node)
 {
-    /* The i-th failed node has members[i] - i survivors below it. */
-    hop_id low = 0;
-    for (hop_id high = self->nodes.count; low < high;) {
-        const hop_id middle = low + (high - low) / 2;
-        if (self->nodes.members[middle] - middle <= node)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return node + low;
+    return node_set_outsider(&self->nodes, node);
 }
 
 static hop_id surviving_id(const faults *self, hop_id node)
@@ -291,33 +282,30 @@ static hop_status fail_links(hop_scope *scope, faults *self, const char *text, u
 
 static hop_status list_terminals(hop_scope *scope, hop_topology *faulty)
 {
-    const hop_id count = topology_terminal_count(faulty->intact);
-    hop_id *const ids = hop_alloc(scope, count, sizeof *ids);
+    const hop_node_set *const all = &faulty->intact->terminals;
+    hop_id *const ids = hop_alloc(scope, all->count, sizeof *ids);
     if (!ids)
         return HOP_NO_RESOURCE;
-    for (hop_id i = 0; i < count; i++) {
-        const hop_id id = hop_topology_surviving_id(faulty, topology_terminal(faulty->intact, i));
+    for (hop_id i = 0; i < all->count; i++) {
+        const hop_id id = hop_topology_surviving_id(faulty, all->members[i]);
         if (id != HOP_NO_NODE)
-            ids[faulty->terminals.end++] = id;
+            ids[faulty->terminals.count++] = id;
     }
-    faulty->terminal_ids = ids;
+    faulty->terminals.members = ids;
     return HOP_OK;
 }
 
-/* The survivors of a range are a range. */
+/* The survivors of the first nodes are the first nodes. */
 static hop_status keep_terminals(hop_scope *scope, const faults *self, hop_topology *faulty)
 {
     const hop_topology *const intact = self->intact;
-    const hop_id_range all = intact->terminals;
-    if (topology_terminal_count(intact) == intact->nodes)
-        return HOP_OK;
-    if (intact->terminal_ids)
+    const hop_id count = intact->terminals.count;
+    faulty->among_all = intact->among_all;
+    if (intact->terminals.members)
         HOP_TRY(list_terminals(scope, faulty));
     else
-        faulty->terminals =
-            (hop_id_range){all.first - hop_node_set_count_below(&self->nodes, all.first),
-                           all.end - hop_node_set_count_below(&self->nodes, all.end)};
-    if (faulty->terminals.first < faulty->terminals.end)
+        faulty->terminals.count = count - hop_node_set_count_below(&self->nodes, count);
+    if (count == 0 || faulty->terminals.count > 0 || faulty->among_all)
         return HOP_OK;
     return hop_fail(scope, HOP_BAD_INPUT, "--fail-nodes leaves no terminal of %s", intact->spec);
 }
@@ -330,7 +318,7 @@ hop_status topology_with_faults(hop_scope *scope, const hop_topology *intact, co
         return HOP_NO_RESOURCE;
     self->intact = intact;
     if (nodes)
-        HOP_TRY(topology_parse_set(scope, intact, "--fail-nodes", nodes,
+        HOP_TRY(topology_parse_set(scope, intact, "--fail-nodes", nodes, SET_OF_FAULTS,
                                    hop_stream_for(seed, "failed nodes"), &self->nodes));
     if (self->nodes.count == intact->nodes)
         return hop_fail(scope, HOP_BAD_INPUT, "--fail-nodes leaves no node of %s", intact->spec);

@@ -198,8 +198,8 @@ static hop_status list_terminals(hop_scope *scope, const stored_graph *graph, ho
         return HOP_NO_RESOURCE;
     for (hop_id node = 0; node < file->nodes; node++)
         if (is_terminal[node])
-            ids[file->terminals.end++] = node;
-    file->terminal_ids = ids;
+            ids[file->terminals.count++] = node;
+    file->terminals.members = ids;
     return HOP_OK;
 }
 

@@ -147,6 +147,17 @@ hop_status hop_topology_parse_node(hop_scope *scope, const hop_topology *topolog
     return refuse_node(scope, topology_intact(topology), where, text);
 }
 
+hop_status topology_parse_terminal(hop_scope *scope, const hop_topology *topology,
+                                   const char *where, const char *text, hop_id *node)
+{
+    HOP_TRY(hop_topology_parse_node(scope, topology, where, text, node));
+    if (hop_topology_is_terminal(topology, *node))
+        return HOP_OK;
+    return hop_fail(scope, HOP_BAD_INPUT,
+                    "%s: node %s is a switch; name a terminal, such as %s, or give --among all",
+                    where, text, hop_topology_name(topology, topology_terminal(topology, 0)).text);
+}
+
 hop_status hop_table_node(const hop_table *in, size_t field, const hop_topology *topology,
                           hop_id *node)
 {
@@ -201,6 +212,7 @@ typedef struct set_reader {
     hop_scope *scope;
     const hop_topology *topology;
     const char *where;
+    set_kind kind;
     hop_vector members; /* of hop_id */
 } set_reader;
 
@@ -229,7 +241,8 @@ static hop_status add_range(set_reader *reader, hop_id first, hop_id last)
         hop_id number = id;
         if (by_name)
             parse_id(hop_topology_name(intact, id).text, &number);
-        if (node != HOP_NO_NODE && number >= first && number <= last)
+        if (node != HOP_NO_NODE && number >= first && number <= last &&
+            (reader->kind == SET_OF_FAULTS || hop_topology_is_terminal(reader->topology, node)))
             HOP_TRY(add_member(reader, node));
     }
     return HOP_OK;
@@ -253,8 +266,8 @@ static hop_status add_item(set_reader *reader, char *item)
     char *const dash = names_are_numbers(intact) && *item ? strchr(item + 1, '-') : NULL;
     hop_id first = 0, last = 0;
     if (!dash || find_intact(intact, item) != HOP_NO_NODE) {
-        HOP_TRY(
-            hop_topology_parse_node(reader->scope, reader->topology, reader->where, item, &first));
+        HOP_TRY((reader->kind == SET_OF_FAULTS ? hop_topology_parse_node : topology_parse_terminal)(
+            reader->scope, reader->topology, reader->where, item, &first));
         return add_member(reader, first);
     }
     *dash = '\0';
@@ -274,31 +287,50 @@ static hop_status add_list(set_reader *reader, const char *text)
     while (list)
         HOP_TRY(add_item(reader, next_list_item(&list)));
     if (reader->members.count == 0)
-        return hop_fail(reader->scope, HOP_BAD_INPUT, "%s: all of %s have failed (--fail-nodes)",
-                        reader->where, text);
+        return hop_fail(reader->scope, HOP_BAD_INPUT, "%s: all of %s %s", reader->where, text,
+                        topology_terminal_count(reader->topology) < reader->topology->nodes
+                            ? "are switches, or have failed"
+                            : "have failed (--fail-nodes)");
     return HOP_OK;
 }
 
 static hop_status add_random(set_reader *reader, const char *text, hop_stream stream)
 {
-    const hop_id nodes = reader->topology->nodes, most = hop_min(nodes, MOST_LISTED);
+    const hop_topology *const topology = reader->topology;
+    const hop_id terminals = topology_terminal_count(topology);
+    const bool of_switches = reader->kind == SET_OF_FAULTS && terminals < topology->nodes;
+    const hop_id choices = of_switches ? topology->nodes - terminals : terminals;
+    const hop_id most = hop_min(choices, MOST_LISTED);
     uint64_t count = 0;
     if (parse_unsigned(text, &count) != NUMBER_OK || count > most)
         return hop_fail(reader->scope, HOP_BAD_INPUT,
                         "%s: random:K takes K from 0 to %" PRIu64 " here, not '%s'", reader->where,
                         most, text);
-    for (uint64_t i = 0; i < count; i++)
-        HOP_TRY(add_member(reader, hop_random_permuted(stream, nodes, i)));
+    for (uint64_t i = 0; i < count; i++) {
+        const hop_id index = hop_random_permuted(stream, choices, i);
+        HOP_TRY(add_member(reader, of_switches ? hop_topology_switch(topology, index)
+                                               : topology_terminal(topology, index)));
+    }
     return HOP_OK;
 }
 
+/* The caller may free the members. */
+static hop_status copy_terminals(hop_scope *scope, const hop_topology *topology, hop_node_set *set)
+{
+    *set = topology_participants(topology);
+    hop_id *const members = set->members ? hop_alloc(scope, set->count, sizeof *members) : NULL;
+    if (members)
+        set->members = memcpy(members, set->members, set->count * sizeof *members);
+    return scope->status;
+}
+
 hop_status topology_parse_set(hop_scope *scope, const hop_topology *topology, const char *where,
-                              const char *text, hop_stream stream, hop_node_set *set)
+                              const char *text, set_kind kind, hop_stream stream, hop_node_set *set)
 {
     *set = (hop_node_set){.count = topology->nodes};
     if (strcasecmp(text, "all") == 0)
-        return HOP_OK;
-    set_reader reader = {scope, topology, where, {0}};
+        return kind == SET_OF_TERMINALS ? copy_terminals(scope, topology, set) : HOP_OK;
+    set_reader reader = {scope, topology, where, kind, {0}};
     if (!hop_vector_reserve(scope, &reader.members, 1, sizeof(hop_id)))
         return HOP_NO_RESOURCE;
     const char *const count = random_count_text(text);

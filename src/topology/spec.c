@@ -14,6 +14,11 @@
 enum { USUAL_SEED = 1, DEEPEST_NESTING = 8 };
 
 const hop_option topology_options[] = {
+    {.name = "among",
+     .kind = HOP_CHOICE,
+     .value = "terminals|all",
+     .fallback = "terminals",
+     .help = "the nodes that take part, in a network with switches"},
     {.name = "fail-nodes",
      .kind = HOP_TEXT,
      .value = "SET",
@@ -150,6 +155,8 @@ static hop_status load_labelled(loading *self, const char *text, const hop_topol
     hop_topology *loaded = NULL;
     HOP_TRY(load(self, text, &loaded));
     const char *const labels = loader_option(self->loader, "labels");
+    const char *const among = loader_option(self->loader, "among");
+    loaded->among_all = among && strcmp(among, "all") == 0;
     *topology = loaded;
     const bool native = labels && strcmp(labels, "native") == 0;
     return native ? topology_use_labels(self->loader->scope, loaded) : HOP_OK;
@@ -207,6 +214,7 @@ void topology_record(const hop_topology *topology, const record *out)
 {
     record_text(out, "topology.spec", topology->spec);
     record_count(out, "topology.nodes", topology->nodes);
+    record_count(out, "topology.terminals", topology_terminal_count(topology));
     record_count(out, "topology.edges", topology->edges);
     const hop_topology *const intact = topology_intact(topology);
     record_count(out, "topology.lost_nodes", intact->nodes - topology->nodes);

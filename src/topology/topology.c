@@ -29,7 +29,7 @@ static void take_description(hop_topology *topology)
     topology->side_count = facts.side_count;
     topology->side = facts.side;
     topology->factor = facts.group;
-    topology->terminals.end = hop_min(facts.terminals, topology->nodes);
+    topology->terminals.count = hop_min(facts.terminals, topology->nodes);
 }
 
 hop_status topology_create(hop_scope *scope, const hop_family *family, const hop_shape *shape,
@@ -80,6 +80,7 @@ hop_facts hop_topology_facts(const hop_topology *topology)
     return (hop_facts){.spec = topology->spec,
                        .nodes = topology->nodes,
                        .terminals = topology_terminal_count(topology),
+                       .switches = topology_switch_count(topology),
                        .edges = topology->edges,
                        .ports = topology->ports,
                        .connected = topology->extras->connected,
@@ -165,11 +166,36 @@ bool edge_walk_next(edge_walk *walk)
 
 hop_id hop_topology_terminal_index(const hop_topology *topology, hop_id node)
 {
-    const hop_id count = topology_terminal_count(topology), first = topology->terminals.first;
-    const hop_id index = topology->terminal_ids
-                             ? hop_count_below(topology->terminal_ids + first, count, node)
-                             : node - first;
-    return index < count && topology_terminal(topology, index) == node ? index : HOP_NO_NODE;
+    const hop_node_set terminals = topology_participants(topology);
+    const hop_id index = terminals.members ? hop_node_set_count_below(&terminals, node) : node;
+    return index < terminals.count && node_set_member(&terminals, index) == node ? index
+                                                                                 : HOP_NO_NODE;
+}
+
+hop_id node_set_outsider(const hop_node_set *set, hop_id index)
+{
+    /* The i-th member has members[i] - i outsiders below it. */
+    hop_id low = set->members ? 0 : set->count;
+    for (hop_id high = set->count; low < high;) {
+        const hop_id middle = low + (high - low) / 2;
+        if (set->members[middle] - middle <= index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return index + low;
+}
+
+hop_id hop_topology_switch(const hop_topology *topology, hop_id index)
+{
+    return index < topology_switch_count(topology) ? node_set_outsider(&topology->terminals, index)
+                                                   : HOP_NO_NODE;
+}
+
+bool hop_topology_is_switch(const hop_topology *topology, hop_id node)
+{
+    return topology->terminals.count > 0 && node < topology->nodes &&
+           !hop_node_set_has(&topology->terminals, node);
 }
 
 bool hop_topology_is(const hop_topology *topology, const char *family)

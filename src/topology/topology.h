@@ -3,6 +3,7 @@
 #define TOPOLOGY_TOPOLOGY_H
 
 #include <hopstep/family.h>
+#include <hopstep/names.h>
 
 #include "base/scope.h"
 
@@ -28,8 +29,9 @@ struct hop_topology {
     hop_id side;                /* the n of mct, mot, mmt, omult and crossbar */
     const hop_topology *factor; /* of bsn, otis and bsn-mot: one group */
     const hop_topology *intact; /* of a topology with faults: see faults.h */
-    hop_id_range terminals;     /* the nodes that traffic runs between; empty for all */
-    const hop_id *terminal_ids; /* ascending; `terminals` then indexes it */
+
+    hop_node_set terminals; /* as the family or file marks them; empty if it has no switches */
+    bool among_all;         /* the switches take part as if they were terminals */
 };
 
 /* Makes a topology of a shape, and counts its edges if they are unknown. `spec` is kept. */
@@ -48,22 +50,48 @@ static inline bool topology_is_complete(const hop_topology *topology)
     return (nodes - 1) >> 32 == 0 && topology->edges == nodes * (nodes - 1) / 2;
 }
 
+/* The set's member, and the node outside it, with so many below it. */
+static inline hop_id node_set_member(const hop_node_set *set, hop_id index)
+{
+    return set->members ? set->members[index] : index;
+}
+hop_id node_set_outsider(const hop_node_set *set, hop_id index);
+
+static inline hop_id topology_switch_count(const hop_topology *topology)
+{
+    return topology->terminals.count > 0 ? topology->nodes - topology->terminals.count : 0;
+}
+
+/* The terminals as algorithms see them. The topology owns the members. */
+static inline hop_node_set topology_participants(const hop_topology *topology)
+{
+    return topology->terminals.count > 0 && !topology->among_all
+               ? topology->terminals
+               : (hop_node_set){.count = topology->nodes};
+}
+
 static inline hop_id topology_terminal_count(const hop_topology *topology)
 {
-    const hop_id count = topology->terminals.end - topology->terminals.first;
-    return count > 0 ? count : topology->nodes;
+    return topology_participants(topology).count;
 }
 
 /* `index` is below topology_terminal_count. */
 static inline hop_id topology_terminal(const hop_topology *topology, hop_id index)
 {
-    const hop_id at = topology->terminals.first + index;
-    return topology->terminal_ids ? topology->terminal_ids[at] : at;
+    const hop_node_set terminals = topology_participants(topology);
+    return node_set_member(&terminals, index);
 }
 
 static inline bool topology_is_terminal(const hop_topology *topology, hop_id node)
 {
-    return hop_topology_terminal_index(topology, node) != HOP_NO_NODE;
+    return hop_topology_is_terminal(topology, node);
+}
+
+/* Whether the edge has a marked terminal at an end. --among all does not change that. */
+static inline bool topology_is_terminal_link(const hop_topology *topology, hop_id one, hop_id other)
+{
+    return topology_switch_count(topology) > 0 &&
+           !(hop_topology_is_switch(topology, one) && hop_topology_is_switch(topology, other));
 }
 
 static inline hop_port topology_ports(const hop_topology *topology, hop_id node)

@@ -183,8 +183,8 @@ END_TEST
 static const char *members(const hop_topology *graph, const char *text)
 {
     hop_node_set set;
-    const hop_status status =
-        topology_parse_set(test_scope, graph, "--set", text, hop_stream_for(1, "set"), &set);
+    const hop_status status = topology_parse_set(test_scope, graph, "--set", text, SET_OF_TERMINALS,
+                                                 hop_stream_for(1, "set"), &set);
     ck_assert_msg(status == HOP_OK, "%s", test_scope->message);
     return joined(set.members, set.count);
 }
