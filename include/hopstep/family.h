@@ -6,6 +6,7 @@
 #define HOPSTEP_FAMILY_H
 
 #include <hopstep/normal.h>
+#include <hopstep/units.h>
 
 /* Measures by formula, as `info` names them. Each starts as HOP_UNKNOWN, or NAN. */
 typedef struct hop_formulas {
@@ -52,6 +53,11 @@ typedef struct hop_route_batch {
     uint32_t *next;
 } hop_route_batch;
 
+/* A link's own values, either of which it may lack. Both links of an edge have the same. */
+typedef struct hop_link_speed {
+    hop_quantity delay, bandwidth;
+} hop_link_speed;
+
 enum { HOP_LONGEST_WHOLE_ROUTE = 128 }; /* in nodes */
 
 typedef struct hop_family_extras {
@@ -67,6 +73,8 @@ typedef struct hop_family_extras {
     uint64_t (*edges_between)(const void *data, hop_id_range one, hop_id_range other);
     /* The length of a wire in the family's layout, for --wire-delay. */
     uint64_t (*wire_length)(const void *data, hop_id node, hop_port port);
+    /* They go before --delay, --bandwidth and their like. */
+    hop_link_speed (*link_speed)(const void *data, hop_id node, hop_port port);
     /* The textbook's route, where it counts its hops and so differs from the stateless rule.
      * Returns the number of nodes in the path, both ends included. */
     size_t (*whole_route)(const void *data, hop_id from, hop_id to, hop_id *path);

@@ -2,7 +2,7 @@
 #ifndef HOPSTEP_OPTIONS_H
 #define HOPSTEP_OPTIONS_H
 
-#include <hopstep/base.h>
+#include <hopstep/units.h>
 
 typedef enum hop_option_kind {
     HOP_FLAG,
@@ -10,8 +10,11 @@ typedef enum hop_option_kind {
     HOP_REAL,   /* a finite number */
     HOP_CHOICE, /* one of the words in `value`, as in "sum|min|max" */
     HOP_TEXT,
-    HOP_INPUT_FILE, /* a sweep runs a command again when this file changes */
-    HOP_OUTPUT_FILE /* never in the record */
+    HOP_INPUT_FILE,  /* a sweep runs a command again when this file changes */
+    HOP_OUTPUT_FILE, /* never in the record */
+    HOP_SIZE,        /* bytes from `least` to `most`, as in "1MiB"; hop_option_count reads it */
+    HOP_TIME,        /* steps, or "500ns"; hop_option_quantity reads it and the next */
+    HOP_BANDWIDTH
 } hop_option_kind;
 
 /* A list of options ends with an entry that has no name. An algorithm's option takes its name and
@@ -35,6 +38,7 @@ typedef struct hop_options hop_options;
 HOP_API bool hop_option_given(const hop_options *options, const char *name);
 HOP_API uint64_t hop_option_count(const hop_options *options, const char *name);
 HOP_API double hop_option_real(const hop_options *options, const char *name);
+HOP_API hop_quantity hop_option_quantity(const hop_options *options, const char *name);
 HOP_API const char *hop_option_text(const hop_options *options, const char *name);
 
 /* The chosen word's position among the choices, from 0. */

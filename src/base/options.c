@@ -43,6 +43,23 @@ static hop_status read_real(hop_scope *scope, option_value *value)
                     value->option->name, value->text);
 }
 
+static hop_status read_quantity(hop_scope *scope, option_value *value, hop_dimension dimension)
+{
+    const hop_option *const option = value->option;
+    hop_quantity read = {0};
+    if (!hop_quantity_parse(dimension, value->text, NULL, &read))
+        return hop_fail(scope, HOP_BAD_INPUT, "--%s takes %s, not '%s'", option->name,
+                        hop_dimension_forms(dimension), value->text);
+    value->count = read.amount;
+    value->unit = read.unit;
+    const uint64_t most = option->most ? option->most : INT64_MAX;
+    if (dimension == HOP_OF_SIZE && (read.amount < option->least || read.amount > most))
+        return hop_fail(scope, HOP_BAD_INPUT,
+                        "--%s takes from %" PRIu64 " to %" PRIu64 " bytes, not '%s'", option->name,
+                        option->least, most, value->text);
+    return HOP_OK;
+}
+
 static hop_status read_choice(hop_scope *scope, option_value *value)
 {
     const char *word = value->option->value;
@@ -70,6 +87,12 @@ static hop_status read_value(hop_scope *scope, option_value *value, const char *
         return read_real(scope, value);
     case HOP_CHOICE:
         return read_choice(scope, value);
+    case HOP_SIZE:
+        return read_quantity(scope, value, HOP_OF_SIZE);
+    case HOP_TIME:
+        return read_quantity(scope, value, HOP_OF_TIME);
+    case HOP_BANDWIDTH:
+        return read_quantity(scope, value, HOP_OF_BANDWIDTH);
     default:
         return *text ? HOP_OK
                      : hop_fail(scope, HOP_BAD_INPUT, "--%s is empty", value->option->name);
@@ -149,6 +172,15 @@ hop_status options_refuse(const hop_options *options, const char *name, const ch
     return hop_fail(options->scope, HOP_BAD_INPUT, "--%s does not apply %s", name, when);
 }
 
+/* One spelling for each value, and a number where it has no unit. */
+static json_t *json_of_quantity(const option_value *value)
+{
+    const hop_quantity_text usual = hop_quantity_format((hop_quantity){value->count, value->unit});
+    int64_t number = 0;
+    return parse_signed(usual.text, &number) == NUMBER_OK ? json_integer(number)
+                                                          : json_string(usual.text);
+}
+
 static json_t *json_of(hop_scope *scope, const option_value *value)
 {
     const char *const *const texts = value->given.items;
@@ -161,7 +193,11 @@ static json_t *json_of(hop_scope *scope, const option_value *value)
     switch (value->option->kind) {
     case HOP_FLAG:
         return json_true();
+    case HOP_TIME:
+    case HOP_BANDWIDTH:
+        return json_of_quantity(value);
     case HOP_COUNT:
+    case HOP_SIZE:
         return value->count <= INT64_MAX ? json_integer((json_int_t)value->count)
                                          : json_string(value->text);
     case HOP_REAL:
@@ -208,6 +244,12 @@ double hop_option_real(const hop_options *options, const char *name)
 {
     const option_value *const value = find(options, name);
     return value ? value->real : 0;
+}
+
+hop_quantity hop_option_quantity(const hop_options *options, const char *name)
+{
+    const option_value *const value = find(options, name);
+    return value ? (hop_quantity){value->count, value->unit} : (hop_quantity){0};
 }
 
 const char *hop_option_text(const hop_options *options, const char *name)

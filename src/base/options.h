@@ -11,7 +11,8 @@ typedef struct option_value {
     const hop_option *option;
     hop_vector given; /* of const char *: what the user typed */
     const char *text; /* the last of those, or the default */
-    uint64_t count;   /* a count, or the position of a choice */
+    uint64_t count;   /* a count, a quantity's amount, or the position of a choice */
+    hop_unit unit;
     double real;
     char letter; /* the option's, unless an algorithm has taken it */
     bool hidden; /* by an algorithm's option of the same name, so it keeps its default */

@@ -4,30 +4,23 @@
 
 #include "engine/run.h"
 
-static bool has_slow_links(const model *variants)
+hop_status model_choose(hop_scope *scope, const hop_options *options, const hop_topology *topology,
+                        model *variants)
 {
-    return variants->wire_delay || variants->inter_delay > 1;
+    *variants = (model){.one_port = option_is(options, "ports", "one"),
+                        .wire_delay = option_is(options, "wire-delay", "log"),
+                        .jitter = hop_option_count(options, "jitter")};
+    return timing_resolve(scope, options, topology, &variants->timing);
 }
 
 bool model_has_unit_delays(const model *variants)
 {
-    return !has_slow_links(variants) && variants->jitter == 0;
+    return !variants->timing.slow && variants->jitter == 0;
 }
 
 bool model_is_plain(const model *variants)
 {
     return !variants->one_port && model_has_unit_delays(variants);
-}
-
-/* The steps that a link takes, without jitter. */
-static hop_time model_delay(const model *variants, const hop_topology *topology, hop_id node,
-                            hop_port port)
-{
-    if (variants->inter_delay > 1 && topology_link_class(topology, node, port) == HOP_INTER)
-        return variants->inter_delay;
-    if (variants->wire_delay)
-        return hop_max(1, hop_ceil_log2(topology->extras->wire_length(topology->data, node, port)));
-    return 1;
 }
 
 static hop_status number_links(network *net)
@@ -66,12 +59,12 @@ hop_status links_open(network *net)
 hop_time links_least_cut_delay(const network *net)
 {
     const hop_topology *const topology = net->topology;
-    hop_time least = has_slow_links(&net->model) ? HOP_UNKNOWN : 1;
+    hop_time least = net->model.timing.slow ? HOP_UNKNOWN : 1;
     for (size_t index = 0; least > 1 && index < net->placement.local_count; index++) {
         const hop_id node = placement_node(&net->placement, index);
         for (hop_port port = topology_ports(topology, node); port-- > 0;)
             if (placement_is_cut(&net->placement, topology_neighbor(topology, node, port)))
-                least = hop_min(least, model_delay(&net->model, topology, node, port));
+                least = hop_min(least, timing_delay(&net->model.timing, node, port));
     }
     return least;
 }
@@ -98,7 +91,7 @@ hop_time link_enter(network *net, size_t index, hop_id node, hop_port port, uint
         net->tally.step[CLASS_ENTERED + topology_link_class(net->topology, node, port)] = 1;
     if (net->link_loads)
         net->link_loads[network_link(net, index, port)]++;
-    hop_time arrival = net->now + model_delay(&net->model, net->topology, node, port);
+    hop_time arrival = net->now + timing_delay(&net->model.timing, node, port);
     if (net->model.jitter > 0)
         arrival = add_jitter(net, index, node, port, arrival);
     net->tally.last_arrival = hop_max(net->tally.last_arrival, arrival);
@@ -110,7 +103,7 @@ hop_model hop_run_model(const hop_run *run)
     const model *const variants = &run->network.model;
     return (hop_model){.plain = model_is_plain(variants),
                        .one_port = variants->one_port,
-                       .slow_links = has_slow_links(variants),
+                       .slow_links = variants->timing.slow,
                        .jitter = variants->jitter};
 }
 
@@ -119,5 +112,5 @@ hop_time hop_run_link_delay(const hop_run *run, hop_id node, hop_port port)
     const network *const net = &run->network;
     if (hop_topology_neighbor(net->topology, node, port) == HOP_NO_NODE)
         return HOP_UNKNOWN;
-    return model_delay(&net->model, net->topology, node, port);
+    return timing_delay(&net->model.timing, node, port);
 }

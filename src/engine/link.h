@@ -5,14 +5,17 @@
 #include <hopstep/bits.h>
 
 #include "engine/clock.h"
-#include "topology/topology.h"
+#include "topology/timing.h"
 
 /* The variants of the model; zeroed, it is the plain one. */
 typedef struct model {
+    link_timing timing;
     bool one_port, wire_delay;
-    hop_time inter_delay; /* 0 or 1 is plain */
     hop_time jitter;
 } model;
+
+hop_status model_choose(hop_scope *scope, const hop_options *options, const hop_topology *topology,
+                        model *variants);
 
 bool model_is_plain(const model *variants);
 

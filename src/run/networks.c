@@ -35,27 +35,6 @@ static network plain_network(const run_request *request, const hop_topology *top
     return net;
 }
 
-static hop_status choose_model(const hop_options *options, network *net)
-{
-    const hop_topology *const topology = net->topology;
-    net->model = (model){
-        .one_port = option_is(options, "ports", "one"),
-        .wire_delay = option_is(options, "wire-delay", "log"),
-        .inter_delay = hop_option_count(options, "inter-delay"),
-        .jitter = hop_option_count(options, "jitter"),
-    };
-    if (net->model.inter_delay > 0 && !topology->two_level)
-        return hop_fail(net->scope, HOP_BAD_INPUT,
-                        "--inter-delay needs a two-level network, such as bsn-mot:3 or a file "
-                        "with --link-class; %s has no inter links",
-                        topology->spec);
-    if (net->model.wire_delay && !topology->extras->wire_length)
-        return hop_fail(net->scope, HOP_BAD_INPUT,
-                        "--wire-delay needs a family with a layout, such as mot:8; %s has none",
-                        topology->spec);
-    return HOP_OK;
-}
-
 static hop_status plan_host(const run_request *request, hop_run *run)
 {
     if (!(run->network.host = hop_alloc(request->ranks->scope, 1, sizeof(host))))
@@ -103,7 +82,7 @@ hop_status networks_plan(const run_request *request, hop_run *run)
     HOP_TRY(request->host ? plan_host(request, run)
                           : options_refuse(options, "map", "without --on"));
     network *const physical = physical_network(run);
-    HOP_TRY(choose_model(options, physical));
+    HOP_TRY(model_choose(physical->scope, options, physical->topology, &physical->model));
     physical->counts_link_loads = counts_link_loads(options);
     hop_run_expect_memory(run, links_bytes(physical), placing_bytes(physical));
     return hop_option_given(options, "trace") ? plan_trace(run) : HOP_OK;

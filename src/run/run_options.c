@@ -1,7 +1,7 @@
 /* The options that every algorithm takes. */
 #include "run/driver.h"
 
-enum { LONGEST_DELAY = 1 << 30 };
+enum { MOST_JITTER = 1 << 30 };
 
 const hop_option run_options[] = {
     {.name = "seed",
@@ -33,22 +33,12 @@ const hop_option run_options[] = {
      .value = "all|one",
      .fallback = "all",
      .help = "the links on which a node may send in one step"},
-    {.name = "inter-delay",
-     .kind = HOP_COUNT,
-     .value = "N",
-     .help = "steps that an inter link takes",
-     .least = 1,
-     .most = LONGEST_DELAY},
-    {.name = "wire-delay",
-     .kind = HOP_CHOICE,
-     .value = "none|log",
-     .fallback = "none",
-     .help = "steps that a link takes, by its length"},
+    DELAY_OPTIONS,
     {.name = "jitter",
      .kind = HOP_COUNT,
      .value = "J",
      .help = "0 to J more steps for each crossing, at random",
-     .most = LONGEST_DELAY},
+     .most = MOST_JITTER},
     {.name = "link-loads", .kind = HOP_FLAG, .help = "count the crossings of each link"},
     {.name = "link-loads-file",
      .kind = HOP_OUTPUT_FILE,
