@@ -162,6 +162,14 @@ const result_row *rows_newest(row_list rows)
     return newest;
 }
 
+hop_status fields_add(hop_scope *scope, hop_vector *fields, const char *field)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        if (strcmp(fields_in(fields).items[i], field) == 0)
+            return HOP_OK;
+    return hop_vector_append(scope, fields, &field, sizeof field);
+}
+
 static uint64_t hash_of(const result_row *row, field_list fields)
 {
     uint64_t hash = 0;

@@ -81,6 +81,9 @@ static inline field_list fields_in(const hop_vector *fields)
     return (field_list){fields->items, fields->count};
 }
 
+/* Appends a field to such a vector, unless it is there. */
+hop_status fields_add(hop_scope *scope, hop_vector *fields, const char *field);
+
 typedef struct row_groups {
     row_list *items;
     size_t count;

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "output/records.h"
+#include "output/units.h"
 #include "output/wrap.h"
 
 enum { SECTION_WIDTH = 10, NUMBER_SIZE = 48 };
@@ -42,12 +43,12 @@ static void format_seconds(char *text, double seconds)
 static void format_number(char *text, const char *path, const json_t *value)
 {
     const double number = json_number_value(value);
-    const bool is_rate = strstr(path, "per_second"), is_ratio = strstr(path, "ratio");
-    const bool is_time =
-        (starts_with(path, "time.") || strstr(path, "seconds")) && !is_rate && !is_ratio;
-    if (strstr(path, "bytes") && (is_rate || starts_with(path, "machine.")))
-        snprintf(text, NUMBER_SIZE, is_rate ? "%s/s" : "%s", format_bytes(number).text);
-    else if (json_is_real(value) && is_time)
+    const field_unit unit = unit_of(path);
+    if (unit == UNIT_BYTES_PER_SECOND)
+        snprintf(text, NUMBER_SIZE, "%s/s", format_bytes(number).text);
+    else if (strstr(path, "bytes") && starts_with(path, "machine."))
+        snprintf(text, NUMBER_SIZE, "%s", format_bytes(number).text);
+    else if (json_is_real(value) && unit == UNIT_SECONDS)
         format_seconds(text, number);
     else if (json_is_real(value))
         snprintf(text, NUMBER_SIZE, "%.6g", number);

@@ -1,7 +1,9 @@
+#include <math.h>
 #include <string.h>
 
 #include <hopstep/bits.h>
 
+#include "base/number.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -12,15 +14,24 @@ static const hop_option options[] = {
     {"output", HOP_OUTPUT_FILE, "FILE", .letter = 'o',
      .help = "a page (.html), or with --x and --y a chart (.svg) or a table (.csv, .tex)"},
     {"x", HOP_TEXT, "FIELD", .help = "the field along the chart, such as topology.nodes"},
-    {"y", HOP_TEXT, "FIELD", .help = "the number to average, such as cost.steps"},
+    {"y", HOP_TEXT, "FIELD,...", .repeats = true,
+     .help = "the numbers to average, such as cost.steps; a panel or column for each"},
     {"by", HOP_TEXT, "FIELD,...", .repeats = true, .help = "a series for each value of these"},
+    {"title", HOP_TEXT, "TEXT", .help = "of the page or the figure"},
+    {"x-label", HOP_TEXT, "TEXT", .help = "instead of the field's name"},
+    {"y-label", HOP_TEXT, "TEXT", .repeats = true, .help = "the same, once for each y"},
+    {"x-range", HOP_TEXT, "MIN:MAX", .help = "the limits of the axis; either may be left out"},
+    {"y-range", HOP_TEXT, "MIN:MAX", .repeats = true,
+     .help = "the same, for all panels or once for each y"},
+    {"x-scale", HOP_CHOICE, "auto|linear|log", "auto", .help = "log if the values span much"},
+    {"y-scale", HOP_CHOICE, "auto|linear|log", "auto", .help = "the same"},
     {0},
 };
 
 static const struct chart_form {
     const char *extension;
-    void (*write)(FILE *out, const chart *plot);
-} forms[] = {{".svg", chart_write_svg}, {".csv", chart_write_csv}, {".tex", chart_write_tex}};
+    void (*write)(FILE *out, chart_list charts);
+} forms[] = {{".svg", charts_write_svg}, {".csv", charts_write_csv}, {".tex", charts_write_tex}};
 
 /* `form` is NULL for the page. */
 static hop_status check_options(const invocation *call, const struct chart_form **form)
@@ -39,7 +50,15 @@ static hop_status check_options(const invocation *call, const struct chart_form 
         return hop_fail(call->scope, HOP_BAD_INPUT,
                         "a chart or table needs both --x and --y, as in --x topology.nodes --y "
                         "cost.steps");
-    return has_x ? HOP_OK : options_refuse(call->options, "by", "without --x and --y");
+    static const char *const of_charts[] = {"by", "x-label", "y-label"};
+    static const char *const of_figures[] = {"x-range", "y-range", "x-scale", "y-scale"};
+    const bool is_table = *form && (*form)->write != charts_write_svg;
+    for (size_t i = 0; !has_x && i < HOP_COUNT_OF(of_charts); i++)
+        HOP_TRY(options_refuse(call->options, of_charts[i], "without --x and --y"));
+    for (size_t i = 0; (!has_x || is_table) && i < HOP_COUNT_OF(of_figures); i++)
+        HOP_TRY(options_refuse(call->options, of_figures[i],
+                               has_x ? "to a table" : "without --x and --y"));
+    return is_table ? options_refuse(call->options, "title", "to a table") : HOP_OK;
 }
 
 /* Where a short name is looked for first: y is an outcome, and x and the series are settings. */
@@ -76,66 +95,152 @@ static hop_status find_field(const report *page, const char *option, const char 
                              option, name, best.hint);
 }
 
-static hop_status find_series_fields(const invocation *call, const report *page, hop_vector *by)
+/* Those of an option that repeats, and takes lists. */
+static hop_status find_fields(const invocation *call, const report *page, const char *option,
+                              hop_vector *fields)
 {
     const char *list = NULL;
-    for (size_t i = 0; (list = hop_option_nth(call->options, "by", i)); i++) {
+    for (size_t i = 0; (list = hop_option_nth(call->options, option, i)); i++) {
         for (char *rest = hop_format(page->scope, "%s", list); rest;) {
             const char *field = NULL;
-            HOP_TRY(find_field(page, "by", next_list_item(&rest), &field));
-            HOP_TRY(hop_vector_append(page->scope, by, &field, sizeof field));
+            HOP_TRY(find_field(page, option, next_list_item(&rest), &field));
+            HOP_TRY(fields_add(page->scope, fields, field));
         }
     }
     return page->scope->status;
 }
 
-static hop_status build_chart(const invocation *call, const report *page, chart *plot)
+static bool parse_limit(const char *text, bool *given, double *limit)
+{
+    *given = *text != '\0';
+    return !*given || (parse_real(text, limit) == NUMBER_OK && fabs(*limit) < 1e300);
+}
+
+static hop_status read_range(hop_scope *scope, char axis, const char *text, axis_wishes *wishes)
+{
+    if (!text)
+        return HOP_OK;
+    char *most = hop_format(scope, "%s", text);
+    HOP_TRY(scope->status);
+    const char *const least = strsep(&most, ":");
+    if (!most || !parse_limit(least, &wishes->has_least, &wishes->least) ||
+        !parse_limit(most, &wishes->has_most, &wishes->most) ||
+        (wishes->has_least && wishes->has_most && wishes->least >= wishes->most))
+        return hop_fail(
+            scope, HOP_BAD_INPUT,
+            "--%c-range takes MIN:MAX as plain numbers in the field's unit, such as 0:1, "
+            "1e-6: or :500; '%s' is not that",
+            axis, text);
+    if (wishes->scale == SCALE_LOG &&
+        ((wishes->has_least && wishes->least <= 0) || (wishes->has_most && wishes->most <= 0)))
+        return hop_fail(scope, HOP_BAD_INPUT, "--%c-range %s: a log scale has only values above 0",
+                        axis, text);
+    return HOP_OK;
+}
+
+static size_t times_given(const hop_options *given, const char *name)
+{
+    size_t count = 0;
+    while (hop_option_nth(given, name, count))
+        count++;
+    return count;
+}
+
+/* For the chart of the index-th of `count` fields of --y. */
+static hop_status read_axes(const hop_options *given, size_t index, size_t count, chart *plot)
+{
+    const size_t labels = times_given(given, "y-label"), ranges = times_given(given, "y-range");
+    if ((labels > 0 && labels != count) || (ranges > 1 && ranges != count))
+        return hop_fail(plot->scope, HOP_BAD_INPUT,
+                        "--y has %zu field%s, so give --%s once for each", count, plural(count),
+                        labels > 0 && labels != count ? "y-label" : "y-range");
+    plot->x_axis = (axis_wishes){.label = hop_option_text(given, "x-label"),
+                                 .scale = (axis_scale)hop_option_choice(given, "x-scale")};
+    plot->y_axis = (axis_wishes){.label = hop_option_nth(given, "y-label", index),
+                                 .scale = (axis_scale)hop_option_choice(given, "y-scale")};
+    HOP_TRY(read_range(plot->scope, 'x', hop_option_text(given, "x-range"), &plot->x_axis));
+    return read_range(plot->scope, 'y', hop_option_nth(given, "y-range", ranges > 1 ? index : 0),
+                      &plot->y_axis);
+}
+
+/* Fills a chart whose x and y are set, and marks the records that it uses. */
+static hop_status fill_chart(const invocation *call, const report *page, chart *plot, bool *used)
 {
     hop_scope *const scope = page->scope;
-    *plot = (chart){.scope = scope};
-    HOP_TRY(find_field(page, "x", hop_option_text(call->options, "x"), &plot->x));
-    HOP_TRY(find_field(page, "y", hop_option_text(call->options, "y"), &plot->y));
-    HOP_TRY(find_series_fields(call, page, &plot->by));
+    HOP_TRY(find_fields(call, page, "by", &plot->by));
     const row_list rows = rows_with(scope, page->records.rows, plot->x, plot->y);
-    const size_t all = page->records.rows.count, asked = plot->by.count;
+    const size_t asked = plot->by.count;
     HOP_TRY(scope->status);
     if (rows.count == 0)
         return hop_fail(scope, HOP_BAD_INPUT,
                         "--y %s: no verified record has a number there, together with %s", plot->y,
                         plot->x);
-    if (rows.count < all)
-        hop_warn(scope, "left out %zu of %zu records, which failed or lack %s or %s",
-                 all - rows.count, all, plot->x, plot->y);
+    for (size_t i = 0; i < rows.count; i++)
+        used[rows.items[i]->serial] = true;
     HOP_TRY(chart_separate(plot, rows));
     for (size_t i = asked; i < plot->by.count; i++)
-        hop_warn(scope, "the records also differ in %s, so it is added to --by",
+        hop_warn(scope, "the records of %s also differ in %s, so it is added to --by", plot->y,
                  fields_in(&plot->by).items[i]);
     HOP_TRY(chart_add(plot, rows, &(curve){.y = plot->y}));
     const size_t flawed = chart_flawed_points(plot);
     if (flawed > 0)
-        hop_warn(scope, "marked %zu point%s as saturated, or for undeliverable or dropped packets",
-                 flawed, plural(flawed));
+        hop_warn(scope,
+                 "marked %zu point%s of %s as saturated, or for undeliverable or dropped packets",
+                 flawed, plural(flawed), plot->y);
+    if (plot->categories.count == 0)
+        return HOP_OK;
+    HOP_TRY(options_refuse(call->options, "x-range", "to an x that is no number"));
+    return options_refuse(call->options, "x-scale", "to an x that is no number");
+}
+
+static hop_status build_charts(const invocation *call, const report *page, chart_list *charts)
+{
+    hop_scope *const scope = page->scope;
+    const size_t all = page->records.rows.count, read = all + page->records.replaced;
+    const char *x = NULL;
+    hop_vector ys = {0};
+    HOP_TRY(find_field(page, "x", hop_option_text(call->options, "x"), &x));
+    HOP_TRY(find_fields(call, page, "y", &ys));
+    chart *const plots = hop_alloc(scope, ys.count, sizeof *plots);
+    bool *const used = hop_alloc(scope, read, sizeof *used);
+    json_t *const palette = ys.count > 1 ? json_keep(scope, json_object()) : NULL;
+    HOP_TRY(scope->status);
+    for (size_t i = 0; i < ys.count; i++) {
+        plots[i] = (chart){scope, .x = x, .y = fields_in(&ys).items[i], .palette = palette};
+        HOP_TRY(read_axes(call->options, i, ys.count, &plots[i]));
+        HOP_TRY(fill_chart(call, page, &plots[i], used));
+    }
+    if (!ends_with(hop_option_text(call->options, "output"), ".html"))
+        plots->title = hop_option_text(call->options, "title");
+    size_t unused = all;
+    for (size_t i = 0; i < read; i++)
+        unused -= used[i];
+    if (unused > 0)
+        hop_warn(scope, "left out %zu of %zu records, which failed or lack %s or %s", unused, all,
+                 x, ys.count > 1 ? "all of --y" : plots->y);
+    *charts = (chart_list){plots, ys.count};
     return HOP_OK;
 }
 
 static hop_status write_report(const invocation *call, const struct chart_form *form, report *page)
 {
-    const bool has_chart = hop_option_given(call->options, "x");
-    chart plot = {0};
-    if (has_chart)
-        HOP_TRY(build_chart(call, page, &plot));
-    if (form && form->write == chart_write_svg && !chart_is_legible(&plot))
-        return hop_fail(
-            page->scope, HOP_BAD_INPUT,
-            "a chart holds %d series, and %d names along x; report on fewer records, or write .csv",
-            CHART_MOST_SERIES, CHART_MOST_CATEGORIES);
+    chart_list charts = {0};
+    if (hop_option_given(call->options, "x"))
+        HOP_TRY(build_charts(call, page, &charts));
+    for (size_t i = 0; form && form->write == charts_write_svg && i < charts.count; i++)
+        if (!chart_is_legible(&charts.items[i]))
+            return hop_fail(page->scope, HOP_BAD_INPUT,
+                            "a chart holds %d series, and %d names along x; report on fewer "
+                            "records, or write .csv",
+                            CHART_MOST_SERIES, CHART_MOST_CATEGORIES);
     output_file *file = NULL;
     HOP_TRY(file_create(page->scope, hop_option_text(call->options, "output"), &file));
     page->out = file->stream;
     if (form)
-        form->write(file->stream, &plot);
+        form->write(file->stream, charts);
     else
-        HOP_TRY(report_write(page, has_chart ? &plot : NULL));
+        report_write(page, charts);
+    HOP_TRY(page->scope->status);
     return file_commit(file);
 }
 
@@ -143,11 +248,10 @@ static hop_status read_and_write(const invocation *call, const struct chart_form
                                  const record *out)
 {
     const char *const name = strrchr(call->arguments[0], '/');
-    report page = {
-        .scope = call->scope,
-        .title = hop_format(call->scope, "Report on %s%s", name ? name + 1 : call->arguments[0],
-                            call->argument_count > 1 ? " and more" : ""),
-    };
+    report page = {.scope = call->scope, .title = hop_option_text(call->options, "title")};
+    if (!page.title)
+        page.title = hop_format(call->scope, "Report on %s%s", name ? name + 1 : call->arguments[0],
+                                call->argument_count > 1 ? " and more" : "");
     HOP_TRY(call->scope->status);
     HOP_TRY(results_read(call->scope, call->arguments, call->argument_count, &page.records));
     HOP_TRY(write_report(call, form, &page));

@@ -5,25 +5,29 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "base/text.h"
 
 enum { WANTED_TICKS = 6, MOST_POWERS = 9, LOG_SPAN = 50, BINARY_LOG_SPAN = 8 };
+enum { FARTHEST = 1000 }; /* lengths of the axis, for what lies beyond its limits */
 
-axis axis_for(const char *field)
+axis axis_for(const char *field, axis_wishes wishes)
 {
-    const bool seconds =
-        starts_with(field, "time.") && !strstr(field, "error") && !strstr(field, "per_second");
-    const bool bytes = ends_with(field, "bytes");
-    const axis_unit unit = seconds ? SECONDS : bytes ? BYTES : PLAIN_NUMBERS;
-    return (axis){.unit = unit,
-                  .binary = bytes || strcmp(field, "topology.nodes") == 0,
+    const field_unit unit = unit_of(field);
+    return (axis){.wishes = wishes,
+                  .unit = unit,
+                  .binary = unit == UNIT_BYTES || strcmp(field, "topology.nodes") == 0,
                   .least = INFINITY,
                   .most = -INFINITY};
 }
 
+static bool is_wanted(const axis_wishes *wishes, double value)
+{
+    return isfinite(value) && !(wishes->has_least && value < wishes->least) &&
+           !(wishes->has_most && value > wishes->most) && (wishes->scale != SCALE_LOG || value > 0);
+}
+
 void axis_include(axis *line, double value)
 {
-    if (!isfinite(value))
+    if (!is_wanted(&line->wishes, value))
         return;
     int exponent = 0;
     line->least = fmin(line->least, value);
@@ -34,7 +38,9 @@ void axis_include(axis *line, double value)
 
 static void add_tick(axis *line, double value)
 {
-    if (line->tick_count < MOST_TICKS)
+    const double slack = fabs(value) * 1e-9;
+    if (line->tick_count < MOST_TICKS &&
+        (is_wanted(&line->wishes, value - slack) || is_wanted(&line->wishes, value + slack)))
         line->ticks[line->tick_count++] = value;
 }
 
@@ -45,6 +51,11 @@ static void lay_out_powers(axis *line)
     const int last = (int)ceil(log2(line->most) / log2(base) - 1e-9);
     for (int power = first; power <= last; power += 1 + (last - first) / MOST_POWERS)
         add_tick(line, pow(base, power));
+    if (line->tick_count < 2) { /* the limits lie between the powers */
+        line->tick_count = 0;
+        add_tick(line, line->least);
+        add_tick(line, line->most);
+    }
     line->least = fmin(line->least, line->ticks[0]);
     line->most = fmax(line->most, line->ticks[line->tick_count - 1]);
 }
@@ -59,28 +70,32 @@ static void lay_out_steps(axis *line)
     const double first = floor(line->least / step + 1e-9), last = ceil(line->most / step - 1e-9);
     for (int i = 0; i <= last - first && i < MOST_TICKS; i++)
         add_tick(line, (first + i) * step);
-    line->least = first * step;
-    line->most = last * step;
+    line->least = line->wishes.has_least ? line->wishes.least : first * step;
+    line->most = line->wishes.has_most ? line->wishes.most : last * step;
 }
 
 void axis_lay_out(axis *line, bool from_zero)
 {
+    const axis_wishes *const wishes = &line->wishes;
+    axis_include(line, wishes->has_least ? wishes->least : NAN);
+    axis_include(line, wishes->has_most ? wishes->most : NAN);
     if (line->least > line->most)
-        line->least = line->most = 0;
+        line->least = line->most = wishes->scale == SCALE_LOG;
     const double span = line->binary || !line->beside_powers_of_2 ? BINARY_LOG_SPAN : LOG_SPAN;
-    line->logarithmic = line->least > 0 && line->most >= span * line->least;
-    if (line->logarithmic) {
-        lay_out_powers(line);
-        return;
-    }
-    if (from_zero || line->least < line->most / 4)
+    line->logarithmic = wishes->scale == SCALE_AUTO
+                            ? line->least > 0 && line->most >= span * line->least
+                            : wishes->scale == SCALE_LOG;
+    if (!line->logarithmic && !wishes->has_least && (from_zero || line->least < line->most / 4))
         line->least = fmin(line->least, 0);
     if (line->most - line->least <= fabs(line->most) * 1e-9) {
         const double room = line->most == 0 ? 1 : fabs(line->most) / 2;
-        line->least -= line->most == 0 ? 0 : room;
-        line->most += room;
+        line->least -= (line->most == 0 && !wishes->has_most) || wishes->has_least ? 0 : room;
+        line->most += wishes->has_most ? 0 : room;
     }
-    lay_out_steps(line);
+    if (line->logarithmic)
+        lay_out_powers(line);
+    else
+        lay_out_steps(line);
 }
 
 double axis_fraction(const axis *line, double value)
@@ -88,21 +103,29 @@ double axis_fraction(const axis *line, double value)
     const double fraction = line->logarithmic
                                 ? log(value / line->least) / log(line->most / line->least)
                                 : (value - line->least) / (line->most - line->least);
-    return fmin(fmax(fraction, 0), 1);
+    return fmin(fmax(fraction, -FARTHEST), FARTHEST);
 }
 
-tick_text axis_text(const axis *line, double value)
+bool axis_shows(const axis *line, double value)
 {
-    static const char *const prefixes[] = {"", "m", "µ", "n"};
+    return is_wanted(&line->wishes, value);
+}
+
+tick_text quantity_text(field_unit unit, double value)
+{
+    static const char *const small[] = {"", "m", "µ", "n"}, *const large[] = {"", "k", "M", "G",
+                                                                              "T"};
     tick_text shown;
     size_t prefix = 0;
-    while (line->unit == SECONDS && value != 0 && fabs(value) < 0.99995 && prefix < 3) {
+    for (; unit == UNIT_SECONDS && value != 0 && fabs(value) < 0.99995 && prefix < 3; prefix++)
         value *= 1000;
-        prefix++;
-    }
-    if (line->unit == SECONDS)
-        snprintf(shown.text, sizeof shown.text, "%.4g %ss", value, prefixes[prefix]);
-    else if (line->unit == BYTES)
+    for (; unit == UNIT_BYTES_PER_SECOND && fabs(value) >= 999.95 && prefix < 4; prefix++)
+        value /= 1000;
+    if (unit == UNIT_SECONDS)
+        snprintf(shown.text, sizeof shown.text, "%.4g %ss", value, small[prefix]);
+    else if (unit == UNIT_BYTES_PER_SECOND)
+        snprintf(shown.text, sizeof shown.text, "%.4g %sB/s", value, large[prefix]);
+    else if (unit == UNIT_BYTES)
         snprintf(shown.text, sizeof shown.text, "%s", format_bytes(value).text);
     else
         snprintf(shown.text, sizeof shown.text, "%.*g", fabs(value) < 1000 ? 5 : 8, value + 0.0);

@@ -55,7 +55,7 @@ size_t chart_flawed_points(const chart *plot)
 {
     const chart_series *const series = plot->series.items;
     size_t count = 0;
-    for (size_t s = 0, measured = chart_colours(plot); s < measured; s++)
+    for (size_t s = 0, measured = chart_measured(plot); s < measured; s++)
         for (size_t i = 0; i < series[s].point_count; i++)
             count += series[s].points[i].flaws != 0;
     return count;

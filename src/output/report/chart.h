@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "io/rows.h"
+#include "output/report/axis.h"
 
 /* Why a run that passed its check is still not to be compared with others: its figures are those
  * of the packets that arrived, or depend on how long it ran. */
@@ -24,7 +25,8 @@ typedef enum curve_style { MEASURED, DASHED, DOTTED, CURVE_STYLES } curve_style;
 typedef struct chart_series {
     row_list rows; /* they agree in the chart's `by` fields */
     const char *label;
-    size_t colour;
+    size_t number; /* of the measured series, from 0 */
+    size_t colour; /* the same, unless the chart shares a palette */
     curve_style style;
     chart_point *points; /* by ascending x */
     size_t point_count;
@@ -32,9 +34,10 @@ typedef struct chart_series {
 
 typedef struct chart {
     hop_scope *scope;
-    const char *title;                     /* or NULL */
-    const char *x, *y;                     /* the records' fields */
-    const char *x_label, *y_label;         /* NULL for the field's name */
+    const char *title; /* or NULL */
+    const char *x, *y; /* the records' fields */
+    axis_wishes x_axis, y_axis;
+    json_t *palette; /* or NULL: an object with each label's colour, which charts share */
     const char *style_notes[CURVE_STYLES]; /* what the companions mean */
     hop_vector by; /* of const char *: the fields that tell the series apart */
     hop_vector
@@ -43,8 +46,13 @@ typedef struct chart {
     hop_vector series;       /* of chart_series */
 } chart;
 
-/* How many measured series there are. They come first, and their colours count from 0. */
-static inline size_t chart_colours(const chart *plot)
+typedef struct chart_list {
+    const chart *items;
+    size_t count;
+} chart_list;
+
+/* How many measured series there are. They come first. */
+static inline size_t chart_measured(const chart *plot)
 {
     const chart_series *const series = plot->series.items;
     size_t count = plot->series.count;
@@ -58,17 +66,17 @@ enum { CHART_MOST_SERIES = 35, CHART_MOST_CATEGORIES = 48 };
 /* Whether it can be drawn so that its series and categories can be told apart. */
 static inline bool chart_is_legible(const chart *plot)
 {
-    return chart_colours(plot) <= CHART_MOST_SERIES &&
+    return chart_measured(plot) <= CHART_MOST_SERIES &&
            plot->categories.count <= CHART_MOST_CATEGORIES;
 }
 
-/* An <svg> element. */
-void chart_write_svg(FILE *out, const chart *plot);
+/* One <svg> element, with a panel for each chart. */
+void charts_write_svg(FILE *out, chart_list charts);
 
-/* A row for each point: the `by` fields, x, mean, count and the interval; and if any
- * point has flaws, a warning. */
-void chart_write_csv(FILE *out, const chart *plot);
-void chart_write_tex(FILE *out, const chart *plot);
+/* Of charts with one x. A row for each point: the `by` fields, x, each chart's mean, with its count
+ * and interval, and if any point has flaws, a warning. Lack of memory fails the charts' scope. */
+void charts_write_csv(FILE *out, chart_list charts);
+void charts_write_tex(FILE *out, chart_list charts);
 
 /* A field's value as it is shown; "" for none. */
 typedef struct value_text {

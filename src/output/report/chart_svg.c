@@ -19,7 +19,9 @@ enum {
     INSET = 10, /* keeps markers off the frame */
     LETTER = 7, /* about the width of one */
     LEGEND_ROW = 19,
-    SWATCH = 30
+    SWATCH = 30,
+    PANELS_ACROSS = 2,
+    HIDING = 3 /* a marker hides another that is nearer than this */
 };
 
 /* Okabe and Ito's colours, which the colour-blind can tell apart, without the yellow. */
@@ -52,6 +54,8 @@ static void measure(canvas *sheet)
             sheet->flaws |= p->flaws;
             sheet->lacks_values |= isnan(p->y);
             axis_include(&sheet->x, p->x);
+            if (!axis_shows(&sheet->x, p->x))
+                continue;
             axis_include(&sheet->y, p->y);
             axis_include(&sheet->y, p->high);
             axis_include(&sheet->y, p->low > 0 || p->y <= 0 ? fmax(p->low, p->y / 4) : p->y);
@@ -74,7 +78,7 @@ static double x_of(const canvas *sheet, double x, const chart_series *series)
     if (!sheet->plot->categories.count)
         return LEFT + INSET + (RIGHT - LEFT - 2 * INSET) * axis_fraction(&sheet->x, x);
     const double side =
-        series ? ((double)series->colour + 0.5) / (double)chart_colours(sheet->plot) - 0.5 : 0;
+        series ? ((double)series->number + 0.5) / (double)chart_measured(sheet->plot) - 0.5 : 0;
     return LEFT + (RIGHT - LEFT) * (x + 0.5 + side / 2) / (double)sheet->plot->categories.count;
 }
 
@@ -82,6 +86,38 @@ static double x_of(const canvas *sheet, double x, const chart_series *series)
 static double y_of(const canvas *sheet, double y)
 {
     return isnan(y) ? TOP : BOTTOM - (BOTTOM - TOP - INSET) * axis_fraction(&sheet->y, y);
+}
+
+static bool is_shown(const canvas *sheet, const chart_point *point)
+{
+    return axis_shows(&sheet->x, point->x) && (isnan(point->y) || axis_shows(&sheet->y, point->y));
+}
+
+/* The first point that is not left of this place on the page, or the series' end. */
+static const chart_point *point_from(const canvas *sheet, const chart_series *series, double x)
+{
+    size_t first = 0;
+    for (size_t end = series->point_count; first < end;) {
+        const size_t middle = (first + end) / 2;
+        if (x_of(sheet, series->points[middle].x, series) < x)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return series->points + first;
+}
+
+/* How many of the series that are drawn over this one have a marker on the point. */
+static size_t covers_of(const canvas *sheet, const chart_series *series, const chart_point *point)
+{
+    const double x = x_of(sheet, point->x, series), y = y_of(sheet, point->y);
+    size_t covers = 0;
+    for (const chart_series *above = sheet->series; above < series && !isnan(point->y); above++) {
+        const chart_point *const near = point_from(sheet, above, x - HIDING);
+        covers += near < above->points + above->point_count &&
+                  hypot(x_of(sheet, near->x, above) - x, y_of(sheet, near->y) - y) < HIDING;
+    }
+    return covers;
 }
 
 static void write_text(FILE *out, double x, double y, int angle, const char *attributes,
@@ -92,16 +128,17 @@ static void write_text(FILE *out, double x, double y, int angle, const char *att
     fputs("</text>\n", out);
 }
 
-/* "cost.max_queue" reads "max queue". */
+/* "cost.max_queue" reads "max queue". Other units than steps stand at the ticks. */
 static value_text label_of(const char *label, const char *field)
 {
     const char *const dot = strchr(field, '.');
     const bool keeps_group = !dot || starts_with(field, "time.") || strcmp(dot, ".spec") == 0;
     value_text words;
-    snprintf(words.text, sizeof words.text, "%s", label ? label : keeps_group ? field : dot + 1);
+    snprintf(words.text, sizeof words.text, "%s%s", keeps_group ? field : dot + 1,
+             unit_of(field) == UNIT_STEPS ? " (steps)" : "");
     for (char *at = words.text; (at = strpbrk(at, "._"));)
         *at = ' ';
-    return words;
+    return label ? value_text_of(&(field_value){.kind = VALUE_TEXT, .text = label}) : words;
 }
 
 static void write_axes(const canvas *sheet)
@@ -112,28 +149,32 @@ static void write_axes(const canvas *sheet)
     for (size_t i = 0; i < sheet->y.tick_count; i++) {
         const double y = y_of(sheet, sheet->y.ticks[i]);
         fprintf(out, "<path d='M%d %.1fH%d' stroke='#e4e4e4'/>", LEFT, y, RIGHT);
-        write_text(out, LEFT - 7, y + 4, 0, end, axis_text(&sheet->y, sheet->y.ticks[i]).text);
+        write_text(out, LEFT - 7, y + 4, 0, end,
+                   quantity_text(sheet->y.unit, sheet->y.ticks[i]).text);
     }
     for (size_t i = 0; !plot->categories.count && i < sheet->x.tick_count; i++) {
         const double x = x_of(sheet, sheet->x.ticks[i], NULL);
         fprintf(out, "<path d='M%.1f %dV%d' stroke='#e4e4e4'/>", x, TOP, BOTTOM + 4);
-        write_text(out, x, BOTTOM + 18, 0, middle, axis_text(&sheet->x, sheet->x.ticks[i]).text);
+        write_text(out, x, BOTTOM + 18, 0, middle,
+                   quantity_text(sheet->x.unit, sheet->x.ticks[i]).text);
     }
     for (size_t i = 0; i < plot->categories.count; i++)
         write_text(out, x_of(sheet, (double)i, NULL), BOTTOM + 16, sheet->slanted ? -35 : 0,
                    sheet->slanted ? end : middle, chart_category(plot, (double)i).text);
     fprintf(out, "<path d='M%d %dV%dH%d' fill='none' stroke='#666'/>\n", LEFT, TOP, BOTTOM, RIGHT);
     write_text(out, (LEFT + RIGHT) / 2.0, sheet->legend_top - 26, 0, middle,
-               label_of(plot->x_label, plot->x).text);
-    write_text(out, 15, (TOP + BOTTOM) / 2.0, -90, middle, label_of(plot->y_label, plot->y).text);
+               label_of(plot->x_axis.label, plot->x).text);
+    write_text(out, 15, (TOP + BOTTOM) / 2.0, -90, middle,
+               label_of(plot->y_axis.label, plot->y).text);
     if (plot->title)
         write_text(out, LEFT, 21, 0, "font-size='14' font-weight='bold'", plot->title);
 }
 
-static void write_marker(FILE *out, double x, double y, size_t colour, bool hollow)
+/* One that others cover is larger, and shows as a ring round them. */
+static void write_marker(FILE *out, double x, double y, size_t colour, bool hollow, size_t covers)
 {
-    fprintf(out, "<path d='M%.1f %.1f%s' fill='%s'/>", x, y,
-            markers[colour % HOP_COUNT_OF(markers)],
+    fprintf(out, "<path transform='translate(%.1f %.1f) scale(%.3g)' d='%s' fill='%s'/>", x, y,
+            sqrt(1 + 2.4 * (double)covers), markers[colour % HOP_COUNT_OF(markers)],
             hollow ? "#fff" : colours[colour % HOP_COUNT_OF(colours)]);
 }
 
@@ -149,12 +190,13 @@ static void write_tooltip(const canvas *sheet, const chart_series *series, const
     FILE *const out = sheet->out;
     fputs("<title>", out);
     xml_write_text(out, series->label);
-    fprintf(out, "\n%s", isnan(point->y) ? "no value" : axis_text(&sheet->y, point->y).text);
+    fprintf(out, "\n%s",
+            isnan(point->y) ? "no value" : quantity_text(sheet->y.unit, point->y).text);
     if (!sheet->plot->categories.count)
-        fprintf(out, " at %s", axis_text(&sheet->x, point->x).text);
+        fprintf(out, " at %s", quantity_text(sheet->x.unit, point->x).text);
     if (point->high > point->low)
-        fprintf(out, "\n95%%: %s to %s", axis_text(&sheet->y, point->low).text,
-                axis_text(&sheet->y, point->high).text);
+        fprintf(out, "\n95%%: %s to %s", quantity_text(sheet->y.unit, point->low).text,
+                quantity_text(sheet->y.unit, point->high).text);
     if (point->count > 1)
         fprintf(out, "\nmean of %" PRIu64, point->count);
     if (point->flaws)
@@ -166,6 +208,8 @@ static void write_point(const canvas *sheet, const chart_series *series, const c
 {
     FILE *const out = sheet->out;
     const double x = x_of(sheet, point->x, series), y = y_of(sheet, point->y);
+    if (!is_shown(sheet, point))
+        return;
     if (point->high > point->low)
         fprintf(out, "<path d='M%.1f %.1fh6h-3V%.1fh-3h6' fill='none' stroke-width='1'/>", x - 3,
                 y_of(sheet, point->low), y_of(sheet, point->high));
@@ -174,7 +218,7 @@ static void write_point(const canvas *sheet, const chart_series *series, const c
     if (point->flaws)
         write_cross(out, x, y);
     if (!isnan(point->y))
-        write_marker(out, x, y, series->colour, point->flaws != 0);
+        write_marker(out, x, y, series->colour, point->flaws != 0, covers_of(sheet, series, point));
     fputs("</g>\n", out);
 }
 
@@ -213,12 +257,28 @@ static void write_line(const canvas *sheet, const chart_series *series, const ch
     fputs("'/>\n", sheet->out);
 }
 
+/* Where other lines lie on this one, it is wider and shows on both sides of them. */
+static void widen_covered_line(const canvas *sheet, const chart_series *series)
+{
+    for (const chart_point *to = series->points + 1; to < series->points + series->point_count;
+         to++) {
+        const size_t covers =
+            hop_min(covers_of(sheet, series, to - 1), covers_of(sheet, series, to));
+        if (covers > 0 && !to[-1].flaws && !to->flaws)
+            fprintf(sheet->out, "<path d='M%.1f %.1fL%.1f %.1f' stroke-width='%.1f'/>",
+                    x_of(sheet, to[-1].x, series), y_of(sheet, to[-1].y),
+                    x_of(sheet, to->x, series), y_of(sheet, to->y),
+                    1.5 + 3 * pow((double)covers, 0.75));
+    }
+}
+
 /* The line and its band join only points without flaws; a pale line leads on to the others. */
 static void join_measured(const canvas *sheet, const chart_series *series)
 {
     /* A curve that agrees with the measurements must show beside their line. */
     const double opacity = sheet->used[DASHED] ? 0.4 : 1;
     const chart_point *const end = series->points + series->point_count;
+    widen_covered_line(sheet, series);
     if (sheet->flaws)
         write_line(sheet, series, series->points, series->point_count, 0.2);
     for (const chart_point *first = series->points; first < end;) {
@@ -236,7 +296,7 @@ static void join_measured(const canvas *sheet, const chart_series *series)
 static void write_series(const canvas *sheet, const chart_series *series)
 {
     fprintf(sheet->out, "<g class='series' data-series='%zu' stroke='%s' stroke-width='1.5'>\n",
-            series->colour, colours[series->colour % HOP_COUNT_OF(colours)]);
+            series->number, colours[series->colour % HOP_COUNT_OF(colours)]);
     if (series->style != MEASURED)
         write_line(sheet, series, series->points, series->point_count, 1);
     else if (is_joined(sheet, series))
@@ -244,6 +304,17 @@ static void write_series(const canvas *sheet, const chart_series *series)
     for (size_t i = 0; series->style == MEASURED && i < series->point_count; i++)
         write_point(sheet, series, &series->points[i]);
     fputs("</g>\n", sheet->out);
+}
+
+/* An inner <svg> cuts off what lies beyond the axes, and needs no id that a page could repeat. */
+static void write_all_series(const canvas *sheet)
+{
+    const int top = TOP - INSET, width = RIGHT - LEFT + INSET, height = BOTTOM + INSET - top;
+    fprintf(sheet->out, "<svg x='%d' y='%d' width='%d' height='%d' viewBox='%d %d %d %d'>\n", LEFT,
+            top, width, height, LEFT, top, width, height);
+    for (size_t i = sheet->plot->series.count; i-- > 0;)
+        write_series(sheet, &sheet->series[i]);
+    fputs("</svg>\n", sheet->out);
 }
 
 typedef struct legend {
@@ -260,7 +331,7 @@ static void write_swatch(FILE *out, int x, int y, const chart_series *series, cu
     fprintf(out, "<g stroke='%s' stroke-width='1.5'><path d='M%d %dh24' stroke-dasharray='%s'/>",
             series ? colours[series->colour % HOP_COUNT_OF(colours)] : "#666", x, y, dashes[style]);
     if (series)
-        write_marker(out, x + 12, y, series->colour, false);
+        write_marker(out, x + 12, y, series->colour, false, 0);
     fputs("</g>", out);
 }
 
@@ -277,7 +348,7 @@ static void add_entry(legend *at, const chart_series *series, curve_style style,
     if (!at->out)
         return;
     if (series)
-        fprintf(at->out, "<g class='key' data-series='%zu'>", series->colour);
+        fprintf(at->out, "<g class='key' data-series='%zu'>", series->number);
     write_swatch(at->out, x, y - 4, series, style);
     char squeeze[64] = "";
     if (x + width > WIDTH)
@@ -303,19 +374,38 @@ static int write_legend(const canvas *sheet, FILE *out)
     return at.y + (at.x > LEFT ? 14 : -10);
 }
 
-void chart_write_svg(FILE *out, const chart *plot)
+static canvas canvas_for(FILE *out, const chart *plot)
 {
-    canvas sheet = {out, plot, plot->series.items, .x = axis_for(plot->x), .y = axis_for(plot->y)};
+    /* Names have no scale and no limits. */
+    const axis_wishes along = plot->categories.count ? (axis_wishes){0} : plot->x_axis;
+    canvas sheet = {out, plot, plot->series.items, .x = axis_for(plot->x, along),
+                    .y = axis_for(plot->y, plot->y_axis)};
     measure(&sheet);
-    const int height = write_legend(&sheet, NULL);
+    return sheet;
+}
+
+void charts_write_svg(FILE *out, chart_list charts)
+{
+    int panel_height = 0;
+    for (size_t i = 0; i < charts.count; i++) {
+        const canvas sheet = canvas_for(out, &charts.items[i]);
+        panel_height = (int)fmax(panel_height, write_legend(&sheet, NULL));
+    }
+    const int width = WIDTH * (int)hop_min(charts.count, PANELS_ACROSS);
+    const int height = panel_height * (int)hop_ceil_div(charts.count, PANELS_ACROSS);
     fprintf(out,
             "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
             "font-family='Helvetica, Arial, sans-serif' font-size='12' fill='#222'>\n"
             "<rect width='100%%' height='100%%' fill='#fff'/>\n",
-            WIDTH, height, WIDTH, height);
-    write_axes(&sheet);
-    for (size_t i = plot->series.count; i-- > 0;)
-        write_series(&sheet, &sheet.series[i]);
-    write_legend(&sheet, out);
+            width, height, width, height);
+    for (int i = 0; i < (int)charts.count; i++) {
+        const canvas sheet = canvas_for(out, &charts.items[i]);
+        fprintf(out, "<g transform='translate(%d %d)'>\n", i % PANELS_ACROSS * WIDTH,
+                i / PANELS_ACROSS * panel_height);
+        write_axes(&sheet);
+        write_all_series(&sheet);
+        write_legend(&sheet, out);
+        fputs("</g>\n", out);
+    }
     fputs("</svg>\n", out);
 }

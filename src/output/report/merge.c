@@ -290,8 +290,8 @@ static bool is_of_series(const chart *plot, const result_row *row, const chart_s
     return true;
 }
 
-/* A companion takes the colour of its measured series. */
-static size_t colour_of(const chart *plot, const result_row *row, curve_style style)
+/* A companion takes the number of its measured series. */
+static size_t number_of(const chart *plot, const result_row *row, curve_style style)
 {
     const chart_series *const series = plot->series.items;
     for (size_t i = 0; style != MEASURED && i < plot->series.count; i++)
@@ -300,15 +300,30 @@ static size_t colour_of(const chart *plot, const result_row *row, curve_style st
     return plot->series.count;
 }
 
+static size_t colour_of(const chart *plot, size_t number, const char *label)
+{
+    if (number < plot->series.count)
+        return ((const chart_series *)plot->series.items)[number].colour;
+    if (!plot->palette || !label)
+        return number;
+    if (!json_object_get(plot->palette, label))
+        json_put(plot->scope, plot->palette, label,
+                 json_integer((json_int_t)json_object_size(plot->palette)));
+    return (size_t)json_integer_value(json_object_get(plot->palette, label));
+}
+
 static hop_status add_series(merger *self, row_list rows)
 {
     chart *const plot = self->plot;
     const curve_style style = self->source->style;
     const row_groups points = rows_grouped(plot->scope, rows, FIELDS(plot->x));
+    const char *const label = label_of(self, rows.items[0]);
+    const size_t number = number_of(plot, rows.items[0], style);
     const chart_series series = {
         .rows = rows,
-        .label = label_of(self, rows.items[0]),
-        .colour = colour_of(plot, rows.items[0], style),
+        .label = label,
+        .number = number,
+        .colour = colour_of(plot, number, label),
         .style = style,
         .points = hop_alloc(plot->scope, points.count, sizeof(chart_point)),
         .point_count = points.count,

@@ -28,7 +28,7 @@ void report_add_chart(report *page, const chart *plot)
                 page->introduction);
     page->heading = NULL;
     if (chart_is_legible(plot)) {
-        chart_write_svg(page->out, plot);
+        charts_write_svg(page->out, (chart_list){plot, 1});
         page->charts++;
         return;
     }
@@ -41,6 +41,21 @@ void report_end_section(report *page)
 {
     if (!page->heading)
         fputs("</div>\n", page->out);
+}
+
+/* A number with a unit also carries its plain value, for the script. */
+static void write_value(FILE *out, const char *tag, const result_row *row, const char *field)
+{
+    const double number = row_number(row, field);
+    const field_unit unit = unit_of(field);
+    const bool has_unit = !isnan(number) && (unit == UNIT_SECONDS || unit == UNIT_BYTES_PER_SECOND);
+    fprintf(out, "<%s", tag);
+    if (!isnan(number))
+        fprintf(out, has_unit ? " class='number' data-value='%.15g'" : " class='number'", number);
+    fputc('>', out);
+    xml_write_text(out, has_unit ? quantity_text(unit, number).text
+                                 : value_text_of(row_at(row, field)).text);
+    fprintf(out, "</%s>", tag);
 }
 
 /* Returns the table's columns: the fields that differ, after those that name a run. What all
@@ -64,11 +79,14 @@ static json_t *write_shared_fields(const report *page)
             json_put(page->scope, columns, field, json_null());
         else if (value && !json_object_get(columns, field)) {
             fputs(gap, page->out);
+            fputs("<span class='shared'>", page->out);
             xml_write_text(page->out, field);
-            fputs(" <b>", page->out);
-            xml_write_text(page->out,
-                           value->kind == VALUE_NULL ? "none" : value_text_of(value).text);
-            fputs("</b>", page->out);
+            fputc(' ', page->out);
+            if (value->kind == VALUE_NULL)
+                fputs("<b>none</b>", page->out);
+            else
+                write_value(page->out, "b", rows.items[0], field);
+            fputs("</span>", page->out);
             gap = ", ";
         }
     }
@@ -82,11 +100,13 @@ static void write_heading(FILE *out, const char *field)
     char group[64] = "";
     if (dot)
         snprintf(group, sizeof group, "%.*s", (int)(dot - field), field);
-    fputs("<th><button><small>", out);
+    fputs("<th data-field='", out);
+    xml_write_text(out, field);
+    fputs("'><button><small>", out);
     xml_write_text(out, group);
     fputs("</small>", out);
     xml_write_text(out, dot ? dot + 1 : field);
-    fputs("</button></th>", out);
+    fputs(unit_of(field) == UNIT_STEPS ? " (steps)</button></th>" : "</button></th>", out);
 }
 
 static void write_row(FILE *out, const result_row *row, json_t *columns, bool with_warning)
@@ -97,11 +117,8 @@ static void write_row(FILE *out, const result_row *row, json_t *columns, bool wi
         fprintf(out, "<td>%s</td>", flaws_text(flaws).text);
     const char *field = NULL;
     json_t *unused = NULL;
-    json_object_foreach (columns, field, unused) {
-        fputs(isnan(row_number(row, field)) ? "<td>" : "<td class='number'>", out);
-        xml_write_text(out, value_text_of(row_at(row, field)).text);
-        fputs("</td>", out);
-    }
+    json_object_foreach (columns, field, unused)
+        write_value(out, "td", row, field);
     fputs("</tr>\n", out);
 }
 
@@ -113,7 +130,9 @@ static void write_table(const report *page, bool with_warnings)
     json_t *const columns = write_shared_fields(page), *unused = NULL;
     if (rows.count > REPORT_MOST_ROWS)
         fprintf(out, "<p>The table shows the first %d records.</p>\n", REPORT_MOST_ROWS);
-    fputs("<input id='filter' type='search' placeholder='Filter the rows' aria-label='filter'>\n"
+    fputs("<input id='filter' type='search' placeholder='Filter: torus load=0.1' "
+          "aria-label='filter'>\n"
+          "<output id='matches' for='filter'></output>\n"
           "<div class='records'><table>\n<thead><tr>",
           out);
     if (with_warnings)
@@ -148,14 +167,15 @@ static void write_introduction(const report *page, row_tally tally)
           page->out);
 }
 
-hop_status report_write(report *page, const chart *chosen)
+hop_status report_write(report *page, chart_list chosen)
 {
     const row_tally tally = rows_tally(page->records.rows);
     page_begin(page->out, page->title);
     write_introduction(page, tally);
-    if (chosen) {
-        report_begin_section(page, "Chart", "");
-        report_add_chart(page, chosen);
+    if (chosen.count > 0) {
+        report_begin_section(page, chosen.count > 1 ? "Charts" : "Chart", "");
+        for (size_t i = 0; i < chosen.count; i++)
+            report_add_chart(page, &chosen.items[i]);
         report_end_section(page);
     } else
         HOP_TRY(report_write_sections(page));

@@ -17,8 +17,8 @@ typedef struct report {
     const char *heading, *introduction;
 } report;
 
-/* With `chosen`, the page has that chart instead of the usual ones. */
-hop_status report_write(report *page, const chart *chosen);
+/* If any charts are `chosen`, the page has those instead of the usual ones. */
+hop_status report_write(report *page, chart_list chosen);
 
 /* For the sections. One without charts leaves no trace. */
 void report_begin_section(report *page, const char *heading, const char *introduction);

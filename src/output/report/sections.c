@@ -80,7 +80,7 @@ static hop_status draw_steps(report *page, row_list rows)
         return HOP_OK;
     chart plot = {.title = text_in(rows, "algorithm"),
                   .x = choose_x(page, rows),
-                  .y_label = "steps",
+                  .y_axis.label = "steps",
                   .style_notes = {[DASHED] = "formula", [DOTTED] = "lower bound"}};
     HOP_TRY(fill(page, &plot, rows, FIELDS("topology.family"), (curve){.y = "cost.steps"}));
     if (chart_is_legible(&plot)) {
@@ -100,8 +100,8 @@ static hop_status draw_traffic(report *page, row_list rows)
     for (size_t i = 0; i < HOP_COUNT_OF(charts); i++) {
         chart plot = {.title = charts[i].title,
                       .x = "options.load",
-                      .x_label = "offered load (packets a node and step)",
-                      .y_label = charts[i].y_label};
+                      .x_axis.label = "offered load",
+                      .y_axis.label = charts[i].y_label};
         HOP_TRY(fill(page, &plot, rows, FIELDS("topology.spec"), (curve){.y = charts[i].y}));
         report_add_chart(page, &plot);
     }
@@ -130,13 +130,13 @@ static hop_status draw_times(report *page, row_list rows)
 {
     chart plot = {.title = text_in(rows, "algorithm"),
                   .x = "result.bytes",
-                  .x_label = "message size",
-                  .y_label = "median time",
+                  .x_axis.label = "message size",
+                  .y_axis.label = "median time",
                   .style_notes = {[DASHED] = "fit", [DOTTED] = "MPI's own collective"}};
     HOP_TRY(fill(page, &plot, rows, FIELDS("topology.spec", "machine.link.kind"),
                  (curve){"time.median", .low = "time.ci_low", .high = "time.ci_high"}));
     if (chart_is_legible(&plot)) {
-        for (size_t i = 0; i < chart_colours(&plot); i++)
+        for (size_t i = 0; i < chart_measured(&plot); i++)
             HOP_TRY(add_fit(&plot, i));
         HOP_TRY(chart_add(&plot, rows, &(curve){"time.native.median", .style = DOTTED}));
     }
@@ -181,7 +181,7 @@ static hop_status draw_scaling(report *page, row_list rows)
         chart plot = {.title = hop_format(page->scope, "%s: %s scaling", text_in(rows, "algorithm"),
                                           kinds[i].name),
                       .x = "machine.ranks",
-                      .y_label = "time of the run",
+                      .y_axis.label = "time of the run",
                       .style_notes = {[DASHED] = "ideal"}};
         HOP_TRY(fill(page, &plot, on_several_ranks(page, rows, kinds[i].kept), kinds[i].kept,
                      (curve){.y = "time.run"}));
@@ -201,7 +201,7 @@ static hop_status draw_measures(report *page, row_list rows)
         {"result.bisection_upper", "bisection width", "edges cut"}};
     for (size_t i = 0; i < HOP_COUNT_OF(measures); i++) {
         chart plot = {
-            .title = measures[i][1], .y_label = measures[i][2], .x = choose_x(page, rows)};
+            .title = measures[i][1], .y_axis.label = measures[i][2], .x = choose_x(page, rows)};
         HOP_TRY(fill(page, &plot, rows, FIELDS("topology.family"), (curve){.y = measures[i][0]}));
         report_add_chart(page, &plot);
     }
