@@ -73,6 +73,12 @@ typedef struct hop_cost {
 HOP_API hop_cost hop_run_cost(const hop_run *run);
 HOP_API hop_time hop_run_now(const hop_run *run);
 
+/* With either, a long run shows its share done and the time left. The first gives the steps that
+ * the run will about take. The second says how much of this rank's work is done, and is quick
+ * enough for any callback. Neither enters the record. */
+HOP_API void hop_run_expect_steps(hop_run *run, hop_time steps);
+HOP_API void hop_run_progress(hop_run *run, double done, double total);
+
 /* Marks the answer as wrong: the record says so and the command ends with HOP_FAILED. Any rank
  * may call it; the first reason of the lowest rank is shown. */
 HOP_API void hop_run_reject(hop_run *run, const char *format, ...) HOP_PRINTF(2);

@@ -58,8 +58,9 @@ HOP_API hop_status hop_scope_status(const hop_scope *scope);
 HOP_API void hop_warn(hop_scope *scope, const char *format, ...) HOP_PRINTF(2);
 
 /* Reports long work, as often as is convenient; rank 0's is shown now and then. `total` is 0 if
- * it is not known. */
-HOP_API void hop_progress(const hop_scope *scope, const char *what, double done, double total);
+ * it is not known. It is also where a signal stops the program: the scope then fails with
+ * HOP_STOPPED. Returns the scope's status. */
+HOP_API hop_status hop_progress(hop_scope *scope, const char *what, double done, double total);
 
 /* Zeroed memory that lasts until hop_free or the end of the command; `count` may be 0. NULL means
  * that a failure has been recorded: the caller then returns HOP_NO_RESOURCE. */

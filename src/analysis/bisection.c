@@ -103,7 +103,7 @@ static hop_status improve_cut(hop_scope *scope, const hop_adjacency *graph, uint
     HOP_TRY(trials_open(scope, graph, best, &self));
     for (uint64_t trial = 0; trial < MOST_TRIALS && self.work < budget && best->lower < best->upper;
          trial++) {
-        hop_progress(scope, "cuts", (double)self.work, (double)budget);
+        HOP_TRY(hop_progress(scope, "cuts", (double)self.work, (double)budget));
         if (partitioner_available())
             HOP_TRY(try_partitioner(&self, trial));
         HOP_TRY(try_growth(&self, QUICK_GROWTHS + trial));

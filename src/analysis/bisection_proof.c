@@ -186,7 +186,7 @@ hop_status bisection_congest(hop_scope *scope, const hop_adjacency *graph, uint6
     const uint64_t routings = hop_min(hop_max(sources / graph->nodes, 1), MOST_ROUTINGS);
     for (uint64_t done = 0, raised = 0;
          done < routings && done < raised + PATIENCE && best->lower < best->upper; done++) {
-        hop_progress(scope, "bisection", (double)done, (double)routings);
+        HOP_TRY(hop_progress(scope, "bisection", (double)done, (double)routings));
         const uint64_t bound =
             bound_by_routing(&self, (uint32_t)hop_ceil_div(graph->nodes, sources));
         if (bound > best->lower) {

@@ -1,5 +1,6 @@
 #include "base/scope.h"
 
+#include <math.h>
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,10 +70,25 @@ void hop_warn(hop_scope *scope, const char *format, ...)
     scope->listener.warn(scope->listener.user, message);
 }
 
-void hop_progress(const hop_scope *scope, const char *what, double done, double total)
+/* The only way out of a signal handler. */
+static const char *_Atomic stopping_signal;
+
+void scopes_stop(const char *signal_name)
 {
+    stopping_signal = signal_name;
+}
+
+hop_status hop_progress(hop_scope *scope, const char *what, double done, double total)
+{
+    const char *const signal_name = stopping_signal;
+    if (signal_name && total > 0)
+        return hop_fail(scope, HOP_STOPPED, "stopped by %s at: %s %.0f%%", signal_name, what,
+                        floor(100 * fmin(done / total, 1)));
+    if (signal_name)
+        return hop_fail(scope, HOP_STOPPED, "stopped by %s at: %s %.0f", signal_name, what, done);
     if (scope->listener.progress)
         scope->listener.progress(scope->listener.user, what, done, total);
+    return scope->status;
 }
 
 double seconds_now(void)

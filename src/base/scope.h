@@ -41,6 +41,9 @@ void scope_close(hop_scope *scope);
 /* Has scope_close call release(resource). If that cannot be noted, it is called at once. */
 hop_status scope_defer(hop_scope *scope, void (*release)(void *), void *resource);
 
+/* For a signal handler. From now on hop_progress fails, in every scope. */
+void scopes_stop(const char *signal_name);
+
 /* After work that has freed much memory in small pieces, which the C library would otherwise keep
  * beside the large arrays of a run. */
 void return_freed_memory(void);

@@ -1,14 +1,13 @@
 /* The program: one command line, with its records on standard output. */
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 #include <hopstep/hopstep.h>
 
 #include "base/number.h"
 #include "cli/line.h"
+#include "cli/signals.h"
 #include "comm/launch.h"
-#include "io/file.h"
 #include "output/console.h"
 #include "output/records.h"
 #include "run/plugin.h"
@@ -77,8 +76,7 @@ int hop_main(int argc, char **argv, const hop_plugin *plugin)
     static const char *const no_words[] = {NULL};
     const locale_t callers = c_locale_enter();
     const launch started = launch_detect();
-    signal(SIGXFSZ, SIG_IGN); /* a write beyond `ulimit -f` then fails like any other */
-    file_remove_temporaries_on_signal();
+    signals_guard_files();
     program self = {0};
     catalog known = {0};
     if (plugin)
@@ -90,12 +88,15 @@ int hop_main(int argc, char **argv, const hop_plugin *plugin)
     const bool uses_mpi =
         parsed && self.scope.status == HOP_OK ? line_needs_ranks(&self.line) : started.by_launcher;
     comm ranks = comm_alone(&self.scope);
-    if (uses_mpi)
+    if (uses_mpi) {
+        signals_stop_cleanly(started.rank == 0);
         launch_start(&self.scope, &started, &ranks);
+    }
     /* Separate copies all speak: the launcher may kill the others when the first one fails. */
     const bool speaks = (uses_mpi ? ranks.rank : started.rank) == 0;
     if (comm_agree(&ranks) == HOP_OK && (uses_mpi || speaks))
         execute(&self, &ranks);
+    signals_command_over();
     if (self.scope.status != HOP_OK && speaks)
         console_say(&self.console, "error", self.scope.message);
 

@@ -8,9 +8,12 @@ static hop_status list_peers(exchange *x, const uint64_t *links_to)
 {
     hop_scope *const scope = x->ranks->scope;
     const size_t size = (size_t)x->ranks->size;
-    x->peers = hop_alloc(scope, size, sizeof *x->peers);
+    size_t peers = 0;
+    for (size_t rank = 0; rank < size; rank++)
+        peers += links_to[rank] > 0;
+    x->peers = hop_alloc(scope, peers, sizeof *x->peers);
     x->peer_of = hop_alloc(scope, size, sizeof *x->peer_of);
-    x->links = hop_alloc(scope, size, sizeof *x->links);
+    x->links = hop_alloc(scope, peers, sizeof *x->links);
     HOP_TRY(scope->status);
     for (int rank = 0; rank < x->ranks->size; rank++) {
         x->peer_of[rank] = links_to[rank] > 0 ? x->peer_count : -1;

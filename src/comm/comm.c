@@ -1,7 +1,6 @@
 #include "comm/comm.h"
 
 #include <limits.h>
-#include <string.h>
 
 #include <hopstep/bits.h>
 
@@ -70,7 +69,6 @@ hop_status comm_agree(const comm *ranks)
 static void reduce_words(const comm *ranks, hop_reduction how, MPI_Datatype type, void *values,
                          size_t count)
 {
-
     for (size_t done = 0; ranks->size > 1 && done < count; done += PIECE)
         MPI_Allreduce(MPI_IN_PLACE, (hop_word *)values + done, (int)hop_min(count - done, PIECE),
                       type, comm_operation(how), ranks->handle);
@@ -134,41 +132,18 @@ hop_status comm_share(const comm *ranks, void **bytes, size_t *size)
     return comm_broadcast(ranks, 0, *bytes, *size);
 }
 
-/* Counts and offsets of one side of a v-collective. */
-typedef struct layout {
-    int *counts, *offsets;
-    size_t total;
-} layout;
-
-static hop_status lay_out(const comm *ranks, const uint64_t *counts, layout *side)
+hop_status comm_prepare_arrival(const comm *ranks, size_t count, size_t size, void **items,
+                                MPI_Datatype *item)
 {
-    side->counts = hop_alloc(ranks->scope, 2 * (size_t)ranks->size, sizeof(int));
-    if (!side->counts)
-        return HOP_NO_RESOURCE;
-    side->offsets = side->counts + ranks->size;
-    side->total = 0;
-    for (int rank = 0; rank < ranks->size; rank++) {
-        side->counts[rank] = (int)counts[rank];
-        side->offsets[rank] = (int)side->total;
-        side->total += counts[rank];
-    }
-    if (side->total > INT_MAX)
+    if (count > INT_MAX)
         return hop_fail(ranks->scope, HOP_NO_RESOURCE,
                         "one rank would move %zu items at once, and MPI counts end at %d; use "
                         "more ranks",
-                        side->total, INT_MAX);
-    return HOP_OK;
-}
-
-/* Allocates for what will arrive, and returns once every rank has done so. */
-static hop_status prepare_arrival(const comm *ranks, const uint64_t *counts, size_t size,
-                                  layout *in, void **items, MPI_Datatype *item)
-{
-    HOP_TRY(lay_out(ranks, counts, in));
+                        count, INT_MAX);
     if (size > INT_MAX)
         return hop_fail(ranks->scope, HOP_NO_RESOURCE, "an item of %zu bytes is too large for MPI",
                         size);
-    if (!(*items = hop_alloc(ranks->scope, in->total, size)))
+    if (!(*items = hop_alloc(ranks->scope, count, size)))
         return HOP_NO_RESOURCE;
     HOP_TRY(comm_agree(ranks));
     MPI_Type_contiguous((int)size, MPI_BYTE, item);
@@ -179,73 +154,19 @@ static hop_status prepare_arrival(const comm *ranks, const uint64_t *counts, siz
 hop_status comm_gather(const comm *ranks, const void *items, size_t count, size_t size, void **all,
                        size_t *total)
 {
-    uint64_t *const counts = hop_alloc(ranks->scope, (size_t)ranks->size, sizeof *counts);
+    int *const counts = hop_alloc(ranks->scope, 2 * (size_t)ranks->size, sizeof *counts);
     if (!counts)
         return HOP_NO_RESOURCE;
-    counts[ranks->rank] = count;
-    HOP_TRY(comm_reduce(ranks, HOP_SUM, counts, (size_t)ranks->size));
-
-    layout in;
+    uint64_t sum = count;
+    HOP_TRY(comm_reduce(ranks, HOP_SUM, &sum, 1));
     MPI_Datatype item;
-    HOP_TRY(prepare_arrival(ranks, counts, size, &in, all, &item));
-    MPI_Allgatherv(items, (int)count, item, *all, in.counts, in.offsets, item, ranks->handle);
-    MPI_Type_free(&item);
-    *total = in.total;
-    hop_free(ranks->scope, in.counts);
-    hop_free(ranks->scope, counts);
-    return HOP_OK;
-}
-
-/* Sends the first counts[0] items to rank 0, the next counts[1] to rank 1, and so on. */
-static hop_status deal_in_order(const comm *ranks, const void *items, const uint64_t *counts,
-                                size_t size, void **received, size_t *total)
-{
-    layout in, out;
-    uint64_t *const arriving = hop_alloc(ranks->scope, (size_t)ranks->size, sizeof *arriving);
-    if (!arriving)
-        return HOP_NO_RESOURCE;
-    HOP_TRY(lay_out(ranks, counts, &out));
-    HOP_TRY(comm_agree(ranks));
-    MPI_Alltoall(counts, 1, MPI_UINT64_T, arriving, 1, MPI_UINT64_T, ranks->handle);
-
-    MPI_Datatype item;
-    HOP_TRY(prepare_arrival(ranks, arriving, size, &in, received, &item));
-    MPI_Alltoallv(items, out.counts, out.offsets, item, *received, in.counts, in.offsets, item,
-                  ranks->handle);
-    MPI_Type_free(&item);
-    *total = in.total;
-    HOP_FREE_ALL(ranks->scope, in.counts, out.counts, arriving);
-    return HOP_OK;
-}
-
-hop_status comm_deal(const comm *ranks, const void *items, const int *owners, size_t count,
-                     size_t size, void **received, size_t *total)
-{
-    uint64_t *const counts = hop_alloc(ranks->scope, 2 * (size_t)ranks->size, sizeof *counts);
-    char *const by_owner = hop_alloc(ranks->scope, count, size);
-    if (!counts || !by_owner)
-        return HOP_NO_RESOURCE;
-    uint64_t *const next = counts + ranks->size;
-    for (size_t i = 0; i < count; i++)
-        counts[owners[i]]++;
+    HOP_TRY(comm_prepare_arrival(ranks, *total = sum, size, all, &item));
+    MPI_Allgather(&(int){(int)count}, 1, MPI_INT, counts, 1, MPI_INT, ranks->handle);
+    int *const offsets = counts + ranks->size;
     for (int rank = 1; rank < ranks->size; rank++)
-        next[rank] = next[rank - 1] + counts[rank - 1];
-    for (size_t i = 0; i < count; i++)
-        memcpy(by_owner + next[owners[i]]++ * size, (const char *)items + i * size, size);
-    HOP_TRY(deal_in_order(ranks, by_owner, counts, size, received, total));
-    hop_free(ranks->scope, by_owner);
-    hop_free(ranks->scope, counts);
-    return HOP_OK;
-}
-
-hop_status comm_collect(const comm *ranks, int root, const void *items, size_t count, size_t size,
-                        void **all, size_t *total)
-{
-    uint64_t *const counts = hop_alloc(ranks->scope, (size_t)ranks->size, sizeof *counts);
-    if (!counts)
-        return HOP_NO_RESOURCE;
-    counts[root] = count;
-    HOP_TRY(deal_in_order(ranks, items, counts, size, all, total));
+        offsets[rank] = offsets[rank - 1] + counts[rank - 1];
+    MPI_Allgatherv(items, (int)count, item, *all, counts, offsets, item, ranks->handle);
+    MPI_Type_free(&item);
     hop_free(ranks->scope, counts);
     return HOP_OK;
 }

@@ -49,13 +49,18 @@ hop_status comm_gather(const comm *ranks, const void *items, size_t count, size_
                        size_t *total);
 
 /* Sends item i to the rank owners[i]. What arrives is in the order of the senders, and then in
- * their own, in the scope's memory. */
+ * their own, in the scope's memory. Only ranks that have items for each other exchange any. */
 hop_status comm_deal(const comm *ranks, const void *items, const int *owners, size_t count,
                      size_t size, void **received, size_t *total);
 
 /* Like comm_gather, but only the root gets the items. */
 hop_status comm_collect(const comm *ranks, int root, const void *items, size_t count, size_t size,
                         void **all, size_t *total);
+
+/* For this folder. Allocates for the items that will arrive, and returns once every rank has done
+ * so, with a type for one item that the caller frees. */
+hop_status comm_prepare_arrival(const comm *ranks, size_t count, size_t size, void **items,
+                                MPI_Datatype *item);
 
 /* For this folder, and not collective. The first sets `*handle` to none, and has the scope free the
  * communicator that is put there. */

@@ -2,18 +2,21 @@
 
 #include "comm/memory.h"
 
-hop_status hosts_find_leaders(const comm *ranks, int **leaders)
+hop_status hosts_join(const comm *ranks, host_ranks *host)
 {
-    int leader = ranks->rank;
     HOP_TRY(comm_agree(ranks));
-    if (ranks->size > 1) {
-        MPI_Comm host;
-        MPI_Comm_split_type(ranks->handle, MPI_COMM_TYPE_SHARED, ranks->rank, MPI_INFO_NULL, &host);
-        MPI_Bcast(&leader, 1, MPI_INT, 0, host);
-        MPI_Comm_free(&host);
-    }
-    size_t count = 0;
-    return comm_gather(ranks, &leader, 1, sizeof leader, (void **)leaders, &count);
+    MPI_Comm_split_type(ranks->handle, MPI_COMM_TYPE_SHARED, ranks->rank, MPI_INFO_NULL,
+                        &host->handle);
+    MPI_Comm_rank(host->handle, &host->index);
+    MPI_Comm_size(host->handle, &host->count);
+    host->leader = ranks->rank;
+    MPI_Bcast(&host->leader, 1, MPI_INT, 0, host->handle);
+    return HOP_OK;
+}
+
+void hosts_leave(host_ranks *host)
+{
+    MPI_Comm_free(&host->handle);
 }
 
 /* The library's name and version, without the build details that follow them. */
@@ -34,12 +37,11 @@ static void record_library(const record *out)
 
 hop_status hosts_record(const comm *ranks, const record *out)
 {
-    int *leaders = NULL;
-    uint64_t hosts = 0, peak = 0;
-    HOP_TRY(hosts_find_leaders(ranks, &leaders));
-    for (int rank = 0; rank < ranks->size; rank++)
-        hosts += leaders[rank] == rank;
-    hop_free(ranks->scope, leaders);
+    host_ranks host;
+    HOP_TRY(hosts_join(ranks, &host));
+    hosts_leave(&host);
+    uint64_t hosts = host.index == 0, peak = 0;
+    HOP_TRY(comm_reduce(ranks, HOP_SUM, &hosts, 1));
     HOP_TRY(memory_peak(ranks, &peak));
     record_count(out, "machine.ranks", (uint64_t)ranks->size);
     record_count(out, "machine.hosts", hosts);

@@ -5,8 +5,16 @@
 #include "base/record.h"
 #include "comm/comm.h"
 
-/* Collective. For each rank, the lowest rank that shares its memory; in the scope's memory. */
-hop_status hosts_find_leaders(const comm *ranks, int **leaders);
+/* The ranks that share this one's memory. */
+typedef struct host_ranks {
+    MPI_Comm handle; /* for calls between which nothing can fail */
+    int index, count;
+    int leader; /* the lowest, among all ranks */
+} host_ranks;
+
+/* Collective. Once that has succeeded, all ranks leave. */
+hop_status hosts_join(const comm *ranks, host_ranks *host);
+void hosts_leave(host_ranks *host);
 
 /* Collective. Writes `ranks`, `hosts`, `peak_bytes` and `mpi` to the record's `machine`. */
 hop_status hosts_record(const comm *ranks, const record *out);

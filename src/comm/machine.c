@@ -7,77 +7,68 @@
 #include "comm/binding.h"
 #include "comm/hosts.h"
 
-/* What each rank tells the others. */
+/* What each rank tells rank 0. */
 typedef struct report {
-    int package;
-    int first_processor, processors;
-    bool bound_here;
+    int leader, package;
     site_label label;
 } report;
 
-typedef struct survey {
-    comm *ranks;
-    int *leaders; /* for each rank, the lowest on its host */
+/* What holds if it does for any rank. */
+enum { BOUND_BY_LAUNCHER, BOUND_HERE, CROWDED, FINDINGS };
+
+static void bind_if_free(hop_scope *scope, const host_ranks *host, binding *own, bool bind,
+                         uint64_t *findings)
+{
+    int bound = !binding_is_free(own);
+    MPI_Allreduce(MPI_IN_PLACE, &bound, 1, MPI_INT, MPI_MAX, host->handle);
+    findings[BOUND_BY_LAUNCHER] = bound != 0;
+    if (bind && !bound && host->count > 1)
+        binding_take_share(scope, own, (unsigned)host->index, (unsigned)host->count);
+    findings[BOUND_HERE] = !hwloc_bitmap_isequal(own->current, own->original);
+}
+
+/* Launchers bind ranks to the same processors or to disjoint ones, so those of one set have the
+ * same first. */
+static bool is_crowded(const host_ranks *host, const binding *own)
+{
+    MPI_Comm sharers;
+    int count = 0;
+    MPI_Comm_split(host->handle, abs(hwloc_bitmap_first(own->current)), 0, &sharers);
+    MPI_Comm_size(sharers, &count);
+    MPI_Comm_free(&sharers);
+    return count > hwloc_bitmap_weight(own->current);
+}
+
+static void describe(const binding *own, report *mine)
+{
+    mine->package = binding_package(own);
+    gethostname(mine->label.host, sizeof mine->label.host - 1);
+    char *const cores = mine->label.cores;
+    if (hwloc_bitmap_list_snprintf(cores, sizeof mine->label.cores, own->current) >=
+        (int)sizeof mine->label.cores)
+        memcpy(cores + sizeof mine->label.cores - sizeof "...", "...", sizeof "...");
+}
+
+/* Binds this rank, and gives rank 0 all ranks' reports. */
+static hop_status survey(const comm *ranks, bool bind, machine *layout, report **reports)
+{
     binding *own;
-    bool bound_by_launcher; /* any rank */
-    report *reports;
-} survey;
-
-static hop_status bind_free_hosts(survey *self, bool bind)
-{
-    const comm *const ranks = self->ranks;
-    uint64_t *const bound = hop_alloc(ranks->scope, (size_t)ranks->size, sizeof *bound);
-    if (!bound)
-        return HOP_NO_RESOURCE;
-    const int leader = self->leaders[ranks->rank];
-    bound[leader] = !binding_is_free(self->own);
-    HOP_TRY(comm_reduce(ranks, HOP_MAX, bound, (size_t)ranks->size));
-    unsigned index = 0, count = 0;
-    for (int rank = 0; rank < ranks->size; rank++) {
-        self->bound_by_launcher |= bound[rank] != 0;
-        count += self->leaders[rank] == leader;
-        index += self->leaders[rank] == leader && rank < ranks->rank;
-    }
-    if (bind && !bound[leader] && count > 1)
-        binding_take_share(ranks->scope, self->own, index, count);
-    hop_free(ranks->scope, bound);
-    return HOP_OK;
-}
-
-static hop_status gather_reports(survey *self)
-{
-    hwloc_const_cpuset_t processors = self->own->current;
-    report mine;
-    memset(&mine, 0, sizeof mine); /* the padding travels too */
-    mine.package = binding_package(self->own);
-    mine.first_processor = hwloc_bitmap_first(processors);
-    mine.processors = hwloc_bitmap_weight(processors);
-    mine.bound_here = !hwloc_bitmap_isequal(processors, self->own->original);
-    mine.label.launched_as = self->ranks->rank;
-    gethostname(mine.label.host, sizeof mine.label.host - 1);
-    char *const cores = mine.label.cores;
-    if (hwloc_bitmap_list_snprintf(cores, sizeof mine.label.cores, processors) >=
-        (int)sizeof mine.label.cores)
-        memcpy(cores + sizeof mine.label.cores - sizeof "...", "...", sizeof "...");
+    host_ranks host;
+    uint64_t findings[FINDINGS];
+    HOP_TRY(binding_open(ranks->scope, &own));
+    HOP_TRY(hosts_join(ranks, &host));
+    bind_if_free(ranks->scope, &host, own, bind, findings);
+    findings[CROWDED] = is_crowded(&host, own);
+    hosts_leave(&host);
+    HOP_TRY(comm_reduce(ranks, HOP_MAX, findings, FINDINGS));
+    layout->oversubscribed = findings[CROWDED];
+    layout->binding = findings[BOUND_HERE]          ? "hopstep"
+                      : findings[BOUND_BY_LAUNCHER] ? "launcher"
+                                                    : "none";
+    report mine = {.leader = host.leader, .label.launched_as = ranks->rank};
+    describe(own, &mine);
     size_t count = 0;
-    return comm_gather(self->ranks, &mine, 1, sizeof mine, (void **)&self->reports, &count);
-}
-
-/* Launchers bind ranks to the same processors or to disjoint ones. */
-static hop_status find_crowding(const survey *self, bool *oversubscribed)
-{
-    const comm *const ranks = self->ranks;
-    const report *const mine = &self->reports[ranks->rank];
-    int rivals = 0;
-    for (int rank = 0; rank < ranks->size; rank++)
-        rivals +=
-            self->leaders[rank] == self->leaders[ranks->rank] &&
-            hwloc_bitmap_isset(self->own->current, (unsigned)self->reports[rank].first_processor) &&
-            self->reports[rank].processors <= mine->processors;
-    uint64_t crowded = rivals > mine->processors;
-    HOP_TRY(comm_reduce(ranks, HOP_MAX, &crowded, 1));
-    *oversubscribed = crowded;
-    return HOP_OK;
+    return comm_collect(ranks, 0, &mine, 1, sizeof mine, (void **)reports, &count);
 }
 
 typedef struct sort_key {
@@ -131,49 +122,48 @@ static hop_status renumber(comm *ranks, const int *order)
     return HOP_OK;
 }
 
-static hop_status lay_out(const survey *self, bool reorder, machine *layout)
+/* On rank 0. Gives the sites and labels in the new order of the ranks, and that order. */
+static hop_status lay_out(hop_scope *scope, const report *reports, bool reorder, machine *layout,
+                          site *sites, int *order)
 {
-    hop_scope *const scope = self->ranks->scope;
-    const int count = layout->ranks = self->ranks->size;
+    const int count = layout->ranks;
     site *const launched = hop_alloc(scope, (size_t)count, sizeof *launched);
-    site *const sites = hop_alloc(scope, (size_t)count, sizeof *sites);
     site_label *const labels = hop_alloc(scope, (size_t)count, sizeof *labels);
-    int *const order = hop_alloc(scope, (size_t)count, sizeof *order);
     HOP_TRY(scope->status);
-    layout->binding = self->bound_by_launcher ? "launcher" : "none";
     for (int rank = 0, hosts = 0; rank < count; rank++) {
-        const int leader = self->leaders[rank];
+        const int leader = reports[rank].leader;
         launched[rank] =
-            (site){leader == rank ? hosts++ : launched[leader].host, self->reports[rank].package};
+            (site){leader == rank ? hosts++ : launched[leader].host, reports[rank].package};
         order[rank] = rank;
-        layout->binding = self->reports[rank].bound_here ? "hopstep" : layout->binding;
     }
     if (reorder)
         HOP_TRY(machine_order(scope, launched, count, order));
     for (int i = 0; i < count; i++) {
         sites[i] = launched[order[i]];
-        labels[i] = self->reports[order[i]].label;
+        labels[i] = reports[order[i]].label;
     }
-    layout->sites = sites;
     layout->labels = labels;
-    return renumber(self->ranks, order);
+    hop_free(scope, launched);
+    return HOP_OK;
 }
 
 hop_status machine_arrange(comm *ranks, bool bind, bool reorder)
 {
-    survey self = {.ranks = ranks};
+    const size_t count = (size_t)ranks->size;
     machine *const layout = hop_alloc(ranks->scope, 1, sizeof *layout);
-    if (!layout)
-        return HOP_NO_RESOURCE;
-    HOP_TRY(binding_open(ranks->scope, &self.own));
-    HOP_TRY(hosts_find_leaders(ranks, &self.leaders));
-    HOP_TRY(bind_free_hosts(&self, bind));
-    HOP_TRY(gather_reports(&self));
-    HOP_TRY(find_crowding(&self, &layout->oversubscribed));
-    HOP_TRY(lay_out(&self, reorder, layout));
+    site *const sites = hop_alloc(ranks->scope, count, sizeof *sites);
+    int *const order = hop_alloc(ranks->scope, count, sizeof *order);
+    HOP_TRY(ranks->scope->status);
+    *layout = (machine){.ranks = ranks->size, .sites = sites};
+    report *reports = NULL;
+    HOP_TRY(survey(ranks, bind, layout, &reports));
+    if (ranks->rank == 0)
+        HOP_TRY(lay_out(ranks->scope, reports, reorder, layout, sites, order));
+    HOP_TRY(comm_broadcast(ranks, 0, sites, count * sizeof *sites));
+    HOP_TRY(comm_broadcast(ranks, 0, order, count * sizeof *order));
+    HOP_TRY(renumber(ranks, order));
     ranks->machine = layout;
-    hop_free(ranks->scope, self.reports);
-    hop_free(ranks->scope, self.leaders);
+    HOP_FREE_ALL(ranks->scope, reports, order);
     return HOP_OK;
 }
 

@@ -17,11 +17,11 @@ typedef struct site_label {
     char cores[123]; /* the processors that it may use, as taskset takes them: "0-3,8" */
 } site_label;
 
-/* The same on every rank. */
+/* The same on every rank, but for the labels. */
 typedef struct machine {
     int ranks;
     const site *sites;        /* for each rank */
-    const site_label *labels; /* for each rank; NULL for an imagined machine */
+    const site_label *labels; /* for each rank; only rank 0 of a real machine has them */
     const char *binding;      /* who has bound ranks: "hopstep", "launcher" or "none" */
     bool oversubscribed;      /* some ranks outnumber the processors that they may use */
 } machine;

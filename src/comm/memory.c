@@ -129,20 +129,14 @@ memory_bound memory_bound_alone(void)
 
 hop_status memory_require(const comm *ranks, double bytes, const char *what)
 {
-    int *leaders = NULL;
-    HOP_TRY(hosts_find_leaders(ranks, &leaders));
-    double *const on_host = hop_alloc(ranks->scope, (size_t)ranks->size, sizeof *on_host);
-    if (!on_host)
-        return HOP_NO_RESOURCE;
-    const double mine = on_host[leaders[ranks->rank]] = memory_resident() + bytes;
-    HOP_TRY(comm_reduce_reals(ranks, HOP_SUM, on_host, (size_t)ranks->size));
-    check_host(ranks, on_host[leaders[ranks->rank]], what);
+    host_ranks host;
+    HOP_TRY(hosts_join(ranks, &host));
+    const double mine = memory_resident() + bytes;
+    double on_host = 0;
+    MPI_Allreduce(&mine, &on_host, 1, MPI_DOUBLE, MPI_SUM, host.handle);
+    hosts_leave(&host);
+    check_host(ranks, on_host, what);
     check_address_space(ranks, bytes, what);
-    int sharers = 0;
-    for (int rank = 0; rank < ranks->size; rank++)
-        sharers += leaders[rank] == leaders[ranks->rank];
-    ranks->scope->bound = bound_for(mine, on_host[leaders[ranks->rank]], sharers);
-    hop_free(ranks->scope, on_host);
-    hop_free(ranks->scope, leaders);
+    ranks->scope->bound = bound_for(mine, on_host, host.count);
     return comm_agree(ranks);
 }

@@ -117,7 +117,7 @@ static HOP_ALWAYS_INLINE void note_step(const phase *self, uint64_t packets)
         net->clock.figures[i][step] = counted->step[i];
     memset(counted->step, 0, sizeof counted->step);
     if (packets >= LONG_STEP)
-        hop_progress(net->scope, "step", (double)net->now, 0);
+        network_progress(net, net->now, 0, 0);
 }
 
 /* Plays the steps before `end` in which this rank has something to do. */
@@ -260,7 +260,7 @@ hop_status clock_run(network *net, const stepper *steps)
         self.end = hop_min(net->now + window - 1, net->max_steps) + 1;
         HOP_TRY(play_window(&self));
         HOP_TRY(compare_notes(&self));
-        hop_progress(net->scope, "step", (double)self.end, 0);
+        network_progress(net, self.end, 0, 0);
     }
     return count_phase(&self);
 }

@@ -26,6 +26,21 @@ void network_expect_phase(network *net, double bytes, bool may_queue)
     net->may_queue |= may_queue;
 }
 
+void network_progress(const network *net, hop_time step, double done, double total)
+{
+    const struct progress *const known = &net->progress;
+    if (!known->is_shown)
+        return;
+    if (known->total > 0)
+        hop_progress(net->scope, "running", known->done, known->total);
+    else if (total > 0)
+        hop_progress(net->scope, "running", done, total);
+    else if (step < known->steps)
+        hop_progress(net->scope, "running", (double)step, (double)known->steps);
+    else
+        hop_progress(net->scope, "step", (double)step, 0);
+}
+
 bool network_allows_fast(const network *net)
 {
     return !net->reference_only && model_is_plain(&net->model) && !net->host && !net->trace;

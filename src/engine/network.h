@@ -29,6 +29,11 @@ typedef struct network {
     hop_cost cost;           /* over all ranks, up to the end of the last phase */
     bool ran_fast;           /* a fast executor has run a phase */
     double planning_seconds; /* spent on plans during the run; counted as set-up */
+    struct progress {
+        bool is_shown;      /* a host's is not */
+        hop_time steps;     /* that the algorithm expects, or 0 */
+        double done, total; /* as it counts its work; 0 if it does not */
+    } progress;
 
     uint64_t *first_links;   /* see network_link; NULL where all nodes have as many ports */
     uint64_t local_links;    /* the ports of this rank's nodes */
@@ -51,6 +56,10 @@ double network_link_slots(const hop_topology *topology);
 /* For the `plan` stage: an executor takes so many bytes, over all ranks, for a phase, and frees
  * them after it. `may_queue` says that waiting packets may take more. */
 void network_expect_phase(network *net, double bytes, bool may_queue);
+
+/* Reports the progress of the run: by the algorithm's own count if there is one, else by the share
+ * of the phase that an executor knows (`total` is 0 if it does not), else by the step. */
+void network_progress(const network *net, hop_time step, double done, double total);
 
 /* Whether a lockstep or routed program may use its fast executor instead of node programs. */
 bool network_allows_fast(const network *net);

@@ -155,6 +155,17 @@ void hop_run_bounds(hop_run *run, hop_time expected_steps, hop_time lower_steps)
     run->lower_steps = lower_steps;
 }
 
+void hop_run_expect_steps(hop_run *run, hop_time steps)
+{
+    run->network.progress.steps = steps == HOP_UNKNOWN ? 0 : steps;
+}
+
+void hop_run_progress(hop_run *run, double done, double total)
+{
+    run->network.progress.done = done;
+    run->network.progress.total = total;
+}
+
 const void *hop_run_choose(hop_run *run, hop_kind kind, const char *option)
 {
     const char *const text = hop_option_text(hop_run_options(run), option);

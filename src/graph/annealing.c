@@ -204,7 +204,8 @@ static void anneal(annealer *self, double heat)
     for (uint64_t stage = 0; stage < stages && self->best_dilation > 1; stage++) {
         for (uint64_t done = 0; done < lookups / stages;)
             done += try_swap(self, hop_random(stream, 0, self->draws++), temperature);
-        hop_progress(self->scope, "annealing", (double)stage, (double)stages);
+        if (hop_progress(self->scope, "annealing", (double)stage, (double)stages) != HOP_OK)
+            break;
         temperature *= cooling;
         if (stage + 1 == stages || lookups / stages > 4 * (uint64_t)self->guest.links)
             keep_if_better(self);

@@ -128,7 +128,7 @@ static hop_status divide(dissection *self, uint32_t first, uint32_t end)
     const uint32_t middle = partition_border(self->request, first, end);
     const uint32_t ones = start_of(self, middle) - start_of(self, first);
     if (count >= LEAST_REPORTED_NODES)
-        hop_progress(self->scope, "partitioning", first, self->request->parts);
+        HOP_TRY(hop_progress(self->scope, "partitioning", first, self->request->parts));
     induce(self, first, nodes, count);
     HOP_TRY(cut_piece(self, first, nodes, ones));
     for (uint32_t i = 0, front = 0; i < count; i++) {

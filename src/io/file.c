@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -24,24 +23,16 @@ static struct doomed_name {
 } doomed_names[MOST_OPEN_FILES];
 static bool handles_signals;
 
-static void remove_temporaries(int signal_number)
+void file_track_temporaries(void)
+{
+    handles_signals = true;
+}
+
+void file_remove_temporaries(void)
 {
     for (size_t i = 0; i < MOST_OPEN_FILES; i++)
         if (doomed_names[i].in_use)
             unlink(doomed_names[i].path);
-    signal(signal_number, SIG_DFL);
-    raise(signal_number);
-}
-
-void file_remove_temporaries_on_signal(void)
-{
-    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
-    handles_signals = true;
-    for (size_t i = 0; i < HOP_COUNT_OF(endings); i++) {
-        struct sigaction before;
-        if (sigaction(endings[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-            sigaction(endings[i], &(struct sigaction){.sa_handler = remove_temporaries}, NULL);
-    }
 }
 
 static void note_temporary(output_file *file, char *name)

@@ -19,9 +19,9 @@ typedef struct output_file {
     struct doomed_name *doomed; /* the temporary one, for the signal handler; or NULL */
 } output_file;
 
-/* For a program, before its first output: the signals that ask it to end, unless they are ignored
- * or handled, first remove its temporary files. */
-void file_remove_temporaries_on_signal(void);
+/* A program calls the first before its first output, and its signal handlers may call the second. */
+void file_track_temporaries(void);
+void file_remove_temporaries(void);
 
 /* Where symbolic links lead, also if no file is there yet; NULL after recording a failure. */
 const char *file_target(hop_scope *scope, const char *path);

@@ -157,14 +157,15 @@ static hop_status time_pair(const comm *ranks, void *user)
     record out;
     HOP_TRY(trial_record(&(record){ranks->scope, bench->run.run.record.root}, &bench->size, figures,
                          &out));
-    record_rally(self, &out);
+    if (ranks->rank == 0)
+        record_rally(self, &out);
     if (native_figures) {
         record_set(&out, "time.native", json_incref(native_figures));
         record_text(&out, "machine.native_call", "MPI_Send");
     }
     HOP_TRY(comm_agree(ranks));
     HOP_TRY(bench->emit(bench->user, &out));
-    if (self->wrong > 0)
+    if (self->wrong > 0 && ranks->rank == 0)
         return hop_fail(ranks->scope, HOP_FAILED,
                         "%" PRIu64 " words went wrong between the ranks %d and %d", self->wrong,
                         ranks->machine->labels[ends[0]].launched_as,

@@ -7,10 +7,14 @@
 typedef struct console {
     bool is_terminal, bar_shown;
     double started, next_report; /* by seconds_now */
+    struct task {
+        char what[64];
+        double began, first_done, total;
+    } task; /* the work that was last reported */
 } console;
 
-/* Work that lasts over two seconds from now shows progress: a bar on a terminal, otherwise a
- * line now and then. The console must outlast the listener. */
+/* Work that lasts over two seconds from now shows its share done and the time left: a bar on a
+ * terminal, otherwise a line now and then. The console must outlast the listener. */
 listener console_open(console *self);
 
 /* Takes the bar away, before anything else is printed. */

@@ -112,6 +112,7 @@ hop_status driver_execute(driver *self)
         HOP_TRY(timeline_begin(physical_network(run)));
     const double planned_before = planning_seconds(run), start = seconds_now();
     run->stage = IN_RUN;
+    run->network.progress.is_shown = true;
     const hop_status status = run->algorithm->run(run, self->data);
     run->stage = IN_OTHER_STAGES;
     const double seconds = seconds_now() - start, planned = planning_seconds(run) - planned_before;

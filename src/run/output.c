@@ -10,8 +10,8 @@
 #include "io/file.h"
 #include "topology/names.h"
 
-/* Rank 0 gets about this many items in a round, from all ranks together. */
-enum { ROUND_ITEMS = 1 << 16, LEAST_ITEMS_PER_RANK = 64 };
+/* Rank 0 gets up to this many items in a round, from all ranks together. */
+enum { ROUND_ITEMS = 1 << 16, INDEX_BITS = 64 };
 
 typedef struct text_writer {
     hop_run *run;
@@ -25,6 +25,47 @@ static uint64_t index_of(const text_writer *self, size_t item)
 {
     return self->text->index ? self->text->index(self->text->user, item)
                              : hop_run_local_node(self->run, item);
+}
+
+/* This rank's items that are left to print, up to the index `last`. */
+static size_t count_up_to(const text_writer *self, uint64_t last)
+{
+    size_t low = self->done, high = self->text->count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (index_of(self, middle) <= last)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low - self->done;
+}
+
+/* The last of 2^bits indices. */
+static uint64_t end_of_span(uint64_t first, unsigned bits)
+{
+    return first + hop_min(hop_power_of_2(bits) - 1, UINT64_MAX - first);
+}
+
+typedef struct text_round {
+    uint64_t last, items;
+} text_round;
+
+/* Collective. The longest span of 2^k indices whose items fit a round. So the rounds follow the
+ * length of the text, however the ranks share it. */
+static hop_status plan_round(const text_writer *self, text_round *next)
+{
+    uint64_t first = self->done < self->text->count ? index_of(self, self->done) : UINT64_MAX;
+    HOP_TRY(comm_reduce(self->ranks, HOP_MIN, &first, 1));
+    uint64_t items[INDEX_BITS];
+    for (unsigned bits = 0; bits < INDEX_BITS; bits++)
+        items[bits] = count_up_to(self, end_of_span(first, bits));
+    HOP_TRY(comm_reduce(self->ranks, HOP_SUM, items, INDEX_BITS));
+    unsigned bits = 0;
+    while (bits + 1 < INDEX_BITS && items[bits + 1] <= ROUND_ITEMS)
+        bits++;
+    *next = (text_round){end_of_span(first, bits), items[bits]};
+    return HOP_OK;
 }
 
 /* Prints the items up to the index `last`. Consecutive indices make one piece, since no other
@@ -70,18 +111,23 @@ hop_status hop_run_write_text(hop_run *run, const char *path, const hop_indexed_
     HOP_TRY(run_ranks(run, &self.ranks));
     if (!text->print && text->count > 0)
         return hop_fail(self.ranks->scope, HOP_FAILED, "hop_run_write_text needs a `print`");
+    for (size_t item = 1; text->index && item < text->count; item++)
+        if (index_of(&self, item) < index_of(&self, item - 1))
+            return hop_fail(self.ranks->scope, HOP_FAILED,
+                            "hop_run_write_text needs its items by ascending index");
     output_file *file = NULL;
     if (self.ranks->rank == 0) {
         HOP_TRY(file_create(self.ranks->scope, path, &file));
         fputs(text->heading ? text->heading : "", file->stream);
     }
-    const size_t share = hop_max(ROUND_ITEMS / (size_t)self.ranks->size, LEAST_ITEMS_PER_RANK);
-    for (uint64_t last = 0; last != UINT64_MAX;) {
-        /* The round ends at the first index by which some rank has given its share. */
-        last = text->count - self.done > share ? index_of(&self, self.done + share) : UINT64_MAX;
-        HOP_TRY(comm_reduce(self.ranks, HOP_MIN, &last, 1));
-        HOP_TRY(write_round(&self, file, last));
-        hop_progress(self.ranks->scope, "writing", (double)self.done, (double)text->count);
+    uint64_t total = text->count;
+    HOP_TRY(comm_reduce(self.ranks, HOP_SUM, &total, 1));
+    for (uint64_t written = 0; written < total;) {
+        text_round next;
+        HOP_TRY(plan_round(&self, &next));
+        HOP_TRY(write_round(&self, file, next.last));
+        written += next.items;
+        HOP_TRY(hop_progress(self.ranks->scope, "writing", (double)written, (double)total));
     }
     hop_vector_free(self.ranks->scope, &self.pieces);
     return comm_commit_file(self.ranks, file);

@@ -217,7 +217,7 @@ class Termination(SweepCase):
         if "#define HAVE_METIS" not in (BUILD / "config.h").read_text():
             self.skipTest("needs METIS")
         self.write("plan", "info ring:3\ninfo random-regular:200x3 --measure bisection\n")
-        self.hopstep(SWEEP, status=-signal.SIGTERM, through=self.preloading("terminate"))
+        self.hopstep(SWEEP, status=75, through=self.preloading("terminate"))
         self.assertEqual(self.commands_done(), ["info ring:3"])
         self.assertEqual(self.counts(), (1, 1, 0))
 

@@ -14,7 +14,7 @@ class Transport(Case):
         """The bytes of each kind of call, summed over the ranks, and each rank's own report."""
         self.record(line + " --placement block", ranks=RANKS, through=self.preloading("audit"))
         ranks = [json.loads(self.read(f"audit-{rank}.json")) for rank in range(RANKS)]
-        kinds = ("neighborhood", "point_to_point", "global")
+        kinds = ("neighborhood", "point_to_point", "global", "dealt")
         return {kind: sum(rank[kind] for rank in ranks) for kind in kinds}, ranks
 
     def check(self, line, crossing_bytes, peers):
@@ -30,7 +30,7 @@ class Transport(Case):
             with self.subTest(engine):
                 sums = self.check(f"{SORT} --engine {engine}", SORT_CROSSING_BYTES,
                                   [[1, 2], [0, 3], [0, 3], [1, 2]])
-                self.assertLess(sums["global"], 8192 * 8, "not one block fits in these")
+                self.assertLess(sums["global"] + sums["dealt"], 8192 * 8, "not one block fits in these")
 
     def test_routed_packets_do_too_and_only_between_neighbours(self):
         # Each packet goes to the mirror image of its node, over one or three borders of ranks.
@@ -57,6 +57,12 @@ class Transport(Case):
                     self.calls(line.format(packets, engine), "global") for packets in (100, 400))
                 self.assertEqual(steps - few_steps, 300)
                 self.assertLess(calls - few_calls, 20, "only those of two more windows")
+
+    def test_the_rounds_of_a_text_follow_its_length_and_not_the_ranks(self):
+        line = "run bitonic-sort hypercube:17"
+        extra = [self.calls(line + " -o keys.txt", "global", ranks)[1]
+                 - self.calls(line, "global", ranks)[1] for ranks in (2, RANKS)]
+        self.assertEqual(extra[0], extra[1])
 
     def test_ranks_exchange_once_in_the_least_delay_between_them(self):
         # Each rank has one part of the network, so only inter links join the two. The link

@@ -1,13 +1,16 @@
 /* Counts the bytes that a rank hands to MPI, and the calls, by their kind, through the profiling
- * interface. At MPI_Finalize it writes them, and the rank's neighbours, to audit-RANK.json. */
+ * interface. At MPI_Finalize it writes them, the rank's neighbours and its peak of memory to
+ * audit-RANK.json. A send is point to point on the graph of neighbours, and else dealt. */
 #include <mpi.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { MOST_PEERS = 64 };
 
-static struct {
+static struct counter {
     long long bytes, calls;
-} neighborhood, point_to_point, global;
+} neighborhood, point_to_point, global, dealt;
 static int graphs, peer_count, peers[MOST_PEERS];
 
 static long long bytes(int count, MPI_Datatype type)
@@ -30,6 +33,13 @@ static int size_of(MPI_Comm ranks)
     int size;
     PMPI_Comm_size(ranks, &size);
     return size;
+}
+
+static struct counter *kind_of_send(MPI_Comm ranks)
+{
+    int kind;
+    PMPI_Topo_test(ranks, &kind);
+    return kind == MPI_DIST_GRAPH ? &point_to_point : &dealt;
 }
 
 /* Defines MPI_NAME, which adds `amount` to `counter` and calls the library's own. */
@@ -83,14 +93,16 @@ COUNTED(Neighbor_alltoallw, neighborhood, sum_of_types(counts, out_degree(c), ty
 COUNTED(Ineighbor_alltoallw, neighborhood, sum_of_types(counts, out_degree(c), types),
         (TYPED_PARAMETERS, MPI_Comm c, MPI_Request *r), (TYPED, c, r))
 
-COUNTED(Send, point_to_point, bytes(count, type), (SEND_PARAMETERS), (SEND))
-COUNTED(Isend, point_to_point, bytes(count, type), (SEND_PARAMETERS, MPI_Request *r), (SEND, r))
-COUNTED(Sendrecv, point_to_point, bytes(count, type),
+COUNTED(Send, *kind_of_send(c), bytes(count, type), (SEND_PARAMETERS), (SEND))
+COUNTED(Isend, *kind_of_send(c), bytes(count, type), (SEND_PARAMETERS, MPI_Request *r), (SEND, r))
+COUNTED(Issend, *kind_of_send(c), bytes(count, type), (SEND_PARAMETERS, MPI_Request *r), (SEND, r))
+COUNTED(Sendrecv, *kind_of_send(c), bytes(count, type),
         (const void *out, int count, MPI_Datatype type, int to, int tag, void *in, int in_count,
          MPI_Datatype in_type, int from, int in_tag, MPI_Comm c, MPI_Status *status),
         (out, count, type, to, tag, in, in_count, in_type, from, in_tag, c, status))
 
 COUNTED(Allreduce, global, bytes(count, type), (REDUCE_PARAMETERS, MPI_Comm c), (REDUCE, c))
+COUNTED(Ibarrier, global, 0, (MPI_Comm c, MPI_Request *r), (c, r))
 COUNTED(Reduce, global, bytes(count, type), (REDUCE_PARAMETERS, int root, MPI_Comm c),
         (REDUCE, root, c))
 COUNTED(Scan, global, bytes(count, type), (REDUCE_PARAMETERS, MPI_Comm c), (REDUCE, c))
@@ -120,6 +132,19 @@ int MPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int so
                                            comm_dist_graph);
 }
 
+static long long peak_bytes(void)
+{
+    FILE *const status = fopen("/proc/self/status", "r");
+    long long kibibytes = 0;
+    char line[256];
+    while (status && fgets(line, sizeof line, status))
+        if (strncmp(line, "VmHWM:", 6) == 0)
+            kibibytes = strtoll(line + 6, NULL, 10);
+    if (status)
+        fclose(status);
+    return 1024 * kibibytes;
+}
+
 int MPI_Finalize(void)
 {
     int rank;
@@ -131,9 +156,10 @@ int MPI_Finalize(void)
         fprintf(out,
                 "{\"neighborhood\": %lld, \"point_to_point\": %lld, \"global\": %lld, "
                 "\"neighborhood_calls\": %lld, \"global_calls\": %lld, "
+                "\"dealt\": %lld, \"dealt_calls\": %lld, \"peak\": %lld, "
                 "\"graphs\": %d, \"peers\": [",
                 neighborhood.bytes, point_to_point.bytes, global.bytes, neighborhood.calls,
-                global.calls, graphs);
+                global.calls, dealt.bytes, dealt.calls, peak_bytes(), graphs);
         for (int i = 0; i < peer_count; i++)
             fprintf(out, i ? ", %d" : "%d", peers[i]);
         fputs("]}\n", out);

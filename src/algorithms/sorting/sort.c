@@ -6,6 +6,8 @@
 
 #include "algorithms/sorting/schedule.h"
 
+enum { KEYS_BETWEEN_REPORTS = 1 << 16 };
+
 static sort_method method_of(const hop_run *run)
 {
     return *(const sort_method *)hop_run_user(run);
@@ -62,8 +64,14 @@ static hop_status sort_run(hop_run *run, void *data)
     hop_columns *const columns = hop_keys_columns(self->keys);
     hop_word *const blocks = hop_columns_states(columns);
     const size_t count = self->space.keys > 1 ? hop_columns_local(columns) : 0;
-    for (size_t i = 0; i < count; i++)
+    const size_t between_reports = hop_ceil_div(KEYS_BETWEEN_REPORTS, self->space.keys);
+    for (size_t i = 0; i < count; i++) {
         sort_block(&self->space, blocks + i * self->space.keys);
+        if (i % between_reports == 0)
+            HOP_TRY(hop_progress(hop_run_scope(run), "sorting blocks", (double)i, (double)count));
+    }
+    if (hop_run_model(run).plain)
+        hop_run_expect_steps(run, sort_expected_steps(method_of(run), hop_run_topology(run)));
     return hop_run_normal(run, columns, &self->program);
 }
 

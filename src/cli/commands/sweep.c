@@ -184,7 +184,7 @@ static hop_status validate(sweep *self)
                             self->call->arguments[0], points[i].line, line.scope.message,
                             points[i].text);
         self->mine += is_mine(self, i);
-        hop_progress(self->call->scope, "checking the plan", (double)i, (double)self->points.count);
+        HOP_TRY(hop_progress(self->call->scope, "checking the plan", (double)i, (double)self->points.count));
     }
     return HOP_OK;
 }
@@ -236,7 +236,10 @@ static hop_status run_point(sweep *self, command_line *line, const journal_entry
     if (agreed[STOP])
         return HOP_STOPPED;
     json_array_clear(self->records);
-    self->failed += execute_line(self, line, false) != HOP_OK;
+    const hop_status status = execute_line(self, line, false);
+    if (status == HOP_STOPPED)
+        return status;
+    self->failed += status != HOP_OK;
     self->ran++;
     return ranks->rank == 0 ? store(self, line, entry) : HOP_OK;
 }
@@ -255,8 +258,8 @@ static hop_status run_points(sweep *self)
         const hop_status status = run_point(self, &line, &entry);
         scope_close(&line.scope);
         HOP_TRY(status);
-        hop_progress(self->call->scope, "points", (double)(self->skipped + self->ran),
-                     (double)self->mine);
+        HOP_TRY(hop_progress(self->call->scope, "points", (double)(self->skipped + self->ran),
+                     (double)self->mine));
     }
     return HOP_OK;
 }
@@ -313,7 +316,7 @@ static hop_status execute(const invocation *call)
     if (!self.output && !hop_option_given(call->options, "dry-run"))
         return hop_fail(call->scope, HOP_BAD_INPUT,
                         "sweep needs -o FILE, as in: hopstep sweep plan.txt -o results.jsonl");
-    struct sigaction before;
+    struct sigaction before; /* unlike other commands, a sweep first finishes what it is at */
     asked_to_stop = 0;
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART},
               &before);
@@ -334,7 +337,7 @@ HOP_BUILTIN const command sweep_command = {
             "again only if its command, its input files, the --tag, the version or the number of "
             "ranks has changed, or if a file that it wrote has gone. A failed point is recorded "
             "and the rest go on. SIGUSR1 stops the sweep "
-            "after the present point, with exit status 75.",
+            "after the present point, and SIGTERM at once, both with exit status 75.",
     .example = "sweep plan.txt -o results.jsonl",
     .options =
         (const hop_option[]){

@@ -133,7 +133,9 @@ static void apply_to_block(pass *self, array_move *moves, size_t count, hop_id p
                            unsigned level)
 {
     const hop_id size = hop_power_of_2(level);
-    if (level == 0 || position >= self->mine.end || position + size <= self->mine.first)
+    const network *const net = self->columns->network;
+    if (level == 0 || position >= self->mine.end || position + size <= self->mine.first ||
+        net->scope->status != HOP_OK)
         return;
     const bool is_tile = position >= self->mine.first && position + size <= self->mine.end &&
                          size * self->columns->state_words <= TILE_WORDS;
@@ -150,8 +152,7 @@ static void apply_to_block(pass *self, array_move *moves, size_t count, hop_id p
         apply_to_block(self, moves + i, end - i, position + size / 2, level - 1);
     }
     if (level == PROGRESS_LEVEL || size * self->columns->state_words >> PROGRESS_LEVEL)
-        hop_progress(self->columns->network->scope, "combining", self->pairs_done,
-                     self->pairs_in_all);
+        network_progress(net, net->now, self->pairs_done, self->pairs_in_all);
 }
 
 /* The positions of `low` whose partners across the bit are in `high`, a later range. They span
