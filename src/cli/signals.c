@@ -46,13 +46,15 @@ static void give_up(int number)
     _exit(HOP_STOPPED);
 }
 
-/* The launcher kills the rest when one rank exits, so the speaker goes first. */
+/* A launcher may kill within a second, so the files go now. It also kills the rest when one rank
+ * exits, so the speaker gives up first. */
 static void stop(int number)
 {
     if (is_stopping || is_over)
         return;
     is_stopping = true;
     scopes_stop(number == SIGTERM ? "SIGTERM" : "SIGUSR1");
+    file_remove_temporaries();
     signal(SIGALRM, give_up);
     alarm(is_speaker ? GRACE_SECONDS : GRACE_SECONDS + 1);
 }

@@ -139,7 +139,7 @@ hop_status embedding_measure(hop_scope *scope, const embedding *placed, embeddin
         HOP_TRY(route_edge(&self, edge.from, edge.to));
         if (edge.from % 1024 == 0)
             HOP_TRY(hop_progress(scope, "routing the guest's edges", (double)edge.from,
-                         (double)guest->nodes));
+                                 (double)guest->nodes));
     }
     quality->total_length = self.crossed.count;
     uint64_t busiest = 0;

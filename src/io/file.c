@@ -227,5 +227,8 @@ hop_status file_commit(output_file *file)
     file->stream = NULL;
     if (closed != 0)
         return cannot_write(file, errno);
-    return file->temporary ? put_in_place(file) : HOP_OK;
+    if (!file->temporary)
+        return HOP_OK;
+    HOP_TRY(hop_progress(file->scope, "writing", 1, 1)); /* a signal may have removed it */
+    return put_in_place(file);
 }

@@ -19,7 +19,8 @@ typedef struct output_file {
     struct doomed_name *doomed; /* the temporary one, for the signal handler; or NULL */
 } output_file;
 
-/* A program calls the first before its first output, and its signal handlers may call the second. */
+/* A program calls the first before its first output, and its signal handlers may call the second.
+ */
 void file_track_temporaries(void);
 void file_remove_temporaries(void);
 

@@ -77,9 +77,8 @@ static void show_progress(void *user, const char *what, double done, double tota
     else
         snprintf(amount, sizeof amount, "%.0f%%", floor(100 * share));
     describe_time_left(&self->task, done, now, left, sizeof left);
-    fprintf(stderr,
-            self->is_terminal ? "\r%.30s %s, %.0f s%s\033[K" : "hopstep: %s %s, %.0f s%s\n", what,
-            amount, elapsed, left);
+    fprintf(stderr, self->is_terminal ? "\r%.30s %s, %.0f s%s\033[K" : "hopstep: %s %s, %.0f s%s\n",
+            what, amount, elapsed, left);
     self->bar_shown = self->is_terminal;
 }
 

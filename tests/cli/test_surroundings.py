@@ -37,6 +37,7 @@ class Signals(Case):
         # UCX, which some MPI libraries load, would take SIGHUP for its debugging.
         with subprocess.Popen([PROGRAM, "export", "hypercube:18", "-q", "-o", "g.edges"],
                               cwd=self.directory, stdout=subprocess.DEVNULL,
+                              stderr=subprocess.DEVNULL,
                               env={**os.environ, "UCX_DEBUG_SIGNO": "0"},
                               preexec_fn=lambda: signal.signal(number, before)) as writer:
             while writer.poll() is None and not any(
@@ -48,7 +49,7 @@ class Signals(Case):
     def test_an_ended_program_leaves_only_the_old_file(self):
         self.write("g.edges", "old")
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
-            self.assertEqual(self.signalled(number), -number)
+            self.assertEqual(self.signalled(number), 75 if number == signal.SIGTERM else -number)
             self.assertEqual(os.listdir(self.directory), ["g.edges"])
             self.assertEqual(self.read("g.edges"), "old")
 

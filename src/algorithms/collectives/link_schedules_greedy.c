@@ -136,7 +136,7 @@ static bool take_step(rehearsal *self)
 }
 
 /* Returns its steps, or HOP_UNKNOWN if the work runs out. */
-static hop_time attempt(const hop_scope *scope, rehearsal *self, uint32_t number)
+static hop_time attempt(hop_scope *scope, rehearsal *self, uint32_t number)
 {
     const uint32_t nodes = self->graph->nodes;
     const uint64_t limit = self->work + (number == 0 ? MOST_WORK : RETRY_WORK);
@@ -155,7 +155,7 @@ static hop_time attempt(const hop_scope *scope, rehearsal *self, uint32_t number
 }
 
 /* Leaves the best attempt in the tables. */
-static hop_time best_attempt(const hop_scope *scope, rehearsal *self, hop_time lower_steps)
+static hop_time best_attempt(hop_scope *scope, rehearsal *self, hop_time lower_steps)
 {
     hop_time best_steps = attempt(scope, self, 0);
     uint32_t best = 0;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include <hopstep/bits.h>
+#include <hopstep/node.h>
 #include <hopstep/ranks.h>
 
 #include "algorithms/sorting/schedule.h"

@@ -184,7 +184,8 @@ static hop_status validate(sweep *self)
                             self->call->arguments[0], points[i].line, line.scope.message,
                             points[i].text);
         self->mine += is_mine(self, i);
-        HOP_TRY(hop_progress(self->call->scope, "checking the plan", (double)i, (double)self->points.count));
+        HOP_TRY(hop_progress(self->call->scope, "checking the plan", (double)i,
+                             (double)self->points.count));
     }
     return HOP_OK;
 }
@@ -259,7 +260,7 @@ static hop_status run_points(sweep *self)
         scope_close(&line.scope);
         HOP_TRY(status);
         HOP_TRY(hop_progress(self->call->scope, "points", (double)(self->skipped + self->ran),
-                     (double)self->mine));
+                             (double)self->mine));
     }
     return HOP_OK;
 }
