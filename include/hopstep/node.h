@@ -115,6 +115,9 @@ HOP_API hop_scope *hop_node_scope(const hop_node *node);
 /* The port that hop_send_to would take; HOP_NO_PORT to the node itself, and where no path leads. */
 HOP_API hop_port hop_node_route(const hop_node *node, hop_id to);
 
+/* The same for a message that another node has sent, and that passes through this one. */
+HOP_API hop_port hop_node_route_from(const hop_node *node, hop_id source, hop_id to);
+
 /* The two halves of hop_send, between which the compiler can mostly choose. */
 HOP_API void hop_send_word(hop_node *node, hop_port port, hop_word word, uint16_t type);
 HOP_API void hop_send_message(hop_node *node, hop_port port, const hop_message *message);

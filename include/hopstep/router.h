@@ -22,8 +22,9 @@ typedef struct hop_junction hop_junction;
 
 HOP_API hop_id hop_junction_node(const hop_junction *junction);
 
-/* The port of the topology's own route to a node; HOP_NO_PORT if this is it, or no path leads
- * there. */
+/* The port of the topology's own route to a node, for this packet; HOP_NO_PORT if this is it, or no
+ * path leads there. For distances and terminals, a router keeps the run that its `plan` gets: see
+ * routes.h and topology.h. */
 HOP_API hop_port hop_junction_route(const hop_junction *junction, hop_id to);
 
 /* Packets for this port that wait, or that entered the link in this step. An oblivious router
@@ -44,8 +45,8 @@ typedef struct hop_router {
     size_t data_size;
     const void *user; /* `plan` finds it in the descriptor, which hop_run_choose returns */
 
-    /* The port depends only on the node and the destination. Such a router has no tags, is not
-     * asked at the destination, and is the fastest. */
+    /* The port depends only on the node, the destination and the route. Such a router has no tags,
+     * is not asked at the destination, and is the fastest. */
     bool oblivious;
     bool prioritized;
     bool needs_batch; /* plans for the parcels that `setup` gets, so cannot serve `traffic` */

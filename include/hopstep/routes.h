@@ -1,7 +1,9 @@
-/* Routes and distances. A topology's route is its family's rule, or else the lowest port on a
- * shortest path; hop_send_to, hop_node_route and hop_junction_route take it. Where there is no rule
- * the engine uses tables or searches, whichever suits what `plan` declares. The answers are the
- * same. No call is collective, and a lack of memory fails the run's scope. */
+/* Routes and distances. A topology's route is its family's rule. Without one it takes a port on a
+ * quickest path, by the links' delays: the family's own if faults have left that among them, and
+ * else one chosen by a hash of the node, the packet's source and its destination. hop_send_to,
+ * hop_node_route and hop_junction_route take it. The engine uses tables or searches, whichever
+ * suits what `plan` declares; the answers are the same. No call is collective, and a lack of memory
+ * fails the run's scope. */
 #ifndef HOPSTEP_ROUTES_H
 #define HOPSTEP_ROUTES_H
 
@@ -31,8 +33,11 @@ HOP_API void hop_run_expect_distances(hop_run *run, const char *who);
  * exist. Any that was not declared may take a search, which is shorter if `to` stays the same. */
 HOP_API uint64_t hop_run_distance(hop_run *run, hop_id from, hop_id to);
 
-/* The hops of the route. Only under HOP_OTHER_RULE are they not the distance; they then need no
- * table and no search. */
+/* Under HOP_NO_RULE, from `setup` on: the ports of one of this rank's nodes that lie on quickest
+ * paths to another, ascending. Returns their number. The list lasts until a route is asked for. */
+HOP_API hop_port hop_run_quickest_ports(hop_run *run, hop_id at, hop_id to, const hop_port **ports);
+
+/* The hops of the rule's route, which need no table and no search; without a rule, the distance. */
 HOP_API uint64_t hop_run_route_length(hop_run *run, hop_id from, hop_id to);
 
 #endif

@@ -40,6 +40,7 @@ static hop_status plan(network *net, routing_bytes *bytes)
     net->routes.scope = net->scope;
     net->routes.topology = net->topology;
     net->routes.ranks = net->placement.ranks;
+    net->routes.timing = &net->model.timing;
     net->routes.ready = false;
     return routing_plan(&net->routes, bytes);
 }
@@ -83,6 +84,17 @@ uint64_t hop_run_distance(hop_run *run, hop_id from, hop_id to)
          (run_require(run, NEEDS_PLACEMENT) != HOP_OK || build(net) != HOP_OK)))
         return HOP_UNKNOWN;
     return routing_distance(&net->routes, from, to);
+}
+
+hop_port hop_run_quickest_ports(hop_run *run, hop_id at, hop_id to, const hop_port **ports)
+{
+    network *const net = &run->network;
+    const bool applies = !net->topology->family->route && at != to && to < net->topology->nodes &&
+                         hop_run_local_index(run, at) != HOP_NOT_LOCAL;
+    if (!applies || routes_prepare(net) != HOP_OK)
+        return 0;
+    *ports = net->routes.quickest;
+    return routing_quickest_ports(&net->routes, at, to);
 }
 
 uint64_t hop_run_route_length(hop_run *run, hop_id from, hop_id to)

@@ -69,10 +69,11 @@ detours *detours_open(hop_scope *scope, const hop_topology *topology)
     return scope->status == HOP_OK ? self : NULL;
 }
 
-static void detours_close(detours *self)
+void detours_close(detours *self)
 {
-    HOP_FREE_ALL(self->scope, self->lost.items, self->lists.items, self->list_of, self->marks,
-                 self);
+    if (self)
+        HOP_FREE_ALL(self->scope, self->lost.items, self->lists.items, self->list_of, self->marks,
+                     self);
 }
 
 static uint32_t intact_distance(detours *self, hop_id node, hop_id target)
@@ -214,17 +215,29 @@ static uint32_t distance_by(detours *self, const detour *list, hop_id node, hop_
     return listed ? listed->distance : intact_distance(self, node, target);
 }
 
-static hop_port port_by(detours *self, const detour *list, hop_id node, hop_id target)
+static bool leads_below(detours *self, const detour *list, hop_id node, hop_port port,
+                        hop_id target, uint32_t distance)
 {
+    const hop_id next = topology_neighbor(self->intact, node, port);
+    return next != HOP_NO_NODE && distance_by(self, list, next, target) < distance &&
+           topology_keeps_link(self->topology, node, next);
+}
+
+static hop_port ports_by(detours *self, const detour *list, hop_id node, hop_id target,
+                         bool prefers_rule, hop_port *ports)
+{
+    const hop_topology *const intact = self->intact;
     const uint32_t distance = distance_by(self, list, node, target);
-    const hop_port ports = distance == HOP_UNREACHED ? 0 : topology_ports(self->intact, node);
-    for (hop_port port = 0; port < ports; port++) {
-        const hop_id next = topology_neighbor(self->intact, node, port);
-        if (next != HOP_NO_NODE && distance_by(self, list, next, target) < distance &&
-            topology_keeps_link(self->topology, node, next))
-            return port;
-    }
-    return HOP_NO_PORT;
+    if (distance == 0 || distance == HOP_UNREACHED)
+        return 0;
+    ports[0] = intact->family->route(intact->data, node, target);
+    if (prefers_rule && leads_below(self, list, node, ports[0], target, distance))
+        return 1;
+    hop_port count = 0;
+    for (hop_port port = 0, end = topology_ports(intact, node); port < end; port++)
+        if (leads_below(self, list, node, port, target, distance))
+            ports[count++] = port;
+    return count;
 }
 
 uint32_t detours_distance(detours *self, hop_id from, hop_id to)
@@ -234,15 +247,15 @@ uint32_t detours_distance(detours *self, hop_id from, hop_id to)
                        target);
 }
 
-hop_port detours_port(detours *self, hop_id from, hop_id to)
+hop_port detours_ports(detours *self, hop_id from, hop_id to, bool prefers_rule, hop_port *ports)
 {
     const hop_id target = hop_topology_intact_id(self->topology, to);
-    return port_by(self, list_for(self, target), hop_topology_intact_id(self->topology, from),
-                   target);
+    return ports_by(self, list_for(self, target), hop_topology_intact_id(self->topology, from),
+                    target, prefers_rule, ports);
 }
 
 /* Adds the cost of one random route and its list, which is not kept. */
-static void try_route(detours *self, uint64_t serial, detours_cost *sum)
+static void try_route(detours *self, uint64_t serial, hop_port *ports, detours_cost *sum)
 {
     const hop_stream stream = hop_stream_for(0, "detours");
     const hop_topology *const topology = self->topology;
@@ -254,9 +267,8 @@ static void try_route(detours *self, uint64_t serial, detours_cost *sum)
     const uint64_t before = self->calls;
     const uint32_t place = add_list(self, ends[1]);
     const uint64_t listed = self->calls;
-    port_by(self, (const detour *)self->lists.items + place, ends[0], ends[1]);
-    /* Later hops have used up the low ports, so they look at about twice as many as the first. */
-    const double hop_work = 2 * CALL_WORK * (double)(self->calls - listed);
+    ports_by(self, (const detour *)self->lists.items + place, ends[0], ends[1], true, ports);
+    const double hop_work = CALL_WORK * (double)(self->calls - listed);
     sum->route_work += hop_work * intact_distance(self, ends[0], ends[1]);
     sum->work += listed > self->last_call ? INFINITY : CALL_WORK * (double)(listed - before);
     sum->bytes += (double)(self->lists.count - kept) * sizeof(detour);
@@ -268,17 +280,19 @@ detours_cost detours_try(hop_scope *scope, const hop_topology *topology)
 {
     enum { TARGETS = 1 << 10, FEW_CALLS = 1 << 21, MOST_CALLS = 1 << 24, SMALL_SHARE = 256 };
     detours *const self = detours_apply(topology) ? detours_open(scope, topology) : NULL;
-    if (!self)
+    hop_port *const ports = self ? hop_alloc(scope, topology->ports, sizeof *ports) : NULL;
+    if (!ports)
         return (detours_cost){.work = INFINITY};
     detours_cost sum = {0};
     uint64_t tried = 0;
     while (tried < hop_min(topology->nodes, TARGETS) &&
            self->calls <= (tried < topology->nodes / SMALL_SHARE ? MOST_CALLS : FEW_CALLS)) {
         self->last_call = self->calls + MOST_CALLS;
-        try_route(self, tried++, &sum);
+        try_route(self, tried++, ports, &sum);
     }
     const size_t base_bytes =
         topology->nodes * sizeof *self->list_of + self->lost.count * sizeof(lost_link);
+    hop_free(scope, ports);
     detours_close(self);
     return (detours_cost){.work = sum.work / (double)tried,
                           .bytes = sum.bytes / (double)tried,

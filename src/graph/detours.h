@@ -23,11 +23,13 @@ detours_cost detours_try(hop_scope *scope, const hop_topology *topology);
 
 /* In the scope's memory; NULL after recording a failure. */
 detours *detours_open(hop_scope *scope, const hop_topology *topology);
+void detours_close(detours *self);
 
 /* HOP_UNREACHED without a path. A lack of memory fails the scope, here and below. */
 uint32_t detours_distance(detours *self, hop_id from, hop_id to);
 
-/* The lowest port on a shortest path; HOP_NO_PORT without one. */
-hop_port detours_port(detours *self, hop_id from, hop_id to);
+/* Lists the ports on shortest paths, ascending, and returns their number. With `prefers_rule`, the
+ * port of the family's rule is listed alone if it is among them. */
+hop_port detours_ports(detours *self, hop_id from, hop_id to, bool prefers_rule, hop_port *ports);
 
 #endif

@@ -1,18 +1,23 @@
 #include "graph/pair_search.h"
 
+#include <hopstep/bits.h>
+
+/* Added to a distance from the source, until the next search. */
+enum { ON_PATH = 1 << 30 };
+
 hop_status pair_search_open(hop_scope *scope, const hop_adjacency *graph, pair_search *self)
 {
-    *self = (pair_search){.first_ports = hop_alloc(scope, graph->nodes, sizeof(hop_port))};
+    *self = (pair_search){.on_paths = hop_alloc(scope, graph->nodes, sizeof(uint32_t))};
     HOP_TRY(hop_search_open(scope, graph, &self->source.nodes));
     HOP_TRY(hop_search_open(scope, graph, &self->target.nodes));
-    return self->first_ports ? HOP_OK : HOP_NO_RESOURCE;
+    return self->on_paths ? HOP_OK : HOP_NO_RESOURCE;
 }
 
 void pair_search_close(hop_scope *scope, pair_search *self)
 {
     hop_search_close(scope, &self->source.nodes);
     hop_search_close(scope, &self->target.nodes);
-    hop_free(scope, self->first_ports);
+    hop_free(scope, self->on_paths);
 }
 
 static void shrink_to(ball *self, uint32_t centre)
@@ -21,9 +26,8 @@ static void shrink_to(ball *self, uint32_t centre)
     self->rim = 0;
 }
 
-/* Adds the next level. With `ports`, each new node inherits the port of the one that found it;
- * the first level is in the order of the ports, so all are, and that port is the lowest. */
-static void grow(ball *self, hop_port *ports)
+/* Adds the next level. */
+static void grow(ball *self)
 {
     const hop_adjacency *const graph = self->nodes.graph;
     const uint32_t *const first = graph->first, *const neighbors = graph->neighbors;
@@ -35,8 +39,6 @@ static void grow(ball *self, hop_port *ports)
         for (uint32_t link = begin; link < end; link++) {
             if (distance[neighbors[link]] != HOP_UNREACHED)
                 continue;
-            if (ports)
-                ports[reached] = i == 0 ? graph->ports[link] : ports[i];
             distance[neighbors[link]] = next;
             order[reached++] = neighbors[link];
         }
@@ -46,19 +48,15 @@ static void grow(ball *self, hop_port *ports)
     self->nodes.reached = reached;
 }
 
-/* The best path through a node that is on the source's rim and in the target's ball. */
-static shortest_path meeting(const pair_search *self)
+/* The least length of a path through a node that is on the source's rim and in the target's ball.
+ */
+static uint32_t meeting(const pair_search *self)
 {
     const hop_search *const near = &self->source.nodes, *const far = &self->target.nodes;
-    uint32_t best = 0, rest = HOP_UNREACHED;
+    uint32_t rest = HOP_UNREACHED;
     for (uint32_t i = self->source.rim; i < near->reached; i++)
-        if (far->distance[near->order[i]] < rest) {
-            rest = far->distance[near->order[i]];
-            best = i;
-        }
-    if (rest == HOP_UNREACHED)
-        return (shortest_path){HOP_UNREACHED, HOP_NO_PORT};
-    return (shortest_path){near->distance[near->order[best]] + rest, self->first_ports[best]};
+        rest = (uint32_t)hop_min(rest, far->distance[near->order[i]]);
+    return rest == HOP_UNREACHED ? rest : near->distance[near->order[self->source.rim]] + rest;
 }
 
 static bool can_grow(const ball *self)
@@ -66,25 +64,57 @@ static bool can_grow(const ball *self)
     return self->rim < self->nodes.reached;
 }
 
-shortest_path pair_search_find(pair_search *self, uint32_t source, uint32_t target)
+uint32_t pair_search_distance(pair_search *self, uint32_t source, uint32_t target)
 {
     if (source == target)
-        return (shortest_path){0, HOP_NO_PORT};
+        return 0;
     if (self->target.nodes.reached == 0 || self->target.nodes.order[0] != target) {
         shrink_to(&self->target, target);
         self->source.work = self->target.work = 0;
     }
     shrink_to(&self->source, source);
-    grow(&self->source, self->first_ports);
+    grow(&self->source);
     for (;;) {
-        const shortest_path found = meeting(self);
-        if (found.length != HOP_UNREACHED || !can_grow(&self->source) || !can_grow(&self->target))
+        const uint32_t found = meeting(self);
+        if (found != HOP_UNREACHED || !can_grow(&self->source) || !can_grow(&self->target))
             return found;
         if (self->source.work < self->target.work) {
-            grow(&self->source, self->first_ports);
+            grow(&self->source);
         } else {
-            grow(&self->target, NULL);
+            grow(&self->target);
             self->target.work += self->source.nodes.reached - self->source.rim; /* met again */
         }
     }
+}
+
+/* Every shortest path crosses the source's rim. From there they are traced back to its neighbours.
+ */
+static void mark_paths(pair_search *self, uint32_t length)
+{
+    const hop_search *const near = &self->source.nodes, *const far = &self->target.nodes;
+    const hop_adjacency *const graph = near->graph;
+    uint32_t *const distance = near->distance, *const marked = self->on_paths, count = 0;
+    for (uint32_t i = self->source.rim; i < near->reached; i++)
+        if (far->distance[near->order[i]] == length - distance[near->order[i]])
+            distance[marked[count++] = near->order[i]] += ON_PATH;
+    for (uint32_t i = 0; i < count && distance[marked[i]] > ON_PATH + 1; i++) {
+        const uint32_t node = marked[i], nearer = distance[node] - ON_PATH - 1;
+        for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++)
+            if (distance[graph->neighbors[link]] == nearer)
+                distance[marked[count++] = graph->neighbors[link]] += ON_PATH;
+    }
+}
+
+hop_port pair_search_ports(pair_search *self, uint32_t source, uint32_t target, hop_port *ports)
+{
+    const uint32_t length = pair_search_distance(self, source, target);
+    if (length == HOP_UNREACHED)
+        return 0;
+    mark_paths(self, length);
+    const hop_search *const near = &self->source.nodes;
+    hop_port count = 0;
+    for (uint32_t link = near->graph->first[source]; link < near->graph->first[source + 1]; link++)
+        if (near->distance[near->graph->neighbors[link]] == ON_PATH + 1)
+            ports[count++] = near->graph->ports[link];
+    return count;
 }

@@ -1,4 +1,4 @@
-/* A shortest path between two nodes, by breadth-first searches from both until they meet. Where
+/* Shortest paths between two nodes, by breadth-first searches from both until they meet. Where
  * balls grow exponentially, each reaches about sqrt(N) nodes. Nothing here is collective. */
 #ifndef GRAPH_PAIR_SEARCH_H
 #define GRAPH_PAIR_SEARCH_H
@@ -16,19 +16,18 @@ typedef struct ball {
  * as much as two whole searches. */
 typedef struct pair_search {
     ball source, target;
-    hop_port *first_ports; /* for each entry of the source's `order` */
+    uint32_t *on_paths; /* room for the nodes of the source's ball that are on shortest paths */
 } pair_search;
 
 enum { PAIR_SEARCH_BYTES_PER_NODE = 5 * sizeof(uint32_t) };
 
-typedef struct shortest_path {
-    uint32_t length; /* HOP_UNREACHED if there is none */
-    hop_port port;   /* the source's lowest on any such path; HOP_NO_PORT without one */
-} shortest_path;
-
 hop_status pair_search_open(hop_scope *scope, const hop_adjacency *graph, pair_search *self);
 void pair_search_close(hop_scope *scope, pair_search *self);
 
-shortest_path pair_search_find(pair_search *self, uint32_t source, uint32_t target);
+/* HOP_UNREACHED without a path. */
+uint32_t pair_search_distance(pair_search *self, uint32_t source, uint32_t target);
+
+/* Lists the source's ports on shortest paths to another node, ascending; returns their number. */
+hop_port pair_search_ports(pair_search *self, uint32_t source, uint32_t target, hop_port *ports);
 
 #endif

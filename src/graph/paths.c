@@ -24,15 +24,18 @@ bool pathfinder_has_rule(const hop_topology *topology, bool shortest)
             (!shortest && (is_textbook || !hop_adjacency_fits(topology))));
 }
 
+hop_status pathfinder_open_timed(hop_scope *scope, const hop_topology *topology,
+                                 const link_timing *timing, bool shortest, pathfinder *finder)
+{
+    *finder = (pathfinder){scope, topology, .by_rule = pathfinder_has_rule(topology, shortest),
+                           .routes = {scope, topology, .ranks = 1, .timing = timing}};
+    return finder->by_rule ? HOP_OK : routing_prepare_searches(&finder->routes);
+}
+
 hop_status pathfinder_open(hop_scope *scope, const hop_topology *topology, bool shortest,
                            pathfinder *finder)
 {
-    *finder = (pathfinder){
-        .scope = scope, .topology = topology, .by_rule = pathfinder_has_rule(topology, shortest)};
-    if (finder->by_rule)
-        return HOP_OK;
-    HOP_TRY(hop_adjacency_build(scope, topology, &finder->graph));
-    return hop_search_open(scope, &finder->graph, &finder->bfs);
+    return pathfinder_open_timed(scope, topology, NULL, shortest, finder);
 }
 
 static hop_status follow_rule(pathfinder *finder, hop_id at, hop_id to)
@@ -60,22 +63,24 @@ static hop_status follow_rule(pathfinder *finder, hop_id at, hop_id to)
     return append(finder->scope, &finder->path, to);
 }
 
-static hop_status follow_search(pathfinder *finder, uint32_t at, uint32_t to)
+static hop_status follow_search(pathfinder *finder, hop_id from, hop_id to)
 {
-    search_until(&finder->bfs, to, at);
-    finder->work += finder->bfs.reached;
-    if (finder->bfs.distance[at] == HOP_UNREACHED)
-        return HOP_OK;
-    for (; at != to; at = finder->graph.neighbors[hop_search_link_back(&finder->bfs, at)])
+    for (hop_id at = from; at != to;) {
+        const hop_port port = routing_port(&finder->routes, at, from, to);
+        if (port == HOP_NO_PORT)
+            return finder->scope->status;
         HOP_TRY(append(finder->scope, &finder->path, at));
+        at = topology_neighbor(finder->topology, at, port);
+    }
+    /* The balls round the sources take about as much together. */
+    finder->work += 2 * (uint64_t)finder->routes.search.target.nodes.reached;
     return append(finder->scope, &finder->path, to);
 }
 
 hop_status pathfinder_find(pathfinder *finder, hop_id from, hop_id to)
 {
     finder->path.count = 0;
-    return finder->by_rule ? follow_rule(finder, from, to)
-                           : follow_search(finder, (uint32_t)from, (uint32_t)to);
+    return finder->by_rule ? follow_rule(finder, from, to) : follow_search(finder, from, to);
 }
 
 static hop_vector *add_path(hop_scope *scope, hop_vector *paths)

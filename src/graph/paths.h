@@ -3,17 +3,16 @@
 #define GRAPH_PATHS_H
 
 #include "graph/flow.h"
-#include "graph/search.h"
+#include "graph/routing.h"
 
 enum { PATH_MOST_NODES = 1 << 22 };
 
-/* Finds paths by the family's rule, or by searching where it has none. */
+/* Finds paths by the family's rule, or where it has none by searching for the routes of a run. */
 typedef struct pathfinder {
     hop_scope *scope;
     const hop_topology *topology;
     bool by_rule;
-    hop_adjacency graph;
-    hop_search bfs;
+    routing routes;
     hop_vector path; /* the last one; empty if its ends are not connected */
     uint64_t work;   /* nodes visited so far */
 } pathfinder;
@@ -25,6 +24,9 @@ bool pathfinder_has_rule(const hop_topology *topology, bool shortest);
 /* The pathfinder must not move afterwards. */
 hop_status pathfinder_open(hop_scope *scope, const hop_topology *topology, bool shortest,
                            pathfinder *finder);
+/* The same, but where it searches, it finds the quickest paths and not those of fewest hops. */
+hop_status pathfinder_open_timed(hop_scope *scope, const hop_topology *topology,
+                                 const link_timing *timing, bool shortest, pathfinder *finder);
 hop_status pathfinder_find(pathfinder *finder, hop_id from, hop_id to);
 
 /* What paths_disjoint needs. */

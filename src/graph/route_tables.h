@@ -1,5 +1,5 @@
-/* For each of this rank's nodes and every destination, the lowest port on a shortest path. An
- * entry has only the bits that a port needs. Nothing here is collective. */
+/* The ports on shortest paths, from this rank's nodes to every destination, in two bits for each
+ * destination and each of those nodes and their neighbours. Nothing here is collective. */
 #ifndef GRAPH_ROUTE_TABLES_H
 #define GRAPH_ROUTE_TABLES_H
 
@@ -7,21 +7,16 @@
 
 typedef struct route_tables route_tables;
 
-/* This rank's nodes. */
-typedef struct local_nodes {
-    size_t count;
-    const void *owner;
-    hop_id (*node)(const void *owner, size_t index);
-} local_nodes;
+/* The entries for all of so many nodes, and what one rank needs to fill its own. */
+double route_tables_bytes(double nodes);
 
-/* The entries of all ranks together, and what one rank needs to fill its own. */
-double route_tables_bytes(const hop_topology *topology);
+/* `is_local` marks this rank's nodes. The graph must outlive the tables. NULL after recording a
+ * failure. */
+route_tables *route_tables_build(hop_scope *scope, const hop_adjacency *graph,
+                                 const bool *is_local);
+void route_tables_free(hop_scope *scope, route_tables *tables);
 
-/* NULL after recording a failure. */
-route_tables *route_tables_build(hop_scope *scope, const hop_adjacency *graph, hop_port ports,
-                                 const local_nodes *nodes);
-
-/* From one of those nodes; HOP_NO_PORT if no path leads there. */
-hop_port route_tables_port(const route_tables *tables, hop_id at, hop_id to);
+/* Lists them, ascending, from a local node to another; returns how many there are. */
+hop_port route_tables_ports(const route_tables *tables, uint32_t at, uint32_t to, hop_port *ports);
 
 #endif

@@ -1,13 +1,21 @@
 /* The next port and the distance from one node to another, on any topology. They come from the
- * family's rule and formula, from its detours round faults, from tables for this rank's nodes, or
- * from a search for each question. All give the same answers, so the choice is only one of work and
- * memory. Nothing here is collective. */
+ * family's rule and formula, from its detours round faults, from tables, or from a search for each
+ * question. All give the same answers, so the choice is only one of work and memory. Nothing here
+ * is collective. */
 #ifndef GRAPH_ROUTING_H
 #define GRAPH_ROUTING_H
 
+#include "graph/delay_tables.h"
 #include "graph/detours.h"
 #include "graph/pair_search.h"
 #include "graph/route_tables.h"
+
+/* This rank's nodes. */
+typedef struct local_nodes {
+    size_t count;
+    const void *owner;
+    hop_id (*node)(const void *owner, size_t index);
+} local_nodes;
 
 /* What a run will ask. */
 typedef struct routing_demand {
@@ -21,14 +29,16 @@ typedef enum routing_source {
     BY_FAMILY,
     BY_DETOURS,
     BY_TABLES,
-    BY_SEARCHES
+    BY_SEARCHES,
+    BY_DELAYS /* the only one for the ports of a core whose links differ */
 } routing_source;
 
-/* Start with the scope, the topology and the number of ranks, and add to the demand. */
+/* Start with the scope, the topology, the number of ranks and the timing, and add to the demand. */
 typedef struct routing {
     hop_scope *scope;
     const hop_topology *topology;
     int ranks;
+    const link_timing *timing; /* NULL for links that are all alike */
     routing_demand demand;
 
     routing_source ports, distances;
@@ -36,9 +46,11 @@ typedef struct routing {
     detours *detours;
     route_tables *port_tables;
     uint16_t **distance_rows; /* for each node; NULL but for this rank's and their neighbours */
-    hop_adjacency pruned;     /* for the searches: without the links that lead to leaves */
+    core core;
+    delay_tables *delay_tables;
     pair_search search;
-    uint64_t searches; /* so far */
+    uint64_t searches;  /* so far */
+    hop_port *quickest; /* room for the ports of a node */
 } routing;
 
 typedef struct routing_bytes {
@@ -51,10 +63,21 @@ hop_status routing_plan(routing *self, routing_bytes *bytes);
 /* Builds what has been planned. `nodes` are this rank's. */
 hop_status routing_prepare(routing *self, const local_nodes *nodes);
 
-/* After that, from one of those nodes towards another; HOP_NO_PORT if no path leads there. */
+/* In place of both, for a few questions at any nodes. It takes no notice of the family's rule. */
+hop_status routing_prepare_searches(routing *self);
+
+/* Frees that, and keeps the demand: after a change of the topology, plan and prepare again. */
+void routing_close(routing *self);
+
+/* The route from one of those nodes towards another, for a packet from `source`. Without a rule it
+ * is, of the ports on quickest paths, the intact family's own, or else one chosen by a hash of the
+ * three nodes. HOP_NO_PORT if no path leads there. */
 hop_port routing_port(routing *self, hop_id at, hop_id source, hop_id to);
 
-/* Between any two nodes; HOP_UNKNOWN without a path, and after recording a failure. */
+/* Without a rule: puts all those ports in `quickest`, ascending, and returns their number. */
+hop_port routing_quickest_ports(routing *self, hop_id at, hop_id to);
+
+/* In hops, between any two nodes; HOP_UNKNOWN without a path, and after recording a failure. */
 uint64_t routing_distance(routing *self, hop_id from, hop_id to);
 
 #endif

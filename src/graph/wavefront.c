@@ -138,7 +138,17 @@ static HOP_ALWAYS_INLINE uint32_t settle(wavefront *wave, uint32_t count, uint64
     return width;
 }
 
-HOP_CPU_DISPATCH static uint64_t spread(wavefront *wave, uint32_t width, distances *found)
+static HOP_ALWAYS_INLINE void label(const wavefront *wave, uint32_t width, uint64_t level,
+                                    source_set *planes)
+{
+    const uint64_t gray = level % 4 ^ level % 4 >> 1;
+    for (unsigned plane = 0; plane < GRAY_PLANES; plane++)
+        for (uint32_t i = 0; (gray >> plane & 1) && i < width; i++)
+            planes[(size_t)wave->front[i] * GRAY_PLANES + plane] |= wave->fresh[i];
+}
+
+HOP_CPU_DISPATCH static uint64_t spread(wavefront *wave, uint32_t width, distances *found,
+                                        source_set *planes)
 {
     uint64_t work = wave->graph->nodes;
     for (uint64_t level = 1; width > 0; level++) {
@@ -146,6 +156,8 @@ HOP_CPU_DISPATCH static uint64_t spread(wavefront *wave, uint32_t width, distanc
         const bool narrow = width < wave->graph->nodes / (2 * PUSH_COST);
         const uint32_t touched = narrow ? push(wave, width, &work) : pull(wave, &work);
         width = settle(wave, touched, &pairs);
+        if (planes)
+            label(wave, width, level, planes);
         work += touched;
         found->pairs += pairs;
         found->sum += pairs * level;
@@ -155,8 +167,7 @@ HOP_CPU_DISPATCH static uint64_t spread(wavefront *wave, uint32_t width, distanc
     return work;
 }
 
-uint64_t wavefront_spread(wavefront *wave, const uint32_t *sources, uint32_t count,
-                          distances *found)
+static void start(wavefront *wave, const uint32_t *sources, uint32_t count)
 {
     memset(wave->seen, 0, wave->graph->nodes * sizeof *wave->seen);
     wave->sources = (source_set){0};
@@ -166,5 +177,17 @@ uint64_t wavefront_spread(wavefront *wave, const uint32_t *sources, uint32_t cou
         wave->fresh[i] = wave->seen[sources[i]];
         wave->front[i] = sources[i];
     }
-    return spread(wave, count, found);
+}
+
+uint64_t wavefront_spread(wavefront *wave, const uint32_t *sources, uint32_t count,
+                          distances *found)
+{
+    start(wave, sources, count);
+    return spread(wave, count, found, NULL);
+}
+
+void wavefront_label(wavefront *wave, const uint32_t *sources, uint32_t count, source_set *planes)
+{
+    start(wave, sources, count);
+    spread(wave, count, &(distances){0}, planes);
 }

@@ -39,4 +39,9 @@ void wavefront_cluster(wavefront *wave, uint32_t *sources, uint32_t count);
 uint64_t wavefront_spread(wavefront *wave, const uint32_t *sources, uint32_t count,
                           distances *found);
 
+/* The same search. For each node, two zeroed planes get its distance from each source, modulo 4
+ * and as a Gray code, the low bit first. */
+enum { GRAY_PLANES = 2 };
+void wavefront_label(wavefront *wave, const uint32_t *sources, uint32_t count, source_set *planes);
+
 #endif

@@ -4,20 +4,25 @@
 #include "scratch.h"
 
 static const char *const graphs[] = {
-    "line:1",
-    "ring:9",
-    "hypercube:7",
-    "complete:16",
-    "fattree:4",
-    "tree:6",
-    "mesh:17x19",
-    "random-regular:800x3",
-    "ccc:4 placement=cyclic",
+    "line:1",    "line:2", "ring:9",     "hypercube:7",          "complete:70",
+    "fattree:4", "tree:6", "mesh:17x19", "random-regular:800x3", "ccc:4 placement=cyclic",
 };
 
 static hop_id local_node(const void *run, size_t index)
 {
     return hop_run_local_node(run, index);
+}
+
+static bool lists_nearer_ports(routing *routes, const hop_search *plain, uint32_t from, uint32_t to)
+{
+    const hop_adjacency *const graph = plain->graph;
+    const hop_port count = routing_quickest_ports(routes, from, to);
+    hop_port found = 0;
+    for (uint32_t link = graph->first[from]; link < graph->first[from + 1]; link++)
+        if (plain->distance[graph->neighbors[link]] < plain->distance[from] &&
+            routes->quickest[found++] != graph->ports[link])
+            return false;
+    return found == count;
 }
 
 static uint64_t count_wrong_answers(hop_run *run, routing *routes, hop_search *plain)
@@ -27,14 +32,12 @@ static uint64_t count_wrong_answers(hop_run *run, routing *routes, hop_search *p
         hop_search_from(plain, to);
         for (size_t index = 0; index < hop_run_local_nodes(run); index++) {
             const uint32_t from = (uint32_t)hop_run_local_node(run, index);
-            const uint32_t link = hop_search_link_back(plain, from), length = plain->distance[from];
+            const uint32_t length = plain->distance[from];
             const uint64_t distance = length == HOP_UNREACHED ? HOP_UNKNOWN : length;
             if ((from + to) % 16 == 0) /* a search then has to start afresh */
                 wrong += routing_distance(routes, to, from) != distance;
             wrong += routing_distance(routes, from, to) != distance;
-            wrong +=
-                from != to && routing_port(routes, from, from, to) !=
-                                  (link == HOP_NO_LINK ? HOP_NO_PORT : plain->graph->ports[link]);
+            wrong += from != to && !lists_nearer_ports(routes, plain, from, to);
         }
     }
     return wrong;
@@ -56,11 +59,12 @@ static hop_status count_wrong_routes(hop_run *run, void *wrong)
         HOP_TRY(
             routing_prepare(&routes, &(local_nodes){hop_run_local_nodes(run), run, local_node}));
         *(uint64_t *)wrong += count_wrong_answers(run, &routes, &plain);
+        routing_close(&routes);
     }
     return HOP_OK;
 }
 
-START_TEST(the_lowest_port_on_a_shortest_path_is_taken)
+START_TEST(all_ports_on_shortest_paths_are_found)
 {
     uint64_t wrong = 0;
     run_phases(graphs[_i], count_wrong_routes, &wrong);
@@ -80,8 +84,7 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_lowest_port_on_a_shortest_path_is_taken, 0,
-                        HOP_COUNT_OF(graphs));
+    tcase_add_loop_test(tests, all_ports_on_shortest_paths_are_found, 0, HOP_COUNT_OF(graphs));
     tcase_add_test(tests, no_port_leads_to_another_component);
 }
 

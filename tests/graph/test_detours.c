@@ -20,14 +20,17 @@ static uint64_t count_wrong_routes(const hop_topology *faulty)
     assert_ok(hop_search_open(test_scope, &graph, &plain));
     detours *const round = detours_open(test_scope, faulty);
     ck_assert_ptr_nonnull(round);
+    hop_port *const ports = hop_alloc(test_scope, faulty->ports, sizeof *ports);
     uint64_t wrong = 0;
     for (uint32_t to = 0; to < graph.nodes; to++) {
         hop_search_from(&plain, to);
         for (uint32_t from = 0; from < graph.nodes; from++) {
-            const uint32_t link = hop_search_link_back(&plain, from);
-            const hop_port port = link == HOP_NO_LINK ? HOP_NO_PORT : graph.ports[link];
-            wrong += detours_port(round, from, to) != port ||
-                     detours_distance(round, from, to) != plain.distance[from];
+            const hop_port count = detours_ports(round, from, to, false, ports);
+            hop_port found = 0;
+            for (uint32_t link = graph.first[from]; link < graph.first[from + 1]; link++)
+                if (plain.distance[graph.neighbors[link]] < plain.distance[from])
+                    wrong += ports[found++] != graph.ports[link];
+            wrong += found != count || detours_distance(round, from, to) != plain.distance[from];
         }
     }
     return wrong;

@@ -143,8 +143,8 @@ static uint32_t branch_by_routes(const turn *self, const copy *sent)
             taken[word] = 0;
             for (hop_word left = sent->slots[word]; left; left &= left - 1) {
                 const size_t slot = 64 * word + hop_lowest_bit(left);
-                const hop_port next =
-                    hop_node_route(self->node, contest_member(rules, sent->sender, slot));
+                const hop_port next = hop_node_route_from(
+                    self->node, sent->sender, contest_member(rules, sent->sender, slot));
                 port = port == HOP_NO_PORT ? next : port;
                 taken[word] |= (hop_word)(next == port) << slot % 64;
             }

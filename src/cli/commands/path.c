@@ -12,16 +12,18 @@ static const hop_option options[] = {
      .help = "as many paths as can be found that share no inner node, or no edge"},
     {.name = "shortest",
      .kind = HOP_FLAG,
-     .help = "a shortest path, also where the family's rule takes a longer one"},
+     .help = "a path of fewest hops, also where the route has more"},
     {.name = "cards",
      .kind = HOP_FLAG,
      .help = "on shuffle-exchange: the perfect shuffles that move a card from FROM to TO"},
+    DELAY_OPTIONS,
     {0},
 };
 
 typedef struct question {
     const invocation *call;
     const hop_topology *topology;
+    link_timing timing;
     hop_id from, to;
     record result;
 } question;
@@ -44,7 +46,8 @@ static void warn_unconnected(const question *asked)
 static hop_status answer_route(const question *asked, bool shortest)
 {
     pathfinder finder;
-    HOP_TRY(pathfinder_open(asked->call->scope, asked->topology, shortest, &finder));
+    HOP_TRY(pathfinder_open_timed(asked->call->scope, asked->topology,
+                                  shortest ? NULL : &asked->timing, shortest, &finder));
     HOP_TRY(pathfinder_find(&finder, asked->from, asked->to));
     const size_t count = finder.path.count;
     if (count == 0)
@@ -120,7 +123,7 @@ static hop_status check(const question *asked, double *bytes)
                             "--disjoint needs two different nodes");
         *bytes = paths_disjoint_bytes(topology);
     } else if (!pathfinder_has_rule(topology, hop_option_given(given, "shortest"))) {
-        *bytes = hop_adjacency_bytes(topology) + 2 * sizeof(uint32_t) * (double)topology->nodes;
+        *bytes = core_bytes(topology) + PAIR_SEARCH_BYTES_PER_NODE * (double)topology->nodes;
     }
     return *bytes > 0 ? adjacency_require_fit(asked->call->scope, topology) : HOP_OK;
 }
@@ -134,6 +137,7 @@ static hop_status execute(const invocation *call)
                                     &asked.from));
     HOP_TRY(
         hop_topology_parse_node(call->scope, asked.topology, "TO", call->arguments[2], &asked.to));
+    HOP_TRY(timing_resolve(call->scope, call->options, asked.topology, &asked.timing));
     HOP_TRY(check(&asked, &bytes));
     if (call->validate_only)
         return HOP_OK;
@@ -154,7 +158,8 @@ HOP_BUILTIN const command path_command = {
     .help =
         "Gives the route of the family's rule, such as bit-fixing on the hypercube or dimension "
         "order on a mesh, where that is a shortest path or the textbook's, and otherwise "
-        "searches for a shortest path.",
+        "searches for the quickest path, by the links' delays. Without a rule, that is the route "
+        "which a run takes.",
     .example = "path hypercube:4 0b0010 0b1101 --disjoint nodes",
     .options = options,
     .takes_topology = true,

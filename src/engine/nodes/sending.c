@@ -271,7 +271,7 @@ void hop_send_word(hop_node *node, hop_port port, hop_word word, uint16_t type)
         set_return_port(self, packet);
 }
 
-hop_port hop_node_route(const hop_node *node, hop_id to)
+hop_port hop_node_route_from(const hop_node *node, hop_id source, hop_id to)
 {
     executor *const self = executor_of(node);
     network *const net = self->net;
@@ -279,7 +279,12 @@ hop_port hop_node_route(const hop_node *node, hop_id to)
         self->has_routes = routes_prepare(net) == HOP_OK;
     if (!self->has_routes || to == node->id || to >= net->topology->nodes)
         return HOP_NO_PORT;
-    return routing_port(&net->routes, node->id, node->id, to);
+    return routing_port(&net->routes, node->id, source, to);
+}
+
+hop_port hop_node_route(const hop_node *node, hop_id to)
+{
+    return hop_node_route_from(node, node->id, to);
 }
 
 static HOP_ALWAYS_INLINE envelope *depart_towards(executor *self, hop_id source, hop_id to,
