@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include <hopstep/algorithm.h>
+#include <hopstep/share.h>
 
 /* Which processors may use one cell in one step, and what concurrent writes leave there. */
 typedef enum hop_pram_model {
@@ -16,7 +16,7 @@ typedef enum hop_pram_model {
     HOP_CRCW_SUM        /* the sum of the values written, modulo 2^64 */
 } hop_pram_model;
 
-#define HOP_PRAM_MOST (UINT64_C(1) << 28) /* processors, cells or steps */
+#define HOP_PRAM_MOST (UINT64_C(1) << 48) /* processors, cells or steps */
 
 /* The machine that a program needs. */
 typedef struct hop_pram_shape {
@@ -45,7 +45,7 @@ typedef struct hop_store {
 } hop_store;
 
 /* In a step all processors read, then all compute and write. The run fails at an access that the
- * model forbids, and at an address that no cell has. A sequential interpreter then runs the
+ * model forbids, and at an address that no cell has. An interpreter without a network then runs the
  * program again and compares memory and registers, so a step may change nothing else. */
 typedef struct hop_pram_program {
     size_t size;         /* sizeof(hop_pram_program) */
@@ -59,19 +59,27 @@ typedef struct hop_pram_program {
     /* Called on all ranks. `plan` gives the shape; the optional `setup` may then allocate much. */
     hop_status (*plan)(hop_run *run, void *data, hop_pram_shape *shape);
     hop_status (*setup)(hop_run *run, void *data);
+    /* Asked only for this rank's share of the cells, as hop_share_of gives it. */
     hop_word (*initial)(const void *data, uint64_t cell);
 
     /* Returns an address. `compute` gets the value there, or 0 if the processor was idle. */
     uint64_t (*read)(const void *data, const hop_processor *self);
     hop_store (*compute)(const void *data, const hop_processor *self, hop_word value);
 
-    /* Optional. Called on all ranks with all cells; judges them with hop_run_reject. */
+    /* The rest is optional. A check is called on all ranks, and judges the cells with
+     * hop_run_reject. A print writes the answer for --output, instead of every cell's address and
+     * value; the separator, for values on one line, suits the file's name. */
+
+    /* The simple form, for which every rank must hold all cells, at most 2^30. */
     hop_status (*check)(hop_run *run, void *data, const hop_word *cells);
-    /* Optional. Prints the answer for --output, instead of every cell's address and value. The
-     * separator, for values on one line, suits the file's name. */
     void (*print)(const void *data, const hop_word *cells, char separator, FILE *out);
 
     const void *user; /* `plan` finds it in the shape */
+
+    /* The form for any size. Each rank gets its share, and prints what each of those cells adds to
+     * the answer. */
+    hop_status (*check_share)(hop_run *run, void *data, const hop_share *cells);
+    void (*print_cell)(const void *data, uint64_t cell, hop_word value, char separator, FILE *out);
 } hop_pram_program;
 
 #endif

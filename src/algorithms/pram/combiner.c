@@ -1,5 +1,6 @@
 #include "algorithms/pram/combiner.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { LEAST_INDEX = 8 };
@@ -40,12 +41,23 @@ void combiner_clear(combiner *self)
     self->used = 0;
 }
 
-static index_slot *find_slot(const combiner *self, uint32_t cell)
+double combiner_bytes(double cells)
 {
-    uint32_t slot = address_slot(cell, self->capacity);
-    while (self->index[slot].first_entry && self->index[slot].cell != cell)
-        slot = (slot + 1) & (self->capacity - 1);
-    return &self->index[slot];
+    const double slots = cells < 1 ? cells * LEAST_INDEX
+                                   : fmax(exp2(ceil(log2(cells * 4 / 3))), LEAST_INDEX);
+    return sizeof(combiner) + slots * sizeof(index_slot);
+}
+
+/* The cell's slot, or an empty one. A cell that `is_new` is not looked for. */
+static index_slot *find_slot(const combiner *self, uint64_t cell, bool is_new)
+{
+    for (uint32_t at = address_slot((uint32_t)cell, self->capacity);;
+         at = (at + 1) & (self->capacity - 1)) {
+        index_slot *const slot = &self->index[at];
+        if (!slot->first_entry || (!is_new && slot->low_cell == (uint32_t)cell &&
+                                   combiner_entry(self, slot->first_entry)->cell == cell))
+            return slot;
+    }
 }
 
 static bool grow_index(combiner *self)
@@ -59,7 +71,7 @@ static bool grow_index(combiner *self)
     self->capacity = capacity;
     for (uint32_t slot = 0; slot < old.capacity; slot++)
         if (old.index[slot].first_entry)
-            *find_slot(self, old.index[slot].cell) = old.index[slot];
+            *find_slot(self, old.index[slot].low_cell, true) = old.index[slot];
     hop_free(self->pool->scope, old.index);
     return true;
 }
@@ -75,13 +87,13 @@ static bool room_for_entry(combiner_pool *pool)
            hop_vector_reserve(pool->scope, &pool->entries, 1, sizeof(entry));
 }
 
-index_slot *combiner_look_up(combiner *self, uint32_t cell)
+index_slot *combiner_look_up(combiner *self, uint64_t cell)
 {
     if ((self->used == most_used(self->capacity) && !grow_index(self)) ||
         !room_for_entry(self->pool))
         return NULL;
-    index_slot *const slot = find_slot(self, cell);
-    slot->cell = cell;
+    index_slot *const slot = find_slot(self, cell, false);
+    slot->low_cell = (uint32_t)cell;
     self->used += !slot->first_entry;
     return slot;
 }

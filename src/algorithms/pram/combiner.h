@@ -17,19 +17,18 @@ typedef struct asker {
 typedef struct entry {
     hop_word value;
     union {
-        asker from; /* of a read */
-        struct {
-            uint32_t processor, home; /* of a write */
-        };
+        asker from;         /* of a read */
+        uint64_t processor; /* of a write */
     };
     uint32_t next; /* another reader of this cell, or the next write in the line */
-    uint32_t cell : 31;
-    uint32_t done : 1; /* the value has come back, or the write has left */
+    uint32_t home; /* of a write */
+    uint64_t cell : 63;
+    uint64_t done : 1; /* the value has come back, or the write has left */
 } entry;
 
-/* It repeats the cell, so that a search need not fetch any entry. */
+/* It has the low half of the cell, so that a search need not fetch other cells' entries. */
 typedef struct index_slot {
-    uint32_t cell, first_entry;
+    uint32_t low_cell, first_entry;
 } index_slot;
 
 /* The writes that wait for one port. A line that is not empty has a timer. */
@@ -56,18 +55,21 @@ typedef struct combiner {
 /* Gives each node a combiner as its `work`, and the machine their pool. */
 hop_status combiners_open(pram_machine *machine);
 
+/* What a node takes for so many cells. */
+double combiner_bytes(double cells);
+
 /* Forgets the node's cells. The entries go when the pool is emptied. */
 void combiner_clear(combiner *self);
 
 /* The cell's slot, in which a new cell has no entry yet; NULL after recording a failure. The
- * caller must give it one, for which there is room. */
-index_slot *combiner_look_up(combiner *self, uint32_t cell);
+ * caller must give it one that names the cell, for which there is room. */
+index_slot *combiner_look_up(combiner *self, uint64_t cell);
 
 /* A call that only prefetches would be dropped as having no effect. */
-static HOP_ALWAYS_INLINE void combiner_prefetch(const combiner *self, uint32_t cell)
+static HOP_ALWAYS_INLINE void combiner_prefetch(const combiner *self, uint64_t cell)
 {
     if (self->index)
-        __builtin_prefetch(&self->index[address_slot(cell, self->capacity)]);
+        __builtin_prefetch(&self->index[address_slot((uint32_t)cell, self->capacity)]);
 }
 
 static inline entry *combiner_entry(const combiner *self, uint32_t number)

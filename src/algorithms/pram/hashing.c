@@ -11,9 +11,9 @@
 #include "algorithms/pram/combiner.h"
 
 /* A packet's header has the home of its address in the high half, and in the low half its sender's
- * entry or its processor. */
+ * entry. A write's has a second word, its processor. */
 typedef struct arrival {
-    hop_word words[2], header;
+    hop_word words[2], header[2];
     hop_port port;
     uint16_t type;
 } arrival;
@@ -38,7 +38,8 @@ static void pass_read(hop_node *node, const pram_rules *rules, pram_node *self, 
         return;
     }
     combiner *const table = self->work;
-    index_slot *const slot = combiner_look_up(table, cell_at_address(&rules->shape, address));
+    const uint64_t cell = cell_at_address(&rules->shape, address);
+    index_slot *const slot = combiner_look_up(table, cell);
     if (!slot)
         return;
     if (slot->first_entry) {
@@ -49,7 +50,7 @@ static void pass_read(hop_node *node, const pram_rules *rules, pram_node *self, 
             first->next = combiner_add(table, (entry){.from = from, .next = first->next});
         return;
     }
-    slot->first_entry = combiner_add(table, (entry){.from = from});
+    slot->first_entry = combiner_add(table, (entry){.from = from, .cell = cell % HOP_PRAM_MOST});
     const hop_word header = home << 32 | slot->first_entry;
     hop_send(
         node, hop_node_route(node, home),
@@ -87,7 +88,7 @@ static void pass_write(hop_node *node, const pram_rules *rules, pram_node *self,
         return;
     }
     combiner *const table = self->work;
-    const uint32_t cell = cell_at_address(&rules->shape, write.address);
+    const uint64_t cell = cell_at_address(&rules->shape, write.address);
     index_slot *const slot = combiner_look_up(table, cell);
     if (!slot)
         return;
@@ -116,7 +117,7 @@ static void release_write(hop_node *node, const pram_rules *rules, combiner *tab
         .words = (hop_word[]){held->cell * rules->shape.spacing, held->value},
         .count = 2,
         .type = MESSAGE_WRITE,
-        .header = &(hop_word){(hop_word)held->home << 32 | held->processor},
+        .header = (hop_word[]){(hop_word)held->home << 32, held->processor},
     };
     hop_send(node, port, &message);
     held->done = true;
@@ -163,21 +164,23 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
         hop_set_timer(node, 0, HOP_NO_PORT);
     arrival *const added = hop_vector_extend(table->pool->scope, arrivals, 1, sizeof *added);
     if (added)
-        *added =
-            (arrival){{words[0], words[packet->count - 1]}, header, packet->port, packet->type};
+        *added = (arrival){{words[0], words[packet->count - 1]},
+                           {header, packet->header[packet->type == MESSAGE_WRITE]},
+                           packet->port,
+                           packet->type};
 }
 
 static void pass_on(hop_node *node, const pram_rules *rules, pram_node *self, const arrival *packet)
 {
     const hop_word *const words = packet->words;
-    const hop_id home = packet->header >> 32;
-    const uint32_t sender = (uint32_t)packet->header;
+    const hop_id home = packet->header[0] >> 32;
+    const uint32_t sender = (uint32_t)packet->header[0];
     if (packet->type == MESSAGE_READ)
         pass_read(node, rules, self, words[0], home, (asker){packet->port, sender});
     else if (packet->type == MESSAGE_VALUE)
         pass_value(node, rules, self, sender, words[0]);
     else
-        pass_write(node, rules, self, (request){words[0], words[1], sender}, home);
+        pass_write(node, rules, self, (request){words[0], words[1], packet->header[1]}, home);
 }
 
 static void on_timer(hop_node *node, void *state, uint64_t port)
@@ -225,23 +228,28 @@ static hop_status setup(pram_machine *machine)
                                                                        : HOP_OK;
 }
 
-/* The combiners' entries depend on the addresses, and grow as they must. */
+/* As for random addresses. An access leaves an entry in each node that it passes, over half the
+ * diameter, but only one for a cell crosses a link. */
 static void expect_memory(hop_run *run, const pram_rules *rules)
 {
-    enum { WRITE_WORDS = 3 }; /* header, address and value */
+    enum { WRITE_WORDS = 4 }; /* header, address and value */
+    const double processors = (double)rules->shape.processors, cells = (double)rules->shape.cells;
     if (!pram_allows_concurrent(rules->shape.model, READING)) {
-        messages_expect_memory(run, (double)rules->shape.processors);
+        messages_expect_memory(run, processors);
         return;
     }
-    const double nodes = (double)rules->nodes;
-    const double links = 2 * (double)hop_topology_facts(rules->topology).edges;
+    const hop_facts facts = hop_topology_facts(rules->topology);
+    const double nodes = (double)facts.nodes, links = 2 * (double)facts.edges;
+    const double hops = facts.diameter == HOP_UNKNOWN ? log2(nodes) / 2 : (double)facts.diameter / 2;
+    const double passes = fmin(processors * hops, nodes * cells);
     const bool holds_writes = pram_allows_concurrent(rules->shape.model, WRITING);
-    hop_run_expect_memory(
-        run, nodes * sizeof(combiner) + (holds_writes ? links * sizeof(write_line) : 0), 0);
+    hop_run_expect_memory(run,
+                          fmax(passes, processors) * sizeof(entry) +
+                              nodes * combiner_bytes(passes / nodes) +
+                              (holds_writes ? links * sizeof(write_line) : 0),
+                          0);
     /* One packet leaves a node for each cell that its processors use. */
-    hop_run_expect_packets(
-        run, fmin((double)rules->shape.processors, nodes * (double)rules->shape.cells), WRITE_WORDS,
-        true);
+    hop_run_expect_packets(run, fmin(processors, (double)rules->hosts * cells), WRITE_WORDS, true);
 }
 
 static hop_status report(const pram_machine *machine)

@@ -37,14 +37,16 @@ bool processor_issue(const pram_rules *rules, pram_node *self, uint32_t slot, re
             rules->step, processor.id, verbs[rules->kind], access.address, rules->shape.cells);
         return false;
     }
-    *made = (request){access.address, access.value, (uint32_t)processor.id};
+    *made = (request){access.address, access.value, processor.id};
     return true;
 }
 
-uint64_t pram_ticket(const pram_rules *rules, uint64_t step, uint64_t address, uint64_t processor)
+bool pram_wins_lottery(const pram_rules *rules, uint64_t step, uint64_t address, uint64_t one,
+                       uint64_t other)
 {
-    /* The processor in the low half keeps the tickets distinct. */
-    return hop_hash(rules->lottery + address, step << 32 | processor) << 32 | processor;
+    const uint32_t ticket = (uint32_t)hop_hash(rules->lottery + address, step << 32 ^ one);
+    const uint32_t rival = (uint32_t)hop_hash(rules->lottery + address, step << 32 ^ other);
+    return ticket != rival ? ticket < rival : one < other;
 }
 
 void pram_judge(const pram_rules *rules, request one, request other)
@@ -56,7 +58,8 @@ void pram_judge(const pram_rules *rules, request one, request other)
         return;
     const uint64_t lower = hop_min(one.processor, other.processor);
     const uint64_t higher = hop_max(one.processor, other.processor);
-    hop_run_note_failure(rules->run, one.address + 1, lower << 32 | higher,
+    /* A processor is the higher of two only once, so that names the pair. */
+    hop_run_note_failure(rules->run, one.address + 1, higher,
                          "in PRAM step %" PRIu64 ", processors %" PRIu64 " and %" PRIu64
                          " %s%s address %" PRIu64 ", which --pram-model %s forbids",
                          rules->step, lower, higher, verbs[rules->kind],
@@ -67,8 +70,7 @@ void pram_judge(const pram_rules *rules, request one, request other)
 request pram_combine(const pram_rules *rules, request one, request other)
 {
     if (rules->shape.model == HOP_CRCW_ARBITRARY)
-        return pram_ticket(rules, rules->step, one.address, one.processor) <
-                       pram_ticket(rules, rules->step, one.address, other.processor)
+        return pram_wins_lottery(rules, rules->step, one.address, one.processor, other.processor)
                    ? one
                    : other;
     request lower = one.processor < other.processor ? one : other;
@@ -86,7 +88,7 @@ hop_program pram_program(const pram_machine *machine)
         .states = machine->states,
         .state_size = sizeof(pram_node),
         .max_words = machine->rules.kind == READING ? 1 : 2,
-        .header_words = 1,
+        .header_words = machine->rules.kind == READING ? 1 : 2,
         .routed = true,
         .type_names = type_names,
         .describe = module_describe,

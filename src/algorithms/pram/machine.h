@@ -14,7 +14,7 @@ typedef enum access_kind { READING, WRITING } access_kind;
 typedef struct request {
     uint64_t address;
     hop_word value;
-    uint32_t processor;
+    uint64_t processor;
 } request;
 
 /* What every node knows. */
@@ -27,6 +27,7 @@ typedef struct pram_rules {
     pram_method method;
     hop_id hosts;   /* processor p is on node, or with sorting column, p mod hosts */
     size_t slack;   /* the most processors on a node */
+    unsigned processor_bits;
     unsigned terms; /* of the polynomial that hashes addresses; 0 for no hashing */
     uint64_t coefficients[64];
     uint64_t lottery; /* draws the winners under crcw-arbitrary */
@@ -44,7 +45,7 @@ typedef struct memory_module {
 /* A node's state. */
 typedef struct pram_node {
     memory_module memory;
-    uint32_t first_processor, processors;
+    uint32_t first_processor, processors; /* the first is also its number among the hosts */
     hop_word *frames; /* for each processor: the value that it has read, and its registers */
     hop_votes votes;  /* of this step's processors */
     void *work;       /* the method's */
@@ -66,9 +67,12 @@ typedef struct pram_machine {
     hop_vector outgoing;                /* of pram_message: what the next routed part sends */
     hop_vector spare;                   /* empty: takes turns with that */
     pram_node *states;                  /* for this rank's nodes */
+    struct memory_cell *slots;          /* of their modules */
+    size_t slot_count;
     void *work;                         /* the method's */
     hop_time part_steps[2][PART_COUNT]; /* by access_kind */
-    hop_word *cells;                    /* all of them, from the check on */
+    hop_share answer;                   /* the cells, from the check on */
+    hop_word *all_cells;                /* likewise, if the program needs them */
 } pram_machine;
 
 /* A way to serve all processors' reads or writes. */
@@ -102,16 +106,17 @@ static inline bool is_cell_address(const hop_pram_shape *shape, uint64_t address
     return address % shape->spacing == 0 && address / shape->spacing < shape->cells;
 }
 
-static inline uint32_t cell_at_address(const hop_pram_shape *shape, uint64_t address)
+static inline uint64_t cell_at_address(const hop_pram_shape *shape, uint64_t address)
 {
-    return (uint32_t)(shape->spacing == 1 ? address : address / shape->spacing);
+    return shape->spacing == 1 ? address : address / shape->spacing;
 }
 
 /* Lets a node's slot-th processor do this half of its step. False if it makes no access. */
 bool processor_issue(const pram_rules *rules, pram_node *self, uint32_t slot, request *made);
 
-/* Of writers to one address under crcw-arbitrary, the one with the lowest ticket wins. */
-uint64_t pram_ticket(const pram_rules *rules, uint64_t step, uint64_t address, uint64_t processor);
+/* Whether one writer beats another under crcw-arbitrary. This orders all writers of an address. */
+bool pram_wins_lottery(const pram_rules *rules, uint64_t step, uint64_t address, uint64_t one,
+                       uint64_t other);
 
 /* Notes a failure if the model forbids these two accesses to one address. */
 void pram_judge(const pram_rules *rules, request one, request other);
@@ -139,11 +144,14 @@ static inline uint32_t address_slot(uint64_t address, uint32_t capacity)
 /* The node that holds an address. */
 hop_id address_home(const pram_rules *rules, uint64_t address);
 
-/* What so many cells take in their modules. */
+/* What so many cells take in their modules. Setting them up takes as much more as the check. */
 double modules_bytes(double cells);
 
 /* Collective. Draws the hash function, and gives the nodes their cells with the first values. */
 hop_status modules_setup(hop_run *run, pram_machine *machine);
+
+/* Before each half step. */
+void modules_begin_turn(const pram_machine *machine);
 
 void module_prefetch(const pram_node *home, uint64_t address);
 
@@ -154,7 +162,7 @@ void module_write(const pram_rules *rules, pram_node *home, request write);
 /* For traces: a node's lowest cell. */
 void module_describe(const void *user, const void *state, char *text, size_t size);
 
-/* Collective. Sets the machine's `cells`, and adds them to the digest. */
+/* Collective. Sets the machine's `answer`, and adds it to the digest. */
 hop_status modules_collect(hop_run *run, pram_machine *machine);
 
 /* messages.c: those that travel alone. A failed allocation shows when they are sent. */
@@ -175,7 +183,18 @@ void messages_post(pram_machine *machine, pram_message message);
 hop_status messages_send(pram_machine *machine, step_part part, uint16_t type,
                          message_handler *arrive);
 
-/* Posts a read or write. The `tag` comes back in the low half of the reply's header. */
+/* A header that has a processor above a tag, which is below the slack. */
+static inline hop_word message_header(const pram_rules *rules, uint64_t processor, uint64_t tag)
+{
+    return processor << (64 - rules->processor_bits) | tag;
+}
+
+static inline uint32_t message_tag(const pram_rules *rules, const pram_message *message)
+{
+    return (uint32_t)(message->header & UINT64_MAX >> rules->processor_bits);
+}
+
+/* Posts a read or write. The `tag` comes back in the reply's header. */
 void messages_request(pram_machine *machine, hop_id from, request access, uint32_t tag);
 
 /* Collective. Sends the requests, and for reads then the values, to `take_value`. */
@@ -184,9 +203,11 @@ hop_status messages_serve(pram_machine *machine, message_handler *take_value);
 /* Gives a value to the processor whose slot is the tag. */
 message_handler messages_fill_frame;
 
-/* interpreter.c: runs the program in one process, and rejects a machine that ended otherwise. */
+/* interpreter.c: runs the program without a network, and rejects a machine that ended otherwise. */
 
-double interpreter_bytes(const hop_pram_shape *shape);
-hop_status interpreter_check(hop_run *run, const pram_machine *machine);
+double interpreter_bytes(const hop_pram_shape *shape); /* on all ranks together */
+
+/* Collective. Also tells all ranks whether the cells are `alike`. */
+hop_status interpreter_check(hop_run *run, const pram_machine *machine, bool *alike);
 
 #endif

@@ -1,6 +1,5 @@
 /* Messages that travel alone, as a routed program: exclusive accesses, which cannot be combined,
- * and all that the sorting method routes. A request's header has its processor in the high half,
- * and a tag of the sender's in the low. */
+ * and all that the sorting method routes. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -150,7 +149,7 @@ static void prefetch_cell(void *machine, void *home, const pram_message *message
 static void prefetch_frame(void *machine, void *host, const pram_message *message)
 {
     const pram_rules *const rules = &((pram_machine *)machine)->rules;
-    __builtin_prefetch(processor_frame(rules, host, (uint32_t)message->header));
+    __builtin_prefetch(processor_frame(rules, host, message_tag(rules, message)));
 }
 
 hop_status messages_send(pram_machine *machine, step_part part, uint16_t type,
@@ -199,7 +198,7 @@ void messages_request(pram_machine *machine, hop_id from, request access, uint32
     messages_post(machine,
                   (pram_message){.from = (uint32_t)from,
                                  .to = (uint32_t)address_home(&machine->rules, access.address),
-                                 .header = (hop_word)access.processor << 32 | tag,
+                                 .header = message_header(&machine->rules, access.processor, tag),
                                  .words = {access.address, access.value}});
 }
 
@@ -207,7 +206,7 @@ static void serve_request(void *user, void *home, const pram_message *message)
 {
     pram_machine *const machine = user;
     const request access = {message->words[0], message->words[1],
-                            (uint32_t)(message->header >> 32)};
+                            message->header >> (64 - machine->rules.processor_bits)};
     if (machine->rules.kind == WRITING)
         module_write(&machine->rules, home, access);
     else
@@ -228,5 +227,5 @@ hop_status messages_serve(pram_machine *machine, message_handler *take_value)
 void messages_fill_frame(void *machine, void *host, const pram_message *message)
 {
     const pram_rules *const rules = &((pram_machine *)machine)->rules;
-    processor_frame(rules, host, (uint32_t)message->header)[0] = message->words[0];
+    processor_frame(rules, host, message_tag(rules, message))[0] = message->words[0];
 }

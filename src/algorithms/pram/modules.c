@@ -8,14 +8,16 @@
 
 #define PRIME ((UINT64_C(1) << 61) - 1)
 
+enum { TURNS = UINT16_MAX, DEALT_CELLS = 1 << 16 };
+
 typedef struct memory_cell {
     uint64_t tag; /* the address + 1, or 0 in an empty slot */
     hop_word value;
-    uint32_t turn, processor; /* the last access, or the one that stands for several */
+    uint64_t turn : 16, processor : 48; /* the last access, or the one that stands for several */
 } memory_cell;
 
 typedef struct first_value {
-    hop_id home;
+    hop_id home; /* once it has arrived, that node's index */
     uint64_t address;
     hop_word value;
 } first_value;
@@ -59,21 +61,37 @@ static void draw_hash(hop_run *run, pram_rules *rules)
         rules->coefficients[i] = hop_random_below(stream, 0, i, PRIME);
 }
 
-/* Each rank evaluates a share of the cells, and sends them to their homes. */
-static hop_status deal_cells(hop_run *run, const pram_rules *rules, void **mine, size_t *count)
+/* What this rank has got in one deal. */
+typedef struct consignment {
+    void *values;
+    size_t count;
+} consignment;
+
+/* Evaluates a part of this rank's share of the cells, and sends it to their homes. */
+static hop_status deal_cells(const pram_machine *machine, size_t part, consignment *got)
 {
-    const uint64_t first = rules->shape.cells * hop_run_rank(run) / hop_run_rank_count(run);
-    const uint64_t end = rules->shape.cells * (hop_run_rank(run) + 1) / hop_run_rank_count(run);
-    first_value *const share = hop_alloc(hop_run_scope(run), end - first, sizeof *share);
-    if (!share)
+    hop_run *const run = machine->run;
+    const pram_rules *const rules = &machine->rules;
+    const hop_share share = hop_share_of(run, rules->shape.cells);
+    const uint64_t done = hop_min(part * DEALT_CELLS, share.count);
+    const size_t count = hop_min(share.count - done, DEALT_CELLS);
+    first_value *values = hop_alloc(hop_run_scope(run), count, sizeof *values);
+    if (!values)
         return HOP_NO_RESOURCE;
-    for (uint64_t cell = first; cell < end; cell++) {
-        const uint64_t address = cell * rules->shape.spacing;
-        share[cell - first] = (first_value){address_home(rules, address), address,
-                                            rules->program->initial(rules->data, cell)};
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t cell = share.first + done + i, address = cell * rules->shape.spacing;
+        values[i] = (first_value){address_home(rules, address), address,
+                                  rules->program->initial(rules->data, cell)};
     }
-    HOP_TRY(hop_run_deal(run, share, end - first, sizeof *share, mine, count));
-    hop_free(hop_run_scope(run), share);
+    HOP_TRY(hop_run_deal(run, values, count, sizeof *values, &got->values, &got->count));
+    hop_free(hop_run_scope(run), values);
+    values = got->values;
+    for (size_t i = 0; i < got->count; i++) {
+        values[i].home = hop_run_local_index(run, values[i].home);
+        if (++machine->states[values[i].home].memory.capacity > INT32_MAX)
+            return hop_fail(hop_run_scope(run), HOP_NO_RESOURCE,
+                            "a node holds fewer than 2^31 cells; use a larger network");
+    }
     return HOP_OK;
 }
 
@@ -83,14 +101,16 @@ double modules_bytes(double cells)
 }
 
 /* Turns each module's count of cells into a table with half as many slots again. */
-static hop_status allocate_modules(hop_run *run, pram_node *states)
+static hop_status allocate_modules(hop_run *run, pram_machine *machine)
 {
+    pram_node *const states = machine->states;
     size_t slots = 0;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
         states[i].memory.capacity += (states[i].memory.capacity + 1) / 2;
         slots += states[i].memory.capacity;
     }
-    memory_cell *next = hop_alloc(hop_run_scope(run), slots, sizeof *next);
+    machine->slot_count = slots;
+    memory_cell *next = machine->slots = hop_alloc(hop_run_scope(run), slots, sizeof *next);
     if (!next)
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
@@ -104,26 +124,36 @@ hop_status modules_setup(hop_run *run, pram_machine *machine)
 {
     if (machine->rules.method == PRAM_HASHING)
         draw_hash(run, &machine->rules);
-    void *dealt = NULL;
-    size_t count = 0;
-    HOP_TRY(deal_cells(run, &machine->rules, &dealt, &count));
-
-    const first_value *const values = dealt;
-    for (size_t i = 0; i < count; i++)
-        machine->states[hop_run_local_index(run, values[i].home)].memory.capacity++;
-    HOP_TRY(allocate_modules(run, machine->states));
-    for (size_t i = 0; i < count; i++) {
-        const pram_node *const home = &machine->states[hop_run_local_index(run, values[i].home)];
-        *find_cell(&home->memory, values[i].address) =
-            (memory_cell){.tag = values[i].address + 1, .value = values[i].value};
+    const size_t parts =
+        hop_ceil_div(machine->rules.shape.cells, (uint64_t)hop_run_rank_count(run) * DEALT_CELLS);
+    consignment *const got = hop_alloc(hop_run_scope(run), parts, sizeof *got);
+    if (!got)
+        return HOP_NO_RESOURCE;
+    for (size_t part = 0; part < parts; part++)
+        HOP_TRY(deal_cells(machine, part, &got[part]));
+    HOP_TRY(allocate_modules(run, machine));
+    for (size_t part = 0; part < parts; part++) {
+        const first_value *const values = got[part].values;
+        for (size_t i = 0; i < got[part].count; i++)
+            *find_cell(&machine->states[values[i].home].memory, values[i].address) =
+                (memory_cell){.tag = values[i].address + 1, .value = values[i].value};
+        hop_free(hop_run_scope(run), got[part].values);
     }
-    hop_free(hop_run_scope(run), dealt);
+    hop_free(hop_run_scope(run), got);
     return HOP_OK;
 }
 
-static uint32_t this_turn(const pram_rules *rules)
+/* From 1. The numbers recur, and the cells then forget them. */
+static uint16_t this_turn(const pram_rules *rules)
 {
-    return (uint32_t)(2 * rules->step + rules->kind + 1);
+    return (uint16_t)((2 * rules->step + rules->kind) % TURNS + 1);
+}
+
+void modules_begin_turn(const pram_machine *machine)
+{
+    if (machine->rules.step > 0 && this_turn(&machine->rules) == 1)
+        for (size_t slot = 0; slot < machine->slot_count; slot++)
+            machine->slots[slot].turn = 0;
 }
 
 void module_prefetch(const pram_node *home, uint64_t address)
@@ -137,10 +167,10 @@ hop_word module_read(const pram_rules *rules, pram_node *home, request read)
     if (!pram_allows_concurrent(rules->shape.model, READING)) {
         if (cell->turn == this_turn(rules)) {
             pram_judge(rules, read, (request){read.address, 0, cell->processor});
-            read.processor = (uint32_t)hop_min(read.processor, cell->processor);
+            read.processor = hop_min(read.processor, cell->processor);
         }
         cell->turn = this_turn(rules);
-        cell->processor = read.processor;
+        cell->processor = read.processor % HOP_PRAM_MOST;
     }
     return cell->value;
 }
@@ -155,7 +185,7 @@ void module_write(const pram_rules *rules, pram_node *home, request write)
     }
     cell->value = write.value;
     cell->turn = this_turn(rules);
-    cell->processor = write.processor;
+    cell->processor = write.processor % HOP_PRAM_MOST;
 }
 
 void module_describe(const void *user, const void *state, char *text, size_t size)
@@ -173,21 +203,36 @@ void module_describe(const void *user, const void *state, char *text, size_t siz
         snprintf(text, size, "no cells");
 }
 
+/* An item is a cell and its value. */
+static bool give_cell(void *user, size_t slot, void *item)
+{
+    const pram_machine *const machine = user;
+    const memory_cell *const cell = &machine->slots[slot];
+    if (!cell->tag)
+        return false;
+    hop_run_digest(machine->run, cell->tag - 1, cell->value);
+    ((hop_word *)item)[0] = cell_at_address(&machine->rules.shape, cell->tag - 1);
+    ((hop_word *)item)[1] = cell->value;
+    return true;
+}
+
+static void take_cell(void *user, const void *item)
+{
+    const hop_share *const answer = &((pram_machine *)user)->answer;
+    const hop_word *const words = item;
+    answer->words[words[0] - answer->first] = words[1];
+}
+
 hop_status modules_collect(hop_run *run, pram_machine *machine)
 {
-    const hop_pram_shape *const shape = &machine->rules.shape;
-    machine->cells = hop_alloc(hop_run_scope(run), shape->cells, sizeof(hop_word));
-    if (!machine->cells)
+    machine->answer = hop_share_of(run, machine->rules.shape.cells);
+    machine->answer.words = hop_alloc(hop_run_scope(run), machine->answer.count, sizeof(hop_word));
+    if (!machine->answer.words)
         return HOP_NO_RESOURCE;
-    for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
-        const memory_module *const memory = &machine->states[i].memory;
-        for (uint32_t slot = 0; slot < memory->capacity; slot++) {
-            const memory_cell *const cell = &memory->cells[slot];
-            if (!cell->tag)
-                continue;
-            machine->cells[(cell->tag - 1) / shape->spacing] = cell->value;
-            hop_run_digest(run, cell->tag - 1, cell->value);
-        }
-    }
-    return hop_run_reduce(run, HOP_SUM, machine->cells, shape->cells);
+    const hop_updates cells = {.count = machine->slot_count,
+                               .item_size = 2 * sizeof(hop_word),
+                               .user = machine,
+                               .make = give_cell,
+                               .apply = take_cell};
+    return hop_share_update(run, &machine->answer, &cells);
 }

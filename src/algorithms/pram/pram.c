@@ -10,7 +10,7 @@
 #include "algorithms/pram/programs.h"
 
 /* A header has half a word for a node, and addresses are hashed modulo 2^61 - 1. */
-enum { NODE_BITS = 32, ADDRESS_BITS = 60 };
+enum { NODE_BITS = 32, ADDRESS_BITS = 60, WHOLE_MEMORY_BITS = 30 };
 
 #define NO_VOTES ((hop_votes){HOP_NO_NODE, HOP_NO_NODE})
 
@@ -32,8 +32,7 @@ static hop_status check_shape(hop_scope *scope, const hop_pram_shape *shape)
         if (sizes[i].count > HOP_PRAM_MOST)
             return hop_fail(scope, HOP_NO_RESOURCE,
                             "the PRAM program needs at least %" PRIu64
-                            " %s, and the sequential PRAM that "
-                            "checks it has at most %" PRIu64,
+                            " %s, and may have at most %" PRIu64,
                             sizes[i].count, sizes[i].name, HOP_PRAM_MOST);
     }
     if (shape->spacing == 0 || shape->spacing > hop_power_of_2(ADDRESS_BITS) / shape->cells)
@@ -44,14 +43,44 @@ static hop_status check_shape(hop_scope *scope, const hop_pram_shape *shape)
     return HOP_OK;
 }
 
+static bool needs_all_cells(const hop_run *run, const hop_pram_program *program)
+{
+    return program->check || (program->print && hop_option_given(hop_run_options(run), "output"));
+}
+
+/* A header holds a processor and a slot, and a key of the sort a cell and a processor. */
+static hop_status check_limits(hop_run *run, const pram_rules *rules)
+{
+    hop_scope *const scope = hop_run_scope(run);
+    const unsigned spare_bits = 64 - rules->processor_bits;
+    const uint64_t most_slack = hop_power_of_2((unsigned)hop_min(spare_bits, 31));
+    if (rules->slack > most_slack)
+        return hop_fail(scope, HOP_NO_RESOURCE,
+                        "a node would have %zu processors, and can have %" PRIu64
+                        "; use a larger network",
+                        rules->slack, most_slack);
+    if (rules->method == PRAM_SORTING && hop_ceil_log2(rules->shape.cells + 2) > spare_bits)
+        return hop_fail(scope, HOP_NO_RESOURCE,
+                        "--method sorting needs a cell and a processor to fit in one word; "
+                        "--method hashing does not");
+    if (needs_all_cells(run, rules->program) &&
+        rules->shape.cells > hop_power_of_2(WHOLE_MEMORY_BITS))
+        return hop_fail(scope, HOP_NO_RESOURCE,
+                        "the .check and .print of the program %s get at most 2^%d cells; give it "
+                        ".check_share and .print_cell instead",
+                        rules->program->name, WHOLE_MEMORY_BITS);
+    return HOP_OK;
+}
+
 static void expect_memory(hop_run *run, const pram_machine *machine)
 {
     const hop_pram_shape *const shape = &machine->rules.shape;
     const double processors = (double)shape->processors, cells = (double)shape->cells;
     hop_run_expect_memory(run,
                           (double)machine->rules.nodes * sizeof(pram_node) + modules_bytes(cells) +
-                              processors * (1 + (double)shape->registers) * sizeof(hop_word),
-                          cells * sizeof(hop_word) + interpreter_bytes(shape));
+                              processors * (1 + (double)shape->registers) * sizeof(hop_word) +
+                              cells * sizeof(hop_word) + interpreter_bytes(shape),
+                          needs_all_cells(run, machine->rules.program) ? cells * sizeof(hop_word) : 0);
     simulation_of(machine)->expect_memory(run, &machine->rules);
 }
 
@@ -89,6 +118,8 @@ static hop_status plan(hop_run *run, void *data)
     rules->hosts = rules->method == PRAM_HASHING ? rules->nodes
                                                  : hop_power_of_2(hop_columns_dimension(topology));
     rules->slack = hop_ceil_div(rules->shape.processors, rules->hosts);
+    rules->processor_bits = hop_floor_log2(rules->shape.processors) + 1;
+    HOP_TRY(check_limits(run, rules));
     expect_memory(run, machine);
     return HOP_OK;
 }
@@ -153,12 +184,28 @@ static hop_status execute(hop_run *run, void *data)
     for (bool halted = false; !halted && rules->step < rules->shape.steps; rules->step++) {
         for (access_kind kind = READING; kind <= WRITING; kind++) {
             rules->kind = kind;
+            modules_begin_turn(machine);
             HOP_TRY(simulation_of(machine)->serve(machine));
             HOP_TRY(hop_run_report_failure(run));
         }
         HOP_TRY(learn_halt(run, machine, &halted));
     }
     return HOP_OK;
+}
+
+static hop_status check_answer(hop_run *run, pram_machine *machine)
+{
+    const pram_rules *const rules = &machine->rules;
+    const hop_pram_program *const program = rules->program;
+    if (program->check_share)
+        HOP_TRY(program->check_share(run, rules->data, &machine->answer));
+    if (needs_all_cells(run, program)) {
+        void *all = NULL;
+        HOP_TRY(hop_run_gather(run, machine->answer.words, machine->answer.count, sizeof(hop_word),
+                               &all, &(size_t){0}));
+        machine->all_cells = all;
+    }
+    return program->check ? program->check(run, rules->data, machine->all_cells) : HOP_OK;
 }
 
 static hop_status check(hop_run *run, void *data)
@@ -177,8 +224,9 @@ static hop_status check(hop_run *run, void *data)
     HOP_TRY(simulation_of(machine)->report(machine));
 
     HOP_TRY(modules_collect(run, machine));
-    HOP_TRY(interpreter_check(run, machine));
-    return rules->program->check ? rules->program->check(run, rules->data, machine->cells) : HOP_OK;
+    bool alike = false;
+    HOP_TRY(interpreter_check(run, machine, &alike));
+    return alike ? check_answer(run, machine) : HOP_OK;
 }
 
 typedef struct answer {
@@ -186,23 +234,41 @@ typedef struct answer {
     char separator;
 } answer;
 
-static void print_answer(const void *user, FILE *out)
+static void print_whole(const void *user, FILE *out)
 {
     const answer *const self = user;
     const pram_rules *const rules = &self->machine->rules;
-    const hop_word *const cells = self->machine->cells;
-    if (rules->program->print)
-        rules->program->print(rules->data, cells, self->separator, out);
+    rules->program->print(rules->data, self->machine->all_cells, self->separator, out);
+}
+
+static uint64_t cell_in_share(const void *user, size_t item)
+{
+    return ((const answer *)user)->machine->answer.first + item;
+}
+
+static void print_cell(const void *user, size_t item, FILE *out)
+{
+    const answer *const self = user;
+    const pram_rules *const rules = &self->machine->rules;
+    const uint64_t cell = cell_in_share(self, item);
+    const hop_word value = self->machine->answer.words[item];
+    if (rules->program->print_cell)
+        rules->program->print_cell(rules->data, cell, value, self->separator, out);
     else
-        for (uint64_t cell = 0; cell < rules->shape.cells; cell++)
-            fprintf(out, "%" PRIu64 "%c%" PRId64 "\n", cell * rules->shape.spacing, self->separator,
-                    (int64_t)cells[cell]);
+        fprintf(out, "%" PRIu64 "%c%" PRId64 "\n", cell * rules->shape.spacing, self->separator,
+                (int64_t)value);
 }
 
 static hop_status write_output(hop_run *run, void *data, const char *path)
 {
-    return hop_run_write_whole(run, path, &(answer){data, hop_separator_for(path, ' ')},
-                               print_answer);
+    const answer self = {data, hop_separator_for(path, ' ')};
+    if (self.machine->rules.program->print)
+        return hop_run_write_whole(run, path, &self, print_whole);
+    const hop_indexed_text text = {.count = self.machine->answer.count,
+                                   .user = &self,
+                                   .index = cell_in_share,
+                                   .print = print_cell};
+    return hop_run_write_text(run, path, &text);
 }
 
 static const hop_option options[] = {

@@ -52,6 +52,15 @@ uint64_t pram_size(const hop_run *run, uint64_t fallback)
     return hop_option_given(options, "size") ? hop_option_count(options, "size") : fallback;
 }
 
+hop_status pram_require_half_words(hop_run *run, uint64_t count, const char *what)
+{
+    if (count < UINT32_MAX)
+        return HOP_OK;
+    return hop_fail(hop_run_scope(run), HOP_NO_RESOURCE,
+                    "the program %s keeps two numbers in a cell, and so takes at most 2^32 - 2 %s",
+                    hop_option_text(hop_run_options(run), "program"), what);
+}
+
 hop_status pram_single_input(const hop_run *run, const char **path)
 {
     const hop_options *const options = hop_run_options(run);
@@ -87,9 +96,9 @@ hop_word value_list_initial(const void *list, uint64_t cell)
     return cell < ((const value_list *)list)->count ? (hop_word)value_at(list, cell) : 0;
 }
 
-void value_list_print(const void *list, const hop_word *cells, char separator, FILE *out)
+void value_list_print(const void *list, uint64_t cell, hop_word value, char separator, FILE *out)
 {
     (void)separator;
-    for (uint64_t i = 0; i < ((const value_list *)list)->count; i++)
-        fprintf(out, "%" PRId64 "\n", (int64_t)cells[i]);
+    if (cell < ((const value_list *)list)->count)
+        fprintf(out, "%" PRId64 "\n", (int64_t)value);
 }

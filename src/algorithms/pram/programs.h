@@ -12,6 +12,15 @@ hop_status pram_choose_program(hop_run *run, const hop_pram_program **program);
 /* --size, or the program's default. */
 uint64_t pram_size(const hop_run *run, uint64_t fallback);
 
+/* a * b, or UINT64_MAX if that overflows, for a shape that is then refused. */
+static inline uint64_t pram_product(uint64_t a, uint64_t b)
+{
+    return __builtin_mul_overflow(a, b, &a) ? UINT64_MAX : a;
+}
+
+/* Refuses more than 2^32 - 2 of something that the program keeps in half a word. */
+hop_status pram_require_half_words(hop_run *run, uint64_t count, const char *what);
+
 /* --input, or NULL; refuses a second one. */
 hop_status pram_single_input(const hop_run *run, const char **path);
 
@@ -32,8 +41,8 @@ hop_status value_list_open(hop_run *run, uint64_t default_size, value_list *list
 int64_t value_at(const value_list *list, uint64_t index);
 
 /* For a program whose data begins with such a list. As `initial`, the first cells get the values;
- * as `print`, as many cells are the answer. */
+ * as `print_cell`, as many cells are the answer. */
 hop_word value_list_initial(const void *list, uint64_t cell);
-void value_list_print(const void *list, const hop_word *cells, char separator, FILE *out);
+void value_list_print(const void *list, uint64_t cell, hop_word value, char separator, FILE *out);
 
 #endif

@@ -33,17 +33,23 @@ typedef struct column_work {
 
 static hop_word key_of(const pram_rules *rules, request access)
 {
-    return (access.address / rules->shape.spacing + 1) << 32 | access.processor;
+    return (access.address / rules->shape.spacing + 1) << rules->processor_bits | access.processor;
+}
+
+static uint64_t processor_in(const pram_rules *rules, hop_word key)
+{
+    return key & (hop_power_of_2(rules->processor_bits) - 1);
 }
 
 static request request_of(const pram_rules *rules, keyed item)
 {
-    return (request){((item.key >> 32) - 1) * rules->shape.spacing, item.value, (uint32_t)item.key};
+    return (request){((item.key >> rules->processor_bits) - 1) * rules->shape.spacing, item.value,
+                     processor_in(rules, item.key)};
 }
 
-static bool same_cell(hop_word key, hop_word other)
+static bool same_cell(const pram_rules *rules, hop_word key, hop_word other)
 {
-    return key >> 32 == other >> 32;
+    return (key ^ other) >> rules->processor_bits == 0;
 }
 
 static keyed item_at(const column_work *own, size_t i)
@@ -57,9 +63,9 @@ static bool has_request(const pram_rules *rules, const column_work *own, size_t 
     return i < rules->slack && own->keys[i] != IDLE_KEY;
 }
 
-static bool leads(const column_work *own, size_t i)
+static bool leads(const pram_rules *rules, const column_work *own, size_t i)
 {
-    return !same_cell(own->keys[i], i ? own->keys[i - 1] : own->key_before);
+    return !same_cell(rules, own->keys[i], i ? own->keys[i - 1] : own->key_before);
 }
 
 static void issue(pram_machine *machine, column_work *own)
@@ -78,7 +84,7 @@ static void issue(pram_machine *machine, column_work *own)
     qsort(own->keys, rules->slack, sizeof *own->keys, hop_compare_words);
     memset(own->values, 0, rules->slack * sizeof *own->values);
     for (size_t i = 0; has_request(rules, own, i); i++)
-        own->values[i] = processor_frame(rules, self, (uint32_t)own->keys[i] / rules->hosts)[0];
+        own->values[i] = processor_frame(rules, self, processor_in(rules, own->keys[i]) / rules->hosts)[0];
     *own->total = *own->inflow = (keyed){0};
 }
 
@@ -134,12 +140,12 @@ static void describe_block(const void *user, const hop_word *state, char *text, 
     if (state[0] == IDLE_KEY)
         snprintf(text, size, "idle");
     else
-        snprintf(text, size, "P%" PRIu32 ":M[%" PRIu64 "]", first.processor, first.address);
+        snprintf(text, size, "P%" PRIu64 ":M[%" PRIu64 "]", first.processor, first.address);
 }
 
 static keyed join_writes(const void *user, keyed nearer, keyed farther)
 {
-    if (!same_cell(nearer.key, farther.key))
+    if (!same_cell(user, nearer.key, farther.key))
         return nearer;
     const request both = pram_combine(user, request_of(user, nearer), request_of(user, farther));
     return (keyed){key_of(user, both), both.value};
@@ -149,7 +155,7 @@ static keyed join_writes(const void *user, keyed nearer, keyed farther)
 static keyed join_run(const pram_rules *rules, const column_work *own, size_t *next)
 {
     keyed all = item_at(own, (*next)++);
-    for (; has_request(rules, own, *next) && same_cell(all.key, own->keys[*next]); ++*next)
+    for (; has_request(rules, own, *next) && same_cell(rules, all.key, own->keys[*next]); ++*next)
         all = join_writes(rules, all, item_at(own, *next));
     return all;
 }
@@ -159,7 +165,7 @@ static void elect(const pram_rules *rules, column_work *own, keyed before)
 {
     own->key_before = before.key;
     for (size_t i = 0; has_request(rules, own, i); before = item_at(own, i++))
-        if (!leads(own, i))
+        if (!leads(rules, own, i))
             pram_judge(rules, request_of(rules, before), request_of(rules, item_at(own, i)));
     if (rules->kind == WRITING && has_request(rules, own, 0))
         *own->total = join_run(rules, own, &(size_t){0});
@@ -190,7 +196,7 @@ static void post_reads(pram_machine *machine, column_work *own)
 {
     const pram_rules *const rules = &machine->rules;
     for (uint32_t i = 0; has_request(rules, own, i); i++)
-        if (leads(own, i))
+        if (leads(rules, own, i))
             messages_request(machine, own->node, request_of(rules, item_at(own, i)), i);
 }
 
@@ -198,7 +204,7 @@ static void post_writes(pram_machine *machine, column_work *own)
 {
     const pram_rules *const rules = &machine->rules;
     for (size_t next = 0; has_request(rules, own, next);) {
-        const bool leader = leads(own, next);
+        const bool leader = leads(rules, own, next);
         const keyed all = join_writes(rules, join_run(rules, own, &next), *own->inflow);
         if (leader)
             messages_request(machine, own->node, request_of(rules, all), 0);
@@ -207,9 +213,8 @@ static void post_writes(pram_machine *machine, column_work *own)
 
 static void take_value(void *machine, void *host, const pram_message *message)
 {
-    (void)machine;
     const column_work *const own = ((pram_node *)host)->work;
-    const uint32_t leader = (uint32_t)message->header;
+    const uint32_t leader = message_tag(&((pram_machine *)machine)->rules, message);
     own->values[leader] = message->words[0];
     if (own->keys[leader] > own->total->key)
         *own->total = item_at(own, leader);
@@ -220,13 +225,13 @@ static void post_values(pram_machine *machine, column_work *own)
     const pram_rules *const rules = &machine->rules;
     hop_word value = own->inflow->value;
     for (size_t i = 0; has_request(rules, own, i); i++) {
-        const hop_id processor = (uint32_t)own->keys[i];
-        if (leads(own, i))
+        const hop_id processor = processor_in(rules, own->keys[i]);
+        if (leads(rules, own, i))
             value = own->values[i];
         messages_post(machine, (pram_message){.from = (uint32_t)own->node,
                                               .to = (uint32_t)hop_column_home(
                                                   rules->topology, processor % rules->hosts),
-                                              .header = processor << 32 | processor / rules->hosts,
+                                              .header = message_header(rules, processor, processor / rules->hosts),
                                               .words = {value}});
     }
 }

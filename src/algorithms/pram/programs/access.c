@@ -77,30 +77,70 @@ static hop_store compute(const void *data, const hop_processor *processor, hop_w
     return (hop_store){address, value + processor->id + 1};
 }
 
-static hop_status check(hop_run *run, void *data, const hop_word *cells)
+/* The check takes every write to its cell, and keeps their sum, or else the least that may win. */
+typedef struct audit {
+    const access_round *round;
+    hop_share processors;
+    hop_word *found; /* for each of those, what its cell holds */
+    hop_share due;   /* of the cells; 0 without a writer */
+} audit;
+
+static bool write_of(void *user, size_t number, void *item)
 {
-    const access_round *const self = data;
-    const hop_pram_model model = self->shape.model;
-    hop_word *const due = hop_alloc(hop_run_scope(run), self->shape.cells, sizeof *due);
-    if (!due)
+    const audit *const self = user;
+    const uint64_t processor = self->processors.first + number;
+    const uint64_t cell = ((hop_word *)item)[0] = cell_of(self->round, processor);
+    const hop_word written = initial(self->round, cell) + processor + 1; /* never 0 */
+    const bool lost =
+        self->round->shape.model == HOP_CRCW_ARBITRARY && written != self->found[number];
+    ((hop_word *)item)[1] = lost ? UINT64_MAX : written;
+    return true;
+}
+
+static hop_word join(const audit *self, hop_word one, hop_word other)
+{
+    return self->round->shape.model == HOP_CRCW_SUM || !one ? one + other : hop_min(one, other);
+}
+
+static void merge_writes(void *user, void *into, const void *item)
+{
+    ((hop_word *)into)[1] = join(user, ((hop_word *)into)[1], ((const hop_word *)item)[1]);
+}
+
+static void note_write(void *user, const void *item)
+{
+    const audit *const self = user;
+    const hop_word *const words = item;
+    hop_word *const due = &self->due.words[words[0] - self->due.first];
+    *due = join(self, *due, words[1]);
+}
+
+static hop_status check(hop_run *run, void *data, const hop_share *cells)
+{
+    hop_scope *const scope = hop_run_scope(run);
+    const access_round *const round = data;
+    audit self = {round, hop_share_of(run, round->shape.processors), NULL, *cells};
+    self.found = hop_alloc(scope, self.processors.count, sizeof(hop_word));
+    self.due.words = hop_alloc(scope, cells->count, sizeof(hop_word));
+    if (!self.found || !self.due.words)
         return HOP_NO_RESOURCE;
-    for (uint64_t processor = 0; processor < self->shape.processors; processor++) {
-        const uint64_t cell = cell_of(self, processor);
-        const hop_word written = initial(self, cell) + processor + 1; /* never 0 */
-        if (model == HOP_CRCW_SUM)
-            due[cell] += written;
-        else if (!due[cell] || (model == HOP_CRCW_ARBITRARY && written == cells[cell]))
-            due[cell] = written;
-    }
+    for (size_t i = 0; i < self.processors.count; i++)
+        self.found[i] = cell_of(round, self.processors.first + i);
+    HOP_TRY(hop_share_fetch(run, cells, self.found, self.processors.count));
+    HOP_TRY(hop_share_update(run, cells,
+                             &(hop_updates){self.processors.count, 2 * sizeof(hop_word), &self,
+                                            write_of, note_write, merge_writes}));
     uint64_t used = 0;
-    for (uint64_t cell = 0; cell < self->shape.cells; cell++) {
-        used += due[cell] != 0;
-        if (cells[cell] != (due[cell] ? due[cell] : initial(self, cell)))
+    for (size_t i = 0; i < cells->count; i++) {
+        const hop_word due = self.due.words[i], cell = cells->first + i;
+        used += due != 0;
+        if (cells->words[i] != (due ? due : initial(round, cell)))
             hop_run_reject(run, "address %" PRIu64 " holds %" PRIu64 ", which its writers rule out",
-                           cell * self->shape.spacing, cells[cell]);
+                           cell * round->shape.spacing, cells->words[i]);
     }
+    HOP_TRY(hop_run_reduce(run, HOP_SUM, &used, 1));
     hop_result_count(run, "distinct_addresses", used);
-    hop_free(hop_run_scope(run), due);
+    HOP_FREE_ALL(scope, self.found, self.due.words);
     return HOP_OK;
 }
 
@@ -115,5 +155,5 @@ HOP_BUILTIN const hop_pram_program access_program = {
     .initial = initial,
     .read = read_cell,
     .compute = compute,
-    .check = check,
+    .check_share = check,
 };

@@ -20,9 +20,9 @@ typedef struct edge {
 typedef struct labelling {
     const hop_topology *graph; /* NULL for a random one */
     uint64_t vertices, edge_count;
-    edge *edges;
-    uint32_t *lowest; /* from the check: the lowest vertex of each one's component */
-    hop_stream coins;
+    edge *edges;      /* of the graph */
+    hop_share lowest; /* from the check, beside the labels: the lowest vertex of each component */
+    hop_stream coins, ends;
     uint64_t ballot_cells, flag_cells; /* where those begin */
     /* Under crcw-sum no write wins, so the edges of a group elect one among them, bit by bit. */
     unsigned ballots;
@@ -54,6 +54,7 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
     self->vertices = path ? hop_topology_nodes(self->graph) : pram_size(run, 256);
     self->edge_count = path ? hop_topology_facts(self->graph).edges : self->vertices;
     self->coins = hop_run_stream(run, "pram-coins");
+    self->ends = hop_run_stream(run, "pram-input");
     shape->processors = hop_max(self->vertices, self->edge_count);
     shape->registers = REGISTERS;
     self->ballots = shape->model == HOP_CRCW_SUM ? hop_ceil_log2(shape->processors) : 0;
@@ -63,8 +64,8 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
     self->flag_cells = self->ballot_cells + self->vertices;
     shape->cells = self->flag_cells + rounds;
     shape->steps = 1 + rounds * (STEPS_PER_ROUND + self->ballots);
-    hop_run_expect_memory(run, 0, (double)self->edge_count * sizeof(edge));
-    return HOP_OK;
+    hop_run_expect_memory(run, 0, path ? (double)self->edge_count * sizeof(edge) : 0);
+    return pram_require_half_words(run, self->vertices, "vertices");
 }
 
 static edge *list_edges_upwards(const hop_topology *graph, uint32_t vertex, edge *next)
@@ -80,18 +81,20 @@ static edge *list_edges_upwards(const hop_topology *graph, uint32_t vertex, edge
 static hop_status setup(hop_run *run, void *data)
 {
     labelling *const self = data;
+    if (!self->graph)
+        return HOP_OK;
     edge *next = self->edges = hop_alloc(hop_run_scope(run), self->edge_count, sizeof(edge));
     if (!next)
         return HOP_NO_RESOURCE;
-    const hop_stream stream = hop_run_stream(run, "pram-input");
-    for (uint32_t vertex = 0; vertex < self->vertices; vertex++) {
-        if (self->graph)
-            next = list_edges_upwards(self->graph, vertex, next);
-        else
-            *next++ = (edge){{(uint32_t)hop_random_below(stream, vertex, 0, self->vertices),
-                              (uint32_t)hop_random_below(stream, vertex, 1, self->vertices)}};
-    }
+    for (uint32_t vertex = 0; vertex < self->vertices; vertex++)
+        next = list_edges_upwards(self->graph, vertex, next);
     return HOP_OK;
+}
+
+static hop_word end_of(const labelling *self, uint64_t number, unsigned end)
+{
+    return self->graph ? self->edges[number].ends[end]
+                       : hop_random_below(self->ends, number, end, self->vertices);
 }
 
 static hop_word initial(const void *data, uint64_t cell)
@@ -101,8 +104,7 @@ static hop_word initial(const void *data, uint64_t cell)
         return 0;
     if (cell < self->vertices)
         return cell;
-    const edge *const joins = &self->edges[cell - self->vertices];
-    return (hop_word)joins->ends[1] << 32 | joins->ends[0];
+    return end_of(self, cell - self->vertices, 1) << 32 | end_of(self, cell - self->vertices, 0);
 }
 
 static moment moment_of(const labelling *self, uint64_t step)
@@ -202,45 +204,108 @@ static hop_name vertex_name(const labelling *self, uint32_t vertex)
     return name;
 }
 
-static uint32_t root_of(uint32_t *parent, uint32_t vertex)
+/* The check finds the components in its own way: a root hooks onto the lowest root beside it. */
+typedef struct forest {
+    hop_share parents;
+    hop_word (*roots)[2]; /* of the ends of this rank's edges */
+} forest;
+
+static bool hook_of(void *user, size_t number, void *hook)
 {
-    for (; parent[vertex] != vertex; vertex = parent[vertex])
-        parent[vertex] = parent[parent[vertex]];
-    return vertex;
+    const hop_word *const roots = ((const forest *)user)->roots[number];
+    ((hop_word *)hook)[0] = hop_max(roots[0], roots[1]);
+    ((hop_word *)hook)[1] = hop_min(roots[0], roots[1]);
+    return roots[0] != roots[1];
 }
 
-/* Makes each component a tree whose root is its lowest vertex. */
-static void join_components(const labelling *self, uint32_t *parent)
+static void keep_lower(void *user, void *into, const void *hook)
 {
-    for (uint32_t vertex = 0; vertex < self->vertices; vertex++)
-        parent[vertex] = vertex;
-    for (const edge *at = self->edges; at < self->edges + self->edge_count; at++) {
-        const uint32_t one = root_of(parent, at->ends[0]), other = root_of(parent, at->ends[1]);
-        parent[hop_max(one, other)] = (uint32_t)hop_min(one, other);
+    (void)user;
+    ((hop_word *)into)[1] = hop_min(((hop_word *)into)[1], ((const hop_word *)hook)[1]);
+}
+
+static void apply_hook(void *user, const void *hook)
+{
+    const hop_share *const parents = &((const forest *)user)->parents;
+    hop_word *const parent = &parents->words[*(const hop_word *)hook - parents->first];
+    *parent = hop_min(*parent, ((const hop_word *)hook)[1]);
+}
+
+/* Sets `found` to the array's words at the indices. */
+static hop_status look_up(hop_run *run, const hop_share *array, const hop_word *indices,
+                          size_t count, hop_word *found)
+{
+    memcpy(found, indices, count * sizeof *found);
+    return hop_share_fetch(run, array, found, count);
+}
+
+/* Until every parent is a root. */
+static hop_status jump_pointers(hop_run *run, const hop_share *parents, size_t count,
+                                hop_word *spare)
+{
+    for (uint64_t moved = true; moved;) {
+        HOP_TRY(look_up(run, parents, parents->words, count, spare));
+        moved = memcmp(parents->words, spare, count * sizeof *spare) != 0;
+        memcpy(parents->words, spare, count * sizeof *spare);
+        HOP_TRY(hop_run_reduce(run, HOP_MAX, &moved, 1));
     }
+    return HOP_OK;
 }
 
-/* Against union-find: a component must have one label, which is one of its own vertices. */
-static hop_status check(hop_run *run, void *data, const hop_word *labels)
+static hop_status find_lowest(hop_run *run, const labelling *self, size_t count, hop_word *spare)
+{
+    const hop_share edges = hop_share_of(run, self->edge_count);
+    forest trees = {self->lowest,
+                    hop_alloc(hop_run_scope(run), edges.count, sizeof *trees.roots)};
+    if (!trees.roots)
+        return HOP_NO_RESOURCE;
+    for (size_t i = 0; i < count; i++)
+        trees.parents.words[i] = trees.parents.first + i;
+    for (size_t i = 0; i < 2 * edges.count; i++)
+        trees.roots[i / 2][i % 2] = end_of(self, edges.first + i / 2, i % 2);
+    const hop_updates hooks = {edges.count, sizeof *trees.roots, &trees,
+                               hook_of,     apply_hook,          keep_lower};
+    for (uint64_t apart = true; apart;) {
+        HOP_TRY(hop_share_update(run, &trees.parents, &hooks));
+        HOP_TRY(jump_pointers(run, &trees.parents, count, spare));
+        HOP_TRY(hop_share_fetch(run, &trees.parents, (hop_word *)trees.roots, 2 * edges.count));
+        apart = false;
+        for (size_t i = 0; i < edges.count; i++)
+            apart |= trees.roots[i][0] != trees.roots[i][1];
+        HOP_TRY(hop_run_reduce(run, HOP_MAX, &apart, 1));
+    }
+    hop_free(hop_run_scope(run), trees.roots);
+    return HOP_OK;
+}
+
+/* A component must have one label, which is one of its own vertices. */
+static hop_status check(hop_run *run, void *data, const hop_share *cells)
 {
     labelling *const self = data;
-    uint32_t *const lowest = hop_alloc(hop_run_scope(run), self->vertices, sizeof *lowest);
+    const size_t count = hop_min(cells->count, self->vertices - hop_min(cells->first, self->vertices));
+    hop_word *const lowest = hop_alloc(hop_run_scope(run), count, 3 * sizeof *lowest);
     if (!lowest)
         return HOP_NO_RESOURCE;
-    join_components(self, lowest);
-    int64_t count = 0;
-    for (uint32_t vertex = 0; vertex < self->vertices; vertex++) {
-        const uint32_t first = lowest[vertex] = root_of(lowest, vertex);
-        const hop_word label = labels[vertex];
-        count += label == vertex;
-        if (label != labels[first] || label >= self->vertices ||
-            root_of(lowest, (uint32_t)label) != first)
-            hop_run_reject(run, "vertex %s has the wrong label", vertex_name(self, vertex).text);
+    hop_word *const label_of_lowest = lowest + count, *const lowest_of_label = lowest + 2 * count;
+    self->lowest = (hop_share){cells->total, cells->first, cells->count, lowest};
+    HOP_TRY(find_lowest(run, self, count, label_of_lowest));
+    HOP_TRY(look_up(run, cells, lowest, count, label_of_lowest));
+    for (size_t i = 0; i < count; i++)
+        lowest_of_label[i] = cells->words[i] % self->vertices;
+    HOP_TRY(hop_share_fetch(run, &self->lowest, lowest_of_label, count));
+    uint64_t components = 0;
+    for (size_t i = 0; i < count; i++) {
+        const hop_word vertex = cells->first + i, label = cells->words[i];
+        components += label == vertex;
+        if (label != label_of_lowest[i] || label >= self->vertices ||
+            lowest_of_label[i] != lowest[i])
+            hop_run_reject(run, "vertex %s has the wrong label",
+                           vertex_name(self, (uint32_t)vertex).text);
     }
-    self->lowest = lowest;
+    HOP_TRY(hop_run_reduce(run, HOP_SUM, &components, 1));
     hop_result_count(run, "vertices", self->vertices);
     hop_result_count(run, "edges", self->edge_count);
-    hop_result_int(run, "components", count);
+    hop_result_count(run, "components", components);
     return HOP_OK;
 }
 
@@ -253,17 +318,18 @@ static void print_vertex(const labelling *self, uint32_t vertex, FILE *out)
 }
 
 /* A component is named after its lowest vertex, whichever became its root. */
-static void print(const void *data, const hop_word *labels, char separator, FILE *out)
+static void print(const void *data, uint64_t cell, hop_word label, char separator, FILE *out)
 {
-    (void)separator;
+    (void)label, (void)separator;
     const labelling *const self = data;
-    fputs("vertex,component\n", out);
-    for (uint32_t vertex = 0; vertex < self->vertices; vertex++) {
-        print_vertex(self, vertex, out);
-        fputc(',', out);
-        print_vertex(self, self->lowest[labels[vertex]], out);
-        fputc('\n', out);
-    }
+    if (cell == 0)
+        fputs("vertex,component\n", out);
+    if (cell >= self->vertices)
+        return;
+    print_vertex(self, (uint32_t)cell, out);
+    fputc(',', out);
+    print_vertex(self, (uint32_t)self->lowest.words[cell - self->lowest.first], out);
+    fputc('\n', out);
 }
 
 HOP_BUILTIN const hop_pram_program components_program = {
@@ -279,6 +345,6 @@ HOP_BUILTIN const hop_pram_program components_program = {
     .initial = initial,
     .read = read_cell,
     .compute = compute,
-    .check = check,
-    .print = print,
+    .check_share = check,
+    .print_cell = print,
 };

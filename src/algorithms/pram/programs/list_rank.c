@@ -7,33 +7,38 @@
 
 #include "algorithms/pram/programs.h"
 
-#define NO_SUCCESSOR UINT32_MAX
+#define NO_SUCCESSOR UINT64_MAX
 
 typedef struct list_rank {
-    value_list input; /* first, for the callbacks that take the list */
-    uint32_t *successors;
+    value_list input;     /* first, for the callbacks that take the list */
+    hop_share successors; /* of the items, or NO_SUCCESSOR */
 } list_rank;
 
-/* Marks the items on the way from each one with its number; meeting that mark is a cycle. */
-static hop_status refuse_cycles(hop_scope *scope, const list_rank *self)
+static uint64_t listed_successor(const value_list *input, uint64_t item)
 {
-    uint32_t *const walks = hop_alloc(scope, self->input.count, sizeof *walks);
+    return (uint64_t)input->values[item] == item ? NO_SUCCESSOR : (uint64_t)input->values[item];
+}
+
+/* Marks the items on the way from each one with its number; meeting that mark is a cycle. */
+static hop_status refuse_cycles(hop_scope *scope, const value_list *input)
+{
+    uint32_t *const walks = hop_alloc(scope, input->count, sizeof *walks);
     if (!walks)
         return HOP_NO_RESOURCE;
-    for (uint32_t first = 0; first < self->input.count; first++) {
-        uint32_t item = first;
-        for (; item != NO_SUCCESSOR && !walks[item]; item = self->successors[item])
+    for (uint32_t first = 0; first < input->count; first++) {
+        uint64_t item = first;
+        for (; item != NO_SUCCESSOR && !walks[item]; item = listed_successor(input, item))
             walks[item] = first + 1;
         if (item != NO_SUCCESSOR && walks[item] == first + 1)
             return hop_fail(scope, HOP_BAD_INPUT,
-                            "%s: item %" PRIu32 " is on a cycle; a list must end with -1",
-                            self->input.path, item);
+                            "%s: item %" PRIu64 " is on a cycle; a list must end with -1",
+                            input->path, item);
     }
     hop_free(scope, walks);
     return HOP_OK;
 }
 
-static hop_status take_successors(hop_scope *scope, list_rank *self)
+static hop_status take_successors(hop_scope *scope, const list_rank *self)
 {
     const int64_t count = (int64_t)self->input.count;
     for (int64_t item = 0; item < count; item++) {
@@ -43,19 +48,29 @@ static hop_status take_successors(hop_scope *scope, list_rank *self)
                             "%s: the successor of item %" PRId64 " is %" PRId64
                             ", but the items are 0 to %" PRId64 ", and -1 ends a list",
                             self->input.path, item, next, count - 1);
-        self->successors[item] = next == -1 || next == item ? NO_SUCCESSOR : (uint32_t)next;
     }
-    return refuse_cycles(scope, self);
+    for (size_t i = 0; i < self->successors.count; i++)
+        self->successors.words[i] = listed_successor(&self->input, self->successors.first + i);
+    return refuse_cycles(scope, &self->input);
 }
 
-static void draw_successors(list_rank *self)
+/* Gives the item at one distance from the end, and its successor. */
+static bool draw_link(void *user, size_t number, void *link)
 {
-    uint32_t next = NO_SUCCESSOR;
-    for (uint64_t rank = 0; rank < self->input.count; rank++) {
-        const uint64_t item = hop_random_permuted(self->input.stream, self->input.count, rank);
-        self->successors[item] = next;
-        next = (uint32_t)item;
-    }
+    const list_rank *const self = user;
+    const value_list *const input = &self->input;
+    const uint64_t distance = self->successors.first + number;
+    ((hop_word *)link)[0] = hop_random_permuted(input->stream, input->count, distance);
+    ((hop_word *)link)[1] =
+        distance ? hop_random_permuted(input->stream, input->count, distance - 1) : NO_SUCCESSOR;
+    return true;
+}
+
+static void keep_link(void *user, const void *link)
+{
+    const hop_share *const successors = &((list_rank *)user)->successors;
+    const hop_word *const words = link;
+    successors->words[words[0] - successors->first] = words[1];
 }
 
 static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
@@ -65,26 +80,32 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
     shape->processors = shape->cells = self->input.count;
     shape->steps = 1 + hop_ceil_log2(self->input.count);
     shape->registers = 1;
-    hop_run_expect_memory(run, 0, (double)self->input.count * sizeof *self->successors);
-    return HOP_OK;
+    hop_run_expect_memory(run, (double)self->input.count * sizeof(hop_word), 0);
+    return pram_require_half_words(run, self->input.count, "items");
 }
 
 static hop_status setup(hop_run *run, void *data)
 {
     list_rank *const self = data;
-    self->successors = hop_alloc(hop_run_scope(run), self->input.count, sizeof *self->successors);
-    if (!self->successors)
+    hop_share *const own = &self->successors;
+    *own = hop_share_of(run, self->input.count);
+    if (!(own->words = hop_alloc(hop_run_scope(run), own->count, sizeof(hop_word))))
         return HOP_NO_RESOURCE;
     if (self->input.values)
         return take_successors(hop_run_scope(run), self);
-    draw_successors(self);
-    return HOP_OK;
+    const hop_updates links = {.count = own->count,
+                               .item_size = 2 * sizeof(hop_word),
+                               .user = self,
+                               .make = draw_link,
+                               .apply = keep_link};
+    return hop_share_update(run, own, &links);
 }
 
 static hop_word initial(const void *data, uint64_t cell)
 {
-    const uint32_t next = ((const list_rank *)data)->successors[cell];
-    return next == NO_SUCCESSOR ? 0 : (hop_word)(next + 1) << 32 | 1;
+    const hop_share *const successors = &((const list_rank *)data)->successors;
+    const uint64_t next = successors->words[cell - successors->first];
+    return next == NO_SUCCESSOR ? 0 : (next + 1) << 32 | 1;
 }
 
 static uint64_t read_cell(const void *data, const hop_processor *processor)
@@ -105,17 +126,24 @@ static hop_store compute(const void *data, const hop_processor *processor, hop_w
     return jumps ? (hop_store){processor->id, *own} : NO_STORE;
 }
 
-static hop_status check(hop_run *run, void *data, const hop_word *cells)
+static hop_status check(hop_run *run, void *data, const hop_share *cells)
 {
     const list_rank *const self = data;
+    const hop_word *const next = self->successors.words;
+    hop_word *const next_rank = hop_alloc(hop_run_scope(run), cells->count, sizeof *next_rank);
+    if (!next_rank)
+        return HOP_NO_RESOURCE;
+    memcpy(next_rank, next, cells->count * sizeof *next);
+    HOP_TRY(hop_share_fetch(run, cells, next_rank, cells->count));
     uint64_t longest = 0;
-    for (uint64_t item = 0; item < self->input.count; item++) {
-        const uint32_t next = self->successors[item];
-        if (cells[item] != (next == NO_SUCCESSOR ? 0 : cells[next] + 1))
+    for (size_t i = 0; i < cells->count; i++) {
+        if (cells->words[i] != (next[i] == NO_SUCCESSOR ? 0 : next_rank[i] + 1))
             hop_run_reject(run, "the rank of item %" PRIu64 " does not follow from its successor's",
-                           item);
-        longest = hop_max(longest, cells[item] + 1);
+                           cells->first + i);
+        longest = hop_max(longest, cells->words[i] + 1);
     }
+    hop_free(hop_run_scope(run), next_rank);
+    HOP_TRY(hop_run_reduce(run, HOP_MAX, &longest, 1));
     hop_result_count(run, "longest_list", longest);
     return HOP_OK;
 }
@@ -132,6 +160,6 @@ HOP_BUILTIN const hop_pram_program list_rank_program = {
     .initial = initial,
     .read = read_cell,
     .compute = compute,
-    .check = check,
-    .print = value_list_print,
+    .check_share = check,
+    .print_cell = value_list_print,
 };

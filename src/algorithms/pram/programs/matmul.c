@@ -32,13 +32,12 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
     self->b = (matrix){side, side, NULL, hop_run_stream(run, "pram-input-b")};
     if (hop_option_given(hop_run_options(run), "input"))
         HOP_TRY(matrix_read_factors(run, &self->a, &self->b));
-    self->entries = self->a.rows * self->b.columns;
+    self->entries = pram_product(self->a.rows, self->b.columns);
     self->terms = hop_max(1, hop_ceil_log2(self->a.columns));
     self->team = hop_ceil_div(self->a.columns, self->terms);
     self->b_cells = self->a.rows * self->a.columns;
     self->sum_cells = self->b_cells + self->b.rows * self->b.columns;
-    if (__builtin_mul_overflow(self->entries, self->team, &shape->processors))
-        shape->processors = UINT64_MAX;
+    shape->processors = pram_product(self->entries, self->team);
     shape->cells = self->sum_cells + shape->processors;
     shape->steps = 2 * self->terms + hop_ceil_log2(self->team);
     shape->registers = REGISTERS;
@@ -89,35 +88,48 @@ static hop_store compute(const void *data, const hop_processor *processor, hop_w
                                        : NO_STORE;
 }
 
-static hop_status check(hop_run *run, void *data, const hop_word *cells)
+static void check_entry(hop_run *run, const matmul *self, uint64_t entry, double found)
+{
+    const uint64_t row = entry / self->b.columns, column = entry % self->b.columns;
+    double sum = 0, magnitude = 0;
+    for (uint64_t k = 0; k < self->a.columns; k++) {
+        const double term = matrix_entry(&self->a, row, k) * matrix_entry(&self->b, k, column);
+        sum += term;
+        magnitude += fabs(term);
+    }
+    if (!isfinite(magnitude))
+        hop_run_reject(run, "row %" PRIu64 ", column %" PRIu64 " of the product overflows", row + 1,
+                       column + 1);
+    else if (!(fabs(found - sum) <= (double)self->a.columns * DBL_EPSILON * magnitude))
+        hop_run_reject(run, "row %" PRIu64 ", column %" PRIu64 " of the product is %g, not %g",
+                       row + 1, column + 1, found, sum);
+}
+
+/* The product lies in few ranks' cells, so it is shared out anew. */
+static hop_status check(hop_run *run, void *data, const hop_share *cells)
 {
     const matmul *const self = data;
-    for (uint64_t entry = 0; entry < self->entries; entry++) {
-        const uint64_t row = entry / self->b.columns, column = entry % self->b.columns;
-        double sum = 0, magnitude = 0;
-        for (uint64_t k = 0; k < self->a.columns; k++) {
-            const double term = matrix_entry(&self->a, row, k) * matrix_entry(&self->b, k, column);
-            sum += term;
-            magnitude += fabs(term);
-        }
-        const double found = hop_real_of_word(cells[self->sum_cells + entry]);
-        if (!isfinite(magnitude))
-            hop_run_reject(run, "row %" PRIu64 ", column %" PRIu64 " of the product overflows",
-                           row + 1, column + 1);
-        else if (!(fabs(found - sum) <= (double)self->a.columns * DBL_EPSILON * magnitude))
-            hop_run_reject(run, "row %" PRIu64 ", column %" PRIu64 " of the product is %g, not %g",
-                           row + 1, column + 1, found, sum);
-    }
+    const hop_share own = hop_share_of(run, self->entries);
+    hop_word *const found = hop_alloc(hop_run_scope(run), own.count, sizeof *found);
+    if (!found)
+        return HOP_NO_RESOURCE;
+    for (size_t i = 0; i < own.count; i++)
+        found[i] = self->sum_cells + own.first + i;
+    HOP_TRY(hop_share_fetch(run, cells, found, own.count));
+    for (size_t i = 0; i < own.count; i++)
+        check_entry(run, self, own.first + i, hop_real_of_word(found[i]));
+    hop_free(hop_run_scope(run), found);
     hop_result_count(run, "rows", self->a.rows);
     hop_result_count(run, "columns", self->b.columns);
     return HOP_OK;
 }
 
-static void print(const void *data, const hop_word *cells, char separator, FILE *out)
+static void print(const void *data, uint64_t cell, hop_word value, char separator, FILE *out)
 {
     const matmul *const self = data;
-    for (uint64_t entry = 0; entry < self->entries; entry++) {
-        hop_print_real(out, hop_real_of_word(cells[self->sum_cells + entry]));
+    const uint64_t entry = cell - self->sum_cells;
+    if (entry < self->entries) {
+        hop_print_real(out, hop_real_of_word(value));
         fputc((entry + 1) % self->b.columns ? separator : '\n', out);
     }
 }
@@ -133,6 +145,6 @@ HOP_BUILTIN const hop_pram_program matmul_program = {
     .initial = initial,
     .read = read_cell,
     .compute = compute,
-    .check = check,
-    .print = print,
+    .check_share = check,
+    .print_cell = print,
 };

@@ -11,7 +11,7 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
 {
     value_list *const input = data;
     HOP_TRY(value_list_open(run, 32, input));
-    shape->processors = input->count * input->count;
+    shape->processors = pram_product(input->count, input->count);
     shape->cells = 2 * input->count + 1;
     shape->steps = STEPS;
     shape->registers = 1;
@@ -41,10 +41,12 @@ static hop_store compute(const void *data, const hop_processor *processor, hop_w
     return NO_STORE;
 }
 
-static hop_status check(hop_run *run, void *data, const hop_word *cells)
+static hop_status check(hop_run *run, void *data, const hop_share *cells)
 {
     const value_list *const input = data;
-    const int64_t answer = (int64_t)cells[2 * input->count];
+    hop_word last = 2 * input->count;
+    HOP_TRY(hop_share_fetch(run, cells, &last, 1));
+    const int64_t answer = (int64_t)last;
     int64_t largest = INT64_MIN;
     for (uint64_t i = 0; i < input->count; i++)
         if (value_at(input, i) > largest)
@@ -55,10 +57,11 @@ static hop_status check(hop_run *run, void *data, const hop_word *cells)
     return HOP_OK;
 }
 
-static void print(const void *data, const hop_word *cells, char separator, FILE *out)
+static void print(const void *data, uint64_t cell, hop_word value, char separator, FILE *out)
 {
     (void)separator;
-    fprintf(out, "%" PRId64 "\n", (int64_t)cells[2 * ((const value_list *)data)->count]);
+    if (cell == 2 * ((const value_list *)data)->count)
+        fprintf(out, "%" PRId64 "\n", (int64_t)value);
 }
 
 HOP_BUILTIN const hop_pram_program max_program = {
@@ -72,6 +75,6 @@ HOP_BUILTIN const hop_pram_program max_program = {
     .initial = value_list_initial,
     .read = read_cell,
     .compute = compute,
-    .check = check,
-    .print = print,
+    .check_share = check,
+    .print_cell = print,
 };

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include <hopstep/bits.h>
+#include <hopstep/ranks.h>
 
 #include "algorithms/pram/programs.h"
 
@@ -73,17 +74,23 @@ static hop_store compute(const void *data, const hop_processor *processor, hop_w
     return (hop_store){self->input.count + processor->id, own[SUM]};
 }
 
-static hop_status check(hop_run *run, void *data, const hop_word *cells)
+static hop_status check(hop_run *run, void *data, const hop_share *cells)
 {
     const prefix_sum *const self = data;
-    int64_t sum = 0;
-    for (uint64_t i = 0; i < self->input.count; i++) {
-        sum += value_at(&self->input, i);
-        if ((int64_t)cells[i] != sum)
+    const uint64_t end = hop_min(cells->first + cells->count, self->input.count);
+    uint64_t sum = 0;
+    for (uint64_t i = cells->first; i < end; i++)
+        sum += (uint64_t)value_at(&self->input, i);
+    HOP_TRY(hop_run_prefix_sum(run, &sum));
+    for (uint64_t i = cells->first; i < end; i++) {
+        sum += (uint64_t)value_at(&self->input, i);
+        if (cells->words[i - cells->first] != sum)
             hop_run_reject(run, "prefix sum %" PRIu64 " is %" PRId64 ", not %" PRId64, i,
-                           (int64_t)cells[i], sum);
+                           (int64_t)cells->words[i - cells->first], (int64_t)sum);
     }
-    hop_result_int(run, "sum", (int64_t)cells[self->input.count - 1]);
+    hop_word last = self->input.count - 1;
+    HOP_TRY(hop_share_fetch(run, cells, &last, 1));
+    hop_result_int(run, "sum", (int64_t)last);
     return HOP_OK;
 }
 
@@ -98,6 +105,6 @@ HOP_BUILTIN const hop_pram_program prefix_sum_program = {
     .initial = value_list_initial,
     .read = read_cell,
     .compute = compute,
-    .check = check,
-    .print = value_list_print,
+    .check_share = check,
+    .print_cell = value_list_print,
 };
