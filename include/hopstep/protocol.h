@@ -1,7 +1,10 @@
 /* Protocols for mutual exclusion, for `run mutex --protocol NAME`. A protocol is a state machine
  * that knows nothing of links or time. `mutex` gives it the workload, carries and counts its
  * messages, and checks that no two nodes are ever inside together. Messages of a pair keep their
- * order. */
+ * order.
+ *
+ * Only terminals take part, and here a node is its number among them, from 0. In a network without
+ * switches that is its id. */
 #ifndef HOPSTEP_PROTOCOL_H
 #define HOPSTEP_PROTOCOL_H
 
@@ -21,7 +24,7 @@ typedef struct hop_quorums {
     bool holds_its_routes;
 } hop_quorums;
 
-/* What a protocol needs. It starts zeroed, but for the last two fields. */
+/* What a protocol needs. It starts zeroed, but for the last three fields. */
 typedef struct hop_protocol_shape {
     size_t state_size; /* for each node */
     size_t notes_size; /* more, for each node that ever requests */
@@ -30,6 +33,7 @@ typedef struct hop_protocol_shape {
      * type. --delivery tree may then merge the answers, each of which gets the least of the words.
      */
     bool answers_merge;
+    hop_id peers;       /* preset to the number of nodes that take part; to be read only */
     uint32_t max_words; /* in a message; preset to 1 */
     const void *user;   /* preset to the protocol's */
 } hop_protocol_shape;

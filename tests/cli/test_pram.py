@@ -94,4 +94,10 @@ class Pram(Case):
         self.refused("run pram ring:3 --input far.txt --size 2", "--size does not apply")
         self.refused("run pram ring:3 --pattern hot", "--pattern does not apply")
         self.refused("run pram ring:3 --program matmull", "did you mean matmul")
-        self.refused("run pram ring:3 --program max --size 20000", "400000000 processors", status=3)
+        self.refused("run pram ring:3 --program max --size 20000000", "400000000000000 processors",
+                     status=3)
+        self.refused("run pram ring:3 --program max --size 4294967296", "processors", status=3)
+        self.refused("run pram ring:3 --program matmul --size 4294967296", "processors", status=3)
+        self.refused("run pram hypercube:30 --program list-rank --size 4294967295", "2^32 - 2 items",
+                     status=3)
+        self.refused("run pram hypercube:28 --program access --method sorting", "one word", status=3)

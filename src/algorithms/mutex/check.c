@@ -1,11 +1,11 @@
 /* The check of mutual exclusion, and the figures that follow from the times. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include <hopstep/bits.h>
 #include <hopstep/mutex.h>
 #include <hopstep/names.h>
 
+#include "algorithms/mutex/timeline.h"
 #include "algorithms/mutex/workload.h"
 
 int compare_accesses(const void *left, const void *right)
@@ -37,68 +37,80 @@ static bool was_served(hop_run *run, const hop_access *one)
 }
 
 /* In the order of entry, any overlap shows between neighbours. */
-static bool are_exclusive(hop_run *run, const hop_access *all, size_t count)
+static bool are_exclusive(hop_run *run, const timeline *own)
 {
     const hop_topology *const topology = hop_run_topology(run);
-    for (size_t i = 0; i < count; i++) {
-        if (!was_served(run, &all[i]))
+    const hop_access *before = own->first > 0 ? &own->before : NULL;
+    for (const hop_access *one = own->items; one < own->items + own->count; before = one++) {
+        if (!was_served(run, one))
             return false;
-        if (i == 0)
-            continue;
-        const hop_access *const before = &all[i - 1];
-        if (all[i].entered < before->left ||
-            (all[i].entered == before->entered && all[i].node != before->node)) {
+        /* One of a node that does not exist has been rejected where it is. */
+        if (before && before->node < hop_topology_nodes(topology) &&
+            (one->entered < before->left ||
+             (one->entered == before->entered && one->node != before->node))) {
             hop_run_reject(run, "nodes %s and %s are both in the critical section in step %" PRIu64,
                            hop_topology_name(topology, before->node).text,
-                           hop_topology_name(topology, all[i].node).text, all[i].entered);
+                           hop_topology_name(topology, one->node).text, one->entered);
             return false;
         }
     }
     return true;
 }
 
-/* A Fenwick tree counts the entries so far by the times of their requests. */
-static hop_status report_bypass(hop_run *run, const hop_access *all, size_t count)
+static int compare_requests(const void *left, const void *right)
 {
-    hop_scope *const scope = hop_run_scope(run);
-    hop_time *const times = hop_alloc(scope, count, sizeof *times);
-    uint32_t *const tree = hop_alloc(scope, count + 1, sizeof *tree);
-    if (!times || !tree)
-        return HOP_NO_RESOURCE;
-    for (size_t i = 0; i < count; i++)
-        times[i] = all[i].requested;
-    qsort(times, count, sizeof *times, hop_compare_words);
+    const hop_access *const a = left, *const b = right;
+    return a->requested != b->requested ? hop_compare_words(&a->requested, &b->requested)
+                                        : hop_compare_words(&a->entered, &b->entered);
+}
+
+/* An access falls behind by as many places as pass it, less those that it passes. And among the
+ * most bypassed, the last to enter has passed none: one that it passed would be bypassed no less.
+ * The times of entry give way to the places. */
+static hop_status report_bypass(hop_run *run, const timeline *by_entry, uint64_t total)
+{
+    for (size_t i = 0; i < by_entry->count; i++)
+        by_entry->items[i].entered = by_entry->first + i;
+    timeline by_request;
+    HOP_TRY(
+        timeline_sort(run, by_entry->items, by_entry->count, total, compare_requests, &by_request));
     uint64_t most = 0;
-    for (size_t i = 0; i < count; i++) {
-        const size_t place = hop_count_below(times, count, all[i].requested + 1);
-        size_t not_later = 0;
-        for (size_t at = place; at > 0; at &= at - 1)
-            not_later += tree[at];
-        for (size_t at = place; at <= count; at += at & -at)
-            tree[at]++;
-        most = hop_max(most, i - not_later);
+    for (size_t i = 0; i < by_request.count; i++) {
+        const uint64_t place = by_request.items[i].entered;
+        most = hop_max(most, place - hop_min(place, by_request.first + i));
     }
+    hop_free(hop_run_scope(run), by_request.items);
+    HOP_TRY(hop_run_reduce(run, HOP_MAX, &most, 1));
     hop_result_count(run, "max_bypass", most);
-    hop_free(scope, times);
-    hop_free(scope, tree);
     return HOP_OK;
 }
 
-static void report_times(hop_run *run, const hop_access *all, size_t count)
+/* The sums are whole numbers, so that they do not depend on the ranks. */
+static hop_status report_times(hop_run *run, const timeline *own, uint64_t total)
 {
-    hop_time least = HOP_UNKNOWN, most = 0;
-    double waited = 0, vacant = 0;
-    for (size_t i = 0; i < count; i++) {
-        const hop_time wait = all[i].entered - all[i].requested;
+    enum { WAITED_LOW, WAITED_HIGH, VACANT, SUMS };
+    uint64_t least = HOP_UNKNOWN, most = 0, sums[SUMS] = {0};
+    unsigned __int128 waited = 0;
+    for (size_t i = 0; i < own->count; i++) {
+        const hop_access *const one = &own->items[i];
+        const hop_time wait = one->entered - one->requested;
         least = hop_min(least, wait);
         most = hop_max(most, wait);
-        waited += (double)wait;
-        vacant += i ? (double)(all[i].entered - all[i - 1].left) : 0;
+        waited += wait;
+        if (own->first + i > 0)
+            sums[VACANT] += one->entered - (i > 0 ? one[-1].left : own->before.left);
     }
+    sums[WAITED_LOW] = (uint64_t)waited % hop_power_of_2(40);
+    sums[WAITED_HIGH] = (uint64_t)(waited >> 40);
+    HOP_TRY(hop_run_reduce(run, HOP_MIN, &least, 1));
+    HOP_TRY(hop_run_reduce(run, HOP_MAX, &most, 1));
+    HOP_TRY(hop_run_reduce(run, HOP_SUM, sums, SUMS));
+    waited = ((unsigned __int128)sums[WAITED_HIGH] << 40) + sums[WAITED_LOW];
     hop_result_count(run, "wait.min", least);
-    hop_result_real(run, "wait.mean", waited / (double)count);
+    hop_result_real(run, "wait.mean", (double)waited / (double)total);
     hop_result_count(run, "wait.max", most);
-    hop_result_real(run, "handover", vacant / (double)(count - 1)); /* null for one access */
+    hop_result_real(run, "handover", (double)sums[VACANT] / (double)(total - 1)); /* null for one */
+    return HOP_OK;
 }
 
 hop_status hop_check_mutex(hop_run *run, const hop_access *accesses, size_t count)
@@ -116,13 +128,14 @@ hop_status hop_check_mutex(hop_run *run, const hop_access *accesses, size_t coun
         hop_run_reject(run, "there is no access to check");
         return HOP_OK;
     }
-    void *all = NULL;
-    HOP_TRY(hop_run_gather(run, accesses, count, sizeof *accesses, &all, &count));
-    qsort(all, count, sizeof *accesses, compare_accesses);
-    if (are_exclusive(run, all, count)) {
-        report_times(run, all, count);
-        HOP_TRY(report_bypass(run, all, count));
+    timeline own;
+    HOP_TRY(timeline_sort(run, accesses, count, total, compare_accesses, &own));
+    uint64_t exclusive = are_exclusive(run, &own);
+    HOP_TRY(hop_run_reduce(run, HOP_MIN, &exclusive, 1));
+    if (exclusive) {
+        HOP_TRY(report_times(run, &own, total));
+        HOP_TRY(report_bypass(run, &own, total));
     }
-    hop_free(hop_run_scope(run), all);
+    hop_free(hop_run_scope(run), own.items);
     return HOP_OK;
 }

@@ -4,22 +4,26 @@
 #include <stdio.h>
 
 #include <hopstep/bits.h>
-#include <hopstep/names.h>
 
-hop_peer contender_peer(const contest *rules, contender *own, hop_id node)
+hop_name contest_name(const contest *rules, hop_id peer)
 {
-    return (hop_peer){.node = node,
+    return hop_topology_name(rules->topology, contest_node_of(rules, peer));
+}
+
+hop_peer contender_peer(const contest *rules, contender *own, hop_id peer)
+{
+    return (hop_peer){.node = peer,
                       .phase = own->phase,
                       .data = rules->data,
                       .state = own->sent + rules->types,
                       .notes = own->notes};
 }
 
-size_t contest_quorum_size(const contest *rules, hop_id node)
+size_t contest_quorum_size(const contest *rules, hop_id peer)
 {
     size_t size = 0;
     for (size_t slot = 0; slot < rules->shape.quorums.slots; slot++)
-        size += contest_member(rules, node, slot) != HOP_NO_NODE;
+        size += contest_member(rules, peer, slot) != HOP_NO_NODE;
     return size;
 }
 
@@ -44,7 +48,8 @@ static void enter(hop_peer *peer)
 static turn begin_turn(hop_node *node, contender *own)
 {
     const contest *const rules = hop_node_user(node);
-    turn self = {contender_peer(rules, own, hop_node_id(node)), node, rules, own, NULL};
+    turn self = {contender_peer(rules, own, contest_peer_at(rules, hop_node_id(node))), node, rules,
+                 own, NULL};
     self.peer.scope = hop_node_scope(node);
     self.peer.send = delivery_send;
     self.peer.send_all = delivery_send_all;
@@ -62,7 +67,7 @@ static void await_access(hop_node *node, const contender *own, hop_time pause)
 static void start(hop_node *node, void *state)
 {
     turn self = begin_turn(node, state);
-    if (self.rules->protocol->start)
+    if (self.rules->protocol->start && self.peer.node != HOP_NO_NODE)
         self.rules->protocol->start(&self.peer);
     await_access(node, state, 0);
 }
@@ -78,6 +83,8 @@ static void timer(hop_node *node, void *state, uint64_t tag)
         self.rules->protocol->request(&self.peer);
     } else {
         own->access++->left = hop_node_time(node);
+        access_count *const progress = self.rules->progress;
+        hop_run_progress(progress->run, (double)++progress->done, (double)progress->total);
         change_phase(&self, HOP_PEER_IDLE);
         self.rules->protocol->release(&self.peer);
         await_access(node, own, self.rules->think);
@@ -99,8 +106,7 @@ static void describe(const void *user, const void *state, char *text, size_t siz
                               ? rules->protocol->lock_holder(own->sent + rules->types)
                               : HOP_NO_NODE;
     if (holder != HOP_NO_NODE)
-        snprintf(text, size, "%s, lock: %s", phases[own->phase],
-                 hop_topology_name(rules->topology, holder).text);
+        snprintf(text, size, "%s, lock: %s", phases[own->phase], contest_name(rules, holder).text);
     else
         snprintf(text, size, "%s", phases[own->phase]);
 }

@@ -3,8 +3,15 @@
 #define ALGORITHMS_MUTEX_CONTENDER_H
 
 #include <hopstep/mutex.h>
+#include <hopstep/names.h>
 #include <hopstep/protocol.h>
 #include <hopstep/vector.h>
+
+/* This rank's accesses, for the display of progress alone. */
+typedef struct access_count {
+    hop_run *run;
+    size_t done, total;
+} access_count;
 
 /* What every node knows. */
 typedef struct contest {
@@ -14,11 +21,12 @@ typedef struct contest {
     hop_protocol_shape shape;
     size_t types; /* of messages */
     hop_time hold, think;
-    bool multicasts, merges;
+    bool has_switches, multicasts, merges;
     /* Of a multicast's header: a bit for each slot that this copy serves. 0 on a hypercube if the
      * routes stay within the quorum, since the node then tells which. */
     uint32_t mask_words;
     hop_word *scratch; /* two headers, for a node during its turn */
+    access_count *progress;
 } contest;
 
 /* A node's state. The protocol's own state follows it. */
@@ -44,10 +52,23 @@ static inline contender *contender_at(const contest *rules, void *states, size_t
     return (contender *)((char *)states + index * contender_size(rules));
 }
 
-static inline hop_id contest_member(const contest *rules, hop_id node, size_t slot)
+/* A peer's node in the network, or HOP_NO_NODE; and the reverse, which is that for a switch. */
+static inline hop_id contest_node_of(const contest *rules, hop_id peer)
+{
+    return rules->has_switches ? hop_topology_terminal(rules->topology, peer) : peer;
+}
+
+static inline hop_id contest_peer_at(const contest *rules, hop_id node)
+{
+    return rules->has_switches ? hop_topology_terminal_index(rules->topology, node) : node;
+}
+
+hop_name contest_name(const contest *rules, hop_id peer);
+
+static inline hop_id contest_member(const contest *rules, hop_id peer, size_t slot)
 {
     const hop_quorums *const sets = &rules->shape.quorums;
-    return sets->member ? sets->member(rules->data, node, slot) : slot;
+    return sets->member ? sets->member(rules->data, peer, slot) : slot;
 }
 
 /* A node during one callback. */
@@ -65,10 +86,10 @@ typedef struct turn {
 hop_program contest_program(const contest *rules, void *states);
 
 /* A node as the protocol sees it, without the calls. */
-hop_peer contender_peer(const contest *rules, contender *own, hop_id node);
+hop_peer contender_peer(const contest *rules, contender *own, hop_id peer);
 
 /* The members of a node's quorum, with itself. */
-size_t contest_quorum_size(const contest *rules, hop_id node);
+size_t contest_quorum_size(const contest *rules, hop_id peer);
 
 /* delivery.c: the calls of a peer. Multicast or not, each message takes the topology's route from
  * its sender to its receiver, and so those of a pair keep their order. */

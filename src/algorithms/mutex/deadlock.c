@@ -3,11 +3,10 @@
 #include <stdlib.h>
 
 #include <hopstep/bits.h>
-#include <hopstep/names.h>
 
 #include "algorithms/mutex/contender.h"
 
-enum { MOST_NAMED = 8 };
+enum { MOST_NAMED = 8, MOST_GATHERED = 1 << 20 /* on every rank */ };
 
 typedef struct standstill {
     hop_id node;
@@ -29,14 +28,18 @@ static hop_status gather(hop_run *run, const hop_program *program, standstills *
     size_t count = 0;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
         const hop_peer peer = contender_peer(rules, contender_at(rules, program->states, i),
-                                             hop_run_local_node(run, i));
+                                             contest_peer_at(rules, hop_run_local_node(run, i)));
         const bool waits = peer.phase == HOP_PEER_WAITING;
         const standstill own = {.node = peer.node,
                                 .lacks = waits ? rules->protocol->missing_lock(&peer) : HOP_NO_NODE,
                                 .holder = rules->protocol->lock_holder(peer.state)};
-        if (waits || own.holder != HOP_NO_NODE)
+        if (peer.node != HOP_NO_NODE && (waits || own.holder != HOP_NO_NODE))
             mine[count++] = own;
     }
+    uint64_t total = count;
+    HOP_TRY(hop_run_reduce(run, HOP_SUM, &total, 1));
+    if (total > MOST_GATHERED)
+        return HOP_OK;
     void *items = NULL;
     HOP_TRY(hop_run_gather(run, mine, count, sizeof *mine, &items, &all->count));
     qsort(items, all->count, sizeof *mine, hop_compare_words);
@@ -55,19 +58,19 @@ static standstill *awaited_by(const standstills *all, const standstill *waiter)
     return arbiter ? find(all, arbiter->holder) : NULL;
 }
 
-static hop_status name_cycle(hop_run *run, const standstills *all, const standstill *first)
+static hop_status name_cycle(hop_run *run, const contest *rules, const standstills *all,
+                             const standstill *first)
 {
     hop_scope *const scope = hop_run_scope(run);
-    const hop_topology *const topology = hop_run_topology(run);
     const char *text = "";
     size_t length = 0;
     for (const standstill *at = first; text && (length == 0 || at != first); length++) {
         const standstill *const next = awaited_by(all, at);
         if (length < MOST_NAMED)
             text = hop_format(scope, "%s%snode %s waits for node %s, which holds arbiter %s", text,
-                              length ? "; " : "", hop_topology_name(topology, at->node).text,
-                              hop_topology_name(topology, next->node).text,
-                              hop_topology_name(topology, at->lacks).text);
+                              length ? "; " : "", contest_name(rules, at->node).text,
+                              contest_name(rules, next->node).text,
+                              contest_name(rules, at->lacks).text);
         at = next;
     }
     if (!text)
@@ -86,5 +89,5 @@ hop_status explain_quorum_deadlock(hop_run *run, const hop_program *program)
             at = &all.items[i];
     for (; at && !at->seen; at = awaited_by(&all, at))
         at->seen = true;
-    return at ? name_cycle(run, &all, at) : HOP_OK;
+    return at ? name_cycle(run, program->user, &all, at) : HOP_OK;
 }

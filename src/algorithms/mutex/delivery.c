@@ -6,10 +6,10 @@
  * The first word of a header has two halves, high and low. In a copy they are the multicast's
  * sender and the fork that sent this copy; in a merged answer, the count of answers and the fork
  * that it is for, with the bit IS_ANSWER. */
+#include <inttypes.h>
 #include <string.h>
 
 #include <hopstep/bits.h>
-#include <hopstep/names.h>
 
 #include "algorithms/mutex/contender.h"
 
@@ -50,8 +50,7 @@ static void hand_over(turn *self, hop_id from, const hop_message *message)
                                .source = from};
     if (!protocol->receive(&self->peer, &packet))
         hop_node_fail(self->node, "it gets a %s from node %s, which the protocol rules out",
-                      protocol->type_names[packet.type],
-                      hop_topology_name(self->rules->topology, from).text);
+                      protocol->type_names[packet.type], contest_name(self->rules, from).text);
 }
 
 static hop_message message_in(const hop_packet *packet)
@@ -74,6 +73,16 @@ static void merge(fork_state *into, uint16_t type, hop_word word, uint32_t answe
     into->answers += answers;
 }
 
+static void send_alone(const turn *self, hop_id to, const hop_message *message)
+{
+    const contest *const rules = self->rules;
+    if (rules->has_switches && to >= rules->shape.peers)
+        hop_node_fail(self->node, "it sends to terminal %" PRIu64 ", and there are %" PRIu64, to,
+                      rules->shape.peers);
+    else
+        hop_send_to(self->node, contest_node_of(rules, to), message);
+}
+
 void delivery_send(hop_peer *peer, hop_id to, const hop_message *message)
 {
     const turn *const self = (const turn *)peer;
@@ -83,7 +92,7 @@ void delivery_send(hop_peer *peer, hop_id to, const hop_message *message)
     if (self->merging && message->count == 1)
         merge(self->merging, message->type, message->words[0], 1);
     else
-        hop_send_to(self->node, to, message);
+        send_alone(self, to, message);
 }
 
 /* Once its last branch has answered, a fork answers for all. */
@@ -143,8 +152,10 @@ static uint32_t branch_by_routes(const turn *self, const copy *sent)
             taken[word] = 0;
             for (hop_word left = sent->slots[word]; left; left &= left - 1) {
                 const size_t slot = 64 * word + hop_lowest_bit(left);
-                const hop_port next = hop_node_route_from(
-                    self->node, sent->sender, contest_member(rules, sent->sender, slot));
+                const hop_id member = contest_member(rules, sent->sender, slot);
+                const hop_port next =
+                    hop_node_route_from(self->node, contest_node_of(rules, sent->sender),
+                                        contest_node_of(rules, member));
                 port = port == HOP_NO_PORT ? next : port;
                 taken[word] |= (hop_word)(next == port) << slot % 64;
             }
@@ -184,7 +195,6 @@ void delivery_send_all(hop_peer *peer, const hop_message *message)
     turn *const self = (turn *)peer;
     const contest *const rules = self->rules;
     const copy sent = {.sender = peer->node, .message = *message, .slots = spare_mask(rules)};
-    const hop_id nodes = hop_topology_nodes(rules->topology);
     if (rules->shape.quorums.slots == 0)
         hop_node_fail(self->node, "it sends to its quorum, but the protocol's shape has none");
     if (!has_known_type(self, message))
@@ -195,8 +205,8 @@ void delivery_send_all(hop_peer *peer, const hop_message *message)
         if (member == HOP_NO_NODE)
             continue;
         self->own->sent[message->type] += member != peer->node;
-        if (member == peer->node || !rules->multicasts || member >= nodes)
-            hop_send_to(self->node, member, message); /* which refuses a stranger */
+        if (member == peer->node || !rules->multicasts || member >= rules->shape.peers)
+            send_alone(self, member, message); /* which refuses a stranger */
         else if (slot_of(rules, peer->node, member) != slot)
             hop_node_fail(self->node,
                           "its quorum's .slot is not the reverse of .member in slot %zu", slot);
@@ -213,6 +223,8 @@ static bool take_own_slot(const turn *self, const copy *got)
 {
     if (!self->rules->mask_words)
         return true;
+    if (self->peer.node == HOP_NO_NODE)
+        return false;
     const size_t slot = slot_of(self->rules, got->sender, self->peer.node);
     if (slot == HOP_NO_SLOT || !(got->slots[slot / 64] >> slot % 64 & 1))
         return false;
@@ -247,7 +259,7 @@ void delivery_receive(turn *self, const hop_packet *packet)
 {
     const hop_message alone = message_in(packet);
     if (packet->source != HOP_NO_NODE)
-        hand_over(self, packet->source, &alone);
+        hand_over(self, contest_peer_at(self->rules, packet->source), &alone);
     else if (packet->header[0] & IS_ANSWER)
         receive_answers(self, packet);
     else

@@ -12,9 +12,8 @@
 typedef struct mutex {
     contest rules;
     workload demand;
-    void *states;         /* of this rank's nodes */
-    hop_access *accesses; /* of those */
-    size_t access_count;
+    access_count progress;
+    void *states; /* of this rank's nodes */
 } mutex;
 
 enum { NODE_BITS = 32 }; /* in a header */
@@ -29,10 +28,12 @@ static hop_status plan_protocol(hop_run *run, contest *rules)
         return hop_fail(scope, HOP_NO_RESOURCE, "mutex runs on at most 2^%d nodes", NODE_BITS);
     if (!protocol->has_variants)
         HOP_TRY(hop_run_refuse_option(run, "variant", "to a protocol that has no variants"));
+    const hop_facts facts = hop_topology_facts(hop_run_topology(run));
     *rules = (contest){.topology = hop_run_topology(run),
                        .protocol = protocol,
                        .data = hop_alloc(scope, 1, protocol->data_size),
-                       .shape = {.max_words = 1, .user = protocol->user}};
+                       .has_switches = facts.terminals < facts.nodes,
+                       .shape = {.peers = facts.terminals, .max_words = 1, .user = protocol->user}};
     if (!rules->data)
         return HOP_NO_RESOURCE;
     while (protocol->type_names[rules->types])
@@ -45,7 +46,7 @@ static hop_status plan_protocol(hop_run *run, contest *rules)
     return HOP_OK;
 }
 
-static hop_status plan_delivery(hop_run *run, contest *rules, uint64_t requesters)
+static hop_status plan_delivery(hop_run *run, contest *rules)
 {
     const hop_quorums *const sets = &rules->shape.quorums;
     rules->multicasts = hop_option_choice(hop_run_options(run), "delivery") == 1;
@@ -53,13 +54,14 @@ static hop_status plan_delivery(hop_run *run, contest *rules, uint64_t requester
         return HOP_OK;
     if (sets->slots == 0)
         return hop_run_refuse_option(run, "delivery", "to a protocol without quorums");
-    rules->merges = rules->shape.answers_merge && requesters == 1;
-    if (!sets->holds_its_routes || !hop_topology_is(rules->topology, "hypercube"))
+    if (!sets->holds_its_routes || rules->has_switches ||
+        !hop_topology_is(rules->topology, "hypercube"))
         rules->mask_words = (uint32_t)hop_ceil_div(sets->slots, 64);
     return HOP_OK;
 }
 
-/* Every requester may ask its whole quorum at once. The check holds all accesses twice. */
+/* Every requester may ask its whole quorum at once. The check holds the accesses three times more.
+ */
 static void expect_memory(hop_run *run, const mutex *self)
 {
     const contest *const rules = &self->rules;
@@ -68,8 +70,8 @@ static void expect_memory(hop_run *run, const mutex *self)
     const double access_bytes = (double)self->demand.total * sizeof(hop_access);
     hop_run_expect_memory(run,
                           nodes * (double)contender_size(rules) +
-                              requesters * (double)rules->shape.notes_size + access_bytes,
-                          2 * access_bytes);
+                              requesters * (double)rules->shape.notes_size + 4 * access_bytes,
+                          0);
     hop_run_expect_packets(
         run, requesters * (double)hop_max(rules->shape.quorums.slots, 1),
         rules->shape.max_words + (rules->multicasts ? 1.0 + rules->mask_words : 0), true);
@@ -80,8 +82,8 @@ static hop_status plan(hop_run *run, void *data)
     mutex *const self = data;
     contest *const rules = &self->rules;
     HOP_TRY(plan_protocol(run, rules));
-    HOP_TRY(workload_read(run, &self->demand));
-    HOP_TRY(plan_delivery(run, rules, self->demand.requesters));
+    HOP_TRY(workload_plan(run, &self->demand));
+    HOP_TRY(plan_delivery(run, rules));
     rules->hold = hop_option_count(hop_run_options(run), "hold");
     rules->think = hop_option_count(hop_run_options(run), "think");
     expect_memory(run, self);
@@ -95,12 +97,16 @@ static hop_status setup(hop_run *run, void *data)
     hop_scope *const scope = hop_run_scope(run);
     if (rules->protocol->setup)
         HOP_TRY(rules->protocol->setup(run, rules->data));
-    HOP_TRY(workload_list(run, &self->demand, &self->accesses, &self->access_count));
+    HOP_TRY(workload_list(run, &self->demand));
+    rules->merges = rules->multicasts && rules->shape.answers_merge && self->demand.requesters == 1;
+    rules->progress = &self->progress;
+    self->progress = (access_count){run, 0, self->demand.count};
     rules->scratch = hop_alloc(scope, 2 * (1 + (size_t)rules->mask_words), sizeof(hop_word));
     self->states = hop_alloc(scope, hop_run_local_nodes(run), contender_size(rules));
     if (!rules->scratch || !self->states)
         return HOP_NO_RESOURCE;
-    for (hop_access *next = self->accesses; next < self->accesses + self->access_count; next++) {
+    for (hop_access *next = self->demand.accesses;
+         next < self->demand.accesses + self->demand.count; next++) {
         contender *const own =
             contender_at(rules, self->states, hop_run_local_index(run, next->node));
         if (!own->access) {
@@ -123,9 +129,12 @@ static hop_status execute(hop_run *run, void *data)
 static hop_status report_quorum_size(hop_run *run, const mutex *self)
 {
     uint64_t largest = 0;
-    for (size_t i = 0; i < self->access_count; i++)
-        if (i == 0 || self->accesses[i].node != self->accesses[i - 1].node)
-            largest = hop_max(largest, contest_quorum_size(&self->rules, self->accesses[i].node));
+    for (size_t i = 0; i < self->demand.count; i++)
+        if (i == 0 || self->demand.accesses[i].node != self->demand.accesses[i - 1].node)
+            largest = hop_max(
+                largest,
+                contest_quorum_size(&self->rules,
+                                    contest_peer_at(&self->rules, self->demand.accesses[i].node)));
     HOP_TRY(hop_run_reduce(run, HOP_MAX, &largest, 1));
     if (largest > 0)
         hop_result_count(run, "quorum_size", largest);
@@ -159,7 +168,7 @@ static hop_status check(hop_run *run, void *data)
 {
     const mutex *const self = data;
     const hop_protocol *const protocol = self->rules.protocol;
-    HOP_TRY(hop_check_mutex(run, self->accesses, self->access_count));
+    HOP_TRY(hop_check_mutex(run, self->demand.accesses, self->demand.count));
     HOP_TRY(report_quorum_size(run, self));
     HOP_TRY(report_messages(run, self));
     return protocol->report ? protocol->report(run, self->rules.data) : HOP_OK;
@@ -167,13 +176,13 @@ static hop_status check(hop_run *run, void *data)
 
 static uint64_t entry_step(const void *user, size_t item)
 {
-    return ((const mutex *)user)->accesses[item].entered;
+    return ((const mutex *)user)->demand.accesses[item].entered;
 }
 
 static void print_access(const void *user, size_t item, FILE *out)
 {
     const mutex *const self = user;
-    const hop_access *const one = &self->accesses[item];
+    const hop_access *const one = &self->demand.accesses[item];
     hop_print_node(out, self->rules.topology, one->node, ',');
     fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", one->requested, one->entered, one->left);
 }
@@ -181,9 +190,11 @@ static void print_access(const void *user, size_t item, FILE *out)
 static hop_status write_output(hop_run *run, void *data, const char *path)
 {
     const mutex *const self = data;
-    qsort(self->accesses, self->access_count, sizeof *self->accesses, compare_accesses);
+    if (self->demand.count > 0)
+        qsort(self->demand.accesses, self->demand.count, sizeof *self->demand.accesses,
+              compare_accesses);
     const hop_indexed_text text = {.heading = "node,requested,entered,left\n",
-                                   .count = self->access_count,
+                                   .count = self->demand.count,
                                    .user = self,
                                    .index = entry_step,
                                    .print = print_access};

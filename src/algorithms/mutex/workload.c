@@ -6,7 +6,6 @@
 #include <hopstep/bits.h>
 #include <hopstep/names.h>
 #include <hopstep/table.h>
-#include <hopstep/vector.h>
 
 static hop_access access_from(hop_id node, hop_time step)
 {
@@ -18,6 +17,9 @@ static hop_status read_request(void *run, const hop_table *in, void *item)
     hop_time step = 0;
     hop_id node = 0;
     HOP_TRY(hop_table_node(in, 1, hop_run_topology(run), &node));
+    if (!hop_topology_is_terminal(hop_run_topology(run), node))
+        return hop_table_fail(in, "node %s is a switch; only terminals request, unless --among all",
+                              hop_topology_name(hop_run_topology(run), node).text);
     HOP_TRY(hop_table_count(in, 0, &step));
     if (step > LATEST_STEP)
         return hop_table_fail(in, "a request's time may be at most %" PRIu64, LATEST_STEP);
@@ -34,63 +36,70 @@ static int compare_requests(const void *left, const void *right)
 
 static hop_status read_file(hop_run *run, const char *path, workload *demand)
 {
-    static const char *const replaced[] = {"requesters", "accesses", "think"};
-    for (size_t i = 0; i < HOP_COUNT_OF(replaced); i++)
-        HOP_TRY(hop_run_refuse_option(run, replaced[i], "with --input, which lists the requests"));
     const hop_input input = {
         .size = sizeof input,
         .path = path,
         .fields = (const char *const[]){"time step cycle tick start arrival timestamp requested t",
                                         "node processor process pid rank requester", NULL},
+        .recipient = HOP_TO_NODE,
         .item_size = sizeof(hop_access),
         .most_items = HOP_MUTEX_MOST_ACCESSES,
         .user = run,
         .read_item = read_request};
     hop_items requests;
     HOP_TRY(hop_run_read(run, &input, &requests));
-    const size_t count = requests.count;
-    qsort(requests.items, count, sizeof(hop_access), compare_requests);
-    *demand = (workload){.total = count, .listed = requests.items};
-    for (size_t i = 0; i < count; i++)
-        demand->requesters += i == 0 || demand->listed[i].node != demand->listed[i - 1].node;
+    if (requests.rows == 0)
+        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "%s: the file has no entries", path);
+    *demand =
+        (workload){.total = requests.rows, .accesses = requests.items, .count = requests.count};
+    if (demand->count > 0)
+        qsort(demand->accesses, demand->count, sizeof(hop_access), compare_requests);
+    for (size_t i = 0; i < demand->count; i++)
+        demand->requesters += i == 0 || demand->accesses[i].node != demand->accesses[i - 1].node;
+    return hop_run_reduce(run, HOP_SUM, &demand->requesters, 1);
+}
+
+hop_status workload_plan(hop_run *run, workload *demand)
+{
+    static const char *const replaced[] = {"requesters", "accesses", "think"};
+    const hop_options *const options = hop_run_options(run);
+    const char *const path = hop_option_text(options, "input");
+    if (path) {
+        for (size_t i = 0; i < HOP_COUNT_OF(replaced); i++)
+            HOP_TRY(
+                hop_run_refuse_option(run, replaced[i], "with --input, which lists the requests"));
+        *demand = (workload){.requesters = 1, .total = (uint64_t)hop_table_likely_rows(path)};
+        return HOP_OK;
+    }
+    HOP_TRY(hop_run_count_nodes(run, "requesters", &demand->requesters));
+    const uint64_t each = hop_option_count(options, "accesses");
+    if (demand->requesters > HOP_MUTEX_MOST_ACCESSES / each)
+        return hop_fail(hop_run_scope(run), HOP_NO_RESOURCE,
+                        "%" PRIu64 " requesters with --accesses %" PRIu64
+                        " are too many: the check takes at most %" PRIu64 " accesses",
+                        demand->requesters, each, HOP_MUTEX_MOST_ACCESSES);
+    demand->total = demand->requesters * each;
     return HOP_OK;
 }
 
-hop_status workload_read(hop_run *run, workload *demand)
+hop_status workload_list(hop_run *run, workload *demand)
 {
     const hop_options *const options = hop_run_options(run);
     if (hop_option_given(options, "input"))
         return read_file(run, hop_option_text(options, "input"), demand);
-    HOP_TRY(hop_run_count_nodes(run, "requesters", &demand->requesters));
-    demand->each = hop_option_count(options, "accesses");
-    if (demand->requesters > HOP_MUTEX_MOST_ACCESSES / demand->each)
-        return hop_fail(hop_run_scope(run), HOP_NO_RESOURCE,
-                        "%" PRIu64 " requesters with --accesses %" PRIu64
-                        " are too many: the check holds at most %" PRIu64 " accesses",
-                        demand->requesters, demand->each, HOP_MUTEX_MOST_ACCESSES);
-    demand->total = demand->requesters * demand->each;
-    return HOP_OK;
-}
-
-hop_status workload_list(hop_run *run, const workload *demand, hop_access **mine, size_t *count)
-{
-    hop_scope *const scope = hop_run_scope(run);
     hop_node_set requesters = {0};
-    if (!demand->listed)
-        HOP_TRY(hop_run_read_nodes(run, "requesters", "requesters", &requesters));
-    hop_vector list = {0};
-    if (!hop_vector_reserve(scope, &list, 1, sizeof **mine))
+    HOP_TRY(hop_run_read_nodes(run, "requesters", "requesters", &requesters));
+    const uint64_t each = hop_option_count(options, "accesses");
+    for (size_t i = 0; i < hop_run_local_nodes(run); i++)
+        demand->count += hop_node_set_has(&requesters, hop_run_local_node(run, i)) ? each : 0;
+    hop_access *next = demand->accesses =
+        hop_alloc(hop_run_scope(run), demand->count, sizeof *next);
+    if (!next)
         return HOP_NO_RESOURCE;
-    for (uint64_t i = 0; i < demand->total; i++) {
-        const uint64_t nth = demand->listed ? 0 : i / demand->each;
-        const hop_id *const members = requesters.members;
-        const hop_access next =
-            demand->listed ? demand->listed[i] : access_from(members ? members[nth] : nth, 0);
-        if (hop_run_local_index(run, next.node) == HOP_NOT_LOCAL)
-            continue;
-        HOP_TRY(hop_vector_append(scope, &list, &next, sizeof next));
+    for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
+        const hop_id node = hop_run_local_node(run, i);
+        for (uint64_t left = hop_node_set_has(&requesters, node) ? each : 0; left > 0; left--)
+            *next++ = access_from(node, 0);
     }
-    *mine = list.items;
-    *count = list.count;
     return HOP_OK;
 }

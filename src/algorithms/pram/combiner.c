@@ -43,8 +43,8 @@ void combiner_clear(combiner *self)
 
 double combiner_bytes(double cells)
 {
-    const double slots = cells < 1 ? cells * LEAST_INDEX
-                                   : fmax(exp2(ceil(log2(cells * 4 / 3))), LEAST_INDEX);
+    const double slots =
+        cells < 1 ? cells * LEAST_INDEX : fmax(exp2(ceil(log2(cells * 4 / 3))), LEAST_INDEX);
     return sizeof(combiner) + slots * sizeof(index_slot);
 }
 

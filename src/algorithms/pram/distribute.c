@@ -2,7 +2,7 @@
  *
  * Both methods work on 2^D columns. Where the network has more nodes, column x also serves the
  * nodes x + 2^D, x + 2 * 2^D and so on, its tiers: it collects their values first, and hands out
- * their answers last. */
+ * their answers last. Only terminals take part, and are numbered as such. */
 #include "algorithms/pram/distribute.h"
 
 #include <inttypes.h>
@@ -14,16 +14,26 @@
 #include <hopstep/names.h>
 #include <hopstep/normal.h>
 #include <hopstep/output.h>
+#include <hopstep/ranks.h>
 #include <hopstep/table.h>
+#include <hopstep/vector.h>
 
-enum { MOST_LISTED_LEADERS = 1 << 24 };
+/* A leader in a file, or what a node's predecessor has got. */
+typedef struct delivered {
+    hop_id node;
+    keyed item;
+} delivered;
 
 typedef struct distribution {
     tiering tiering; /* first, so that the timed schedule can take the whole as its `user` */
     const hop_run *run;
     bool timed;
-    hop_node_set leaders;
-    keyed *listed; /* with --input: the leaders' items, ascending */
+    bool collects; /* some terminal is not the home of its column */
+    const hop_topology *topology;
+    hop_id terminals, leader_count;
+    hop_node_set leaders; /* without --input */
+    delivered *listed;    /* with it: this rank's, ascending */
+    size_t listed_count;
     hop_stream values;
     char *states; /* of this rank's nodes */
     hop_columns *columns;
@@ -42,13 +52,22 @@ void follower_offer(const tiering *tiers, hop_id column, follower *self, keyed i
         self->best[tier] = item;
 }
 
-static hop_status read_leader(void *run, const hop_table *in, void *item)
+static hop_id number_of(const distribution *self, hop_id node)
 {
+    return hop_topology_terminal_index(self->topology, node);
+}
+
+static hop_status read_leader(void *user, const hop_table *in, void *item)
+{
+    const distribution *const self = user;
     hop_id node = 0;
     int64_t value = 0;
-    HOP_TRY(hop_table_node(in, 0, hop_run_topology(run), &node));
+    HOP_TRY(hop_table_node(in, 0, self->topology, &node));
+    if (number_of(self, node) == HOP_NO_NODE)
+        return hop_table_fail(in, "node %s is a switch; only terminals lead, unless --among all",
+                              hop_topology_name(self->topology, node).text);
     HOP_TRY(hop_table_int(in, 1, &value));
-    *(keyed *)item = (keyed){node + 1, (hop_word)value};
+    *(delivered *)item = (delivered){node, {number_of(self, node) + 1, (hop_word)value}};
     return HOP_OK;
 }
 
@@ -58,38 +77,40 @@ static hop_status read_leaders(hop_run *run, distribution *self, const char *pat
                              .path = path,
                              .fields = (const char *const[]){"node leader processor rank id",
                                                              "value item data key *", NULL},
-                             .item_size = sizeof(keyed),
-                             .most_items = MOST_LISTED_LEADERS,
-                             .user = run,
+                             .recipient = HOP_TO_NODE,
+                             .item_size = sizeof(delivered),
+                             .user = self,
                              .read_item = read_leader};
     hop_items items;
     HOP_TRY(hop_run_read(run, &input, &items));
-    const size_t count = items.count;
+    if (items.rows == 0)
+        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "%s: the file has no entries", path);
+    self->leader_count = items.rows;
     self->listed = items.items;
-    qsort(self->listed, count, sizeof(keyed), hop_compare_words);
-    hop_id *const members = hop_alloc(hop_run_scope(run), count, sizeof *members);
-    if (!members)
-        return HOP_NO_RESOURCE;
-    for (size_t i = 0; i < count; i++) {
-        members[i] = self->listed[i].key - 1;
-        if (i > 0 && members[i] == members[i - 1])
-            return hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "%s: node %s has two values", path,
-                            hop_topology_name(hop_run_topology(run), members[i]).text);
-    }
-    self->leaders = (hop_node_set){count, members};
-    return HOP_OK;
+    self->listed_count = items.count;
+    if (items.count > 0)
+        qsort(self->listed, items.count, sizeof *self->listed, hop_compare_words);
+    hop_id twice = HOP_NO_NODE;
+    for (size_t i = items.count; i-- > 1;)
+        if (self->listed[i].node == self->listed[i - 1].node)
+            twice = self->listed[i].node;
+    HOP_TRY(hop_run_reduce(run, HOP_MIN, &twice, 1));
+    return twice == HOP_NO_NODE
+               ? HOP_OK
+               : hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "%s: node %s has two values", path,
+                          hop_topology_name(self->topology, twice).text);
 }
 
-/* The nearest leader at or below a node, with its value. */
-static keyed leader_of(const distribution *self, hop_id node)
+/* What one of this rank's nodes starts with: none, unless it leads. */
+static keyed own_item(const distribution *self, hop_id node)
 {
-    const hop_id below = hop_node_set_count_below(&self->leaders, node + 1);
-    if (below == 0)
-        return (keyed){0};
-    if (self->listed)
-        return self->listed[below - 1];
-    const hop_id leader = self->leaders.members ? self->leaders.members[below - 1] : node;
-    return (keyed){leader + 1, hop_random_below(self->values, leader, 0, 1000000)};
+    if (hop_node_set_has(&self->leaders, node))
+        return (keyed){number_of(self, node) + 1, hop_random_below(self->values, node, 0, 1000000)};
+    const delivered *const row =
+        self->listed_count > 0
+            ? bsearch(&node, self->listed, self->listed_count, sizeof *row, hop_compare_words)
+            : NULL;
+    return row ? row->item : (keyed){0};
 }
 
 static hop_status choose_method(hop_run *run, distribution *self)
@@ -116,20 +137,22 @@ static hop_status choose_leaders(hop_run *run, distribution *self)
     const hop_options *const options = hop_run_options(run);
     if (hop_option_given(options, "input")) {
         HOP_TRY(hop_run_refuse_option(run, "leaders", "with --input, which names them"));
-        return read_leaders(run, self, hop_option_text(options, "input"));
+        self->leader_count = (hop_id)hop_table_likely_rows(hop_option_text(options, "input"));
+        hop_run_expect_memory(run, (double)self->leader_count * sizeof(delivered), 0);
+        return HOP_OK;
     }
     self->values = hop_run_stream(run, "distribute-values");
-    return hop_run_count_nodes(run, "leaders", &self->leaders.count);
+    return hop_run_count_nodes(run, "leaders", &self->leader_count);
 }
 
 static void expect_memory(hop_run *run, const distribution *self)
 {
     const hop_topology *const topology = hop_run_topology(run);
     const tiering *const tiers = &self->tiering;
-    const double leaders = (double)self->leaders.count;
+    const double leaders = (double)self->leader_count;
     hop_run_expect_memory(run, (double)hop_topology_nodes(topology) * (double)follower_size(tiers),
                           0);
-    if (tiers->count > 1)
+    if (self->collects)
         hop_run_expect_packets(run, fmax(leaders, (double)tiers->columns), 2, true);
     if (self->timed)
         hop_run_expect_packets(run, (double)tiers->columns, 2 * (double)tiers->count + 1, false);
@@ -142,12 +165,15 @@ static hop_status plan(hop_run *run, void *data)
     distribution *const self = data;
     const hop_topology *const topology = hop_run_topology(run);
     self->run = run;
+    self->topology = topology;
+    self->terminals = hop_topology_facts(topology).terminals;
     HOP_TRY(choose_method(run, self));
     HOP_TRY(choose_leaders(run, self));
     tiering *const tiers = &self->tiering;
     tiers->dimension = hop_columns_dimension(topology);
     tiers->columns = hop_power_of_2(tiers->dimension);
-    tiers->count = hop_ceil_div(hop_topology_nodes(topology), tiers->columns);
+    tiers->count = hop_ceil_div(self->terminals, tiers->columns);
+    self->collects = tiers->count > 1;
     expect_memory(run, self);
     return HOP_OK;
 }
@@ -156,18 +182,23 @@ static hop_status setup(hop_run *run, void *data)
 {
     distribution *const self = data;
     hop_scope *const scope = hop_run_scope(run);
-    if (!self->listed)
-        HOP_TRY(hop_run_read_nodes(run, "leaders", "leaders", &self->leaders));
+    const char *const path = hop_option_text(hop_run_options(run), "input");
+    HOP_TRY(path ? read_leaders(run, self, path)
+                 : hop_run_read_nodes(run, "leaders", "leaders", &self->leaders));
     self->states = hop_alloc(scope, hop_run_local_nodes(run), follower_size(&self->tiering));
     if (!self->timed)
         self->columns = hop_columns_create(run, scan_state_words(self->tiering.count));
     if (!self->states || (!self->timed && !self->columns))
         return HOP_NO_RESOURCE;
-    for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
+    for (size_t i = 0; i < hop_run_local_nodes(run); i++)
+        follower_at(self, i)->held = own_item(self, hop_run_local_node(run, i));
+    uint64_t moved = self->collects;
+    for (size_t i = 0; i < hop_run_local_nodes(run) && !moved; i++) {
         const hop_id node = hop_run_local_node(run, i);
-        if (hop_node_set_has(&self->leaders, node))
-            follower_at(self, i)->held = leader_of(self, node);
+        moved = hop_column_at_home(self->topology, node) != number_of(self, node);
     }
+    HOP_TRY(hop_run_reduce(run, HOP_MAX, &moved, 1));
+    self->collects = moved;
     return HOP_OK;
 }
 
@@ -181,7 +212,7 @@ static void send_to_column(hop_node *node, void *state)
 {
     const distribution *const self = hop_node_user(node);
     const keyed held = ((const follower *)state)->held;
-    const hop_id column = hop_node_id(node) % self->tiering.columns;
+    const hop_id column = (held.key - 1) % self->tiering.columns;
     if (held.key)
         send_item(node,
                   self->timed ? timed_first_node(&self->tiering, column)
@@ -192,14 +223,15 @@ static void send_to_column(hop_node *node, void *state)
 /* Tier t also follows the leaders of the tiers before it. One answer leaves in each step. */
 static void send_answer(hop_node *node, void *state, uint64_t tier)
 {
-    const tiering *const tiers = &((const distribution *)hop_node_user(node))->tiering;
+    const distribution *const self = hop_node_user(node);
+    const tiering *const tiers = &self->tiering;
     const hop_topology *const topology = hop_node_topology(node);
     follower *const own = state;
     const hop_id to = hop_column_at_home(topology, hop_node_id(node)) + tier * tiers->columns;
     if (tier > 0 && !own->best[tier].key)
         own->best[tier] = own->best[tier - 1];
-    if (own->best[tier].key && to < hop_topology_nodes(topology))
-        send_item(node, to, own->best[tier], MESSAGE_ANSWER);
+    if (own->best[tier].key && to < self->terminals)
+        send_item(node, hop_topology_terminal(topology, to), own->best[tier], MESSAGE_ANSWER);
     if (tier + 1 < tiers->count)
         hop_set_timer(node, 1, tier + 1);
 }
@@ -215,21 +247,25 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
     const tiering *const tiers = &((const distribution *)hop_node_user(node))->tiering;
     const keyed item = {packet->words[0], packet->words[1]};
     if (packet->type == MESSAGE_COLLECT)
-        follower_offer(tiers, packet->source % tiers->columns, state, item);
+        follower_offer(tiers, (item.key - 1) % tiers->columns, state, item);
     else
         ((follower *)state)->held = item;
 }
 
 static void describe(const void *user, const void *state, char *text, size_t size)
 {
-    const tiering *const tiers = user;
+    const distribution *const self = user;
+    const tiering *const tiers = &self->tiering;
     const follower *const own = state;
     keyed shown = own->held;
     for (size_t tier = 0; tier < tiers->count; tier++)
         if (own->best[tier].key > shown.key)
             shown = own->best[tier];
     if (shown.key)
-        snprintf(text, size, "%" PRId64 " of %" PRIu64, (int64_t)shown.value, shown.key - 1);
+        snprintf(
+            text, size, "%" PRId64 " of %s", (int64_t)shown.value,
+            hop_topology_name(self->topology, hop_topology_terminal(self->topology, shown.key - 1))
+                .text);
     else
         snprintf(text, size, "nothing");
 }
@@ -268,7 +304,7 @@ static hop_status scan(hop_run *run, distribution *self)
 static hop_status execute(hop_run *run, void *data)
 {
     distribution *const self = data;
-    const bool tiered = self->tiering.count > 1;
+    const bool tiered = self->collects;
     hop_program routed = {.max_words = 2, .routed = true, .receive = receive, .timer = send_answer};
     routed.start = send_to_column;
     if (tiered)
@@ -285,29 +321,68 @@ static hop_status execute(hop_run *run, void *data)
     return tiered ? run_phase(run, self, routed) : HOP_OK;
 }
 
+/* By induction: a leader keeps its value, and any other node has its predecessor's. */
+static void check_follower(const distribution *self, size_t index, keyed before, hop_id *wrong)
+{
+    const hop_id node = hop_run_local_node(self->run, index);
+    const keyed own = own_item(self, node), due = own.key ? own : before;
+    const keyed held = follower_at(self, index)->held;
+    if (held.key != due.key || held.value != due.value)
+        *wrong = hop_min(*wrong, node);
+}
+
+static hop_status find_wrong_node(hop_run *run, const distribution *self, hop_id *wrong)
+{
+    hop_vector elsewhere = {0};
+    *wrong = HOP_NO_NODE;
+    for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
+        const hop_id number = number_of(self, hop_run_local_node(run, i));
+        if (number == 0)
+            check_follower(self, i, (keyed){0}, wrong);
+        if (number >= self->terminals - 1)
+            continue;
+        const delivered next = {hop_topology_terminal(self->topology, number + 1),
+                                follower_at(self, i)->held};
+        const size_t index = hop_run_local_index(run, next.node);
+        if (index != HOP_NOT_LOCAL)
+            check_follower(self, index, next.item, wrong);
+        else
+            HOP_TRY(hop_vector_append(hop_run_scope(run), &elsewhere, &next, sizeof next));
+    }
+    void *dealt = NULL;
+    size_t count = 0;
+    HOP_TRY(hop_run_deal(run, elsewhere.items, elsewhere.count, sizeof(delivered), &dealt, &count));
+    for (const delivered *got = dealt; got < (const delivered *)dealt + count; got++)
+        check_follower(self, hop_run_local_index(run, got->node), got->item, wrong);
+    HOP_FREE_ALL(hop_run_scope(run), elsewhere.items, dealt);
+    return hop_run_reduce(run, HOP_MIN, wrong, 1);
+}
+
 static hop_status check(hop_run *run, void *data)
 {
     const distribution *const self = data;
-    const hop_topology *const topology = hop_run_topology(run);
-    uint64_t farthest = 0;
+    hop_id wrong = HOP_NO_NODE;
+    HOP_TRY(find_wrong_node(run, self, &wrong));
+    if (wrong != HOP_NO_NODE)
+        hop_run_reject(run, "node %s does not have the value of its leader",
+                       hop_topology_name(self->topology, wrong).text);
+    uint64_t farthest = 0, served = 0;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
         const hop_id node = hop_run_local_node(run, i);
-        const keyed held = follower_at(self, i)->held, due = leader_of(self, node);
-        if (held.key != due.key || held.value != due.value)
-            hop_run_reject(run, "node %s does not have the value of its leader",
-                           hop_topology_name(topology, node).text);
-        if (due.key) {
+        const keyed held = follower_at(self, i)->held;
+        if (held.key) {
+            served++;
             hop_run_digest(run, node, held.value);
-            farthest = hop_max(farthest, hop_count_ones(node ^ (due.key - 1)));
+            farthest = hop_max(farthest, hop_count_ones(node ^ (held.key - 1)));
         }
     }
     HOP_TRY(hop_run_reduce(run, HOP_MAX, &farthest, 1));
-    if (hop_topology_is(topology, "hypercube"))
+    HOP_TRY(hop_run_reduce(run, HOP_SUM, &served, 1));
+    if (hop_topology_is(self->topology, "hypercube"))
         hop_run_bounds(run, self->timed ? HOP_UNKNOWN : self->tiering.dimension, farthest);
     hop_result_text(run, "method", self->timed ? "timed" : "scan");
-    hop_result_count(run, "leaders", self->leaders.count);
-    const hop_id first_leader = self->leaders.members ? self->leaders.members[0] : 0;
-    hop_result_count(run, "served", hop_topology_nodes(topology) - first_leader);
+    hop_result_count(run, "leaders", self->leader_count);
+    hop_result_count(run, "served", served);
     return HOP_OK;
 }
 
@@ -316,10 +391,13 @@ static void print_answer(const void *user, size_t item, FILE *out)
     const distribution *const self = user;
     const hop_topology *const topology = hop_run_topology(self->run);
     const keyed held = follower_at(self, item)->held;
-    hop_print_node(out, topology, hop_run_local_node(self->run, item), ',');
+    const hop_id node = hop_run_local_node(self->run, item);
+    if (number_of(self, node) == HOP_NO_NODE)
+        return;
+    hop_print_node(out, topology, node, ',');
     fputc(',', out);
     if (held.key) {
-        hop_print_node(out, topology, held.key - 1, ',');
+        hop_print_node(out, topology, hop_topology_terminal(topology, held.key - 1), ',');
         fprintf(out, ",%" PRId64 "\n", (int64_t)held.value);
     } else {
         fputs(",\n", out);

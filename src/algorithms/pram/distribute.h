@@ -6,7 +6,7 @@
 
 #include "algorithms/pram/scan.h"
 
-/* Node v is tier v / columns of column v mod columns. */
+/* Terminal v is tier v / columns of column v mod columns. */
 typedef struct tiering {
     unsigned dimension;
     hop_id columns;
@@ -14,7 +14,7 @@ typedef struct tiering {
     hop_time start; /* of the timed schedule */
 } tiering;
 
-/* A node's state. A key is a leader + 1. */
+/* A node's state. A key is a leader's number among the terminals + 1. */
 typedef struct follower {
     keyed held;   /* a leader's own value; in the end, the answer */
     bool waits;   /* for a time of the schedule */

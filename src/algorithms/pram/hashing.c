@@ -202,7 +202,7 @@ static hop_status serve_exclusive(pram_machine *machine)
         pram_node *const self = &machine->states[i];
         for (uint32_t slot = 0; slot < self->processors; slot++)
             if (processor_issue(&machine->rules, self, slot, &access))
-                messages_request(machine, self->first_processor, access, slot);
+                messages_request(machine, hop_run_local_node(machine->run, i), access, slot);
     }
     return messages_serve(machine, messages_fill_frame);
 }
@@ -240,7 +240,8 @@ static void expect_memory(hop_run *run, const pram_rules *rules)
     }
     const hop_facts facts = hop_topology_facts(rules->topology);
     const double nodes = (double)facts.nodes, links = 2 * (double)facts.edges;
-    const double hops = facts.diameter == HOP_UNKNOWN ? log2(nodes) / 2 : (double)facts.diameter / 2;
+    const double hops =
+        facts.diameter == HOP_UNKNOWN ? log2(nodes) / 2 : (double)facts.diameter / 2;
     const double passes = fmin(processors * hops, nodes * cells);
     const bool holds_writes = pram_allows_concurrent(rules->shape.model, WRITING);
     hop_run_expect_memory(run,

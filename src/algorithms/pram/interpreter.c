@@ -229,7 +229,7 @@ hop_status interpreter_check(hop_run *run, const pram_machine *machine, bool *al
         self.cells.words[i] = rules->program->initial(rules->data, self.cells.first + i);
     while (self.step < shape->steps && !self.halted && !self.broke_rules) {
         HOP_TRY(interpret_step(run, &self));
-        hop_progress(scope, "checking", (double)self.step, (double)rules->step);
+        HOP_TRY(hop_progress(scope, "checking", (double)self.step, (double)rules->step));
     }
     HOP_TRY(compare(run, &self, alike));
     HOP_FREE_ALL(scope, self.cells.words, self.users, self.used.items, self.fetched);

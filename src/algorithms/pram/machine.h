@@ -23,10 +23,11 @@ typedef struct pram_rules {
     void *data; /* the program's */
     hop_pram_shape shape;
     const hop_topology *topology;
-    hop_id nodes; /* of the topology */
+    hop_id terminals; /* which hold the cells; switches only forward and combine */
+    bool has_switches;
     pram_method method;
-    hop_id hosts;   /* processor p is on node, or with sorting column, p mod hosts */
-    size_t slack;   /* the most processors on a node */
+    hop_id hosts; /* processor p is on terminal, or with sorting column, p mod hosts */
+    size_t slack; /* the most processors on a node */
     unsigned processor_bits;
     unsigned terms; /* of the polynomial that hashes addresses; 0 for no hashing */
     uint64_t coefficients[64];
@@ -64,10 +65,10 @@ typedef enum step_part {
 typedef struct pram_machine {
     pram_rules rules;
     hop_run *run;
-    hop_vector outgoing;                /* of pram_message: what the next routed part sends */
-    hop_vector spare;                   /* empty: takes turns with that */
-    pram_node *states;                  /* for this rank's nodes */
-    struct memory_cell *slots;          /* of their modules */
+    hop_vector outgoing;       /* of pram_message: what the next routed part sends */
+    hop_vector spare;          /* empty: takes turns with that */
+    pram_node *states;         /* for this rank's nodes */
+    struct memory_cell *slots; /* of their modules */
     size_t slot_count;
     void *work;                         /* the method's */
     hop_time part_steps[2][PART_COUNT]; /* by access_kind */

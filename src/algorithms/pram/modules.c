@@ -30,10 +30,8 @@ static uint64_t multiply_add(uint64_t a, uint64_t x, uint64_t b)
     return sum >= PRIME ? sum - PRIME : sum;
 }
 
-hop_id address_home(const pram_rules *rules, uint64_t address)
+static uint64_t hash_address(const pram_rules *rules, uint64_t address)
 {
-    if (!rules->terms)
-        return address % rules->nodes;
     /* The even and the odd powers apart, so that the multiplications overlap. */
     const uint64_t square = multiply_add(address, address, 0);
     uint64_t odd = 0, even = 0;
@@ -41,7 +39,13 @@ hop_id address_home(const pram_rules *rules, uint64_t address)
         odd = multiply_add(odd, square, rules->coefficients[i]);
         even = multiply_add(even, square, rules->coefficients[i + 1]);
     }
-    return multiply_add(odd, address, even) % rules->nodes;
+    return multiply_add(odd, address, even);
+}
+
+hop_id address_home(const pram_rules *rules, uint64_t address)
+{
+    const hop_id home = (rules->terms ? hash_address(rules, address) : address) % rules->terminals;
+    return rules->has_switches ? hop_topology_terminal(rules->topology, home) : home;
 }
 
 /* The cell with this address, or the empty slot for it. */
@@ -56,7 +60,7 @@ static memory_cell *find_cell(const memory_module *memory, uint64_t address)
 static void draw_hash(hop_run *run, pram_rules *rules)
 {
     const hop_stream stream = hop_run_stream(run, "pram-hash");
-    rules->terms = 2 * (hop_ceil_log2(rules->nodes) / 2 + 1);
+    rules->terms = 2 * (hop_ceil_log2(rules->terminals) / 2 + 1);
     for (unsigned i = 0; i < rules->terms; i++)
         rules->coefficients[i] = hop_random_below(stream, 0, i, PRIME);
 }
@@ -129,8 +133,10 @@ hop_status modules_setup(hop_run *run, pram_machine *machine)
     consignment *const got = hop_alloc(hop_run_scope(run), parts, sizeof *got);
     if (!got)
         return HOP_NO_RESOURCE;
-    for (size_t part = 0; part < parts; part++)
+    for (size_t part = 0; part < parts; part++) {
         HOP_TRY(deal_cells(machine, part, &got[part]));
+        HOP_TRY(hop_progress(hop_run_scope(run), "dealing the cells", (double)part, (double)parts));
+    }
     HOP_TRY(allocate_modules(run, machine));
     for (size_t part = 0; part < parts; part++) {
         const first_value *const values = got[part].values;

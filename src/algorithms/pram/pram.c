@@ -76,11 +76,12 @@ static void expect_memory(hop_run *run, const pram_machine *machine)
 {
     const hop_pram_shape *const shape = &machine->rules.shape;
     const double processors = (double)shape->processors, cells = (double)shape->cells;
-    hop_run_expect_memory(run,
-                          (double)machine->rules.nodes * sizeof(pram_node) + modules_bytes(cells) +
-                              processors * (1 + (double)shape->registers) * sizeof(hop_word) +
-                              cells * sizeof(hop_word) + interpreter_bytes(shape),
-                          needs_all_cells(run, machine->rules.program) ? cells * sizeof(hop_word) : 0);
+    hop_run_expect_memory(
+        run,
+        (double)hop_topology_nodes(machine->rules.topology) * sizeof(pram_node) +
+            modules_bytes(cells) + processors * (1 + (double)shape->registers) * sizeof(hop_word) +
+            cells * sizeof(hop_word) + interpreter_bytes(shape),
+        needs_all_cells(run, machine->rules.program) ? cells * sizeof(hop_word) : 0);
     simulation_of(machine)->expect_memory(run, &machine->rules);
 }
 
@@ -89,7 +90,8 @@ static hop_status plan(hop_run *run, void *data)
     hop_scope *const scope = hop_run_scope(run);
     const hop_options *const options = hop_run_options(run);
     const hop_topology *const topology = hop_run_topology(run);
-    if (hop_topology_nodes(topology) > hop_power_of_2(NODE_BITS))
+    const hop_facts facts = hop_topology_facts(topology);
+    if (facts.nodes > hop_power_of_2(NODE_BITS))
         return hop_fail(scope, HOP_NO_RESOURCE, "a PRAM runs on at most 2^%d nodes", NODE_BITS);
     pram_machine *const machine = data;
     const hop_pram_program *program = NULL;
@@ -107,7 +109,8 @@ static hop_status plan(hop_run *run, void *data)
                           .data = own,
                           .shape = {.spacing = 1, .model = model, .user = program->user},
                           .topology = topology,
-                          .nodes = hop_topology_nodes(topology),
+                          .terminals = facts.terminals,
+                          .has_switches = facts.terminals < facts.nodes,
                           .run = run,
                           .method = (pram_method)hop_option_choice(options, "method"),
                           .lottery = hop_random(hop_run_stream(run, "pram-lottery"), 0, 0)};
@@ -115,7 +118,7 @@ static hop_status plan(hop_run *run, void *data)
     if (hop_option_given(options, "pram-model"))
         rules->shape.model = model;
     HOP_TRY(check_shape(scope, &rules->shape));
-    rules->hosts = rules->method == PRAM_HASHING ? rules->nodes
+    rules->hosts = rules->method == PRAM_HASHING ? rules->terminals
                                                  : hop_power_of_2(hop_columns_dimension(topology));
     rules->slack = hop_ceil_div(rules->shape.processors, rules->hosts);
     rules->processor_bits = hop_floor_log2(rules->shape.processors) + 1;
@@ -131,8 +134,9 @@ static hop_status place_processors(hop_run *run, pram_machine *machine)
     size_t total = 0;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
         const hop_id node = hop_run_local_node(run, i);
-        const hop_id host =
-            rules->method == PRAM_HASHING ? node : hop_column_at_home(rules->topology, node);
+        const hop_id host = rules->method == PRAM_HASHING
+                                ? hop_topology_terminal_index(rules->topology, node)
+                                : hop_column_at_home(rules->topology, node);
         if (host >= rules->shape.processors)
             continue;
         machine->states[i].first_processor = (uint32_t)host;
@@ -189,6 +193,7 @@ static hop_status execute(hop_run *run, void *data)
             HOP_TRY(hop_run_report_failure(run));
         }
         HOP_TRY(learn_halt(run, machine, &halted));
+        hop_run_progress(run, (double)rules->step + 1, (double)rules->shape.steps);
     }
     return HOP_OK;
 }
@@ -220,7 +225,7 @@ static hop_status check(hop_run *run, void *data)
     hop_result_real(run, "steps_per_pram_step", steps / (double)rules->step);
     hop_result_real(run, "efficiency",
                     (double)rules->step * (double)rules->shape.processors /
-                        (steps * (double)rules->nodes));
+                        (steps * (double)rules->terminals));
     HOP_TRY(simulation_of(machine)->report(machine));
 
     HOP_TRY(modules_collect(run, machine));

@@ -84,7 +84,8 @@ static void issue(pram_machine *machine, column_work *own)
     qsort(own->keys, rules->slack, sizeof *own->keys, hop_compare_words);
     memset(own->values, 0, rules->slack * sizeof *own->values);
     for (size_t i = 0; has_request(rules, own, i); i++)
-        own->values[i] = processor_frame(rules, self, processor_in(rules, own->keys[i]) / rules->hosts)[0];
+        own->values[i] =
+            processor_frame(rules, self, processor_in(rules, own->keys[i]) / rules->hosts)[0];
     *own->total = *own->inflow = (keyed){0};
 }
 
@@ -228,11 +229,12 @@ static void post_values(pram_machine *machine, column_work *own)
         const hop_id processor = processor_in(rules, own->keys[i]);
         if (leads(rules, own, i))
             value = own->values[i];
-        messages_post(machine, (pram_message){.from = (uint32_t)own->node,
-                                              .to = (uint32_t)hop_column_home(
-                                                  rules->topology, processor % rules->hosts),
-                                              .header = message_header(rules, processor, processor / rules->hosts),
-                                              .words = {value}});
+        messages_post(
+            machine, (pram_message){
+                         .from = (uint32_t)own->node,
+                         .to = (uint32_t)hop_column_home(rules->topology, processor % rules->hosts),
+                         .header = message_header(rules, processor, processor / rules->hosts),
+                         .words = {value}});
     }
 }
 

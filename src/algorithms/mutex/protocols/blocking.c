@@ -4,6 +4,7 @@
 
 #include <hopstep/bits.h>
 #include <hopstep/graph.h>
+#include <hopstep/share.h>
 
 #include "algorithms/mutex/protocols/quorums.h"
 
@@ -11,7 +12,7 @@ enum { MOST_TABLED_NODES = 4096 };
 #define MOST_WORK 0x1p29
 
 typedef struct metric {
-    hop_id nodes;
+    hop_id nodes;    /* that take part */
     uint16_t *table; /* NULL on a hypercube */
 } metric;
 
@@ -31,14 +32,15 @@ static bool is_affordable(const hop_topology *topology, const quorums *sets)
     if (sets->nodes == 1 ||
         (double)releasers(sets) * (double)sets->slots * (double)sets->slots > MOST_WORK)
         return false;
+    const hop_facts facts = hop_topology_facts(topology);
     return hop_topology_is(topology, "hypercube") ||
-           (sets->nodes <= MOST_TABLED_NODES &&
-            (double)sets->nodes * (double)hop_topology_facts(topology).edges <= MOST_WORK);
+           (facts.nodes <= MOST_TABLED_NODES &&
+            (double)facts.nodes * (double)facts.edges <= MOST_WORK);
 }
 
 double blocking_delay_bytes(const hop_topology *topology, const quorums *sets)
 {
-    const double nodes = (double)sets->nodes;
+    const double nodes = (double)hop_topology_nodes(topology);
     if (!is_affordable(topology, sets))
         return 0;
     return (hop_topology_is(topology, "hypercube") ? nodes : nodes * nodes) * sizeof(uint16_t);
@@ -49,6 +51,9 @@ static hop_status fill_table(hop_scope *scope, const hop_topology *topology, met
     hop_adjacency graph;
     HOP_TRY(hop_adjacency_build(scope, topology, &graph));
     by->table = hop_search_all_pairs(scope, &graph);
+    for (size_t at = 0; by->table && by->nodes < graph.nodes && at < by->nodes * by->nodes; at++)
+        by->table[at] = by->table[hop_topology_terminal(topology, at / by->nodes) * graph.nodes +
+                                  hop_topology_terminal(topology, at % by->nodes)];
     hop_adjacency_free(scope, &graph);
     return by->table ? HOP_OK : HOP_NO_RESOURCE;
 }
@@ -88,9 +93,9 @@ hop_status report_blocking_delay(hop_run *run, const void *data)
     if (!delays)
         return HOP_NO_RESOURCE;
     uint64_t sum = 0;
-    for (size_t i = 0; i < hop_run_local_nodes(run); i++)
-        if (hop_run_local_node(run, i) < releasers(sets))
-            sum += sum_delays(sets, &by, hop_run_local_node(run, i), delays);
+    const hop_share own = hop_share_of(run, releasers(sets));
+    for (hop_id releaser = own.first; releaser < own.first + own.count; releaser++)
+        sum += sum_delays(sets, &by, releaser, delays);
     hop_free(scope, delays);
     hop_free(scope, by.table);
     HOP_TRY(hop_run_reduce(run, HOP_SUM, &sum, 1));

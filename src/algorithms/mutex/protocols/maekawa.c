@@ -185,7 +185,7 @@ static hop_status plan(hop_run *run, void *data, hop_protocol_shape *shape)
                         "--protocol %s needs a hypercube without faults; maekawa, lamport and "
                         "ricart-agrawala run on %s",
                         hop_option_text(options, "protocol"), hop_topology_facts(topology).spec);
-    rules->sets = quorums_plan(kind, hop_topology_nodes(topology));
+    rules->sets = quorums_plan(kind, shape->peers);
     rules->textbook = hop_option_choice(options, "variant") == 1;
     shape->state_size = sizeof(quorum_node);
     shape->notes_size = rules->sets.slots * sizeof(uint8_t);

@@ -54,7 +54,8 @@ static inline void send_stamp_to_all(hop_peer *peer, uint16_t type, uint64_t sta
  * the size of a requester's note on each. */
 static inline hop_status plan_to_ask_everyone(hop_run *run, void *data, hop_protocol_shape *shape)
 {
-    const hop_id nodes = *(hop_id *)data = hop_topology_nodes(hop_run_topology(run));
+    (void)run;
+    const hop_id nodes = *(hop_id *)data = shape->peers;
     shape->state_size = sizeof(requester);
     shape->notes_size = nodes * *(const size_t *)shape->user;
     shape->quorums = (hop_quorums){.slots = nodes, .holds_its_routes = true};

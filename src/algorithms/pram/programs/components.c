@@ -255,8 +255,7 @@ static hop_status jump_pointers(hop_run *run, const hop_share *parents, size_t c
 static hop_status find_lowest(hop_run *run, const labelling *self, size_t count, hop_word *spare)
 {
     const hop_share edges = hop_share_of(run, self->edge_count);
-    forest trees = {self->lowest,
-                    hop_alloc(hop_run_scope(run), edges.count, sizeof *trees.roots)};
+    forest trees = {self->lowest, hop_alloc(hop_run_scope(run), edges.count, sizeof *trees.roots)};
     if (!trees.roots)
         return HOP_NO_RESOURCE;
     for (size_t i = 0; i < count; i++)
@@ -282,7 +281,8 @@ static hop_status find_lowest(hop_run *run, const labelling *self, size_t count,
 static hop_status check(hop_run *run, void *data, const hop_share *cells)
 {
     labelling *const self = data;
-    const size_t count = hop_min(cells->count, self->vertices - hop_min(cells->first, self->vertices));
+    const size_t count =
+        hop_min(cells->count, self->vertices - hop_min(cells->first, self->vertices));
     hop_word *const lowest = hop_alloc(hop_run_scope(run), count, 3 * sizeof *lowest);
     if (!lowest)
         return HOP_NO_RESOURCE;
