@@ -301,11 +301,7 @@ hop_status table_sample(const input_file *file, line_reader *source, const table
     if (!in || !progress)
         return HOP_NO_RESOURCE;
     progress->unused = NO_COLUMN;
-    *in = (hop_table){.file = *file,
-                      .layout = *layout,
-                      .also_used = NO_COLUMN,
-                      .source = source,
-                      .progress = progress};
+    *in = (hop_table){.file = *file, .layout = *layout, .source = source, .progress = progress};
     HOP_TRY(skip_rows(in));
     HOP_TRY(read_sample(in));
     HOP_TRY(choose_separator(in));

@@ -161,8 +161,8 @@ static hop_status check_unused_cells(const hop_table *in)
 {
     for (size_t column = in->margin; column < in->row.filled; column++) {
         const char *const cell = cell_at(&in->row, column);
-        if (column_is_among(column, in->columns, in->field_count) || column == in->also_used ||
-            !*cell || strcmp(cell, "{}") == 0)
+        if (column_is_among(column, in->columns, in->field_count) || !*cell ||
+            strcmp(cell, "{}") == 0)
             continue;
         in->progress->unused = hop_min(in->progress->unused, column);
         if (!in->layout.ignores_others && cell_resembles_number(cell) &&
@@ -230,7 +230,9 @@ static hop_status check_row(const hop_table *in)
     if (in->field_count == 1)
         HOP_TRY(check_list(in));
     const bool has_others = hop_max(in->width, in->row.filled) > in->margin + in->field_count;
-    return has_others && !in->columns_are_chosen ? check_unused_cells(in) : HOP_OK;
+    return has_others && !in->columns_are_chosen && !in->layout.reads_others
+               ? check_unused_cells(in)
+               : HOP_OK;
 }
 
 static void finish(const hop_table *in)

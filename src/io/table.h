@@ -26,6 +26,7 @@ typedef struct table_layout {
     const char *const *fields; /* as in hop_input; NULL for all columns */
     const char *ignorable;     /* as there */
     bool ignores_others;       /* no further column can change the answer */
+    bool reads_others;         /* the caller sees to them, and says which it did not use */
     bool unordered;
     bool ragged; /* rows have any length, and there is no header */
 
@@ -69,7 +70,6 @@ struct hop_table {
     bool header_is_comment, header_is_guess, has_index;
     bool columns_are_named, columns_are_chosen; /* by the header or the user; by the user */
     bool weights_are_optional;                  /* numbers after the fields may be missing */
-    size_t also_used; /* a column that the caller reads beside its fields, or NO_COLUMN */
 
     line_reader *source;
     struct table_progress *progress;
@@ -89,6 +89,10 @@ bool table_next(hop_table *in);
 /* The column that `option` (such as "--link-class") names, by its heading or its number from 1. */
 hop_status table_find_column(const hop_table *in, const char *option, const char *name,
                              size_t *column);
+
+/* A cell's text, or between semicolons a copy with a point for its decimal comma. The copy lasts
+ * until the next call. */
+hop_status table_with_decimal_point(const hop_table *in, const char **text);
 
 /* Whether a row has a heading for each of the layout's fields. */
 bool row_names_fields(const hop_table *in, const cells *row);

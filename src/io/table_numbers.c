@@ -48,8 +48,10 @@ hop_status hop_table_count(const hop_table *in, size_t field, uint64_t *value)
 
 /* Between semicolons a comma is the decimal mark. A point in the same file may then separate
  * thousands, so the two do not go together. */
-static hop_status with_decimal_point(const hop_table *in, const char **text)
+hop_status table_with_decimal_point(const hop_table *in, const char **text)
 {
+    if (in->separator != ';')
+        return HOP_OK;
     struct table_progress *const seen = in->progress;
     const char *const comma = strchr(*text, ',');
     if (comma && !seen->comma_line)
@@ -79,8 +81,7 @@ hop_status hop_table_real(const hop_table *in, size_t field, double *value)
     const char *text = NULL;
     HOP_TRY(hop_table_text(in, field, &text));
     const char *plain = text;
-    if (in->separator == ';')
-        HOP_TRY(with_decimal_point(in, &plain));
+    HOP_TRY(table_with_decimal_point(in, &plain));
     const number_result result = parse_real(plain, value);
     return result == NUMBER_OK ? HOP_OK
                                : refuse_number(in, text, result, "about 5e-324 to 1.8e308 in size");

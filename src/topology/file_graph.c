@@ -22,6 +22,7 @@ static const struct {
     {offsetof(stored_graph, ids.slots), sizeof(uint32_t)},
     {offsetof(stored_graph, first), sizeof(uint32_t)},
     {offsetof(stored_graph, links), sizeof(uint32_t)},
+    {offsetof(stored_graph, speeds), sizeof(hop_link_speed)},
     {offsetof(stored_graph, positions), sizeof(double)},
     {offsetof(stored_graph, terminals), sizeof(bool)},
 };
@@ -101,7 +102,10 @@ static hop_status read_draft(const topology_loader *loader, graph_draft *draft)
             format = other;
     if (!format)
         return hop_fail(draft->scope, quiet.status, "%s", quiet.message);
-    if (draft->class_name && format->bare)
+    for (edge_role role = 0; role < EDGE_ROLES; role++)
+        HOP_TRY(
+            draft_choose_attribute(draft, role, loader_option(loader, edge_role_options[role])));
+    if (draft->attributes[EDGE_CLASS].name && format->bare)
         return draft_fail(draft, "--link-class does not apply to %s files", format->name);
     return format->read(draft);
 }
@@ -110,8 +114,7 @@ static hop_status read_draft(const topology_loader *loader, graph_draft *draft)
 static void read_block(const topology_loader *loader, const char *path, void **bytes, size_t *size)
 {
     hop_scope reading = {.listener = loader->scope->listener, .bound = loader->scope->bound};
-    graph_draft draft = {
-        .scope = &reading, .path = path, .class_name = loader_option(loader, "link-class")};
+    graph_draft draft = {.scope = &reading, .path = path};
     stored_graph graph;
     if (read_draft(loader, &draft) == HOP_OK && stored_graph_build(&draft, &graph) == HOP_OK)
         pack(loader->scope, &graph, bytes, size);
@@ -139,16 +142,17 @@ static hop_id neighbor(const void *data, hop_id node, hop_port port)
 
 static hop_port return_port(const void *data, hop_id node, hop_port port)
 {
-    const hop_id other = neighbor(data, node, port);
-    const uint32_t *const links = links_of(data, other);
-    /* The neighbours ascend and differ, so a hub's run of consecutive ones leaves little to search.
-     */
-    const hop_port last = ports(data, other) - 1;
-    hop_port low = last - (hop_port)hop_min(links[last] / 2 - node, last);
-    const hop_port high = (hop_port)hop_min(node - links[0] / 2, last);
-    for (hop_port count = high - low + 1; count > 1; count -= count / 2)
-        low += links[low + count / 2] / 2 <= node ? count / 2 : 0;
-    return low;
+    const stored_graph *const graph = data;
+    const uint32_t other = (uint32_t)neighbor(data, node, port);
+    return stored_link(graph, other, (uint32_t)node) -
+           ((const uint32_t *)graph->first.items)[other];
+}
+
+static hop_link_speed link_speed(const void *data, hop_id node, hop_port port)
+{
+    const stored_graph *const graph = data;
+    const hop_link_speed *const speeds = graph->speeds.items;
+    return speeds[((const uint32_t *)graph->first.items)[node] + port];
 }
 
 static hop_link_class link_class(const void *data, hop_id node, hop_port port)
@@ -206,7 +210,8 @@ static hop_status list_terminals(hop_scope *scope, const stored_graph *graph, ho
 hop_status file_graph_load(const topology_loader *loader, const char *path, hop_topology **topology)
 {
     static const hop_node_namer namer = {find, is_numbered};
-    static const hop_family_extras extras = {.namer = &namer};
+    static const hop_family_extras extras = {.namer = &namer},
+                                   timed_extras = {.namer = &namer, .link_speed = link_speed};
     void *block = NULL;
     size_t size = 0;
     if (!loader->reads_elsewhere)
@@ -225,7 +230,7 @@ hop_status file_graph_load(const topology_loader *loader, const char *path, hop_
         .link_class = loader_option(loader, "link-class") ? link_class : NULL,
         .position = graph->positions.count ? position : NULL,
         .label = label,
-        .extras = &extras,
+        .extras = graph->speeds.count ? &timed_extras : &extras,
     };
     hop_shape shape = {graph, graph->names.keys.count, graph->links.count / 2, 0};
     for (hop_id node = 0; node < shape.nodes; node++)

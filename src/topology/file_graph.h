@@ -8,8 +8,8 @@
 #include "topology/spec.h"
 
 /* Collective if the loader shares: one rank reads the file. The family is called "file". It has
- * `position` and `link_class` only if the file has them, and its `label` is the file's name for
- * the node. */
+ * `position`, `link_class` and `link_speed` only if the file has them, and its `label` is the
+ * file's name for the node. */
 hop_status file_graph_load(const topology_loader *loader, const char *path,
                            hop_topology **topology);
 

@@ -1,6 +1,7 @@
 #include "topology/spec.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include <hopstep/bits.h>
 
@@ -46,6 +47,14 @@ const hop_option topology_options[] = {
      .kind = HOP_TEXT,
      .value = "NAME",
      .help = "the graph file's column or attribute that calls each edge intra or inter"},
+    {.name = "link-delay",
+     .kind = HOP_TEXT,
+     .value = "NAME[:UNIT]",
+     .help = "its column or attribute for the links' delays, or none (default delay or latency)"},
+    {.name = "link-bandwidth",
+     .kind = HOP_TEXT,
+     .value = "NAME[:UNIT]",
+     .help = "the same for their bandwidths, as in speed:Gb/s (default bandwidth)"},
     FILE_OPTIONS,
     {0},
 };
@@ -116,7 +125,8 @@ static hop_status load_member(loading *self, const hop_family *family, const cha
     return built_in ? HOP_OK : topology_verify(scope, *topology);
 }
 
-/* The text alone decides between a family and a file, since not every rank can see the file. */
+/* The text alone decides between a family and a file, since not every rank can see the file. If it
+ * names neither, the other ranks get that failure from the one that reads. */
 static hop_status load(loading *self, const char *text, hop_topology **topology)
 {
     hop_scope *const scope = self->loader->scope;
@@ -127,7 +137,8 @@ static hop_status load(loading *self, const char *text, hop_topology **topology)
     if (family)
         return load_member(self, family, text, topology);
     if (strpbrk(name.hint[0] ? name.typed : text, "./") ||
-        loader_option(self->loader, "graph-format")) {
+        loader_option(self->loader, "graph-format") || self->loader->reads_elsewhere ||
+        access(text, F_OK) == 0) {
         self->read = file_graph_is_table(self->loader, text)
                          ? GRAPH_TABLE
                          : (graph_text)hop_max(self->read, GRAPH_TEXT);
@@ -135,7 +146,7 @@ static hop_status load(loading *self, const char *text, hop_topology **topology)
     }
     return hop_fail(scope, HOP_BAD_INPUT,
                     "unknown topology '%.200s'%s; give FAMILY:SIZE from `hopstep list`, or a graph "
-                    "file with its extension",
+                    "file",
                     text, name.hint);
 }
 
@@ -183,10 +194,10 @@ static hop_status refuse_unused_options(const loading *self)
     if (options && !self->used_the_seed)
         HOP_TRY(
             options_refuse(options, "topology-seed", "without a random graph or random faults"));
-    if (options && self->read == NO_GRAPH_FILE) {
-        HOP_TRY(options_refuse(options, "graph-format", "unless the topology is a graph file"));
-        HOP_TRY(options_refuse(options, "link-class", "unless the topology is a graph file"));
-    }
+    static const char *const for_files[] = {"graph-format", "link-class", "link-delay",
+                                            "link-bandwidth"};
+    for (size_t i = 0; options && self->read == NO_GRAPH_FILE && i < HOP_COUNT_OF(for_files); i++)
+        HOP_TRY(options_refuse(options, for_files[i], "unless the topology is a graph file"));
     return HOP_OK;
 }
 

@@ -7,8 +7,9 @@
 #include "scratch.h"
 #include "unit.h"
 
-static const char *const targets[] = {"spec", "table",  "edges",     "metis",  "mtx",
-                                      "gml",  "anynet", "adjacency", "matrix", "dimacs"};
+static const char *const targets[] = {"spec",  "table",         "edges",     "metis",    "mtx",
+                                      "gml",   "anynet",        "adjacency", "matrix",   "dimacs",
+                                      "slurm", "ibnetdiscover", "ns3",       "node-link"};
 
 START_TEST(no_input_breaks_a_parser)
 {

@@ -27,7 +27,7 @@ static const char *sketch(const hop_topology *topology)
     for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);)
         text =
             hop_format(test_scope, "%s%s%c%s ", text, hop_topology_name(topology, edge.from).text,
-                       strcmp(edge_walk_class(&edge), "inter") == 0 ? '=' : '-',
+                       topology_link_class(topology, edge.from, edge.port) == HOP_INTER ? '=' : '-',
                        hop_topology_name(topology, edge.to).text);
     for (hop_id node = 0; node < topology->nodes; node++)
         if (hop_topology_degree(topology, node) == 0)
@@ -173,7 +173,6 @@ static const example faults[] = {
     {"g.txt", "9 4\n1 2\n2 3\n3 4\n4 5\n", "the counts"},
     {"g.txt", "3 2\n0 1 0.5\n1 2 0.5\n", "g.txt:1: 2 fields"},
     {"g.txt", "3\n0 1\n1 2\n", "g.txt:1: 1 field"},
-    {"g.txt", "3 0 2\n\n0 1 1Gbps 1ms 0\n1 2 1Gbps 1ms 0\n", "g.txt:1: 3 fields"},
     {"g.txt", "Oslo Bern\nBern Room 5\nOslo Rome\n", "g.txt:2: 3 fields"},
     {"g.csv", "New York,Rome\nSan Jose,Bern,5\nLa Paz,Rome\n", "g.csv:2: 3 fields"},
     {"g.txt", "0 1 2\n1 2\n2\n", "--graph-format adjacency"},
@@ -320,7 +319,7 @@ static bool is_built_in(const graph_format *format)
     if (strcmp(format->name, "dot") == 0)
         return false;
 #endif
-    return format != NULL;
+    return format->write && strcmp(format->name, "ns3") != 0; /* which needs rates */
 }
 
 /* Formats without names keep the order of the nodes. */
@@ -338,10 +337,10 @@ static const hop_topology *round_trip(const hop_topology *graph, const graph_for
     output_file *file = NULL;
     assert_ok(
         file_create(test_scope, scratch_path(hop_format(test_scope, "g.%s", format->name)), &file));
-    assert_ok(format->write(test_scope, graph, file->stream));
+    assert_ok(format->write(test_scope, &(link_timing){.topology = graph}, file->stream));
     assert_ok(file_commit(file));
     const hop_topology *const copy =
-        load(file->path, graph->two_level && format->writes_classes ? "class" : NULL);
+        load(file->path, graph->two_level && format->keeps & KEEPS_CLASSES ? "class" : NULL);
     ck_assert_msg(copy, "%s", test_scope->message);
     ck_assert_msg(copy->nodes == graph->nodes && copy->edges == graph->edges, "%s", format->name);
     return copy;
@@ -356,7 +355,7 @@ static void assert_same(const hop_topology *graph, const hop_topology *copy,
         const hop_port port = hop_topology_port_to(copy, from, to);
         ck_assert_msg(port != HOP_NO_PORT, "%s", format->name);
         ck_assert(topology_neighbor(copy, to, topology_return_port(copy, from, port)) == from);
-        if (format->writes_classes)
+        if (format->keeps & KEEPS_CLASSES)
             ck_assert_int_eq(topology_link_class(copy, from, port),
                              topology_link_class(graph, edge.from, edge.port));
     }
@@ -422,7 +421,7 @@ START_TEST(terminals_survive_where_a_format_has_them)
     ck_assert_uint_eq(topology_terminal_count(graph), 3);
     const graph_format *format;
     for (size_t i = 0; (format = catalog_at(NULL, GRAPH_FORMAT_KIND, i)); i++)
-        if (is_built_in(format) && strstr("anynet gml graphml dot", format->name))
+        if (is_built_in(format) && format->keeps & KEEPS_TERMINALS)
             ck_assert_uint_eq(topology_terminal_count(round_trip(graph, format)), 3);
 }
 END_TEST

@@ -1,5 +1,7 @@
 #include <string.h>
 
+#include <hopstep/bits.h>
+
 #include "cli/command.h"
 #include "io/file.h"
 #include "topology/formats/format.h"
@@ -7,19 +9,42 @@
 static const hop_option options[] = {
     {"output", HOP_OUTPUT_FILE, "FILE", .help = "where to write the graph", .letter = 'o'},
     {"to", HOP_TEXT, "FORMAT", .help = "the format to write, where the extension does not tell"},
+    {"delay", HOP_TIME, "T", .help = "to write for the links that have none: steps, or 500ns"},
+    {"bandwidth", HOP_BANDWIDTH, "B", .help = "the same: words a step, or a rate such as 400Gb/s"},
     {0},
 };
 
-static hop_status write_graph(hop_scope *scope, const hop_topology *topology,
+static void warn_of_losses(hop_scope *scope, const char *path, unsigned lost)
+{
+    static const char *const contents[] = {"link classes", "delays", "bandwidths", "terminals"};
+    char list[64] = "";
+    for (size_t i = 0; i < HOP_COUNT_OF(contents); i++)
+        if (lost >> i & 1)
+            snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s",
+                     !*list          ? ""
+                     : lost >> i > 1 ? ", "
+                                     : " and ",
+                     contents[i]);
+    if (lost)
+        hop_warn(scope, "%s does not keep the %s; csv, gml, graphml, dot and node-link do", path,
+                 list);
+}
+
+static hop_status write_graph(const invocation *call, const hop_topology *topology,
                               const graph_format *format, const char *path)
 {
+    hop_scope *const scope = call->scope;
+    const link_timing network = {
+        .topology = topology,
+        .options[ORDINARY_LINK] = {hop_option_quantity(call->options, "delay"),
+                                   hop_option_quantity(call->options, "bandwidth")},
+        .step_picoseconds = 1000, /* the default, for a format that counts cycles */
+    };
     output_file *file = NULL;
     HOP_TRY(file_create(scope, path, &file));
-    HOP_TRY(format->write(scope, topology, file->stream));
+    HOP_TRY(format->write(scope, &network, file->stream));
     HOP_TRY(file_commit(file));
-    if (topology->two_level && !format->writes_classes)
-        hop_warn(scope, "%s does not tell intra from inter links; csv, gml, graphml and dot do",
-                 path);
+    warn_of_losses(scope, path, graph_contents(&network) & ~format->keeps);
     if (format->bare && (hop_topology_is(topology, "file") || topology->intact))
         hop_warn(scope, "%s numbers the nodes anew: the format has no names", path);
     return HOP_OK;
@@ -35,6 +60,9 @@ static hop_status execute(const invocation *call)
     const hop_topology *topology = NULL;
     HOP_TRY(
         graph_format_choose(scope, "--to", hop_option_text(call->options, "to"), path, &format));
+    if (!format->write)
+        return hop_fail(scope, HOP_BAD_INPUT,
+                        "%s files are only read; write another format, such as gml", format->name);
     HOP_TRY(topology_load(&call->loader, call->arguments[0], &topology));
     /* What could not be read back is not written. */
     HOP_TRY(
@@ -42,7 +70,7 @@ static hop_status execute(const invocation *call)
     if (call->validate_only)
         return HOP_OK;
     if (call->ranks->rank == 0)
-        HOP_TRY(write_graph(scope, topology, format, path));
+        HOP_TRY(write_graph(call, topology, format, path));
     /* A record would end up in the graph's text. */
     if (strcmp(path, "/dev/stdout") == 0)
         return HOP_OK;
@@ -57,11 +85,12 @@ HOP_BUILTIN const command export_command = {
     .name = "export",
     .arguments = "TOPOLOGY -o FILE",
     .summary = "write a topology as a graph file",
-    .help =
-        "Writes the graph in the format of FILE's extension: .edges, .csv, .graph (METIS), "
-        ".mtx, .gml, .graphml, .dot or .anynet. Reading the file gives the same graph. CSV, GML, "
-        "GraphML and DOT keep a two-level network's links apart: read them with --link-class "
-        "class. The limit is 2^24 nodes and 2^27 edges.",
+    .help = "Writes the graph in the format of FILE's extension: .edges, .csv, .graph (METIS), "
+            ".mtx, .gml, .graphml, .dot, .json, .anynet or .ns3. Reading the file gives the same "
+            "graph. "
+            "CSV, GML, GraphML, DOT and JSON keep terminals, delays, bandwidths, and a two-level "
+            "network's classes: read those with --link-class class. A warning names what another "
+            "format loses. The limit is 2^24 nodes and 2^27 edges.",
     .example = "export ccc:3 -o ccc.gml",
     .options = options,
     .takes_topology = true,

@@ -232,7 +232,7 @@ hop_status read_adjacency_rows(graph_draft *draft, hop_table *in)
                              "--skip-rows to skip it, or --header no to keep it");
     if (kind == NOT_MUTUAL && listing_has_degrees(&kept.all))
         return table_fail_at(in, rows->line, DEGREES_MESSAGE);
-    draft->lists_both_ways = true;
+    draft->direction = AT_EITHER_END;
     const bool numbered = kind == ROWS_FROM_0 || kind == ROWS_FROM_1;
     for (size_t i = counted; i < kept.rows.count; i++) {
         draft->line = rows[i].line;
@@ -249,8 +249,9 @@ static hop_status read_adjacency_list(graph_draft *draft)
     return read_adjacency_rows(draft, in);
 }
 
-static hop_status write_adjacency_list(hop_scope *scope, const hop_topology *topology, FILE *out)
+static hop_status write_adjacency_list(hop_scope *scope, const link_timing *network, FILE *out)
 {
+    const hop_topology *const topology = network->topology;
     for (hop_id node = 0; node < topology->nodes; node++) {
         fprintf(out, "%" PRIu64, node);
         for (hop_port port = 0; port < topology_ports(topology, node); port++)

@@ -93,7 +93,6 @@ typedef struct matrix_reader {
     const hop_table *in;
     size_t first_field, side;
     size_t label_column; /* or NO_COLUMN */
-    bool weighted;
 } matrix_reader;
 
 static const char *heading_of(const matrix_reader *matrix, size_t node)
@@ -134,8 +133,10 @@ static hop_status read_row(matrix_reader *matrix, size_t row)
                               "an adjacency matrix has 0 for no edge, and nothing negative");
         if (entry == 0 || isinf(entry))
             continue;
-        matrix->weighted |= entry != 1;
-        HOP_TRY(draft_edge_add(matrix->draft, (uint32_t)row, (uint32_t)column, NULL));
+        const char *weight =
+            cell_at(&matrix->in->row, matrix->in->columns[matrix->first_field + column]);
+        HOP_TRY(table_with_decimal_point(matrix->in, &weight));
+        HOP_TRY(draft_weighted_edge_add(matrix->draft, (uint32_t)row, (uint32_t)column, weight));
     }
     return HOP_OK;
 }
@@ -152,7 +153,7 @@ hop_status read_matrix_rows(graph_draft *draft, hop_table *in)
                             .label_column = worded          ? in->margin
                                             : in->has_index ? in->margin - 1
                                                             : NO_COLUMN};
-    draft->lists_both_ways = true;
+    draft->direction = AT_EITHER_END;
     while (table_next(in) && in->rows <= matrix.side) {
         draft->line = in->line;
         HOP_TRY(read_row(&matrix, in->rows - 1));
@@ -165,8 +166,6 @@ hop_status read_matrix_rows(graph_draft *draft, hop_table *in)
             in->rows > matrix.side && !in->header
                 ? "; if the first names the nodes, give --header yes"
                 : "");
-    if (matrix.weighted)
-        hop_warn(draft->scope, "%s: did not use the weights of the adjacency matrix", draft->path);
     return HOP_OK;
 }
 
@@ -177,8 +176,9 @@ static hop_status read_adjacency_matrix(graph_draft *draft)
     return read_matrix_rows(draft, in);
 }
 
-static hop_status write_adjacency_matrix(hop_scope *scope, const hop_topology *topology, FILE *out)
+static hop_status write_adjacency_matrix(hop_scope *scope, const link_timing *network, FILE *out)
 {
+    const hop_topology *const topology = network->topology;
     HOP_TRY(topology_require_within(scope, topology, MOST_WRITTEN, FILE_MOST_EDGES,
                                     "an adjacency matrix"));
     char *const row = hop_alloc(scope, topology->nodes, 2);

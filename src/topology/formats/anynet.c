@@ -37,10 +37,13 @@ static hop_status read_line(word_reader *in)
         HOP_TRY(read_end(in, &other, &other_is_terminal));
         if (head_is_terminal && other_is_terminal)
             return draft_fail(in->draft, "a node can be joined to a router, but not to a node");
-        uint64_t latency = 0;
-        if (isdigit((unsigned char)*in->rest))
-            HOP_TRY(words_number(in, "a latency", 0, UINT64_MAX, &latency));
-        HOP_TRY(draft_edge_add(in->draft, head, other, NULL));
+        edge_facts link = {0};
+        const char *const latency = in->rest;
+        if (isdigit((unsigned char)*latency)) {
+            HOP_TRY(words_number(in, "a latency", 0, UINT64_MAX, &(uint64_t){0}));
+            HOP_TRY(draft_edge_attribute(in->draft, &link, "latency", latency));
+        }
+        HOP_TRY(draft_edge_add(in->draft, head, other, &link));
     }
     return HOP_OK;
 }
@@ -48,6 +51,9 @@ static hop_status read_line(word_reader *in)
 static hop_status read_anynet(graph_draft *draft)
 {
     word_reader in = words_begin(draft);
+    draft->direction = AT_EITHER_END;
+    if (!draft->options || !hop_option_given(draft->options, "delay"))
+        draft->usual_delay = (hop_quantity){1, HOP_STEPS};
     for (;;) {
         HOP_TRY(words_next_line(&in, "#%/", true));
         if (!in.rest)
@@ -67,8 +73,9 @@ static bool is_leaf_terminal(const hop_topology *topology, hop_id node)
     return !graph_marks_terminal(topology, router);
 }
 
-static hop_status write_anynet(hop_scope *scope, const hop_topology *topology, FILE *out)
+static hop_status write_anynet(hop_scope *scope, const link_timing *network, FILE *out)
 {
+    const hop_topology *const topology = network->topology;
     struct {
         uint32_t number;
         bool terminal;
@@ -86,9 +93,13 @@ static hop_status write_anynet(hop_scope *scope, const hop_topology *topology, F
         fprintf(out, "router %" PRIu32, nodes[node].number);
         for (hop_port port = 0; port < topology_ports(topology, node); port++) {
             const hop_id other = topology_neighbor(topology, node, port);
-            if (other != HOP_NO_NODE && (other > node || nodes[other].terminal))
-                fprintf(out, " %s %" PRIu32, nodes[other].terminal ? "node" : "router",
-                        nodes[other].number);
+            if (other == HOP_NO_NODE)
+                continue;
+            /* To BookSim, a latency between routers is for one direction. */
+            const hop_time latency = timing_steps(network, timing_speed(network, node, port).delay);
+            if (other > node || nodes[other].terminal || latency > 1)
+                fprintf(out, latency > 1 ? " %s %" PRIu32 " %" PRIu64 : " %s %" PRIu32,
+                        nodes[other].terminal ? "node" : "router", nodes[other].number, latency);
         }
         fputc('\n', out);
     }
@@ -105,6 +116,7 @@ HOP_BUILTIN const graph_format anynet_format = {
     .extensions = ".anynet",
     .summary = "BookSim: routers and their terminals",
     .bare = true,
+    .keeps = KEEPS_TERMINALS | KEEPS_DELAYS,
     .read = read_anynet,
     .write = write_anynet,
 };

@@ -11,7 +11,6 @@ typedef struct dimacs_reader {
     word_reader in;
     uint64_t nodes, edges, problem_line;
     uint64_t listed; /* edges so far */
-    bool has_more;   /* a weight, or a line about a node */
 } dimacs_reader;
 
 static hop_status read_problem(dimacs_reader *dimacs)
@@ -25,7 +24,7 @@ static hop_status read_problem(dimacs_reader *dimacs)
     HOP_TRY(words_end(in, "the number of edges"));
     dimacs->problem_line = in->draft->line;
     HOP_TRY(draft_require_fit(in->draft, dimacs->nodes, dimacs->edges));
-    return draft_number_nodes(in->draft, (uint32_t)dimacs->nodes);
+    return draft_number_nodes(in->draft, 1, (uint32_t)dimacs->nodes);
 }
 
 static hop_status read_line(dimacs_reader *dimacs)
@@ -34,23 +33,20 @@ static hop_status read_line(dimacs_reader *dimacs)
     const char *const kind = words_take(in);
     if (!word_is_among(kind, strlen(kind), "e a n v d x"))
         return draft_fail(in->draft, "'%s' stands where 'e' or 'a' should", excerpt_of(kind).text);
-    if (!word_is_among(kind, 1, "e a")) {
-        dimacs->has_more = true;
-        return HOP_OK;
-    }
+    if (!word_is_among(kind, 1, "e a"))
+        return draft_note_unused(in->draft, "the lines about nodes");
     uint64_t from = 0, to = 0;
     HOP_TRY(words_number(in, "an edge's first node", 1, dimacs->nodes, &from));
     HOP_TRY(words_number(in, "an edge's second node", 1, dimacs->nodes, &to));
-    dimacs->has_more |= words_left(in);
     dimacs->listed++;
-    return draft_edge_add(in->draft, (uint32_t)from - 1, (uint32_t)to - 1, NULL);
+    return draft_weighted_edge_add(in->draft, (uint32_t)from - 1, (uint32_t)to - 1, words_take(in));
 }
 
 static hop_status read_dimacs(graph_draft *draft)
 {
     dimacs_reader dimacs = {.in = words_begin(draft)};
     HOP_TRY(read_problem(&dimacs));
-    draft->lists_both_ways = true;
+    draft->direction = AT_EITHER_END;
     while (words_next_line(&dimacs.in, "c", true) == HOP_OK && dimacs.in.rest)
         HOP_TRY(read_line(&dimacs));
     HOP_TRY(draft->scope->status);
@@ -63,9 +59,6 @@ static hop_status read_dimacs(graph_draft *draft)
     if (dimacs.listed != dimacs.edges)
         hop_warn(draft->scope, "%s: has %" PRIu64 " edges, where its p line says %" PRIu64,
                  draft->path, dimacs.listed, dimacs.edges);
-    if (dimacs.has_more)
-        hop_warn(draft->scope, "%s: did not use the weights, or the lines about nodes",
-                 draft->path);
     return HOP_OK;
 }
 
@@ -78,8 +71,9 @@ static bool has_problem_line(const char *text)
     return end > 0 && strchr("\n", text[end + (int)strspn(text + end, " \t")]);
 }
 
-static hop_status write_dimacs(hop_scope *scope, const hop_topology *topology, FILE *out)
+static hop_status write_dimacs(hop_scope *scope, const link_timing *network, FILE *out)
 {
+    const hop_topology *const topology = network->topology;
     fprintf(out, "p edge %" PRIu64 " %" PRIu64 "\n", topology->nodes, topology->edges);
     for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);)
         fprintf(out, "e %" PRIu64 " %" PRIu64 "\n", edge.from + 1, edge.to + 1);

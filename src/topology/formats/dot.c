@@ -1,7 +1,6 @@
 /* Graphviz's DOT, read with cgraph. */
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/text.h"
 #include "topology/formats/format.h"
@@ -28,12 +27,18 @@ static hop_status read_node(graph_draft *draft, Agnode_t *node)
     return draft_declare(draft, name && *name ? name : agnameof(node), &facts);
 }
 
+static hop_status read_edge(graph_draft *draft, Agraph_t *graph, Agedge_t *edge,
+                            const uint32_t *index)
+{
+    edge_facts facts = {0};
+    for (Agsym_t *each = NULL; (each = agnxtattr(graph, AGEDGE, each));)
+        HOP_TRY(draft_edge_attribute(draft, &facts, each->name, agxget(edge, each)));
+    return draft_edge_add(draft, index[AGSEQ(agtail(edge))], index[AGSEQ(aghead(edge))], &facts);
+}
+
 static hop_status read_graph(graph_draft *draft, Agraph_t *graph)
 {
-    Agsym_t *class_attribute = NULL;
-    for (Agsym_t *each = NULL; draft->class_name && (each = agnxtattr(graph, AGEDGE, each));)
-        if (strcasecmp(each->name, draft->class_name) == 0)
-            class_attribute = each;
+    draft->direction = agisdirected(graph) ? ARCS : TWO_WAY;
     if (agnnodes(graph) == 0)
         return HOP_OK;
     uint32_t *const index = hop_alloc(draft->scope, AGSEQ(aglstnode(graph)) + 1U, sizeof *index);
@@ -45,8 +50,7 @@ static hop_status read_graph(graph_draft *draft, Agraph_t *graph)
     }
     for (Agnode_t *node = agfstnode(graph); node; node = agnxtnode(graph, node))
         for (Agedge_t *edge = agfstout(graph, node); edge; edge = agnxtout(graph, edge))
-            HOP_TRY(draft_edge_add(draft, index[AGSEQ(node)], index[AGSEQ(aghead(edge))],
-                                   class_attribute ? agxget(edge, class_attribute) : NULL));
+            HOP_TRY(read_edge(draft, graph, edge, index));
     return HOP_OK;
 }
 
@@ -228,8 +232,9 @@ static hop_status write_node(hop_scope *scope, FILE *out, const hop_topology *to
     return HOP_OK;
 }
 
-static hop_status write_dot(hop_scope *scope, const hop_topology *topology, FILE *out)
+static hop_status write_dot(hop_scope *scope, const link_timing *network, FILE *out)
 {
+    const hop_topology *const topology = network->topology;
     fputs("graph {\n", out);
     for (hop_id node = 0; node < topology->nodes; node++)
         HOP_TRY(write_node(scope, out, topology, node));
@@ -238,8 +243,9 @@ static hop_status write_dot(hop_scope *scope, const hop_topology *topology, FILE
         write_string(out, hop_topology_name(topology, edge.from).text, false);
         fputs(" -- ", out);
         write_string(out, hop_topology_name(topology, edge.to).text, false);
-        if (topology->two_level)
-            fprintf(out, " [class=%s]", edge_walk_class(&edge));
+        for (attribute_walk each = attributes_of(network, &edge); attribute_walk_next(&each);)
+            fprintf(out, each.role == EDGE_CLASS ? " [%s=%s]" : " [%s=\"%s\"]", each.name,
+                    each.value.text);
         fputs(";\n", out);
     }
     fputs("}\n", out);
@@ -250,7 +256,7 @@ HOP_BUILTIN const graph_format dot_format = {
     .name = "dot",
     .extensions = ".dot .gv",
     .summary = "Graphviz's DOT, with positions",
-    .writes_classes = true,
+    .keeps = KEEPS_ALL,
     .read = read_dot,
     .write = write_dot,
 };

@@ -71,7 +71,7 @@ hop_status draft_numbered_node(graph_draft *draft, uint64_t number, uint32_t *no
     return draft_node(draft, name, node);
 }
 
-hop_status draft_number_nodes(graph_draft *draft, uint32_t count)
+hop_status draft_number_nodes(graph_draft *draft, uint32_t first, uint32_t count)
 {
     if (count == 0)
         return draft_fail(draft, "the graph has no nodes");
@@ -79,25 +79,34 @@ hop_status draft_number_nodes(graph_draft *draft, uint32_t count)
     if (!keys)
         return HOP_NO_RESOURCE;
     for (uint32_t node = 0; node < count; node++)
-        keys[node] = node + 1;
+        keys[node] = first + node;
     return HOP_OK;
 }
 
-hop_status draft_edge_add(graph_draft *draft, uint32_t from, uint32_t to, const char *link_class)
+/* For the edge that comes next. Those before it that had no values get none. */
+static hop_status add_speed(graph_draft *draft, hop_link_speed speed)
+{
+    while (draft->speeds.count < draft->edges.count)
+        HOP_TRY(
+            hop_vector_append(draft->scope, &draft->speeds, &(hop_link_speed){0}, sizeof speed));
+    return hop_vector_append(draft->scope, &draft->speeds, &speed, sizeof speed);
+}
+
+hop_status draft_edge_add(graph_draft *draft, uint32_t from, uint32_t to, const edge_facts *facts)
 {
     if (from == to) {
         draft->loops++;
         return HOP_OK;
     }
-    const char *const given = link_class ? link_class : "";
-    const bool inter = draft->class_name && strcasecmp(given, "inter") == 0;
-    if (draft->class_name && !inter && strcasecmp(given, "intra") != 0)
-        return *given ? draft_fail(draft, "--link-class %s: '%s' is neither intra nor inter",
-                                   draft->class_name, excerpt_of(given).text)
-                      : draft_fail(draft, "--link-class %s: an edge lacks it; write intra or inter",
-                                   draft->class_name);
+    const char *const class_name = draft->attributes[EDGE_CLASS].name;
+    if (class_name && !(facts && facts->has_class))
+        return draft_fail(draft, "--link-class %s: an edge lacks it; write intra or inter",
+                          class_name);
     HOP_TRY(draft_require_fit(draft, 0, draft->edges.count + 1));
-    const draft_edge edge = {from, to & INT32_MAX, inter};
+    if (facts &&
+        (facts->speed.delay.unit != HOP_NO_VALUE || facts->speed.bandwidth.unit != HOP_NO_VALUE))
+        HOP_TRY(add_speed(draft, facts->speed));
+    const draft_edge edge = {from, to & INT32_MAX, facts && facts->inter};
     return hop_vector_append(draft->scope, &draft->edges, &edge, sizeof edge);
 }
 
@@ -163,14 +172,14 @@ static hop_status mention(graph_draft *draft, const char *id, uint32_t *node)
 }
 
 hop_status draft_connect(graph_draft *draft, const char *from, const char *to,
-                         const char *link_class)
+                         const edge_facts *facts)
 {
     if (!from || !to)
         return draft_fail(draft, "an edge has no %s", from ? "target" : "source");
     uint32_t one = 0, other = 0;
     HOP_TRY(mention(draft, from, &one));
     HOP_TRY(mention(draft, to, &other));
-    return draft_edge_add(draft, one, other, link_class);
+    return draft_edge_add(draft, one, other, facts);
 }
 
 hop_status draft_require_declared(graph_draft *draft)

@@ -181,7 +181,7 @@ static bool third_holds_nodes(const edge_watch *watch, bool one_is_constant)
         loops |= watch->counted_up == in->rows &&
                  strcmp(cell_at(row, third), cell_at(row, third - 1)) == 0;
     }
-    if (!*first || *first == '{' || third == in->also_used || loops)
+    if (!*first || *first == '{' || watch->third_is_used || loops)
         return false;
     if (kind_of_name(first) == WORD)
         return nodes > 0 || (!repeats && one_is_constant && in->rows > 2);

@@ -5,10 +5,11 @@
 #include "base/text.h"
 #include "topology/formats/adjacency.h"
 
-/* Start with the first two set. */
+/* Start with the first three set. */
 typedef struct edge_watch {
     graph_draft *draft;
     const hop_table *in;
+    bool third_is_used; /* the column after the ends */
 
     hop_vector ends; /* of uint8_t: where each node has stood */
     listing listing;

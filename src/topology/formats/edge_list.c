@@ -1,9 +1,11 @@
 /* Edge lists: two nodes in each row of a table, as from SNAP, networkx, OSU or a spreadsheet. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
 #include "io/csv.h"
 #include "topology/formats/edge_checks.h"
+#include "topology/formats/edge_columns.h"
 #include "topology/formats/format.h"
 #include "topology/names.h"
 
@@ -18,39 +20,9 @@ static const table_layout edge_layout = {
                      "tonodeid nodea nodeb first second parent child neighbor neighbour switch "
                      "router host",
     .ignores_others = true,
+    .reads_others = true,
     .unordered = true,
 };
-
-static hop_status find_class_column(const graph_draft *draft, hop_table *in)
-{
-    uint64_t number = 0;
-    const char *const name = draft->class_name;
-    if (!name)
-        return HOP_OK;
-    if (parse_unsigned(name, &number) == NUMBER_OK || *table_heading(in, in->margin + 2))
-        return table_find_column(in, "--link-class", name, &in->also_used);
-    in->also_used = in->margin + 2;
-    const char *const third =
-        in->sample.count ? cell_at(&row_in(&in->sample, 0)->cells, in->also_used) : "";
-    return *third && *third != '{' ? table_find_column(in, "--link-class", name, &in->also_used)
-                                   : HOP_OK;
-}
-
-/* The cell of the class's column, or the value in networkx's {'class': 'inter'}. */
-static const char *class_of_row(const hop_table *in, const char *name)
-{
-    char *const cell = cell_at(&in->row, in->also_used);
-    if (!name || *cell != '{')
-        return cell;
-    for (char *quote = cell; (quote = strchr(quote, '\'')); quote++)
-        if (strncmp(quote + 1, name, strlen(name)) == 0 &&
-            strncmp(quote + 1 + strlen(name), "': '", 4) == 0) {
-            char *const value = quote + strlen(name) + 5;
-            value[strcspn(value, "'")] = '\0';
-            return value;
-        }
-    return NULL;
-}
 
 /* A weight that only some rows have is no part of a name or a list of neighbours, if it has a
  * fraction or braces. */
@@ -76,7 +48,7 @@ static bool may_be_counts(const hop_table *in)
            nodes > 2;
 }
 
-static hop_status read_row(edge_watch *watch)
+static hop_status read_row(edge_watch *watch, edge_columns *columns)
 {
     graph_draft *const draft = watch->draft;
     uint32_t nodes[2];
@@ -87,23 +59,35 @@ static hop_status read_row(edge_watch *watch)
         HOP_TRY(draft_node(draft, csv_unguarded(name), &nodes[end]));
     }
     HOP_TRY(edge_watch_row(watch, nodes));
-    return draft_edge_add(draft, nodes[0], nodes[1], class_of_row(watch->in, draft->class_name));
+    return edge_columns_add_row(columns, nodes);
+}
+
+/* One that an option names, or NULL. */
+static const char *chosen_attribute(const graph_draft *draft)
+{
+    const char *name = NULL;
+    for (edge_role role = 0; !name && role < EDGE_ROLES; role++)
+        name = draft->attributes[role].name;
+    return name;
 }
 
 static hop_status read_rows(graph_draft *draft, hop_table *in, bool literal)
 {
     table_layout layout = edge_layout;
-    layout.column = draft->class_name;
+    layout.column = chosen_attribute(draft);
     layout.names_are_literal = literal;
     HOP_TRY(table_start(in, &layout));
-    HOP_TRY(find_class_column(draft, in));
     in->weights_are_optional = (!in->header || in->header_is_comment) && !may_be_counts(in) &&
                                (in->columns_are_chosen || has_plain_weights(in));
-    edge_watch watch = {.draft = draft, .in = in};
+    edge_columns columns;
+    HOP_TRY(edge_columns_find(draft, in, &columns));
+    edge_watch watch = {
+        .draft = draft, .in = in, .third_is_used = edge_columns_use(&columns, in->columns[1] + 1)};
     while (table_next(in))
-        HOP_TRY(read_row(&watch));
+        HOP_TRY(read_row(&watch, &columns));
     HOP_TRY(draft->scope->status);
-    return edge_watch_finish(&watch);
+    HOP_TRY(edge_watch_finish(&watch));
+    return edge_columns_finish(&columns);
 }
 
 /* Extensions such as .txt, .csv and .adj are given to adjacency lists and matrices too. */
@@ -114,7 +98,10 @@ static hop_status read_edges(graph_draft *draft)
     HOP_TRY(draft_sample_table(draft, &edge_layout, &in));
     HOP_TRY(file_option(&in->file, "columns", &columns));
     const bool literal = table_comment(in, LITERAL_MARK) != NULL;
-    if (draft->format_is_given || draft->class_name || columns || literal)
+    /* A matrix has weights too. */
+    const char *const attribute = chosen_attribute(draft);
+    if (draft->format_is_given || (attribute && strcmp(attribute, "weight") != 0) || columns ||
+        literal || table_comment(in, TERMINALS_MARK))
         return read_rows(draft, in, literal);
     if (resembles_adjacency_list(in))
         return read_adjacency_rows(draft, in);
@@ -127,36 +114,64 @@ static hop_status read_edges(graph_draft *draft)
 }
 
 /* Blanks separate here, so a name that has some needs quotes where CSV has none. */
-static void write_name(FILE *out, const hop_name *name, char separator)
+static void write_name(FILE *out, const hop_topology *topology, hop_id node, char separator)
 {
-    const bool quoted = separator == ' ' && strpbrk(name->text, " {");
-    (quoted ? csv_write_quoted : csv_write_field)(out, name->text);
+    const hop_name name = hop_topology_name(topology, node);
+    const bool quoted = separator == ' ' && strpbrk(name.text, " {");
+    (quoted ? csv_write_quoted : csv_write_field)(out, name.text);
 }
 
-static void write_row(FILE *out, const hop_topology *topology, hop_id from, hop_id to,
-                      char separator)
+/* As networkx writes them. */
+static void write_dictionary(FILE *out, const link_timing *network, const edge_walk *edge)
 {
-    const hop_name one = hop_topology_name(topology, from), other = hop_topology_name(topology, to);
-    write_name(out, &one, separator);
+    const char *separator = "";
+    fputs(" {", out);
+    for (attribute_walk each = attributes_of(network, edge);
+         edge->from != edge->to && attribute_walk_next(&each); separator = ", ")
+        fprintf(out, each.is_number ? "%s'%s': %s" : "%s'%s': '%s'", separator, each.name,
+                each.value.text);
+    fputc('}', out);
+}
+
+static void write_cells(FILE *out, const link_timing *network, const edge_walk *edge,
+                        unsigned contents)
+{
+    hop_quantity_text cells[EDGE_ROLES] = {[EDGE_CLASS] = {"intra"}};
+    for (attribute_walk each = attributes_of(network, edge);
+         edge->from != edge->to && attribute_walk_next(&each);)
+        cells[each.role] = each.value;
+    for (edge_role role = 0; role < EDGE_ROLES; role++)
+        if (contents >> role & 1)
+            fprintf(out, ",%s", cells[role].text);
+    if (contents & KEEPS_TERMINALS)
+        fprintf(out, ",%s",
+                terminal_ends[topology_is_terminal(edge->topology, edge->from) +
+                              2 * topology_is_terminal(edge->topology, edge->to)]);
+}
+
+static void write_row(FILE *out, const link_timing *network, const edge_walk *edge, char separator,
+                      unsigned contents)
+{
+    write_name(out, edge->topology, edge->from, separator);
     fputc(separator, out);
-    write_name(out, &other, separator);
+    write_name(out, edge->topology, edge->to, separator);
+    if (contents && separator == ',')
+        write_cells(out, network, edge, contents);
+    else if (contents & (KEEPS_DELAYS | KEEPS_BANDWIDTHS))
+        write_dictionary(out, network, edge);
+    fputc('\n', out);
 }
 
 /* A node without edges is written as a loop, which the reader drops. */
-static void write_rows(FILE *out, const hop_topology *topology, char separator)
+static void write_rows(FILE *out, const link_timing *network, char separator, unsigned contents)
 {
-    const bool classes = separator == ',' && topology->two_level;
-    for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);) {
-        write_row(out, topology, edge.from, edge.to, separator);
-        if (classes)
-            fprintf(out, ",%s", edge_walk_class(&edge));
-        fputc('\n', out);
-    }
+    const hop_topology *const topology = network->topology;
+    for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);)
+        write_row(out, network, &edge, separator, contents);
     for (hop_id node = 0; node < topology->nodes; node++)
-        if (hop_topology_degree(topology, node) == 0) {
-            write_row(out, topology, node, node, separator);
-            fputs(classes ? ",intra\n" : "\n", out);
-        }
+        if (hop_topology_degree(topology, node) == 0)
+            write_row(out, network, &(edge_walk){topology, node, node, HOP_NO_PORT}, separator,
+                      contents);
 }
 
 static bool has_node_named(const hop_topology *topology, const char *name)
@@ -189,22 +204,62 @@ static bool is_numbered(const hop_topology *topology)
     return true;
 }
 
-static hop_status write_edges(hop_scope *scope, const hop_topology *topology, FILE *out)
+static bool follows_as_terminal(const hop_topology *topology, hop_id node)
 {
+    return node < topology->nodes && topology_is_terminal(topology, node) &&
+           strtoull(hop_topology_name(topology, node).text, NULL, 10) ==
+               strtoull(hop_topology_name(topology, node - 1).text, NULL, 10) + 1;
+}
+
+static void write_terminals(FILE *out, const hop_topology *topology)
+{
+    const bool has_ranges = is_numbered(topology);
+    fputs(TERMINALS_MARK, out);
+    for (hop_id node = 0; node < topology->nodes; node++) {
+        if (!topology_is_terminal(topology, node))
+            continue;
+        const hop_id first = node;
+        fputc(' ', out);
+        write_name(out, topology, node, ' ');
+        while (has_ranges && follows_as_terminal(topology, node + 1))
+            node++;
+        if (node > first)
+            fprintf(out, "-%s", hop_topology_name(topology, node).text);
+    }
+    fputc('\n', out);
+}
+
+static hop_status write_edges(hop_scope *scope, const link_timing *network, FILE *out)
+{
+    const hop_topology *const topology = network->topology;
+    const unsigned contents = graph_contents(network);
     /* Without a header, a first edge between two words might be taken for one, and one between
      * larger numbers for the counts of nodes and edges. */
-    if (!is_numbered(topology) || !(has_node_named(topology, "0") || has_node_named(topology, "1")))
-        fprintf(out, "%s# source target\n", needs_literal_mark(topology) ? LITERAL_MARK "\n" : "");
-    write_rows(out, topology, ' ');
+    if (contents & KEEPS_TERMINALS || !is_numbered(topology) ||
+        !(has_node_named(topology, "0") || has_node_named(topology, "1"))) {
+        if (needs_literal_mark(topology))
+            fputs(LITERAL_MARK "\n", out);
+        if (contents & KEEPS_TERMINALS)
+            write_terminals(out, topology);
+        fputs(contents & (KEEPS_DELAYS | KEEPS_BANDWIDTHS) ? "# source target attributes\n"
+                                                           : "# source target\n",
+              out);
+    }
+    write_rows(out, network, ' ', contents);
     return scope->status;
 }
 
-static hop_status write_csv(hop_scope *scope, const hop_topology *topology, FILE *out)
+static hop_status write_csv(hop_scope *scope, const link_timing *network, FILE *out)
 {
-    if (needs_literal_mark(topology))
+    const unsigned contents = graph_contents(network);
+    if (needs_literal_mark(network->topology))
         fputs(LITERAL_MARK "\n", out);
-    fputs(topology->two_level ? "source,target,class\n" : "source,target\n", out);
-    write_rows(out, topology, ',');
+    fputs("source,target", out);
+    for (edge_role role = 0; role < EDGE_ROLES; role++)
+        if (contents >> role & 1)
+            fprintf(out, ",%s", attribute_names[role]);
+    fputs(contents & KEEPS_TERMINALS ? "," TERMINALS_HEADING "\n" : "\n", out);
+    write_rows(out, network, ',', contents);
     return scope->status;
 }
 
@@ -212,6 +267,7 @@ HOP_BUILTIN const graph_format edges_format = {
     .name = "edges",
     .extensions = ".edges .edgelist .el .txt .tsv .adj",
     .summary = "an edge list: two names or numbers a line (SNAP, networkx, OSU)",
+    .keeps = KEEPS_ALL & ~KEEPS_CLASSES,
     .is_table = true,
     .read = read_edges,
     .write = write_edges,
@@ -221,7 +277,7 @@ HOP_BUILTIN const graph_format csv_format = {
     .name = "csv",
     .extensions = ".csv",
     .summary = "an edge list from or for a spreadsheet",
-    .writes_classes = true,
+    .keeps = KEEPS_ALL,
     .is_table = true,
     .read = read_edges,
     .write = write_csv,

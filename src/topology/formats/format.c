@@ -41,10 +41,55 @@ hop_status graph_format_choose(hop_scope *scope, const char *option, const char 
                     path, option, known);
 }
 
-const char *edge_walk_class(const edge_walk *walk)
+const char *first_statement(const char *text)
 {
-    return topology_link_class(walk->topology, walk->from, walk->port) == HOP_INTER ? "inter"
-                                                                                    : "intra";
+    while (*(text += strspn(text, " \t\n")) == '#')
+        text += strcspn(text, "\n");
+    return text;
+}
+
+const char *const attribute_names[EDGE_ROLES] = {"class", "delay", "bandwidth"};
+
+static hop_quantity_text attribute_value(const link_timing *network, const edge_walk *edge,
+                                         edge_role role)
+{
+    if (role != EDGE_CLASS) {
+        const hop_link_speed speed = timing_speed(network, edge->from, edge->port);
+        return hop_quantity_format(role == EDGE_DELAY ? speed.delay : speed.bandwidth);
+    }
+    if (!edge->topology->two_level)
+        return (hop_quantity_text){""};
+    return topology_link_class(edge->topology, edge->from, edge->port) == HOP_INTER
+               ? (hop_quantity_text){"inter"}
+               : (hop_quantity_text){"intra"};
+}
+
+bool attribute_walk_next(attribute_walk *walk)
+{
+    do {
+        if (walk->next_role == EDGE_ROLES)
+            return false;
+        walk->role = walk->next_role++;
+        walk->value = attribute_value(walk->network, walk->edge, walk->role);
+    } while (!*walk->value.text);
+    walk->name = attribute_names[walk->role];
+    /* GML's integers have 32 bits. */
+    const size_t digits = strspn(walk->value.text, "0123456789");
+    walk->is_number = !walk->value.text[digits] && digits <= 9;
+    return true;
+}
+
+unsigned graph_contents(const link_timing *network)
+{
+    const hop_topology *const topology = network->topology;
+    unsigned contents = topology_terminal_count(topology) < topology->nodes ? KEEPS_TERMINALS : 0;
+    for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);) {
+        for (attribute_walk each = attributes_of(network, &edge); attribute_walk_next(&each);)
+            contents |= 1U << each.role;
+        if (!topology->extras->link_speed)
+            break;
+    }
+    return contents;
 }
 
 bool graph_position(const hop_topology *topology, hop_id node, double xy[2])

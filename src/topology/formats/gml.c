@@ -24,8 +24,9 @@ typedef struct gml_reader {
     bool has_graph;
     struct item { /* the node or edge being read */
         uint64_t line;
-        field id, source, target, link_class;
+        field id, source, target;
         node_facts facts;
+        edge_facts link;
     } item;
 } gml_reader;
 
@@ -87,7 +88,7 @@ static hop_status close_list(gml_reader *gml)
     gml->draft->line = item->line;
     HOP_TRY(kind == IN_NODE ? draft_declare(gml->draft, text_of(&item->id), &item->facts)
                             : draft_connect(gml->draft, text_of(&item->source),
-                                            text_of(&item->target), text_of(&item->link_class)));
+                                            text_of(&item->target), &item->link));
     gml->draft->line = gml->draft->source->line;
     return HOP_OK;
 }
@@ -95,7 +96,6 @@ static hop_status close_list(gml_reader *gml)
 static hop_status take_value(gml_reader *gml, const char *key, const char *value)
 {
     const list_kind kind = current_list(gml);
-    const char *const class_name = gml->draft->class_name;
     if (kind == IN_NODE && strcasecmp(key, "id") == 0)
         set_field(&gml->item.id, value);
     else if (kind == IN_NODE && strcasecmp(key, "isGroup") == 0) /* as yEd writes it */
@@ -106,8 +106,13 @@ static hop_status take_value(gml_reader *gml, const char *key, const char *value
         set_field(&gml->item.source, value);
     else if (kind == IN_EDGE && strcasecmp(key, "target") == 0)
         set_field(&gml->item.target, value);
-    else if (kind == IN_EDGE && class_name && strcasecmp(key, class_name) == 0)
-        set_field(&gml->item.link_class, value);
+    else if (kind == IN_EDGE)
+        return draft_edge_attribute(gml->draft, &gml->item.link, key, value);
+    else if (kind == IN_GRAPH && strcasecmp(key, "directed") == 0)
+        gml->draft->direction = strcmp(value, "0") == 0 ? TWO_WAY : ARCS;
+    else if (kind == IN_GRAPH && strcasecmp(key, "multigraph") == 0 &&
+             gml->draft->direction == UNSAID)
+        gml->draft->direction = TWO_WAY;
     return HOP_OK;
 }
 
@@ -152,15 +157,16 @@ static void write_node(FILE *out, const hop_topology *topology, hop_id node)
     fputs(" ]\n", out);
 }
 
-static hop_status write_gml(hop_scope *scope, const hop_topology *topology, FILE *out)
+static hop_status write_gml(hop_scope *scope, const link_timing *network, FILE *out)
 {
+    const hop_topology *const topology = network->topology;
     fputs("graph [\n  directed 0\n", out);
     for (hop_id node = 0; node < topology->nodes; node++)
         write_node(out, topology, node);
     for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);) {
         fprintf(out, "  edge [ source %" PRIu64 " target %" PRIu64, edge.from, edge.to);
-        if (topology->two_level)
-            fprintf(out, " class \"%s\"", edge_walk_class(&edge));
+        for (attribute_walk each = attributes_of(network, &edge); attribute_walk_next(&each);)
+            fprintf(out, each.is_number ? " %s %s" : " %s \"%s\"", each.name, each.value.text);
         fputs(" ]\n", out);
     }
     fputs("]\n", out);
@@ -171,7 +177,7 @@ HOP_BUILTIN const graph_format gml_format = {
     .name = "gml",
     .extensions = ".gml",
     .summary = "GML (Topology Zoo, networkx, Gephi), with labels and coordinates",
-    .writes_classes = true,
+    .keeps = KEEPS_ALL,
     .read = read_gml,
     .write = write_gml,
 };

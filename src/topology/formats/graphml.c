@@ -1,6 +1,5 @@
 /* GraphML, read with libxml2 one node or edge at a time. */
 #include <string.h>
-#include <strings.h>
 
 #include "io/xml.h"
 #include "topology/formats/format.h"
@@ -15,8 +14,8 @@ typedef struct graphml_reader {
     graph_draft *draft;
     xmlTextReader *xml;
     name_table key_ids;
-    hop_vector key_names;      /* of const char *, for each of those */
-    const char *class_default; /* the <default> of the link class's key */
+    hop_vector key_names; /* of const char *, for each of those */
+    edge_facts edge_defaults;
     node_facts node_defaults;
     unsigned graphs;
     hop_vector texts; /* of xmlChar *: libxml2's strings for the current element */
@@ -60,11 +59,6 @@ static bool is_element(const xmlNode *node, const char *name)
     return node->type == XML_ELEMENT_NODE && strcmp((const char *)node->name, name) == 0;
 }
 
-static bool names_class(const graphml_reader *reader, const char *name)
-{
-    return reader->draft->class_name && strcasecmp(name, reader->draft->class_name) == 0;
-}
-
 /* The attribute name behind a <data> element; "" for other elements. */
 static const char *data_name(graphml_reader *reader, const xmlNode *data)
 {
@@ -80,8 +74,8 @@ static hop_status read_default(graphml_reader *reader, const char *owner, const 
                                const char *value)
 {
     const bool for_all = !owner || strcmp(owner, "all") == 0;
-    if ((for_all || strcmp(owner, "edge") == 0) && names_class(reader, name))
-        reader->class_default = hop_format(reader->draft->scope, "%s", value);
+    if (for_all || strcmp(owner, "edge") == 0)
+        HOP_TRY(draft_edge_attribute(reader->draft, &reader->edge_defaults, name, value));
     if (for_all || strcmp(owner, "node") == 0)
         return draft_attribute(reader->draft, &reader->node_defaults, name, value);
     return HOP_OK;
@@ -121,12 +115,13 @@ static hop_status read_node(graphml_reader *reader, const xmlNode *node)
 
 static hop_status read_edge(graphml_reader *reader, const xmlNode *edge)
 {
-    const char *link_class = reader->class_default;
+    edge_facts facts = reader->edge_defaults;
     for (const xmlNode *child = edge->children; child; child = child->next)
-        if (names_class(reader, data_name(reader, child)))
-            link_class = content(reader, child);
+        if (is_element(child, "data"))
+            HOP_TRY(draft_edge_attribute(reader->draft, &facts, data_name(reader, child),
+                                         content(reader, child)));
     return draft_connect(reader->draft, attribute(reader, edge, "source"),
-                         attribute(reader, edge, "target"), link_class);
+                         attribute(reader, edge, "target"), &facts);
 }
 
 static hop_status read_element(graphml_reader *reader, const xmlNode *element)
@@ -141,6 +136,10 @@ static hop_status read_element(graphml_reader *reader, const xmlNode *element)
         return draft_fail(draft, "the file does not start with <graphml>");
     if (is_element(element, "graph") && is_element(parent, "graphml") && ++reader->graphs > 1)
         return draft_fail(draft, "a second graph; a file may hold one");
+    const char *const edges =
+        is_element(parent, "graphml") ? attribute(reader, element, "edgedefault") : NULL;
+    if (edges)
+        draft->direction = strcmp(edges, "directed") == 0 ? ARCS : TWO_WAY;
     if (is_element(element, "hyperedge"))
         return draft_fail(draft, "a hyperedge; a link joins two nodes");
     const bool is_key = is_element(element, "key"), is_node = is_element(element, "node");
@@ -223,15 +222,17 @@ static void write_node(FILE *out, const hop_topology *topology, hop_id node)
     fputs("</node>\n", out);
 }
 
-static hop_status write_graphml(hop_scope *scope, const hop_topology *topology, FILE *out)
+static hop_status write_graphml(hop_scope *scope, const link_timing *network, FILE *out)
 {
+    const hop_topology *const topology = network->topology;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
           "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n",
           out);
     write_key(out, "x", "node", "double");
     write_key(out, "y", "node", "double");
     write_key(out, "terminal", "node", "boolean");
-    write_key(out, "class", "edge", "string");
+    for (edge_role role = 0; role < EDGE_ROLES; role++)
+        write_key(out, attribute_names[role], "edge", "string");
     fputs("  <graph edgedefault=\"undirected\">\n", out);
     for (hop_id node = 0; node < topology->nodes; node++)
         write_node(out, topology, node);
@@ -239,10 +240,12 @@ static hop_status write_graphml(hop_scope *scope, const hop_topology *topology, 
         fputs("    <edge", out);
         write_name(out, "source", topology, edge.from);
         write_name(out, "target", topology, edge.to);
-        if (topology->two_level)
-            fprintf(out, "><data key=\"class\">%s</data></edge>\n", edge_walk_class(&edge));
-        else
-            fputs("/>\n", out);
+        bool is_empty = true;
+        for (attribute_walk each = attributes_of(network, &edge); attribute_walk_next(&each);
+             is_empty = false)
+            fprintf(out, "%s<data key=\"%s\">%s</data>", is_empty ? ">" : "", each.name,
+                    each.value.text);
+        fputs(is_empty ? "/>\n" : "</edge>\n", out);
     }
     fputs("  </graph>\n</graphml>\n", out);
     return scope->status;
@@ -252,7 +255,7 @@ HOP_BUILTIN const graph_format graphml_format = {
     .name = "graphml",
     .extensions = ".graphml .xml",
     .summary = "GraphML, with labels and coordinates",
-    .writes_classes = true,
+    .keeps = KEEPS_ALL,
     .read = read_graphml,
     .write = write_graphml,
 };

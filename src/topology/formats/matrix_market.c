@@ -105,8 +105,10 @@ static hop_status read_entry(matrix_reader *matrix)
         HOP_TRY(words_number(&matrix->in, "the column", 1, matrix->size, &column));
     } else if (++matrix->row == matrix->size)
         matrix->row = first_row(matrix, ++matrix->column);
+    const char *const weight = matrix->field == PATTERN ? "" : matrix->in.rest;
     HOP_TRY(read_value(matrix, &is_edge));
-    return is_edge ? draft_edge_add(matrix->in.draft, (uint32_t)row - 1, (uint32_t)column - 1, NULL)
+    return is_edge ? draft_weighted_edge_add(matrix->in.draft, (uint32_t)row - 1,
+                                             (uint32_t)column - 1, weight)
                    : HOP_OK;
 }
 
@@ -126,11 +128,12 @@ static hop_status read_matrix(graph_draft *draft)
     HOP_TRY(words_next_line(&matrix.in, "%", true));
     if (matrix.in.rest)
         return draft_fail(draft, "more entries than the header's %" PRIu64, matrix.entries);
-    return draft_number_nodes(draft, (uint32_t)matrix.size);
+    return draft_number_nodes(draft, 1, (uint32_t)matrix.size);
 }
 
-static hop_status write_matrix(hop_scope *scope, const hop_topology *topology, FILE *out)
+static hop_status write_matrix(hop_scope *scope, const link_timing *network, FILE *out)
 {
+    const hop_topology *const topology = network->topology;
     fputs("%%MatrixMarket matrix coordinate pattern symmetric\n", out);
     fprintf(out, "%" PRIu64 " %" PRIu64 " %" PRIu64 "\n", topology->nodes, topology->nodes,
             topology->edges);

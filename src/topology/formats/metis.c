@@ -41,6 +41,7 @@ static hop_status read_node(metis_reader *metis, uint32_t node)
     while (words_left(in)) {
         uint64_t neighbor = 0;
         HOP_TRY(words_number(in, "a neighbour", 1, metis->nodes, &neighbor));
+        const char *const edge_weight = metis->edge_weights ? in->rest : "";
         if (metis->edge_weights)
             HOP_TRY(words_number(in, "an edge's weight", 0, UINT64_MAX, &weight));
         if (--neighbor < node) {
@@ -48,7 +49,7 @@ static hop_status read_node(metis_reader *metis, uint32_t node)
             continue;
         }
         metis->listed_by[neighbor] += neighbor > node ? hop_hash(0, node) : 0;
-        HOP_TRY(draft_edge_add(in->draft, node, (uint32_t)neighbor, NULL));
+        HOP_TRY(draft_weighted_edge_add(in->draft, node, (uint32_t)neighbor, edge_weight));
     }
     if (earlier == metis->listed_by[node])
         return HOP_OK;
@@ -73,7 +74,7 @@ static hop_status read_metis(graph_draft *draft)
 {
     metis_reader metis = {.in = words_begin(draft)};
     HOP_TRY(read_header(&metis));
-    HOP_TRY(draft_number_nodes(draft, (uint32_t)metis.nodes));
+    HOP_TRY(draft_number_nodes(draft, 1, (uint32_t)metis.nodes));
     metis.listed_by = hop_alloc(draft->scope, metis.nodes, sizeof *metis.listed_by);
     if (!metis.listed_by)
         return HOP_NO_RESOURCE;
@@ -93,8 +94,9 @@ static hop_status read_metis(graph_draft *draft)
     return check_edge_count(&metis);
 }
 
-static hop_status write_metis(hop_scope *scope, const hop_topology *topology, FILE *out)
+static hop_status write_metis(hop_scope *scope, const link_timing *network, FILE *out)
 {
+    const hop_topology *const topology = network->topology;
     fprintf(out, "%" PRIu64 " %" PRIu64 "\n", topology->nodes, topology->edges);
     for (hop_id node = 0; node < topology->nodes; node++) {
         const char *gap = "";
