@@ -12,7 +12,7 @@
 
 #define HOP_NO_SLOT SIZE_MAX
 
-/* The set of nodes that each node asks, which includes itself, as the slots 0..slots-1. */
+/* The set of nodes that each node asks, as the slots 0..slots-1. */
 typedef struct hop_quorums {
     size_t slots; /* 0 if the protocol has no such sets */
     /* The node in a slot, or HOP_NO_NODE for an empty one; and the reverse, or HOP_NO_SLOT. Without
@@ -54,6 +54,8 @@ typedef struct hop_peer {
     void (*send)(struct hop_peer *peer, hop_id to, const hop_message *message);
     void (*send_all)(struct hop_peer *peer, const hop_message *message); /* to its whole quorum */
     void (*enter)(struct hop_peer *peer);                                /* ends its waiting */
+    /* The neighbour on the route to another node; HOP_NO_NODE in a network with switches. */
+    hop_id (*next_hop)(struct hop_peer *peer, hop_id to);
 } hop_peer;
 
 typedef struct hop_protocol {
@@ -62,9 +64,10 @@ typedef struct hop_protocol {
     const char *summary; /* one line */
     /* Of the message types 0, 1, ..., ending with NULL. Each is counted in `result.messages`. */
     const char *const *type_names;
-    bool has_variants; /* it reads --variant, which is otherwise refused */
-    size_t data_size;  /* zeroed bytes that all of a rank's nodes read: never nodes' data */
-    const void *user;  /* `plan` finds it in the shape */
+    bool has_variants;  /* it reads --variant, which is otherwise refused */
+    bool reads_quorums; /* likewise --quorums */
+    size_t data_size;   /* zeroed bytes that all of a rank's nodes read: never nodes' data */
+    const void *user;   /* `plan` finds it in the shape */
 
     /* As an algorithm's stages. `setup` is optional, as is `report`, which adds results. */
     hop_status (*plan)(hop_run *run, void *data, hop_protocol_shape *shape);

@@ -25,7 +25,10 @@ typedef struct hop_input {
      * and is field 0. */
     const char *const *fields;
     const char *ignorable; /* the headings of numbers that cannot change the answer, or NULL */
-    bool unordered;        /* a row's position means nothing, so an empty line is no lost value */
+    /* In place of `fields`: a row is a node and a list of any length, as in "4: {1, 2, 5}". Each
+     * entry of the list is an item, with the node as field 0 and itself as field 1. */
+    bool lists;
+    bool unordered; /* a row's position means nothing, so an empty line is no lost value */
 
     hop_recipient recipient;
     size_t item_size;
@@ -56,6 +59,8 @@ HOP_API hop_status hop_table_count(const hop_table *table, size_t field, uint64_
 HOP_API hop_status hop_table_real(const hop_table *table, size_t field, double *value); /* no NaN */
 HOP_API hop_status hop_table_node(const hop_table *table, size_t field,
                                   const hop_topology *topology, hop_id *node);
+HOP_API hop_status hop_table_terminal(const hop_table *table, size_t field,
+                                      const hop_topology *topology, hop_id *node);
 
 /* Fails with HOP_BAD_INPUT and "PATH:LINE: message". */
 HOP_API hop_status hop_table_fail(const hop_table *table, const char *format, ...) HOP_PRINTF(2);

@@ -24,10 +24,11 @@ typedef struct reading {
 static hop_status open_table(hop_run *run, const hop_input *input, hop_table **table)
 {
     const hop_options *const options = hop_run_options(run);
-    const bool is_list = !input->fields || !input->fields[1];
+    const bool is_list = !input->lists && (!input->fields || !input->fields[1]);
     const table_layout layout = {.fields = input->fields,
                                  .ignorable = input->ignorable,
                                  .unordered = input->unordered,
+                                 .ragged = input->lists,
                                  .column = is_list ? hop_option_text(options, "column") : NULL,
                                  .is_name = is_list ? NULL : topology_has_name,
                                  .user = hop_run_topology(run)};
@@ -57,9 +58,54 @@ static hop_status read_item(reading *self, const hop_table *row)
     return HOP_OK;
 }
 
+hop_status hop_table_terminal(const hop_table *in, size_t field, const hop_topology *topology,
+                              hop_id *node)
+{
+    HOP_TRY(hop_table_node(in, field, topology, node));
+    if (hop_topology_is_terminal(topology, *node))
+        return HOP_OK;
+    return hop_table_fail(in, "node %s is a switch; name a terminal, or give --among all",
+                          hop_topology_name(topology, *node).text);
+}
+
+/* Cuts the cells that name no node at the punctuation of lists. */
+static hop_status split_list(const reading *self, hop_vector *words)
+{
+    static const char marks[] = " \t,;:=()[]{}";
+    const hop_table *const in = self->table;
+    for (size_t column = 0; column < in->row.filled; column++) {
+        char *const cell = cell_at(&in->row, column), *rest = NULL;
+        const char *const cuts = topology_has_name(hop_run_topology(self->run), cell) ? "" : marks;
+        for (char *word = strtok_r(cell, cuts, &rest); word; word = strtok_r(NULL, cuts, &rest))
+            HOP_TRY(hop_vector_append(in->file.scope, words, &word, sizeof word));
+    }
+    return HOP_OK;
+}
+
+/* A first row in which nothing is a node or a number is a header. */
+static hop_status read_list(reading *self)
+{
+    hop_table pair = *self->table;
+    size_t columns[] = {0, 1};
+    pair.row = (cells){0};
+    pair.columns = columns;
+    pair.field_count = 2;
+    HOP_TRY(split_list(self, &pair.row.texts));
+    bool is_header = pair.rows == 1 && pair.header_choice == HEADER_UNSAID;
+    for (size_t i = 0; is_header && i < pair.row.texts.count; i++)
+        is_header = !cell_resembles_number(cell_at(&pair.row, i)) &&
+                    !topology_has_name(hop_run_topology(self->run), cell_at(&pair.row, i));
+    for (; !is_header && columns[1] < pair.row.texts.count; columns[1]++)
+        HOP_TRY(read_item(self, &pair));
+    hop_vector_free(pair.file.scope, &pair.row.texts);
+    return HOP_OK;
+}
+
 /* A matrix's cell is shown to the algorithm as a row of one field. */
 static hop_status read_row(reading *self)
 {
+    if (self->input->lists)
+        return read_list(self);
     if (self->input->fields)
         return read_item(self, self->table);
     hop_table cell = *self->table;

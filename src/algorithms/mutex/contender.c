@@ -45,6 +45,14 @@ static void enter(hop_peer *peer)
     hop_set_timer(self->node, self->rules->hold, 0);
 }
 
+static hop_id next_hop(hop_peer *peer, hop_id to)
+{
+    const turn *const self = (const turn *)peer;
+    const hop_port port = self->rules->has_switches ? HOP_NO_PORT : hop_node_route(self->node, to);
+    return port == HOP_NO_PORT ? HOP_NO_NODE
+                               : hop_topology_neighbor(self->rules->topology, peer->node, port);
+}
+
 static turn begin_turn(hop_node *node, contender *own)
 {
     const contest *const rules = hop_node_user(node);
@@ -54,6 +62,7 @@ static turn begin_turn(hop_node *node, contender *own)
     self.peer.send = delivery_send;
     self.peer.send_all = delivery_send_all;
     self.peer.enter = enter;
+    self.peer.next_hop = next_hop;
     return self;
 }
 

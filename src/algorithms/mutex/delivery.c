@@ -110,7 +110,8 @@ static void close_if_complete(turn *self, const fork_state *fork)
         rules->scratch[0] = (hop_word)done.answers << 32 | IS_ANSWER | done.parent;
         answer.header = rules->scratch;
         hop_send(self->node, done.port, &answer);
-    } else if (done.answers == contest_quorum_size(rules, node) - 1) {
+    } else if (done.answers + (slot_of(rules, node, node) != HOP_NO_SLOT) ==
+               contest_quorum_size(rules, node)) {
         for (size_t slot = 0; slot < rules->shape.quorums.slots; slot++) {
             const hop_id member = contest_member(rules, node, slot);
             if (member != node && member != HOP_NO_NODE)

@@ -29,6 +29,8 @@ static hop_status plan_protocol(hop_run *run, contest *rules)
     if (!protocol->has_variants)
         HOP_TRY(hop_run_refuse_option(run, "variant", "to a protocol that has no variants"));
     const hop_facts facts = hop_topology_facts(hop_run_topology(run));
+    if (!protocol->reads_quorums)
+        HOP_TRY(hop_run_refuse_option(run, "quorums", "to this protocol; maekawa takes them"));
     *rules = (contest){.topology = hop_run_topology(run),
                        .protocol = protocol,
                        .data = hop_alloc(scope, 1, protocol->data_size),
@@ -60,7 +62,8 @@ static hop_status plan_delivery(hop_run *run, contest *rules)
     return HOP_OK;
 }
 
-/* Every requester may ask its whole quorum at once. The check holds the accesses three times more.
+/* Every requester may ask its whole quorum at once, with a word. The check holds the accesses three
+ * times more.
  */
 static void expect_memory(hop_run *run, const mutex *self)
 {
@@ -72,9 +75,8 @@ static void expect_memory(hop_run *run, const mutex *self)
                           nodes * (double)contender_size(rules) +
                               requesters * (double)rules->shape.notes_size + 4 * access_bytes,
                           0);
-    hop_run_expect_packets(
-        run, requesters * (double)hop_max(rules->shape.quorums.slots, 1),
-        rules->shape.max_words + (rules->multicasts ? 1.0 + rules->mask_words : 0), true);
+    hop_run_expect_packets(run, requesters * (double)hop_max(rules->shape.quorums.slots, 1),
+                           1 + (rules->multicasts ? 1.0 + rules->mask_words : 0), true);
 }
 
 static hop_status plan(hop_run *run, void *data)
@@ -206,7 +208,12 @@ static const hop_option options[] = {
      .kind = HOP_TEXT,
      .value = "NAME",
      .fallback = "maekawa",
-     .help = "maekawa, lamport, ricart-agrawala, on a hypercube bae or gupta, or a plug-in's"},
+     .help = "maekawa, lamport, ricart-agrawala, suzuki-kasami, raymond, on a hypercube bae or "
+             "gupta, or a plug-in's"},
+    {.name = "quorums",
+     .kind = HOP_INPUT_FILE,
+     .value = "FILE",
+     .help = "for maekawa, rows of a node and the arbiters that it asks, instead of the grid"},
     {.name = "requesters",
      .kind = HOP_TEXT,
      .value = "NODES",
@@ -249,18 +256,21 @@ static const hop_option options[] = {
 HOP_BUILTIN const hop_algorithm mutex_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "mutex",
-    .summary = "mutual exclusion by quorums or by asking everyone",
+    .summary = "mutual exclusion by quorums, by asking everyone, or by a token",
     .help = "Nodes compete for one critical section, with messages that are routed hop by hop. A "
-            "packet holds one timestamp.\n\n"
+            "packet holds one timestamp, or a token.\n\n"
             "bae, gupta and maekawa ask a set of K arbiters, at 3(K-1) messages an access and more "
             "under contention. K is about 2 sqrt(N) for bae and maekawa, and C(D+1, ceil(D/2)) for "
-            "gupta. lamport takes 3(N-1) messages, and ricart-agrawala 2(N-1). The check sees only "
+            "gupta. lamport takes 3(N-1) messages, ricart-agrawala 2(N-1), suzuki-kasami N, and "
+            "raymond at most twice the diameter of its tree. The check sees only "
             "the times of entry and exit.",
     .examples =
         (const char *const[]){"hypercube:4 --protocol bae --accesses 2",
                               "hypercube:3 --protocol gupta --requesters 5 --delivery tree",
                               "mesh:2x5 --protocol maekawa --delivery tree --jitter 3",
                               "ring:5 --protocol lamport --hold 3 --think 2 --accesses 2",
+                              "torus:3x3 --protocol raymond --accesses 2 --think 3",
+                              "fattree:2 --protocol suzuki-kasami --accesses 3 --delivery tree",
                               "tree:3 --protocol ricart-agrawala --requesters random:4", NULL},
     .options = options,
     .needs_connected = true,

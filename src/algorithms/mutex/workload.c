@@ -16,10 +16,7 @@ static hop_status read_request(void *run, const hop_table *in, void *item)
 {
     hop_time step = 0;
     hop_id node = 0;
-    HOP_TRY(hop_table_node(in, 1, hop_run_topology(run), &node));
-    if (!hop_topology_is_terminal(hop_run_topology(run), node))
-        return hop_table_fail(in, "node %s is a switch; only terminals request, unless --among all",
-                              hop_topology_name(hop_run_topology(run), node).text);
+    HOP_TRY(hop_table_terminal(in, 1, hop_run_topology(run), &node));
     HOP_TRY(hop_table_count(in, 0, &step));
     if (step > LATEST_STEP)
         return hop_table_fail(in, "a request's time may be at most %" PRIu64, LATEST_STEP);

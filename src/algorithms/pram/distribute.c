@@ -62,10 +62,7 @@ static hop_status read_leader(void *user, const hop_table *in, void *item)
     const distribution *const self = user;
     hop_id node = 0;
     int64_t value = 0;
-    HOP_TRY(hop_table_node(in, 0, self->topology, &node));
-    if (number_of(self, node) == HOP_NO_NODE)
-        return hop_table_fail(in, "node %s is a switch; only terminals lead, unless --among all",
-                              hop_topology_name(self->topology, node).text);
+    HOP_TRY(hop_table_terminal(in, 0, self->topology, &node));
     HOP_TRY(hop_table_int(in, 1, &value));
     *(delivered *)item = (delivered){node, {number_of(self, node) + 1, (hop_word)value}};
     return HOP_OK;

@@ -131,9 +131,9 @@ function showPackets(step) {
     edge.path.classList.add("busy");
     add(group, "title", {}, describe(hop));
     const arrow = add(group, "path", { d: "M9 0L-7 7L-4 0L-7 -7z" });
-    if (onLinks.length <= MOST_LABELLED_PACKETS && hop.payload.length <= 6) {
-      add(group, "text", { y: -15 }, hop.payload);
-    }
+    const label = [types.length > 1 && hop.text, hop.payload.length <= 6 && hop.payload]
+      .filter(Boolean).join(" ");
+    if (label && onLinks.length <= MOST_LABELLED_PACKETS) add(group, "text", { y: -15 }, label);
     return { hop, edge, group, arrow };
   });
 }

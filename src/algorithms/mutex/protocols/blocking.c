@@ -24,13 +24,26 @@ static unsigned distance(const metric *by, hop_id from, hop_id to)
 /* Sets by XOR look the same from every node. */
 static hop_id releasers(const quorums *sets)
 {
-    return sets->kind == QUORUM_GRID ? sets->nodes : 1;
+    return sets->kind == QUORUM_BAE || sets->kind == QUORUM_GUPTA ? 1 : sets->nodes;
+}
+
+/* Those who ask an arbiter are its own set, but in a list they may be anybody. */
+static size_t possible_askers(const quorums *sets)
+{
+    return sets->kind == QUORUM_LISTED ? sets->nodes : sets->slots;
+}
+
+static hop_id asker_of(const quorums *sets, hop_id arbiter, size_t number)
+{
+    if (sets->kind != QUORUM_LISTED)
+        return quorum_member(sets, arbiter, number);
+    return quorum_slot(sets, number, arbiter) == HOP_NO_SLOT ? HOP_NO_NODE : number;
 }
 
 static bool is_affordable(const hop_topology *topology, const quorums *sets)
 {
     if (sets->nodes == 1 ||
-        (double)releasers(sets) * (double)sets->slots * (double)sets->slots > MOST_WORK)
+        (double)releasers(sets) * (double)sets->slots * (double)possible_askers(sets) > MOST_WORK)
         return false;
     const hop_facts facts = hop_topology_facts(topology);
     return hop_topology_is(topology, "hypercube") ||
@@ -66,8 +79,8 @@ static uint64_t sum_delays(const quorums *sets, const metric *by, hop_id release
         if (arbiter == HOP_NO_NODE)
             continue;
         const unsigned there = distance(by, releaser, arbiter);
-        for (size_t second = 0; second < sets->slots; second++) {
-            const hop_id waiter = quorum_member(sets, arbiter, second);
+        for (size_t second = 0; second < possible_askers(sets); second++) {
+            const hop_id waiter = asker_of(sets, arbiter, second);
             if (waiter != HOP_NO_NODE)
                 delays[waiter] =
                     (uint16_t)hop_max(delays[waiter], there + distance(by, arbiter, waiter));

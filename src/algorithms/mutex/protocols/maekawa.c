@@ -181,11 +181,13 @@ static hop_status plan(hop_run *run, void *data, hop_protocol_shape *shape)
     const hop_topology *const topology = hop_run_topology(run);
     const quorum_kind kind = *(const quorum_kind *)shape->user;
     if (kind != QUORUM_GRID && !hop_topology_is(topology, "hypercube"))
-        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
-                        "--protocol %s needs a hypercube without faults; maekawa, lamport and "
-                        "ricart-agrawala run on %s",
-                        hop_option_text(options, "protocol"), hop_topology_facts(topology).spec);
+        return hop_fail(
+            hop_run_scope(run), HOP_BAD_INPUT,
+            "--protocol %s needs a hypercube without faults; maekawa and the others run on %s",
+            hop_option_text(options, "protocol"), hop_topology_facts(topology).spec);
     rules->sets = quorums_plan(kind, shape->peers);
+    if (hop_option_given(options, "quorums"))
+        HOP_TRY(quorums_read(run, hop_option_text(options, "quorums"), shape->peers, &rules->sets));
     rules->textbook = hop_option_choice(options, "variant") == 1;
     shape->state_size = sizeof(quorum_node);
     shape->notes_size = rules->sets.slots * sizeof(uint8_t);
@@ -214,6 +216,7 @@ static const char *const type_names[] = {"REQUEST", "GRANT", "RELEASE", "FAIL",
 
 HOP_BUILTIN const hop_protocol maekawa_protocol = {
     WITH_QUORUMS(QUORUM_GRID),
+    .reads_quorums = true,
     .name = "maekawa",
     .summary = "ask a row and a column of the grid of ids: about 2 sqrt(N) arbiters",
 };

@@ -1,7 +1,6 @@
 #include "algorithms/mutex/protocols/quorums.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include <hopstep/bits.h>
 
@@ -40,7 +39,7 @@ static bool is_offset(quorum_kind kind, unsigned dimension, hop_id x)
 
 hop_status quorums_build(hop_scope *scope, quorums *sets)
 {
-    if (sets->kind == QUORUM_GRID)
+    if (sets->kind == QUORUM_GRID || sets->kind == QUORUM_LISTED)
         return HOP_OK;
     hop_id *next = sets->offsets = hop_alloc(scope, sets->slots, sizeof *next);
     if (!next)
@@ -58,6 +57,9 @@ hop_id quorum_member(const void *data, hop_id node, size_t slot)
     const quorums *const sets = data;
     if (sets->offsets)
         return node ^ sets->offsets[slot];
+    if (sets->starts)
+        return slot < quorum_size(sets, node) ? sets->members[sets->starts[node] + slot]
+                                              : HOP_NO_NODE;
     const hop_id column = node % sets->width;
     const bool in_row = slot < sets->width;
     const hop_id member =
@@ -65,15 +67,19 @@ hop_id quorum_member(const void *data, hop_id node, size_t slot)
     return member < sets->nodes && (in_row || member != node) ? member : HOP_NO_NODE;
 }
 
+static size_t place_among(const hop_id *ascending, size_t count, hop_id wanted)
+{
+    const size_t place = hop_count_below(ascending, count, wanted);
+    return place < count && ascending[place] == wanted ? place : HOP_NO_SLOT;
+}
+
 size_t quorum_slot(const void *data, hop_id node, hop_id member)
 {
     const quorums *const sets = data;
-    if (sets->offsets) {
-        const hop_id offset = node ^ member;
-        const hop_id *const found =
-            bsearch(&offset, sets->offsets, sets->slots, sizeof offset, hop_compare_words);
-        return found ? (size_t)(found - sets->offsets) : HOP_NO_SLOT;
-    }
+    if (sets->offsets)
+        return place_among(sets->offsets, sets->slots, node ^ member);
+    if (sets->starts)
+        return place_among(sets->members + sets->starts[node], quorum_size(sets, node), member);
     if (member / sets->width == node / sets->width)
         return member % sets->width;
     return member % sets->width == node % sets->width ? sets->width + member / sets->width
@@ -82,6 +88,8 @@ size_t quorum_slot(const void *data, hop_id node, hop_id member)
 
 size_t quorum_size(const quorums *sets, hop_id node)
 {
+    if (sets->starts)
+        return sets->starts[node + 1] - sets->starts[node];
     if (sets->kind != QUORUM_GRID)
         return sets->slots;
     const hop_id column = node % sets->width;
