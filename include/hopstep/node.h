@@ -22,6 +22,7 @@ typedef struct hop_message {
     /* The length, at most 2^40, that the cost counts, in whole words; 0 for that of the payload.
      * It takes no memory, so a short payload can stand for a long message. */
     uint64_t bytes;
+    uint64_t sent_tag; /* for the program's `sent`; 0 for none */
 } hop_message;
 
 /* What a node receives. The pointers are valid during the callback. */
@@ -35,8 +36,8 @@ typedef struct hop_packet {
     uint64_t bytes; /* as the message had it */
 } hop_packet;
 
-/* In a step a node gets its start, its arrivals by port, its timers in the order set, and then
- * what it sent to itself. Any callback may be NULL. */
+/* In a step a node gets its start, its arrivals by port, its calls of `sent`, its timers in the
+ * order set, and then what it sent to itself. Any callback may be NULL. */
 typedef struct hop_program {
     size_t size;           /* sizeof(hop_program) */
     const void *user;      /* for hop_node_user: options and plans, never nodes' data */
@@ -59,6 +60,10 @@ typedef struct hop_program {
     /* For traces: the names of the message types, ending with NULL, and a state in a few words. */
     const char *const *type_names;
     void (*describe)(const void *user, const void *state, char *text, size_t size);
+
+    /* Gets a message's `sent_tag` in the step after the message has wholly entered its first link,
+     * or after the node has sent it to itself. */
+    void (*sent)(hop_node *node, void *state, uint64_t tag);
 } hop_program;
 
 /* Collective, for the `run` stage. Runs one phase: starts every node, and returns when no packet or
@@ -74,15 +79,28 @@ HOP_API void hop_run_expect_packets(hop_run *run, double packets, double words, 
 /* The variants of the model, as the run's options choose them. With --on they are the host's, and
  * the algorithm's own network is plain. */
 typedef struct hop_model {
-    bool plain;      /* none of the others applies */
-    bool one_port;   /* a node sends one packet a step */
-    bool slow_links; /* a link may take more than one step, apart from jitter */
-    hop_time jitter; /* the most steps that chance adds to a crossing */
+    bool plain;          /* none of the others applies */
+    bool one_port;       /* a node sends one packet a step */
+    bool slow_links;     /* a link may take more than one step, apart from jitter */
+    hop_time jitter;     /* the most steps that chance adds to a crossing */
+    bool has_bandwidth;  /* a long message may occupy a link for several steps */
+    bool cut_through;    /* and a routed one then goes on before it is whole */
+    bool links_differ;   /* in delay or bandwidth; if false, any link speaks for all */
+    hop_time overhead;   /* for which a node prepares each message of its own */
+    double step_seconds; /* the length of a step; 0 while no physical unit is in use */
 } hop_model;
 
-/* Not collective. The delay is without jitter, and HOP_UNKNOWN for a port that has no link. */
+/* Not collective. A message of up to 2^40 bytes that enters a link at t has arrived whole at
+ * t + occupancy - 1 + delay, apart from jitter. Both are HOP_UNKNOWN for a port that has no link.
+ */
 HOP_API hop_model hop_run_model(const hop_run *run);
 HOP_API hop_time hop_run_link_delay(const hop_run *run, hop_id node, hop_port port);
+HOP_API hop_time hop_run_link_occupancy(const hop_run *run, hop_id node, hop_port port,
+                                        uint64_t bytes);
+
+/* A time in steps, rounded up. One in seconds gives the record `cost.seconds`, so all ranks must
+ * convert one if any does. */
+HOP_API hop_time hop_run_steps(hop_run *run, hop_quantity time);
 
 /* These are not collective. A mistake ends the phase with a message that names node and step. */
 static inline hop_id hop_node_id(const hop_node *node)
@@ -126,7 +144,7 @@ HOP_API void hop_send_message(hop_node *node, hop_port port, const hop_message *
 static inline void hop_send(hop_node *node, hop_port port, const hop_message *message)
 {
     if (message->count == 1 && message->words && !message->header && message->priority == 0 &&
-        message->bytes == 0)
+        message->bytes == 0 && message->sent_tag == 0)
         hop_send_word(node, port, message->words[0], message->type);
     else
         hop_send_message(node, port, message);
@@ -138,7 +156,7 @@ HOP_API void hop_send_to(hop_node *node, hop_id to, const hop_message *message);
 
 HOP_API void hop_set_timer(hop_node *node, hop_time delay, uint64_t tag);
 
-/* Packets for this port that wait, or that entered the link in this step. */
+/* Packets for this port that wait, or that occupy the link in this step. */
 HOP_API uint64_t hop_queue_length(const hop_node *node, hop_port port);
 
 /* A node that still waits when nothing can move is deadlocked. */

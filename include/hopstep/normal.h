@@ -81,6 +81,8 @@ typedef struct hop_normal {
      * what `combine` would, and returns how many pairs took part. It needs a program that sends
      * whole states, and that asks no more of a column than its bits `bit` and `reverse`. */
     size_t (*combine_pairs)(void *user, const hop_pairs *pairs);
+
+    uint64_t bytes; /* optional: the length of every packet, as in a hop_message */
 } hop_normal;
 
 /* Collective. Runs the operations as one phase. Fails at --max-steps, for an operation that

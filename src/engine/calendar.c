@@ -54,7 +54,8 @@ static void drop_bucket(calendar *self)
 
 void calendar_add(hop_scope *scope, calendar *self, event entry)
 {
-    uint32_t *const last = &self->lasts[entry.time % OPEN_BUCKETS];
+    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+    uint32_t *const last = &self->lasts[entry.time * golden_ratio >> (64 - OPEN_BUCKET_BITS)];
     const bool joins = *last && event_at(self, *last)->time == entry.time;
     const uint32_t id = take_event(scope, self);
     if (!id)

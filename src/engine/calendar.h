@@ -1,16 +1,17 @@
-/* What is due in later steps: timers, and the arrivals of packets on slow links. */
+/* What is due in later steps: timers, and the events of timed sending. */
 #ifndef ENGINE_CALENDAR_H
 #define ENGINE_CALENDAR_H
 
 #include <hopstep/vector.h>
 
-/* A timer of this rank's node `index`, or the arrival of a packet there. */
+/* Something that happens at this rank's node `index`; of kind 0, a timer. */
 typedef struct event {
     hop_time time; /* HOP_UNKNOWN in a free slot */
     uint64_t tag;
     uint32_t index;
-    uint32_t packet; /* its place in the pool, or 0 for a timer */
-    uint32_t next;   /* the calendar's link; events too are numbered from 1 */
+    uint32_t packet; /* its place in the pool, if the event has one */
+    uint32_t kind;
+    uint32_t next; /* the calendar's link; events too are numbered from 1 */
 } event;
 
 /* A list of events of one time. Most events join one, and so cost no work in the heap. */
@@ -20,12 +21,12 @@ typedef struct bucket {
     uint32_t first;
 } bucket;
 
-enum { OPEN_BUCKETS = 64 };
+enum { OPEN_BUCKET_BITS = 8 };
 
 /* Events by time, and then in the order added. Zeroed, it is empty. */
 typedef struct calendar {
-    hop_vector events, buckets;   /* the second is a binary heap */
-    uint32_t lasts[OPEN_BUCKETS]; /* by the low bits of a time, the event added last */
+    hop_vector events, buckets;            /* the second is a binary heap */
+    uint32_t lasts[1 << OPEN_BUCKET_BITS]; /* by a hash of a time, the event added last */
     uint32_t first_free;
     uint64_t added;
 } calendar;

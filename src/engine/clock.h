@@ -12,6 +12,8 @@
 
 struct network;
 
+#define LAST_STEP (UINT64_C(1) << 62)
+
 /* An executor, as the clock sees it. The step is the network's `now`, and what is sent is counted
  * in its `tally`. A step of HOP_UNKNOWN is never. */
 typedef struct stepper {

@@ -8,14 +8,23 @@ hop_status model_choose(hop_scope *scope, const hop_options *options, const hop_
                         model *variants)
 {
     *variants = (model){.one_port = option_is(options, "ports", "one"),
-                        .wire_delay = option_is(options, "wire-delay", "log"),
                         .jitter = hop_option_count(options, "jitter")};
-    return timing_resolve(scope, options, topology, &variants->timing);
+    link_timing *const timing = &variants->timing;
+    HOP_TRY(timing_resolve(scope, options, topology, timing));
+    const hop_quantity overhead = hop_option_quantity(options, "overhead");
+    timing->physical |= hop_quantity_is_physical(overhead);
+    variants->overhead = timing_steps(timing, overhead);
+    variants->cut_through = timing->has_bandwidth && !option_is(options, "switching", "store");
+    if (variants->overhead > LONGEST_DELAY)
+        return hop_fail(scope, HOP_BAD_INPUT, "--overhead takes at most 2^40 steps, not '%s'",
+                        hop_option_text(options, "overhead"));
+    return HOP_OK;
 }
 
 bool model_has_unit_delays(const model *variants)
 {
-    return !variants->timing.slow && variants->jitter == 0;
+    return !variants->timing.slow && !variants->timing.has_bandwidth && variants->overhead == 0 &&
+           variants->jitter == 0;
 }
 
 bool model_is_plain(const model *variants)
@@ -48,6 +57,12 @@ double links_bytes(const network *net)
 
 hop_status links_open(network *net)
 {
+    const link_timing *const timing = &net->model.timing;
+    edge_walk any = {.topology = net->topology};
+    if (!timing->slow)
+        net->common_delay = 1;
+    else if (!timing->delays_differ && edge_walk_next(&any))
+        net->common_delay = timing_delay(timing, any.from, any.port);
     HOP_TRY(number_links(net));
     if (net->counts_link_loads)
         net->link_loads = hop_alloc(net->scope, net->local_links, sizeof *net->link_loads);
@@ -59,7 +74,9 @@ hop_status links_open(network *net)
 hop_time links_least_cut_delay(const network *net)
 {
     const hop_topology *const topology = net->topology;
-    hop_time least = net->model.timing.slow ? HOP_UNKNOWN : 1;
+    if (net->common_delay)
+        return net->common_delay;
+    hop_time least = HOP_UNKNOWN;
     for (size_t index = 0; least > 1 && index < net->placement.local_count; index++) {
         const hop_id node = placement_node(&net->placement, index);
         for (hop_port port = topology_ports(topology, node); port-- > 0;)
@@ -74,43 +91,102 @@ bool links_are_alike(const network *net)
     return model_has_unit_delays(&net->model) && !net->topology->two_level && !net->link_loads;
 }
 
-/* No packet overtakes another, or arrives with it. */
-static hop_time add_jitter(const network *net, size_t index, hop_id node, hop_port port,
-                           hop_time arrival)
+hop_time link_delay(const network *net, hop_id node, hop_port port)
 {
-    arrival += hop_random_below(hop_stream_for(net->seed, "jitter"), node,
-                                net->now * net->topology->ports + port, net->model.jitter + 1);
-    hop_time *const last = &net->last_arrivals[network_link(net, index, port)];
-    return *last = hop_max(arrival, *last + 1);
+    return net->common_delay ? net->common_delay : timing_delay(&net->model.timing, node, port);
 }
 
-hop_time link_enter(network *net, size_t index, hop_id node, hop_port port, uint64_t words)
+/* Most messages have the length of the one before, and a wide division takes long. */
+hop_time link_occupancy(network *net, hop_id node, hop_port port, uint64_t bytes)
 {
-    links_count(&net->tally, 1, words);
+    const link_timing *const timing = &net->model.timing;
+    if (!timing->has_bandwidth)
+        return 1;
+    if (timing->bandwidths_differ || bytes != net->last_length || !net->last_occupancy) {
+        net->last_length = bytes;
+        net->last_occupancy =
+            timing_occupancy(timing, timing_speed(timing, node, port).bandwidth, bytes);
+    }
+    return net->last_occupancy;
+}
+
+hop_time links_later(network *net, hop_id node, hop_time time, hop_time steps)
+{
+    if (time + steps < LAST_STEP)
+        return time + steps;
+    clock_fail(net, node, "its packet would arrive after step 2^62");
+    return LAST_STEP;
+}
+
+void link_count(network *net, size_t index, hop_id node, hop_port port, uint64_t bytes)
+{
+    links_count(&net->tally, 1, hop_ceil_div(bytes, sizeof(hop_word)));
     if (net->topology->two_level)
         net->tally.step[CLASS_ENTERED + topology_link_class(net->topology, node, port)] = 1;
     if (net->link_loads)
         net->link_loads[network_link(net, index, port)]++;
-    hop_time arrival = net->now + timing_delay(&net->model.timing, node, port);
+}
+
+/* No packet overtakes another, or arrives with it. */
+static passage add_jitter(const network *net, size_t index, hop_id node, hop_port port, passage way)
+{
+    const hop_time drawn =
+        hop_random_below(hop_stream_for(net->seed, "jitter"), node,
+                         net->now * net->topology->ports + port, net->model.jitter + 1);
+    hop_time *const last = &net->last_arrivals[network_link(net, index, port)];
+    const hop_time head = hop_max(way.head + drawn, *last + 1);
+    *last = way.tail + (head - way.head);
+    return (passage){head, *last, way.free_at};
+}
+
+passage link_enter(network *net, size_t index, hop_id node, hop_port port, uint64_t bytes,
+                   hop_time tail_here)
+{
+    link_count(net, index, node, port, bytes);
+    const hop_time delay = link_delay(net, node, port);
+    const hop_time free_at =
+        hop_max(net->now + link_occupancy(net, node, port, bytes), tail_here + 1);
+    passage way = {net->now + delay, links_later(net, node, free_at - 1, delay), free_at};
     if (net->model.jitter > 0)
-        arrival = add_jitter(net, index, node, port, arrival);
-    net->tally.last_arrival = hop_max(net->tally.last_arrival, arrival);
-    return arrival;
+        way = add_jitter(net, index, node, port, way);
+    net->tally.last_arrival = hop_max(net->tally.last_arrival, way.tail);
+    return way;
 }
 
 hop_model hop_run_model(const hop_run *run)
 {
     const model *const variants = &run->network.model;
+    const link_timing *const timing = &variants->timing;
     return (hop_model){.plain = model_is_plain(variants),
                        .one_port = variants->one_port,
-                       .slow_links = variants->timing.slow,
-                       .jitter = variants->jitter};
+                       .slow_links = timing->slow,
+                       .jitter = variants->jitter,
+                       .has_bandwidth = timing->has_bandwidth,
+                       .cut_through = variants->cut_through,
+                       .links_differ = timing->delays_differ || timing->bandwidths_differ,
+                       .overhead = variants->overhead,
+                       .step_seconds =
+                           timing->physical ? (double)timing->step_picoseconds / 1e12 : 0};
 }
 
 hop_time hop_run_link_delay(const hop_run *run, hop_id node, hop_port port)
 {
-    const network *const net = &run->network;
-    if (hop_topology_neighbor(net->topology, node, port) == HOP_NO_NODE)
+    if (hop_topology_neighbor(run->network.topology, node, port) == HOP_NO_NODE)
         return HOP_UNKNOWN;
-    return timing_delay(&net->model.timing, node, port);
+    return link_delay(&run->network, node, port);
+}
+
+hop_time hop_run_link_occupancy(const hop_run *run, hop_id node, hop_port port, uint64_t bytes)
+{
+    const link_timing *const timing = &run->network.model.timing;
+    if (hop_topology_neighbor(run->network.topology, node, port) == HOP_NO_NODE)
+        return HOP_UNKNOWN;
+    return timing_occupancy(timing, timing_speed(timing, node, port).bandwidth, bytes);
+}
+
+hop_time hop_run_steps(hop_run *run, hop_quantity time)
+{
+    link_timing *const timing = &run->network.model.timing;
+    timing->physical |= hop_quantity_is_physical(time);
+    return timing_steps(timing, time);
 }

@@ -7,11 +7,15 @@
 #include "engine/clock.h"
 #include "topology/timing.h"
 
+/* In bytes, so that the counts of words do not overflow. */
+#define LONGEST_MESSAGE (UINT64_C(1) << 40)
+
 /* The variants of the model; zeroed, it is the plain one. */
 typedef struct model {
     link_timing timing;
-    bool one_port, wire_delay;
-    hop_time jitter;
+    bool one_port;
+    bool cut_through; /* only where links have a bandwidth */
+    hop_time overhead, jitter;
 } model;
 
 hop_status model_choose(hop_scope *scope, const hop_options *options, const hop_topology *topology,
@@ -19,7 +23,7 @@ hop_status model_choose(hop_scope *scope, const hop_options *options, const hop_
 
 bool model_is_plain(const model *variants);
 
-/* Whether every packet arrives in the step after it has entered its link. */
+/* Whether every packet arrives in the step after it was sent, if its link is free. */
 bool model_has_unit_delays(const model *variants);
 
 /* For network_open: numbers this rank's links, and makes their state. The first is its size on all
@@ -31,12 +35,27 @@ hop_status links_open(struct network *net);
  * none. */
 hop_time links_least_cut_delay(const struct network *net);
 
-/* A packet of so many words enters, in this step, the link at a port of this rank's node `index`.
- * Counts the crossing, and returns the step of the arrival. */
-hop_time link_enter(struct network *net, size_t index, hop_id node, hop_port port, uint64_t words);
+/* As timing_delay, and timing_occupancy for the link's bandwidth, but quicker. */
+hop_time link_delay(const struct network *net, hop_id node, hop_port port);
+hop_time link_occupancy(struct network *net, hop_id node, hop_port port, uint64_t bytes);
+
+/* So many steps after a time. Past the last step it fails the node. */
+hop_time links_later(struct network *net, hop_id node, hop_time time, hop_time steps);
+
+/* A packet of so many bytes enters, in this step, the link at a port of this rank's node `index`.
+ * The first counts the crossing. The second also times it, for a packet whose tail reaches this
+ * node at `tail_here`, which may be past. */
+typedef struct passage {
+    hop_time head, tail; /* the steps in which they reach the next node */
+    hop_time free_at;    /* from which the next packet may enter */
+} passage;
+
+void link_count(struct network *net, size_t index, hop_id node, hop_port port, uint64_t bytes);
+passage link_enter(struct network *net, size_t index, hop_id node, hop_port port, uint64_t bytes,
+                   hop_time tail_here);
 
 /* Whether it does not matter which link a packet enters. Then all arrive in the next step, and
- * links_count may stand for link_enter. */
+ * links_count may stand for link_count. */
 bool links_are_alike(const struct network *net);
 
 /* So many packets, each of so many words, enter links in this step. */

@@ -39,6 +39,9 @@ typedef struct network {
     uint64_t local_links;    /* the ports of this rank's nodes */
     uint64_t *link_loads;    /* crossings of each of those, or NULL when not counted */
     hop_time *last_arrivals; /* on each of those, under --jitter */
+    hop_time common_delay;   /* of all links; 0 if they may differ */
+    uint64_t last_length;    /* for link_occupancy, with its answer */
+    hop_time last_occupancy;
     bool knows_border;
     uint64_t *border;  /* see network_border */
     routing routes;    /* see routes.h */

@@ -21,4 +21,7 @@ hop_status executor_run(executor *self, size_t first, size_t count);
 
 void executor_close(executor *self);
 
+/* As hop_run_program. See the executor's `relays`. */
+hop_status executor_run_phase(hop_run *run, const hop_program *program, bool relays);
+
 #endif

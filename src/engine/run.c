@@ -193,8 +193,8 @@ hop_status hop_run_require_plain_model(const hop_run *run, const char *what)
     if (model_is_plain(&run->network.model))
         return HOP_OK;
     return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
-                    "%s runs by the clock, so it takes none of --ports one, --inter-delay, "
-                    "--wire-delay and --jitter",
+                    "%s runs by the clock, so it needs links that take one step each: it takes no "
+                    "delay, bandwidth, --overhead, --jitter or --ports one",
                     what);
 }
 

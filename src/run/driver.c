@@ -146,6 +146,9 @@ static hop_status record_cost(hop_run *run)
     const network *const net = physical_network(run);
     const record *const out = &run->record;
     record_count(out, "cost.steps", net->cost.steps);
+    if (net->model.timing.physical || run->network.model.timing.physical)
+        record_real(out, "cost.seconds",
+                    (double)net->cost.steps * (double)net->model.timing.step_picoseconds / 1e12);
     record_count(out, "cost.packets", net->cost.packets);
     record_count(out, "cost.words", net->cost.words);
     record_count(out, "cost.critical_words", net->cost.critical_words);
@@ -180,7 +183,7 @@ static void record_bounds(hop_run *run)
                     guest->cost.steps > 0 ? steps / (double)guest->cost.steps : 1);
     }
     const uint64_t area = topology_formulas(physical->topology).layout_area;
-    if (physical->model.wire_delay && area != HOP_UNKNOWN) {
+    if (physical->model.timing.wire_delay && area != HOP_UNKNOWN) {
         record_count(out, "result.area", area);
         record_real(out, "result.area_time_squared", (double)area * steps * steps);
     }

@@ -83,6 +83,7 @@ hop_status networks_plan(const run_request *request, hop_run *run)
                           : options_refuse(options, "map", "without --on"));
     network *const physical = physical_network(run);
     HOP_TRY(model_choose(physical->scope, options, physical->topology, &physical->model));
+    run->network.model.timing.step_picoseconds = physical->model.timing.step_picoseconds;
     physical->counts_link_loads = counts_link_loads(options);
     hop_run_expect_memory(run, links_bytes(physical), placing_bytes(physical));
     return hop_option_given(options, "trace") ? plan_trace(run) : HOP_OK;

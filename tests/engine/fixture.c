@@ -31,7 +31,8 @@ static hop_status execute(driver *self, const run_request *request)
     return driver_verdict(self);
 }
 
-hop_run *run_algorithm(const char *line, const hop_algorithm *algorithm)
+static hop_run *run_on(const hop_topology *topology, const char *line,
+                       const hop_algorithm *algorithm)
 {
     char *rest = NULL;
     const char *const spec = strtok_r(hop_format(test_scope, "%s", line), " ", &rest);
@@ -47,7 +48,7 @@ hop_run *run_algorithm(const char *line, const hop_algorithm *algorithm)
     const char *const host = hop_option_text(&options, "on");
     const run_request request = {.ranks = test_ranks,
                                  .algorithm = algorithm,
-                                 .topology = test_topology(spec),
+                                 .topology = topology ? topology : test_topology(spec),
                                  .host = host ? test_topology(host) : NULL,
                                  .options = &options};
     driver *const self = hop_alloc(test_scope, 1, sizeof *self);
@@ -56,12 +57,22 @@ hop_run *run_algorithm(const char *line, const hop_algorithm *algorithm)
     return &self->run;
 }
 
+hop_run *run_algorithm(const char *line, const hop_algorithm *algorithm)
+{
+    return run_on(NULL, line, algorithm);
+}
+
 hop_run *run_phases(const char *line, phases *body, void *user)
+{
+    return run_phases_on(NULL, line, body, user);
+}
+
+hop_run *run_phases_on(const hop_topology *topology, const char *line, phases *body, void *user)
 {
     hop_algorithm *const algorithm = hop_alloc(test_scope, 1, sizeof *algorithm);
     *algorithm = (hop_algorithm){
         .name = "test", .user = &(call){body, user}, .run = run_body, .check = leave_to_the_test};
-    return run_algorithm(line, algorithm);
+    return run_on(topology, line, algorithm);
 }
 
 uint64_t recorded(const hop_run *run, const char *path)

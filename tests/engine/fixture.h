@@ -11,6 +11,9 @@ typedef hop_status phases(hop_run *run, void *user);
  * returned also when it fails, and the failure is then in test_scope on all ranks. */
 hop_run *run_phases(const char *line, phases *body, void *user);
 
+/* The same on a topology that the test has made; the line's is then only a word. */
+hop_run *run_phases_on(const hop_topology *topology, const char *line, phases *body, void *user);
+
 /* The same for a whole algorithm. A rejected answer is a failure. */
 hop_run *run_algorithm(const char *line, const hop_algorithm *algorithm);
 

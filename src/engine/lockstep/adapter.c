@@ -66,7 +66,8 @@ static bool relocate(const adapter *self, hop_node *node, const node_move *move,
     const hop_id to = node_of(self, move->to, column);
     if (to != node->id)
         send_to_node(self, node, to,
-                     &(hop_message){state, (uint32_t)self->state_words, .type = WHOLE_STATE});
+                     &(hop_message){state, (uint32_t)self->state_words, .type = WHOLE_STATE,
+                                    .bytes = self->normal->bytes});
     return to != node->id;
 }
 
@@ -80,7 +81,8 @@ static HOP_ALWAYS_INLINE void set_out(const adapter *self, hop_node *node, const
     const hop_operation *const operation = move->operation;
     const bool leaves = move->relocates && relocate(self, node, move, column, state);
     if (operation && takes_part(operation, column)) {
-        const hop_message message = {state, (uint32_t)self->sent_words, .type = FOR_PARTNER};
+        const hop_message message = {state, (uint32_t)self->sent_words, .type = FOR_PARTNER,
+                                     .bytes = self->normal->bytes};
         if (self->port_is_bit)
             hop_send(node, operation->bit, &message);
         else
@@ -156,7 +158,8 @@ static HOP_ALWAYS_INLINE void send_in_place(const adapter *self, hop_node *node,
                                             const node_move *move, const hop_word *state)
 {
     const hop_operation *const operation = move->operation;
-    const hop_message message = {state, (uint32_t)self->sent_words, .type = FOR_PARTNER};
+    const hop_message message = {state, (uint32_t)self->sent_words, .type = FOR_PARTNER,
+                                 .bytes = self->normal->bytes};
     if (!takes_part(operation, node->id)) {
         if (self->chained)
             hop_set_timer(node, 1, 0);

@@ -321,8 +321,10 @@ static hop_time count_step(void *user)
     const size_t i = net->now - self->start;
     if (i == program->move_count)
         return HOP_UNKNOWN;
-    links_count(&net->tally, self->moves[i].moved, program->columns->state_words);
-    links_count(&net->tally, self->moves[i].crossed, program->sent_words);
+    const uint64_t charged = hop_ceil_div(program->normal->bytes, sizeof(hop_word));
+    links_count(&net->tally, self->moves[i].moved,
+                charged ? charged : program->columns->state_words);
+    links_count(&net->tally, self->moves[i].crossed, charged ? charged : program->sent_words);
     return net->now + 1;
 }
 

@@ -73,6 +73,9 @@ static hop_status validate_program(const hop_columns *columns, const hop_normal 
         return hop_fail(columns->network->scope, HOP_FAILED,
                         "a hop_normal needs the size sizeof(hop_normal), a combine function, and "
                         "no more sent_words than a state has");
+    if (normal->bytes > LONGEST_MESSAGE)
+        return hop_fail(columns->network->scope, HOP_FAILED,
+                        "a hop_normal's packets have at most 2^40 bytes");
     if (normal->combine_pairs && normal->sent_words % columns->state_words != 0)
         return hop_fail(columns->network->scope, HOP_FAILED,
                         "a hop_normal with combine_pairs must send whole states");

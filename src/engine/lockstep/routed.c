@@ -60,6 +60,7 @@ hop_status lockstep_route(const lockstep *program)
                                .words = (uint32_t)program->sent_words,
                                .first_due = first_due,
                                .take = take,
+                               .bytes = program->normal->bytes,
                                .end = combine};
     HOP_TRY(routes_prepare(net));
     routed_executor *const packets = routed_open(net, &routed);

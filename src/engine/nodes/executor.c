@@ -2,6 +2,7 @@
 #include "engine/nodes/executor.h"
 
 #include "engine/nodes/host.h"
+#include "engine/nodes/timed.h"
 #include "engine/routes.h"
 #include "engine/run.h"
 
@@ -33,8 +34,9 @@ static hop_program completed(hop_program program, void *some_address)
 static shortcut shortcut_for(const network *net, const hop_program *program)
 {
     const hop_topology *const topology = net->topology;
-    const bool serves = !program->prioritized && links_are_alike(net) && !net->trace &&
-                        !net->host && !topology->family->ports && !net->placement.owners;
+    const bool serves = !program->prioritized && !program->sent && links_are_alike(net) &&
+                        !net->trace && !net->host && !topology->family->ports &&
+                        !net->placement.owners;
     const bool has_bare_words =
         program->max_words > 0 && !program->header_words && !program->routed;
     return (shortcut){.ports = serves ? topology->ports : 0,
@@ -53,7 +55,24 @@ static inbox allocate_inbox(hop_scope *scope, size_t nodes)
                    .awake = hop_alloc(scope, nodes + 1, sizeof(uint32_t))};
 }
 
-hop_status executor_open(network *net, hop_run *run, const hop_program *program, executor **opened)
+static size_t word_if(executor *self, bool needed)
+{
+    return needed ? self->header_at++ : NO_WORD;
+}
+
+static void lay_out_packets(executor *self)
+{
+    const hop_program *const program = &self->program;
+    self->header_at = program->routed ? ADDRESS_PRIORITY : 0;
+    self->priority_at = word_if(self, program->prioritized && (program->routed || self->timed));
+    self->tail_at =
+        word_if(self, self->net->model.cut_through && (program->routed || self->relays));
+    self->sent_tag_at = word_if(self, program->sent);
+    self->payload_at = self->header_at + program->header_words;
+}
+
+static hop_status open_as(network *net, hop_run *run, const hop_program *program, bool relays,
+                          executor **opened)
 {
     const size_t nodes = net->placement.local_count;
     if (nodes >= UINT32_MAX)
@@ -62,22 +81,23 @@ hop_status executor_open(network *net, hop_run *run, const hop_program *program,
     executor *const self = *opened = hop_alloc(net->scope, 1, sizeof *self);
     if (!self)
         return HOP_NO_RESOURCE;
-    const size_t header_at = program->routed ? ADDRESS_PRIORITY + (size_t)program->prioritized : 0;
     *self = (executor){
         .node = {.user = program->user},
         .net = net,
         .run = run,
         .program = completed(*program, self),
-        .header_at = header_at,
-        .payload_at = header_at + program->header_words,
         .shortcut = shortcut_for(net, program),
         .queue_mask = net->model.one_port ? 0 : HOP_NO_PORT,
         .only_counts = links_are_alike(net) && !net->trace,
-        .stamps = !model_has_unit_delays(&net->model),
+        .timed = !model_has_unit_delays(&net->model) || program->sent,
+        .relays = relays,
         .port_turns = hop_alloc(net->scope, net->topology->ports, sizeof(uint64_t)),
         .turn_has_tail = net->trace != NULL,
         .pool = {.scope = net->scope, .prioritized = program->prioritized},
     };
+    lay_out_packets(self);
+    if (self->timed)
+        timed_open(self);
     self->word_ports = self->shortcut.word_ports;
     self->current = allocate_inbox(net->scope, nodes);
     self->next = allocate_inbox(net->scope, nodes);
@@ -85,6 +105,11 @@ hop_status executor_open(network *net, hop_run *run, const hop_program *program,
     if (program->routed)
         HOP_TRY(routes_prepare(net));
     return net->host ? host_begin(self) : comm_agree(net->ranks);
+}
+
+hop_status executor_open(network *net, hop_run *run, const hop_program *program, executor **opened)
+{
+    return open_as(net, run, program, false, opened);
 }
 
 void executor_close(executor *self)
@@ -98,24 +123,18 @@ void executor_close(executor *self)
                  self->next.words.items, self->next.latest, self->next.awake, self->port_turns,
                  self->arrivals.items, self->own_timers.items, self->own_packets.items,
                  self->own_packet.items, self->queues, self->busy_queues.items, self->waiting,
-                 self);
+                 self->links, self->nodes, self);
 }
 
-/* Moves the timers and the slow packets that are due now from the calendar to the inbox. */
+/* Moves what is due now from the calendar to the inbox. */
 static HOP_NEVER_INLINE void release_due(executor *self)
 {
     while (calendar_next(&self->calendar) == self->net->now) {
         const event due = calendar_pop(&self->calendar);
-        if (!due.packet) {
+        if (due.kind == TIMER_ENDS)
             inbox_add_timer(self, &self->current, due.index, CALENDAR_PORT, due.tag);
-            continue;
-        }
-        const envelope *const packet = pool_packet(&self->pool, due.packet);
-        const size_t words = words_of(self, packet);
-        envelope *const arriving = inbox_add(self, &self->current, due.index, packet->port, words);
-        if (arriving)
-            envelope_copy(arriving, packet, words);
-        pool_release(&self->pool, due.packet, words);
+        else
+            timed_release(self, &due);
     }
 }
 
@@ -139,7 +158,7 @@ static hop_time play(void *user)
         release_due(self);
     turns_deliver(self, NULL);
     if (self->busy_queues.count > 0 && self->net->scope->status == HOP_OK)
-        sending_serve_queues(self);
+        (self->timed ? timed_serve_queues : sending_serve_queues)(self);
     if (self->is_dense && self->quick_words > 0)
         turns_list_awake(&self->next, self->net->placement.local_count);
     links_count(&self->net->tally, self->quick_words, 1);
@@ -172,7 +191,7 @@ static hop_time receive(void *user)
     for (int peer = 0; peer < x->peer_count; peer++) {
         const hop_word *const words = x->received[peer].items;
         for (size_t at = 0; at < x->received[peer].count;) {
-            const hop_time arrival = self->stamps ? words[at++] : self->net->now;
+            const hop_time arrival = self->timed ? words[at++] : self->net->now;
             const envelope *const packet = (const envelope *)(words + at);
             sending_accept(self, packet, arrival);
             at += words_of(self, packet);
@@ -202,13 +221,13 @@ hop_status executor_run(executor *self, size_t first, size_t count)
         &(stepper){.executor = self,
                    .play = play,
                    .receive = receive,
-                   .packet_words = self->stamps + packet_words(self, self->program.max_words, true),
+                   .packet_words = self->timed + packet_words(self, self->program.max_words, true),
                    .overlap = play_interior,
                    .carry = self->net->host ? host_carry : NULL,
                    .lowest_busy = lowest_busy});
 }
 
-hop_status hop_run_program(hop_run *run, const hop_program *program)
+hop_status executor_run_phase(hop_run *run, const hop_program *program, bool relays)
 {
     network *const net = &run->network;
     HOP_TRY(run_require(run, NEEDS_CLOCK));
@@ -219,10 +238,15 @@ hop_status hop_run_program(hop_run *run, const hop_program *program)
     if (program->by_clock)
         HOP_TRY(hop_run_require_plain_model(run, run->algorithm->name));
     executor *self = NULL;
-    HOP_TRY(executor_open(net, run, program, &self));
+    HOP_TRY(open_as(net, run, program, relays, &self));
     HOP_TRY(executor_run(self, 0, program->start || net->trace ? net->placement.local_count : 0));
     HOP_TRY(deadlock_check(self));
     executor_close(self);
     net->cost.phases++;
     return HOP_OK;
+}
+
+hop_status hop_run_program(hop_run *run, const hop_program *program)
+{
+    return executor_run_phase(run, program, false);
 }

@@ -1,8 +1,9 @@
 /* The inside of the executor of node programs, shared by the files of this folder.
  *
  * In a step each awake node takes one turn. A packet for a free link is written once, where it
- * will be read: in the next step's inbox, in the pool if the link is slow, or in the outbox for
- * the receiver's rank. One for a busy link, and every one under priorities, joins a queue first. */
+ * will be read: in the next step's inbox, or in the outbox for the receiver's rank. One for a busy
+ * link, and every one under priorities, joins a queue first. Where a hop may take longer than a
+ * step, timed.h does the sending instead. */
 #ifndef ENGINE_NODES_EXECUTOR_H
 #define ENGINE_NODES_EXECUTOR_H
 
@@ -12,10 +13,15 @@
 
 #define RARELY(condition) __builtin_expect(condition, 0)
 
-/* Timers pass through the inbox too, at ports that sort after the arrivals: first those that the
- * calendar has held, and then those set in the step before. */
+/* More passes through the inbox, at ports that sort after the arrivals: a message that the node has
+ * prepared, those that it has sent whole, the timers that the calendar has held, and then those set
+ * in the step before. */
+#define READY_PORT (HOP_NO_PORT - 4)
+#define SENT_PORT (HOP_NO_PORT - 3)
 #define CALENDAR_PORT (HOP_NO_PORT - 2)
 #define TIMER_PORT (HOP_NO_PORT - 1)
+
+#define NO_WORD SIZE_MAX /* of a packet's body */
 
 /* The packets of one step, chained by node. Each is known by the word at which it begins, counted
  * from 1. */
@@ -55,7 +61,6 @@ struct executor {
     size_t header_at, payload_at; /* in a packet's body */
     shortcut shortcut;
     hop_port queue_mask; /* takes a port to that of its queue */
-    bool stamps;         /* in an outbox, a packet follows the step of its arrival */
     bool only_counts;    /* a crossing, since links are alike and there is no trace */
     bool has_routes;
 
@@ -77,6 +82,15 @@ struct executor {
     hop_vector busy_queues; /* those that have packets */
     size_t older_queues;    /* the first so many had some before this step */
     calendar calendar;
+
+    bool timed; /* see timed.h; in an outbox, a packet then follows the step of its arrival */
+    /* The program stands for the routers. It sees a packet's head as soon as that arrives, and what
+     * it sends has no overhead and cannot overtake the `relayed_tail`. */
+    bool relays;
+    hop_time relayed_tail;
+    size_t priority_at, tail_at, sent_tag_at; /* in a packet's body, or NO_WORD */
+    struct timed_link *links;                 /* by network_link */
+    struct timed_node *nodes;
 
     bool *waiting; /* by node, once one has waited */
     uint64_t waiting_count;
@@ -102,6 +116,37 @@ static inline size_t words_of(const executor *self, const envelope *packet)
 static inline uint64_t bytes_of(const executor *self, const envelope *packet)
 {
     return packet->flags & HAS_LENGTH ? packet->body[self->payload_at + packet->count] : 0;
+}
+
+/* As much of a packet's message as links and traces ask for. */
+static inline hop_message message_of(const executor *self, const envelope *packet)
+{
+    return (hop_message){.words = packet->body + self->payload_at,
+                         .count = packet->count,
+                         .type = packet->type,
+                         .bytes = bytes_of(self, packet)};
+}
+
+/* In bytes. */
+static inline uint64_t length_of(const hop_message *message)
+{
+    return message->bytes > 0 ? message->bytes : message->count * sizeof(hop_word);
+}
+
+static HOP_ALWAYS_INLINE void envelope_fill(const executor *self, envelope *packet,
+                                            const hop_message *message, uint16_t flags)
+{
+    packet->count = message->count;
+    packet->type = message->type;
+    packet->flags = flags | (message->bytes > 0 ? HAS_LENGTH : 0);
+    if (message->bytes > 0)
+        packet->body[self->payload_at + message->count] = message->bytes;
+    const size_t header_words = self->program.header_words;
+    if (header_words > 0 && message->header)
+        copy_words(packet->body + self->header_at, message->header, header_words);
+    else if (header_words > 0)
+        memset(packet->body + self->header_at, 0, header_words * sizeof(hop_word));
+    copy_words(packet->body + self->payload_at, message->words, message->count);
 }
 
 static inline envelope *inbox_packet(const inbox *box, uint32_t number)
@@ -156,6 +201,12 @@ void inbox_add_timer(const executor *self, inbox *box, size_t index, hop_port po
 void sending_forward(executor *self, const envelope *packet);
 void sending_serve_queues(executor *self);
 void sending_accept(executor *self, const envelope *packet, hop_time arrival);
+
+/* For timed.c too. The first gives the place for a packet to another rank's node, or NULL after
+ * recording a failure. */
+envelope *sending_to_outbox(executor *self, location at, hop_port port, hop_time arrival,
+                            size_t words);
+void sending_fail_to_route(executor *self, hop_id to);
 
 /* turns.c. The second gives the awake nodes their turns, but for those in the set `spared`, which
  * has a bit for each node, or is NULL. The third lists an inbox's awake nodes anew, in order. */

@@ -3,8 +3,8 @@
 
 #include <hopstep/routes.h>
 
-#include "engine/nodes/executor.h"
 #include "engine/nodes/host.h"
+#include "engine/nodes/timed.h"
 #include "engine/run.h"
 
 static double packet_bytes(double words)
@@ -24,6 +24,11 @@ static double executor_bytes(const network *net, double packets, double words)
 {
     const double nodes = (double)net->topology->nodes, moving = moving_packets(net, packets);
     const double crossing = moving * placement_likely_cut(&net->placement, net->topology);
+    if (!model_has_unit_delays(&net->model)) /* whose packets lie in the pool */
+        return nodes * (4 * sizeof(uint32_t) + sizeof(timed_node)) +
+               network_link_slots(net->topology) * sizeof(timed_link) +
+               moving * (2 * sizeof(event) + sizeof(envelope)) +
+               (packets + 2 * crossing) * packet_bytes(words + net->model.cut_through);
     const double queues = packets > moving ? network_link_slots(net->topology) : 0;
     return 2 * (nodes + fmin(moving, nodes)) * sizeof(uint32_t) + queues * sizeof(link_queue) +
            (packets + moving + 2 * crossing) * packet_bytes(words);

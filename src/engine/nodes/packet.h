@@ -5,10 +5,9 @@
 #include <hopstep/base.h>
 #include <hopstep/bits.h>
 
-#define MOST_BYTES (UINT64_C(1) << 40) /* so that the counts of words do not overflow */
-
-/* Its body is the address if the program is routed, the header, the payload, and the length in
- * bytes if the message has one of its own. A timer is stored alike, with its tag for a body. */
+/* Its body is the address if the program is routed, what timed sending notes, the header, the
+ * payload, and the length in bytes if the message has one of its own. An inbox holds a timer alike,
+ * with its tag for a body, and the number of a packet in the pool, as the count of no body. */
 typedef struct envelope {
     uint32_t next; /* in an inbox or a queue; between ranks, the receiver's index */
     hop_port port; /* the receiver's; in a queue the sender's */
@@ -22,7 +21,7 @@ typedef struct envelope {
     hop_word body[];
 } envelope;
 
-enum { IS_ROUTED = 1, HAS_LENGTH = 2, IS_TIMER = 4 };
+enum { IS_ROUTED = 1, HAS_LENGTH = 2, IS_TIMER = 4, IS_IN_POOL = 8 };
 
 enum { ENVELOPE_WORDS = sizeof(envelope) / sizeof(hop_word) };
 

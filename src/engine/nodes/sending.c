@@ -4,6 +4,7 @@
 
 #include "engine/nodes/executor.h"
 #include "engine/nodes/host.h"
+#include "engine/nodes/timed.h"
 #include "engine/routes.h"
 #include "engine/trace.h"
 #include "topology/names.h"
@@ -15,46 +16,28 @@ typedef struct link_end {
     hop_port port;
 } link_end;
 
-/* Where to write a packet for this rank's node `index` that cannot go into an inbox yet; NULL after
- * recording a failure. */
-static envelope *await_arrival(executor *self, size_t index, hop_port port, hop_time arrival,
-                               size_t words)
-{
-    const packet_id id = pool_take(&self->pool, words);
-    if (!id)
-        return NULL;
-    calendar_add(self->net->scope, &self->calendar,
-                 (event){.time = arrival, .index = (uint32_t)index, .packet = id});
-    pool_packet(&self->pool, id)->port = port;
-    return pool_packet(&self->pool, id);
-}
-
-static envelope *outbox_add(executor *self, location at, hop_port port, hop_time arrival,
+envelope *sending_to_outbox(executor *self, location at, hop_port port, hop_time arrival,
                             size_t words)
 {
     exchange *const x = &self->net->exchange;
     hop_word *const place = hop_vector_extend(self->net->scope, &x->outbox[x->peer_of[at.rank]],
-                                              self->stamps + words, sizeof *place);
+                                              self->timed + words, sizeof *place);
     if (!place)
         return NULL;
     *place = arrival;
-    envelope *const packet = (envelope *)(place + self->stamps);
+    envelope *const packet = (envelope *)(place + self->timed);
     packet->next = (uint32_t)at.index;
     packet->port = port;
     return packet;
 }
 
-/* Returns the step of its arrival. */
-static HOP_NEVER_INLINE hop_time count_crossing(executor *self, size_t index, hop_id node,
-                                                hop_port port, const hop_message *message)
+static HOP_NEVER_INLINE void count_crossing(executor *self, size_t index, hop_id node,
+                                            hop_port port, const hop_message *message)
 {
     network *const net = self->net;
-    const uint64_t words =
-        message->bytes > 0 ? hop_ceil_div(message->bytes, sizeof(hop_word)) : message->count;
-    const hop_time arrival = link_enter(net, index, node, port, words);
+    link_count(net, index, node, port, length_of(message));
     if (net->trace)
-        trace_hop(net, &self->program, node, port, net->now, arrival, message);
-    return arrival;
+        trace_hop(net, &self->program, node, port, net->now, net->now + 1, message);
 }
 
 /* Puts a message on a link. Returns where to write the packet; NULL after recording a failure. */
@@ -62,20 +45,17 @@ static HOP_ALWAYS_INLINE envelope *enter_link(executor *self, link_end from,
                                               const hop_message *message)
 {
     network *const net = self->net;
-    hop_time arrival = net->now + 1;
     if (self->only_counts && message->bytes == 0)
         links_count(&net->tally, 1, message->count);
     else
-        arrival = count_crossing(self, from.index, from.node, from.port, message);
+        count_crossing(self, from.index, from.node, from.port, message);
     const size_t words = packet_words(self, message->count, message->bytes > 0);
     const hop_port port = topology_return_port(net->topology, from.node, from.port);
     if (net->host)
         return host_load(self, from.node, from.neighbor, port, words);
     const location at = placement_locate(&net->placement, from.neighbor);
-    if (at.rank != net->placement.rank)
-        return outbox_add(self, at, port, arrival, words);
-    return arrival == net->now + 1 ? inbox_add(self, &self->next, at.index, port, words)
-                                   : await_arrival(self, at.index, port, arrival, words);
+    return at.rank == net->placement.rank ? inbox_add(self, &self->next, at.index, port, words)
+                                          : sending_to_outbox(self, at, port, net->now + 1, words);
 }
 
 static link_queue *queue_at(const executor *self, size_t index, hop_port port)
@@ -149,22 +129,6 @@ static HOP_ALWAYS_INLINE envelope *depart(executor *self, hop_port port, hop_id 
     return enter_link(self, (link_end){self->node.index, self->node.id, neighbor, port}, message);
 }
 
-static HOP_ALWAYS_INLINE void fill(const executor *self, envelope *packet,
-                                   const hop_message *message, uint16_t flags)
-{
-    packet->count = message->count;
-    packet->type = message->type;
-    packet->flags = flags | (message->bytes > 0 ? HAS_LENGTH : 0);
-    if (message->bytes > 0)
-        packet->body[self->payload_at + message->count] = message->bytes;
-    const size_t header_words = self->program.header_words;
-    if (header_words > 0 && message->header)
-        copy_words(packet->body + self->header_at, message->header, header_words);
-    else if (header_words > 0)
-        memset(packet->body + self->header_at, 0, header_words * sizeof(hop_word));
-    copy_words(packet->body + self->payload_at, message->words, message->count);
-}
-
 static HOP_ALWAYS_INLINE bool is_sound(hop_node *node, const hop_message *message)
 {
     const uint32_t max_words = executor_of(node)->program.max_words;
@@ -173,7 +137,7 @@ static HOP_ALWAYS_INLINE bool is_sound(hop_node *node, const hop_message *messag
                       message->count, max_words);
     else if (!message->words && message->count > 0)
         hop_node_fail(node, "it sends a message that has a count but no words");
-    else if (message->bytes > MOST_BYTES)
+    else if (message->bytes > LONGEST_MESSAGE)
         hop_node_fail(node, "it sends %" PRIu64 " bytes, but a message has at most 2^40",
                       message->bytes);
     else
@@ -190,18 +154,40 @@ static HOP_ALWAYS_INLINE hop_id neighbor_at(const executor *self, hop_port port)
                : HOP_NO_NODE;
 }
 
+static void fail_to_send(executor *self, hop_port port)
+{
+    hop_node_fail(&self->node, "it sends on port %" PRIu32 ", which has no link", port);
+}
+
+static HOP_NEVER_INLINE void send_timed(executor *self, hop_port port, const hop_message *message)
+{
+    if (!timed_has_link(self, port)) {
+        fail_to_send(self, port);
+        return;
+    }
+    envelope *const packet = is_sound(&self->node, message) ? timed_compose(self, message) : NULL;
+    if (!packet)
+        return;
+    envelope_fill(self, packet, message, 0);
+    timed_send(self, packet, port);
+}
+
 static HOP_NEVER_INLINE void send_generally(executor *self, hop_port port,
                                             const hop_message *message)
 {
-    hop_node *const node = &self->node;
-    const hop_id neighbor = neighbor_at(self, port);
-    if (neighbor == HOP_NO_NODE) {
-        hop_node_fail(node, "it sends on port %" PRIu32 ", which has no link", port);
+    if (self->timed) {
+        send_timed(self, port, message);
         return;
     }
-    envelope *const packet = is_sound(node, message) ? depart(self, port, neighbor, message) : NULL;
+    const hop_id neighbor = neighbor_at(self, port);
+    if (neighbor == HOP_NO_NODE) {
+        fail_to_send(self, port);
+        return;
+    }
+    envelope *const packet =
+        is_sound(&self->node, message) ? depart(self, port, neighbor, message) : NULL;
     if (packet)
-        fill(self, packet, message, 0);
+        envelope_fill(self, packet, message, 0);
 }
 
 static HOP_ALWAYS_INLINE hop_id neighbor_index(const executor *self, hop_port port)
@@ -228,7 +214,7 @@ void hop_send_message(hop_node *node, hop_port port, const hop_message *message)
     if (!self->shortcut.same_return_port)
         port = topology_return_port(self->net->topology, node->id, port);
     links_count(&self->net->tally, 1, message->count);
-    fill(self, inbox_append(&self->next, index, port, words, true), message, 0);
+    envelope_fill(self, inbox_append(&self->next, index, port, words, true), message, 0);
 }
 
 static HOP_NEVER_INLINE void send_as_message(hop_node *node, hop_port port, hop_word word,
@@ -287,15 +273,20 @@ hop_port hop_node_route(const hop_node *node, hop_id to)
     return hop_node_route_from(node, node->id, to);
 }
 
+void sending_fail_to_route(executor *self, hop_id to)
+{
+    hop_node_fail(&self->node, "no route leads to node %s",
+                  hop_topology_name(self->net->topology, to).text);
+}
+
 static HOP_ALWAYS_INLINE envelope *depart_towards(executor *self, hop_id source, hop_id to,
                                                   const hop_message *message)
 {
-    const hop_topology *const topology = self->net->topology;
     const hop_port port = routing_port(&self->net->routes, self->node.id, source, to);
     const hop_id neighbor = neighbor_at(self, port);
     if (neighbor != HOP_NO_NODE)
         return depart(self, port, neighbor, message);
-    hop_node_fail(&self->node, "no route leads to node %s", hop_topology_name(topology, to).text);
+    sending_fail_to_route(self, to);
     return NULL;
 }
 
@@ -304,6 +295,10 @@ static envelope *address_to(executor *self, hop_id to, const hop_message *messag
     hop_node *const node = &self->node;
     if (to == node->id) {
         self->turn_has_tail = true;
+        if (message->sent_tag && self->program.sent)
+            calendar_add(self->net->scope, &self->calendar,
+                         (event){node->time + 1, message->sent_tag, (uint32_t)node->index,
+                                 .kind = MESSAGE_SENT});
         return hop_vector_extend(self->net->scope, &self->own_packets,
                                  packet_words(self, message->count, message->bytes > 0),
                                  sizeof(hop_word));
@@ -314,7 +309,8 @@ static envelope *address_to(executor *self, hop_id to, const hop_message *messag
                                            : "but the program is not declared `routed`");
         return NULL;
     }
-    envelope *const packet = depart_towards(self, node->id, to, message);
+    envelope *const packet =
+        self->timed ? timed_compose(self, message) : depart_towards(self, node->id, to, message);
     if (packet) {
         packet->body[ADDRESS_SOURCE] = node->id;
         packet->body[ADDRESS_TO] = to;
@@ -328,17 +324,11 @@ void hop_send_to(hop_node *node, hop_id to, const hop_message *message)
 {
     executor *const self = executor_of(node);
     envelope *const packet = is_sound(node, message) ? address_to(self, to, message) : NULL;
-    if (packet)
-        fill(self, packet, message, IS_ROUTED);
-}
-
-/* As much of a packet's message as links and traces ask for. */
-static hop_message message_of(const executor *self, const envelope *packet)
-{
-    return (hop_message){.words = packet->body + self->payload_at,
-                         .count = packet->count,
-                         .type = packet->type,
-                         .bytes = bytes_of(self, packet)};
+    if (!packet)
+        return;
+    envelope_fill(self, packet, message, IS_ROUTED);
+    if (self->timed && to != node->id)
+        timed_send(self, packet, HOP_NO_PORT);
 }
 
 void sending_forward(executor *self, const envelope *packet)
@@ -354,10 +344,12 @@ void sending_forward(executor *self, const envelope *packet)
 
 void sending_accept(executor *self, const envelope *packet, hop_time arrival)
 {
+    if (self->timed) {
+        timed_accept(self, packet, arrival);
+        return;
+    }
     const size_t words = words_of(self, packet);
-    envelope *const place = arrival == self->net->now
-                                ? inbox_add(self, &self->current, packet->next, packet->port, words)
-                                : await_arrival(self, packet->next, packet->port, arrival, words);
+    envelope *const place = inbox_add(self, &self->current, packet->next, packet->port, words);
     if (place)
         envelope_copy(place, packet, words);
 }
@@ -367,6 +359,8 @@ uint64_t hop_queue_length(const hop_node *node, hop_port port)
     const executor *const self = executor_of(node);
     if (port >= topology_ports(self->net->topology, node->id))
         return 0;
+    if (self->timed)
+        return timed_queue_length(self, port);
     return (self->queues ? queue_at(self, node->index, port)->waiting : 0U) + is_taken(self, port);
 }
 

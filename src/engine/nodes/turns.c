@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "engine/nodes/executor.h"
+#include "engine/nodes/timed.h"
 #include "engine/trace.h"
 
 /* A node that leaves itself this much work in one step is taken to be in a loop. */
@@ -11,8 +11,6 @@ enum { MOST_OWN_EVENTS = 1 << 26 };
 
 /* A step is dense if at least one node in so many takes a turn. */
 enum { DENSE = 8 };
-
-#define LAST_STEP (UINT64_C(1) << 62)
 
 const hop_topology *hop_node_topology(const hop_node *node)
 {
@@ -92,10 +90,21 @@ static HOP_ALWAYS_INLINE void call_timer(executor *self, uint64_t tag)
     self->program.timer(&self->node, state_of(self, self->node.index), tag);
 }
 
+static HOP_NEVER_INLINE void deliver_from_pool(executor *self, const envelope *number)
+{
+    const envelope *const packet = timed_deliver(self, number);
+    if (packet)
+        call_receive(self, packet,
+                     packet->flags & IS_ROUTED ? packet->body[ADDRESS_SOURCE] : HOP_NO_NODE);
+}
+
 static HOP_ALWAYS_INLINE void deliver(executor *self, const envelope *packet)
 {
     if (packet->flags & IS_TIMER)
-        call_timer(self, packet->body[0]);
+        (packet->port == SENT_PORT ? self->program.sent : self->program.timer)(
+            &self->node, state_of(self, self->node.index), packet->body[0]);
+    else if (packet->flags & IS_IN_POOL)
+        deliver_from_pool(self, packet);
     else if (!(packet->flags & IS_ROUTED))
         call_receive(self, packet, HOP_NO_NODE);
     else if (packet->body[ADDRESS_TO] == self->node.id)
@@ -350,7 +359,8 @@ static HOP_NEVER_INLINE void take_many_turns(executor *self, const uint64_t *spa
         if (box->ordered < awake)
             turns_list_awake(box, nodes);
     }
-    const size_t short_packets = box->words.count / packet_words(self, 1, false);
+    const size_t short_packets =
+        box->words.count / (self->timed ? ENVELOPE_WORDS : packet_words(self, 1, false));
     const bool has_long_chains = box->words.count > CACHED_WORDS && short_packets > awake * 9 / 8;
     box->awake_count = spared ? set_aside(box, spared) : 0;
     for (size_t first = box->awake_count, end; first < awake; first = end) {

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "engine/nodes/packet.h"
+#include "engine/nodes/timed.h"
 #include "engine/routed/junction.h"
 #include "engine/routes.h"
 #include "engine/run.h"
@@ -13,7 +13,6 @@ enum { DESTINATION, SOURCE, TAG, TAG_WORDS = sizeof(hop_tag) / sizeof(hop_word) 
 
 typedef struct adapter {
     const hop_routed *program;
-    const hop_run *run;
     network *net;
     uint32_t address_words; /* those before the routed header */
     hop_word *packet;       /* the one that is being passed on: header, and then payload */
@@ -43,11 +42,55 @@ static bool joins_queue(const adapter *self, const hop_node *node, hop_port port
     return !program->queue_limit || length + one_port <= program->queue_limit;
 }
 
+static hop_message message_in_hand(const adapter *self, uint64_t priority)
+{
+    const hop_routed *const program = self->program;
+    return (hop_message){.words = self->packet + self->address_words + program->header_words,
+                         .count = program->words,
+                         .header = self->packet,
+                         .priority = priority,
+                         .bytes = program->bytes};
+}
+
+/* Where the packet's steps on links are summed, if they are. */
+static hop_transit *transit_of_packet(const adapter *self)
+{
+    hop_transit *const transit = self->program->transit;
+    return transit && routed_is_measured(transit, self->packet[self->address_words]) ? transit
+                                                                                     : NULL;
+}
+
+/* A packet that stays has arrived once its tail has. The clock need not wait for that, unless to
+ * see it pass --max-steps. */
+static void leave_network(const adapter *self, hop_node *node, bool dropped)
+{
+    const hop_time now = hop_node_time(node), whole = hop_max(now, executor_of(node)->relayed_tail);
+    const hop_outcome outcome = {hop_node_id(node), self->packet[DESTINATION], whole,
+                                 self->packet + self->address_words, dropped};
+    hop_transit *const transit = transit_of_packet(self);
+    if (transit)
+        transit->transmission += whole - now;
+    if (whole > self->net->max_steps)
+        hop_set_timer(node, whole - now, 0);
+    self->program->end(self->program->user, &outcome, 1);
+}
+
+static void count_transit(const adapter *self, hop_id at, const hop_packet *packet)
+{
+    hop_transit *const transit = transit_of_packet(self);
+    if (!transit || packet->port == HOP_NO_PORT)
+        return;
+    const uint64_t bytes =
+        length_of(&(hop_message){.count = packet->count, .bytes = packet->bytes});
+    transit->propagation += link_delay(self->net, at, packet->port);
+    if (!self->net->model.cut_through)
+        transit->transmission += link_occupancy(self->net, at, packet->port, bytes) - 1;
+}
+
 static void pass_on(const adapter *self, hop_node *node, hop_tag tag)
 {
     const hop_routed *const program = self->program;
     const hop_id at = hop_node_id(node), to = self->packet[DESTINATION];
-    const hop_word *const words = self->packet + self->address_words;
     const bool tagged = routed_has_tags(program);
     const hop_junction junction = {self->net,
                                    at,
@@ -59,22 +102,28 @@ static void pass_on(const adapter *self, hop_node *node, hop_tag tag)
                               ? HOP_NO_PORT
                               : routed_chooser(program)(program->router_data, &junction, to, &tag);
     if (port == HOP_NO_PORT || !joins_queue(self, node, port)) {
-        const hop_outcome outcome = {at, to, hop_node_time(node), words, port != HOP_NO_PORT};
-        program->end(program->user, &outcome, 1);
+        leave_network(self, node, port != HOP_NO_PORT);
         return;
     }
-    if (program->transit && routed_is_measured(program->transit, words[0]))
-        program->transit->propagation += hop_run_link_delay(self->run, at, port);
     if (tagged)
         memcpy(self->packet + TAG, &tag, sizeof tag);
     const uint64_t priority =
         program->priority ? program->priority(program->user, at, to) : tag.priority;
-    hop_send(node, port,
-             &(hop_message){.words = words + program->header_words,
-                            .count = program->words,
-                            .header = self->packet,
-                            .priority = priority,
-                            .bytes = program->bytes});
+    const hop_message message = message_in_hand(self, priority);
+    hop_send(node, port, &message);
+}
+
+static void launch(const adapter *self, hop_node *node, hop_tag tag)
+{
+    executor_of(node)->relayed_tail = 0;
+    if (self->net->model.overhead == 0 || self->packet[DESTINATION] == hop_node_id(node)) {
+        pass_on(self, node, tag);
+        return;
+    }
+    if (routed_has_tags(self->program))
+        memcpy(self->packet + TAG, &tag, sizeof tag);
+    const hop_message message = message_in_hand(self, 0);
+    timed_prepare(executor_of(node), &message);
 }
 
 static void hand_over(hop_node *node, hop_time due)
@@ -90,7 +139,7 @@ static void hand_over(hop_node *node, hop_time due)
         self->packet[SOURCE] = hop_node_id(node);
         due = program->take(program->user, hop_node_index(node), to, words);
         if (routed_check_destination(self->net, hop_node_id(node), *to))
-            pass_on(self, node, routed_launch(program, hop_node_id(node), *to, words[0]));
+            launch(self, node, routed_launch(program, hop_node_id(node), *to, words[0]));
     }
     if (due != HOP_UNKNOWN)
         hop_set_timer(node, due - now, 0);
@@ -116,6 +165,7 @@ static void on_receive(hop_node *node, void *state, const hop_packet *packet)
     const uint32_t header_words = self->address_words + self->program->header_words;
     copy_words(self->packet, packet->header, header_words);
     copy_words(self->packet + header_words, packet->words, packet->count);
+    count_transit(self, hop_node_id(node), packet);
     hop_tag tag = {0};
     if (routed_has_tags(self->program))
         memcpy(&tag, self->packet + TAG, sizeof tag);
@@ -133,10 +183,7 @@ static hop_status run_as_nodes(hop_run *run, const hop_routed *program)
 {
     hop_scope *const scope = hop_run_scope(run);
     const uint32_t header_words = address_words(program) + program->header_words;
-    const adapter self = {program,
-                          run,
-                          &run->network,
-                          address_words(program),
+    const adapter self = {program, &run->network, address_words(program),
                           hop_alloc(scope, (size_t)header_words + program->words, sizeof(hop_word)),
                           hop_alloc(scope, hop_run_local_nodes(run), 1)};
     HOP_TRY(scope->status);
@@ -154,7 +201,7 @@ static hop_status run_as_nodes(hop_run *run, const hop_routed *program)
         .type_names = (const char *const[]){program->type_name, NULL},
         .describe = program->describe ? describe : NULL,
     };
-    HOP_TRY(hop_run_program(run, &nodes));
+    HOP_TRY(executor_run_phase(run, &nodes, true));
     HOP_FREE_ALL(scope, self.packet, self.states);
     return HOP_OK;
 }
@@ -180,7 +227,7 @@ static hop_status check_program(hop_scope *scope, const hop_routed *program)
         return hop_fail(scope, HOP_FAILED, "a hop_routed's packets must have 1 to 2^30 words");
     if (!program->first_due || !program->take || !program->end)
         return hop_fail(scope, HOP_FAILED, "a hop_routed needs first_due, take and end");
-    if (program->bytes > MOST_BYTES)
+    if (program->bytes > LONGEST_MESSAGE)
         return hop_fail(scope, HOP_FAILED, "a hop_routed's packets have at most 2^40 bytes");
     if (program->router && program->router->data_size > 0 && !program->router_data)
         return hop_fail(scope, HOP_FAILED,

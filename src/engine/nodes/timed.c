@@ -1,0 +1,298 @@
+#include "engine/nodes/timed.h"
+
+#include "engine/nodes/host.h"
+#include "engine/trace.h"
+
+void timed_open(executor *self)
+{
+    const network *const net = self->net;
+    self->links = hop_alloc(net->scope, net->local_links, sizeof *self->links);
+    self->nodes = hop_alloc(net->scope, net->placement.local_count, sizeof *self->nodes);
+}
+
+static void schedule(executor *self, event_kind kind, hop_time time, size_t index, uint64_t tag,
+                     packet_id id)
+{
+    calendar_add(self->net->scope, &self->calendar,
+                 (event){time, tag, (uint32_t)index, id, .kind = kind});
+}
+
+static envelope *packet_at(const executor *self, packet_id id)
+{
+    return pool_packet(&self->pool, id);
+}
+
+static timed_link *link_at(const executor *self, size_t index, hop_port port)
+{
+    return &self->links[network_link(self->net, index, port)];
+}
+
+/* A family may take longer to compute the far end of a link than all the rest of a hop does. */
+bool timed_has_link(const executor *self, hop_port port)
+{
+    const hop_topology *const topology = self->net->topology;
+    if (port >= topology_ports(topology, self->node.id))
+        return false;
+    timed_link *const link = link_at(self, self->node.index, port);
+    if (RARELY(!link->neighbor_plus_1)) {
+        link->neighbor_plus_1 = topology_neighbor(topology, self->node.id, port) + 1;
+        if (link->neighbor_plus_1)
+            link->return_port = topology_return_port(topology, self->node.id, port);
+    }
+    return link->neighbor_plus_1 != 0;
+}
+
+/* The queue in which a packet waits for a port, and the step from which its first can leave. */
+static queue *line_for(const executor *self, size_t index, hop_port port)
+{
+    return &link_at(self, index, port & self->queue_mask)->queue.line;
+}
+
+static hop_time free_at(const executor *self, size_t index, hop_port port)
+{
+    return self->queue_mask ? link_at(self, index, port)->free_at : self->nodes[index].port_free_at;
+}
+
+/* Hands a packet on a link to the rank of its receiver. */
+static void carry(executor *self, hop_id node, const timed_link *link, packet_id id,
+                  hop_time arrival)
+{
+    const network *const net = self->net;
+    const hop_id neighbor = link->neighbor_plus_1 - 1;
+    const location at = placement_locate(&net->placement, neighbor);
+    if (at.rank == net->placement.rank && !net->host) {
+        schedule(self, PACKET_ARRIVES, arrival, at.index, link->return_port, id);
+        return;
+    }
+    const size_t words = words_of(self, packet_at(self, id));
+    envelope *const copy = net->host
+                               ? host_load(self, node, neighbor, link->return_port, words)
+                               : sending_to_outbox(self, at, link->return_port, arrival, words);
+    if (copy)
+        envelope_copy(copy, packet_at(self, id), words);
+    pool_release(&self->pool, id, words);
+}
+
+/* Whether the next node passes the packet on without looking at it. */
+static bool cuts_through(const executor *self, const envelope *packet, hop_id neighbor)
+{
+    return self->tail_at != NO_WORD &&
+           (self->relays || (packet->flags & IS_ROUTED && packet->body[ADDRESS_TO] != neighbor));
+}
+
+static void enter_link(executor *self, size_t index, hop_id node, packet_id id)
+{
+    network *const net = self->net;
+    envelope *const packet = packet_at(self, id);
+    const hop_port port = packet->port;
+    const hop_message message = message_of(self, packet);
+    const hop_time tail_here = self->tail_at != NO_WORD ? packet->body[self->tail_at] : 0;
+    const passage way = link_enter(net, index, node, port, length_of(&message), tail_here);
+    if (net->trace)
+        trace_hop(net, &self->program, node, port, net->now, way.tail, &message);
+    timed_link *const link = link_at(self, index, port);
+    link->free_at = way.free_at;
+    if (!self->queue_mask)
+        self->nodes[index].port_free_at = way.free_at;
+    if (self->tail_at != NO_WORD)
+        packet->body[self->tail_at] = way.tail;
+    if (self->sent_tag_at != NO_WORD && packet->body[self->sent_tag_at]) {
+        schedule(self, MESSAGE_SENT, way.free_at, index, packet->body[self->sent_tag_at], 0);
+        packet->body[self->sent_tag_at] = 0;
+    }
+    const bool by_head = cuts_through(self, packet, link->neighbor_plus_1 - 1);
+    carry(self, node, link, id, by_head ? way.head : way.tail);
+}
+
+static void note_queue(const executor *self, uint32_t waiting)
+{
+    self->net->tally.max_queue = hop_max(self->net->tally.max_queue, waiting);
+}
+
+static void serve_in_this_step(executor *self, size_t index, hop_port port)
+{
+    const busy_queue entry = {(uint32_t)index, port & self->queue_mask};
+    hop_vector_append(self->net->scope, &self->busy_queues, &entry, sizeof entry);
+}
+
+/* Under priorities a packet waits for the end of the step, since a better one may follow. */
+static void offer(executor *self, packet_id id, hop_port port)
+{
+    const size_t index = self->node.index;
+    const hop_time from = free_at(self, index, port);
+    const bool is_free = from <= self->net->now;
+    queue *const line = line_for(self, index, port);
+    packet_at(self, id)->port = port;
+    if (is_free && !line->first && !self->program.prioritized) {
+        enter_link(self, index, self->node.id, id);
+        return;
+    }
+    if (!line->first && is_free)
+        serve_in_this_step(self, index, port);
+    else if (!line->first)
+        schedule(self, LINK_FREE, from, index, port, 0);
+    queue_push(&self->pool, line, id,
+               self->program.prioritized ? packet_at(self, id)->body[self->priority_at] : 0);
+    const uint32_t waiting = ++link_at(self, index, port)->queue.waiting;
+    if (!is_free) /* so that none leaves in this step */
+        note_queue(self, waiting);
+}
+
+static void route(executor *self, packet_id id)
+{
+    const hop_word *const address = packet_at(self, id)->body;
+    const hop_port port = routing_port(&self->net->routes, self->node.id, address[ADDRESS_SOURCE],
+                                       address[ADDRESS_TO]);
+    if (timed_has_link(self, port))
+        offer(self, id, port);
+    else
+        sending_fail_to_route(self, address[ADDRESS_TO]);
+}
+
+envelope *timed_compose(executor *self, const hop_message *message)
+{
+    const packet_id id =
+        pool_take(&self->pool, packet_words(self, message->count, message->bytes > 0));
+    if (!id)
+        return NULL;
+    envelope *const packet = packet_at(self, id);
+    if (self->program.prioritized)
+        packet->body[self->priority_at] = message->priority;
+    if (self->tail_at != NO_WORD)
+        packet->body[self->tail_at] = self->relayed_tail;
+    if (self->sent_tag_at != NO_WORD)
+        packet->body[self->sent_tag_at] = message->sent_tag;
+    return packet;
+}
+
+static packet_id id_of(const executor *self, const envelope *packet)
+{
+    return (packet_id)((const hop_word *)packet - (const hop_word *)self->pool.words.items);
+}
+
+static void prepare(executor *self, envelope *packet, hop_port port)
+{
+    hop_time *const free_at = &self->nodes[self->node.index].processor_free_at;
+    *free_at = links_later(self->net, self->node.id, hop_max(*free_at, self->net->now),
+                           self->net->model.overhead);
+    packet->port = port;
+    schedule(self, PACKET_READY, *free_at, self->node.index, READY_PORT, id_of(self, packet));
+}
+
+void timed_send(executor *self, envelope *packet, hop_port port)
+{
+    if (self->net->model.overhead > 0 && !self->relays)
+        prepare(self, packet, port);
+    else if (port == HOP_NO_PORT)
+        route(self, id_of(self, packet));
+    else
+        offer(self, id_of(self, packet), port);
+}
+
+void timed_prepare(executor *self, const hop_message *message)
+{
+    envelope *const packet = timed_compose(self, message);
+    if (!packet)
+        return;
+    envelope_fill(self, packet, message, 0);
+    prepare(self, packet, HOP_NO_PORT);
+}
+
+void timed_release(executor *self, const event *due)
+{
+    if (due->kind == LINK_FREE) {
+        serve_in_this_step(self, due->index, (hop_port)due->tag);
+        return;
+    }
+    if (due->kind == MESSAGE_SENT) {
+        inbox_add_timer(self, &self->current, due->index, SENT_PORT, due->tag);
+        return;
+    }
+    envelope *const number =
+        inbox_add(self, &self->current, due->index, (hop_port)due->tag, ENVELOPE_WORDS);
+    if (number)
+        number->form = (envelope){.count = due->packet, .flags = IS_IN_POOL}.form;
+    __builtin_prefetch(packet_at(self, due->packet));
+    __builtin_prefetch(packet_at(self, due->packet)->body + self->payload_at + 1);
+}
+
+/* The pool may move while the program reads. */
+static const envelope *copy_for_program(executor *self, packet_id id, hop_port port)
+{
+    const size_t words = words_of(self, packet_at(self, id));
+    if (words > self->own_packet.capacity &&
+        !hop_vector_reserve(self->net->scope, &self->own_packet, words, sizeof(hop_word)))
+        return NULL;
+    envelope *const copy = self->own_packet.items;
+    envelope_copy(copy, packet_at(self, id), words);
+    copy->port = port;
+    pool_release(&self->pool, id, words);
+    if (self->relays && self->tail_at != NO_WORD)
+        self->relayed_tail = copy->body[self->tail_at];
+    return copy;
+}
+
+const envelope *timed_deliver(executor *self, const envelope *number)
+{
+    const packet_id id = number->count;
+    const envelope *const packet = packet_at(self, id);
+    const bool is_own = number->port == READY_PORT;
+    if (packet->flags & IS_ROUTED && packet->body[ADDRESS_TO] != self->node.id)
+        route(self, id);
+    else if (is_own && !self->relays)
+        offer(self, id, packet->port);
+    else
+        return copy_for_program(self, id, is_own ? HOP_NO_PORT : number->port);
+    return NULL;
+}
+
+static void serve(executor *self, busy_queue entry)
+{
+    const hop_id node = placement_node(&self->net->placement, entry.index);
+    queue *const line = line_for(self, entry.index, entry.port);
+    const packet_id id = queue_pop(&self->pool, line);
+    link_at(self, entry.index, packet_at(self, id)->port)->queue.waiting--;
+    enter_link(self, entry.index, node, id);
+    if (!line->first)
+        return;
+    schedule(self, LINK_FREE, free_at(self, entry.index, entry.port), entry.index, entry.port, 0);
+    const hop_port end =
+        self->queue_mask ? entry.port + 1 : topology_ports(self->net->topology, node);
+    for (hop_port port = entry.port; port < end; port++)
+        note_queue(self, link_at(self, entry.index, port)->queue.waiting);
+}
+
+void timed_serve_queues(executor *self)
+{
+    enum { AHEAD = 8 };
+    const busy_queue *const entries = self->busy_queues.items;
+    const size_t count = self->busy_queues.count;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2 * (size_t)AHEAD < count) {
+            const busy_queue *const soon = &entries[i + AHEAD], *const later = soon + AHEAD;
+            const envelope *const packet =
+                packet_at(self, line_for(self, soon->index, soon->port)->first);
+            __builtin_prefetch(link_at(self, later->index, later->port));
+            __builtin_prefetch(packet);
+            __builtin_prefetch(packet->body + self->payload_at + 1);
+        }
+        serve(self, entries[i]);
+    }
+    self->busy_queues.count = 0;
+}
+
+void timed_accept(executor *self, const envelope *packet, hop_time arrival)
+{
+    const size_t words = words_of(self, packet);
+    const packet_id id = pool_take(&self->pool, words);
+    if (!id)
+        return;
+    envelope_copy(packet_at(self, id), packet, words);
+    schedule(self, PACKET_ARRIVES, arrival, packet->next, packet->port, id);
+}
+
+uint64_t timed_queue_length(const executor *self, hop_port port)
+{
+    const timed_link *const link = link_at(self, self->node.index, port);
+    return link->queue.waiting + (link->free_at > self->net->now);
+}

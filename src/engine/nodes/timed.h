@@ -1,0 +1,64 @@
+/* Sending where it takes time: over links with a delay, a bandwidth or jitter, and with an
+ * overhead.
+ *
+ * A packet lies in the pool for as long as it is on this rank. The calendar says when it arrives,
+ * and the inbox gets only its number. Nothing is done for a link or a packet between two such
+ * events, so a hop costs the same whatever its length. */
+#ifndef ENGINE_NODES_TIMED_H
+#define ENGINE_NODES_TIMED_H
+
+#include "engine/nodes/executor.h"
+
+/* What an event of the calendar is. Its tag is a port, but for the first two. */
+typedef enum event_kind {
+    TIMER_ENDS,
+    MESSAGE_SENT,   /* for the program's `sent` */
+    PACKET_ARRIVES, /* whole, or with its head if it cuts through */
+    PACKET_READY,   /* its sender has prepared it */
+    LINK_FREE       /* for the packets that wait for it */
+} event_kind;
+
+/* Zeroed, it has not been used. */
+typedef struct timed_link {
+    link_queue queue;
+    hop_port return_port;
+    hop_time free_at;
+    hop_id neighbor_plus_1;
+} timed_link;
+
+/* The first steps in which a node can prepare another message, and under --ports one send one. */
+typedef struct timed_node {
+    hop_time processor_free_at, port_free_at;
+} timed_node;
+
+/* Completes an executor whose `timed` is set. A failure is recorded. */
+void timed_open(executor *self);
+
+/* Whether the current node has such a port, with a link. It must be asked before that is used. */
+bool timed_has_link(const executor *self, hop_port port);
+
+/* Where to write a message of the current node; NULL after recording a failure. timed_send must
+ * follow, with the port of its link, or with HOP_NO_PORT if it is routed. */
+envelope *timed_compose(executor *self, const hop_message *message);
+void timed_send(executor *self, envelope *packet, hop_port port);
+
+/* For a program that relays: gives a message to the current node's own `receive` once the node has
+ * spent the overhead on it. */
+void timed_prepare(executor *self, const hop_message *message);
+
+/* Acts on an event that is due. */
+void timed_release(executor *self, const event *due);
+
+/* Takes a packet whose number the current node has found in its inbox. Returns it, if it is for the
+ * program; that copy lasts for one callback. */
+const envelope *timed_deliver(executor *self, const envelope *number);
+
+/* At the end of a step: lets a packet enter each free link for which some wait. */
+void timed_serve_queues(executor *self);
+
+/* A packet from another rank, or from a host. */
+void timed_accept(executor *self, const envelope *packet, hop_time arrival);
+
+uint64_t timed_queue_length(const executor *self, hop_port port);
+
+#endif
