@@ -12,6 +12,8 @@
 #include <malloc.h>
 #endif
 
+#include <hopstep/bits.h>
+
 #include "base/number.h"
 
 /* Vector loops want whole cache lines; the address sanitizer wants no slack behind a block. */
@@ -27,7 +29,15 @@ struct block {
     struct block *previous, *next;
     uint32_t offset; /* of the caller's memory in the allocation */
     bool resized;
+    uint8_t size_class; /* 0 unless it was allocated for a cache */
     size_t bytes;
+};
+
+/* Four classes for each power of 2, so that a block is at most a quarter too large. */
+enum { SIZE_CLASSES = 4 * 62 };
+
+struct block_cache {
+    struct block *spares[SIZE_CLASSES];
 };
 
 enum { OVERHEAD = sizeof(struct block) + ALIGNMENT - alignof(max_align_t) };
@@ -160,7 +170,8 @@ static void *link_block(hop_scope *scope, char *allocation, size_t bytes, bool r
     if (block->next)
         block->next->previous = block;
     scope->blocks = block;
-    ask_for_huge_pages(allocation, bytes);
+    if (!scope->cache)
+        ask_for_huge_pages(allocation, bytes);
     return block + 1;
 }
 
@@ -172,10 +183,77 @@ static void unlink_block(hop_scope *scope, const struct block *block)
         block->next->previous = block->previous;
 }
 
+static size_t class_bytes(unsigned size_class)
+{
+    return (size_t)(4 + size_class % 4) << size_class / 4;
+}
+
+/* A new block is touched whole, since its next use may be a larger one. */
+static void *take_cached(hop_scope *scope, size_t bytes)
+{
+    unsigned size_class = 4 * (hop_floor_log2(bytes + OVERHEAD) - 2);
+    while (class_bytes(size_class) < bytes + OVERHEAD)
+        size_class++;
+    const size_t room = class_bytes(size_class);
+    struct block *const spare = scope->cache->spares[size_class];
+    if (!spare && !within_bound(scope, room, scope->resized_bytes))
+        return NULL;
+    char *const allocation = spare ? allocation_of(spare) : malloc(room);
+    if (!allocation)
+        return out_of_memory(scope, bytes, 1);
+    if (spare) {
+        scope->cache->spares[size_class] = spare->next;
+    } else {
+        ask_for_huge_pages(allocation, room - OVERHEAD);
+        explicit_bzero(allocation, room);
+    }
+    struct block *const block = (struct block *)link_block(scope, allocation, bytes, false) - 1;
+    block->size_class = (uint8_t)size_class;
+    return spare ? memset(block + 1, 0, bytes) : block + 1;
+}
+
+static void *resize_cached(hop_scope *scope, void *memory, size_t bytes)
+{
+    const size_t old_bytes = ((struct block *)memory)[-1].bytes;
+    void *const moved = take_cached(scope, bytes);
+    if (moved) {
+        memcpy(moved, memory, hop_min(old_bytes, bytes));
+        hop_free(scope, memory);
+    }
+    return moved;
+}
+
+static void release_block(const hop_scope *scope, struct block *block)
+{
+    if (!scope->cache || block->size_class == 0) {
+        free(allocation_of(block));
+        return;
+    }
+    block->next = scope->cache->spares[block->size_class];
+    scope->cache->spares[block->size_class] = block;
+}
+
+static void drop_cache(void *owner)
+{
+    hop_scope *const scope = owner;
+    for (size_t i = 0; i < SIZE_CLASSES; i++)
+        for (struct block *spare; (spare = scope->cache->spares[i]); free(allocation_of(spare)))
+            scope->cache->spares[i] = spare->next;
+    scope->cache = NULL;
+}
+
+hop_status scope_cache_blocks(hop_scope *scope)
+{
+    scope->cache = hop_alloc(scope, 1, sizeof *scope->cache);
+    return scope->cache ? scope_defer(scope, drop_cache, scope) : HOP_NO_RESOURCE;
+}
+
 void *hop_alloc(hop_scope *scope, size_t count, size_t size)
 {
     if (too_large(count, size))
         return out_of_memory(scope, count, size);
+    if (scope->cache)
+        return take_cached(scope, count * size);
     if (!within_bound(scope, count * size + OVERHEAD, scope->resized_bytes))
         return NULL;
     char *const allocation = calloc(1, count * size + OVERHEAD);
@@ -190,6 +268,8 @@ void *hop_resize(hop_scope *scope, void *memory, size_t count, size_t size)
         return hop_alloc(scope, count, size);
     if (too_large(count, size))
         return out_of_memory(scope, count, size);
+    if (scope->cache)
+        return resize_cached(scope, memory, count * size);
     const struct block old = ((struct block *)memory)[-1];
     const size_t bytes = count * size;
     if (bytes > old.bytes && !within_bound(scope, bytes - old.bytes,
@@ -211,7 +291,7 @@ void hop_free(hop_scope *scope, void *memory)
         return;
     struct block *const block = (struct block *)memory - 1;
     unlink_block(scope, block);
-    free(allocation_of(block));
+    release_block(scope, block);
 }
 
 void return_freed_memory(void)
@@ -255,6 +335,6 @@ void scope_close(hop_scope *scope)
     while (scope->blocks) {
         struct block *const block = scope->blocks;
         scope->blocks = block->next;
-        free(allocation_of(block));
+        release_block(scope, block);
     }
 }

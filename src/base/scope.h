@@ -33,6 +33,7 @@ struct hop_scope {
     size_t resized_bytes; /* in blocks that have grown, of which half may be untouched */
     struct block *blocks;
     struct cleanup *cleanups;
+    struct block_cache *cache; /* see scope_cache_blocks; may be an outer scope's */
 };
 
 /* Runs the clean-ups, last first, and frees the memory. The status and message stay. */
@@ -43,6 +44,10 @@ hop_status scope_defer(hop_scope *scope, void (*release)(void *), void *resource
 
 /* For a signal handler. From now on hop_progress fails, in every scope. */
 void scopes_stop(const char *signal_name);
+
+/* From now on the scope keeps the blocks that are freed, and gives them out again. Work that is
+ * repeated then neither allocates nor takes page faults after its first time. */
+hop_status scope_cache_blocks(hop_scope *scope);
 
 /* After work that has freed much memory in small pieces, which the C library would otherwise keep
  * beside the large arrays of a run. */

@@ -4,6 +4,26 @@
 
 #include "comm/hosts.h"
 
+enum { PLUG_IN_MAX_STEPS = 1000000 };
+
+static bool is_users(const invocation *call, hop_kind kind, const char *name)
+{
+    suggestion wanted = {.typed = name};
+    return name && catalog_find(call->catalog, kind, &wanted) != catalog_find(NULL, kind, &wanted);
+}
+
+static bool runs_users_code(const invocation *call)
+{
+    return is_users(call, HOP_ALGORITHM_KIND, call->algorithm->name) ||
+           is_users(call, HOP_ROUTER_KIND, hop_option_text(call->options, "router")) ||
+           is_users(call, HOP_PROTOCOL_KIND, hop_option_text(call->options, "protocol"));
+}
+
+hop_time invocation_max_steps(const invocation *call)
+{
+    return runs_users_code(call) ? PLUG_IN_MAX_STEPS : 0;
+}
+
 void invocation_stamp(const invocation *call, const record *result)
 {
     char started[32];

@@ -55,9 +55,8 @@ typedef struct command {
     /* Optional, ending with NULL: what only this command takes in an algorithm's place. The
      * command line reads only their names, texts and options. */
     const hop_algorithm *const *own_algorithms;
-    /* Optional, for the help: the only other algorithms that `execute` accepts, and which of the
-     * declared options it always refuses with an algorithm, or for NULL with any. */
-    const hop_algorithm *const *accepted_algorithms;
+    /* Optional, for the help: which of the declared options `execute` always refuses with an
+     * algorithm, or for NULL with any. */
     bool (*refuses)(const hop_algorithm *algorithm, const hop_option *option);
     bool without_mpi; /* runs in one process, whose `ranks` serve only for comm_agree */
     size_t least_arguments, most_arguments;
@@ -66,6 +65,9 @@ typedef struct command {
      * whose items it may change. */
     hop_status (*print_text)(hop_scope *scope, FILE *out, const json_t *records);
 } command;
+
+/* The default of --max-steps, so that a user's program that never ends gets a message; else 0. */
+hop_time invocation_max_steps(const invocation *call);
 
 /* Adds machine.version, .started, .tag and .inputs. */
 void invocation_stamp(const invocation *call, const record *result);

@@ -51,19 +51,11 @@ static void print_command_options(FILE *out, const command_line *line)
         title = print_options(out, line, title, *list);
 }
 
-static void print_listed(FILE *out, const hop_algorithm *const *list)
-{
-    for (; list && *list; list++)
-        wrap_entry(out, (*list)->name, (*list)->summary, NAME_WIDTH);
-}
-
 static void print_algorithms(FILE *out, const command_line *line)
 {
     fputs("\nAlgorithms, each with a --help of its own:\n", out);
-    print_listed(out, line->command->own_algorithms);
-    print_listed(out, line->command->accepted_algorithms);
-    if (line->command->accepted_algorithms)
-        return;
+    for (const hop_algorithm *const *own = line->command->own_algorithms; own && *own; own++)
+        wrap_entry(out, (*own)->name, (*own)->summary, NAME_WIDTH);
     const hop_algorithm *each;
     for (size_t i = 0; (each = catalog_at(&line->catalog, HOP_ALGORITHM_KIND, i)); i++)
         wrap_entry(out, each->name, each->summary, NAME_WIDTH);

@@ -72,12 +72,30 @@ const char *native_name(native_call call)
     return names[call];
 }
 
-void native_ping_pong(const comm *ranks, int peer, bool serves, const hop_word *input,
-                      hop_word *output, int words)
+void native_start(const comm *ranks, native_message *messages, size_t count)
 {
-    if (serves)
-        MPI_Send(input, words, MPI_UINT64_T, peer, 0, ranks->handle);
-    MPI_Recv(output, words, MPI_UINT64_T, peer, 0, ranks->handle, MPI_STATUS_IGNORE);
-    if (!serves)
-        MPI_Send(input, words, MPI_UINT64_T, peer, 0, ranks->handle);
+    for (native_message *at = messages; at < messages + count; at++)
+        if (at->receives)
+            MPI_Irecv(at->data, at->bytes, MPI_BYTE, at->peer, 0, ranks->handle, &at->request);
+        else
+            MPI_Isend(at->data, at->bytes, MPI_BYTE, at->peer, 0, ranks->handle, &at->request);
+}
+
+void native_wait(native_message *messages, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        MPI_Wait(&messages[i].request, MPI_STATUS_IGNORE);
+}
+
+void native_exchange(const comm *ranks, native_message *messages, size_t count)
+{
+    if (count != 1) {
+        native_start(ranks, messages, count);
+        native_wait(messages, count);
+    } else if (messages->receives) {
+        MPI_Recv(messages->data, messages->bytes, MPI_BYTE, messages->peer, 0, ranks->handle,
+                 MPI_STATUS_IGNORE);
+    } else {
+        MPI_Send(messages->data, messages->bytes, MPI_BYTE, messages->peer, 0, ranks->handle);
+    }
 }

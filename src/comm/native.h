@@ -37,8 +37,17 @@ void native_run(const native_job *job);
 /* The name of the MPI function. */
 const char *native_name(native_call call);
 
-/* One round trip with MPI_Send and MPI_Recv, of which one of the two ranks `serves`. */
-void native_ping_pong(const comm *ranks, int peer, bool serves, const hop_word *input,
-                      hop_word *output, int words);
+typedef struct native_message {
+    void *data;
+    int bytes, peer;
+    bool receives;
+    MPI_Request request;
+} native_message;
+
+/* Point to point, so only the peers take part. The last does both of the others, and moves a single
+ * message with MPI_Send or MPI_Recv. */
+void native_start(const comm *ranks, native_message *messages, size_t count);
+void native_wait(native_message *messages, size_t count);
+void native_exchange(const comm *ranks, native_message *messages, size_t count);
 
 #endif

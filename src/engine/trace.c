@@ -50,6 +50,7 @@ void trace_hop(const network *net, const hop_program *program, hop_id node, hop_
     hop->arrival = arrival;
     hop->port = port;
     hop->count = message->count;
+    hop->bytes = message->bytes ? message->bytes : message->count * sizeof(hop_word);
     memcpy(hop->words, message->words, hop_min(message->count, TRACE_WORDS) * sizeof(hop_word));
     snprintf(hop->text, sizeof hop->text, "%s", type_name(program->type_names, message->type));
 }

@@ -22,6 +22,7 @@ typedef struct trace_event {
     hop_time arrival;
     hop_port port;
     uint32_t count; /* of the payload's words */
+    uint64_t bytes; /* the message's length */
     hop_word words[TRACE_WORDS];
     char text[TRACE_TEXT]; /* the name of the message's type, which may be empty, or the state */
 } trace_event;

@@ -4,8 +4,6 @@
 
 #include <hopstep/bits.h>
 
-#include "engine/trace.h"
-
 /* In their order within a step. */
 typedef enum action_kind { COMBINE, SEND, RECEIVE, MOVE } action_kind;
 
@@ -29,20 +27,13 @@ typedef struct combination {
     hop_word result, left, right;
 } combination;
 
-typedef struct hop {
-    hop_time step;
-    hop_word name;
-    int from, to; /* ranks */
-} hop;
-
 typedef struct rehearsal {
     hop_scope *scope;
     network *net;
     const value_arrays *values;
     direct_schedule *result;
     hop_vector combinations;
-    hop *sent, *arrived;
-    size_t sent_count, arrived_count;
+    rank_hops hops;
     named_value *known; /* by name */
     size_t known_count;
 } rehearsal;
@@ -85,26 +76,32 @@ static hop_status run_with_names(rehearsal *self, driver *run, value_namer *name
     return status;
 }
 
-/* Tells each rank of the hops that end at it. */
-static hop_status share_hops(rehearsal *self, const trace *hops)
+static int compare_hops(const void *left, const void *right)
 {
-    const comm *const ranks = self->net->ranks;
-    const trace_event *const events = hops->events.items;
-    int *const receivers = hop_alloc(self->scope, hops->events.count, sizeof *receivers);
-    self->sent = hop_alloc(self->scope, hops->events.count, sizeof *self->sent);
-    if (!receivers || !self->sent)
+    return hop_compare_words(&((const traced_hop *)left)->step, &((const traced_hop *)right)->step);
+}
+
+hop_status direct_share_hops(const network *net, const trace *traced, rank_hops *hops)
+{
+    const trace_event *const events = traced->events.items;
+    int *const receivers = hop_alloc(net->scope, traced->events.count, sizeof *receivers);
+    *hops = (rank_hops){.sent = hop_alloc(net->scope, traced->events.count, sizeof *hops->sent)};
+    if (!receivers || !hops->sent)
         return HOP_NO_RESOURCE;
-    for (size_t i = 0; i < hops->events.count; i++) {
-        if (!is_hop(&events[i]))
+    for (const trace_event *event = events; event < events + traced->events.count; event++) {
+        if (!is_hop(event))
             continue;
-        const int to = placement_locate(&self->net->placement, events[i].to).rank;
-        receivers[self->sent_count] = to;
-        self->sent[self->sent_count++] = (hop){events[i].time, events[i].words[0], ranks->rank, to};
+        const int to = placement_locate(&net->placement, event->to).rank;
+        receivers[hops->sent_count] = to;
+        hops->sent[hops->sent_count++] =
+            (traced_hop){event->time, event->words[0], event->bytes, net->ranks->rank, to};
     }
     void *arrived = NULL;
-    HOP_TRY(comm_deal(ranks, self->sent, receivers, self->sent_count, sizeof(hop), &arrived,
-                      &self->arrived_count));
-    self->arrived = arrived;
+    HOP_TRY(comm_deal(net->ranks, hops->sent, receivers, hops->sent_count, sizeof(traced_hop),
+                      &arrived, &hops->arrived_count));
+    hops->arrived = arrived;
+    qsort(hops->sent, hops->sent_count, sizeof(traced_hop), compare_hops);
+    qsort(hops->arrived, hops->arrived_count, sizeof(traced_hop), compare_hops);
     return HOP_OK;
 }
 
@@ -117,7 +114,7 @@ static named_value *find(const rehearsal *self, hop_word name)
 static hop_status list_values(rehearsal *self)
 {
     const size_t inputs = self->values->input_count, own = inputs + self->combinations.count;
-    const size_t total = own + self->arrived_count;
+    const size_t total = own + self->hops.arrived_count;
     named_value *const known = self->known = hop_alloc(self->scope, total, sizeof *known);
     if (!known)
         return HOP_NO_RESOURCE;
@@ -125,9 +122,9 @@ static hop_status list_values(rehearsal *self)
         known[i] = (named_value){
             .name = own_name(self, i),
             .place = i < inputs ? self->values->inputs + i * self->result->words : NULL};
-    for (size_t i = 0; i < self->arrived_count; i++)
-        known[own + i] =
-            (named_value){.name = self->arrived[i].name, .ready = self->arrived[i].step + 1};
+    for (size_t i = 0; i < self->hops.arrived_count; i++)
+        known[own + i] = (named_value){.name = self->hops.arrived[i].name,
+                                       .ready = self->hops.arrived[i].step + 1};
     qsort(known, total, sizeof *known, hop_compare_words);
     for (size_t i = 0; i < total; i++) {
         if (i == 0 || known[i].name != known[self->known_count - 1].name)
@@ -185,11 +182,13 @@ static hop_status add_hops(const rehearsal *self)
 {
     hop_vector *const actions = &self->result->actions;
     const int *const peer_of = self->net->exchange.peer_of;
-    for (const hop *out = self->sent; out < self->sent + self->sent_count; out++)
+    for (const traced_hop *out = self->hops.sent; out < self->hops.sent + self->hops.sent_count;
+         out++)
         HOP_TRY(add_action(
             self, actions,
             (action){out->step, SEND, peer_of[out->to], .from = place_of(self, out->name)}));
-    for (const hop *in = self->arrived; in < self->arrived + self->arrived_count; in++) {
+    for (const traced_hop *in = self->hops.arrived;
+         in < self->hops.arrived + self->hops.arrived_count; in++) {
         /* A second copy must not land on a value that is being sent. */
         named_value *const value = find(self, in->name);
         const bool is_news = value->ready == in->step + 1 && !value->received;
@@ -235,7 +234,7 @@ hop_status direct_rehearse(driver *run, const value_arrays *values, value_namer 
     trace hops = {0};
     self->transport = &net->exchange;
     HOP_TRY(run_with_names(&notes, run, namer, &hops));
-    HOP_TRY(share_hops(&notes, &hops));
+    HOP_TRY(direct_share_hops(net, &hops, &notes.hops));
     HOP_TRY(list_values(&notes));
     HOP_TRY(place_outputs(&notes));
     HOP_TRY(add_hops(&notes));

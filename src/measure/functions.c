@@ -126,24 +126,45 @@ static hop_status check_exchange(hop_run *run, void *data)
     return HOP_OK;
 }
 
-/* The run of `link` is a rehearsal of one way over the first edge, from which the engine counts the
- * cost. The timed ping-pong, and the check of its data, are in time_links.c. */
+/* The run of `link` and `bandwidth` is one message over the first edge, from which the engine
+ * counts the cost. The timed messages, and the check of their data, are in time_links.c. */
 typedef struct serve {
     hop_id node;
     hop_port port;
     hop_message ball;
 } serve;
 
+bool link_uses_transport(const hop_options *options)
+{
+    return hop_option_given(options, "transport") || hop_option_given(options, "native");
+}
+
 static hop_status plan_link(hop_run *run, void *data)
 {
-    (void)data;
+    serve *const self = data;
     const hop_options *const options = hop_run_options(run);
-    if (hop_run_topology(run)->edges == 0)
+    const hop_topology *const topology = hop_run_topology(run);
+    const int ranks = run->network.ranks->size;
+    if (ranks == 1 && (hop_option_given(options, "all-pairs") ||
+                       hop_run_algorithm(run) == bench_functions[BANDWIDTH_FUNCTION]))
+        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
+                        "this needs links between ranks; start two or more, as with mpirun -np 2");
+    if (topology->edges == 0)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "%s has no link to time",
-                        hop_run_topology(run)->spec);
+                        topology->spec);
+    if (hop_option_given(options, "all-pairs") && hop_option_real(options, "slow-factor") <= 1)
+        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "--slow-factor must be above 1");
+    if (!hop_option_given(options, "all-pairs")) {
+        HOP_TRY(hop_run_refuse_option(run, "slow-factor", "without --all-pairs"));
+        hop_run_omit_option(run, "slow-factor");
+    }
+    self->ball.bytes = hop_option_count(options, "bytes");
+    /* What is sent, what the check expects, and an inbox for each peer. */
+    const double peers = hop_option_given(options, "all-links")
+                             ? (double)hop_min((uint64_t)ranks - 1, topology->ports)
+                             : 1;
     hop_run_expect_packets(run, 0, 0, false);
-    hop_run_expect_memory(run, 0,
-                          4.0 * (double)hop_option_count(options, "words") * sizeof(hop_word));
+    hop_run_expect_memory(run, 0, (2 + peers) * (double)self->ball.bytes);
     return HOP_OK;
 }
 
@@ -152,8 +173,8 @@ static hop_status setup_link(hop_run *run, void *data)
     serve *const self = data;
     edge_walk first = {.topology = hop_run_topology(run)};
     edge_walk_next(&first);
-    *self = (serve){.node = first.from, .port = first.port};
-    self->ball.count = (uint32_t)hop_option_count(hop_run_options(run), "words");
+    self->node = first.from;
+    self->port = first.port;
     return HOP_OK;
 }
 
@@ -167,16 +188,8 @@ static void send_ball(hop_node *node, void *state)
 
 static hop_status rehearse_link(hop_run *run, void *data)
 {
-    serve *const self = data;
-    hop_word *const words = hop_alloc(hop_run_scope(run), self->ball.count, sizeof *words);
-    if (!words)
-        return HOP_NO_RESOURCE;
-    self->ball.words = words;
-    const hop_program program = {
-        .size = sizeof program, .user = self, .max_words = self->ball.count, .start = send_ball};
-    HOP_TRY(hop_run_program(run, &program));
-    hop_free(hop_run_scope(run), words);
-    return HOP_OK;
+    return hop_run_program(
+        run, &(hop_program){.size = sizeof(hop_program), .user = data, .start = send_ball});
 }
 
 static hop_status leave_unchecked(hop_run *run, void *data)
@@ -185,22 +198,54 @@ static hop_status leave_unchecked(hop_run *run, void *data)
     return HOP_OK;
 }
 
+#define LINK_OPTIONS                                                                               \
+    {"bytes", HOP_COUNT, .value = "B"},                                                            \
+    {                                                                                              \
+        "per-link", HOP_FLAG, .help = "time every pair of ranks that an edge joins, one at a time" \
+    }
+#define LINK_STAGES                                                                           \
+    .data_size = sizeof(serve), .plan = plan_link, .setup = setup_link, .run = rehearse_link, \
+    .check = leave_unchecked
+
+static const hop_option link_options[] = {
+    LINK_OPTIONS,
+    {"all-pairs", HOP_FLAG, .help = "time every pair of hosts, and name the slow ones"},
+    {"slow-factor", HOP_REAL, "F", "1.4",
+     .help = "a slow pair takes so many times a good one's time"},
+    {0},
+};
+
 static const hop_algorithm link_function = {
     .size = sizeof(hop_algorithm),
     .name = "link",
-    .summary = "ping-pong along an edge of each kind",
-    .help = "Sends a value to and fro along one edge within a rank, one within a host and one "
-            "between hosts, as far as the placement has them. The time is that of one way.",
+    .summary = "ping-pong along an edge of each kind, or between all hosts",
+    .help =
+        "Sends a message to and fro along one edge within a rank, one within a host and one "
+        "between hosts, as far as the placement has them. The time is that of one way, with "
+        "MPI_Send and MPI_Recv; with --transport or --native, through the emulator's transport.",
     .examples = (const char *const[]){"ring:8 -m 8:1024", NULL},
-    .options = (const hop_option[]){{.name = "per-link",
-                                     .kind = HOP_FLAG,
-                                     .help = "time every pair of ranks that an edge joins"},
-                                    {0}},
-    .data_size = sizeof(serve),
-    .plan = plan_link,
-    .setup = setup_link,
-    .run = rehearse_link,
-    .check = leave_unchecked,
+    .options = link_options,
+    LINK_STAGES,
+};
+
+static const hop_option bandwidth_options[] = {
+    LINK_OPTIONS,
+    {"window", HOP_COUNT, "N", "64", "messages that are sent at once", .least = 1, .most = 1 << 16},
+    {"bidirectional", HOP_FLAG, .help = "stream both ways at once"},
+    {"all-links", HOP_FLAG, .help = "stream between all ranks that an edge joins, at once"},
+    {0},
+};
+
+static const hop_algorithm bandwidth_function = {
+    .size = sizeof(hop_algorithm),
+    .name = "bandwidth",
+    .summary = "a stream of messages along an edge of each kind, or along all",
+    .help = "Sends a window of messages and waits for one answer, as osu_bw does, along one edge "
+            "within a host and one between hosts. The time is that of a window over its messages; "
+            "the rates are sums over the streams.",
+    .examples = (const char *const[]){"line:2 -m 8:1024", NULL},
+    .options = bandwidth_options,
+    LINK_STAGES,
 };
 
 static const hop_algorithm exchange_function = {
@@ -209,6 +254,7 @@ static const hop_algorithm exchange_function = {
     .summary = "every node with all its neighbours",
     .help = "In one step, every node sends a different value over each of its links.",
     .examples = (const char *const[]){"torus:4x4 -m 8:1024", NULL},
+    .options = (const hop_option[]){{"words", HOP_COUNT, .value = "W"}, {0}},
     .data_size = sizeof(neighbor_exchange),
     .plan = plan_exchange,
     .setup = setup_exchange,
@@ -216,5 +262,7 @@ static const hop_algorithm exchange_function = {
     .check = check_exchange,
 };
 
-const hop_algorithm *const bench_functions[] = {
-    [LINK_FUNCTION] = &link_function, [EXCHANGE_FUNCTION] = &exchange_function, NULL};
+const hop_algorithm *const bench_functions[] = {[LINK_FUNCTION] = &link_function,
+                                                [BANDWIDTH_FUNCTION] = &bandwidth_function,
+                                                [EXCHANGE_FUNCTION] = &exchange_function,
+                                                NULL};

@@ -1,12 +1,22 @@
 #include "measure/session.h"
 
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include <hopstep/bits.h>
+
 #include "measure/statistics.h"
+
+#define SHOWS_PROGRESS 0.001 /* seconds of a run, beside which that costs nothing */
 
 hop_status in_own_scope(const comm *outer, hop_status (*work)(const comm *ranks, void *user),
                         void *user)
 {
     HOP_TRY(comm_agree(outer));
-    hop_scope scope = {.listener = outer->scope->listener};
+    hop_scope scope = {.listener = outer->scope->listener,
+                       .bound = outer->scope->bound,
+                       .cache = outer->scope->cache};
     comm ranks = *outer;
     ranks.scope = &scope;
     const hop_status status = work(&ranks, user);
@@ -16,26 +26,117 @@ hop_status in_own_scope(const comm *outer, hop_status (*work)(const comm *ranks,
                                   : hop_fail(outer->scope, scope.status, "%s", scope.message);
 }
 
-static hop_status take_samples(const comm *ranks, const timed_operation *operation, double *samples,
-                               uint64_t count)
+/* In a copy of the options, which shares the lists of what was given with the original. */
+static hop_status override_option(hop_options *options, const char *name, uint64_t count)
 {
+    option_value *const values = options->values.items;
+    for (size_t i = 0; i < options->values.count; i++)
+        if (!values[i].hidden && strcmp(values[i].option->name, name) == 0)
+            values[i].given = (hop_vector){0};
+    const char *const text = hop_format(options->scope, "%" PRIu64, count);
+    return text ? options_set(options, name, text) : HOP_NO_RESOURCE;
+}
+
+static hop_status copy_options(session *self)
+{
+    const hop_options *const given = self->request->options;
+    hop_scope *const scope = self->ranks->scope;
+    self->options = (hop_options){.scope = scope};
+    void *const copy =
+        hop_vector_extend(scope, &self->options.values, given->values.count, sizeof(option_value));
+    if (!copy)
+        return HOP_NO_RESOURCE;
+    memcpy(copy, given->values.items, given->values.count * sizeof(option_value));
+    if (self->seed_offset > 0)
+        HOP_TRY(override_option(&self->options, "seed",
+                                hop_option_count(given, "seed") + self->seed_offset));
+    if (self->size.bytes == 0)
+        return HOP_OK;
+    const size_t unit = strcmp(self->size_option, "words") == 0 ? sizeof(hop_word) : 1;
+    return override_option(&self->options, self->size_option, self->size.bytes / unit);
+}
+
+hop_status session_plan(const comm *ranks, void *bench)
+{
+    session *const self = bench;
+    self->ranks = ranks;
+    HOP_TRY(copy_options(self));
+    run_request run = *self->request;
+    run.ranks = ranks;
+    run.options = &self->options;
+    if (self->size.bytes == 0)
+        return driver_plan(&self->run, &run);
+    HOP_TRY(driver_estimate(&self->run, &run));
+    const char *const what =
+        hop_format(ranks->scope, "%s on %s with values of %" PRIu64 " bytes (see -m)",
+                   run.algorithm->name, run.topology->spec, self->size.bytes);
+    return what ? driver_require_memory(&self->run, what) : HOP_NO_RESOURCE;
+}
+
+hop_status session_set_up(const comm *ranks, session *bench)
+{
+    HOP_TRY(session_plan(ranks, bench));
+    return driver_setup(&bench->run);
+}
+
+hop_status session_link_kind(const session *bench, link_kind *kind)
+{
+    const network *const net = &bench->run.run.network;
+    uint64_t most[] = {net->placement.local_count, SAME_RANK};
+    for (int peer = 0; peer < net->exchange.peer_count; peer++)
+        most[1] = hop_max(most[1], link_kind_between(bench->ranks->machine, bench->ranks->rank,
+                                                     net->exchange.peers[peer]));
+    HOP_TRY(comm_reduce(bench->ranks, HOP_MAX, most, HOP_COUNT_OF(most)));
+    *kind = most[0] > 1 || net->reference_only ? EMULATED : (link_kind)most[1];
+    return HOP_OK;
+}
+
+/* A rank that is told to stop plays on until the next vote, since its peer waits for it. */
+static hop_status repeat(const comm *ranks, const timed_operation *operation, double *samples,
+                         uint64_t count)
+{
+    const bool is_paced = operation->paces_itself;
     HOP_TRY(comm_agree(ranks));
-    for (uint64_t i = 0; i < count && operation->run; i++) {
-        if (!operation->paces_itself)
-            HOP_TRY(comm_agree(ranks));
-        const double start = seconds_now();
+    if (!operation->run)
+        return HOP_OK;
+    if (is_paced && samples) /* the ranks leave the vote at different times */
         HOP_TRY(operation->run(operation->user));
-        const double seconds = seconds_now() - start;
-        if (samples)
-            samples[i] = seconds / operation->repeats;
-        if (seconds > 0.001)
+    double start = seconds_now(), took = INFINITY;
+    for (uint64_t i = 0; i < count; i++) {
+        if (!is_paced) {
+            HOP_TRY(comm_agree(ranks));
+            start = seconds_now();
+        }
+        HOP_TRY(operation->run(operation->user));
+        if (operation->is_unclocked && took < SHOWS_PROGRESS)
+            continue;
+        const double end = seconds_now();
+        took = end - start;
+        if (samples && !operation->is_unclocked)
+            samples[i] = took / operation->repeats;
+        if (took >= SHOWS_PROGRESS)
             hop_progress(ranks->scope, "iteration", (double)i, (double)count);
+        start = end;
     }
     return HOP_OK;
 }
 
-static void record_figures(const record *out, const trial *size, double *samples)
+/* Whatever the warm-up, one run comes before the first sample: it makes the connections, and
+ * touches the memory. */
+hop_status take_samples(const comm *ranks, const trial *size, const timed_operation *operation,
+                        double *samples)
 {
+    explicit_bzero(samples, size->iterations * sizeof *samples);
+    HOP_TRY(repeat(ranks, operation, NULL, hop_max(size->warmup, !operation->paces_itself)));
+    operation->reset(operation->user);
+    return repeat(ranks, operation, samples, size->iterations);
+}
+
+hop_status figures_of(const comm *ranks, const trial *size, double *samples, json_t **figures)
+{
+    HOP_TRY(comm_reduce_reals(ranks, HOP_MAX, samples, size->iterations));
+    *figures = json_keep(ranks->scope, json_object());
+    const record *const out = &(record){ranks->scope, *figures};
     json_t *const in_order = size->keeps_samples ? json_array() : NULL;
     for (size_t i = 0; in_order && i < size->iterations; i++)
         json_push(out->scope, in_order, json_real(samples[i]));
@@ -46,9 +147,11 @@ static void record_figures(const record *out, const trial *size, double *samples
     record_real(out, "min", times.min);
     record_real(out, "mean", times.mean);
     record_real(out, "p99", times.p99);
-    record_real(out, "bytes_per_second", (double)size->words * sizeof(hop_word) / times.median);
+    if (size->bytes > 0)
+        record_real(out, "bytes_per_second", (double)size->bytes / times.median);
     if (size->keeps_samples)
         record_set(out, "samples", in_order);
+    return ranks->scope->status;
 }
 
 hop_status sample_operation(const comm *ranks, const trial *size, const timed_operation *operation,
@@ -57,26 +160,39 @@ hop_status sample_operation(const comm *ranks, const trial *size, const timed_op
     double *const samples = hop_alloc(ranks->scope, size->iterations, sizeof *samples);
     if (!samples)
         return HOP_NO_RESOURCE;
-    HOP_TRY(take_samples(ranks, operation, NULL, size->warmup));
-    operation->reset(operation->user);
-    HOP_TRY(take_samples(ranks, operation, samples, size->iterations));
-    HOP_TRY(comm_reduce_reals(ranks, HOP_MAX, samples, size->iterations));
-    *figures = json_keep(ranks->scope, json_object());
-    record_figures(&(record){ranks->scope, *figures}, size, samples);
+    HOP_TRY(take_samples(ranks, size, operation, samples));
+    HOP_TRY(figures_of(ranks, size, samples, figures));
     hop_free(ranks->scope, samples);
-    return ranks->scope->status;
+    return HOP_OK;
 }
 
-hop_status trial_record(const record *run, const trial *size, json_t *figures, record *out)
+const char *transport_calls(const hop_options *options)
 {
+    return option_is(options, "transport", "p2p") ? "MPI_Isend and MPI_Irecv"
+                                                  : "MPI_Neighbor_alltoallw";
+}
+
+void record_timed(const record *out, link_kind kind, const char *calls)
+{
+    record_text(out, "machine.link.kind", link_kind_name(kind));
+    record_text(out, "machine.timed", kind == EMULATED ? "the emulator" : calls);
+    if (kind != EMULATED)
+        record_text(out, "machine.engine", "direct");
+}
+
+hop_status trial_record(const session *bench, const record *run, json_t *figures, record *out)
+{
+    const trial *const size = &bench->size;
     HOP_TRY(record_open(run->scope, "bench", out));
     const char *key;
     json_t *value;
     json_object_foreach (run->root, key, value)
         if (!json_object_get(out->root, key))
             record_set(out, key, json_deep_copy(value));
-    json_object_del(json_at(out->root, "options"), "words");
-    record_count(out, "result.bytes", size->words * sizeof(hop_word));
+    if (size->bytes > 0) {
+        json_object_del(json_at(out->root, "options"), bench->size_option);
+        record_count(out, "result.bytes", size->bytes);
+    }
     record_count(out, "result.iterations", size->iterations);
     record_count(out, "result.warmup", size->warmup);
     record_set(out, "time", json_incref(figures));

@@ -8,7 +8,7 @@
 
 /* One size of a benchmark. */
 typedef struct trial {
-    uint32_t words;
+    uint64_t bytes; /* of a value or message; 0 for an algorithm that runs as its options say */
     uint64_t warmup, iterations;
     bool keeps_samples;
 } trial;
@@ -17,9 +17,12 @@ typedef struct session {
     const run_request *request;
     hop_status (*emit)(const void *user, const record *result); /* which lasts only for the call */
     const void *user;
-    const comm *ranks;
-    hop_options options; /* the request's, and `words` */
     trial size;
+    const char *size_option; /* "words" or "bytes": the algorithm's option that takes the size */
+    uint64_t seed_offset;    /* added to --seed */
+
+    const comm *ranks;
+    hop_options options; /* the request's, with that size and seed */
     driver run;
 } session;
 
@@ -28,25 +31,49 @@ typedef struct session {
 hop_status in_own_scope(const comm *outer, hop_status (*work)(const comm *ranks, void *user),
                         void *user);
 
+/* Takes the run of a session, whose first group of fields is set, through its `plan` stage. */
+hop_status session_plan(const comm *ranks, void *bench);
+hop_status session_set_up(const comm *ranks, session *bench);
+
+/* Of a run that is set up: EMULATED, or else the farthest that a link reaches. */
+hop_status session_link_kind(const session *bench, link_kind *kind);
+
 typedef struct timed_operation {
     void *user;
     /* Untimed, after the warm-up: undoes its results, so that the check sees the timed runs'. */
     void (*reset)(void *user);
     hop_status (*run)(void *user); /* NULL on a rank that only looks on */
-    bool paces_itself;             /* needs no barrier between runs */
-    unsigned repeats;              /* of what is measured in one run; at least 1 */
+    /* Needs no barrier between runs. A sample is then from the end of one run to that of the next,
+     * so that no time passes unmeasured. */
+    bool paces_itself;
+    bool is_unclocked; /* this rank's samples are 0, since its peer's are better */
+    unsigned repeats;  /* of what is measured in one run; at least 1 */
 } timed_operation;
 
-/* A sample is the time of the slowest rank. `figures` is a new object for the record's `time`,
- * which the scope releases. */
+/* This rank's own samples, one for each iteration. */
+hop_status take_samples(const comm *ranks, const trial *size, const timed_operation *operation,
+                        double *samples);
+
+/* From each rank's samples, which it spoils, to the figures of the slowest rank's: a new object for
+ * the record's `time`, which the scope releases. */
+hop_status figures_of(const comm *ranks, const trial *size, double *samples, json_t **figures);
+
+/* Both of those. */
 hop_status sample_operation(const comm *ranks, const trial *size, const timed_operation *operation,
                             json_t **figures);
 
 /* Not collective. Starts a record of `bench` from that of the run in which it worked. */
-hop_status trial_record(const record *run, const trial *size, json_t *figures, record *out);
+hop_status trial_record(const session *bench, const record *run, json_t *figures, record *out);
 
-/* Each takes a run that is set up, emits its records, and fails if the data came out wrong. */
-hop_status session_time_links(session *bench);
-hop_status session_time_function(session *bench);
+/* Not collective. Says what was timed: the emulator, or these calls on such links. */
+void record_timed(const record *out, link_kind kind, const char *calls);
+const char *transport_calls(const hop_options *options);
+
+/* Each takes a session as session_plan does, emits its records, and fails if the data came out
+ * wrong: for link and bandwidth, link --all-pairs, exchange and the collectives, and all others. */
+hop_status session_time_links(const comm *ranks, void *bench);
+hop_status session_time_all_pairs(const comm *ranks, void *bench);
+hop_status session_time_function(const comm *ranks, void *bench);
+hop_status session_time_algorithm(const comm *ranks, void *bench);
 
 #endif

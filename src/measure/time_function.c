@@ -72,7 +72,7 @@ static hop_status open_native(session *bench, subject *self)
                         .node = (int)node,
                         .root = self->collective ? (int)self->collective->root : 0,
                         .op = self->schedule.op,
-                        .words = (int)bench->size.words,
+                        .words = (int)self->schedule.words,
                         .input = self->values->inputs,
                         .output = self->values->outputs,
                         .neighbors = neighbors};
@@ -94,22 +94,9 @@ static hop_status time_native(session *bench, subject *self, json_t **figures)
     return HOP_OK;
 }
 
-/* EMULATED, or else the farthest that a link reaches. */
-static hop_status find_link_kind(const session *bench, link_kind *kind)
-{
-    const network *const net = &bench->run.run.network;
-    uint64_t most[] = {net->placement.local_count, SAME_RANK};
-    for (int peer = 0; peer < net->exchange.peer_count; peer++)
-        most[1] = hop_max(most[1], link_kind_between(bench->ranks->machine, bench->ranks->rank,
-                                                     net->exchange.peers[peer]));
-    HOP_TRY(comm_reduce(bench->ranks, HOP_MAX, most, HOP_COUNT_OF(most)));
-    *kind = most[0] > 1 || net->reference_only ? EMULATED : (link_kind)most[1];
-    return HOP_OK;
-}
-
 static subject subject_of(session *bench)
 {
-    subject self = {.run = &bench->run, .schedule.words = bench->size.words};
+    subject self = {.run = &bench->run, .schedule.words = bench->size.bytes / sizeof(hop_word)};
     if (bench->run.request.algorithm == bench_functions[EXCHANGE_FUNCTION]) {
         self.values = &((const neighbor_exchange *)bench->run.data)->values;
         return self;
@@ -120,13 +107,17 @@ static subject subject_of(session *bench)
     return self;
 }
 
-hop_status session_time_function(session *bench)
+hop_status session_time_function(const comm *ranks, void *user)
 {
+    session *const bench = user;
+    HOP_TRY(session_set_up(ranks, bench));
     subject self = subject_of(bench);
     link_kind kind = EMULATED;
     json_t *figures = NULL, *native_figures = NULL;
-    HOP_TRY(find_link_kind(bench, &kind));
-    if (kind != EMULATED)
+    HOP_TRY(session_link_kind(bench, &kind));
+    if (kind == EMULATED)
+        HOP_TRY(scope_cache_blocks(ranks->scope));
+    else
         HOP_TRY(direct_rehearse(&bench->run, self.values,
                                 self.collective ? &self.collective->namer : NULL, &self.schedule));
     if (hop_option_given(&bench->options, "native")) {
@@ -141,10 +132,8 @@ hop_status session_time_function(session *bench)
     HOP_TRY(driver_finish(&bench->run));
 
     record out;
-    HOP_TRY(trial_record(&bench->run.run.record, &bench->size, figures, &out));
-    record_text(&out, "machine.link.kind", link_kind_name(kind));
-    if (kind != EMULATED)
-        record_text(&out, "machine.engine", "direct");
+    HOP_TRY(trial_record(bench, &bench->run.run.record, figures, &out));
+    record_timed(&out, kind, transport_calls(&bench->options));
     if (native_figures) {
         record_set(&out, "time.native", json_incref(native_figures));
         record_text(&out, "machine.native_call", native_name(self.native->call));

@@ -1,176 +1,200 @@
-/* Ping-pong between the ranks at the two ends of an edge, while the other ranks wait. */
+/* A ping-pong or a stream between the ranks at the two ends of an edge, while the other ranks wait,
+ * or streams over all edges at once. */
 #include <inttypes.h>
+#include <string.h>
 
 #include <hopstep/bits.h>
 
-#include "algorithms/collectives/values.h"
-#include "comm/native.h"
-#include "measure/session.h"
+#include "measure/functions.h"
+#include "measure/ping_pong.h"
 
 enum { LOCAL_ROUND_TRIPS = 8 }; /* in one sample, since a small copy is quicker than the clock */
 
-typedef struct rank_pair {
-    int ends[2]; /* the first serves */
-} rank_pair;
-
-/* Each end has an input and an output. */
-typedef struct rally {
+/* What one record is about. */
+typedef struct link_test {
     session *bench;
-    rank_pair pair;
-    size_t words;
-    value_arrays values;
+    const rank_pair *pairs;
+    size_t pair_count;
+    message_list list;
     exchange transport; /* of this pair alone, so that no other link can hold it up */
-    uint64_t wrong, digest;
-} rally;
+    uint64_t digest;
+    json_t *figures, *native_figures;
+    const char *timed;
+} link_test;
 
-static hop_word *value_of(const rally *self, hop_word *values, int end)
+timed_operation ping_pong_between(message_list *list, rank_pair pair, uint64_t bytes)
 {
-    return values + (size_t)end * self->words;
+    const int rank = list->ranks->rank;
+    const bool serves = rank == pair.ends[0], plays = serves || rank == pair.ends[1];
+    for (int way = 0; plays && way < 2; way++) {
+        messages_add(list, pair.ends[serves], way == serves, bytes);
+        messages_add_wait(list);
+    }
+    /* The rank that answers reads the clock while its answer is on the way. */
+    return (timed_operation){list,
+                             messages_spoil,
+                             plays ? messages_exchange : NULL,
+                             .paces_itself = true,
+                             .is_unclocked = serves,
+                             .repeats = 2};
 }
 
-static int my_end(const rally *self)
+static hop_status time_and_check(link_test *self, timed_operation operation, json_t **figures)
 {
-    return self->bench->ranks->rank == self->pair.ends[1];
+    self->digest = 0;
+    HOP_TRY(sample_operation(self->list.ranks, &self->bench->size, &operation, figures));
+    return messages_check(&self->list, &self->digest);
 }
 
 static void spoil(void *user)
 {
-    const rally *const self = user;
-    values_spoil_outputs(&self->values, self->words);
+    messages_spoil(&((link_test *)user)->list);
 }
 
-static hop_status play_locally(void *user)
+static hop_status copy_locally(void *user)
 {
-    const rally *const self = user;
+    const native_message *const there = ((const link_test *)user)->list.messages.items;
     for (int way = 0; way < 2 * LOCAL_ROUND_TRIPS; way++)
-        memcpy(value_of(self, self->values.outputs, !(way % 2)),
-               value_of(self, self->values.inputs, way % 2), self->words * sizeof(hop_word));
-    return HOP_OK;
-}
-
-static hop_status play(void *user)
-{
-    rally *const self = user;
-    const int me = my_end(self);
-    for (int sender = 0; sender < 2; sender++) {
-        if (sender == me)
-            self->transport.out[0] = (span){value_of(self, self->values.inputs, me), self->words};
-        else
-            self->transport.in[0] = (span){value_of(self, self->values.outputs, me), self->words};
-        exchange_spans(&self->transport, self->words);
-    }
+        memcpy(there[1].data, there[0].data, (size_t)there->bytes);
     return HOP_OK;
 }
 
 /* A collective call needs all ranks, also those that have no part in it. */
-static hop_status look_on(void *user)
+static hop_status play_on_transport(void *user)
 {
-    rally *const self = user;
-    for (int sender = 0; sender < 2; sender++)
-        exchange_spans(&self->transport, self->words);
-    return HOP_OK;
-}
-
-static hop_status play_natively(void *user)
-{
-    const rally *const self = user;
-    const int me = my_end(self);
-    native_ping_pong(self->bench->ranks, self->pair.ends[!me], me == 0,
-                     value_of(self, self->values.inputs, me),
-                     value_of(self, self->values.outputs, me), (int)self->words);
-    return HOP_OK;
-}
-
-/* Collective. Every rank has drawn both inputs, and an end must have got the other's. */
-static hop_status time_and_check(rally *self, const comm *ranks, timed_operation operation,
-                                 json_t **figures)
-{
-    operation.user = self;
-    operation.reset = spoil;
-    operation.paces_itself = true;
-    HOP_TRY(sample_operation(ranks, &self->bench->size, &operation, figures));
-    uint64_t verdict[2] = {0}; /* wrong words, and the digest */
-    for (int end = 0; end < 2; end++) {
-        const hop_word *const got = value_of(self, self->values.outputs, end);
-        const hop_word *const sent = value_of(self, self->values.inputs, !end);
-        for (size_t i = 0; i < self->words && self->pair.ends[end] == ranks->rank; i++) {
-            verdict[0] += got[i] != sent[i];
-            verdict[1] += hop_hash((size_t)end * self->words + i, got[i]);
-        }
+    link_test *const self = user;
+    const native_message *const messages = self->list.messages.items;
+    const size_t words = self->bench->size.bytes / sizeof(hop_word);
+    for (size_t way = 0; way < 2; way++) {
+        if (messages)
+            *(messages[way].receives ? self->transport.in : self->transport.out) =
+                (span){messages[way].data, words};
+        exchange_spans(&self->transport, words);
     }
-    HOP_TRY(comm_reduce(ranks, HOP_SUM, verdict, HOP_COUNT_OF(verdict)));
-    self->wrong += verdict[0];
-    self->digest = verdict[1];
     return HOP_OK;
 }
 
-static hop_status time_between_ranks(rally *self, const comm *ranks, json_t **figures,
-                                     json_t **native_figures)
+static hop_status time_transport(link_test *self, timed_operation operation)
 {
-    const int *const ends = self->pair.ends;
-    const bool plays = ranks->rank == ends[0] || ranks->rank == ends[1];
+    const comm *const ranks = self->list.ranks;
+    const bool p2p = option_is(&self->bench->options, "transport", "p2p");
     uint64_t *const links_to = hop_alloc(ranks->scope, (size_t)ranks->size, sizeof *links_to);
     if (!links_to)
         return HOP_NO_RESOURCE;
-    links_to[ends[!my_end(self)]] = plays;
-    const hop_options *const options = &self->bench->options;
-    const bool p2p = option_is(options, "transport", "p2p");
+    links_to[self->pairs->ends[ranks->rank == self->pairs->ends[0]]] = operation.run != NULL;
     HOP_TRY(
         exchange_open(ranks, p2p ? TRANSPORT_P2P : TRANSPORT_NEIGHBOR, links_to, &self->transport));
-    if (hop_option_given(options, "native"))
-        HOP_TRY(time_and_check(self, ranks,
-                               (timed_operation){.run = plays ? play_natively : NULL, .repeats = 2},
-                               native_figures));
-    return time_and_check(self, ranks,
-                          (timed_operation){.run = plays ? play : look_on, .repeats = 2}, figures);
+    self->timed = transport_calls(&self->bench->options);
+    operation.is_unclocked |= !operation.run;
+    operation.user = self;
+    operation.reset = spoil;
+    operation.run = play_on_transport;
+    return time_and_check(self, operation, &self->figures);
 }
 
-static void record_rally(const rally *self, const record *out)
+static hop_status time_ping_pong(link_test *self)
 {
-    const machine *const layout = self->bench->ranks->machine;
-    const int *const ends = self->pair.ends;
-    const site_label *const one = &layout->labels[ends[0]], *const other = &layout->labels[ends[1]];
-    record_flag(out, "verified", self->wrong == 0);
+    const hop_options *const options = &self->bench->options;
+    const timed_operation bare =
+        ping_pong_between(&self->list, *self->pairs, self->bench->size.bytes);
+    HOP_TRY(messages_allocate(&self->list));
+    if (self->pairs->ends[0] == self->pairs->ends[1]) {
+        self->timed = "memcpy";
+        return time_and_check(self,
+                              (timed_operation){self, spoil, bare.run ? copy_locally : NULL,
+                                                .paces_itself = true,
+                                                .repeats = 2 * LOCAL_ROUND_TRIPS},
+                              &self->figures);
+    }
+    self->timed = PING_PONG_CALLS;
+    if (!link_uses_transport(options))
+        return time_and_check(self, bare, &self->figures);
+    if (hop_option_given(options, "native"))
+        HOP_TRY(time_and_check(self, bare, &self->native_figures));
+    return time_transport(self, bare);
+}
+
+/* Adds `count` messages for each stream that this rank receives, or sends. The lower rank of a pair
+ * sends the stream, or with `backwards` the higher one. */
+static void add_streams(link_test *self, bool receives, bool backwards, uint64_t count,
+                        uint64_t bytes)
+{
+    const bool end = receives != backwards;
+    for (const rank_pair *pair = self->pairs; pair < self->pairs + self->pair_count; pair++)
+        for (uint64_t i = 0; pair->ends[end] == self->list.ranks->rank && i < count; i++)
+            messages_add(&self->list, pair->ends[!end], receives, bytes);
+}
+
+/* As osu_bw and osu_bibw: a window of messages at once, and one byte back if nothing else goes. */
+static hop_status time_streams(link_test *self)
+{
+    const hop_options *const options = &self->bench->options;
+    const uint64_t window = hop_option_count(options, "window"), bytes = self->bench->size.bytes;
+    const int ways = 1 + hop_option_given(options, "bidirectional");
+    for (int receives = 1; receives >= 0; receives--)
+        for (int backwards = 0; backwards < ways; backwards++)
+            add_streams(self, receives, backwards, window, bytes);
+    messages_add_wait(&self->list);
+    for (int receives = 1; ways == 1 && receives >= 0; receives--)
+        add_streams(self, receives, true, 1, 1);
+    messages_add_wait(&self->list);
+    HOP_TRY(messages_allocate(&self->list));
+    /* Several pairs need a barrier, or the quick ones would finish and leave the network free. */
+    const bool is_alone = self->pair_count == 1;
+    const timed_operation operation = {
+        &self->list,
+        messages_spoil,
+        is_alone && self->list.messages.count == 0 ? NULL : messages_exchange,
+        .paces_itself = is_alone,
+        .is_unclocked = is_alone && self->list.ranks->rank == self->pairs->ends[0],
+        .repeats = (unsigned)window};
+    self->timed = "MPI_Isend and MPI_Irecv";
+    HOP_TRY(time_and_check(self, operation, &self->figures));
+    const record rates = {self->list.ranks->scope, self->figures};
+    const double messages =
+        (double)self->pair_count * ways / json_number_value(json_at(rates.root, "median"));
+    record_real(&rates, "bytes_per_second", messages * (double)bytes);
+    record_real(&rates, "messages_per_second", messages);
+    return HOP_OK;
+}
+
+static void record_links(const link_test *self, const record *out)
+{
+    const machine *const layout = self->list.ranks->machine;
+    link_kind farthest = SAME_RANK;
+    for (const rank_pair *pair = self->pairs; pair < self->pairs + self->pair_count; pair++)
+        farthest = hop_max(farthest, link_kind_between(layout, pair->ends[0], pair->ends[1]));
     record_set(out, "digest", json_sprintf("%016" PRIx64, self->digest));
-    record_text(out, "machine.engine", "direct");
-    record_text(out, "machine.link.kind",
-                link_kind_name(link_kind_between(layout, ends[0], ends[1])));
+    record_timed(out, farthest, self->timed);
+    if (self->native_figures) {
+        record_set(out, "time.native", json_incref(self->native_figures));
+        record_text(out, "machine.native_call", "MPI_Send");
+    }
+    if (hop_option_given(&self->bench->options, "all-links")) {
+        record_count(out, "machine.link.pairs", self->pair_count);
+        return;
+    }
+    const site_label *const one = &layout->labels[self->pairs->ends[0]];
+    const site_label *const other = &layout->labels[self->pairs->ends[1]];
     record_set(out, "machine.link.ranks", json_pack("[ii]", one->launched_as, other->launched_as));
     record_set(out, "machine.link.hosts",
                json_pack("[oo]", json_user_text(one->host), json_user_text(other->host)));
 }
 
-static hop_status time_pair(const comm *ranks, void *user)
+static hop_status test_links(const comm *ranks, void *user)
 {
-    rally *const self = user;
+    link_test *const self = user;
     session *const bench = self->bench;
-    const int *const ends = self->pair.ends;
-    json_t *figures = NULL, *native_figures = NULL;
-    if (ends[0] != ends[1])
-        HOP_TRY(time_between_ranks(self, ranks, &figures, &native_figures));
-    else
-        HOP_TRY(
-            time_and_check(self, ranks,
-                           (timed_operation){.run = ranks->rank == ends[0] ? play_locally : NULL,
-                                             .repeats = 2 * LOCAL_ROUND_TRIPS},
-                           &figures));
+    self->list = (message_list){ranks, .stream = hop_run_stream(&bench->run.run, "values")};
+    HOP_TRY(bench->request->algorithm == bench_functions[LINK_FUNCTION] ? time_ping_pong(self)
+                                                                        : time_streams(self));
     record out;
-    HOP_TRY(trial_record(&(record){ranks->scope, bench->run.run.record.root}, &bench->size, figures,
+    HOP_TRY(trial_record(bench, &(record){ranks->scope, bench->run.run.record.root}, self->figures,
                          &out));
     if (ranks->rank == 0)
-        record_rally(self, &out);
-    if (native_figures) {
-        record_set(&out, "time.native", json_incref(native_figures));
-        record_text(&out, "machine.native_call", "MPI_Send");
-    }
+        record_links(self, &out);
     HOP_TRY(comm_agree(ranks));
-    HOP_TRY(bench->emit(bench->user, &out));
-    if (self->wrong > 0 && ranks->rank == 0)
-        return hop_fail(ranks->scope, HOP_FAILED,
-                        "%" PRIu64 " words went wrong between the ranks %d and %d", self->wrong,
-                        ranks->machine->labels[ends[0]].launched_as,
-                        ranks->machine->labels[ends[1]].launched_as);
-    return HOP_OK;
+    return bench->emit(bench->user, &out);
 }
 
 static bool has_inner_edge(const network *net)
@@ -197,7 +221,7 @@ static hop_status list_pairs(session *bench, void **pairs, size_t *count)
     if (!mine)
         return HOP_NO_RESOURCE;
     size_t found = 0;
-    if (has_inner_edge(net))
+    if (bench->request->algorithm == bench_functions[LINK_FUNCTION] && has_inner_edge(net))
         mine[found++] = (rank_pair){{rank, rank}};
     for (int peer = 0; peer < net->exchange.peer_count; peer++)
         if (net->exchange.peers[peer] > rank)
@@ -205,26 +229,28 @@ static hop_status list_pairs(session *bench, void **pairs, size_t *count)
     return comm_gather(bench->ranks, mine, found, sizeof *mine, pairs, count);
 }
 
-hop_status session_time_links(session *bench)
+hop_status session_time_links(const comm *ranks, void *user)
 {
-    rally game = {.bench = bench, .words = bench->size.words};
+    session *const bench = user;
     void *listed = NULL;
     size_t count = 0;
+    HOP_TRY(session_set_up(ranks, bench));
     HOP_TRY(list_pairs(bench, &listed, &count));
+    if (count == 0)
+        return hop_fail(ranks->scope, HOP_BAD_INPUT, "no edge of %s joins two ranks",
+                        bench->request->topology->spec);
     HOP_TRY(driver_execute(&bench->run));
     HOP_TRY(driver_finish(&bench->run));
-    HOP_TRY(values_allocate(bench->ranks->scope, 2, 2, game.words, &game.values));
-    hop_random_fill(hop_run_stream(&bench->run.run, "values"), 0, 0, game.values.inputs,
-                    2 * game.words);
+    const rank_pair *const pairs = listed;
+    if (hop_option_given(&bench->options, "all-links"))
+        return in_own_scope(ranks, test_links, &(link_test){bench, pairs, .pair_count = count});
     bool timed[LINK_KINDS] = {false};
-    for (size_t i = 0; i < count; i++) {
-        game.pair = ((const rank_pair *)listed)[i];
-        const link_kind kind =
-            link_kind_between(bench->ranks->machine, game.pair.ends[0], game.pair.ends[1]);
+    for (const rank_pair *pair = pairs; pair < pairs + count; pair++) {
+        const link_kind kind = link_kind_between(ranks->machine, pair->ends[0], pair->ends[1]);
         if (timed[kind] && (kind == SAME_RANK || !hop_option_given(&bench->options, "per-link")))
             continue;
         timed[kind] = true;
-        HOP_TRY(in_own_scope(bench->ranks, time_pair, &game));
+        HOP_TRY(in_own_scope(ranks, test_links, &(link_test){bench, pair, .pair_count = 1}));
     }
     return HOP_OK;
 }

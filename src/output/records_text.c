@@ -320,6 +320,9 @@ static hop_status print_fields(const printer *to, json_t *fields)
 {
     static const char *const order[] = {"topology.", "options.",    "",     "result.", "cost.",
                                         "bounds.",   "prediction.", "time."};
+    if (json_equal(json_object_get(fields, "topology.terminals"),
+                   json_object_get(fields, "topology.nodes")))
+        json_object_del(fields, "topology.terminals");
     print_title(to->out, fields);
     drop_details(fields);
     const char *path;

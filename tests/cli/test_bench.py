@@ -1,10 +1,12 @@
 """bench, fit and run --predict. No test depends on how long anything takes."""
 import json
 import os
+import resource
 import statistics
+import unittest
 
 from harness import Case
-from sweeps import model_part
+from sweeps import model_part, records_in
 
 QUICK = "-i 3 -x 1 --quiet"
 COLLECTIVES = ("broadcast reduce scatter gather allgather reduce-scatter alltoall allreduce "
@@ -16,10 +18,16 @@ class Bench(Case):
         found = self.records("bench exchange line:2 -m 4096:16384")
         self.assertEqual([tuple(each["result"].values()) for each in found],
                          [(4096, 1000, 100), (8192, 1000, 100), (16384, 100, 10)])
-        for text, sizes in ("32", [8, 16, 32]), ("1:4", [8]), ("20:100", [24, 48, 96]):
+        for text, sizes in ("32", [8, 16, 32]), ("1:4", [8]), ("20:0.1kB", [24, 48, 96]):
             found = self.records(f"bench broadcast line:2 -m {text} {QUICK}")
             self.assertEqual([each["result"]["bytes"] for each in found], sizes)
             self.assertEqual([8 * each["cost"]["words"] for each in found], sizes)
+
+    def test_sizes_below_a_word_are_timed_or_said_to_be_rounded(self):
+        self.assertIn("begin at 8", self.hopstep("bench exchange line:2 -m 1:4 -i 1").stderr)
+        found = self.records(f"bench link -m 1:4 {QUICK}", ranks=2)
+        self.assertEqual([(each["result"]["bytes"], each["machine"]["timed"]) for each in found],
+                         [(size, "MPI_Send and MPI_Recv") for size in (1, 2, 4)])
 
     def test_a_link_costs_one_crossing(self):
         self.write("apart.edges", "0 0\n1 2\n")
@@ -71,9 +79,11 @@ class Bench(Case):
                             and each["time"]["native"]["median"] > 0 for each in found))
 
     def test_a_transport_that_garbles_data_is_caught(self):
-        for name in "link", "exchange", "allgather":
-            self.refused(f"bench {name} line:2 -m 4096:4096 {QUICK}", status=1, ranks=2,
-                         through=self.preloading("garble"))
+        names = "link", "link --transport neighbor", "bandwidth", "exchange", "allgather"
+        self.write("plan", "\n".join(f"bench {name} -m 4096:4096 -i 3" for name in names))
+        self.hopstep("sweep plan -o r", status=1, ranks=2, through=self.preloading("garble"))
+        self.assertEqual([each["verified"] for each in records_in(self.directory / "r")],
+                         [False] * len(names))
 
     def test_ranks_on_one_processor_are_flagged(self):
         confined = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
@@ -92,15 +102,64 @@ class Bench(Case):
 
     def test_refusals(self):
         self.refused("bench exchange ring:4 --ports one", "--ports", "exchange")
-        self.refused("bench token ring:4", "collectives")
+        self.refused("bench token ring:4 -m 8", "--message-size", "token")
+        self.refused("bench token ring:4 --native", "--native", "token")
+        self.refused("bench bandwidth line:2", "two or more")
+        self.refused("bench link line:2 --slow-factor 2", "--all-pairs")
         self.refused("bench link line:1", "no link")
         self.refused("bench scan ring:4 --native", "one rank for each node")
         self.refused("bench scan ring:4 --words 2", "-m")
         self.refused("bench scan ring:4 --jitter 2", "--jitter")
         self.refused("bench scan ring:4 --per-link", "--per-link")
-        for sizes in "64:8", "4K", "1:2:3", "99999999999":
+        for sizes in "64:8", "4Q", "1:2:3", "99999999999":
             self.refused(f"bench exchange ring:4 -m {sizes}", "-m", sizes)
         self.refused("bench alltoall hypercube:12", "-m", "memory", status=3)
+
+
+class Messages(Case):
+    def sweep(self, *lines, ranks=None):
+        self.write("plan", "\n".join(lines))
+        self.hopstep(f"sweep plan -o r{ranks}", ranks=ranks)
+        return records_in(self.directory / f"r{ranks}")
+
+    def test_rates_are_sums_over_the_streams(self):
+        found = self.sweep("bench bandwidth ring:3 -m 100:100 -i 3 --window 5 "
+                           "{,--bidirectional} {,--all-links}", ranks=3)
+        for record, streams in zip(found, [1, 3, 2, 6], strict=True):
+            time = record["time"]
+            self.assertTrue(record["verified"])
+            self.assertAlmostEqual(time["messages_per_second"] * time["median"], streams)
+            self.assertAlmostEqual(time["bytes_per_second"] / time["messages_per_second"], 100)
+
+    def test_any_algorithm_is_timed_with_the_record_of_its_run(self):
+        lines = ["bitonic-sort hypercube:2 --keys-per-node 50", "mutex hypercube:2", "token ring:4"]
+        runs = self.sweep(*(f"run {line}" for line in lines), ranks=1)
+        for ranks, timed in (None, "the emulator"), (4, "MPI_Isend and MPI_Irecv"):
+            found = self.sweep(*(f"bench {line} -i 3 --samples" for line in lines), ranks=ranks)
+            for record, run in zip(found, runs, strict=True):
+                self.assertEqual(record["machine"]["timed"], timed)
+                self.assertEqual([sample > 0 for sample in record["time"]["samples"]], [True] * 3)
+                for field in "verified", "digest", "cost":
+                    self.assertEqual(record[field], run[field])
+
+    def test_all_pairs_meet_on_an_odd_and_an_even_number_of_ranks(self):
+        for ranks, rounds in (4, 3), (5, 5):
+            record = self.record(f"bench link --all-pairs -m 8 {QUICK}", ranks=ranks)
+            pairs = record["time"]["pairs"]
+            self.assertEqual(record["machine"]["link"]["rounds"], rounds)
+            self.assertEqual([[cell is not None and 0 < cell < 10 for cell in row] for row in pairs],
+                             [[one != other for other in range(ranks)] for one in range(ranks)])
+            self.assertEqual(pairs, [list(column) for column in zip(*pairs)])
+
+    @unittest.skipIf("-fsanitize" in os.environ.get("CFLAGS", ""), "a sanitizer has its own memory")
+    def test_more_iterations_take_no_more_page_faults(self):
+        def faults(line):
+            before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
+            self.hopstep(line, env={"MALLOC_MMAP_THRESHOLD_": "16384"})
+            return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt - before
+
+        for line in "exchange hypercube:2 -m 32KiB:32KiB", "bitonic-sort hypercube:6 --keys-per-node 512":
+            self.assertLess(faults(f"bench {line} -i 104") - faults(f"bench {line} -i 4"), 500, line)
 
 
 def timing(words, seconds, links="other-host"):

@@ -15,3 +15,21 @@ int MPI_Neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MP
         ((uint64_t *)((char *)recvbuf + rdispls[0]))[VALUE_WORDS - 1] ^= 1;
     return status;
 }
+
+int MPI_Recv(void *buf, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
+             MPI_Status *status)
+{
+    const int outcome = PMPI_Recv(buf, count, type, source, tag, comm, status);
+    if (type == MPI_BYTE && count == VALUE_WORDS * sizeof(uint64_t))
+        ((uint64_t *)buf)[VALUE_WORDS - 1] ^= 1;
+    return outcome;
+}
+
+/* This one's data goes elsewhere. */
+int MPI_Irecv(void *buf, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
+              MPI_Request *request)
+{
+    static uint64_t elsewhere[VALUE_WORDS];
+    return PMPI_Irecv(type == MPI_BYTE && count == sizeof elsewhere ? elsewhere : buf, count, type,
+                      source, tag, comm, request);
+}

@@ -1,42 +1,50 @@
 #include <inttypes.h>
 
 #include <hopstep/bits.h>
+#include <hopstep/units.h>
 
-#include "base/number.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "io/rows.h"
 #include "measure/functions.h"
 #include "measure/session.h"
 #include "output/records.h"
 
-enum { LARGEST_SMALL_BYTES = 8192, MOST_ITERATIONS = 10000000 };
+enum { LARGEST_SMALL_BYTES = 8192, MOST_ITERATIONS = 10000000, MIB = 1 << 20 };
 #define MOST_BYTES (COLLECTIVE_MOST_WORDS * sizeof(hop_word))
 
-/* Those of the OSU micro-benchmarks; the pairs are for small and for large messages. */
-typedef struct defaults {
-    uint64_t most_bytes, iterations[2], warmup[2];
-} defaults;
+/* The defaults of the first three are those of the OSU micro-benchmarks. */
+typedef struct benchmark {
+    hop_status (*time)(const comm *ranks, void *bench);
+    uint64_t least_bytes, most_bytes;  /* 0 to run as the options say */
+    uint64_t iterations[2], warmup[2]; /* for small and for large messages */
+} benchmark;
 
-static const defaults link_defaults = {1 << 22, {10000, 1000}, {100, 10}};
-static const defaults collective_defaults = {1 << 20, {1000, 100}, {100, 10}};
+static const benchmark of_link = {session_time_links, 8, 4 << 20, {10000, 1000}, {100, 10}};
+static const benchmark of_bandwidth = {session_time_links, 8, 4 << 20, {100, 20}, {10, 2}};
+static const benchmark of_function = {session_time_function, 8, MIB, {1000, 100}, {100, 10}};
+static const benchmark of_all_pairs = {session_time_all_pairs, MIB, MIB, {1000, 10}, {100, 1}};
+static const benchmark of_route = {session_time_algorithm, MIB, MIB, {100, 100}, {2, 2}};
+static const benchmark of_algorithm = {session_time_algorithm, 0, 0, {20, 20}, {2, 2}};
 
 static const hop_option bench_options[] = {
     {.name = "message-size",
      .kind = HOP_TEXT,
      .value = "[MIN:]MAX",
-     .help = "bytes in a value, doubling (default: 8:1048576; for link 8:4194304)",
+     .help = "bytes in a value or message, doubling (default: 8:1MiB; for link and bandwidth "
+             "8:4MiB; for route and --all-pairs 1MiB alone)",
      .letter = 'm'},
     {.name = "iterations",
      .kind = HOP_COUNT,
      .value = "N",
-     .help = "timed runs (default: 1000, above 8192 bytes 100; for link ten times as many)",
+     .help = "timed runs (default: as in the OSU benchmarks, 20 to 10000)",
      .least = 1,
      .most = MOST_ITERATIONS,
      .letter = 'i'},
     {.name = "warmup",
      .kind = HOP_COUNT,
      .value = "N",
-     .help = "runs before those (default: 100, above 8192 bytes 10)",
+     .help = "runs before those (default: likewise, 2 to 100)",
      .most = MOST_ITERATIONS,
      .letter = 'x'},
     {.name = "samples", .kind = HOP_FLAG, .help = "report every sample"},
@@ -44,57 +52,75 @@ static const hop_option bench_options[] = {
     {0},
 };
 
-static const hop_option size_option[] = {{.name = "words", .kind = HOP_COUNT, .value = "W"}, {0}};
-
-static bool is_link(const hop_algorithm *function)
+static bool is_one_of(const char *name, field_list names)
 {
-    return function == bench_functions[LINK_FUNCTION];
-}
-
-static hop_status check_function(hop_scope *scope, const hop_algorithm *function)
-{
-    if (is_link(function) || function == bench_functions[EXCHANGE_FUNCTION] ||
-        function->run == collective_run)
-        return HOP_OK;
-    return hop_fail(scope, HOP_BAD_INPUT,
-                    "bench times link, exchange and the collectives, such as broadcast; for the "
-                    "time of %s use hopstep run",
-                    function->name);
-}
-
-static bool refuses(const hop_algorithm *function, const hop_option *option)
-{
-    static const char *const taken[] = {"seed", "transport", "placement", "bind"};
-    if (strcmp(option->name, "engine") == 0)
-        return is_link(function);
-    if (strcmp(option->name, "ports") == 0) /* both are one step by definition */
-        return is_link(function) || function == bench_functions[EXCHANGE_FUNCTION];
-    for (size_t i = 0; i < HOP_COUNT_OF(taken); i++)
-        if (strcmp(option->name, taken[i]) == 0)
-            return false;
-    for (const hop_option *of_run = run_options; of_run->name; of_run++)
-        if (option == of_run)
+    for (size_t i = 0; i < names.count; i++)
+        if (strcmp(name, names.items[i]) == 0)
             return true;
-    return strcmp(option->name, "words") == 0;
+    return false;
 }
 
-static hop_status check_options(const run_request *request)
+static bool is_listed(const hop_option *option, const hop_option *list)
+{
+    while (list->name && list != option)
+        list++;
+    return list == option;
+}
+
+/* The algorithm's option that -m sets, or NULL. Words are real data, so they come first. */
+static const char *size_option_of(const hop_algorithm *algorithm)
+{
+    const char *found = NULL;
+    for (const hop_option *option = algorithm->options; option && option->name; option++)
+        if (is_one_of(option->name, FIELDS("words", "bytes")) && !(found && *found == 'w'))
+            found = option->name;
+    return found;
+}
+
+static const benchmark *benchmark_of(const hop_algorithm *algorithm)
+{
+    if (algorithm == bench_functions[LINK_FUNCTION])
+        return &of_link;
+    if (algorithm == bench_functions[BANDWIDTH_FUNCTION])
+        return &of_bandwidth;
+    if (algorithm == bench_functions[EXCHANGE_FUNCTION] || algorithm->run == collective_run)
+        return &of_function;
+    return strcmp(algorithm->name, "route") == 0 && size_option_of(algorithm) ? &of_route
+                                                                              : &of_algorithm;
+}
+
+/* The options of the model describe another machine than the one that is timed. */
+static bool refuses(const hop_algorithm *algorithm, const hop_option *option)
+{
+    const benchmark *const kind = algorithm ? benchmark_of(algorithm) : &of_function;
+    const bool is_any = kind->time == session_time_algorithm;
+    const char *const name = option->name;
+    if (is_listed(option, bench_options))
+        return (strcmp(name, "native") == 0 && (is_any || kind == &of_bandwidth)) ||
+               (option->letter == 'm' && algorithm && !size_option_of(algorithm));
+    if (!is_listed(option, run_options))
+        return is_one_of(name, FIELDS("words", "bytes")) && kind != &of_algorithm;
+    if (strcmp(name, "engine") == 0)
+        return kind->time == session_time_links;
+    if (strcmp(name, "ports") == 0) /* those are one step by definition */
+        return kind->time == session_time_links || algorithm == bench_functions[EXCHANGE_FUNCTION];
+    if (strcmp(name, "transport") == 0)
+        return kind == &of_bandwidth;
+    return !is_one_of(name, FIELDS("seed", "placement", "bind")) &&
+           !(is_any && strcmp(name, "max-steps") == 0);
+}
+
+static hop_status check_native(const run_request *request)
 {
     const hop_options *const options = request->options;
-    const hop_algorithm *const function = request->algorithm;
-    HOP_TRY(options_refuse(options, "words", "to bench, which takes its sizes from -m MIN:MAX"));
-    HOP_TRY(
-        options_refuse(options, "output", "to bench; save its records with --format json >FILE"));
-    for (const hop_option *option = run_options; option->name; option++)
-        if (refuses(function, option) && hop_option_given(options, option->name))
-            return hop_fail(options->scope, HOP_BAD_INPUT, "--%s does not apply to bench %s",
-                            option->name, function->name);
-    if (!hop_option_given(options, "native") || is_link(function))
-        return HOP_OK;
     HOP_TRY(options_refuse(options, "to", "with --native"));
     HOP_TRY(options_refuse(options, "from", "with --native"));
     HOP_TRY(options_refuse(options, "engine", "with --native"));
     const hop_topology *const topology = request->topology;
+    if (hop_topology_facts(topology).terminals != topology->nodes)
+        return hop_fail(options->scope, HOP_BAD_INPUT,
+                        "--native needs data on every rank, and %s has switches; give --among all",
+                        topology->spec);
     if (topology->nodes != (hop_id)request->ranks->size)
         return hop_fail(options->scope, HOP_BAD_INPUT,
                         "--native needs one rank for each node: %s has %" PRIu64
@@ -104,92 +130,84 @@ static hop_status check_options(const run_request *request)
     return HOP_OK;
 }
 
+static hop_status check_options(const run_request *request, const benchmark *kind)
+{
+    static const char *const of_one_pair[] = {"per-link", "native", "transport", "samples"};
+    const hop_options *const options = request->options;
+    const hop_algorithm *const algorithm = request->algorithm;
+    if (kind != &of_algorithm || hop_option_given(options, "message-size")) {
+        HOP_TRY(
+            options_refuse(options, "words", "to bench, which takes its sizes from -m MIN:MAX"));
+        HOP_TRY(
+            options_refuse(options, "bytes", "to bench, which takes its sizes from -m MIN:MAX"));
+    }
+    HOP_TRY(
+        options_refuse(options, "output", "to bench; save its records with --format json >FILE"));
+    const option_value *const values = options->values.items;
+    for (const option_value *value = values; value < values + options->values.count; value++)
+        if (value->given.count > 0 && refuses(algorithm, value->option))
+            return hop_fail(options->scope, HOP_BAD_INPUT, "--%s does not apply to bench %s",
+                            value->option->name, algorithm->name);
+    for (size_t i = 0; kind == &of_all_pairs && i < HOP_COUNT_OF(of_one_pair); i++)
+        HOP_TRY(options_refuse(options, of_one_pair[i], "with --all-pairs"));
+    if (kind == &of_bandwidth && hop_option_given(options, "all-links"))
+        HOP_TRY(options_refuse(options, "per-link", "with --all-links"));
+    return kind == &of_function && hop_option_given(options, "native") ? check_native(request)
+                                                                       : HOP_OK;
+}
+
+/* From the first, each is twice the one before. */
 typedef struct size_range {
-    uint64_t least, most; /* in bytes */
+    uint64_t first, last; /* in bytes */
 } size_range;
 
 /* A part that is left out keeps its default. */
 static bool parse_size(const char *text, uint64_t *bytes)
 {
-    return !*text || (parse_unsigned(text, bytes) == NUMBER_OK && *bytes <= MOST_BYTES);
+    hop_quantity size = {*bytes, HOP_BYTES};
+    const bool is_size = !*text || hop_quantity_parse(HOP_OF_SIZE, text, NULL, &size);
+    *bytes = size.amount;
+    return is_size && *bytes <= MOST_BYTES;
 }
 
-static hop_status read_sizes(const hop_options *options, const defaults *usual, size_range *sizes)
+/* Sizes are rounded up to a multiple of `unit`. */
+static hop_status read_sizes(const hop_options *options, const benchmark *kind, uint64_t unit,
+                             size_range *sizes)
 {
-    *sizes = (size_range){sizeof(hop_word), usual->most_bytes};
+    *sizes = (size_range){kind->least_bytes, kind->most_bytes};
     const char *const text = hop_option_text(options, "message-size");
     if (!text)
         return HOP_OK;
-    char *most = hop_format(options->scope, "%s", text);
-    if (!most)
+    char *most_text = hop_format(options->scope, "%s", text);
+    if (!most_text)
         return HOP_NO_RESOURCE;
-    const char *const least = strchr(most, ':') ? strsep(&most, ":") : "";
-    sizes->least = 1;
-    if (!parse_size(least, &sizes->least) || !parse_size(most, &sizes->most) ||
-        sizes->least > sizes->most)
+    const char *const least_text = strchr(most_text, ':') ? strsep(&most_text, ":") : "";
+    uint64_t most = hop_max(kind->most_bytes, MIB);
+    const bool has_most = parse_size(most_text, &most);
+    uint64_t least = hop_min(sizeof(hop_word), most);
+    if (!has_most || !parse_size(least_text, &least) || least > most)
         return hop_fail(options->scope, HOP_BAD_INPUT,
-                        "-m takes MAX or MIN:MAX, in bytes, with MIN <= MAX <= %zu, as in "
-                        "8:65536; '%s' is not that",
-                        MOST_BYTES, text);
+                        "-m takes MAX or MIN:MAX, in bytes, with MIN <= MAX <= 1GiB, as in 8:65536 "
+                        "or 1KiB:4MiB; '%s' is not that",
+                        text);
+    sizes->first = sizes->last = unit * hop_max(1, hop_ceil_div(least, unit));
+    while (2 * sizes->last <= unit * hop_ceil_div(most, unit))
+        sizes->last *= 2;
+    if (sizes->first != least)
+        hop_warn(options->scope, "-m %s: the sizes begin at %" PRIu64 ", since this moves whole %s",
+                 text, sizes->first, unit > 1 ? "words of 8 bytes" : "bytes");
     return HOP_OK;
 }
 
-/* A size is rounded up to whole words, and the next is twice that. */
-static uint64_t first_words(const size_range *sizes)
+static trial trial_for(const hop_options *options, const benchmark *kind, uint64_t bytes)
 {
-    return hop_max(1, hop_ceil_div(sizes->least, sizeof(hop_word)));
-}
-
-static uint64_t last_words(const size_range *sizes)
-{
-    uint64_t words = first_words(sizes);
-    while (2 * words <= hop_ceil_div(sizes->most, sizeof(hop_word)))
-        words *= 2;
-    return words;
-}
-
-static trial trial_for(const hop_options *options, const defaults *usual, uint64_t words)
-{
-    const bool large = words * sizeof(hop_word) > LARGEST_SMALL_BYTES;
+    const bool large = bytes > LARGEST_SMALL_BYTES;
     return (trial){
-        .words = (uint32_t)words,
-        .warmup = option_count_or(options, "warmup", usual->warmup[large]),
-        .iterations = option_count_or(options, "iterations", usual->iterations[large]),
+        .bytes = bytes,
+        .warmup = option_count_or(options, "warmup", kind->warmup[large]),
+        .iterations = option_count_or(options, "iterations", kind->iterations[large]),
         .keeps_samples = hop_option_given(options, "samples"),
     };
-}
-
-static hop_status plan_session(const comm *ranks, void *user)
-{
-    session *const self = user;
-    const hop_vector *const given = &self->request->options->values;
-    self->ranks = ranks;
-    self->options = (hop_options){.scope = ranks->scope};
-    void *const copy =
-        hop_vector_extend(ranks->scope, &self->options.values, given->count, sizeof(option_value));
-    const char *const words = hop_format(ranks->scope, "%" PRIu32, self->size.words);
-    if (!copy || !words)
-        return HOP_NO_RESOURCE;
-    memcpy(copy, given->items, given->count * sizeof(option_value));
-    HOP_TRY(options_declare(&self->options, size_option));
-    HOP_TRY(options_set(&self->options, "words", words));
-    run_request run = *self->request;
-    run.ranks = ranks;
-    run.options = &self->options;
-    HOP_TRY(driver_estimate(&self->run, &run));
-    const char *const what =
-        hop_format(ranks->scope, "%s on %s with values of %zu bytes (see -m)", run.algorithm->name,
-                   run.topology->spec, self->size.words * sizeof(hop_word));
-    return what ? driver_require_memory(&self->run, what) : HOP_NO_RESOURCE;
-}
-
-static hop_status time_session(const comm *ranks, void *user)
-{
-    session *const self = user;
-    HOP_TRY(plan_session(ranks, self));
-    HOP_TRY(driver_setup(&self->run));
-    return is_link(self->request->algorithm) ? session_time_links(self)
-                                             : session_time_function(self);
 }
 
 static hop_status emit(const void *call, const record *result)
@@ -197,31 +215,44 @@ static hop_status emit(const void *call, const record *result)
     return invocation_emit(call, result);
 }
 
+/* Without a topology, each rank is a node and a neighbour of all others. */
+static hop_status load_topology(const invocation *call, run_request *request)
+{
+    const char *const spec = call->argument_count > 1
+                                 ? call->arguments[1]
+                                 : hop_format(call->scope, "complete:%d", call->ranks->size);
+    return spec ? topology_load_pair(&call->loader, spec, &request->topology, NULL, &request->host)
+                : HOP_NO_RESOURCE;
+}
+
 static hop_status execute(const invocation *call)
 {
     const hop_options *const options = call->options;
-    const defaults *const usual = is_link(call->algorithm) ? &link_defaults : &collective_defaults;
+    const benchmark *kind = benchmark_of(call->algorithm);
+    if (kind == &of_link && hop_option_given(options, "all-pairs"))
+        kind = &of_all_pairs;
     run_request request = {.ranks = call->ranks,
                            .algorithm = call->algorithm,
                            .options = options,
-                           .catalog = call->catalog};
+                           .catalog = call->catalog,
+                           .default_max_steps = invocation_max_steps(call)};
+    session each = {&request, emit, call, .size_option = size_option_of(call->algorithm)};
+    const bool in_words = (each.size_option && strcmp(each.size_option, "words") == 0) ||
+                          (kind == &of_link && link_uses_transport(options));
     size_range sizes;
-    HOP_TRY(topology_load_pair(&call->loader, call->arguments[1], &request.topology,
-                               hop_option_text(options, "on"), &request.host));
-    HOP_TRY(check_function(call->scope, call->algorithm));
-    HOP_TRY(check_options(&request));
-    HOP_TRY(read_sizes(options, usual, &sizes));
-    const uint64_t last = last_words(&sizes);
-    session each = {&request, emit, call, .size = trial_for(options, usual, last)};
-    HOP_TRY(in_own_scope(call->ranks, plan_session, &each));
+    HOP_TRY(load_topology(call, &request));
+    HOP_TRY(check_options(&request, kind));
+    HOP_TRY(read_sizes(options, kind, in_words ? sizeof(hop_word) : 1, &sizes));
+    each.size = trial_for(options, kind, sizes.last);
+    HOP_TRY(in_own_scope(call->ranks, session_plan, &each));
     if (call->validate_only)
         return HOP_OK;
     if (call->ranks->machine->oversubscribed)
         hop_warn(call->scope, "the ranks are oversubscribed: they outnumber their processors, "
                               "so these times measure the scheduler too");
-    for (uint64_t words = first_words(&sizes); words <= last; words *= 2) {
-        each.size = trial_for(options, usual, words);
-        HOP_TRY(in_own_scope(call->ranks, time_session, &each));
+    for (uint64_t bytes = sizes.first; bytes <= sizes.last; bytes = hop_max(2 * bytes, 1)) {
+        each.size = trial_for(options, kind, bytes);
+        HOP_TRY(in_own_scope(call->ranks, kind->time, &each));
     }
     return HOP_OK;
 }
@@ -237,6 +268,9 @@ static const char *const shown[][2] = {
     {"machine.link.kind", "result.link"},
     {"machine.link.ranks", "result.ranks"},
     {"machine.link.hosts", "result.hosts"},
+    {"machine.link.pairs", "result.pairs"},
+    {"result.slow_hosts"},
+    {"result.slow_links"},
     {"result.bytes"},
     {"result.iterations"},
     {"cost.steps"},
@@ -248,12 +282,16 @@ static const char *const shown[][2] = {
     {"time.mean"},
     {"time.p99"},
     {"time.bytes_per_second"},
+    {"time.messages_per_second"},
+    {"time.effective_bisection_bytes_per_second"},
+    {"time.good_pair"},
+    {"time.slowest_pair"},
     {"time.native.median"},
     {"time.samples"},
     {"machine.ranks"},
     {"machine.hosts"},
     {"machine.engine"},
-    {"machine.transport"},
+    {"machine.timed", "result.timed"},
     {"machine.oversubscribed"},
     {"machine.native_call"},
     {"machine.mpi"},
@@ -278,20 +316,20 @@ static hop_status print_text(hop_scope *scope, FILE *out, const json_t *records)
 
 HOP_BUILTIN const command bench_command = {
     .name = "bench",
-    .arguments = "FUNCTION TOPOLOGY",
+    .arguments = "FUNCTION [TOPOLOGY]",
     .summary = "time communication on this machine",
-    .help = "Times FUNCTION for a range of sizes, checks its data, and gives a record for each "
-            "size. FUNCTION is link, exchange or a collective: broadcast, reduce, scatter, gather, "
-            "allgather, reduce-scatter, alltoall, allreduce or scan. With a rank for each node the "
-            "times are those of the links; with fewer ranks they are the emulator's.",
+    .help =
+        "Times FUNCTION for a range of sizes, checks its data, and gives a record for each "
+        "size. FUNCTION is link, bandwidth, exchange, or any algorithm, also of a plug-in. With "
+        "a rank for each node the times are those of the links; with fewer ranks they are the "
+        "emulator's. Without TOPOLOGY each rank is a node of a complete graph.",
     .example = "bench exchange hypercube:1 -m 8:65536",
     .options = bench_options,
     .takes_topology = true,
     .takes_algorithm = true,
     .own_algorithms = bench_functions,
-    .accepted_algorithms = collective_algorithms,
     .refuses = refuses,
-    .least_arguments = 2,
+    .least_arguments = 1,
     .most_arguments = 2,
     .execute = execute,
     .print_text = print_text,

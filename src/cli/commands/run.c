@@ -5,27 +5,11 @@
 #include "output/trace/trace_files.h"
 #include "run/dry_run.h"
 
-/* So that a user's program that never ends gets a message. */
-enum { PLUG_IN_MAX_STEPS = 1000000 };
-
 static const hop_option predict_options[] = {
     {"predict", HOP_INPUT_FILE, "MODEL",
      .help = "add the time on a machine built of the links that `fit` has modelled"},
     {0},
 };
-
-static bool is_users(const invocation *call, hop_kind kind, const char *name)
-{
-    suggestion wanted = {.typed = name};
-    return name && catalog_find(call->catalog, kind, &wanted) != catalog_find(NULL, kind, &wanted);
-}
-
-static bool runs_users_code(const invocation *call)
-{
-    return is_users(call, HOP_ALGORITHM_KIND, call->algorithm->name) ||
-           is_users(call, HOP_ROUTER_KIND, hop_option_text(call->options, "router")) ||
-           is_users(call, HOP_PROTOCOL_KIND, hop_option_text(call->options, "protocol"));
-}
 
 static hop_status estimate(const invocation *call, driver *run, const run_request *request)
 {
@@ -81,7 +65,7 @@ static hop_status execute(const invocation *call)
         .algorithm = call->algorithm,
         .options = call->options,
         .catalog = call->catalog,
-        .default_max_steps = runs_users_code(call) ? PLUG_IN_MAX_STEPS : 0,
+        .default_max_steps = invocation_max_steps(call),
     };
     HOP_TRY(topology_load_pair(&call->loader, call->arguments[1], &request.topology,
                                hop_option_text(call->options, "on"), &request.host));
