@@ -121,27 +121,22 @@ START_TEST(hypercubes_are_optimal)
 }
 END_TEST
 
-/* The plans alone, for cubes that take too long to run. */
+/* Of an allgather only the plan, since it would take too long to run. */
 START_TEST(larger_hypercubes_have_optimal_plans)
 {
     const hop_topology *const cube = member("hypercube", _i);
     const uint64_t steps = hop_ceil_div(cube->nodes - 1, cube->ports);
-    tree branches;
-    assert_ok(tree_open(test_scope, cube, &branches));
-    assert_ok(cube_scatter_tree(test_scope, 0, &branches));
-    assert_ok(tree_label(test_scope, &branches));
-    ck_assert_uint_eq(branches.size[0], cube->nodes);
+    if (_i <= 13) {
+        assert_optimal(from_root("scatter", cube, 5), steps);
+        assert_optimal(from_root("gather", cube, 5), steps);
+    }
     cube_broadcast from_zero;
     assert_ok(cube_plan_broadcast(test_scope, cube->ports, &from_zero));
-    uint64_t informed = 1, misplaced = 0;
-    for (hop_id node = 1; node < cube->nodes; node++)
-        misplaced += (branches.parent[node] ^ node) != hop_power_of_2(branches.down[node]);
+    uint64_t informed = 1;
     for (hop_port bit = 0; bit < cube->ports; bit++) {
-        ck_assert_uint_le(branches.size[hop_power_of_2(bit)], steps);
         ck_assert_uint_le(from_zero.counts[bit], steps);
         informed += from_zero.counts[bit];
     }
-    ck_assert_uint_eq(misplaced, 0);
     ck_assert_uint_eq(informed, cube->nodes);
 }
 END_TEST
@@ -214,7 +209,8 @@ END_TEST
 
 static const char *const varied[] = {"hypercube:4",        "line:1",      "line:2",  "mesh:3x5",
                                      "shuffle-exchange:4", "butterfly:2", "omult:2", "debruijn:4",
-                                     "complete:5",         "tree:3",      "mot:4",   "bsn-mot:2"};
+                                     "complete:5",         "tree:3",      "mot:4",   "bsn-mot:2",
+                                     "fattree:4",          "dragonfly:1"};
 
 START_TEST(all_are_right_on_any_network_and_model)
 {
@@ -225,6 +221,7 @@ START_TEST(all_are_right_on_any_network_and_model)
         const outcome plain = perform(name, topology, WITH("words", "3"));
         ck_assert_uint_eq(perform(name, topology, WITH("jitter", "3")).packets, plain.packets);
         ck_assert_uint_ge(perform(name, topology, WITH("ports", "one")).steps, plain.lower);
+        perform(name, topology, WITH("delay", "5", "bandwidth", "2", "words", "7"));
         if (kind->combines != COMBINES_NONE) {
             perform(name, topology, WITH("op", "min"));
             perform(name, topology, WITH("op", "max", "words", "2"));
@@ -243,8 +240,15 @@ START_TEST(broadcast_and_reduce_take_the_eccentricity)
     assert_ok(hop_adjacency_build(test_scope, topology, &graph));
     assert_ok(hop_search_open(test_scope, &graph, &bfs));
     for (uint32_t root = 0; root < graph.nodes; root += 3) {
-        assert_optimal(from_root("broadcast", topology, root), hop_search_from(&bfs, root));
-        assert_optimal(from_root("reduce", topology, root), hop_search_from(&bfs, root));
+        if (!hop_topology_is_terminal(topology, root))
+            continue;
+        uint64_t farthest = 0;
+        hop_search_from(&bfs, root);
+        for (uint32_t node = 0; node < graph.nodes; node++)
+            if (hop_topology_is_terminal(topology, node))
+                farthest = hop_max(farthest, bfs.distance[node]);
+        assert_optimal(from_root("broadcast", topology, root), farthest);
+        assert_optimal(from_root("reduce", topology, root), farthest);
     }
 }
 END_TEST

@@ -53,6 +53,33 @@ class Collectives(Case):
         record = self.record("run allgather ring:16 --on hypercube:4")
         self.assertEqual((record["cost"]["steps"], record["result"]["embedding_slowdown"]), (8, 1))
 
+    def test_only_terminals_have_values_and_answers(self):
+        record = self.record("run allreduce fattree:4 --values ids -o sums.tsv", ranks=3)
+        self.assertEqual(self.read("sums.tsv"), "".join(f"{i}\t120\n" for i in range(16)))
+        # Up and down a tree of 16 terminals, 8 + 4 switches and one at the core.
+        self.assertEqual((record["cost"]["steps"], record["cost"]["packets"]), (6, 2 * 28))
+        everyone = self.record("run allreduce fattree:4 --values ids --among all")
+        self.assertEqual(everyone["result"]["value"], 630)
+
+    def test_ranks_share_trees_and_checks_and_agree(self):
+        for line in ("reduce debruijn:8 --root 77", "scan torus:60x60 --op min",
+                     "allreduce mesh:260x255"):
+            with self.subTest(line):
+                one, three = (self.record(f"run {line}", ranks=ranks) for ranks in (None, 3))
+                for field in "cost", "bounds", "result", "digest":
+                    self.assertEqual(one[field], three[field])
+        self.assertEqual(one["cost"]["steps"], 2 * (130 + 127))
+
+    def test_a_cluster_holds_no_tree(self):
+        for line, most in (("broadcast hypercube:30", 128e6), ("broadcast hypercube:34", 1e9),
+                           ("reduce torus:1024x1024x1024", 128e6), ("allreduce hypercube:32", 1e9),
+                           ("broadcast debruijn:30", 128e6),
+                           ("scatter hypercube:28", 8 * 2**28 + 128e6)):
+            with self.subTest(line):
+                machine = self.record(f"run {line} --dry-run --ranks 4096")["machine"]
+                self.assertLess(machine["bytes_per_rank"], most)
+                self.assertLess(machine["peak_bytes"] / 4096, min(most, 1e9))
+
     def test_refusals(self):
         self.write("apart.edges", "0 1\n2 3\n")
         self.refused("run broadcast apart.edges", "connected")
@@ -66,4 +93,6 @@ class Collectives(Case):
         self.refused("run reduce ring:5 --words 0", "--words")
         self.refused("run reduce ring:5 --from random:0 --op min", "--from", "at least one")
         self.refused("run alltoall hypercube:20", "memory", status=3)
-        self.refused("run broadcast hypercube:40", "2^31", status=3)
+        self.refused("run broadcast hypercube:40", "memory", status=3)
+        self.refused("run scatter torus:65536x65536", "2^31", status=3)
+        self.refused("run scatter fattree:4 --root 20", "--root", "switch")

@@ -3,7 +3,7 @@
 
 /* clang-format off */
 #define ROOT_OPTION \
-    {.name = "root", .kind = HOP_TEXT, .value = "NODE", .help = "the root (default: the first node)"}
+    {.name = "root", .kind = HOP_TEXT, .value = "NODE", .help = "the root (default: the first terminal)"}
 #define OP_OPTION \
     {.name = "op", .kind = HOP_CHOICE, .value = "sum|min|max", .fallback = "sum", \
      .help = "how values are combined, word by word"}
@@ -69,7 +69,7 @@ HOP_BUILTIN const hop_algorithm scatter_algorithm = {
     EXAMPLES("hypercube:4 --root 3", "mesh:4x5 --root 6 --words 2"),
     OPTIONS(ROOT_OPTION, PLANNER_OPTION),
     KIND(.inputs = ROOT_HAS_ALL, .outputs = EACH_HAS_ONE,
-         .methods = {&scatter_method, &scatter_method}),
+         .methods = {&scatter_method, &scatter_method}, .special = &cube_scatter_method),
 };
 
 HOP_BUILTIN const hop_algorithm gather_algorithm = {
@@ -80,7 +80,7 @@ HOP_BUILTIN const hop_algorithm gather_algorithm = {
     EXAMPLES("ring:9", "mesh:4x5 --root 6 --words 2"),
     OPTIONS(ROOT_OPTION, PLANNER_OPTION),
     KIND(.inputs = EACH_HAS_ONE, .outputs = ROOT_HAS_ALL, .dual = true,
-         .methods = {&scatter_method, &scatter_method}),
+         .methods = {&scatter_method, &scatter_method}, .special = &cube_scatter_method),
 };
 
 HOP_BUILTIN const hop_algorithm allgather_algorithm = {

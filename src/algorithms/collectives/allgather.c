@@ -6,6 +6,9 @@
 #include "algorithms/collectives/bounds.h"
 #include "algorithms/collectives/link_schedules.h"
 
+/* Marks the count of a value of which a switch has no partial result yet. */
+#define STILL_EMPTY (UINT32_C(1) << 31)
+
 typedef struct outlet {
     link_schedule values;  /* what it sends, from the first or from the last */
     link_schedule awaited; /* what the edge's other link brings */
@@ -15,7 +18,8 @@ typedef struct outlet {
 
 typedef struct relay {
     buffers own;
-    hop_word *values; /* one for each node */
+    hop_id terminal;  /* its index; HOP_NO_NODE for a switch */
+    hop_word *values; /* one for each terminal */
     /* For each value, the packets that must come before it is sent. In an allgather that is at most
      * one, and a bit for it keeps the table in the cache. */
     uint32_t *missing;
@@ -24,14 +28,15 @@ typedef struct relay {
     bool has_timer;
 } relay;
 
-static hop_word *value_at(const collective *self, const relay *me, hop_id node, hop_id value)
+static hop_word *value_at(const collective *self, const relay *me, hop_id value)
 {
-    return self->kind->dual && value == node ? me->own.output : me->values + value * self->words;
+    return self->kind->dual && value == me->terminal ? me->own.output
+                                                     : me->values + value * self->words;
 }
 
 static size_t missing_length(const collective *self)
 {
-    return self->kind->dual ? self->facts.nodes : hop_ceil_div(self->facts.nodes, 32);
+    return self->kind->dual ? self->facts.terminals : hop_ceil_div(self->facts.terminals, 32);
 }
 
 static bool is_complete(const collective *self, const relay *me, hop_id value)
@@ -54,13 +59,13 @@ static hop_word next_value(const collective *self, const outlet *out)
 }
 
 /* Sends one packet on each link whose next value is complete. With a single port a link may still
- * be busy, and then the value waits here, where it takes no memory. */
+ * be busy, and then the value waits here, where it takes no memory, unless that would be long. */
 static void send_ready(hop_node *node, void *state, uint64_t tag)
 {
     (void)tag;
     const collective *const self = hop_node_user(node);
     relay *const me = state;
-    const bool one_port = hop_run_model(self->run).one_port;
+    const bool one_port = self->model.one_port && !self->model.has_bandwidth;
     me->has_timer = false;
     for (outlet *out = me->outlets; out < me->outlets + me->degree; out++) {
         const uint32_t left = out->values.length - out->sent;
@@ -73,10 +78,9 @@ static void send_ready(hop_node *node, void *state, uint64_t tag)
             me->has_timer = true;
             continue;
         }
-        hop_send(node, out->port,
-                 &(hop_message){.words = me->values + value * self->words,
-                                .count = self->words,
-                                .header = &value});
+        hop_message message = value_message(self, me->values + value * self->words);
+        message.header = &value;
+        hop_send(node, out->port, &message);
         out->sent++;
         me->has_timer |= left > 1;
         if (left > 1)
@@ -89,19 +93,21 @@ static void send_ready(hop_node *node, void *state, uint64_t tag)
 static void start(hop_node *node, void *state)
 {
     const collective *const self = hop_node_user(node);
-    const hop_id id = hop_node_id(node);
     relay *const me = state;
+    memset(me->missing, 0, missing_length(self) * sizeof *me->missing);
     for (outlet *out = me->outlets; out < me->outlets + me->degree; out++) {
         out->sent = 0;
         for (uint32_t i = 0; i < out->awaited.length; i++)
             add_missing(self, me, scheduled_value(&out->awaited, i), 1);
     }
-    if (self->kind->dual)
-        for (hop_id value = 0; value < self->facts.nodes; value++)
-            collective_copy(self, value_at(self, me, id, value),
-                            me->own.input + value * self->words);
-    else
-        collective_copy(self, value_at(self, me, id, id), me->own.input);
+    for (hop_id value = 0; self->kind->dual && value < self->facts.terminals; value++) {
+        if (me->own.input)
+            collective_copy(self, value_at(self, me, value), me->own.input + value * self->words);
+        else
+            me->missing[value] |= STILL_EMPTY;
+    }
+    if (!self->kind->dual && me->own.input)
+        collective_copy(self, value_at(self, me, me->terminal), me->own.input);
     send_ready(node, me, 0);
 }
 
@@ -109,11 +115,13 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
 {
     const collective *const self = hop_node_user(node);
     relay *const me = state;
-    hop_word *const value = value_at(self, me, hop_node_id(node), packet->header[0]);
-    if (self->kind->dual)
+    hop_word *const value = value_at(self, me, packet->header[0]);
+    if (self->kind->dual && !(me->missing[packet->header[0]] & STILL_EMPTY))
         collective_combine(self, value, value, packet->words);
     else
         collective_copy(self, value, packet->words);
+    if (self->kind->dual)
+        me->missing[packet->header[0]] &= ~STILL_EMPTY;
     add_missing(self, me, packet->header[0], -1);
     if (is_complete(self, me, packet->header[0]) && !me->has_timer) {
         me->has_timer = true;
@@ -124,7 +132,7 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
 static hop_status equip_nodes(const collective *self, const hop_adjacency *graph,
                               const uint32_t *opposite, const link_schedule *schedules)
 {
-    const size_t count = hop_run_local_nodes(self->run), row = (size_t)graph->nodes * self->words;
+    const size_t count = hop_run_local_nodes(self->run), row = self->facts.terminals * self->words;
     const bool dual = self->kind->dual;
     size_t links = 0;
     for (size_t index = 0; index < count; index++)
@@ -137,6 +145,8 @@ static hop_status equip_nodes(const collective *self, const hop_adjacency *graph
     for (size_t index = 0; index < count; index++) {
         const uint32_t node = (uint32_t)hop_run_local_node(self->run, index);
         relay *const me = (relay *)self->program.states + index;
+        me->own = collective_buffers(self, index);
+        me->terminal = terminal_index(self, node);
         me->values = dual ? partials + index * row : me->own.output;
         me->missing = missing + index * missing_length(self);
         me->outlets = out;
@@ -152,19 +162,20 @@ static hop_status equip_nodes(const collective *self, const hop_adjacency *graph
 static hop_status plan(const collective *self)
 {
     const double nodes = (double)self->facts.nodes, links = 2 * (double)self->facts.edges;
-    const double partials = self->kind->dual ? nodes * self->words * sizeof(hop_word) : 0;
+    const double partials =
+        self->kind->dual ? (double)self->facts.terminals * self->words * sizeof(hop_word) : 0;
     const double node_bytes = partials + (double)(missing_length(self) * sizeof(uint32_t));
     hop_run_expect_memory(self->run, nodes * node_bytes + links * sizeof(outlet),
                           hop_adjacency_bytes(self->topology) + link_schedules_bytes(self));
     hop_run_expect_packets(self->run, links, self->words + 1.0, false);
-    return HOP_OK;
+    return collective_require_small(self);
 }
 
 static hop_status setup(collective *self)
 {
     hop_adjacency graph;
     HOP_TRY(hop_adjacency_build(self->scope, self->topology, &graph));
-    HOP_TRY(allgather_bound(self->scope, &graph, &self->lower_steps));
+    HOP_TRY(allgather_bound(self->scope, self->topology, &graph, &self->lower_steps));
     uint32_t *const opposite = hop_adjacency_reverse_links(self->scope, &graph);
     link_schedule *const schedules = hop_alloc(self->scope, graph.links, sizeof *schedules);
     if (!opposite || !schedules)

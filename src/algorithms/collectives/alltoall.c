@@ -63,7 +63,7 @@ static hop_status use_chain(collective *self, const hop_adjacency *graph)
 static hop_status use_table(collective *self, const hop_adjacency *graph, uint64_t hops)
 {
     path_table *const table = &((alltoall_plan *)self->plan)->table;
-    HOP_TRY(paths_for_alltoall(self->scope, graph, hops, table));
+    HOP_TRY(paths_for_alltoall(self, graph, hops, table));
     self->schedule = "balanced-paths";
     return unicasts_use(
         self, (unicast_plan){
@@ -78,7 +78,7 @@ static bool affords_table(const collective *self)
 
 static hop_status choose_paths(collective *self, const hop_adjacency *graph, uint64_t hops)
 {
-    if (!self->cheap && is_chain(graph))
+    if (!self->cheap && !has_switches(self) && is_chain(graph))
         return use_chain(self, graph);
     if (affords_table(self) && hops <= TABLE_MOST_HOPS)
         return use_table(self, graph, hops);
@@ -89,22 +89,23 @@ static hop_status choose_paths(collective *self, const hop_adjacency *graph, uin
 
 static hop_status plan(const collective *self)
 {
-    const double pairs = (double)self->facts.nodes * (double)(self->facts.nodes - 1);
-    const bool on_chain = !self->cheap && self->facts.ports <= 2;
+    const double pairs = (double)self->facts.terminals * (double)(self->facts.terminals - 1);
+    const bool on_chain = !self->cheap && !has_switches(self) && self->facts.ports <= 2;
     const bool by_table = !on_chain && affords_table(self);
     const double table_bytes = by_table ? pairs * (sizeof(path) + sizeof(hop_port)) : 0;
     hop_run_expect_memory(self->run, 0, hop_adjacency_bytes(self->topology) + table_bytes);
-    unicasts_expect_memory(self, pairs, !on_chain && !by_table);
-    return HOP_OK;
+    hop_run_expect_packets(self->run, pairs, self->words + 1.0, !on_chain && !by_table);
+    return collective_require_small(self);
 }
 
 static hop_status setup(collective *self)
 {
     hop_adjacency graph;
-    uint64_t hops = 0;
+    exchange_bound bound;
     HOP_TRY(hop_adjacency_build(self->scope, self->topology, &graph));
-    HOP_TRY(alltoall_bound(self->scope, self->topology, &graph, &self->lower_steps, &hops));
-    HOP_TRY(choose_paths(self, &graph, hops));
+    HOP_TRY(alltoall_bound(self->scope, self->topology, &graph, &bound));
+    self->lower_steps = bound.steps;
+    HOP_TRY(choose_paths(self, &graph, bound.hops));
     hop_adjacency_free(self->scope, &graph);
     return HOP_OK;
 }

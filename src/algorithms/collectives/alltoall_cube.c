@@ -6,8 +6,8 @@
 #include "algorithms/collectives/collective.h"
 
 typedef struct swapper {
-    buffers own;
-    hop_word *early; /* for each port, a value that came before this node began its round */
+    hop_word *values; /* its outputs */
+    hop_word *early;  /* for each port, a value that came before this node began its round */
     uint32_t round;
     uint32_t arrived, is_early; /* a bit for each port */
 } swapper;
@@ -23,7 +23,7 @@ static hop_word *swapped(const hop_node *node, const swapper *me, unsigned bit)
 {
     const collective *const self = hop_node_user(node);
     const uint64_t tag = tag_for(self->facts.ports, me->round, bit);
-    return me->own.output + (hop_node_id(node) ^ tag) * self->words;
+    return me->values + (hop_node_id(node) ^ tag) * self->words;
 }
 
 /* A node begins a round once it has finished the last, so a neighbour is at most one ahead. */
@@ -32,7 +32,8 @@ static void begin_round(hop_node *node, swapper *me)
     const collective *const self = hop_node_user(node);
     for (unsigned bit = 0; bit < self->facts.ports; bit++) {
         hop_word *const value = swapped(node, me, bit);
-        hop_send(node, bit, &(hop_message){.words = value, .count = self->words});
+        const hop_message message = value_message(self, value);
+        hop_send(node, bit, &message);
         if (me->is_early >> bit & 1)
             collective_copy(self, value, me->early + (size_t)bit * self->words);
     }
@@ -44,7 +45,8 @@ static void start(hop_node *node, void *state)
 {
     const collective *const self = hop_node_user(node);
     swapper *const me = state;
-    memcpy(me->own.output, me->own.input, self->facts.nodes * self->words * sizeof(hop_word));
+    const buffers own = collective_buffers(self, hop_node_index(node));
+    me->values = memcpy(own.output, own.input, self->facts.nodes * self->words * sizeof(hop_word));
     me->round = 0;
     begin_round(node, me);
 }
@@ -74,7 +76,7 @@ static hop_status plan(const collective *self)
 {
     const double links = 2 * (double)self->facts.edges;
     hop_run_expect_packets(self->run, links, self->words, false);
-    return HOP_OK;
+    return collective_require_small(self);
 }
 
 static hop_status setup(collective *self)

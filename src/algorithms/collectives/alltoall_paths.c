@@ -61,15 +61,18 @@ static void take_path(planner *self, uint32_t node, hop_port *ports)
     }
 }
 
-static void give_paths_their_room(const uint16_t *distances, uint32_t pairs, path *paths)
+static void give_paths_their_room(const collective *call, const uint16_t *distances, path *paths)
 {
-    for (uint32_t pair = 0, first = 0; pair < pairs; first += distances[pair++])
-        paths[pair] = (path){.first = first, .length = distances[pair]};
+    const uint32_t nodes = (uint32_t)call->facts.nodes;
+    for (uint32_t pair = 0, first = 0; pair < nodes * nodes; first += paths[pair++].length)
+        if (is_member(call, pair / nodes) && is_member(call, pair % nodes))
+            paths[pair] = (path){.first = first, .length = distances[pair]};
 }
 
-hop_status paths_for_alltoall(hop_scope *scope, const hop_adjacency *graph, uint64_t hops,
+hop_status paths_for_alltoall(const collective *call, const hop_adjacency *graph, uint64_t hops,
                               path_table *table)
 {
+    hop_scope *const scope = call->scope;
     const uint32_t nodes = graph->nodes, pairs = nodes * nodes;
     *table = (path_table){.source_stride = nodes,
                           .destination_stride = 1,
@@ -81,15 +84,16 @@ hop_status paths_for_alltoall(hop_scope *scope, const hop_adjacency *graph, uint
                     .weights = hop_alloc(scope, graph->links, sizeof(double)),
                     .options = hop_alloc(scope, nodes, sizeof(option))};
     HOP_TRY(hop_scope_status(scope));
-    give_paths_their_room(plan.distances, pairs, table->paths);
+    give_paths_their_room(call, plan.distances, table->paths);
     /* A plan does not depend on --seed. */
     const hop_stream stream = hop_stream_for(0, "total exchange");
     for (plan.pair = 1; plan.pair <= pairs; plan.pair++) {
         const uint32_t pair = (uint32_t)hop_random_permuted(stream, pairs, plan.pair - 1);
         plan.distance = plan.distances + pair % nodes * nodes;
-        take_path(&plan, pair / nodes, table->ports + table->paths[pair].first);
+        if (table->paths[pair].length > 0)
+            take_path(&plan, pair / nodes, table->ports + table->paths[pair].first);
         if (plan.pair % nodes == 0)
-            hop_progress(scope, "planning", plan.pair, pairs);
+            HOP_TRY(hop_progress(scope, "planning", plan.pair, pairs));
     }
     HOP_FREE_ALL(scope, plan.distances, plan.loads, plan.weights, plan.options);
     return HOP_OK;

@@ -5,95 +5,134 @@
 #include <hopstep/bits.h>
 #include <hopstep/names.h>
 #include <hopstep/output.h>
+#include <hopstep/ranks.h>
 
 #include "algorithms/collectives/values.h"
 
+enum { LEAST_BLOCK = 1024 }; /* of terminals, in a scan */
+
+/* Terminals go by their indices here. */
 typedef struct checker {
     const collective *self;
-    hop_word *expected; /* the answer of the node in hand; for reduce-scatter, of all nodes */
+    hop_word *expected; /* what all terminals must get, if that is the same; or else one value */
     hop_word *drawn;
-    hop_id folded; /* in a scan, the nodes that `expected` includes */
+    bool has_rejected;
+
+    /* In a scan `expected` includes the terminals below `folded`. A rank skips the blocks in which
+     * it has none by their totals. */
+    hop_id folded, block;
+    hop_word *totals;
 } checker;
 
 static bool has_answer(const collective *self, hop_id node)
 {
-    return held_by_root(self->kind->outputs) ? node == self->root
-                                             : hop_node_set_has(&self->group, node);
+    return held_by_root(self->kind->outputs) ? node == self->root : is_member(self, node);
 }
 
-static void fold_in(const checker *check, hop_id node)
+static void fold(const collective *self, hop_word *into, const hop_word *words, size_t values)
 {
-    const collective *const self = check->self;
-    const size_t count = values_held(self, self->kind->inputs);
-    values_draw(self, node, 0, count, check->drawn);
-    for (size_t i = 0; i < count * self->words; i++) {
-        const hop_word word = check->drawn[i];
+    for (size_t i = 0; i < values * self->words; i++) {
         if (self->op == HOP_SUM)
-            check->expected[i] += word;
-        else if ((word < check->expected[i]) == (self->op == HOP_MIN))
-            check->expected[i] = word;
+            into[i] += words[i];
+        else if ((words[i] < into[i]) == (self->op == HOP_MIN))
+            into[i] = words[i];
     }
+}
+
+static void fold_in(const checker *check, hop_word *into, hop_id terminal)
+{
+    const size_t count = values_held(check->self, check->self->kind->inputs);
+    values_draw(check->self, terminal, 0, count, check->drawn);
+    fold(check->self, into, check->drawn, count);
 }
 
 /* Collective. */
 static hop_status fold_all(const checker *check)
 {
     const collective *const self = check->self;
-    for (size_t index = 0; index < hop_run_local_nodes(self->run); index++) {
+    for (size_t index = 0, count = hop_run_local_nodes(self->run); index < count; index++) {
         const hop_id node = hop_run_local_node(self->run, index);
-        if (hop_node_set_has(&self->group, node))
-            fold_in(check, node);
+        if (is_member(self, node))
+            fold_in(check, check->expected, terminal_index(self, node));
     }
     return hop_run_reduce(self->run, self->op, check->expected,
                           values_held(self, self->kind->inputs) * self->words);
 }
 
-/* What a collective that only moves values must bring to a node. */
-static void draw_answer(const checker *check, hop_id node)
+/* Collective. Each rank folds one of the blocks that are not the last. */
+static hop_status fold_blocks(checker *check)
 {
     const collective *const self = check->self;
-    const size_t slot = holds_all(self->kind->inputs) ? node : 0;
-    if (!holds_all(self->kind->outputs))
-        values_draw(self, self->root, slot, 1, check->expected);
-    else
-        for (hop_id source = 0; source < self->facts.nodes; source++)
-            values_draw(self, source, slot, 1, check->expected + source * self->words);
+    const hop_id terminals = self->facts.terminals, own = hop_run_rank(self->run);
+    check->block = hop_max(LEAST_BLOCK, hop_ceil_div(terminals, hop_run_rank_count(self->run)));
+    const size_t blocks = (terminals - 1) / check->block;
+    if (!(check->totals = hop_alloc(self->scope, blocks, self->words * sizeof(hop_word))))
+        return HOP_NO_RESOURCE;
+    values_identity(self, blocks, check->totals);
+    for (hop_id i = 0; own < blocks && i < check->block; i++)
+        fold_in(check, check->totals + own * self->words, own * check->block + i);
+    return hop_run_reduce(self->run, self->op, check->totals, blocks * self->words);
 }
 
-/* Nodes are asked for in ascending order. */
-static const hop_word *expected_answer(checker *check, hop_id node)
+static void fold_up_to(checker *check, hop_id terminal)
 {
     const collective *const self = check->self;
-    const bool personal = holds_all(self->kind->inputs);
+    const hop_id blocks = terminal / check->block;
+    if (check->folded < blocks * check->block) {
+        values_identity(self, 1, check->expected);
+        for (hop_id i = 0; i < blocks; i++)
+            fold(self, check->expected, check->totals + i * self->words, 1);
+        check->folded = blocks * check->block;
+    }
+    while (check->folded <= terminal)
+        fold_in(check, check->expected, check->folded++);
+}
+
+/* Whether values only move, and several terminals get the same. */
+static bool spreads(const collective_kind *kind)
+{
+    return kind->combines == COMBINES_NONE && !holds_all(kind->inputs) &&
+           !held_by_root(kind->outputs);
+}
+
+static hop_id source_of(const collective *self, hop_id slot)
+{
+    return holds_all(self->kind->outputs) ? slot : terminal_index(self, self->root);
+}
+
+/* One value of an answer. Terminals are asked for in ascending order. */
+static const hop_word *expected_value(checker *check, hop_id terminal, hop_id slot)
+{
+    const collective *const self = check->self;
+    const hop_id own = holds_all(self->kind->inputs) ? terminal : 0;
     if (self->kind->combines == COMBINES_ALL)
-        return check->expected + (personal ? node * self->words : 0);
+        return check->expected + own * self->words;
+    if (spreads(self->kind))
+        return check->expected + slot * self->words;
     if (self->kind->combines == COMBINES_PREFIX)
-        while (check->folded <= node)
-            fold_in(check, check->folded++);
-    else if (personal)
-        draw_answer(check, node);
+        fold_up_to(check, terminal);
+    else
+        values_draw(self, source_of(self, slot), own, 1, check->expected);
     return check->expected;
 }
 
 static void check_node(checker *check, hop_id node, const hop_word *answer)
 {
     const collective *const self = check->self;
-    const hop_word *const expected = expected_answer(check, node);
-    const size_t length = values_held(self, self->kind->outputs) * self->words;
-    for (size_t i = 0; i < length; i++) {
-        if (answer[i] != expected[i]) {
-            hop_run_reject(self->run, "word %zu of node %s's answer is %" PRIu64 ", not %" PRIu64,
-                           i, hop_topology_name(self->topology, node).text, answer[i], expected[i]);
-            break;
+    const hop_id terminal = terminal_index(self, node);
+    const size_t values = values_held(self, self->kind->outputs), length = values * self->words;
+    for (size_t slot = 0, at = 0; slot < values; slot++) {
+        const hop_word *const expected = expected_value(check, terminal, slot);
+        for (size_t i = 0; i < self->words; i++, at++) {
+            if (answer[at] != expected[i] && !check->has_rejected) {
+                hop_run_reject(
+                    self->run, "word %zu of node %s's answer is %" PRIu64 ", not %" PRIu64, at,
+                    hop_topology_name(self->topology, node).text, answer[at], expected[i]);
+                check->has_rejected = true;
+            }
+            hop_run_digest(self->run, terminal * length + at, answer[at]);
         }
     }
-    for (size_t i = 0; i < length; i++)
-        hop_run_digest(self->run, node * length + i, answer[i]);
-}
-
-static bool gathers(const collective_kind *kind)
-{
-    return kind->combines == COMBINES_NONE && held_by_root(kind->outputs);
 }
 
 static size_t drawn_values(const collective *self)
@@ -103,24 +142,20 @@ static size_t drawn_values(const collective *self)
 
 static size_t expected_values(const collective *self)
 {
-    return hop_max(drawn_values(self), values_held(self, self->kind->outputs));
+    return spreads(self->kind) ? values_held(self, self->kind->outputs)
+                               : hop_max(drawn_values(self), 1);
 }
 
 void collective_expect_check(const collective *self)
 {
-    const double bytes =
-        (double)(expected_values(self) + drawn_values(self)) * self->words * sizeof(hop_word);
-    if (gathers(self->kind))
-        hop_run_expect_on_one_rank(self->run, bytes);
-    else if (expected_values(self) > 1) /* a single value fits where the packets were */
-        hop_run_expect_memory(self->run, 0, bytes);
+    const double values = (double)(expected_values(self) + drawn_values(self));
+    if (expected_values(self) > 1) /* a single value fits where the packets were */
+        hop_run_expect_memory(self->run, 0, values * self->words * sizeof(hop_word));
 }
 
 static hop_status check_answers(const collective *self)
 {
     const collective_kind *const kind = self->kind;
-    if (gathers(kind) && !has_root(self))
-        return HOP_OK;
     const size_t value_size = self->words * sizeof(hop_word), expected = expected_values(self);
     checker check = {.self = self,
                      .expected = hop_alloc(self->scope, expected, value_size),
@@ -128,26 +163,27 @@ static hop_status check_answers(const collective *self)
     if (!check.expected || !check.drawn)
         return HOP_NO_RESOURCE;
     values_identity(self, expected, check.expected);
-    if (kind->combines == COMBINES_ALL)
-        HOP_TRY(fold_all(&check));
-    else if (kind->combines == COMBINES_NONE && !holds_all(kind->inputs))
-        draw_answer(&check, 0);
-    for (size_t index = 0; index < hop_run_local_nodes(self->run); index++) {
+    if (kind->combines != COMBINES_NONE)
+        HOP_TRY(kind->combines == COMBINES_ALL ? fold_all(&check) : fold_blocks(&check));
+    for (hop_id slot = 0; spreads(kind) && slot < expected; slot++)
+        values_draw(self, source_of(self, slot), 0, 1, check.expected + slot * self->words);
+    for (size_t index = 0, count = hop_run_local_nodes(self->run); index < count; index++) {
         const hop_id node = hop_run_local_node(self->run, index);
         if (has_answer(self, node))
-            check_node(&check, node, collective_buffers(self, index).output);
+            check_node(&check, node, values_output(self, index));
     }
-    hop_free(self->scope, check.expected);
-    hop_free(self->scope, check.drawn);
+    HOP_FREE_ALL(self->scope, check.expected, check.drawn, check.totals);
     return HOP_OK;
 }
 
-/* Collective. The first word of the root's answer, or of the last node's. */
+/* Collective. The first word of the root's answer, or of the last terminal's. */
 static hop_status record_value(const collective *self)
 {
-    const hop_id node = held_by_root(self->kind->outputs) ? self->root : self->facts.nodes - 1;
+    const hop_id node = held_by_root(self->kind->outputs)
+                            ? self->root
+                            : terminal_at(self, self->facts.terminals - 1);
     const size_t index = hop_run_local_index(self->run, node);
-    uint64_t value = index != HOP_NOT_LOCAL ? collective_buffers(self, index).output[0] : 0;
+    uint64_t value = index != HOP_NOT_LOCAL ? values_output(self, index)[0] : 0;
     HOP_TRY(hop_run_reduce(self->run, HOP_MAX, &value, 1));
     hop_result_int(self->run, "value", (int64_t)value);
     return HOP_OK;
@@ -177,12 +213,12 @@ static void print_answer(const void *user, size_t index, FILE *out)
     const hop_id node = hop_run_local_node(self->run, index);
     if (!has_answer(self, node))
         return;
-    const hop_word *word = collective_buffers(self, index).output;
+    const hop_word *word = values_output(self, index);
     for (hop_id source = 0; source < values_held(self, self->kind->outputs); source++) {
         hop_print_node(out, self->topology, node, file->separator);
         if (holds_all(self->kind->outputs)) {
             putc(file->separator, out);
-            hop_print_node(out, self->topology, source, file->separator);
+            hop_print_node(out, self->topology, terminal_at(self, source), file->separator);
         }
         for (uint32_t i = 0; i < self->words; i++)
             fprintf(out, "%c%" PRIu64, file->separator, *word++);

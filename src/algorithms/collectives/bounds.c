@@ -1,121 +1,157 @@
 #include "algorithms/collectives/bounds.h"
 
+#include <math.h>
+
 #include <hopstep/bits.h>
 
 enum { FUNNEL_WORK = 1 << 27, CUT_WORK = 1 << 25 }; /* in links scanned */
 
-uint64_t funnel_bound(const uint32_t *order, const uint32_t *distance, uint32_t nodes)
+/* The searches below look at every node many times, so they ask the topology only once. */
+typedef struct marked_graph {
+    const hop_adjacency *graph;
+    bool *is_terminal;
+    uint64_t terminals;
+    hop_search near, far;
+} marked_graph;
+
+static hop_status open_marked(hop_scope *scope, const hop_topology *topology,
+                              const hop_adjacency *graph, marked_graph *self)
 {
-    uint32_t degree = 0;
-    while (degree + 1 < nodes && distance[order[degree + 1]] == 1)
-        degree++;
-    uint64_t steps = 0;
-    for (uint32_t i = 1; i < nodes; i++)
-        if (distance[order[i]] > distance[order[i - 1]])
-            steps = hop_max(steps, distance[order[i]] - 1 + hop_ceil_div(nodes - i, degree));
+    *self = (marked_graph){graph, hop_alloc(scope, graph->nodes, sizeof(bool)),
+                           .terminals = hop_topology_facts(topology).terminals};
+    for (uint32_t node = 0; self->is_terminal && node < graph->nodes; node++)
+        self->is_terminal[node] = hop_topology_is_terminal(topology, node);
+    HOP_TRY(hop_search_open(scope, graph, &self->near));
+    return hop_search_open(scope, graph, &self->far);
+}
+
+static void close_marked(hop_scope *scope, marked_graph *self)
+{
+    hop_search_close(scope, &self->near);
+    hop_search_close(scope, &self->far);
+    hop_free(scope, self->is_terminal);
+}
+
+uint64_t funnel_bound(const hop_topology *topology, const uint32_t *order, const uint32_t *distance)
+{
+    const hop_facts facts = hop_topology_facts(topology);
+    const hop_port degree = hop_topology_degree(topology, order[0]);
+    uint64_t steps = 0, beyond = 0;
+    for (hop_id i = facts.nodes - 1; i > 0; i--) {
+        beyond += facts.terminals == facts.nodes || hop_topology_is_terminal(topology, order[i]);
+        if (beyond > 0 && distance[order[i]] > distance[order[i - 1]])
+            steps = hop_max(steps, distance[order[i]] - 1 + hop_ceil_div(beyond, degree));
+    }
     return steps;
 }
 
-/* The funnels of as many nodes as the work allows. They are narrowest where the degree is least,
- * so those go first. `hops` is the sum of the distances from those nodes. */
-static uint32_t try_funnels(hop_search *bfs, uint64_t *steps, uint64_t *hops)
+/* The funnels of as many terminals as the work allows. They are narrowest where the degree is
+ * least, so those go first. `hops` is the sum of the distances from those terminals. */
+static uint32_t try_funnels(const hop_topology *topology, marked_graph *self, uint64_t *steps,
+                            uint64_t *hops)
 {
-    const hop_adjacency *const graph = bfs->graph;
+    const hop_adjacency *const graph = self->graph;
     const uint64_t affordable = 1 + FUNNEL_WORK / (graph->links + 1);
     uint32_t tried = 0;
     *steps = *hops = 0;
     for (int least = 1; least >= 0; least--) {
         for (uint32_t node = 0; node < graph->nodes && tried < affordable; node++) {
-            if ((hop_adjacency_degree(graph, node) == graph->min_degree) != least)
+            if (!self->is_terminal[node] ||
+                (hop_adjacency_degree(graph, node) == graph->min_degree) != least)
                 continue;
-            hop_search_from(bfs, node);
-            *steps = hop_max(*steps, funnel_bound(bfs->order, bfs->distance, graph->nodes));
+            hop_search_from(&self->near, node);
+            *steps = hop_max(*steps, funnel_bound(topology, self->near.order, self->near.distance));
             for (uint32_t other = 0; other < graph->nodes; other++)
-                *hops += bfs->distance[other];
+                *hops += self->is_terminal[other] ? self->near.distance[other] : 0;
             tried++;
         }
     }
     return tried;
 }
 
-hop_status allgather_bound(hop_scope *scope, const hop_adjacency *graph, uint64_t *steps)
+hop_status allgather_bound(hop_scope *scope, const hop_topology *topology,
+                           const hop_adjacency *graph, uint64_t *steps)
 {
-    hop_search bfs;
+    marked_graph marked;
     uint64_t hops = 0;
-    HOP_TRY(hop_search_open(scope, graph, &bfs));
-    try_funnels(&bfs, steps, &hops);
-    hop_search_close(scope, &bfs);
+    HOP_TRY(open_marked(scope, topology, graph, &marked));
+    try_funnels(topology, &marked, steps, &hops);
+    close_marked(scope, &marked);
     return HOP_OK;
 }
 
-static uint64_t cut_bound(const hop_adjacency *graph, uint64_t inside, uint64_t edges)
+/* The values on each edge of a cut that has so many terminals on one side. */
+static double cut_load(const marked_graph *self, uint64_t inside, uint64_t edges)
 {
-    return edges > 0 ? hop_ceil_div(inside * (graph->nodes - inside), edges) : 0;
+    return edges > 0 ? (double)(inside * (self->terminals - inside)) / (double)edges : 0;
 }
 
 /* The cuts after each id, which families tend to number well. */
-static uint64_t prefix_cuts_bound(const hop_adjacency *graph)
+static double prefix_cuts_load(const marked_graph *self)
 {
-    uint64_t steps = 0, edges = 0;
+    const hop_adjacency *const graph = self->graph;
+    double load = 0;
+    uint64_t inside = 0, edges = 0;
     for (uint32_t node = 0; node < graph->nodes; node++) {
         for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++)
             edges = graph->neighbors[link] > node ? edges + 1 : edges - 1;
-        steps = hop_max(steps, cut_bound(graph, node + 1, edges));
+        inside += self->is_terminal[node];
+        load = fmax(load, cut_load(self, inside, edges));
     }
-    return steps;
+    return load;
 }
 
 /* The cut around the nodes that are nearer to one search's source than to the other's. */
-static uint64_t nearer_cut_bound(const hop_search *near, const hop_search *far)
+static double nearer_cut_load(const marked_graph *self)
 {
-    const hop_adjacency *const graph = near->graph;
+    const hop_adjacency *const graph = self->graph;
+    const uint32_t *const near = self->near.distance, *const far = self->far.distance;
     uint64_t inside = 0, edges = 0;
     for (uint32_t node = 0; node < graph->nodes; node++) {
-        if (near->distance[node] >= far->distance[node])
+        if (near[node] >= far[node])
             continue;
-        inside++;
+        inside += self->is_terminal[node];
         for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++)
-            edges +=
-                near->distance[graph->neighbors[link]] >= far->distance[graph->neighbors[link]];
+            edges += near[graph->neighbors[link]] >= far[graph->neighbors[link]];
     }
-    return cut_bound(graph, inside, edges);
+    return cut_load(self, inside, edges);
 }
 
 /* Those cuts between the ends of edges are the straight ones of a mesh, and all those of a tree. */
-static uint64_t edge_cuts_bound(hop_search *near, hop_search *far)
+static double edge_cuts_load(marked_graph *self)
 {
-    const hop_adjacency *const graph = near->graph;
-    uint64_t steps = 0, work = 0;
+    const hop_adjacency *const graph = self->graph;
+    double load = 0;
+    uint64_t work = 0;
     for (uint32_t node = 0; node < graph->nodes && work < CUT_WORK; node++) {
-        hop_search_from(near, node);
+        hop_search_from(&self->near, node);
         for (uint32_t link = graph->first[node]; link < graph->first[node + 1]; link++) {
             if (graph->neighbors[link] < node || work >= CUT_WORK)
                 continue;
-            hop_search_from(far, graph->neighbors[link]);
-            steps = hop_max(steps, nearer_cut_bound(near, far));
+            hop_search_from(&self->far, graph->neighbors[link]);
+            load = fmax(load, nearer_cut_load(self));
             work += 2 * (uint64_t)graph->links;
         }
     }
-    return steps;
+    return load;
 }
 
 hop_status alltoall_bound(hop_scope *scope, const hop_topology *topology,
-                          const hop_adjacency *graph, uint64_t *steps, uint64_t *hops)
+                          const hop_adjacency *graph, exchange_bound *bound)
 {
-    hop_search near, far;
-    HOP_TRY(hop_search_open(scope, graph, &near));
-    HOP_TRY(hop_search_open(scope, graph, &far));
-    const uint32_t tried = try_funnels(&near, steps, hops);
-    if (graph->links > 0)
-        *steps = hop_max(*steps, hop_ceil_div(*hops, graph->links));
-    if (tried < graph->nodes)
-        *hops = HOP_UNKNOWN;
-    *steps = hop_max(*steps, hop_max(prefix_cuts_bound(graph), edge_cuts_bound(&near, &far)));
-    hop_search_close(scope, &near);
-    hop_search_close(scope, &far);
+    marked_graph marked;
+    HOP_TRY(open_marked(scope, topology, graph, &marked));
+    const uint32_t tried = try_funnels(topology, &marked, &bound->steps, &bound->hops);
+    double load = graph->links > 0 ? (double)bound->hops / graph->links : 0;
+    if (tried < marked.terminals)
+        bound->hops = HOP_UNKNOWN;
+    load = fmax(load, fmax(prefix_cuts_load(&marked), edge_cuts_load(&marked)));
+    close_marked(scope, &marked);
 
     uint64_t between_halves = 0;
-    HOP_TRY(hop_topology_bisect(scope, topology, graph, &between_halves));
-    *steps = hop_max(*steps, cut_bound(graph, graph->nodes / 2, between_halves));
+    if (marked.terminals == graph->nodes)
+        HOP_TRY(hop_topology_bisect(scope, topology, graph, &between_halves));
+    bound->link_load = fmax(load, cut_load(&marked, graph->nodes / 2, between_halves));
+    bound->steps = hop_max(bound->steps, (uint64_t)ceil(bound->link_load));
     return HOP_OK;
 }

@@ -1,134 +1,152 @@
-/* Broadcast, reduce and allreduce: a value goes down a tree of shortest paths, or up it, or up
+/* Broadcast, reduce and allreduce: a value goes down a tree of quickest paths, or up it, or up
  * and then down. */
+#include <math.h>
+
 #include <hopstep/bits.h>
 
-#include "algorithms/collectives/collective.h"
-#include "algorithms/collectives/tree.h"
+#include "algorithms/collectives/branches.h"
 
 enum { DOWN, UP };
 static const char *const type_names[] = {"value", "partial", NULL};
 
+/* A broadcast needs no state. */
 typedef struct tree_node {
-    buffers own;
+    uint32_t children;
     uint32_t heard; /* children whose partial results have come */
 } tree_node;
 
+static hop_word *output_of(const collective *self, const hop_node *node)
+{
+    return self->values.outputs + hop_node_index(node) * self->words;
+}
+
 static void send_down(hop_node *node, const collective *self, const hop_word *value)
 {
-    const tree *const plan = self->plan;
-    const hop_id id = hop_node_id(node);
-    const hop_message message = {.words = value, .count = self->words, .type = DOWN};
-    for (uint32_t i = plan->first_child[id]; i < plan->first_child[id + 1]; i++)
-        hop_send(node, plan->down[plan->children[i]], &message);
+    const hop_message message = value_message(self, value);
+    for (hop_port cursor = 0, port;
+         (port = branches_down(self->plan, node, &cursor)) != HOP_NO_PORT;)
+        hop_send(node, port, &message);
 }
 
 /* Once a node has the result of its whole subtree. */
-static void send_up(hop_node *node, const collective *self, const tree_node *me,
-                    const hop_word *partial)
+static void send_up(hop_node *node, const collective *self, const hop_word *partial)
 {
-    const tree *const plan = self->plan;
-    if (hop_node_id(node) != tree_root(plan)) {
-        hop_send(node, tree_up(plan, hop_node_id(node)),
-                 &(hop_message){.words = partial, .count = self->words, .type = UP});
+    const hop_port up = branches_up(self->plan, node);
+    if (up != HOP_NO_PORT) {
+        hop_message message = value_message(self, partial);
+        message.type = UP;
+        hop_send(node, up, &message);
         return;
     }
-    if (partial != me->own.output)
-        collective_copy(self, me->own.output, partial);
+    if (partial != output_of(self, node))
+        collective_copy(self, output_of(self, node), partial);
     if (self->kind->outputs == EACH_HAS_ONE)
         send_down(node, self, partial);
 }
 
-static uint32_t child_count(const tree *plan, hop_id node)
-{
-    return plan->first_child[node + 1] - plan->first_child[node];
-}
-
 static void start_broadcast(hop_node *node, void *state)
 {
-    const tree_node *const me = state;
-    if (me->own.input)
-        send_up(node, hop_node_user(node), me, me->own.input);
+    (void)state;
+    const collective *const self = hop_node_user(node);
+    if (hop_node_id(node) == self->root)
+        send_up(node, self, self->values.inputs);
 }
 
 static void start_reduce(hop_node *node, void *state)
 {
     const collective *const self = hop_node_user(node);
-    const tree *const plan = self->plan;
-    const hop_id id = hop_node_id(node);
     tree_node *const me = state;
-    me->heard = 0;
-    if (child_count(plan, id) == 0 && plan->depth[id] != HOP_UNREACHED)
-        send_up(node, self, me, me->own.input);
+    *me = (tree_node){0};
+    for (hop_port cursor = 0; branches_down(self->plan, node, &cursor) != HOP_NO_PORT;)
+        me->children++;
+    if (me->children == 0 && is_member(self, hop_node_id(node)))
+        send_up(node, self, collective_buffers(self, hop_node_index(node)).input);
 }
 
 static void receive(hop_node *node, void *state, const hop_packet *packet)
 {
     const collective *const self = hop_node_user(node);
     tree_node *const me = state;
-    hop_word *const output = me->own.output;
+    hop_word *const output = output_of(self, node);
     if (packet->type == DOWN) {
         collective_copy(self, output, packet->words);
         send_down(node, self, output);
         return;
     }
-    collective_combine(self, output, me->heard ? output : me->own.input, packet->words);
-    if (++me->heard == child_count(self->plan, hop_node_id(node)))
-        send_up(node, self, me, output);
+    const hop_word *const so_far =
+        me->heard ? output : collective_buffers(self, hop_node_index(node)).input;
+    if (so_far)
+        collective_combine(self, output, so_far, packet->words);
+    else
+        collective_copy(self, output, packet->words);
+    if (++me->heard == me->children)
+        send_up(node, self, output);
 }
 
-static hop_status use_tree(collective *self)
+static size_t state_size(const collective *self)
 {
-    HOP_TRY(tree_list_children(self->scope, self->plan));
+    return self->kind->combines == COMBINES_NONE ? 0 : sizeof(tree_node);
+}
+
+/* A level of the tree moves at once, and in a reduce all the leaves. A grid's levels are about
+ * alike; those of other networks swell in the middle, and half their nodes may be leaves. */
+static double widest_wave(const collective *self)
+{
+    const hop_facts *const net = &self->facts;
+    const double edges = (double)self->group.count - 1;
+    const double levels =
+        fmax(1, net->diameter != HOP_UNKNOWN ? (double)net->diameter : log2((double)net->nodes));
+    if (net->sides)
+        return fmin(edges, 2 * edges / levels);
+    return ceil(edges / (self->kind->combines == COMBINES_NONE ? sqrt(2 * levels) : 2));
+}
+
+static hop_status plan_tree(const collective *self)
+{
+    hop_run_expect_memory(self->run, (double)self->facts.nodes * (double)state_size(self), 0);
+    hop_run_expect_packets(self->run, widest_wave(self), self->words, false);
+    return branches_plan(self);
+}
+
+/* Sets `expected_steps` to those of one way. */
+static hop_status use_tree(collective *self, hop_id root)
+{
+    quickest_paths paths;
+    HOP_TRY(paths_open(self, paths_source(self), self->bytes, &paths));
+    HOP_TRY(paths_from(&paths, root));
+    HOP_TRY(branches_grow(&paths, self->plan));
+    self->expected_steps = paths.steps;
+    paths_close(&paths);
     return collective_use_program(
         self, (hop_program){
-                  .state_size = sizeof(tree_node),
+                  .state_size = state_size(self),
                   .start = self->kind->combines == COMBINES_NONE ? start_broadcast : start_reduce,
                   .receive = receive,
                   .type_names = type_names,
               });
 }
 
-/* A level of the tree moves at once; this takes one of the mean width. */
-static hop_status plan_tree(const collective *self)
+static hop_status setup_tree(collective *self)
 {
-    const hop_facts *const net = &self->facts;
-    const double nodes = (double)net->nodes;
-    const uint64_t levels =
-        net->diameter != HOP_UNKNOWN ? net->diameter : hop_ceil_log2(net->nodes);
-    hop_run_expect_memory(self->run, nodes * sizeof(tree_node), nodes * TREE_BYTES);
-    const uint64_t width = (self->group.count - 1) / hop_max(levels, 1);
-    hop_run_expect_packets(self->run, (double)width, self->words, false);
+    HOP_TRY(use_tree(self, self->root));
+    self->schedule = "shortest-path-tree";
+    self->lower_steps = self->expected_steps;
     return HOP_OK;
 }
 
-static hop_status setup_tree(collective *self)
-{
-    tree *const plan = self->plan;
-    /* Beyond the size of an adjacency, only the hops count. */
-    const bool by_delay = hop_run_model(self->run).slow_links && hop_adjacency_fits(self->topology);
-    HOP_TRY(tree_open(self->scope, self->topology, plan));
-    if (by_delay)
-        HOP_TRY(
-            tree_search_by_delay(self->run, plan, self->root, &self->group, &self->lower_steps));
-    else
-        tree_search(plan, self->root);
-    HOP_TRY(tree_prune(self->scope, plan, &self->group));
-    if (!by_delay)
-        self->expected_steps = self->lower_steps = tree_height(plan);
-    self->schedule = "shortest-path-tree";
-    return use_tree(self);
-}
-
 const collective_method tree_method = {
-    .plan_size = sizeof(tree), .plan = plan_tree, .setup = setup_tree};
+    .plan_size = sizeof(branches), .plan = plan_tree, .setup = setup_tree};
 
 static hop_status setup_allreduce(collective *self)
 {
-    HOP_TRY(tree_open_at_centre(self->scope, self->topology, self->plan, &self->lower_steps));
+    extent found;
+    HOP_TRY(paths_find_extent(self, self->bytes, &found));
+    HOP_TRY(use_tree(self, found.centre));
     self->schedule = "central-tree";
-    self->expected_steps = 2 * (hop_time)tree_height(self->plan);
-    return use_tree(self);
+    self->expected_steps *= 2;
+    self->lower_steps = found.diameter;
+    return HOP_OK;
 }
 
 const collective_method allreduce_method = {
-    .plan_size = sizeof(tree), .plan = plan_tree, .setup = setup_allreduce};
+    .plan_size = sizeof(branches), .plan = plan_tree, .setup = setup_allreduce};

@@ -1,5 +1,5 @@
-/* What the nine collectives share: their options, the nodes' values, and the methods that move
- * them. A value is `words` words, and a packet holds one value. */
+/* What the nine collectives share: their options, the terminals' values, and the methods that
+ * move them. */
 #ifndef ALGORITHMS_COLLECTIVES_COLLECTIVE_H
 #define ALGORITHMS_COLLECTIVES_COLLECTIVE_H
 
@@ -8,13 +8,16 @@
 #include <hopstep/names.h>
 #include <hopstep/node.h>
 
-/* The values that the nodes start or end with. Several are indexed by node. */
+/* The values that the terminals start or end with. Several are indexed by terminal. */
 typedef enum holding { ROOT_HAS_ONE, ROOT_HAS_ALL, EACH_HAS_ONE, EACH_HAS_ALL } holding;
 
 /* Whose values an answer combines. */
 typedef enum combining { COMBINES_NONE, COMBINES_ALL, COMBINES_PREFIX } combining;
 
 enum { COLLECTIVE_MOST_WORDS = 1 << 27 };
+#define COLLECTIVE_MOST_BYTES (UINT64_C(1) << 40) /* of a message */
+
+enum { TIMER_BYTES = 32 }; /* that the engine takes for one */
 
 /* All of this rank's values. */
 typedef struct value_arrays {
@@ -59,12 +62,14 @@ struct collective {
     hop_scope *scope;
     const hop_topology *topology;
     hop_facts facts; /* of the topology */
+    hop_model model;
     const collective_kind *kind;
     const collective_method *method;
 
     hop_id root;
-    hop_node_set group;
+    hop_node_set group; /* the members; without a list, all terminals */
     uint32_t words;
+    uint64_t bytes; /* of a value */
     hop_reduction op;
     bool counts_up; /* --values ids */
     hop_stream stream;
@@ -79,19 +84,76 @@ struct collective {
     void *plan; /* `plan_size` zeroed bytes, unless the method points it elsewhere */
 };
 
-/* One node's own values, or NULL. Every program's state begins with this. */
+static inline bool has_switches(const collective *self)
+{
+    return self->facts.terminals < self->facts.nodes;
+}
+
+static inline hop_id terminal_at(const collective *self, hop_id index)
+{
+    return has_switches(self) ? hop_topology_terminal(self->topology, index) : index;
+}
+
+/* HOP_NO_NODE for a switch. */
+static inline hop_id terminal_index(const collective *self, hop_id node)
+{
+    return has_switches(self) ? hop_topology_terminal_index(self->topology, node) : node;
+}
+
+static inline bool is_member(const collective *self, hop_id node)
+{
+    return self->group.count == self->facts.terminals ? terminal_index(self, node) != HOP_NO_NODE
+                                                      : hop_node_set_has(&self->group, node);
+}
+
+/* As hop_run_deal takes it. */
+typedef struct link_end {
+    hop_id node;
+    uint64_t port;
+} link_end;
+
+/* The lowest that has a link; there must be one. */
+static inline hop_port first_port(const collective *self, hop_id node)
+{
+    hop_port port = 0;
+    while (hop_topology_neighbor(self->topology, node, port) == HOP_NO_NODE)
+        port++;
+    return port;
+}
+
+/* Until a message has crossed an idle link whole. */
+static inline hop_time link_steps(const hop_run *run, hop_id node, hop_port port, uint64_t bytes)
+{
+    return hop_run_link_occupancy(run, node, port, bytes) - 1 + hop_run_link_delay(run, node, port);
+}
+
+/* Never too low; INFINITY without a bandwidth. */
+double link_bytes_per_step(const hop_run *run, hop_id node, hop_port port);
+
+/* One node's own values, or NULL. */
 typedef struct buffers {
     const hop_word *input;
     hop_word *output;
 } buffers;
 
-/* Those of this rank's node `index`. In a reduce every node has an output, for partial results;
- * nodes outside the group have the operation's identity as their input. */
+/* Those of this rank's node `index`. A node that only relays has no input, and may keep what it
+ * copies or combines in its output. In a reduce every node has one for that. */
 buffers collective_buffers(const collective *self, size_t index);
 
 /* Makes `program`, of which the callbacks and `state_size` are set, the collective's. Its `user`
- * is the collective, and its states are zero but for their buffers. */
+ * is the collective, and its states are zero. */
 hop_status collective_use_program(collective *self, hop_program program);
+
+/* For `plan`: refuses a network whose nodes a plan cannot number in 32 bits. */
+hop_status collective_require_small(const collective *self);
+
+/* Collective. A lower bound on the steps of any method. */
+hop_status collective_bound_by_links(const collective *self, hop_time *steps);
+
+static inline hop_message value_message(const collective *self, const hop_word *value)
+{
+    return (hop_message){.words = value, .count = self->words};
+}
 
 /* result = left op right, word by word. `result` may be either of them. */
 void collective_combine(const collective *self, hop_word *result, const hop_word *left,
@@ -119,7 +181,7 @@ hop_status collective_write(hop_run *run, void *data, const char *path);
 /* The nine, ending with NULL. */
 extern const hop_algorithm *const collective_algorithms[];
 
-extern const collective_method tree_method, scatter_method, allgather_method;
+extern const collective_method tree_method, scatter_method, cube_scatter_method, allgather_method;
 extern const collective_method alltoall_method, cube_alltoall_method;
 extern const collective_method allreduce_method, scan_method, dimension_exchange_method;
 extern const collective_method biswapped_method;

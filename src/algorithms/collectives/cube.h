@@ -1,12 +1,9 @@
-/* The optimal schedules of the hypercube, after Bertsekas, Ozveren, Stamoulis, Tseng and
+/* The optimal allgather of the hypercube, after Bertsekas, Ozveren, Stamoulis, Tseng and
  * Tsitsiklis. Port b flips bit b. */
 #ifndef ALGORITHMS_COLLECTIVES_CUBE_H
 #define ALGORITHMS_COLLECTIVES_CUBE_H
 
-#include "algorithms/collectives/tree.h"
-
-/* Makes it a tree of shortest paths whose branches differ by at most one node. */
-hop_status cube_scatter_tree(hop_scope *scope, hop_id root, tree *self);
+#include <hopstep/base.h>
 
 /* A broadcast from node 0 that uses each bit once in a step, so that all nodes can run it at the
  * same time. Across bit b it informs receivers[b * steps + i], for i < counts[b], in that order. */

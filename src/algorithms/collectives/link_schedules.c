@@ -2,6 +2,7 @@
 
 #include "algorithms/collectives/chain.h"
 #include "algorithms/collectives/cube.h"
+#include "algorithms/collectives/paths.h"
 
 enum { GREEDY_MOST_NODES = 8192 };
 
@@ -45,24 +46,28 @@ static hop_status plan_cube(collective *self, const hop_adjacency *graph, link_s
 static hop_status plan_tree(collective *self, const hop_adjacency *graph, link_schedule *schedules)
 {
     tree spanning;
-    uint64_t diameter = 0;
-    HOP_TRY(tree_open_at_centre(self->scope, self->topology, &spanning, &diameter));
+    extent found;
+    HOP_TRY(paths_find_extent(self, self->bytes, &found));
+    HOP_TRY(tree_open(self->scope, self->topology, &spanning));
+    tree_search(&spanning, found.centre);
     HOP_TRY(tree_label(self->scope, &spanning));
-    uint32_t *const preorder = hop_alloc(self->scope, graph->nodes, sizeof *preorder);
+    const uint32_t terminals = (uint32_t)self->facts.terminals;
+    uint32_t *const preorder = hop_alloc(self->scope, terminals, sizeof *preorder);
     if (!preorder)
         return HOP_NO_RESOURCE;
     for (uint32_t node = 0; node < graph->nodes; node++) {
         const uint32_t label = spanning.label[node], size = spanning.size[node];
-        preorder[label] = node;
-        if (node == tree_root(&spanning))
+        if (is_member(self, node))
+            preorder[label] = (uint32_t)terminal_index(self, node);
+        if (node == tree_root(&spanning) || size == 0 || size == terminals)
             continue;
         schedules[hop_adjacency_link(graph, node, spanning.parent[node])] =
             (link_schedule){.list = preorder + label, .length = size};
         schedules[hop_adjacency_link(graph, spanning.parent[node], node)] = (link_schedule){
-            .list = preorder, .length = graph->nodes - size, .gap_at = label, .gap = size};
+            .list = preorder, .length = terminals - size, .gap_at = label, .gap = size};
     }
     tree_close(self->scope, &spanning);
-    self->cheap = true;
+    self->cheap |= !has_switches(self);
     self->schedule = "pipelined-tree";
     return HOP_OK;
 }
@@ -70,6 +75,8 @@ static hop_status plan_tree(collective *self, const hop_adjacency *graph, link_s
 hop_status link_schedules_plan(collective *self, const hop_adjacency *graph,
                                const uint32_t *opposite, link_schedule *schedules)
 {
+    if (has_switches(self))
+        return plan_tree(self, graph, schedules);
     if (!self->cheap && is_chain(graph))
         return plan_chain(self, graph, schedules);
     if (!self->cheap && hop_topology_is(self->topology, "hypercube"))
@@ -82,8 +89,9 @@ hop_status link_schedules_plan(collective *self, const hop_adjacency *graph,
 double link_schedules_bytes(const collective *self)
 {
     const double nodes = (double)self->facts.nodes;
-    const bool has_table = !self->cheap && self->facts.nodes <= GREEDY_MOST_NODES &&
-                           self->facts.ports > 2 && !hop_topology_is(self->topology, "hypercube");
+    const bool has_table = !self->cheap && !has_switches(self) &&
+                           self->facts.nodes <= GREEDY_MOST_NODES && self->facts.ports > 2 &&
+                           !hop_topology_is(self->topology, "hypercube");
     return 2 * (double)self->facts.edges * sizeof(link_schedule) +
            (has_table ? nodes * nodes * (sizeof(uint32_t) + sizeof(uint16_t)) : 0);
 }

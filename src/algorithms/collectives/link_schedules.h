@@ -1,6 +1,6 @@
 /* Plans for allgather. A plan says which values each link carries, and in what order; a value is
- * named by its source. It has no times: each is sent as soon as its turn and the value have come,
- * which takes equally long forwards and backwards. */
+ * named by its source's index. It has no times: each is sent as soon as its turn and the value have
+ * come, which takes equally long forwards and backwards. */
 #ifndef ALGORITHMS_COLLECTIVES_LINK_SCHEDULES_H
 #define ALGORITHMS_COLLECTIVES_LINK_SCHEDULES_H
 

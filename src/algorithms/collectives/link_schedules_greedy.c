@@ -147,9 +147,8 @@ static hop_time attempt(hop_scope *scope, rehearsal *self, uint32_t number)
     for (uint32_t node = 0; node < nodes; node++)
         give(self, node, node, 0);
     for (self->step = 1; take_step(self); self->step++) {
-        if (self->work > limit)
+        if (self->work > limit || hop_progress(scope, "planning", self->count[0], nodes) != HOP_OK)
             return HOP_UNKNOWN;
-        hop_progress(scope, "planning", self->count[0], nodes);
     }
     return self->step;
 }
@@ -212,5 +211,5 @@ hop_status link_schedules_plan_greedily(collective *self, const hop_adjacency *g
             split_row(&trial, node, opposite, schedules);
     }
     HOP_FREE_ALL(scope, trial.senders, trial.has, trial.count, trial.usable, trial.examined);
-    return HOP_OK;
+    return hop_scope_status(scope);
 }

@@ -24,8 +24,8 @@ static inline const path *path_of(const path_table *table, unicast trip)
                          trip.destination * table->destination_stride];
 }
 
-/* A shortest path for every pair. `hops` is the sum of their lengths. */
-hop_status paths_for_alltoall(hop_scope *scope, const hop_adjacency *graph, uint64_t hops,
+/* A shortest path for every pair of terminals. `hops` is the sum of their lengths. */
+hop_status paths_for_alltoall(const collective *call, const hop_adjacency *graph, uint64_t hops,
                               path_table *table);
 
 #endif

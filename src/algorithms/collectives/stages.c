@@ -1,9 +1,8 @@
 /* The stages up to the run, which are the same for all nine collectives. */
+#include <hopstep/bits.h>
 #include <hopstep/names.h>
 
 #include "algorithms/collectives/values.h"
-
-#define MOST_COLLECTIVE_NODES (UINT64_C(1) << 31) /* plans number them in 32 bits */
 
 static const collective_method *choose_method(const hop_run *run, const collective_kind *kind)
 {
@@ -16,8 +15,9 @@ static const collective_method *choose_method(const hop_run *run, const collecti
 static hop_status read_nodes(collective *self, const hop_options *options)
 {
     const char *const group = self->kind->group;
+    self->root = terminal_at(self, 0);
     HOP_TRY(hop_run_read_node(self->run, "root", &self->root));
-    self->group = (hop_node_set){.count = self->facts.nodes};
+    self->group = (hop_node_set){.count = self->facts.terminals};
     if (!group || !hop_option_given(options, group))
         return HOP_OK;
     if (self->method != &tree_method)
@@ -35,9 +35,11 @@ hop_status collective_plan(hop_run *run, void *data)
         .scope = hop_run_scope(run),
         .topology = hop_run_topology(run),
         .facts = hop_topology_facts(hop_run_topology(run)),
+        .model = hop_run_model(run),
         .kind = kind,
         .method = choose_method(run, kind),
         .words = (uint32_t)hop_option_count(options, "words"),
+        .bytes = hop_option_count(options, "words") * sizeof(hop_word),
         .op = (hop_reduction)hop_option_choice(options, "op"),
         .counts_up = hop_option_choice(options, "values") == 1,
         .stream = hop_run_stream(run, "values"),
@@ -45,11 +47,6 @@ hop_status collective_plan(hop_run *run, void *data)
         .expected_steps = HOP_UNKNOWN,
         .lower_steps = HOP_UNKNOWN,
     };
-    if (self->facts.nodes > MOST_COLLECTIVE_NODES)
-        return hop_fail(self->scope, HOP_NO_RESOURCE,
-                        "%s is too large: a collective's plan must fit in each rank's memory, and "
-                        "takes at most 2^31 nodes",
-                        self->facts.spec);
     HOP_TRY(read_nodes(self, options));
     values_expect_memory(self);
     collective_expect_check(self);
@@ -57,19 +54,38 @@ hop_status collective_plan(hop_run *run, void *data)
     return self->plan ? self->method->plan(self) : HOP_NO_RESOURCE;
 }
 
+hop_status collective_require_small(const collective *self)
+{
+    if (self->facts.nodes <= hop_power_of_2(31))
+        return HOP_OK;
+    return hop_fail(self->scope, HOP_NO_RESOURCE,
+                    "%s is too large: this plan must fit in each rank's memory, and takes at most "
+                    "2^31 nodes",
+                    self->facts.spec);
+}
+
 hop_status collective_use_program(collective *self, hop_program program)
 {
-    const size_t count = hop_run_local_nodes(self->run);
-    char *const states = hop_alloc(self->scope, count, program.state_size);
+    void *const states = hop_alloc(self->scope, hop_run_local_nodes(self->run), program.state_size);
     if (!states)
         return HOP_NO_RESOURCE;
-    for (size_t index = 0; index < count; index++)
-        *(buffers *)(states + index * program.state_size) = collective_buffers(self, index);
     program.size = sizeof program;
     program.user = self;
     program.states = states;
     program.max_words = self->words;
     self->program = program;
+    return HOP_OK;
+}
+
+/* A plan's own bound counts on a value in each packet, and on no more than a step for each hop. */
+static hop_status bound_steps(collective *self)
+{
+    if (!self->model.slow_links && !self->model.has_bandwidth)
+        return HOP_OK;
+    const hop_time own =
+        self->model.has_bandwidth || self->lower_steps == HOP_UNKNOWN ? 0 : self->lower_steps;
+    HOP_TRY(collective_bound_by_links(self, &self->lower_steps));
+    self->lower_steps = hop_max(self->lower_steps, own);
     return HOP_OK;
 }
 
@@ -80,7 +96,11 @@ hop_status collective_setup(hop_run *run, void *data)
     if (group && hop_option_given(hop_run_options(run), group))
         HOP_TRY(hop_run_read_nodes(run, group, "group", &self->group));
     HOP_TRY(values_create(self));
-    return self->method->setup(self);
+    HOP_TRY(self->method->setup(self));
+    HOP_TRY(bound_steps(self));
+    const bool is_known = self->model.plain && self->expected_steps != HOP_UNKNOWN;
+    hop_run_expect_steps(run, is_known ? self->expected_steps : self->lower_steps);
+    return HOP_OK;
 }
 
 hop_status collective_run(hop_run *run, void *data)

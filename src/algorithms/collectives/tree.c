@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-#include <hopstep/bits.h>
-
-enum { CENTRE_WORK = 1 << 23, CENTRE_LEAST_ROUNDS = 2 }; /* the work is in links scanned */
-
 static uint32_t *node_array(hop_scope *scope, const tree *self)
 {
     return hop_alloc(scope, self->nodes + 1, sizeof(uint32_t));
@@ -52,49 +48,6 @@ void tree_search(tree *self, hop_id root)
     }
 }
 
-/* Searches from `probe`, and raises each node's lower bound on its eccentricity. Returns the
- * node that now has the least. */
-static uint32_t probe_eccentricities(tree *self, uint32_t probe, uint32_t *at_least)
-{
-    tree_search(self, probe);
-    const uint32_t height = tree_height(self);
-    uint32_t candidate = 0;
-    for (uint32_t node = 0; node < self->count; node++) {
-        const uint32_t depth = self->depth[node];
-        at_least[node] = (uint32_t)hop_max(at_least[node], hop_max(depth, height - depth));
-        if (at_least[node] < at_least[candidate])
-            candidate = node;
-    }
-    return candidate;
-}
-
-hop_status tree_open_at_centre(hop_scope *scope, const hop_topology *topology, tree *self,
-                               uint64_t *diameter)
-{
-    HOP_TRY(tree_open(scope, topology, self));
-    uint32_t *const at_least = node_array(scope, self);
-    if (!at_least)
-        return HOP_NO_RESOURCE;
-    const uint64_t edges = hop_topology_facts(topology).edges;
-    const uint64_t rounds = CENTRE_LEAST_ROUNDS + CENTRE_WORK / (4 * edges + 1);
-    uint32_t centre = 0, radius = HOP_UNREACHED, candidate = 0;
-    *diameter = 0;
-    for (uint64_t round = 0; round < rounds && at_least[candidate] < radius; round++) {
-        probe_eccentricities(self, candidate, at_least);
-        if (tree_height(self) < radius) {
-            centre = candidate;
-            radius = tree_height(self);
-        }
-        candidate = probe_eccentricities(self, tree_deepest(self), at_least);
-        *diameter = hop_max(*diameter, tree_height(self));
-    }
-    tree_search(self, candidate);
-    if (tree_height(self) > radius)
-        tree_search(self, centre);
-    hop_free(scope, at_least);
-    return HOP_OK;
-}
-
 hop_status tree_balance(hop_scope *scope, tree *self)
 {
     const hop_topology *const topology = self->topology;
@@ -121,17 +74,20 @@ hop_status tree_balance(hop_scope *scope, tree *self)
     return HOP_OK;
 }
 
-hop_status tree_prune(hop_scope *scope, tree *self, const hop_node_set *kept)
+hop_status tree_prune(const collective *call, tree *self)
 {
-    if (!kept->members)
+    hop_scope *const scope = call->scope;
+    if (call->group.count == self->nodes)
         return HOP_OK;
     bool *const needed = hop_alloc(scope, self->nodes, sizeof *needed);
     if (!needed)
         return HOP_NO_RESOURCE;
     needed[tree_root(self)] = true;
-    for (hop_id i = 0; i < kept->count; i++)
-        for (hop_id node = kept->members[i]; !needed[node]; node = self->parent[node])
-            needed[node] = true;
+    for (uint32_t i = self->count - 1; i > 0; i--) {
+        const uint32_t node = self->order[i];
+        if (needed[node] || is_member(call, node))
+            needed[node] = needed[self->parent[node]] = true;
+    }
     uint32_t count = 0;
     for (uint32_t i = 0; i < self->count; i++) {
         if (needed[self->order[i]])
@@ -169,9 +125,10 @@ hop_status tree_label(hop_scope *scope, tree *self)
     for (uint32_t i = self->count - 1; i > 0; i--) {
         const uint32_t node = self->order[i], parent = self->parent[node];
         label[node] = size[parent];
-        size[parent] += ++size[node];
+        size[node] += hop_topology_is_terminal(self->topology, node);
+        size[parent] += size[node];
     }
-    size[tree_root(self)]++;
+    size[tree_root(self)] += hop_topology_is_terminal(self->topology, tree_root(self));
     for (uint32_t i = 1; i < self->count; i++) {
         const uint32_t node = self->order[i], parent = self->parent[node];
         label[node] = label[parent] + size[parent] - label[node] - size[node];

@@ -3,7 +3,8 @@
 #define ALGORITHMS_COLLECTIVES_TREE_H
 
 #include <hopstep/graph.h>
-#include <hopstep/names.h>
+
+#include "algorithms/collectives/collective.h"
 
 /* Arrays are by node. A node that is not in the tree has the depth HOP_UNREACHED. */
 typedef struct tree {
@@ -18,7 +19,8 @@ typedef struct tree {
     /* From tree_list_children: v's children are children[first_child[v]..first_child[v+1]-1]. */
     uint32_t *first_child, *children;
 
-    /* From tree_label: v's subtree has the labels label[v]..label[v]+size[v]-1, in preorder. */
+    /* From tree_label: the terminals of v's subtree have the labels label[v]..label[v]+size[v]-1,
+     * in preorder. */
     uint32_t *label, *size;
 } tree;
 
@@ -27,16 +29,6 @@ enum { TREE_BYTES = 24, LABELLED_TREE_BYTES = 32 }; /* for each node */
 static inline uint32_t tree_root(const tree *self)
 {
     return self->order[0];
-}
-
-static inline uint32_t tree_deepest(const tree *self)
-{
-    return self->order[self->count - 1];
-}
-
-static inline uint32_t tree_height(const tree *self)
-{
-    return self->depth[tree_deepest(self)];
 }
 
 /* Not for the root. */
@@ -51,21 +43,16 @@ void tree_close(hop_scope *scope, tree *self);
 /* Makes it a breadth-first tree of the connected topology. */
 void tree_search(tree *self, hop_id root);
 
-/* The same by the links' delays, for a tree that has just been opened. `steps` gets the time to the
- * farthest node of the group. */
-hop_status tree_search_by_delay(const hop_run *run, tree *self, hop_id root,
-                                const hop_node_set *group, hop_time *steps);
-
-/* Opens a breadth-first tree from a node of least eccentricity, or the best that limited work
- * finds. `diameter` gets a lower bound on the diameter. */
-hop_status tree_open_at_centre(hop_scope *scope, const hop_topology *topology, tree *self,
-                               uint64_t *diameter);
+/* The same by the steps that a message of this length takes over each link. `arrival` gets those
+ * from the root, by node. */
+hop_status tree_search_by_time(const hop_run *run, tree *self, hop_id root, uint64_t bytes,
+                               hop_time *arrival);
 
 /* Moves nodes to other parents of the same depth, to even out the root's branches. */
 hop_status tree_balance(hop_scope *scope, tree *self);
 
-/* Keeps only the paths from the root to these nodes. */
-hop_status tree_prune(hop_scope *scope, tree *self, const hop_node_set *kept);
+/* Keeps only the paths from the root to the collective's members. */
+hop_status tree_prune(const collective *call, tree *self);
 
 /* Both follow `order`, so children ascend by label. */
 hop_status tree_list_children(hop_scope *scope, tree *self);

@@ -26,7 +26,4 @@ typedef struct unicast_plan {
 /* The collective's `plan` must begin with room for this one. */
 hop_status unicasts_use(collective *self, unicast_plan plan);
 
-/* For so many values under way at once; `routed` as in the plan. */
-void unicasts_expect_memory(const collective *self, double packets, bool routed);
-
 #endif

@@ -24,10 +24,22 @@ static hop_word *values_of(const collective *self, hop_word *all, holding what, 
     return all + index * values_held(self, what) * self->words;
 }
 
+static hop_word *input_of(const collective *self, size_t index)
+{
+    const bool relays = self->group.count < self->facts.nodes &&
+                        !held_by_root(self->kind->inputs) &&
+                        !is_member(self, hop_run_local_node(self->run, index));
+    return relays ? NULL : values_of(self, self->values.inputs, self->kind->inputs, index);
+}
+
+hop_word *values_output(const collective *self, size_t index)
+{
+    return values_of(self, self->values.outputs, outputs_kept(self), index);
+}
+
 buffers collective_buffers(const collective *self, size_t index)
 {
-    return (buffers){values_of(self, self->values.inputs, self->kind->inputs, index),
-                     values_of(self, self->values.outputs, outputs_kept(self), index)};
+    return (buffers){input_of(self, index), values_output(self, index)};
 }
 
 void values_expect_memory(const collective *self)
@@ -42,16 +54,18 @@ void values_expect_memory(const collective *self)
     }
 }
 
-void values_draw(const collective *self, hop_id node, size_t first, size_t count, hop_word *words)
+void values_draw(const collective *self, hop_id terminal, size_t first, size_t count,
+                 hop_word *words)
 {
     const size_t skipped = first * self->words, length = count * self->words;
     if (self->counts_up) {
-        const hop_word base = node * values_held(self, self->kind->inputs) * self->words + skipped;
+        const hop_word base =
+            terminal * values_held(self, self->kind->inputs) * self->words + skipped;
         for (size_t i = 0; i < length; i++)
             words[i] = base + i;
         return;
     }
-    hop_random_fill(self->stream, node, skipped, words, length);
+    hop_random_fill(self->stream, terminal, skipped, words, length);
     if (self->kind->combines != COMBINES_NONE)
         for (size_t i = 0; i < length; i++)
             words[i] >>= 64 - COMBINED_BITS;
@@ -83,13 +97,11 @@ hop_status values_create(collective *self)
     const holding inputs = self->kind->inputs;
     HOP_TRY(values_allocate(self->scope, local_values(self, inputs),
                             local_values(self, outputs_kept(self)), self->words, &self->values));
-    for (size_t index = 0; index < hop_run_local_nodes(self->run); index++) {
-        const hop_id node = hop_run_local_node(self->run, index);
-        hop_word *const input = values_of(self, self->values.inputs, inputs, index);
-        if (self->kind->combines != COMBINES_NONE && !hop_node_set_has(&self->group, node))
-            values_identity(self, 1, input);
-        else if (input)
-            values_draw(self, node, 0, values_held(self, inputs), input);
+    for (size_t index = 0, count = hop_run_local_nodes(self->run); index < count; index++) {
+        hop_word *const input = input_of(self, index);
+        if (input)
+            values_draw(self, terminal_index(self, hop_run_local_node(self->run, index)), 0,
+                        values_held(self, inputs), input);
     }
     return HOP_OK;
 }

@@ -1,4 +1,4 @@
-/* The nodes' values: where they are kept, and what they are at the start. */
+/* The terminals' values: where they are kept, and what they are at the start. */
 #ifndef ALGORITHMS_COLLECTIVES_VALUES_H
 #define ALGORITHMS_COLLECTIVES_VALUES_H
 
@@ -14,6 +14,17 @@ static inline bool held_by_root(holding what)
     return what == ROOT_HAS_ONE || what == ROOT_HAS_ALL;
 }
 
+static inline bool is_rooted(const collective_kind *kind)
+{
+    return held_by_root(kind->inputs) || held_by_root(kind->outputs);
+}
+
+/* Whether it moves a value for or from each terminal, and not just one. */
+static inline bool has_pieces(const collective_kind *kind)
+{
+    return holds_all(kind->inputs) || holds_all(kind->outputs);
+}
+
 /* Whether this rank plays the root. */
 static inline bool has_root(const collective *self)
 {
@@ -23,8 +34,11 @@ static inline bool has_root(const collective *self)
 /* The values of one node that has any. */
 static inline size_t values_held(const collective *self, holding what)
 {
-    return holds_all(what) ? self->facts.nodes : 1;
+    return holds_all(what) ? self->facts.terminals : 1;
 }
+
+/* Those of this rank's node `index`, as in its buffers. */
+hop_word *values_output(const collective *self, size_t index);
 
 void values_expect_memory(const collective *self);
 
@@ -38,8 +52,9 @@ void values_spoil_outputs(const value_arrays *values, size_t words);
 hop_status values_allocate(hop_scope *scope, size_t inputs, size_t outputs, size_t words,
                            value_arrays *values);
 
-/* Computes the inputs first..first+count-1 of any node. */
-void values_draw(const collective *self, hop_id node, size_t first, size_t count, hop_word *words);
+/* Computes the inputs first..first+count-1 of any terminal, which is given by its index. */
+void values_draw(const collective *self, hop_id terminal, size_t first, size_t count,
+                 hop_word *words);
 
 /* Fills `count` values with the word that changes nothing under the operation. */
 void values_identity(const collective *self, size_t count, hop_word *words);

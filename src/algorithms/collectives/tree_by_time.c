@@ -1,6 +1,4 @@
 /* The tree of the quickest paths, by Dijkstra's method. */
-#include <hopstep/node.h>
-
 #include "algorithms/collectives/tree.h"
 
 /* The nodes that have been reached, but whose paths are not final. */
@@ -8,6 +6,7 @@ typedef struct frontier {
     hop_time *arrival;      /* by node; 0 at the root, and until it is reached */
     uint32_t *heap, *place; /* the nodes, and where each is among them */
     uint32_t count;
+    uint64_t bytes;
 } frontier;
 
 static void put(const frontier *self, uint32_t node, uint32_t at)
@@ -46,7 +45,7 @@ static void reach_neighbors(const hop_run *run, tree *self, frontier *open, uint
         const hop_id child = self->neighbors[port];
         if (child == HOP_NO_NODE || child == tree_root(self))
             continue;
-        const hop_time arrival = open->arrival[node] + hop_run_link_delay(run, node, port);
+        const hop_time arrival = open->arrival[node] + link_steps(run, node, port, open->bytes);
         const bool is_new = open->arrival[child] == 0;
         if (!is_new && arrival >= open->arrival[child])
             continue;
@@ -58,22 +57,22 @@ static void reach_neighbors(const hop_run *run, tree *self, frontier *open, uint
     }
 }
 
-hop_status tree_search_by_delay(const hop_run *run, tree *self, hop_id root,
-                                const hop_node_set *group, hop_time *steps)
+hop_status tree_search_by_time(const hop_run *run, tree *self, hop_id root, uint64_t bytes,
+                               hop_time *arrival)
 {
     hop_scope *const scope = hop_run_scope(run);
-    frontier open = {.arrival = hop_alloc(scope, self->nodes, sizeof(hop_time)),
+    frontier open = {.arrival = memset(arrival, 0, self->nodes * sizeof *arrival),
                      .heap = hop_alloc(scope, self->nodes, sizeof(uint32_t)),
                      .place = hop_alloc(scope, self->nodes, sizeof(uint32_t)),
-                     .count = 1};
+                     .count = 1,
+                     .bytes = bytes};
     HOP_TRY(hop_scope_status(scope));
+    self->count = self->depth[root] = 0;
     put(&open, (uint32_t)root, 0);
     while (open.count > 0) {
         const uint32_t node = self->order[self->count++] = take_nearest(&open);
-        if (hop_node_set_has(group, node))
-            *steps = open.arrival[node];
         reach_neighbors(run, self, &open, node);
     }
-    HOP_FREE_ALL(scope, open.arrival, open.heap, open.place);
+    HOP_FREE_ALL(scope, open.heap, open.place);
     return HOP_OK;
 }
