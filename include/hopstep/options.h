@@ -7,7 +7,7 @@
 typedef enum hop_option_kind {
     HOP_FLAG,
     HOP_COUNT,  /* a whole number from `least` to `most` */
-    HOP_REAL,   /* a finite number */
+    HOP_REAL,   /* a finite number; with a `value` such as "L|auto" also that word, as choice 1 */
     HOP_CHOICE, /* one of the words in `value`, as in "sum|min|max" */
     HOP_TEXT,
     HOP_INPUT_FILE,  /* a sweep runs a command again when this file changes */

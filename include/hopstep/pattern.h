@@ -9,10 +9,13 @@
 typedef struct hop_endpoints {
     const hop_topology *topology; /* without its faults */
     hop_id count;                 /* of the sources, and of the sinks */
-    bool apart;        /* no sink is a source: they are a switching network's two sides */
-    hop_id target;     /* the sink that --target names, or 0 */
-    hop_stream stream; /* for the pattern's random numbers */
-    const void *user;  /* the pattern's */
+    bool apart;            /* no sink is a source: they are a switching network's two sides */
+    hop_id target;         /* the first sink that --target names, or 0 */
+    hop_stream stream;     /* for the pattern's random numbers */
+    const void *user;      /* the pattern's */
+    const hop_id *targets; /* all of those sinks, at least one */
+    hop_id target_count;
+    hop_id groups; /* equal ones, of consecutive numbers; 0 if the network has none */
 } hop_endpoints;
 
 typedef struct hop_pattern {
@@ -28,6 +31,7 @@ typedef struct hop_pattern {
 
     bool permutes;   /* in each round every sink gets one packet; `traffic` then keeps to round 0 */
     bool has_target; /* takes --target */
+    bool needs_groups;
     /* The numbers of endpoints for which it is defined, as a test and in words: "a square". */
     bool (*fits)(hop_id count);
     const char *needs;

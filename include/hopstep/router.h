@@ -63,12 +63,16 @@ typedef struct hop_router {
      * it is delivered if this is `to`, and otherwise given up. NULL takes the topology's route. */
     hop_port (*choose)(const void *data, const hop_junction *junction, hop_id to, hop_tag *tag);
 
+    /* Takes this one's place in `traffic`, where what suits a batch may not. */
+    const struct hop_router *steady;
+
     /* The rest is for a router that suits one kind of network or batch. Its callbacks follow
      * `plan`, and those that take a run are collective. */
 
     hop_batch takes; /* any other is refused, as is `traffic` */
-    /* Packets run between the terminals, unless they run between the homes of a normal algorithm's
-     * columns, or from so many first nodes of a switching network to as many last ones. */
+    /* Packets run between the terminals, or a switching network's inputs and outputs, unless they
+     * run between the homes of a normal algorithm's columns, or from so many first nodes of a
+     * switching network to as many last ones. */
     bool between_columns;
     hop_id (*inputs)(const void *data);
 

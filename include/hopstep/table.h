@@ -28,6 +28,9 @@ typedef struct hop_input {
     /* In place of `fields`: a row is a node and a list of any length, as in "4: {1, 2, 5}". Each
      * entry of the list is an item, with the node as field 0 and itself as field 1. */
     bool lists;
+    /* With this, a table of two nodes and a value may be a matrix instead, whose cells are then
+     * shown as such rows. Without labels its rows and columns are so many first terminals. */
+    hop_id matrix_side;
     bool unordered; /* a row's position means nothing, so an empty line is no lost value */
 
     hop_recipient recipient;

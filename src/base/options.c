@@ -37,10 +37,17 @@ static hop_status read_count(hop_scope *scope, option_value *value)
 
 static hop_status read_real(hop_scope *scope, option_value *value)
 {
+    const char *const bar = value->option->value ? strchr(value->option->value, '|') : NULL;
+    if (bar && strcasecmp(value->text, bar + 1) == 0) {
+        value->text = bar + 1;
+        value->count = 1;
+        return HOP_OK;
+    }
     if (parse_real(value->text, &value->real) == NUMBER_OK && isfinite(value->real))
         return HOP_OK;
-    return hop_fail(scope, HOP_BAD_INPUT, "--%s takes a number such as 0.25, not '%s'",
-                    value->option->name, value->text);
+    return hop_fail(scope, HOP_BAD_INPUT, "--%s takes a number such as 0.25, %s%s%snot '%s'",
+                    value->option->name, bar ? "or " : "", bar ? bar + 1 : "", bar ? ", " : "",
+                    value->text);
 }
 
 static hop_status read_quantity(hop_scope *scope, option_value *value, hop_dimension dimension)
@@ -201,7 +208,7 @@ static json_t *json_of(hop_scope *scope, const option_value *value)
         return value->count <= INT64_MAX ? json_integer((json_int_t)value->count)
                                          : json_string(value->text);
     case HOP_REAL:
-        return json_real(value->real);
+        return value->count > 0 ? json_string(value->text) : json_real(value->real);
     default:
         return json_user_text(value->text);
     }

@@ -7,6 +7,7 @@
 
 #include "engine/run.h"
 #include "io/table.h"
+#include "run/pair_matrix.h"
 #include "topology/names.h"
 
 /* A table on its way from rank 0 to the ranks. */
@@ -32,11 +33,19 @@ static hop_status open_table(hop_run *run, const hop_input *input, hop_table **t
                                  .column = is_list ? hop_option_text(options, "column") : NULL,
                                  .is_name = is_list ? NULL : topology_has_name,
                                  .user = hop_run_topology(run)};
-    return table_open(&(input_file){hop_run_scope(run), input->path, run->options}, &layout, table);
+    const input_file file = {hop_run_scope(run), input->path, run->options};
+    return input->matrix_side > 0 ? pair_matrix_open(&file, &layout, input->matrix_side, table)
+                                  : table_open(&file, &layout, table);
 }
 
-static hop_status read_item(reading *self, const hop_table *row)
+static bool is_pair_matrix(const reading *self)
 {
+    return self->input->matrix_side > 0 && !self->table->layout.fields;
+}
+
+static hop_status read_item(void *user, const hop_table *row)
+{
+    reading *const self = user;
     const hop_input *const input = self->input;
     if (self->items++ == input->most_items && input->most_items > 0)
         return hop_table_fail(row, "the file may have at most %" PRIu64 " entries",
@@ -106,6 +115,9 @@ static hop_status read_row(reading *self)
 {
     if (self->input->lists)
         return read_list(self);
+    if (is_pair_matrix(self))
+        return pair_matrix_read_row(self->table, topology_intact(hop_run_topology(self->run)),
+                                    self->input->matrix_side, read_item, self);
     if (self->input->fields)
         return read_item(self, self->table);
     hop_table cell = *self->table;
@@ -121,6 +133,8 @@ static hop_status read_rows(reading *self, uint64_t most)
         self->so_far.ended = !table_next(self->table);
         if (!self->so_far.ended)
             HOP_TRY(read_row(self));
+        else if (is_pair_matrix(self))
+            HOP_TRY(pair_matrix_close(self->table, self->input->matrix_side));
         self->so_far.rows = self->table->rows;
     }
     return hop_run_scope(self->run)->status;

@@ -68,6 +68,7 @@ class Route(RoutingCase):
         self.write_pairs("pairs", pairs)
         expected, longest = bit_fixing(pairs)
         steps = sorted(step for _, _, step in expected)
+        hops = sum(bin(source ^ sink).count("1") for source, sink in pairs)
         self.assertGreater(longest, 256)
         for engine in "fast", "reference":
             (record,) = self.run_all(f"route hypercube:6 --input pairs --engine {engine} -o out")
@@ -76,7 +77,8 @@ class Route(RoutingCase):
             self.assertEqual(record["cost"]["max_queue"], longest)
             self.assertEqual(record["result"]["latency"], {
                 "mean": sum(steps) / 2000, "median": steps[999], "p99": steps[1979],
-                "max": steps[-1]})
+                "max": steps[-1], "overhead": 0, "queueing": (sum(steps) - hops) / 2000,
+                "transmission": 0, "propagation": hops / 2000})
 
     def test_engines_agree_under_congestion_on_any_ranks(self):
         self.write_pairs("star.edges", ((0, leaf) for leaf in range(1, 1000)))
@@ -110,7 +112,8 @@ class Route(RoutingCase):
         self.assertEqual((record["cost"]["steps"], record["cost"]["max_queue"]), (70000, 69999))
         self.assertEqual(record["bounds"]["lower_steps"], 70000)
         self.assertEqual(record["result"]["latency"],
-                         {"mean": 35000.5, "median": 35000, "p99": 69300, "max": 70000})
+                         {"mean": 35000.5, "median": 35000, "p99": 69300, "max": 70000,
+                          "overhead": 0, "queueing": 34999.5, "transmission": 0, "propagation": 1})
 
     def test_patterns(self):
         sinks = {
@@ -318,12 +321,13 @@ class Traffic(RoutingCase):
         batch, steady = self.run_all("{route,traffic} ring:4 --fraction 0")
         for record in batch, steady:
             self.assertEqual(record["result"]["latency"],
-                             dict.fromkeys(["mean", "median", "p99", "max"]))
+                             dict.fromkeys(["mean", "median", "p99", "max", "overhead", "queueing",
+                                            "transmission", "propagation"]))
         self.assertIsNone(steady["result"]["accepted"])
 
     def test_saturation_under_priorities(self):
-        """Second legs starve here, so the earliest packets take longest."""
-        (record,) = self.run_all("traffic torus:8x8 --router valiant --load 0.9 "
+        """Packets near their ends starve here, so the earliest take longest."""
+        (record,) = self.run_all("traffic torus:8x8 --queue farthest-first --load 1.5 "
                                  "--warmup-steps 50 --measure-steps 200")
         self.assertLess(record["cost"]["max_queue"], 1000)
         self.assertTrue(record["result"]["saturated"])

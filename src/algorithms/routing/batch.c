@@ -26,42 +26,12 @@ hop_status batch_draw(hop_run *run, const demand *wanted, uint64_t rounds, deliv
     return HOP_OK;
 }
 
-typedef struct pair_reader {
-    const endpoints *ends;
-    uint64_t rows, from_failed_nodes;
-} pair_reader;
-
-static hop_status refuse_node(const hop_table *in, const endpoints *ends, hop_id node,
-                              const char *role, bool among_sinks)
-{
-    const hop_id first = among_sinks ? endpoint_sink(ends, 0) : 0;
-    return hop_table_fail(in, "with this router, packets %s the nodes %s to %s, and not %s", role,
-                          hop_topology_name(ends->intact, first).text,
-                          hop_topology_name(ends->intact, first + ends->count - 1).text,
-                          hop_topology_name(ends->intact, node).text);
-}
-
-/* Between terminals a file may name any nodes; other endpoints are the router's condition. */
 static hop_status read_pair(void *user, const hop_table *in, void *item)
 {
     pair_reader *const reader = user;
-    const endpoints *const ends = reader->ends;
-    hop_id from, to;
-    HOP_TRY(hop_table_node(in, 0, ends->intact, &from));
-    HOP_TRY(hop_table_node(in, 1, ends->intact, &to));
-    hop_parcel parcel = {hop_topology_surviving_id(ends->topology, from),
-                         hop_topology_surviving_id(ends->topology, to), reader->rows++};
-    if (ends->kind != AT_TERMINALS) {
-        const hop_id sink = endpoint_sink_number(ends, to);
-        if (endpoint_source_number(ends, from) == HOP_NO_NODE)
-            return refuse_node(in, ends, from, "start on", ends->kind == AT_COLUMNS);
-        if (sink == HOP_NO_NODE)
-            return refuse_node(in, ends, to, "go to", true);
-        parcel.to = endpoint_sink(ends, sink);
-    }
-    reader->from_failed_nodes += parcel.from == HOP_NO_NODE;
-    *(hop_parcel *)item = parcel;
-    return HOP_OK;
+    hop_parcel *const parcel = item;
+    parcel->word = reader->rows;
+    return endpoints_read_pair(reader, in, &parcel->from, &parcel->to);
 }
 
 int compare_by_source(const void *left, const void *right)
@@ -101,9 +71,9 @@ hop_status batch_read(hop_run *run, const endpoints *ends, const char *path, del
     const hop_input input = {
         .size = sizeof input,
         .path = path,
-        .fields = (const char *const[]){"from source src origin orig sender start u s",
-                                        "to destination dest dst target receiver end v d", NULL},
-        .ignorable = "bytes size",
+        .fields = (const char *const[]){PAIR_HEADINGS, NULL},
+        /* All packets have one length, which matters only where links have a bandwidth. */
+        .ignorable = hop_run_model(run).has_bandwidth ? NULL : "bytes size",
         .recipient = HOP_TO_NODE,
         .item_size = sizeof(hop_parcel),
         .user = &reader,

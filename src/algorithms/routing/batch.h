@@ -9,6 +9,7 @@
 
 #include "algorithms/routing/delivery_check.h"
 #include "algorithms/routing/demand.h"
+#include "algorithms/routing/link_times.h"
 #include "algorithms/routing/router.h"
 
 /* The order of a batch, for qsort and bsearch. */
@@ -33,8 +34,8 @@ typedef struct arrival {
 
 /* No router can deliver the batch in fewer steps. `arrivals` are those at this rank's nodes, and
  * may be reordered. */
-hop_status batch_lower_bound(hop_run *run, const hop_vector *batch, const delivery_check *sent,
-                             hop_vector *arrivals, hop_time *steps);
+hop_status batch_lower_bound(hop_run *run, const link_times *links, const hop_vector *batch,
+                             const delivery_check *sent, hop_vector *arrivals, hop_time *steps);
 
 static inline hop_id batch_source_of(const hop_topology *topology, hop_word word)
 {

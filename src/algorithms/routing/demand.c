@@ -2,23 +2,55 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
+#include <strings.h>
 
 #include <hopstep/catalog.h>
 #include <hopstep/names.h>
 
-static hop_status read_target(hop_run *run, demand *wanted)
+/* In ids of the intact network. A single node may be one that has failed. */
+static hop_status read_target_nodes(hop_run *run, const endpoints *ends, const char *text,
+                                    hop_id **nodes, hop_id *count)
 {
+    hop_scope *const scope = hop_run_scope(run);
+    const bool is_single = !strpbrk(text, ",-:") && strcasecmp(text, "all") != 0;
+    hop_node_set set = {.count = 1};
+    if (!is_single) {
+        HOP_TRY(hop_run_count_nodes(run, "target", count));
+        HOP_TRY(hop_run_read_nodes(run, "target", "hot spots", &set));
+    }
+    if (!(*nodes = hop_alloc(scope, *count = set.count, sizeof **nodes)))
+        return HOP_NO_RESOURCE;
+    if (is_single)
+        return hop_topology_parse_node(scope, ends->intact, "--target", text, *nodes);
+    for (hop_id i = 0; i < set.count; i++)
+        (*nodes)[i] = hop_topology_intact_id(ends->topology, set.members ? set.members[i] : i);
+    return HOP_OK;
+}
+
+static hop_status read_targets(hop_run *run, demand *wanted)
+{
+    static const hop_id first_sink = 0;
+    hop_endpoints *const numbered = &wanted->numbered;
+    numbered->targets = &first_sink;
+    numbered->target_count = 1;
     const char *const text = hop_option_text(hop_run_options(run), "target");
     if (!wanted->pattern->has_target)
         return hop_run_refuse_option(run, "target", "without --pattern hotspot");
     if (!text)
         return HOP_OK;
-    hop_id node;
-    HOP_TRY(hop_topology_parse_node(wanted->scope, wanted->ends.intact, "--target", text, &node));
-    wanted->numbered.target = endpoint_sink_number(&wanted->ends, node);
-    if (wanted->numbered.target == HOP_NO_NODE)
-        return hop_fail(wanted->scope, HOP_BAD_INPUT,
-                        "--target: node %s only passes packets on; name a terminal", text);
+    hop_id *sinks;
+    HOP_TRY(read_target_nodes(run, &wanted->ends, text, &sinks, &numbered->target_count));
+    for (hop_id i = 0; i < numbered->target_count; i++) {
+        const hop_id node = sinks[i];
+        if ((sinks[i] = endpoint_sink_number(&wanted->ends, node)) == HOP_NO_NODE)
+            return hop_fail(wanted->scope, HOP_BAD_INPUT,
+                            "--target: node %s only passes packets on; name %s",
+                            hop_topology_name(wanted->ends.intact, node).text,
+                            numbered->apart ? "an output" : "a terminal");
+    }
+    numbered->targets = sinks;
+    numbered->target = sinks[0];
     return HOP_OK;
 }
 
@@ -46,7 +78,25 @@ hop_status demand_from_options(hop_run *run, endpoints ends, demand *wanted)
                         "--pattern %s needs a number of %s that is %s, but %s has %" PRIu64,
                         pattern->name, ends.count == intact.nodes ? "nodes" : "terminals",
                         pattern->needs, intact.spec, ends.count);
-    return read_target(run, wanted);
+    if (pattern->needs_groups && wanted->numbered.groups == 0)
+        return hop_fail(
+            scope, HOP_BAD_INPUT,
+            "--pattern %s needs a network of groups, such as dragonfly:2 or bsn:ring:4, not %s",
+            pattern->name, intact.spec);
+    return read_targets(run, wanted);
+}
+
+hop_status demand_refuse_options(hop_run *run)
+{
+    HOP_TRY(refuse_and_omit(run, "pattern", "with --input"));
+    HOP_TRY(refuse_and_omit(run, "target", "with --input"));
+    return refuse_and_omit(run, "fraction", "with --input");
+}
+
+double demand_targets(const demand *wanted)
+{
+    return (double)(wanted->pattern->has_target ? wanted->numbered.target_count
+                                                : wanted->ends.count);
 }
 
 double demand_live_pairs(const demand *wanted)

@@ -18,8 +18,8 @@ typedef struct demand {
 
 #define PATTERN_OPTIONS(usual)                                                                  \
     {"pattern", HOP_TEXT, "NAME", usual, .help = "who sends to whom; `hopstep list` has them"}, \
-        {"target", HOP_TEXT, "NODE",                                                            \
-         .help = "the hot spot; by default node 0, or the first terminal"},                     \
+        {"target", HOP_TEXT, "NODES",                                                           \
+         .help = "the hot spots, such as 0,7 or random:4; by default the first"},               \
     {                                                                                           \
         "fraction", HOP_REAL, "F", "1",                                                         \
             .help = "the share of the nodes, drawn at random, that send"                        \
@@ -28,8 +28,21 @@ typedef struct demand {
 /* Reads those options, and refuses a pattern that does not fit. */
 hop_status demand_from_options(hop_run *run, endpoints ends, demand *wanted);
 
+/* For a run whose --input takes their place. */
+hop_status demand_refuse_options(hop_run *run);
+
+/* Refuses an option that was given, and keeps its default out of the record. */
+static inline hop_status refuse_and_omit(hop_run *run, const char *option, const char *when)
+{
+    hop_run_omit_option(run, option);
+    return hop_run_refuse_option(run, option, when);
+}
+
 /* For estimates: about how many senders faults leave, together with their destinations. */
 double demand_live_pairs(const demand *wanted);
+
+/* For estimates: the most nodes that get packets. */
+double demand_targets(const demand *wanted);
 
 /* Which source a node is; HOP_NO_NODE if it sends nothing. */
 hop_id demand_source(const demand *wanted, hop_id node);

@@ -1,12 +1,18 @@
 #include "algorithms/routing/latency.h"
 
+#include <math.h>
+
 #include <hopstep/bits.h>
+#include <hopstep/node.h>
 
 enum { SHORT_LATENCIES = 1 << 16, RANGES = 1 << 10 };
 
-hop_status latencies_open(hop_scope *scope, latencies *self)
+hop_status latencies_open(hop_run *run, hop_word first, hop_word last, latencies *self)
 {
-    *self = (latencies){scope, .short_counts = hop_alloc(scope, SHORT_LATENCIES, sizeof(uint64_t))};
+    hop_scope *const scope = hop_run_scope(run);
+    *self = (latencies){scope, .overhead = hop_run_model(run).overhead,
+                        .transit = {.first = first, .last = last},
+                        .short_counts = hop_alloc(scope, SHORT_LATENCIES, sizeof(uint64_t))};
     return self->short_counts ? HOP_OK : HOP_NO_RESOURCE;
 }
 
@@ -14,6 +20,7 @@ void latencies_add(latencies *self, hop_time latency)
 {
     self->count++;
     self->sum += latency;
+    self->overhead_sum += hop_min(latency, self->overhead); /* a packet that stays has none */
     self->max = hop_max(self->max, latency);
     if (latency < SHORT_LATENCIES)
         self->short_counts[latency]++;
@@ -53,22 +60,36 @@ static hop_status report_quantile(hop_run *run, const latencies *self, const cha
     return HOP_OK;
 }
 
-hop_status latencies_report(hop_run *run, latencies *self)
+enum { COUNT, SUM, OVERHEAD, TRANSMISSION, PROPAGATION, TOTALS };
+
+/* Queueing is what the other three leave. */
+static void report_parts(hop_run *run, const uint64_t totals[TOTALS], bool exact)
 {
-    uint64_t totals[] = {self->count, self->sum};
+    const uint64_t moving = totals[OVERHEAD] + totals[TRANSMISSION] + totals[PROPAGATION];
+    const double count = exact && moving <= totals[SUM] ? (double)totals[COUNT] : NAN;
+    hop_result_real(run, "latency.overhead", (double)totals[OVERHEAD] / count);
+    hop_result_real(run, "latency.queueing", (double)(totals[SUM] - moving) / count);
+    hop_result_real(run, "latency.transmission", (double)totals[TRANSMISSION] / count);
+    hop_result_real(run, "latency.propagation", (double)totals[PROPAGATION] / count);
+}
+
+hop_status latencies_report(hop_run *run, latencies *self, bool transit_is_exact)
+{
+    uint64_t totals[TOTALS] = {self->count, self->sum, self->overhead_sum,
+                               self->transit.transmission, self->transit.propagation};
     HOP_TRY(hop_run_reduce(run, HOP_SUM, totals, HOP_COUNT_OF(totals)));
     HOP_TRY(hop_run_reduce(run, HOP_MAX, &self->max, 1));
-    const uint64_t count = totals[0];
+    const uint64_t count = totals[COUNT];
+    hop_result_real(run, "latency.mean", (double)totals[SUM] / (double)count);
     if (count == 0) {
-        static const char *const fields[] = {"latency.mean", "latency.median", "latency.p99",
-                                             "latency.max"};
-        for (size_t i = 0; i < HOP_COUNT_OF(fields); i++)
-            hop_result_null(run, fields[i]);
-        return HOP_OK;
+        hop_result_null(run, "latency.median");
+        hop_result_null(run, "latency.p99");
+        hop_result_null(run, "latency.max");
+    } else {
+        HOP_TRY(report_quantile(run, self, "latency.median", count - count / 2));
+        HOP_TRY(report_quantile(run, self, "latency.p99", count - count / 100));
+        hop_result_count(run, "latency.max", self->max);
     }
-    hop_result_real(run, "latency.mean", (double)totals[1] / (double)count);
-    HOP_TRY(report_quantile(run, self, "latency.median", count - count / 2));
-    HOP_TRY(report_quantile(run, self, "latency.p99", count - count / 100));
-    hop_result_count(run, "latency.max", self->max);
+    report_parts(run, totals, transit_is_exact);
     return HOP_OK;
 }

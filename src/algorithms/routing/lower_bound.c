@@ -1,5 +1,5 @@
-/* The steps that a batch needs at least: its longest distance, and the time in which a node's
- * links can take its packets out or in. */
+/* The steps that a batch needs at least: its longest distance on the quickest links, and the time
+ * in which a node can prepare its packets, or its links can take them out or in. */
 #include <stdlib.h>
 
 #include <hopstep/bits.h>
@@ -36,8 +36,8 @@ static size_t take_sample(const hop_topology *topology, arrival *arrivals, size_
     return taken;
 }
 
-/* No distance exceeds the time that the packet took, so most need not be measured. */
-static hop_time longest_distance(hop_run *run, hop_vector *arrivals)
+/* No distance exceeds the delays that fit in the packet's time, so most need not be measured. */
+static hop_time longest_distance(hop_run *run, hop_time least_delay, hop_vector *arrivals)
 {
     const hop_topology *const topology = hop_run_topology(run);
     arrival *const sample = arrivals->items;
@@ -45,7 +45,7 @@ static hop_time longest_distance(hop_run *run, hop_vector *arrivals)
     const bool searches = hop_topology_rule(topology) != HOP_SHORTEST_RULE;
     hop_time longest = 0;
     for (size_t i = 0; i < count; i++) {
-        if (sample[i].step <= longest)
+        if (sample[i].step <= longest * least_delay)
             continue;
         const hop_id from = batch_source_of(topology, sample[i].word);
         longest = hop_max(longest, hop_run_distance(run, from, sample[i].at));
@@ -55,9 +55,17 @@ static hop_time longest_distance(hop_run *run, hop_vector *arrivals)
     return longest;
 }
 
-static hop_time steps_through_links(const hop_topology *topology, hop_id node, uint64_t packets)
+/* The last packet enters its link when the earlier ones have left it free. */
+static hop_time steps_through_links(const link_times *links, hop_id node, uint64_t packets)
 {
-    return packets <= 1 ? packets : hop_ceil_div(packets, hop_topology_degree(topology, node));
+    if (packets == 0)
+        return 0;
+    const link_time fastest = {links->least.delay, link_times_at(links, node)};
+    const uint64_t on_one_link =
+        packets == 1
+            ? 1
+            : hop_ceil_div(packets, hop_topology_degree(hop_run_topology(links->run), node));
+    return (on_one_link - 1) * fastest.occupancy + link_times_alone(links, fastest, 1);
 }
 
 static bool travels(const delivery_check *sent, const hop_parcel *parcel)
@@ -65,7 +73,7 @@ static bool travels(const delivery_check *sent, const hop_parcel *parcel)
     return parcel->from != parcel->to && delivery_check_reaches(sent, parcel);
 }
 
-static hop_time busiest_source(const hop_topology *topology, const hop_vector *batch,
+static hop_time busiest_source(const link_times *links, const hop_vector *batch,
                                const delivery_check *sent)
 {
     const hop_parcel *const parcels = batch->items;
@@ -73,14 +81,18 @@ static hop_time busiest_source(const hop_topology *topology, const hop_vector *b
     for (size_t i = 0, leaving = 0; i < batch->count; i++) {
         leaving += travels(sent, &parcels[i]);
         if (i + 1 == batch->count || parcels[i + 1].from != parcels[i].from) {
-            steps = hop_max(steps, steps_through_links(topology, parcels[i].from, leaving));
+            steps = hop_max(steps, steps_through_links(links, parcels[i].from, leaving));
+            if (leaving > 0)
+                steps = hop_max(steps, (leaving - 1) * links->model.overhead +
+                                           link_times_alone(links, links->least, 1));
             leaving = 0;
         }
     }
     return steps;
 }
 
-static hop_status busiest_sink(hop_run *run, const hop_vector *arrivals, hop_time *steps)
+static hop_status busiest_sink(hop_run *run, const link_times *links, const hop_vector *arrivals,
+                               hop_time *steps)
 {
     const hop_topology *const topology = hop_run_topology(run);
     const size_t nodes = hop_run_local_nodes(run);
@@ -93,16 +105,17 @@ static hop_status busiest_sink(hop_run *run, const hop_vector *arrivals, hop_tim
             entering[hop_run_local_index(run, each[i].at)]++;
     for (size_t index = 0; index < nodes; index++)
         *steps = hop_max(
-            *steps, steps_through_links(topology, hop_run_local_node(run, index), entering[index]));
+            *steps, steps_through_links(links, hop_run_local_node(run, index), entering[index]));
     hop_free(hop_run_scope(run), entering);
     return HOP_OK;
 }
 
-hop_status batch_lower_bound(hop_run *run, const hop_vector *batch, const delivery_check *sent,
-                             hop_vector *arrivals, hop_time *steps)
+hop_status batch_lower_bound(hop_run *run, const link_times *links, const hop_vector *batch,
+                             const delivery_check *sent, hop_vector *arrivals, hop_time *steps)
 {
-    *steps = hop_max(longest_distance(run, arrivals),
-                     busiest_source(hop_run_topology(run), batch, sent));
-    HOP_TRY(busiest_sink(run, arrivals, steps));
+    *steps = hop_max(
+        link_times_alone(links, links->least, longest_distance(run, links->least.delay, arrivals)),
+        busiest_source(links, batch, sent));
+    HOP_TRY(busiest_sink(run, links, arrivals, steps));
     return hop_run_reduce(run, HOP_MAX, steps, 1);
 }

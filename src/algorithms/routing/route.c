@@ -21,6 +21,8 @@ typedef struct route_run {
     size_t taken; /* of that */
     hop_vector arrivals;
     delivery_check check;
+    latencies waited;
+    link_times links;
 } route_run;
 
 static hop_status plan_pattern(hop_run *run, route_run *self)
@@ -48,12 +50,8 @@ static hop_status plan_pattern(hop_run *run, route_run *self)
 
 static hop_status plan_input(hop_run *run)
 {
-    static const char *const unused[] = {"pattern", "target", "fraction", "packets-per-node"};
-    for (size_t i = 0; i < HOP_COUNT_OF(unused); i++) {
-        HOP_TRY(hop_run_refuse_option(run, unused[i], "with --input"));
-        hop_run_omit_option(run, unused[i]);
-    }
-    return HOP_OK;
+    HOP_TRY(demand_refuse_options(run));
+    return refuse_and_omit(run, "packets-per-node", "with --input");
 }
 
 static void expect_memory(hop_run *run, const route_run *self)
@@ -65,7 +63,8 @@ static void expect_memory(hop_run *run, const route_run *self)
     if (self->chosen.program.router->deliver)
         return;
     hop_routed_expect_packets(run, &self->chosen.program, packets);
-    router_expect_routes(&self->chosen, packets, !self->input && self->wanted.pattern->has_target);
+    router_expect_routes(&self->chosen, packets,
+                         self->input ? packets : demand_targets(&self->wanted));
 }
 
 static hop_status route_plan(hop_run *run, void *data)
@@ -73,7 +72,7 @@ static hop_status route_plan(hop_run *run, void *data)
     route_run *const self = data;
     self->scope = hop_run_scope(run);
     self->input = hop_option_text(hop_run_options(run), "input");
-    HOP_TRY(router_plan(run, &self->chosen));
+    HOP_TRY(router_plan(run, false, &self->chosen));
     HOP_TRY(self->input ? plan_input(run) : plan_pattern(run, self));
     expect_memory(run, self);
     return HOP_OK;
@@ -114,6 +113,7 @@ static void end(void *user, const hop_outcome *outcomes, size_t count)
             delivery_check_ended(self->chosen.run, &self->check, each);
     }
     self->arrivals.count = (size_t)(added - arrivals);
+    hop_run_progress(self->chosen.run, (double)self->arrivals.count, (double)self->batch.count);
 }
 
 static hop_status route_setup(hop_run *run, void *data)
@@ -129,8 +129,12 @@ static hop_status route_setup(hop_run *run, void *data)
     program->first_due = first_due;
     program->take = take;
     program->end = end;
+    program->transit = &self->waited.transit;
+    HOP_TRY(latencies_open(run, 0, UINT64_MAX, &self->waited));
+    HOP_TRY(link_times_survey(run, program->bytes, &self->links));
     if (!program->router->deliver)
         HOP_TRY(hop_routed_prepare(run, program, self->batch.count));
+    hop_run_progress(run, 0, (double)self->batch.count);
     /* Like the batch, the room for the answer is in memory before the clock starts. */
     if (!hop_vector_reserve(self->scope, &self->arrivals, self->batch.count + 1, sizeof(arrival)))
         return HOP_NO_RESOURCE;
@@ -149,20 +153,19 @@ static hop_status route_go(hop_run *run, void *data)
 static hop_status route_check(hop_run *run, void *data)
 {
     route_run *const self = data;
-    latencies waited;
-    HOP_TRY(latencies_open(self->scope, &waited));
+    const hop_router *const router = self->chosen.program.router;
     const arrival *const arrivals = self->arrivals.items;
     for (const arrival *each = arrivals; each < arrivals + self->arrivals.count; each++) {
         delivery_check_ended(run, &self->check,
                              &(hop_outcome){each->at, each->at, .words = &each->word});
-        latencies_add(&waited, each->step);
+        latencies_add(&self->waited, each->step);
     }
     HOP_TRY(delivery_check_close(run, &self->check));
-    HOP_TRY(latencies_report(run, &waited));
+    HOP_TRY(latencies_report(run, &self->waited, !router->deliver));
 
     hop_time lower;
-    HOP_TRY(batch_lower_bound(run, &self->batch, &self->check, &self->arrivals, &lower));
-    const hop_router *const router = self->chosen.program.router;
+    HOP_TRY(
+        batch_lower_bound(run, &self->links, &self->batch, &self->check, &self->arrivals, &lower));
     const bool known = router->expected_steps && self->check.deliverable.count > 0;
     hop_run_bounds(run, known ? router->expected_steps(self->chosen.data) : HOP_UNKNOWN, lower);
     return HOP_OK;
@@ -217,7 +220,8 @@ HOP_BUILTIN const hop_algorithm route_algorithm = {
     .name = "route",
     .summary = "deliver one batch of packets, such as a permutation",
     .help = "All packets start in step 0, and each must arrive once, intact, at its node. A packet "
-            "is one word; with --router sorting it is two, since the destination is the key. "
+            "is one word, or --bytes; with --router sorting it is two, since the destination is "
+            "the key. "
             "Greedy routing on hypercube:D takes about D steps for a random permutation, but "
             "2^(D/2-1) + D/2 for bit reversal; Valiant's takes about 2D for any. --output lists "
             "the arrivals as from,to,step, or with --router benes the switch settings.",

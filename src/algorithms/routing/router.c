@@ -1,5 +1,7 @@
 #include "algorithms/routing/router.h"
 
+#include <math.h>
+
 #include <hopstep/catalog.h>
 #include <hopstep/routes.h>
 
@@ -25,11 +27,13 @@ static hop_status plan_queues(hop_run *run, hop_routed *program)
     return HOP_OK;
 }
 
-hop_status router_plan(hop_run *run, chosen_router *self)
+hop_status router_plan(hop_run *run, bool steady, chosen_router *self)
 {
-    const hop_router *const router = hop_run_choose(run, HOP_ROUTER_KIND, "router");
+    const hop_router *router = hop_run_choose(run, HOP_ROUTER_KIND, "router");
     if (!router)
         return HOP_BAD_INPUT;
+    if (steady && router->steady)
+        router = router->steady;
     void *const data = hop_alloc(hop_run_scope(run), 1, router->data_size);
     if (!data)
         return HOP_NO_RESOURCE;
@@ -37,18 +41,22 @@ hop_status router_plan(hop_run *run, chosen_router *self)
         HOP_TRY(router->plan(run, data));
     *self = (chosen_router){
         .run = run,
-        .program = {sizeof(hop_routed), self, .words = 1, .router = router, .router_data = data},
+        .program = {sizeof(hop_routed), self, .words = 1,
+                    .bytes = hop_option_count(hop_run_options(run), "bytes"), .router = router,
+                    .router_data = data},
         .data = data,
     };
+    if (router->deliver)
+        HOP_TRY(hop_run_refuse_option(run, "bytes", "with a router that moves packets of its own"));
     HOP_TRY(endpoints_of_router(run, router, data, &self->ends));
     return plan_queues(run, &self->program);
 }
 
 /* A router with tags may ask the way to some other node first, as Valiant's does. */
-void router_expect_routes(const chosen_router *self, double packets, bool one_target)
+void router_expect_routes(const chosen_router *self, double packets, double targets)
 {
     const hop_router *const router = self->program.router;
-    hop_run_expect_routes(self->run, packets, one_target ? 1 : packets);
+    hop_run_expect_routes(self->run, packets, fmin(packets, targets));
     if (router->launch && !router->needs_batch)
         hop_run_expect_routes(self->run, packets, packets);
 }

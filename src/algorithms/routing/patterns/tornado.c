@@ -9,9 +9,13 @@ static hop_id sink(const hop_endpoints *ends, hop_id source, uint64_t round)
 {
     (void)round;
     const hop_facts grid = hop_topology_facts(ends->topology);
-    if (grid.side_count == 0)
+    if (grid.side_count == 0 || ends->count != grid.terminals)
         return blown(source, ends->count);
-    hop_id to = 0, stride = 1;
+    /* Where the grid is one of switches, a terminal keeps its place on its switch. */
+    hop_id stride = ends->count;
+    for (unsigned dimension = 0; dimension < grid.side_count; dimension++)
+        stride /= grid.sides[dimension];
+    hop_id to = source % stride;
     for (unsigned dimension = grid.side_count; dimension-- > 0;) {
         const hop_id side = grid.sides[dimension];
         to += blown(source / stride % side, side) * stride;

@@ -14,20 +14,12 @@ typedef struct benes {
     bool *crosses; /* see benes_set_switches */
 } benes;
 
-/* benes:D has 2D+1 rows of 2^D nodes. */
-static unsigned dimension_of(const hop_topology *topology)
-{
-    unsigned dimension = 0;
-    while ((2 * dimension + UINT64_C(1)) << dimension < hop_topology_nodes(topology))
-        dimension++;
-    return dimension;
-}
-
 static hop_status plan(hop_run *run, void *data)
 {
     HOP_TRY(router_require_family(run, "benes", "benes"));
     benes *const self = data;
-    *self = (benes){run, hop_run_topology(run), dimension_of(hop_run_topology(run)), NULL};
+    *self = (benes){run, hop_run_topology(run),
+                    hop_floor_log2(switching_inputs(hop_run_topology(run))), NULL};
     if (self->dimension > BENES_MOST_DIMENSIONS)
         return hop_fail(hop_run_scope(run), HOP_NO_RESOURCE,
                         "--router benes sets the switches of at most benes:%d",

@@ -3,7 +3,7 @@
 
 static hop_status plan(hop_run *run, void *data)
 {
-    *(hop_id *)data = hop_topology_nodes(hop_run_topology(run)) / 2;
+    *(hop_id *)data = switching_inputs(hop_run_topology(run));
     return router_require_family(run, "crossbar", "crossbar");
 }
 

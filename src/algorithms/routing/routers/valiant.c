@@ -7,13 +7,18 @@ enum { STOP, LOT };
 
 typedef struct valiant {
     hop_stream stream;
-    hop_id nodes;
+    hop_id stops;
+    const hop_topology *switched; /* if the stops are its switches, and not all nodes */
 } valiant;
 
 static hop_status plan(hop_run *run, void *data)
 {
+    const hop_topology *const topology = hop_run_topology(run);
+    const hop_facts facts = hop_topology_facts(topology);
+    const bool at_switches = facts.terminals < facts.nodes;
     *(valiant *)data =
-        (valiant){hop_run_stream(run, "valiant"), hop_topology_nodes(hop_run_topology(run))};
+        (valiant){hop_run_stream(run, "valiant"), at_switches ? facts.switches : facts.nodes,
+                  at_switches ? topology : NULL};
     return HOP_OK;
 }
 
@@ -22,7 +27,9 @@ static void launch(const void *data, const hop_parcel *parcel, hop_tag *tag)
     const valiant *const self = data;
     /* Both notes come from one block of the generator. The stop is as hop_random_below draws it. */
     hop_random_fill(self->stream, parcel->word, 0, tag->notes, HOP_COUNT_OF(tag->notes));
-    tag->notes[STOP] = (hop_id)((unsigned __int128)tag->notes[STOP] * self->nodes >> 64);
+    tag->notes[STOP] = (hop_id)((unsigned __int128)tag->notes[STOP] * self->stops >> 64);
+    if (self->switched)
+        tag->notes[STOP] = hop_topology_switch(self->switched, tag->notes[STOP]);
 }
 
 static hop_port choose(const void *data, const hop_junction *junction, hop_id to, hop_tag *tag)
@@ -47,12 +54,23 @@ static hop_port choose(const void *data, const hop_junction *junction, hop_id to
     return hop_junction_route(junction, to);
 }
 
+/* While new packets keep coming, a priority for first legs would starve the second. */
+static const hop_router steady_valiant = {
+    .size = sizeof(hop_router),
+    .name = "valiant",
+    .data_size = sizeof(valiant),
+    .plan = plan,
+    .launch = launch,
+    .choose = choose,
+};
+
 HOP_BUILTIN const hop_router valiant_router = {
     .size = sizeof(hop_router),
     .name = "valiant",
-    .summary = "greedy to a random node and then to the destination; the first leg has priority",
+    .summary = "greedy to a random switch or node, and then to the destination",
     .data_size = sizeof(valiant),
     .prioritized = true,
+    .steady = &steady_valiant,
     .plan = plan,
     .launch = launch,
     .choose = choose,
