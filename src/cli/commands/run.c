@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/explore.h"
 #include "measure/cost_model.h"
 #include "output/trace/trace_files.h"
 #include "run/dry_run.h"
@@ -69,6 +70,8 @@ static hop_status execute(const invocation *call)
     };
     HOP_TRY(topology_load_pair(&call->loader, call->arguments[1], &request.topology,
                                hop_option_text(call->options, "on"), &request.host));
+    if (hop_option_given(call->options, "explore"))
+        return explore_seeds(call, &request);
     /* In the scope, since the scope's clean-ups may point into it. */
     driver *const run = hop_alloc(call->scope, 1, sizeof *run);
     if (!run)
@@ -94,7 +97,8 @@ HOP_BUILTIN const command run_command = {
             "`machine` is the same on any number of ranks.",
     .example = "run bitonic-sort hypercube:10",
     .options = trace_options,
-    .more_options = (const hop_option *const[]){predict_options, dry_run_options, NULL},
+    .more_options =
+        (const hop_option *const[]){explore_options, predict_options, dry_run_options, NULL},
     .takes_topology = true,
     .takes_algorithm = true,
     .refuses = refuses,
