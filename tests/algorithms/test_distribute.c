@@ -53,7 +53,9 @@ static const char *const networks[] = {"hypercube:7 method=timed",
                                        "ring:13",
                                        "mesh:3x5",
                                        "tree:4",
-                                       "hypercube:4 jitter=3"};
+                                       "hypercube:4 jitter=3",
+                                       "fattree:4 delay=2",
+                                       "fattree:6"};
 
 START_TEST(random_leaders_on_any_network)
 {
@@ -62,6 +64,13 @@ START_TEST(random_leaders_on_any_network)
                                             networks[_i], seed, seed);
         ck_assert_uint_eq(recorded(run, "result.leaders"), seed);
     }
+}
+END_TEST
+
+START_TEST(only_terminals_are_served)
+{
+    const hop_run *const run = RUN_LINE(distribute_algorithm, "fattree:6 leaders=4");
+    ck_assert_uint_eq(recorded(run, "result.served"), 54 - 4);
 }
 END_TEST
 
@@ -85,6 +94,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_butterfly_takes_10d_steps_and_never_queues, 1, 11);
     tcase_add_loop_test(tests, every_set_of_leaders_on_the_3_cube, 0, 2);
     tcase_add_loop_test(tests, random_leaders_on_any_network, 0, HOP_COUNT_OF(networks));
+    tcase_add_test(tests, only_terminals_are_served);
     tcase_add_test(tests, the_check_can_fail);
 }
 

@@ -6,7 +6,8 @@
 
 extern const hop_algorithm mutex_algorithm;
 
-static const char *const protocols[] = {"bae", "gupta", "maekawa", "lamport", "ricart-agrawala"};
+static const char *const protocols[] = {
+    "bae", "gupta", "maekawa", "lamport", "ricart-agrawala", "raymond", "suzuki-kasami"};
 static const char *const deliveries[] = {"unicast", "tree"};
 
 /* Bae's and Gupta's, for one requester. */
@@ -86,7 +87,7 @@ END_TEST
 
 START_TEST(full_contention_under_jitter)
 {
-    static const char *const others[] = {"ring:7", "tree:3", "debruijn:3", "mesh:2x3"};
+    static const char *const others[] = {"ring:7", "tree:3", "debruijn:3", "mesh:2x3", "fattree:2"};
     enum { SEEDS = 20 };
     uint64_t yields = 0;
     for (unsigned i = 0; i < SEEDS * HOP_COUNT_OF(protocols); i++) {
@@ -95,14 +96,56 @@ START_TEST(full_contention_under_jitter)
         const unsigned dimension = seed % 16 == 0 ? 5 : seed % 8 == 1 ? 4 : seed % 4 == 2 ? 2 : 3;
         const char *const spec = p < 2 ? hop_format(test_scope, "hypercube:%u", dimension)
                                        : others[seed % HOP_COUNT_OF(others)];
-        const hop_run *const run = RUN_LINE(
-            mutex_algorithm,
-            "%s protocol=%s delivery=%s accesses=2 hold=%u think=%u jitter=%u seed=%u", spec,
-            protocols[p], deliveries[seed / 16 % 2], seed % 3, seed % 11, 1 + seed % 13, seed);
-        ck_assert_uint_eq(recorded(run, "result.accesses"), 2 * recorded(run, "topology.nodes"));
+        const hop_run *const run =
+            RUN_LINE(mutex_algorithm,
+                     "%s protocol=%s delivery=%s accesses=2 hold=%u think=%u jitter=%u seed=%u",
+                     spec, protocols[p], deliveries[p == 5 ? 0 : seed / 16 % 2], seed % 3,
+                     seed % 11, 1 + seed % 13, seed);
+        ck_assert_uint_eq(recorded(run, "result.accesses"),
+                          2 * hop_topology_facts(hop_run_topology(run)).terminals);
         yields += p < 3 ? recorded(run, "result.messages.yield") : 0;
     }
     ck_assert_uint_gt(yields, 0);
+}
+END_TEST
+
+/* The token starts at node 0, and stays with the node that has used it last. */
+START_TEST(a_token_costs_messages_only_when_it_moves)
+{
+    const hop_run *run =
+        RUN_LINE(mutex_algorithm, "mesh:4x5 protocol=raymond requesters=19 accesses=3");
+    ck_assert_uint_eq(recorded(run, "result.messages.request"), 3 + 4);
+    ck_assert_uint_eq(recorded(run, "result.messages.token"), 3 + 4);
+    ck_assert_uint_eq(recorded(run, "cost.packets"), 2 * (3 + 4));
+    run = RUN_LINE(mutex_algorithm, "mesh:4x5 protocol=suzuki-kasami requesters=19 accesses=3");
+    ck_assert_uint_eq(recorded(run, "result.messages.request"), 19);
+    ck_assert_uint_eq(recorded(run, "result.messages.token"), 1);
+    ck_assert_uint_eq(recorded(run, "result.wait.min"), 0);
+}
+END_TEST
+
+/* Under a heavy load Raymond's token crosses each edge twice for a visit to all nodes, and Suzuki
+ * and Kasami's queue serves all in turn. */
+START_TEST(tokens_under_a_heavy_load)
+{
+    const char *const line = "hypercube:4 protocol=%s accesses=20 hold=10";
+    const hop_run *run = RUN_LINE(mutex_algorithm, line, "raymond");
+    ck_assert_double_eq_tol(recorded_real(run, "result.messages_per_access"), 4 * 15 / 16.0, 0.05);
+    run = RUN_LINE(mutex_algorithm, line, "suzuki-kasami");
+    ck_assert_uint_eq(recorded(run, "result.messages.request"),
+                      15 * recorded(run, "result.messages.token"));
+    ck_assert_uint_eq(recorded(run, "result.messages.token"), 16 * 20 - 1);
+    ck_assert_uint_lt(recorded(run, "result.max_bypass"), 16);
+}
+END_TEST
+
+START_TEST(only_terminals_are_asked)
+{
+    const hop_run *const run =
+        RUN_LINE(mutex_algorithm, "fattree:4 protocol=ricart-agrawala requesters=5 delivery=%s",
+                 deliveries[_i]);
+    ck_assert_uint_eq(recorded(run, "result.messages.request"), 15);
+    ck_assert_uint_eq(recorded(run, "result.quorum_size"), 16);
 }
 END_TEST
 
@@ -168,7 +211,10 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, asking_everyone_costs_the_same_under_contention);
     tcase_add_test(tests, a_tree_follows_the_routes_of_any_network);
     tcase_add_test(tests, the_blocking_delay_uses_the_networks_distances);
-    tcase_add_loop_test(tests, full_contention_under_jitter, 0, 30); /* 3,000 runs */
+    tcase_add_loop_test(tests, full_contention_under_jitter, 0, 30); /* 4,200 runs */
+    tcase_add_test(tests, a_token_costs_messages_only_when_it_moves);
+    tcase_add_test(tests, tokens_under_a_heavy_load);
+    tcase_add_loop_test(tests, only_terminals_are_asked, 0, HOP_COUNT_OF(deliveries));
     tcase_add_test(tests, the_figures_follow_from_the_times);
     tcase_add_loop_test(tests, the_check_can_fail, 0, HOP_COUNT_OF(flawed));
 }

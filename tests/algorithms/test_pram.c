@@ -1,7 +1,7 @@
 #include <hopstep/bits.h>
 
 #include "algorithms/lines.h"
-#include "algorithms/pram/machine.h"
+#include "algorithms/pram/combiner.h"
 #include "algorithms/pram/programs.h"
 
 extern const hop_algorithm pram_algorithm;
@@ -42,9 +42,10 @@ static const char *ending(const hop_run *run)
     return text;
 }
 
-static const char *const networks[] = {"hypercube:3", "butterfly:2",        "ccc:3",
-                                       "debruijn:3",  "shuffle-exchange:2", "ring:7",
-                                       "line:1",      "tree:3 jitter=2"};
+static const char *const networks[] = {
+    "hypercube:3", "butterfly:2",        "ccc:3",
+    "debruijn:3",  "shuffle-exchange:2", "ring:7",
+    "line:1",      "tree:3 jitter=2",    "fattree:4 delay=3 bandwidth=1"};
 
 START_TEST(both_methods_end_alike_for_every_program_and_model)
 {
@@ -85,6 +86,87 @@ START_TEST(the_efficiency_is_the_ratio_of_work)
     ck_assert_uint_eq(recorded(run, "result.processors"), 400);
     ck_assert_double_eq_tol(recorded_real(run, "result.efficiency"), 3 * 400 / (steps * 16), 1e-12);
     ck_assert_double_eq_tol(recorded_real(run, "result.steps_per_pram_step"), steps / 3, 1e-12);
+}
+END_TEST
+
+static hop_status run_and_inspect_switches(hop_run *run, void *data)
+{
+    const pram_machine *const machine = data;
+    for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
+        const bool is_terminal = hop_topology_is_terminal(hop_run_topology(run), i);
+        ck_assert((machine->states[i].processors > 0) == is_terminal);
+        ck_assert((machine->states[i].memory.capacity > 0) == is_terminal);
+    }
+    return pram_algorithm.run(run, data);
+}
+
+START_TEST(only_terminals_have_processors_and_cells)
+{
+    hop_algorithm inspected = pram_algorithm;
+    inspected.run = run_and_inspect_switches;
+    const hop_run *const run =
+        RUN_LINE(inspected, "fattree:4 program=list-rank size=400 method=%s", methods[_i]);
+    ck_assert_double_eq_tol(recorded_real(run, "result.efficiency"),
+                            10.0 * 400 / (16.0 * (double)recorded(run, "cost.steps")), 1e-12);
+}
+END_TEST
+
+static hop_status mix_up_cells(hop_run *run, void *data)
+{
+    combiner *const table = ((pram_machine *)data)->states[0].work;
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint64_t high = 0; high < 100; high++) {
+            const uint64_t cell = high << 32 | 7;
+            index_slot *const slot = combiner_look_up(table, cell);
+            ck_assert_uint_eq(slot->first_entry, pass == 0 ? 0 : high + 1);
+            if (pass == 0)
+                slot->first_entry = combiner_add(table, (entry){.cell = cell % HOP_PRAM_MOST});
+        }
+    }
+    return pram_algorithm.run(run, data);
+}
+
+START_TEST(cells_that_differ_past_32_bits_are_not_combined)
+{
+    hop_algorithm probed = pram_algorithm;
+    probed.run = mix_up_cells;
+    recorded(RUN_LINE(probed, "ring:3 program=access"), "result.cells");
+}
+END_TEST
+
+/* Each write takes 128 steps to enter a link, and those that wait meanwhile become one. */
+START_TEST(writes_wait_in_the_node_for_a_narrow_link)
+{
+    const hop_run *const run =
+        RUN_LINE(pram_algorithm, "hypercube:4 program=access size=256 bandwidth=1bit");
+    ck_assert_uint_gt(recorded(run, "result.max_held_writes"), 1);
+    ck_assert_uint_ge(recorded(run, "result.write_steps.access"),
+                      128 * recorded(run, "result.max_held_writes"));
+}
+END_TEST
+
+/* A cell's mark of an access must not pass for one of the half step that has the same number. */
+static hop_status write_a_cycle_apart(hop_run *run, void *data)
+{
+    pram_machine *const machine = data;
+    pram_rules *const rules = &machine->rules;
+    for (uint64_t turn = 0; turn < 4 * UINT16_MAX; turn++) {
+        rules->step = turn / 2;
+        rules->kind = turn % 2 ? WRITING : READING;
+        modules_begin_turn(machine);
+        if (turn % (2 * UINT16_MAX) == 9)
+            module_write(rules, machine->states,
+                         (request){0, rules->program->initial(rules->data, 0), turn});
+    }
+    rules->step = 0;
+    return pram_algorithm.run(run, data);
+}
+
+START_TEST(a_long_program_meets_no_old_accesses)
+{
+    hop_algorithm aged = pram_algorithm;
+    aged.run = write_a_cycle_apart;
+    recorded(RUN_LINE(aged, "line:1 size=2"), "result.cells");
 }
 END_TEST
 
@@ -180,6 +262,10 @@ static void add_tests(TCase *tests)
                         HOP_COUNT_OF(networks));
     tcase_add_loop_test(tests, programs_of_every_small_size, 0, HOP_COUNT_OF(methods));
     tcase_add_test(tests, the_efficiency_is_the_ratio_of_work);
+    tcase_add_loop_test(tests, only_terminals_have_processors_and_cells, 0, 1);
+    tcase_add_test(tests, cells_that_differ_past_32_bits_are_not_combined);
+    tcase_add_test(tests, writes_wait_in_the_node_for_a_narrow_link);
+    tcase_add_test(tests, a_long_program_meets_no_old_accesses);
     tcase_add_loop_test(tests, the_interpreter_finds_wrong_cells_and_registers, 0, 2);
     tcase_add_loop_test(tests, each_program_knows_its_answer, 0, HOP_COUNT_OF(unmet));
     tcase_add_loop_test(tests, a_programs_mistakes_are_named, 0, 4);

@@ -31,9 +31,10 @@ typedef struct index_slot {
     uint32_t low_cell, first_entry;
 } index_slot;
 
-/* The writes that wait for one port. A line that is not empty has a timer. */
+/* The writes that wait for one port. A line has a timer while it is not empty, or its last write
+ * is still entering the link. */
 typedef struct write_line {
-    uint32_t first, last, length;
+    uint32_t first, last, length : 31, has_timer : 1;
 } write_line;
 
 /* A rank's nodes take their entries from one array. Replies come, and writes leave, roughly in the

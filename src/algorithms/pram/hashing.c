@@ -71,13 +71,14 @@ static void pass_value(hop_node *node, const pram_rules *rules, pram_node *self,
 static void await_link(hop_node *node, const combiner *table, uint32_t number, hop_port port)
 {
     write_line *const line = &table->lines[port];
-    if (line->length++ == 0) {
+    if (line->length++ == 0)
         line->first = number;
-        hop_set_timer(node, 0, port);
-    } else {
+    else
         combiner_entry(table, line->last)->next = number;
-    }
     line->last = number;
+    if (!line->has_timer)
+        hop_set_timer(node, 0, port);
+    line->has_timer = true;
 }
 
 static void pass_write(hop_node *node, const pram_rules *rules, pram_node *self, request write,
@@ -109,9 +110,21 @@ static void pass_write(hop_node *node, const pram_rules *rules, pram_node *self,
     held->done = false;
 }
 
+static hop_time steps_to_send(hop_node *node, const pram_rules *rules, hop_port port)
+{
+    if (!rules->slow_sending)
+        return 1;
+    return hop_max(
+        hop_run_model(rules->run).overhead,
+        hop_run_link_occupancy(rules->run, hop_node_id(node), port, 2 * sizeof(hop_word)));
+}
+
 static void release_write(hop_node *node, const pram_rules *rules, combiner *table, hop_port port)
 {
     write_line *const line = &table->lines[port];
+    line->has_timer = false;
+    if (line->length == 0)
+        return;
     entry *const held = combiner_entry(table, line->first);
     const hop_message message = {
         .words = (hop_word[]){held->cell * rules->shape.spacing, held->value},
@@ -122,9 +135,12 @@ static void release_write(hop_node *node, const pram_rules *rules, combiner *tab
     hop_send(node, port, &message);
     held->done = true;
     line->first = held->next;
-    if (--line->length > 0) {
+    if (--line->length > 0)
         __builtin_prefetch(combiner_entry(table, line->first));
-        hop_set_timer(node, 1, port);
+    const hop_time busy = steps_to_send(node, rules, port);
+    if (line->length > 0 || busy > 1) {
+        line->has_timer = true;
+        hop_set_timer(node, busy, port);
     }
     table->most_held = (uint32_t)hop_max(table->most_held, line->length);
 }

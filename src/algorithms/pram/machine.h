@@ -25,6 +25,7 @@ typedef struct pram_rules {
     const hop_topology *topology;
     hop_id terminals; /* which hold the cells; switches only forward and combine */
     bool has_switches;
+    bool slow_sending; /* a packet may hold its link, or its sender, for several steps */
     pram_method method;
     hop_id hosts; /* processor p is on terminal, or with sorting column, p mod hosts */
     size_t slack; /* the most processors on a node */
@@ -34,7 +35,7 @@ typedef struct pram_rules {
     uint64_t lottery; /* draws the winners under crcw-arbitrary */
     uint64_t step;
     access_kind kind; /* which half of the step this is */
-    hop_run *run;     /* only to note a failure, which ends the run after this half */
+    hop_run *run;     /* only for the links, and to note a failure */
 } pram_rules;
 
 /* A node's cells, as a hash table. */

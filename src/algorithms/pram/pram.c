@@ -111,6 +111,8 @@ static hop_status plan(hop_run *run, void *data)
                           .topology = topology,
                           .terminals = facts.terminals,
                           .has_switches = facts.terminals < facts.nodes,
+                          .slow_sending =
+                              hop_run_model(run).has_bandwidth || hop_run_model(run).overhead > 1,
                           .run = run,
                           .method = (pram_method)hop_option_choice(options, "method"),
                           .lottery = hop_random(hop_run_stream(run, "pram-lottery"), 0, 0)};
