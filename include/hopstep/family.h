@@ -14,6 +14,9 @@ typedef struct hop_formulas {
     uint64_t vertex_connectivity, edge_connectivity, bisection;
     uint64_t layout_area, switches, switched_ports;
     double mean_distance;
+    /* Where there are switches. The first counts the edges with a terminal at an end. */
+    uint64_t terminal_edges, terminal_diameter, switch_diameter;
+    double terminal_mean_distance, switch_mean_distance;
 } hop_formulas;
 
 /* Where the columns of a normal algorithm are on one row: column x is on the node
@@ -83,6 +86,9 @@ typedef struct hop_family_extras {
      * blocks of ids. */
     hop_id (*period)(const void *data);
     int (*part)(const void *data, hop_id node, int parts);
+    /* How many of the nodes below `node`, which may be N, a part has. With it `part` needs no
+     * table, and serves at any size. */
+    hop_id (*part_below)(const void *data, int part, int parts, hop_id node);
     const hop_node_namer *namer;
     /* Takes from copies of the descriptors what this one member lacks, or adds to them. */
     void (*refine)(const void *data, hop_family *family, struct hop_family_extras *extras);

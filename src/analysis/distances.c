@@ -133,35 +133,51 @@ static void bound_mean(const hop_search *bfs, mean_distance *mean)
     mean->upper = 2 * depths / nodes;
 }
 
-static void sample_sources(survey *self, const hop_search *bfs)
+/* One wave of random sources. */
+static void sample_sources(survey *self, const uint32_t *members)
 {
     const hop_stream stream = hop_stream_for(1, "mean distance");
     self->found = (distances){0};
     for (uint32_t i = 0; i < sources_before(self, 1); i++)
-        self->sources[i] = bfs->order[hop_random_permuted(stream, bfs->reached, i)];
+        self->sources[i] = members[hop_random_permuted(stream, self->count, i)];
     if (self->plan.ranks->rank == 0)
         survey_wave(self, 0);
 }
 
+static uint32_t list_members(const hop_search *bfs, const bool *among, uint32_t *members)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < bfs->reached; i++)
+        if (!among || among[bfs->order[i]])
+            members[count++] = bfs->order[i];
+    return count;
+}
+
 hop_status distances_mean(const comm *ranks, const hop_adjacency *graph, uint32_t member,
-                          uint64_t budget, mean_distance *mean)
+                          const bool *among, uint64_t budget, mean_distance *mean)
 {
     hop_search bfs;
     survey self;
     HOP_TRY(hop_search_open(ranks->scope, graph, &bfs));
     hop_search_from(&bfs, member);
     HOP_TRY(survey_open(ranks, graph, bfs.reached, budget, &self));
-    for (uint32_t i = 0; i < bfs.reached; i++)
-        self.sources[i] = bfs.order[i];
+    self.count = list_members(&bfs, among, self.sources);
+    self.plan.items = hop_ceil_div(self.count, WAVE_SOURCES);
+    wavefront_restrict(self.wave, among);
     wavefront_cluster(self.wave, self.sources, self.count);
     bool hopeless = false;
     while (rounds_next(&self.plan) && !(hopeless = rounds_are_hopeless(&self.plan)))
         survey_round(&self);
-    *mean = (mean_distance){.exact = !hopeless && self.plan.end == self.plan.items};
+    *mean = (mean_distance){.exact = !hopeless && self.plan.end == self.plan.items,
+                            .lower = 1,
+                            .upper = INFINITY,
+                            .nodes = self.count};
     if (!mean->exact) {
         HOP_TRY(search_from_centre(ranks->scope, &bfs, member, &mean->diameter));
-        bound_mean(&bfs, mean);
-        sample_sources(&self, &bfs);
+        if (!among)
+            bound_mean(&bfs, mean);
+        list_members(&bfs, among, bfs.order);
+        sample_sources(&self, bfs.order);
     }
     hop_search_close(ranks->scope, &bfs);
     distances all;

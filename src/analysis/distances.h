@@ -17,11 +17,13 @@ typedef struct mean_distance {
     bool exact;
     double value; /* from random sources, unless it is exact */
     double lower, upper;
-    uint64_t diameter; /* if it is exact */
+    uint64_t diameter; /* a lower bound, unless it is exact */
+    uint32_t nodes;    /* whose pairs count */
 } mean_distance;
 
-/* Collective. Over the pairs of distinct nodes in the component of `member`; 0 if it has none. */
+/* Collective. Over the pairs of distinct nodes in the component of `member`; 0 if it has none.
+ * `among`, unless NULL, marks the only nodes that count. */
 hop_status distances_mean(const comm *ranks, const hop_adjacency *graph, uint32_t member,
-                          uint64_t budget, mean_distance *mean);
+                          const bool *among, uint64_t budget, mean_distance *mean);
 
 #endif

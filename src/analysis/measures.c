@@ -97,6 +97,33 @@ static bool formulas_cover_basics(const inquiry *self)
            self->known.min_degree != HOP_UNKNOWN && self->known.max_degree != HOP_UNKNOWN;
 }
 
+/* The terminals or the switches, with what formulas say of the distances among them. */
+typedef struct role {
+    const char *name;
+    bool is_switch;
+    uint64_t diameter;
+    double mean_distance;
+} role;
+
+static role role_of(const inquiry *self, bool is_switch)
+{
+    const hop_formulas *const known = &self->known;
+    return is_switch
+               ? (role){"switch", true, known->switch_diameter, known->switch_mean_distance}
+               : (role){"terminal", false, known->terminal_diameter, known->terminal_mean_distance};
+}
+
+static bool has_roles(const inquiry *self)
+{
+    return topology_terminal_count(self->topology) < self->topology->nodes;
+}
+
+static bool role_needs_search(const inquiry *self, role group)
+{
+    return has_roles(self) && (group.diameter == HOP_UNKNOWN ||
+                               (wants(self, MEASURE_MEAN_DISTANCE) && isnan(group.mean_distance)));
+}
+
 /* The largest need of the searches that no formula saves; 0 if there are none. */
 static double search_bytes(const inquiry *self)
 {
@@ -105,7 +132,9 @@ static double search_bytes(const inquiry *self)
     double bytes = 0;
     if (!formulas_cover_basics(self) || known->diameter == HOP_UNKNOWN ||
         (wants(self, MEASURE_MEAN_DISTANCE) && isnan(known->mean_distance)) ||
-        wants(self, MEASURE_FAULT_DIAMETER) || wants(self, MEASURE_WIDE_DIAMETER))
+        role_needs_search(self, role_of(self, false)) ||
+        role_needs_search(self, role_of(self, true)) || wants(self, MEASURE_FAULT_DIAMETER) ||
+        wants(self, MEASURE_WIDE_DIAMETER))
         bytes = distances_bytes((double)topology->nodes);
     if ((wants(self, MEASURE_VERTEX_CONNECTIVITY) && known->vertex_connectivity == HOP_UNKNOWN) ||
         (wants(self, MEASURE_EDGE_CONNECTIVITY) && known->edge_connectivity == HOP_UNKNOWN))
@@ -154,13 +183,15 @@ static void report_basics(const inquiry *self)
         put_count(self, "nodes_largest_component", self->parts.largest_size, basis);
 }
 
-/* A disconnected graph has no distances of its own; those of its largest component stand in. */
-static const char *name_distance(const inquiry *self, const char *whole, const char *of_component)
+/* Nodes that are not all joined have no distances; those in the largest component stand in. */
+static const char *name_distance(const inquiry *self, bool joined, const char *prefix,
+                                 const char *measure)
 {
-    if (self->parts.count == 1)
-        return whole;
-    put(self, whole, "", json_null(), "computed");
-    return of_component;
+    if (!joined)
+        put(self, prefix, measure, json_null(), "computed");
+    const char *const name = hop_format(self->ranks->scope, "%s%s%s", prefix, measure,
+                                        joined ? "" : "_largest_component");
+    return name ? name : measure;
 }
 
 /* The mean comes first, since an exact one gives the diameter too. */
@@ -168,8 +199,8 @@ static hop_status find_distances(inquiry *self)
 {
     const uint64_t budget = self->request->budget;
     if (self->has_graph && wants(self, MEASURE_MEAN_DISTANCE) && isnan(self->known.mean_distance))
-        HOP_TRY(
-            distances_mean(self->ranks, &self->graph, self->parts.largest, budget, &self->mean));
+        HOP_TRY(distances_mean(self->ranks, &self->graph, self->parts.largest, NULL, budget,
+                               &self->mean));
     self->diameter = computed(1, self->topology->nodes - 1);
     if (self->known.diameter != HOP_UNKNOWN)
         self->diameter = from_formula(self->known.diameter);
@@ -178,28 +209,63 @@ static hop_status find_distances(inquiry *self)
     else if (self->has_graph)
         HOP_TRY(distances_diameter(self->ranks, &self->graph, self->parts.largest, budget,
                                    &self->diameter.value));
-    put_finding(self, name_distance(self, "diameter", "diameter_largest_component"),
-                &self->diameter);
+    put_finding(self, name_distance(self, self->parts.count == 1, "", "diameter"), &self->diameter);
     return HOP_OK;
+}
+
+static void put_mean(const inquiry *self, const char *name, double formula,
+                     const mean_distance *mean, uint64_t longest)
+{
+    if (!isnan(formula)) {
+        put(self, name, "", json_real(formula), "formula");
+    } else if (mean->exact) {
+        put(self, name, "", json_real(mean->value), "computed");
+    } else {
+        put(self, name, "_lower", json_real(fmax(mean->lower, 1)), "bound");
+        put(self, name, "_upper",
+            json_real(fmin(self->has_graph ? mean->upper : INFINITY, (double)longest)), "bound");
+        if (self->has_graph)
+            put(self, name, "_estimate", json_real(mean->value), "sample");
+        warn_of_bounds(self, name);
+    }
 }
 
 static hop_status report_mean_distance(inquiry *self)
 {
-    const char *const name =
-        name_distance(self, "mean_distance", "mean_distance_largest_component");
-    const double longest = (double)self->diameter.value.upper;
-    if (!isnan(self->known.mean_distance)) {
-        put(self, name, "", json_real(self->known.mean_distance), "formula");
-    } else if (self->mean.exact) {
-        put(self, name, "", json_real(self->mean.value), "computed");
-    } else {
-        put(self, name, "_lower", json_real(fmax(self->mean.lower, 1)), "bound");
-        put(self, name, "_upper",
-            json_real(self->has_graph ? fmin(self->mean.upper, longest) : longest), "bound");
-        if (self->has_graph)
-            put(self, name, "_estimate", json_real(self->mean.value), "sample");
-        warn_of_bounds(self, name);
-    }
+    put_mean(self, name_distance(self, self->parts.count == 1, "", "mean_distance"),
+             self->known.mean_distance, &self->mean, self->diameter.value.upper);
+    return HOP_OK;
+}
+
+static hop_status search_among(const inquiry *self, role group, mean_distance *mean)
+{
+    bool *const among = hop_alloc(self->ranks->scope, self->graph.nodes, sizeof *among);
+    if (!among)
+        return HOP_NO_RESOURCE;
+    for (uint32_t node = 0; node < self->graph.nodes; node++)
+        among[node] = hop_topology_is_switch(self->topology, node) == group.is_switch;
+    HOP_TRY(distances_mean(self->ranks, &self->graph, self->parts.largest, among,
+                           self->request->budget, mean));
+    hop_free(self->ranks->scope, among);
+    return HOP_OK;
+}
+
+static hop_status report_role(const inquiry *self, role group)
+{
+    const hop_id count = group.is_switch ? topology_switch_count(self->topology)
+                                         : topology_terminal_count(self->topology);
+    mean_distance mean = {0};
+    if (self->has_graph && role_needs_search(self, group))
+        HOP_TRY(search_among(self, group, &mean));
+    const finding diameter =
+        group.diameter != HOP_UNKNOWN
+            ? from_formula(group.diameter)
+            : computed(mean.diameter, mean.exact ? mean.diameter : self->diameter.value.upper);
+    const bool joined = self->parts.count == 1 || mean.nodes == count;
+    put_finding(self, name_distance(self, joined, group.name, "_diameter"), &diameter);
+    if (wants(self, MEASURE_MEAN_DISTANCE))
+        put_mean(self, name_distance(self, joined, group.name, "_mean_distance"),
+                 group.mean_distance, &mean, diameter.value.upper);
     return HOP_OK;
 }
 
@@ -365,6 +431,10 @@ hop_status measures_record(const comm *ranks, const hop_topology *topology,
     for (optional_measure which = 0; which < MEASURE_COUNT; which++)
         if (wants(&self, which))
             HOP_TRY(reporters[which](&self));
+    if (has_roles(&self)) {
+        HOP_TRY(report_role(&self, role_of(&self, false)));
+        HOP_TRY(report_role(&self, role_of(&self, true)));
+    }
     report_switches(&self);
     hop_adjacency_free(ranks->scope, &self.graph);
     return ranks->scope->status;

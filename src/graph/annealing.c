@@ -22,7 +22,7 @@ typedef struct annealer {
     const embedding *placed; /* its map is the best so far */
     hop_adjacency guest, host;
     uint32_t capacity;
-    uint32_t *usable, usable_count; /* the host's largest component, ascending */
+    uint32_t *usable, usable_count; /* the terminals of the host's largest component, ascending */
     uint16_t *table;                /* of the distances in a small host, or NULL */
     uint32_t *seat_of, *host_of;    /* for each guest node */
     uint32_t *occupant;             /* for each seat, or VACANT */
@@ -165,13 +165,25 @@ static uint32_t draw_neighbor(uint64_t *random, const hop_adjacency *graph, uint
     return degree > 0 ? graph->neighbors[graph->first[node] + draw(random, degree)] : node;
 }
 
-/* Moves a node to within two hops of one of its neighbours. Returns the lookups that it took. */
+/* Walks on from a switch until it meets a terminal, or else takes any. */
+static uint32_t draw_terminal(const annealer *self, uint64_t *random, uint32_t from)
+{
+    enum { LONGEST_WALK = 8 };
+    for (unsigned hops = 0; !hop_topology_is_terminal(self->placed->host, from); hops++)
+        from = hops < LONGEST_WALK ? draw_neighbor(random, &self->host, from)
+                                   : self->usable[draw(random, self->usable_count)];
+    return from;
+}
+
+/* Moves a node close to one of its neighbours. Returns the lookups that it took. */
 static uint64_t try_swap(annealer *self, uint64_t random, double temperature)
 {
     const uint32_t node = draw(&random, self->guest.nodes);
     uint32_t target = self->host_of[draw_neighbor(&random, &self->guest, node)];
     for (uint32_t hops = self->capacity > 1 ? draw(&random, 3) : 1 + draw(&random, 2); hops-- > 0;)
         target = draw_neighbor(&random, &self->host, target);
+    if (self->usable_count < self->host.nodes)
+        target = draw_terminal(self, &random, target);
     const uint32_t seat = target * self->capacity + draw(&random, self->capacity);
     const uint32_t other = self->occupant[seat], old_seat = self->seat_of[node];
     const double before = cost_at(self, node) + cost_at(self, other);
@@ -218,15 +230,16 @@ static hop_status find_usable(annealer *self)
     HOP_TRY(components_find(self->scope, self->placed->host, &parts));
     self->usable = parts.lowest;
     for (uint32_t node = 0; node < self->host.nodes; node++)
-        if (parts.lowest[node] == parts.largest)
+        if (parts.lowest[node] == parts.largest &&
+            hop_topology_is_terminal(self->placed->host, node))
             self->usable[self->usable_count++] = node;
-    self->capacity = (uint32_t)hop_ceil_div(self->guest.nodes, self->usable_count);
-    if (self->capacity == 1 || (self->placed->may_share && parts.count == 1))
+    self->capacity = (uint32_t)hop_ceil_div(self->guest.nodes, hop_max(self->usable_count, 1));
+    if (self->guest.nodes <= self->usable_count || (self->placed->may_share && parts.count == 1))
         return HOP_OK;
-    return hop_fail(self->scope, HOP_BAD_INPUT,
-                    "%s has %" PRIu32 " nodes, but the largest component of %s only %" PRIu32,
-                    self->placed->guest->spec, self->guest.nodes, self->placed->host->spec,
-                    self->usable_count);
+    return hop_fail(
+        self->scope, HOP_BAD_INPUT,
+        "%s has %" PRIu32 " nodes, but the largest component of %s only %" PRIu32 " to take them",
+        self->placed->guest->spec, self->guest.nodes, self->placed->host->spec, self->usable_count);
 }
 
 static hop_status tabulate_distances(annealer *self)

@@ -20,7 +20,8 @@ static bool is_asked_for(const embedding *wanted, const char *method)
 
 static const construction *choose_construction(const embedding *wanted)
 {
-    for (const construction *way = constructions; way->name; way++)
+    const bool takes_any_node = topology_terminal_count(wanted->host) == wanted->host->nodes;
+    for (const construction *way = constructions; takes_any_node && way->name; way++)
         if (is_asked_for(wanted, way->name) && way->applies(wanted->guest, wanted->host))
             return way;
     return NULL;
@@ -36,11 +37,13 @@ double embedding_bytes(const hop_topology *guest, const hop_topology *host)
 hop_status embedding_check(hop_scope *scope, const embedding *wanted)
 {
     const hop_topology *const guest = wanted->guest, *const host = wanted->host;
-    if (guest->nodes > host->nodes && !wanted->may_share)
+    const hop_id room = topology_terminal_count(host);
+    if (guest->nodes > room && !wanted->may_share)
         return hop_fail(scope, HOP_BAD_INPUT,
                         "the guest %s has %" PRIu64 " nodes, but the host %s only %" PRIu64
-                        ", and each takes one guest unless --share is given",
-                        guest->spec, guest->nodes, host->spec, host->nodes);
+                        "%s, and each takes one guest unless --share is given",
+                        guest->spec, guest->nodes, host->spec, room,
+                        room < host->nodes ? " terminals" : "");
     HOP_TRY(adjacency_require_fit(scope, guest));
     if (choose_construction(wanted))
         return HOP_OK;

@@ -12,6 +12,7 @@ struct wavefront {
     source_set *seen;     /* the sources that have reached each node */
     source_set *fresh;    /* those that did so last, for each entry of `front` */
     source_set *arriving; /* at each node in this level; empty between levels */
+    const bool *targets;
     uint32_t *front, *touched;
     uint32_t *marks; /* zero between calls and levels */
 };
@@ -37,6 +38,11 @@ wavefront *wavefront_open(hop_scope *scope, const hop_adjacency *graph)
 void wavefront_close(hop_scope *scope, wavefront *wave)
 {
     HOP_FREE_ALL(scope, wave->seen, wave->front, wave);
+}
+
+void wavefront_restrict(wavefront *wave, const bool *targets)
+{
+    wave->targets = targets;
 }
 
 void wavefront_cluster(wavefront *wave, uint32_t *sources, uint32_t count)
@@ -119,6 +125,7 @@ static HOP_ALWAYS_INLINE uint32_t settle(wavefront *wave, uint32_t count, uint64
                       *const next = wave->fresh;
     uint32_t *const marks = wave->marks, *const front = wave->front;
     const uint32_t *const touched = wave->touched;
+    const bool *const targets = wave->targets;
     uint32_t width = 0;
     uint64_t ones = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -129,8 +136,9 @@ static HOP_ALWAYS_INLINE uint32_t settle(wavefront *wave, uint32_t count, uint64
         if (source_set_is_empty(&fresh))
             continue;
         seen[node] |= fresh;
-        for (unsigned word = 0; word < SOURCE_SET_WORDS; word++)
-            ones += hop_count_ones(fresh[word]);
+        if (!targets || targets[node])
+            for (unsigned word = 0; word < SOURCE_SET_WORDS; word++)
+                ones += hop_count_ones(fresh[word]);
         front[width] = node;
         next[width++] = fresh;
     }

@@ -31,6 +31,9 @@ typedef struct wavefront wavefront;
 wavefront *wavefront_open(hop_scope *scope, const hop_adjacency *graph);
 void wavefront_close(hop_scope *scope, wavefront *wave);
 
+/* From now on `found` counts only the distances to the nodes that are marked; NULL for all. */
+void wavefront_restrict(wavefront *wave, const bool *targets);
+
 /* Reorders distinct sources so that each WAVE_SOURCES of them lie close together. Their waves
  * then pass a node within a few levels, and share the work. */
 void wavefront_cluster(wavefront *wave, uint32_t *sources, uint32_t count);

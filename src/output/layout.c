@@ -32,9 +32,9 @@ static hop_status place_nodes(hop_scope *scope, const hop_topology *topology, la
     if (!family->position && springs_place(scope, topology, self))
         return HOP_OK;
     const hop_topology *const intact = topology_intact(topology);
-    self->method = !family->position                 ? "circle"
-                   : hop_topology_is(intact, "file") ? "file"
-                                                     : "family";
+    self->method = !family->position ? "circle"
+                   : hop_topology_is(intact->fabric ? intact->fabric : intact, "file") ? "file"
+                                                                                       : "family";
     for (hop_id node = 0; node < topology->nodes; node++) {
         double xy[2] = {0, 0};
         if (family->position)

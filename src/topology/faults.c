@@ -6,7 +6,6 @@
 
 #include <hopstep/bits.h>
 
-#include "base/number.h"
 #include "base/text.h"
 #include "topology/names.h"
 
@@ -146,6 +145,12 @@ static uint64_t wire_length(const void *data, hop_id node, hop_port port)
     return self->intact->extras->wire_length(self->intact->data, intact_id(self, node), port);
 }
 
+static hop_link_speed link_speed(const void *data, hop_id node, hop_port port)
+{
+    const faults *const self = data;
+    return self->intact->extras->link_speed(self->intact->data, intact_id(self, node), port);
+}
+
 static int part(const void *data, hop_id node, int parts)
 {
     const faults *const self = data;
@@ -160,6 +165,7 @@ static void refine(const void *data, hop_family *family, hop_family_extras *extr
     family->link_class = intact->two_level ? link_class : NULL;
     family->position = intact->family->position ? position : NULL;
     extras->wire_length = intact->extras->wire_length ? wire_length : NULL;
+    extras->link_speed = intact->extras->link_speed ? link_speed : NULL;
     extras->part = intact->extras->part ? part : NULL;
     extras->same_return_port = intact->extras->same_return_port;
 }
@@ -174,16 +180,47 @@ static const hop_family faulty_family = {
     .extras = &extras,
 };
 
-/* The edges of the surviving nodes, before any link fails. */
-static uint64_t surviving_edges(const faults *self)
+/* Random faults spare the links of terminals, unless all nodes take part. */
+static bool spares_terminals(const faults *self)
 {
-    uint64_t edges = self->intact->edges;
+    return topology_terminal_count(self->intact) < self->intact->nodes;
+}
+
+static bool is_spared(const faults *self, hop_id one, hop_id other)
+{
+    return spares_terminals(self) && topology_is_terminal_link(self->intact, one, other);
+}
+
+static uint64_t count_spared_edges(const faults *self)
+{
+    const hop_topology *const intact = self->intact;
+    if (!spares_terminals(self))
+        return 0;
+    uint64_t edges = topology_formulas(intact).terminal_edges;
+    if (edges != HOP_UNKNOWN)
+        return edges;
+    edges = 0;
+    for (hop_id i = 0; i < intact->terminals.count; i++) {
+        const hop_id node = topology_terminal(intact, i);
+        for (hop_port port = topology_ports(intact, node); port-- > 0;) {
+            const hop_id other = topology_neighbor(intact, node, port);
+            edges +=
+                other != HOP_NO_NODE && (other > node || hop_topology_is_switch(intact, other));
+        }
+    }
+    return edges;
+}
+
+/* The edges of the surviving nodes, before any link fails: all, or those that are not spared. */
+static uint64_t surviving_edges(const faults *self, bool all)
+{
+    uint64_t edges = self->intact->edges - (all ? 0 : count_spared_edges(self));
     for (hop_id i = 0; i < self->nodes.count; i++) {
         const hop_id node = self->nodes.members[i];
         for (hop_port port = topology_ports(self->intact, node); port-- > 0;) {
             const hop_id other = topology_neighbor(self->intact, node, port);
-            edges -=
-                other != HOP_NO_NODE && (other > node || !hop_node_set_has(&self->nodes, other));
+            edges -= other != HOP_NO_NODE && (all || !is_spared(self, node, other)) &&
+                     (other > node || !hop_node_set_has(&self->nodes, other));
         }
     }
     return edges;
@@ -192,6 +229,12 @@ static uint64_t surviving_edges(const faults *self)
 static bool ends_survive(const faults *self, failed_link link)
 {
     return !hop_node_set_has(&self->nodes, link.low) && !hop_node_set_has(&self->nodes, link.high);
+}
+
+static bool may_be_drawn(const faults *self, failed_link link)
+{
+    return link.high != HOP_NO_NODE && ends_survive(self, link) &&
+           !is_spared(self, link.low, link.high);
 }
 
 static hop_status add_link(hop_scope *scope, faults *self, failed_link link)
@@ -215,15 +258,21 @@ static void sort_links(faults *self)
 /* Offers every edge in turn, and takes each with the chance that leaves a uniform sample. */
 static hop_status sample_links(hop_scope *scope, faults *self, uint64_t count, hop_stream stream)
 {
-    uint64_t unseen = surviving_edges(self);
+    uint64_t unseen = surviving_edges(self, false);
     for (hop_id node = 0; self->links.count < count; node++)
         for (hop_port port = topology_ports(self->intact, node); port-- > 0;) {
             const failed_link link = {node, topology_neighbor(self->intact, node, port)};
-            if (link.high != HOP_NO_NODE && link.high > node && ends_survive(self, link) &&
+            if (link.high > node && may_be_drawn(self, link) &&
                 hop_random_below(stream, node, port, unseen--) < count - self->links.count)
                 HOP_TRY(add_link(scope, self, link));
         }
     return HOP_OK;
+}
+
+/* The nodes at which a random fault may start. */
+static hop_id count_ends(const faults *self)
+{
+    return spares_terminals(self) ? topology_switch_count(self->intact) : self->intact->nodes;
 }
 
 /* Draws ports until enough different edges are hit. Each edge has two, so all are as likely. */
@@ -232,10 +281,11 @@ static hop_status draw_links(hop_scope *scope, faults *self, uint64_t count, hop
     const hop_topology *const intact = self->intact;
     for (uint64_t draw = 0; self->links.count < count; sort_links(self))
         for (; self->links.count < count; draw++) {
-            const hop_id node = hop_random_below(stream, 0, draw, intact->nodes);
+            const hop_id end = hop_random_below(stream, 0, draw, count_ends(self));
+            const hop_id node = spares_terminals(self) ? hop_topology_switch(intact, end) : end;
             const hop_port port = (hop_port)hop_random_below(stream, 1, draw, intact->ports);
             const hop_id other = hop_topology_neighbor(intact, node, port);
-            if (other != HOP_NO_NODE && ends_survive(self, link_between(node, other)))
+            if (may_be_drawn(self, link_between(node, other)))
                 HOP_TRY(add_link(scope, self, link_between(node, other)));
         }
     return HOP_OK;
@@ -243,15 +293,13 @@ static hop_status draw_links(hop_scope *scope, faults *self, uint64_t count, hop
 
 static hop_status fail_random_links(hop_scope *scope, faults *self, const char *text, uint64_t seed)
 {
-    const uint64_t edges = surviving_edges(self), most = hop_min(edges, MOST_LISTED);
+    const uint64_t edges = surviving_edges(self, false);
     uint64_t count = 0;
-    if (parse_unsigned(text, &count) != NUMBER_OK || count > most)
-        return hop_fail(scope, HOP_BAD_INPUT,
-                        "--fail-links: random:K takes K from 0 to %" PRIu64 " here, not '%s'", most,
-                        text);
+    HOP_TRY(parse_random_count(scope, "--fail-links", text, edges,
+                               spares_terminals(self) ? "links between switches" : "links",
+                               &count));
     const hop_stream stream = hop_stream_for(seed, "failed links");
-    const hop_topology *const intact = self->intact;
-    const double slots = (double)intact->nodes * intact->ports;
+    const double slots = (double)count_ends(self) * self->intact->ports;
     const bool few = count < edges / 8 && (double)count * slots < (double)edges * (double)edges;
     return few ? draw_links(scope, self, count, stream) : sample_links(scope, self, count, stream);
 }
@@ -330,7 +378,7 @@ hop_status topology_with_faults(hop_scope *scope, const hop_topology *intact, co
     const hop_shape shape = {
         .data = self,
         .nodes = intact->nodes - self->nodes.count,
-        .edges = surviving_edges(self) - self->links.count,
+        .edges = surviving_edges(self, true) - self->links.count,
         .ports = intact->ports,
     };
     HOP_TRY(topology_create(scope, &faulty_family, &shape, intact->spec, faulty));

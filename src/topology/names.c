@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -300,12 +301,11 @@ static hop_status add_random(set_reader *reader, const char *text, hop_stream st
     const hop_id terminals = topology_terminal_count(topology);
     const bool of_switches = reader->kind == SET_OF_FAULTS && terminals < topology->nodes;
     const hop_id choices = of_switches ? topology->nodes - terminals : terminals;
-    const hop_id most = hop_min(choices, MOST_LISTED);
+    const char *const noun = of_switches                 ? "switches"
+                             : choices < topology->nodes ? "terminals"
+                                                         : "nodes";
     uint64_t count = 0;
-    if (parse_unsigned(text, &count) != NUMBER_OK || count > most)
-        return hop_fail(reader->scope, HOP_BAD_INPUT,
-                        "%s: random:K takes K from 0 to %" PRIu64 " here, not '%s'", reader->where,
-                        most, text);
+    HOP_TRY(parse_random_count(reader->scope, reader->where, text, choices, noun, &count));
     for (uint64_t i = 0; i < count; i++) {
         const hop_id index = hop_random_permuted(stream, choices, i);
         HOP_TRY(add_member(reader, of_switches ? hop_topology_switch(topology, index)
@@ -360,4 +360,25 @@ const char *random_count_text(const char *text)
 {
     static const char prefix[] = "random:";
     return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
+}
+
+hop_status parse_random_count(hop_scope *scope, const char *where, const char *text,
+                              uint64_t choices, const char *noun, uint64_t *count)
+{
+    const uint64_t most = hop_min(choices, MOST_LISTED);
+    double percent = -1;
+    *count = HOP_UNKNOWN;
+    if (ends_with(text, "%")) {
+        const char *const number = hop_format(scope, "%.*s", (int)strlen(text) - 1, text);
+        if (number && parse_real(number, &percent) == NUMBER_OK && percent >= 0 && percent <= 100)
+            *count = (uint64_t)round((double)choices * percent / 100);
+    } else if (parse_unsigned(text, count) != NUMBER_OK) {
+        *count = HOP_UNKNOWN;
+    }
+    if (*count <= most)
+        return HOP_OK;
+    return hop_fail(scope, HOP_BAD_INPUT,
+                    "%s: random:K takes from 0 to %" PRIu64 " of the %" PRIu64
+                    " %s, as a count or a share such as 10%%, not '%s'",
+                    where, most, choices, noun, text);
 }

@@ -43,4 +43,9 @@ hop_status topology_parse_set(hop_scope *scope, const hop_topology *topology, co
 /* The K of "random:K", or NULL for other text. */
 const char *random_count_text(const char *text);
 
+/* Reads that K: a count, or a share such as 10%, which is rounded to the nearest count. `noun`
+ * says what is drawn from. */
+hop_status parse_random_count(hop_scope *scope, const char *where, const char *text,
+                              uint64_t choices, const char *noun, uint64_t *count);
+
 #endif

@@ -10,11 +10,18 @@
 #include "topology/faults.h"
 #include "topology/file_graph.h"
 #include "topology/names.h"
+#include "topology/terminals.h"
 #include "topology/verify.h"
 
 enum { USUAL_SEED = 1, DEEPEST_NESTING = 8 };
 
 const hop_option topology_options[] = {
+    {.name = "terminals",
+     .kind = HOP_COUNT,
+     .value = "P",
+     .least = 1,
+     .most = MOST_TERMINALS_EACH,
+     .help = "make each node a switch with P terminals; tapers fattree and dragonfly"},
     {.name = "among",
      .kind = HOP_CHOICE,
      .value = "terminals|all",
@@ -23,11 +30,11 @@ const hop_option topology_options[] = {
     {.name = "fail-nodes",
      .kind = HOP_TEXT,
      .value = "SET",
-     .help = "remove these nodes: a list such as 0,1,11-13, or random:K"},
+     .help = "remove these nodes: a list such as 0,1,11-13, random:K or random:10%"},
     {.name = "fail-links",
      .kind = HOP_TEXT,
      .value = "LINKS",
-     .help = "remove these edges: a list such as 3:7,4:5, or random:K"},
+     .help = "remove these edges: a list such as 3:7,4:5, random:K or random:10%"},
     {.name = "topology-seed",
      .kind = HOP_COUNT,
      .value = "N",
@@ -65,6 +72,7 @@ typedef struct loading {
     unsigned depth;
     graph_text read;
     bool used_the_seed;
+    hop_port terminals_each; /* of --terminals, until the topology or its family has taken them */
 } loading;
 
 const char *loader_option(const topology_loader *loader, const char *name)
@@ -82,6 +90,15 @@ static uint64_t take_seed(loading *self)
 uint64_t spec_seed(const hop_spec *spec)
 {
     return take_seed(spec->loading);
+}
+
+hop_port spec_terminals_each(const hop_spec *spec, hop_port usual)
+{
+    const hop_port wanted = spec->loading->terminals_each;
+    if (spec->loading->depth > 0 || wanted == 0)
+        return usual;
+    spec->loading->terminals_each = 0;
+    return wanted;
 }
 
 hop_scope *hop_spec_scope(const hop_spec *spec)
@@ -117,10 +134,7 @@ static hop_status load_member(loading *self, const hop_family *family, const cha
         catalog_find(NULL, HOP_FAMILY_KIND, &(suggestion){.typed = family->name}) == family;
     /* A built-in family knows its edges unless they are past counting. */
     if (shape.nodes > MOST_NODES || (built_in && shape.edges == HOP_UNKNOWN))
-        return hop_fail(scope, HOP_BAD_INPUT,
-                        "%s is too large: a topology has at most 2^62 nodes, and fewer than 2^63 "
-                        "edges",
-                        text);
+        return hop_fail(scope, HOP_BAD_INPUT, "%s is too large: " TOPOLOGY_LIMITS, text);
     HOP_TRY(topology_create(scope, family, &shape, text, topology));
     return built_in ? HOP_OK : topology_verify(scope, *topology);
 }
@@ -161,10 +175,17 @@ hop_status spec_load_factor(const hop_spec *spec, const char *text, const hop_to
     return HOP_OK;
 }
 
-static hop_status load_labelled(loading *self, const char *text, const hop_topology **topology)
+static hop_status load_labelled(loading *self, const char *text, bool is_host,
+                                const hop_topology **topology)
 {
+    const hop_options *const options = self->loader->options;
     hop_topology *loaded = NULL;
+    self->terminals_each =
+        is_host && options ? (hop_port)option_count_or(options, "terminals", 0) : 0;
     HOP_TRY(load(self, text, &loaded));
+    if (self->terminals_each > 0)
+        HOP_TRY(
+            topology_with_terminals(self->loader->scope, loaded, self->terminals_each, &loaded));
     const char *const labels = loader_option(self->loader, "labels");
     const char *const among = loader_option(self->loader, "among");
     loaded->among_all = among && strcmp(among, "all") == 0;
@@ -206,10 +227,10 @@ hop_status topology_load_pair(const topology_loader *loader, const char *spec,
                               const hop_topology **other)
 {
     loading self = {.loader = loader};
-    HOP_TRY(load_labelled(&self, spec, topology));
+    HOP_TRY(load_labelled(&self, spec, !other_spec || loader->second_is_guest, topology));
     HOP_TRY(apply_faults(&self, topology));
     if (other_spec)
-        HOP_TRY(load_labelled(&self, other_spec, other));
+        HOP_TRY(load_labelled(&self, other_spec, !loader->second_is_guest, other));
     if (loader->options)
         HOP_TRY(file_options_check(loader->options, (const char *[]){spec, other_spec}, self.read));
     return refuse_unused_options(&self);

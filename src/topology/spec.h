@@ -14,6 +14,7 @@ typedef struct topology_loader {
     const catalog *catalog;     /* with the families of plug-ins, or NULL */
     /* Without those, these say how a file is read: --separator, --encoding and so on. */
     const hop_options *file_options;
+    bool second_is_guest; /* for topology_load_pair; otherwise the second is the host */
     /* Only one rank reads a file. `share` then gives every rank that rank's `*bytes`, in the
      * scope's memory, or its failure. */
     bool reads_elsewhere;
@@ -35,14 +36,18 @@ struct hop_spec {
 hop_status spec_load_factor(const hop_spec *spec, const char *text, const hop_topology **factor);
 uint64_t spec_seed(const hop_spec *spec);
 
+/* For a family with terminals: how many each of its lowest switches gets, by --terminals or else
+ * `usual`. */
+hop_port spec_terminals_each(const hop_spec *spec, hop_port usual);
+
 extern const hop_option topology_options[];
 
 /* Applies the options too: faults, labels, the file's format. */
 hop_status topology_load(const topology_loader *loader, const char *spec,
                          const hop_topology **topology);
 
-/* For a command with two topologies. Only the first gets the faults; the other options apply
- * to whichever they suit. `other_spec` may be NULL. */
+/* For a command with two topologies. Only the first gets the faults, and only the host
+ * --terminals; the other options apply to whichever they suit. `other_spec` may be NULL. */
 hop_status topology_load_pair(const topology_loader *loader, const char *spec,
                               const hop_topology **topology, const char *other_spec,
                               const hop_topology **other);

@@ -208,7 +208,7 @@ hop_formulas topology_formulas(const hop_topology *topology)
 {
     hop_formulas known;
     memset(&known, 0xff, sizeof known); /* HOP_UNKNOWN in every count */
-    known.mean_distance = NAN;
+    known.mean_distance = known.terminal_mean_distance = known.switch_mean_distance = NAN;
     if (topology->extras->formulas)
         topology->extras->formulas(topology->data, &known);
     return known;

@@ -8,6 +8,7 @@
 #include "base/scope.h"
 
 #define MOST_NODES (UINT64_C(1) << 62)
+#define TOPOLOGY_LIMITS "a topology has at most 2^62 nodes, and fewer than 2^63 edges"
 enum { MOST_SIDES = 62 }; /* of a mesh or torus */
 
 struct hop_topology {
@@ -28,6 +29,7 @@ struct hop_topology {
     unsigned side_count;
     hop_id side;                /* the n of mct, mot, mmt, omult and crossbar */
     const hop_topology *factor; /* of bsn, otis and bsn-mot: one group */
+    const hop_topology *fabric; /* under --terminals: the switches alone; see terminals.h */
     const hop_topology *intact; /* of a topology with faults: see faults.h */
 
     hop_node_set terminals; /* as the family or file marks them; empty if it has no switches */

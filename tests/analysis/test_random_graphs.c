@@ -98,7 +98,7 @@ START_TEST(distances_are_those_of_brute_force)
             for (unsigned b = a & (a - 1); b; b &= b - 1, pairs++)
                 sum += distance_within(&self, component, hop_lowest_bit(a), hop_lowest_bit(b));
         mean_distance mean;
-        assert_ok(distances_mean(test_ranks, &self.graph, 0, USUAL_BUDGET, &mean));
+        assert_ok(distances_mean(test_ranks, &self.graph, 0, NULL, USUAL_BUDGET, &mean));
         ck_assert(mean.exact && mean.value == (pairs ? (double)sum / pairs : 0));
         interval diameter;
         assert_ok(distances_diameter(test_ranks, &self.graph, 0, USUAL_BUDGET, &diameter));

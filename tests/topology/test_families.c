@@ -38,7 +38,7 @@ static const struct {
     {"double-rooted-tree", "1 2 3 4 7"},
     {"complete", "1 2 3 8"},
     {"crossbar", "1 2 3 8"},
-    {"mot", "2 4 8"},
+    {"mot", "2 4 8 2x2x2 4x4x4 2x2x2x2 2x2x2x2x2"},
     {"mct", "2 3 4 5 6 7 8 11 12"},
     {"mmt", "2 3 4"},
     {"omult", "2 4"},
@@ -47,16 +47,39 @@ static const struct {
     {"otis", "line:2 line:7 ring:6 mesh:3x3 hypercube:3 mot:2 butterfly:2 shuffle-exchange:3"},
     {"fattree", "2 2x2 4x2 4 6 4x4 4x5"},
     {"dragonfly", "1 2 1x1x1 2x1x3 1x3x1 3x2x2"},
+    {"hyperx", "1 2 5 1x3 2x2x2 3x4 4x4 3x1x2 3x4x5"},
+    {"slimfly", "2 3 4 5 7 8 9 11"},
+    {"kautz", "2x1 2x2 2x3 2x6 3x1 3x2 3x4 5x3 27x1"},
+    {"star", "1 2 3 4 5"},
     {"random-regular", "2x1 4x3 10x1 9x2 16x3 12x10 101x4"},
 };
 
 enum { MOST_SMALL = 512 };
 
+static const hop_topology *with_terminals(const char *spec, const char *each)
+{
+    hop_options *const options = hop_alloc(test_scope, 1, sizeof *options);
+    const hop_topology *graph = NULL;
+    options->scope = test_scope;
+    options_declare(options, topology_options);
+    options_set(options, "terminals", each);
+    topology_load(&(topology_loader){.scope = test_scope, .options = options}, spec, &graph);
+    ck_assert_msg(test_scope->status == HOP_OK, "%s", test_scope->message);
+    return graph;
+}
+
 static void for_each_member(int row, void (*check)(const hop_topology *graph))
 {
     for (const char *size = members[row].sizes; *size;) {
         const int length = (int)strcspn(size, " ");
-        check(test_topology(hop_format(test_scope, "%s:%.*s", members[row].family, length, size)));
+        const char *const spec =
+            hop_format(test_scope, "%s:%.*s", members[row].family, length, size);
+        const hop_topology *const graph = test_topology(spec);
+        check(graph);
+        if (graph->nodes <= 40) {
+            check(with_terminals(spec, "1"));
+            check(with_terminals(spec, "3"));
+        }
         size += length + (size[length] == ' ');
     }
 }
@@ -164,6 +187,27 @@ static bool agrees(uint64_t formula, uint64_t computed)
     return formula == HOP_UNKNOWN || formula == computed;
 }
 
+static void check_among(const hop_topology *graph, bool switches, uint64_t known_diameter,
+                        double known_mean)
+{
+    uint64_t diameter = 0, sum = 0, pairs = 0, links = 0, distances[MOST_SMALL];
+    for (hop_id node = 0; node < graph->nodes; node++) {
+        if (hop_topology_is_switch(graph, node) != switches)
+            continue;
+        links += hop_topology_degree(graph, node);
+        find_distances(graph, node, distances);
+        for (hop_id other = 0; other < graph->nodes; other++)
+            if (other != node && hop_topology_is_switch(graph, other) == switches) {
+                diameter = hop_max(diameter, distances[other]);
+                sum += distances[other];
+                pairs++;
+            }
+    }
+    require(agrees(known_diameter, diameter));
+    require(isnan(known_mean) || fabs(known_mean * (double)pairs - (double)sum) < 1e-6);
+    require(switches || agrees(topology_formulas(graph).terminal_edges, links));
+}
+
 static void check_formulas(const hop_topology *graph)
 {
     uint64_t least = UINT64_MAX, most = 0, diameter = 0, sum = 0, distances[MOST_SMALL];
@@ -182,6 +226,10 @@ static void check_formulas(const hop_topology *graph)
     require(agrees(known.diameter, diameter));
     require(isnan(known.mean_distance) || fabs(known.mean_distance * pairs - (double)sum) < 1e-6);
     require(!graph->extras->connected || diameter != HOP_UNKNOWN);
+    if (topology_switch_count(graph) == 0)
+        return;
+    check_among(graph, false, known.terminal_diameter, known.terminal_mean_distance);
+    check_among(graph, true, known.switch_diameter, known.switch_mean_distance);
 }
 
 static void check_cuts(const hop_topology *graph)
@@ -204,6 +252,8 @@ static void check_cuts(const hop_topology *graph)
 
 static void check_appearance(const hop_topology *graph)
 {
+    enum { PARTS = 5 };
+    hop_id counts[PARTS] = {0};
     hop_topology labelled = *graph;
     require(topology_use_labels(test_scope, &labelled) == HOP_OK);
     for (hop_id node = 0; node < graph->nodes; node++) {
@@ -212,7 +262,11 @@ static void check_appearance(const hop_topology *graph)
         if (graph->family->position)
             graph->family->position(graph->data, node, xy);
         require(isfinite(xy[0]) && isfinite(xy[1]));
-        require(!graph->extras->part || (unsigned)graph->extras->part(graph->data, node, 5) < 5);
+        const int part = graph->extras->part ? graph->extras->part(graph->data, node, PARTS) : 0;
+        require(part >= 0 && part < PARTS);
+        counts[part]++;
+        for (int each = 0; graph->extras->part_below && each < PARTS; each++)
+            require(graph->extras->part_below(graph->data, each, PARTS, node + 1) == counts[each]);
     }
     require(!graph->extras->period || graph->nodes % graph->extras->period(graph->data) == 0);
 }
@@ -278,6 +332,11 @@ static const char *const extremes[][2] = {
     {"bsn:hypercube:29", "bsn:hypercube:30"},
     {"otis:debruijn:30", "otis:hypercube:32"},
     {"fattree:8x28", "fattree:8x32"},
+    {"mot:524288x524288x524288", "mot:2097152x2097152x2097152"},
+    {"hyperx:1000x1000x1000x1000", "hyperx:1000000x1000000x1000000"},
+    {"slimfly:6561", "slimfly:65537"},
+    {"kautz:2x61", "kautz:2x62"},
+    {"star:19", "star:20"},
     {"dragonfly:1000", "dragonfly:65536x65536x65536"},
 };
 

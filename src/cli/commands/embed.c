@@ -34,7 +34,8 @@ static hop_status measure(const invocation *call, const embedding *placed, const
     record_text(result, "result.method", placed->method);
     record_count(result, "result.dilation", quality.dilation);
     record_count(result, "result.congestion", quality.congestion);
-    record_real(result, "result.expansion", (double)placed->host->nodes / (double)guest->nodes);
+    record_real(result, "result.expansion",
+                (double)topology_terminal_count(placed->host) / (double)guest->nodes);
     record_count(result, "result.load", quality.load);
     record_real(result, "result.mean_dilation",
                 (double)quality.total_length / (double)guest->edges);
@@ -50,7 +51,9 @@ static hop_status prepare(const invocation *call, embedding *placed)
         HOP_TRY(options_refuse(call->options, "method", "with --map"));
         placed->method = "map";
     }
-    HOP_TRY(topology_load_pair(&call->loader, call->arguments[1], &placed->host, call->arguments[0],
+    topology_loader loader = call->loader;
+    loader.second_is_guest = true;
+    HOP_TRY(topology_load_pair(&loader, call->arguments[1], &placed->host, call->arguments[0],
                                &placed->guest));
     placed->may_share = hop_option_given(call->options, "share");
     if (!placed->may_share && construction_wraps_butterfly(placed->guest, placed->host)) {
@@ -94,7 +97,8 @@ HOP_BUILTIN const command embed_command = {
     .help = "Places each node of GUEST on a node of its own in HOST. Dilation is the longest path "
             "that a guest edge becomes, congestion the most such paths on one host edge, and "
             "expansion the ratio of the sizes. With --share, and for butterfly:D in ccc:D, a host "
-            "node may take several; load is the most that one does. Faults apply to the host.",
+            "node may take several; load is the most that one does. Faults and --terminals apply "
+            "to the host, whose switches take no guests.",
     .example = "embed ring:10 hypercube:4",
     .options = options,
     .takes_topology = true,

@@ -43,6 +43,10 @@ static const struct {
     {"fault_diameter", MEASURE_FAULT_DIAMETER, MEASURE_FAULT_DIAMETER + 1},
     {"wide_diameter", MEASURE_WIDE_DIAMETER, MEASURE_WIDE_DIAMETER + 1},
     {"layout_area", MEASURE_LAYOUT_AREA, MEASURE_LAYOUT_AREA + 1},
+    {"terminal_mean_distance", MEASURE_MEAN_DISTANCE, MEASURE_MEAN_DISTANCE + 1},
+    {"switch_mean_distance", MEASURE_MEAN_DISTANCE, MEASURE_MEAN_DISTANCE + 1},
+    {.name = "terminal_diameter"},
+    {.name = "switch_diameter"},
     {.name = "nodes"},
     {.name = "edges"},
     {.name = "min_degree"},
@@ -82,9 +86,9 @@ static hop_status read_request(const invocation *call, const hop_topology *topol
         topology_formulas(topology).layout_area != HOP_UNKNOWN)
         return HOP_OK;
     return hop_fail(call->scope, HOP_BAD_INPUT,
-                    hop_topology_is(topology, "mot")
+                    topology->extras->wire_length && !topology->intact && !topology->fabric
                         ? "--measure layout_area: the area of %s is too large to count"
-                        : "--measure layout_area needs a mot or a two-dimensional mesh, not %s",
+                        : "--measure layout_area needs a two-dimensional mot or mesh, not %s",
                     topology->spec);
 }
 

@@ -6,8 +6,10 @@
 
 #include <hopstep/bits.h>
 
+#include "topology/families/parts.h"
 #include "topology/families/plane.h"
 #include "topology/families/sizes.h"
+#include "topology/spec.h"
 
 enum { MOST_PER_ROUTER = 1 << 16 };
 
@@ -32,18 +34,19 @@ static hop_status create(const hop_spec *spec, hop_shape *shape)
     dragonfly *const self = hop_alloc(hop_spec_scope(spec), 1, sizeof *self);
     if (!self)
         return HOP_NO_RESOURCE;
-    self->hosts_each = (hop_port)sizes[0];
+    self->hosts_each = spec_terminals_each(spec, (hop_port)sizes[0]);
     self->routers_each = (hop_port)(count == 1 ? 2 * sizes[0] : sizes[1]);
     self->globals_each = (hop_port)sizes[count - 1];
     self->first_global = self->hosts_each + self->routers_each - 1;
     self->groups = (hop_id)self->routers_each * self->globals_each + 1;
     const hop_id routers = self->groups * self->routers_each;
-    const uint64_t links = count_product(routers, self->routers_each - 1 + self->globals_each);
+    const uint64_t edges =
+        count_regular_edges(routers, self->routers_each - 1 + self->globals_each);
     self->hosts = count_product(routers, self->hosts_each);
     *shape = (hop_shape){
         .data = self,
         .nodes = count_sum(self->hosts, routers),
-        .edges = count_sum(self->hosts, links == HOP_UNKNOWN ? links : links / 2),
+        .edges = count_sum(self->hosts, edges),
         .ports = self->first_global + self->globals_each,
     };
     return HOP_OK;
@@ -140,14 +143,23 @@ static void known_measures(const void *data, hop_formulas *known)
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 1;
     known->max_degree = ports(self, self->hosts);
     /* The first and the last router have no common neighbour, unless each is a whole group. */
-    known->diameter = self->routers_each > 1 ? 5 : 3;
+    known->switch_diameter = self->routers_each > 1 ? 3 : 1;
+    known->diameter = known->terminal_diameter = known->switch_diameter + 2;
+    known->terminal_edges = self->hosts;
 }
 
 static int part(const void *data, hop_id node, int parts)
 {
     const dragonfly *const self = data;
-    const double routers = (double)(self->groups * self->routers_each);
-    return (int)(((double)router_of(self, node) + 0.5) / routers * parts);
+    return part_of_cell(router_of(self, node), self->groups * self->routers_each, parts);
+}
+
+static hop_id part_below(const void *data, int part, int parts, hop_id node)
+{
+    const dragonfly *const self = data;
+    const hop_id routers = self->groups * self->routers_each;
+    return cell_row_below((cell_row){0, routers, self->hosts_each}, part, parts, node) +
+           cell_row_below((cell_row){self->hosts, routers, 1}, part, parts, node);
 }
 
 /* The routers on a circle, with a gap after each group, and their hosts outside it. */
@@ -184,6 +196,7 @@ static const hop_family_extras extras = {
     .connected = true,
     .formulas = known_measures,
     .part = part,
+    .part_below = part_below,
     .describe = describe,
 };
 

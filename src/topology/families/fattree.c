@@ -6,12 +6,14 @@
 
 #include <hopstep/bits.h>
 
+#include "topology/families/parts.h"
 #include "topology/families/sizes.h"
+#include "topology/spec.h"
 
 enum { MOST_PORTS = 1 << 16, MOST_LEVELS = 32, USUAL_LEVELS = 3 };
 
 typedef struct fattree {
-    hop_port half;
+    hop_port half, hosts_each; /* the latter on a lowest switch */
     unsigned levels;
     hop_id hosts, width;             /* the switches on each level but the top */
     hop_id weights[MOST_LEVELS + 1]; /* of digit l */
@@ -38,12 +40,14 @@ static hop_status create(const hop_spec *spec, hop_shape *shape)
     for (unsigned level = 2; level <= levels; level++)
         self->weights[level] = count_product(self->weights[level - 1], self->half);
     self->width = count_product(self->weights[levels], 2);
-    self->hosts = count_product(self->width, self->half);
+    self->hosts_each = spec_terminals_each(spec, self->half);
+    self->hosts = count_product(self->width, self->hosts_each);
+    const uint64_t between_levels = count_product(self->width, self->half);
     *shape = (hop_shape){
         .data = self,
         .nodes = count_sum(self->hosts, count_product(self->weights[levels], 2 * levels - 1)),
-        .edges = count_product(self->hosts, levels),
-        .ports = (hop_port)ports,
+        .edges = count_sum(self->hosts, count_product(between_levels, levels - 1)),
+        .ports = self->half + (hop_port)hop_max(self->half, self->hosts_each),
     };
     return HOP_OK;
 }
@@ -62,15 +66,22 @@ static hop_port digit(const fattree *self, hop_id index, unsigned level)
     return (hop_port)(level + 1 < self->levels ? above % self->half : above);
 }
 
+static hop_port first_up(const fattree *self, unsigned level)
+{
+    return level == 1 ? self->hosts_each : self->half;
+}
+
 static bool leads_up(const fattree *self, place at, hop_port port)
 {
-    return port >= self->half && at.level < self->levels;
+    return port >= first_up(self, at.level) && at.level < self->levels;
 }
 
 static hop_port ports(const void *data, hop_id node)
 {
     const fattree *const self = data;
-    return node < self->hosts ? 1 : 2 * self->half;
+    if (node < self->hosts)
+        return 1;
+    return self->half + (node - self->hosts < self->width ? self->hosts_each : self->half);
 }
 
 static hop_id neighbor(const void *data, hop_id node, hop_port port)
@@ -78,12 +89,13 @@ static hop_id neighbor(const void *data, hop_id node, hop_port port)
     const fattree *const self = data;
     const place at = place_of(self, node);
     if (at.level == 0)
-        return self->hosts + node / self->half;
+        return self->hosts + node / self->hosts_each;
     const bool up = leads_up(self, at, port);
     if (at.level == 1 && !up)
-        return at.index * self->half + port;
+        return at.index * self->hosts_each + port;
     const unsigned level = up ? at.level : at.level - 1;
-    const hop_id change = (hop_id)(up ? port - self->half : port) - digit(self, at.index, level);
+    const hop_id change =
+        (hop_id)(up ? port - first_up(self, level) : port) - digit(self, at.index, level);
     return (up ? node + self->width : node - self->width) + change * self->weights[level];
 }
 
@@ -92,10 +104,10 @@ static hop_port return_port(const void *data, hop_id node, hop_port port)
     const fattree *const self = data;
     const place at = place_of(self, node);
     if (at.level == 0)
-        return (hop_port)(node % self->half);
+        return (hop_port)(node % self->hosts_each);
     if (leads_up(self, at, port))
         return digit(self, at.index, at.level);
-    return at.level == 1 ? 0 : self->half + digit(self, at.index, at.level - 1);
+    return at.level == 1 ? 0 : first_up(self, at.level - 1) + digit(self, at.index, at.level - 1);
 }
 
 /* Up to a common ancestor, then down. The target's id picks the way up (D-mod-k), so that the
@@ -106,42 +118,54 @@ static hop_port route(const void *data, hop_id from, hop_id to)
     const place at = place_of(self, from), goal = place_of(self, to);
     if (at.level == 0)
         return 0;
-    const hop_id index = goal.level ? goal.index : to / self->half,
+    const hop_id index = goal.level ? goal.index : to / self->hosts_each,
                  weight = self->weights[at.level];
     const bool up = at.level <= goal.level
                         ? at.index % weight == index % weight
                         : at.level < self->levels && at.index / weight != index / weight;
     if (up)
-        return self->half + (hop_port)(goal.index / weight % self->half);
-    return at.level == 1 ? (hop_port)(to % self->half) : digit(self, index, at.level - 1);
+        return first_up(self, at.level) + (hop_port)(goal.index / weight % self->half);
+    return at.level == 1 ? (hop_port)(to % self->hosts_each) : digit(self, index, at.level - 1);
 }
 
 static void known_measures(const void *data, hop_formulas *known)
 {
     const fattree *const self = data;
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 1;
-    known->max_degree = 2 * self->half;
-    known->diameter = 2 * self->levels;
+    known->max_degree = self->half + hop_max(self->half, self->hosts_each);
+    known->diameter = known->terminal_diameter = 2 * self->levels;
+    known->switch_diameter = known->diameter - 2;
+    known->terminal_edges = self->hosts;
 }
 
-/* From 0 to 1 along its level. */
-static double across(const fattree *self, place at)
+static hop_id level_size(const fattree *self, unsigned level)
 {
-    const hop_id count = at.level == 0 ? self->hosts : self->width >> (at.level == self->levels);
-    return ((double)at.index + 0.5) / (double)count;
+    return level == 0 ? self->hosts : self->width >> (level == self->levels);
 }
 
 static int part(const void *data, hop_id node, int parts)
 {
-    return (int)(across(data, place_of(data, node)) * parts);
+    const place at = place_of(data, node);
+    return part_of_cell(at.index, level_size(data, at.level), parts);
+}
+
+static hop_id part_below(const void *data, int part, int parts, hop_id node)
+{
+    hop_id count = 0;
+    for (cell_row row = {.cell_nodes = 1}; row.first < node; row.first += row.cells) {
+        row.cells = level_size(data, place_of(data, row.first).level);
+        count += cell_row_below(row, part, parts, node);
+    }
+    return count;
 }
 
 static void position(const void *data, hop_id node, double xy[2])
 {
     const fattree *const self = data;
     const place at = place_of(self, node);
-    xy[0] = across(self, at) * (double)self->hosts;
-    xy[1] = (self->levels - at.level) * (1 + (double)self->hosts / (5 * self->levels));
+    const double width = (double)self->hosts;
+    xy[0] = ((double)at.index + 0.5) / (double)level_size(self, at.level) * width;
+    xy[1] = (self->levels - at.level) * (1 + width / (5 * self->levels));
 }
 
 static void label(const void *data, hop_id node, char *text, size_t size)
@@ -163,6 +187,7 @@ static const hop_family_extras extras = {
     .shortest_routes = true,
     .formulas = known_measures,
     .part = part,
+    .part_below = part_below,
     .describe = describe,
 };
 
@@ -173,7 +198,7 @@ HOP_BUILTIN const hop_family fattree_family = {
     .summary = "L levels (3) of switches with K ports, over 2(K/2)^L hosts",
     .numbering = "The hosts, then the switches, level by level upwards. A host has one port. A "
                  "switch's first K/2 ports lead down and the others up; on the top level all lead "
-                 "down.",
+                 "down. With --terminals P, a lowest switch has P ports down.",
     .example = "fattree:4",
     .create = create,
     .neighbor = neighbor,

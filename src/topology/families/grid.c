@@ -56,17 +56,11 @@ hop_status grid_create(const hop_spec *spec, const hop_id *sides, unsigned count
     return HOP_OK;
 }
 
-static hop_id coordinate(const grid *self, hop_id node, unsigned axis)
-{
-    const hop_id above = axis + 1 < self->count ? node / self->strides[axis] : node;
-    return axis > 0 ? above % self->sides[axis] : above;
-}
-
 hop_id grid_neighbor(const void *data, hop_id node, hop_port port)
 {
     const grid *const self = data;
     const unsigned axis = port / AXIS_PORTS;
-    const hop_id side = self->sides[axis], at = coordinate(self, node, axis);
+    const hop_id side = self->sides[axis], at = grid_coordinate(self, node, axis);
     const hop_id next = self->wraps ? ring_step(side, at, port % AXIS_PORTS)
                                     : line_step(side, at, port % AXIS_PORTS);
     return next == HOP_NO_NODE ? next : node + (next - at) * self->strides[axis];
@@ -138,7 +132,8 @@ uint64_t grid_distance(const void *data, hop_id one, hop_id other)
     const grid *const self = data;
     uint64_t sum = 0;
     for (unsigned axis = 0; axis < self->count; axis++) {
-        const hop_id here = coordinate(self, one, axis), there = coordinate(self, other, axis);
+        const hop_id here = grid_coordinate(self, one, axis),
+                     there = grid_coordinate(self, other, axis);
         const hop_id apart = hop_max(here, there) - hop_min(here, there);
         sum += self->wraps ? hop_min(apart, self->sides[axis] - apart) : apart;
     }
@@ -235,6 +230,7 @@ void grid_label(const void *data, hop_id node, char *text, size_t size)
     const grid *const self = data;
     size_t used = 0;
     for (unsigned axis = 0; axis < self->count && used < size; axis++)
-        used += (size_t)snprintf(text + used, size - used, "%c%" PRIu64 "%s", axis ? ',' : '(',
-                                 coordinate(self, node, axis), axis + 1 < self->count ? "" : ")");
+        used +=
+            (size_t)snprintf(text + used, size - used, "%c%" PRIu64 "%s", axis ? ',' : '(',
+                             grid_coordinate(self, node, axis), axis + 1 < self->count ? "" : ")");
 }

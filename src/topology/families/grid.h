@@ -14,6 +14,12 @@ typedef struct grid {
 hop_status grid_create(const hop_spec *spec, const hop_id *sides, unsigned count, bool wraps,
                        hop_shape *shape);
 
+static inline hop_id grid_coordinate(const grid *self, hop_id node, unsigned axis)
+{
+    const hop_id above = axis + 1 < self->count ? node / self->strides[axis] : node;
+    return axis > 0 ? above % self->sides[axis] : above;
+}
+
 hop_id grid_neighbor(const void *data, hop_id node, hop_port port);
 hop_port grid_return_port(const void *data, hop_id node, hop_port port);
 hop_port grid_route(const void *data, hop_id at, hop_id to);

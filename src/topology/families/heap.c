@@ -41,3 +41,11 @@ hop_id heap_in_order(hop_id size, hop_id label)
     const hop_id leaves_before = if_complete / 2, leaves = size - hop_power_of_2(height) + 1;
     return if_complete - 1 - (leaves_before - hop_min(leaves_before, leaves));
 }
+
+hop_id heap_part_below(int part, int parts, hop_id end)
+{
+    hop_id count = 0;
+    for (hop_id level = 1; level < end; level *= 2)
+        count += cell_row_below((cell_row){level, level, 1}, part, parts, end);
+    return count;
+}

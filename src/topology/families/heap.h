@@ -4,6 +4,7 @@
 
 #include <hopstep/bits.h>
 
+#include "topology/families/parts.h"
 #include "topology/topology.h"
 
 enum { HEAP_PARENT, HEAP_LEFT, HEAP_RIGHT, HEAP_PORTS };
@@ -49,7 +50,11 @@ hop_id heap_in_order(hop_id size, hop_id label);
 /* Gives each part whole subtrees, as far as possible. */
 static inline int heap_part(hop_id label, int parts)
 {
-    return (int)hop_min((uint64_t)(heap_across(label) * parts), (uint64_t)parts - 1);
+    const hop_id level = hop_power_of_2(hop_floor_log2(label));
+    return part_of_cell(label - level, level, parts);
 }
+
+/* How many of the labels below `end` that gives to a part. */
+hop_id heap_part_below(int part, int parts, hop_id end);
 
 #endif

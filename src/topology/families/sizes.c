@@ -67,3 +67,12 @@ void describe_side(const void *data, hop_facts *facts)
 {
     facts->side = side_of(data);
 }
+
+void word_label(const hop_id *word, unsigned length, hop_id alphabet, char *text, size_t size)
+{
+    for (size_t i = 0, used = 0; i < length && used < size; i++)
+        used +=
+            (size_t)(alphabet <= 26
+                         ? snprintf(text + used, size - used, "%c", (char)('a' + word[i]))
+                         : snprintf(text + used, size - used, "%s%" PRIu64, i ? "." : "", word[i]));
+}

@@ -16,6 +16,10 @@ hop_status spec_create_side(const hop_spec *spec, hop_id least, hop_id most, hop
 hop_status spec_create_binary_side(const hop_spec *spec, hop_id most, hop_shape *shape);
 void describe_side(const void *data, hop_facts *facts);
 
+/* For a family whose nodes are words over the letters 0..alphabet-1: "bca", or "1.30.0" where the
+ * alphabet has more than 26. Digits alone could be taken for another node's id. */
+void word_label(const hop_id *word, unsigned length, hop_id alphabet, char *text, size_t size);
+
 static inline hop_id side_of(const void *data)
 {
     return *(const hop_id *)data;
@@ -30,6 +34,11 @@ static inline uint64_t count_sum(uint64_t a, uint64_t b)
 static inline uint64_t count_product(uint64_t a, uint64_t b)
 {
     return b > 0 && a > INT64_MAX / b ? HOP_UNKNOWN : a * b;
+}
+
+static inline uint64_t count_regular_edges(uint64_t nodes, uint64_t degree)
+{
+    return degree % 2 ? count_product(nodes / 2, degree) : count_product(nodes, degree / 2);
 }
 
 /* Numbers the members of 0..n-1 other than `own` as 0..n-2, and back. */

@@ -127,6 +127,15 @@ static hop_link_class link_class(const void *data, hop_id node, hop_port port)
     return port == SWAP ? HOP_INTER : HOP_INTRA;
 }
 
+static hop_link_speed link_speed(const void *data, hop_id node, hop_port port)
+{
+    const swapped *const self = data;
+    const hop_topology *const factor = self->factor;
+    return port == SWAP
+               ? (hop_link_speed){0}
+               : factor->extras->link_speed(factor->data, node % self->size, port - FIRST_INTRA);
+}
+
 /* Towards a processor of the same group, and from there across its swap. */
 static hop_port head_for(const swapped *self, hop_id at, hop_id to)
 {
@@ -242,6 +251,7 @@ static void refine(const void *data, hop_family *family, hop_family_extras *extr
     extras->shortest_routes = factor->extras->shortest_routes;
     extras->same_return_port = factor->extras->same_return_port;
     extras->distance = factor->extras->distance ? distance : NULL;
+    extras->link_speed = factor->extras->link_speed ? link_speed : NULL;
     if (self->two_parts && !extras->also_is && hop_topology_is(factor, "mct"))
         extras->also_is = "bsn-mot";
 }

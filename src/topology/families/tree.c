@@ -64,6 +64,12 @@ static int part(const void *data, hop_id node, int parts)
     return heap_part(node + 1, parts);
 }
 
+static hop_id part_below(const void *data, int part, int parts, hop_id node)
+{
+    (void)data;
+    return heap_part_below(part, parts, node + 1);
+}
+
 static void position(const void *data, hop_id node, double xy[2])
 {
     const cube *const self = data;
@@ -78,6 +84,7 @@ static const hop_family_extras extras = {
     .formulas = known_measures,
     .distance = distance,
     .part = part,
+    .part_below = part_below,
 };
 
 HOP_BUILTIN const hop_family tree_family = {
