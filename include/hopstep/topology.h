@@ -25,6 +25,7 @@ typedef struct hop_facts {
     uint64_t edges;
     hop_port ports;             /* the most that a node has */
     bool connected;             /* as every member of its family is; if false, it still may be */
+    bool two_level;             /* it has link classes */
     uint64_t diameter;          /* by the family's formula, or HOP_UNKNOWN */
     const hop_topology *intact; /* the same without its faults; itself if it has none */
 
@@ -33,6 +34,7 @@ typedef struct hop_facts {
     unsigned side_count;
     hop_id side;               /* the n of mct, mot, mmt, omult and crossbar */
     const hop_topology *group; /* of bsn, otis and bsn-mot */
+    hop_id groups; /* of those and dragonfly: equal runs of the switches, or else of the nodes */
 } hop_facts;
 
 HOP_API hop_facts hop_topology_facts(const hop_topology *topology);

@@ -200,7 +200,9 @@ static void refine(const void *data, hop_family *family, hop_family_extras *extr
 
 static void describe(const void *data, hop_facts *facts)
 {
-    facts->terminals = ((const machine *)data)->terminals;
+    const machine *const self = data;
+    facts->terminals = self->terminals;
+    facts->groups = self->fabric->groups;
 }
 
 static const hop_family_extras extras = {

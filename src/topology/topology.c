@@ -29,6 +29,7 @@ static void take_description(hop_topology *topology)
     topology->side_count = facts.side_count;
     topology->side = facts.side;
     topology->factor = facts.group;
+    topology->groups = facts.groups;
     topology->terminals.count = hop_min(facts.terminals, topology->nodes);
 }
 
@@ -84,12 +85,14 @@ hop_facts hop_topology_facts(const hop_topology *topology)
                        .edges = topology->edges,
                        .ports = topology->ports,
                        .connected = topology->extras->connected,
+                       .two_level = topology->two_level,
                        .diameter = topology_formulas(topology).diameter,
                        .intact = topology_intact(topology),
                        .sides = topology->sides,
                        .side_count = topology->side_count,
                        .side = topology->side,
-                       .group = topology->factor};
+                       .group = topology->factor,
+                       .groups = topology->groups};
 }
 
 hop_id hop_topology_terminal(const hop_topology *topology, hop_id index)

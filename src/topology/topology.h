@@ -29,6 +29,7 @@ struct hop_topology {
     unsigned side_count;
     hop_id side;                /* the n of mct, mot, mmt, omult and crossbar */
     const hop_topology *factor; /* of bsn, otis and bsn-mot: one group */
+    hop_id groups;              /* as in hop_facts */
     const hop_topology *fabric; /* under --terminals: the switches alone; see terminals.h */
     const hop_topology *intact; /* of a topology with faults: see faults.h */
 

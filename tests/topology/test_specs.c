@@ -242,7 +242,10 @@ START_TEST(faults_remove_exactly_what_is_asked)
         hop_topology *fewer = NULL, *graph = NULL;
         const char *const nodes = hop_format(test_scope, "random:%u", seed % 4);
         ck_assert(topology_with_faults(test_scope, intact, nodes, NULL, seed, &fewer) == HOP_OK);
-        const uint64_t lost = seed == 7 ? fewer->edges : 2 * seed;
+        uint64_t may_fail = 0;
+        for (edge_walk edge = {.topology = fewer}; edge_walk_next(&edge);)
+            may_fail += !topology_is_terminal_link(fewer, edge.from, edge.to);
+        const uint64_t lost = seed == 7 ? may_fail : 2 * seed;
         const char *const links = hop_format(test_scope, "random:%" PRIu64, lost);
         ck_assert(topology_with_faults(test_scope, intact, nodes, links, seed, &graph) == HOP_OK);
         ck_assert(graph->nodes == intact->nodes - seed % 4 && graph->edges == fewer->edges - lost);

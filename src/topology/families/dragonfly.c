@@ -189,7 +189,9 @@ static void label(const void *data, hop_id node, char *text, size_t size)
 
 static void describe(const void *data, hop_facts *facts)
 {
-    facts->terminals = ((const dragonfly *)data)->hosts;
+    const dragonfly *const self = data;
+    facts->terminals = self->hosts;
+    facts->groups = self->groups;
 }
 
 static const hop_family_extras extras = {

@@ -258,7 +258,9 @@ static void refine(const void *data, hop_family *family, hop_family_extras *extr
 
 static void describe(const void *data, hop_facts *facts)
 {
-    facts->group = ((const swapped *)data)->factor;
+    const swapped *const self = data;
+    facts->group = self->factor;
+    facts->groups = self->two_parts ? 2 * self->size : self->size;
 }
 
 #define SHARED_EXTRAS .formulas = known_measures, .refine = refine, .describe = describe
