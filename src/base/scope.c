@@ -96,6 +96,7 @@ hop_status hop_progress(hop_scope *scope, const char *what, double done, double 
                         floor(100 * fmin(done / total, 1)));
     if (signal_name)
         return hop_fail(scope, HOP_STOPPED, "stopped by %s at: %s %.0f", signal_name, what, done);
+    scope->reports++;
     if (scope->listener.progress)
         scope->listener.progress(scope->listener.user, what, done, total);
     return scope->status;

@@ -31,6 +31,7 @@ struct hop_scope {
     listener listener;
     memory_bound bound;
     size_t resized_bytes; /* in blocks that have grown, of which half may be untouched */
+    uint64_t reports;     /* of progress, as a sign of life */
     struct block *blocks;
     struct cleanup *cleanups;
     struct block_cache *cache; /* see scope_cache_blocks; may be an outer scope's */

@@ -2,6 +2,7 @@
 
 #include <hopstep/bits.h>
 
+#include "cli/signals.h"
 #include "comm/hosts.h"
 
 enum { PLUG_IN_MAX_STEPS = 1000000 };
@@ -22,6 +23,14 @@ static bool runs_users_code(const invocation *call)
 hop_time invocation_max_steps(const invocation *call)
 {
     return runs_users_code(call) ? PLUG_IN_MAX_STEPS : 0;
+}
+
+bool invocation_is_guarded(const invocation *call)
+{
+    return signals_are_ours() &&
+           (runs_users_code(call) ||
+            is_users(call, HOP_PATTERN_KIND, hop_option_text(call->options, "pattern")) ||
+            is_users(call, HOP_PRAM_PROGRAM_KIND, hop_option_text(call->options, "program")));
 }
 
 void invocation_stamp(const invocation *call, const record *result)

@@ -69,6 +69,9 @@ typedef struct command {
 /* The default of --max-steps, so that a user's program that never ends gets a message; else 0. */
 hop_time invocation_max_steps(const invocation *call);
 
+/* Whether the run has users' code, and may take signals to watch it without being asked. */
+bool invocation_is_guarded(const invocation *call);
+
 /* Adds machine.version, .started, .tag and .inputs. */
 void invocation_stamp(const invocation *call, const record *result);
 

@@ -9,7 +9,7 @@
 
 enum { GRACE_SECONDS = 5 };
 
-static volatile sig_atomic_t is_speaker, is_stopping, is_over;
+static volatile sig_atomic_t are_ours, is_speaker, is_stopping, is_over;
 
 static void die(int number)
 {
@@ -30,9 +30,15 @@ void signals_guard_files(void)
 {
     static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
     signal(SIGXFSZ, SIG_IGN); /* a write beyond `ulimit -f` then fails like any other */
+    are_ours = true;
     file_track_temporaries();
     for (size_t i = 0; i < HOP_COUNT_OF(endings); i++)
         handle(endings[i], die);
+}
+
+bool signals_are_ours(void)
+{
+    return are_ours;
 }
 
 static void give_up(int number)

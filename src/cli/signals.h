@@ -8,6 +8,9 @@
 /* Before the first output: the signals that end the program first remove its temporary files. */
 void signals_guard_files(void);
 
+/* Whether that was called, so that the signals are not those of a host of the library. */
+bool signals_are_ours(void);
+
 /* For a command that runs on ranks: SIGTERM and SIGUSR1 fail it at the next hop_progress. If that
  * does not come within seconds, the process exits with HOP_STOPPED, and says so if it `speaks`. */
 void signals_stop_cleanly(bool speaks);

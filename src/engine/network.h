@@ -5,6 +5,7 @@
 #include "comm/exchange.h"
 #include "engine/link.h"
 #include "engine/placement.h"
+#include "engine/watch.h"
 #include "graph/routing.h"
 
 typedef struct network {
@@ -47,6 +48,11 @@ typedef struct network {
     routing routes;    /* see routes.h */
     struct host *host; /* with --on: what carries this network's packets */
     struct trace *trace;
+
+    /* The checks on users' code. */
+    bool is_watched, has_fences;
+    whereabouts turn;
+    struct rehearsal *rehearsal; /* only in a process that rehearses */
 } network;
 
 /* Collective. Completes a network whose fields up to `reference_only`, but for the exchange, are

@@ -8,6 +8,7 @@
 #include "comm/hosts.h"
 #include "comm/memory.h"
 #include "graph/search.h"
+#include "run/guard.h"
 #include "run/link_loads.h"
 #include "run/networks.h"
 #include "run/placing.h"
@@ -53,12 +54,13 @@ hop_status driver_estimate(driver *self, const run_request *request)
     HOP_TRY(networks_plan(request, &self->run));
     if (request->default_max_steps > 0 && !hop_option_given(request->options, "max-steps"))
         self->run.network.max_steps = request->default_max_steps;
+    guard_plan(&self->run, request->is_guarded);
     HOP_TRY(open_record(self));
     if (!algorithm->write && hop_option_given(request->options, "output"))
         return hop_fail(request->ranks->scope, HOP_BAD_INPUT,
                         "--output does not apply to %s, which writes no data", algorithm->name);
     if (algorithm->plan)
-        HOP_TRY(algorithm->plan(&self->run, self->data));
+        HOP_TRY(guard_stage(&self->run, self->data, "plan", algorithm->plan));
     HOP_TRY(run_end_stage(&self->run));
     HOP_TRY(networks_finish_plan(request, &self->run));
     self->seconds.setup = seconds_now() - start;
@@ -92,7 +94,7 @@ hop_status driver_setup(driver *self)
                                                algorithm->name));
     HOP_TRY(networks_open(request, &self->run));
     if (algorithm->setup)
-        HOP_TRY(algorithm->setup(&self->run, self->data));
+        HOP_TRY(guard_stage(&self->run, self->data, "setup", algorithm->setup));
     HOP_TRY(run_end_stage(&self->run)); /* the ranks also start the run together */
     self->seconds.setup += seconds_now() - start;
     return HOP_OK;
@@ -113,7 +115,7 @@ hop_status driver_execute(driver *self)
     const double planned_before = planning_seconds(run), start = seconds_now();
     run->stage = IN_RUN;
     run->network.progress.is_shown = true;
-    const hop_status status = run->algorithm->run(run, self->data);
+    const hop_status status = guard_run(run, self->data);
     run->stage = IN_OTHER_STAGES;
     const double seconds = seconds_now() - start, planned = planning_seconds(run) - planned_before;
     self->seconds.run += seconds - planned;
@@ -209,13 +211,17 @@ static hop_status record_machine(hop_run *run)
     return HOP_OK;
 }
 
+static hop_status write_answer(hop_run *run, void *data)
+{
+    return run->algorithm->write(run, data, hop_option_text(run->options, "output"));
+}
+
 static hop_status write_outputs(driver *self)
 {
     hop_run *const run = &self->run;
-    const char *const answer = hop_option_text(run->options, "output");
     const char *const loads = hop_option_text(run->options, "link-loads-file");
-    if (answer && !run->rejected)
-        HOP_TRY(run->algorithm->write(run, self->data, answer));
+    if (hop_option_given(run->options, "output") && !run->rejected)
+        HOP_TRY(guard_stage(run, self->data, "write", write_answer));
     HOP_TRY(run_end_stage(run));
     return loads ? link_loads_write(run, physical_network(run), loads) : HOP_OK;
 }
@@ -226,7 +232,7 @@ hop_status driver_finish(driver *self)
     const double start = seconds_now();
     exchange_free_buffers(&physical_network(run)->exchange);
     HOP_TRY(run_end_stage(run)); /* not in driver_execute, which benchmarks time */
-    HOP_TRY(run->algorithm->check(run, self->data));
+    HOP_TRY(guard_stage(run, self->data, "check", run->algorithm->check));
     HOP_TRY(run_end_stage(run));
     HOP_TRY(agree_on_verdict(run));
     self->seconds.verify = seconds_now() - start;

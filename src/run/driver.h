@@ -14,6 +14,7 @@ typedef struct run_request {
     const hop_options *options; /* run_options, topology_options and the algorithm's own */
     const catalog *catalog;     /* or NULL */
     hop_time default_max_steps; /* without --max-steps; 0 for no limit */
+    bool is_guarded;            /* by default: see guard.h */
 } run_request;
 
 /* Those that every algorithm takes: the seed, the output, the engine, the model's variants. */

@@ -2,6 +2,7 @@
 #include "engine/nodes/executor.h"
 
 #include "engine/nodes/host.h"
+#include "engine/nodes/inspect.h"
 #include "engine/nodes/timed.h"
 #include "engine/routes.h"
 #include "engine/run.h"
@@ -184,6 +185,25 @@ static void play_interior(void *user)
     turns_deliver(self, border);
 }
 
+static void play_and_note(void *user)
+{
+    executor *const self = user;
+    self->next_step = play(self);
+}
+
+static hop_time play_watched(void *user)
+{
+    executor *const self = user;
+    self->has_crashed = self->has_crashed || !watch_turns(self->net, play_and_note, self);
+    return self->has_crashed ? HOP_UNKNOWN : self->next_step;
+}
+
+static void play_interior_watched(void *user)
+{
+    executor *const self = user;
+    self->has_crashed = !watch_turns(self->net, play_interior, self);
+}
+
 static hop_time receive(void *user)
 {
     executor *const self = user;
@@ -216,13 +236,15 @@ hop_status executor_run(executor *self, size_t first, size_t count)
 {
     self->first_starting = first;
     self->starting = count;
+    self->net->turn.node = &self->node;
+    const bool watched = self->net->is_watched;
     return clock_run(
         self->net,
         &(stepper){.executor = self,
-                   .play = play,
+                   .play = watched ? play_watched : play,
                    .receive = receive,
                    .packet_words = self->timed + packet_words(self, self->program.max_words, true),
-                   .overlap = play_interior,
+                   .overlap = watched ? play_interior_watched : play_interior,
                    .carry = self->net->host ? host_carry : NULL,
                    .lowest_busy = lowest_busy});
 }
@@ -239,7 +261,12 @@ hop_status executor_run_phase(hop_run *run, const hop_program *program, bool rel
         HOP_TRY(hop_run_require_plain_model(run, run->algorithm->name));
     executor *self = NULL;
     HOP_TRY(open_as(net, run, program, relays, &self));
-    HOP_TRY(executor_run(self, 0, program->start || net->trace ? net->placement.local_count : 0));
+    const size_t starting = program->start || net->trace ? net->placement.local_count : 0;
+    if (net->rehearsal)
+        isolation_check(self, starting);
+    if (net->has_fences)
+        HOP_TRY(fences_attach(self));
+    HOP_TRY(executor_run(self, 0, starting));
     HOP_TRY(deadlock_check(self));
     executor_close(self);
     net->cost.phases++;

@@ -94,11 +94,20 @@ struct executor {
 
     bool *waiting; /* by node, once one has waited */
     uint64_t waiting_count;
+
+    struct inspector *inspector; /* see inspect.h */
+    bool is_replaying, has_crashed;
+    hop_time next_step; /* what `play` has returned under the watch */
 };
 
 static inline executor *executor_of(const hop_node *node)
 {
     return (executor *)node;
+}
+
+static HOP_ALWAYS_INLINE void *state_of(const executor *self, size_t index)
+{
+    return (char *)self->program.states + index * self->program.state_size;
 }
 
 /* Of a packet with its envelope. */

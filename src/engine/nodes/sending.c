@@ -4,6 +4,7 @@
 
 #include "engine/nodes/executor.h"
 #include "engine/nodes/host.h"
+#include "engine/nodes/inspect.h"
 #include "engine/nodes/timed.h"
 #include "engine/routes.h"
 #include "engine/trace.h"
@@ -175,6 +176,10 @@ static HOP_NEVER_INLINE void send_timed(executor *self, hop_port port, const hop
 static HOP_NEVER_INLINE void send_generally(executor *self, hop_port port,
                                             const hop_message *message)
 {
+    if (RARELY(self->is_replaying)) {
+        isolation_note(self, port, message);
+        return;
+    }
     if (self->timed) {
         send_timed(self, port, message);
         return;
@@ -323,6 +328,10 @@ static envelope *address_to(executor *self, hop_id to, const hop_message *messag
 void hop_send_to(hop_node *node, hop_id to, const hop_message *message)
 {
     executor *const self = executor_of(node);
+    if (RARELY(self->is_replaying)) {
+        isolation_note(self, to, message);
+        return;
+    }
     envelope *const packet = is_sound(node, message) ? address_to(self, to, message) : NULL;
     if (!packet)
         return;

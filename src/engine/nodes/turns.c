@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "engine/nodes/inspect.h"
 #include "engine/nodes/timed.h"
 #include "engine/trace.h"
 
@@ -45,7 +46,9 @@ void hop_set_timer(hop_node *node, hop_time delay, uint64_t tag)
 {
     executor *const self = executor_of(node);
     hop_scope *const scope = self->net->scope;
-    if (delay == 1) {
+    if (RARELY(self->is_replaying)) {
+        isolation_note(self, ~delay, &(hop_message){.priority = tag});
+    } else if (delay == 1) {
         inbox_add_timer(self, &self->next, node->index, TIMER_PORT, tag);
     } else if (delay == 0) {
         self->turn_has_tail = true;
@@ -57,11 +60,6 @@ void hop_set_timer(hop_node *node, hop_time delay, uint64_t tag)
     } else {
         hop_node_fail(node, "its timer of %" PRIu64 " steps ends after step 2^62", delay);
     }
-}
-
-static HOP_ALWAYS_INLINE void *state_of(const executor *self, size_t index)
-{
-    return (char *)self->program.states + index * self->program.state_size;
 }
 
 _Static_assert(offsetof(hop_packet, type) == offsetof(hop_packet, count) + sizeof(uint32_t) &&
@@ -85,9 +83,15 @@ static HOP_ALWAYS_INLINE void call_receive(executor *self, const envelope *packe
     self->program.receive(&self->node, state_of(self, self->node.index), &view);
 }
 
-static HOP_ALWAYS_INLINE void call_timer(executor *self, uint64_t tag)
+/* Most calls are of `receive`, so only the others note their name for the watch. */
+static HOP_ALWAYS_INLINE void call_with_tag(executor *self, bool is_sent, uint64_t tag)
 {
-    self->program.timer(&self->node, state_of(self, self->node.index), tag);
+    whereabouts *const turn = &self->net->turn;
+    const char *const before = turn->callback;
+    turn->callback = is_sent ? "sent" : "timer";
+    (is_sent ? self->program.sent : self->program.timer)(&self->node,
+                                                         state_of(self, self->node.index), tag);
+    turn->callback = before;
 }
 
 static HOP_NEVER_INLINE void deliver_from_pool(executor *self, const envelope *number)
@@ -101,8 +105,7 @@ static HOP_NEVER_INLINE void deliver_from_pool(executor *self, const envelope *n
 static HOP_ALWAYS_INLINE void deliver(executor *self, const envelope *packet)
 {
     if (packet->flags & IS_TIMER)
-        (packet->port == SENT_PORT ? self->program.sent : self->program.timer)(
-            &self->node, state_of(self, self->node.index), packet->body[0]);
+        call_with_tag(self, packet->port == SENT_PORT, packet->body[0]);
     else if (packet->flags & IS_IN_POOL)
         deliver_from_pool(self, packet);
     else if (!(packet->flags & IS_ROUTED))
@@ -214,7 +217,7 @@ static void deliver_own(executor *self)
             packet = drop_delivered(packets, packet);
         }
         if (timer < timers->count)
-            call_timer(self, ((uint64_t *)timers->items)[timer++]);
+            call_with_tag(self, false, ((uint64_t *)timers->items)[timer++]);
         else
             packet = deliver_own_packet(self, packet);
     }
@@ -251,9 +254,12 @@ void turns_start(executor *self, size_t first, size_t count)
     self->is_dense = count >= self->net->placement.local_count / DENSE;
     for (size_t index = first; index < first + count; index++) {
         begin_turn(self, index, false);
+        self->net->turn.callback = "start";
         self->program.start(&self->node, state_of(self, index));
+        self->net->turn.callback = "receive";
         end_turn(self);
     }
+    self->net->turn.callback = NULL;
 }
 
 /* Most nodes have one packet, from a neighbour. The loop is compiled apart for the `simple` case,
@@ -376,10 +382,12 @@ void turns_deliver(executor *self, const uint64_t *spared)
     enum { FEW = 128 }; /* nodes, whose order in memory does not matter */
     inbox *const box = &self->current;
     const size_t awake = box->awake_count;
+    self->net->turn.callback = "receive";
     if (awake > FEW || spared) {
         take_many_turns(self, spared);
-        return;
+    } else {
+        box->awake_count = 0;
+        take_turns(self, box->awake, box->awake + awake);
     }
-    box->awake_count = 0;
-    take_turns(self, box->awake, box->awake + awake);
+    self->net->turn.callback = NULL;
 }

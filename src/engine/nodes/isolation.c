@@ -1,0 +1,198 @@
+/* Finds state that nodes share, wherever it is kept, by what it does. One copy of the process logs
+ * the first callbacks of a phase. Another replays them all, and notes what each does. Further
+ * copies replay only the nodes that have one bit of their index set, or clear, and so part any two
+ * nodes at some point. A node that then acts differently has learnt something without a packet.
+ * Scratch space and counters change no node's acts, and pass. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "engine/nodes/inspect.h"
+#include "engine/rehearsal.h"
+
+enum { LOG_WORDS = 1 << 20, LOG_TICKS = CLOCKS_PER_SEC / 20, CLEAN_STACK_BYTES = 1 << 11 };
+
+typedef struct entry {
+    size_t index;
+    hop_time time;
+    callback call;
+    uint64_t acts;    /* a hash of the messages and timers */
+    hop_word words[]; /* the state after the call, the packet's header, and its payload */
+} entry;
+
+typedef struct phase_log {
+    size_t end;       /* of the entries, in words */
+    size_t at;        /* the entry that is being replayed, or at which a replay has differed */
+    bool is_complete; /* the phase has ended */
+    hop_word words[LOG_WORDS];
+} phase_log;
+
+typedef struct trial {
+    inspector between;
+    executor *nodes;
+    size_t starting;
+    phase_log *log;
+    size_t mask, match; /* the indices to replay; without a mask, all are noted */
+    uint64_t acts;
+} trial;
+
+static size_t state_words(const executor *self)
+{
+    return hop_ceil_div(self->program.state_size, sizeof(hop_word));
+}
+
+static size_t entry_words(const executor *self, const callback *call)
+{
+    return sizeof(entry) / sizeof(hop_word) + state_words(self) + self->program.header_words +
+           call->packet.count;
+}
+
+static void log_call(executor *self, const callback *call)
+{
+    phase_log *const log = ((trial *)self->inspector)->log;
+    if (log->end + entry_words(self, call) > LOG_WORDS || clock() > LOG_TICKS)
+        _exit(0);
+    entry *const noted = (entry *)&log->words[log->end];
+    *noted = (entry){self->node.index, self->node.time, *call, 0};
+    if (call->kind == CALLS_RECEIVE) {
+        hop_word *const header = noted->words + state_words(self);
+        const size_t header_words = self->program.header_words;
+        copy_words(header, call->packet.header, header_words);
+        copy_words(header + header_words, call->packet.words, call->packet.count);
+        noted->call.packet.header = header;
+        noted->call.packet.words = header + header_words;
+    }
+    inspector_call(self, &self->inspector->program, call);
+    log->end += entry_words(self, call);
+}
+
+static void log_phase(void *user)
+{
+    trial *const self = user;
+    self->between.inspect = log_call;
+    inspector_attach(self->nodes, &self->between);
+    self->log->is_complete = executor_run(self->nodes, 0, self->starting) == HOP_OK;
+}
+
+static void mix(uint64_t *hash, const hop_word *words, size_t count)
+{
+    for (size_t i = 0; words && i < count; i++)
+        *hash = hop_random(hop_stream_for(*hash, "acts"), words[i], 0);
+}
+
+void isolation_note(executor *self, uint64_t where, const hop_message *message)
+{
+    uint64_t *const acts = &((trial *)self->inspector)->acts;
+    const hop_word facts[] = {where,          message->count,    message->type,
+                              message->bytes, message->priority, message->sent_tag};
+    mix(acts, facts, HOP_COUNT_OF(facts));
+    mix(acts, message->header, self->program.header_words);
+    mix(acts, message->words, hop_min(message->count, self->program.max_words));
+}
+
+/* What the program leaves uninitialised, such as padding, then comes out alike in all replays. */
+static HOP_NEVER_INLINE void clean_stack(void)
+{
+    char stack[CLEAN_STACK_BYTES];
+    explicit_bzero(stack, sizeof stack);
+}
+
+static bool is_address(hop_word word)
+{
+    const uintptr_t page = (uintptr_t)word & -(uintptr_t)getpagesize();
+    return msync((void *)page, 1, MS_ASYNC) == 0; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* A node's own allocations lie elsewhere once those of the others are left out. */
+static bool is_same_state(const char *state, const hop_word *noted, size_t size)
+{
+    for (size_t at = 0; at < size; at += sizeof(hop_word)) {
+        hop_word word = 0;
+        memcpy(&word, state + at, hop_min(size - at, sizeof word));
+        if (word != noted[at / sizeof word] && !is_address(word))
+            return false;
+    }
+    return true;
+}
+
+static bool acts_alike(trial *self, entry *noted)
+{
+    executor *const nodes = self->nodes;
+    nodes->node.index = noted->index;
+    nodes->node.id = placement_node(&nodes->net->placement, noted->index);
+    nodes->node.time = nodes->net->now = noted->time;
+    self->acts = 0;
+    clean_stack();
+    inspector_call(nodes, &nodes->program, &noted->call);
+    const void *const state = state_of(nodes, noted->index);
+    if (self->mask)
+        return self->acts == noted->acts &&
+               is_same_state(state, noted->words, nodes->program.state_size);
+    noted->acts = self->acts;
+    memcpy(noted->words, state, nodes->program.state_size);
+    return true;
+}
+
+static void replay(void *user)
+{
+    trial *const self = user;
+    phase_log *const log = self->log;
+    executor *const nodes = self->nodes;
+    nodes->inspector = &self->between;
+    nodes->is_replaying = true;
+    nodes->word_ports = nodes->shortcut.word_ports = nodes->shortcut.ports = 0;
+    for (log->at = 0; log->at < log->end;) {
+        entry *const noted = (entry *)&log->words[log->at];
+        if ((noted->index & self->mask) == self->match && !acts_alike(self, noted))
+            return;
+        log->at += entry_words(nodes, &noted->call);
+    }
+}
+
+/* The earliest entry at which some half of the nodes differs or crashes; NULL for none. */
+static const entry *first_difference(trial *self)
+{
+    phase_log *const log = self->log;
+    in_a_copy(replay, self);
+    const size_t noted = log->end = log->at;
+    for (unsigned half = 0; (self->nodes->net->placement.local_count - 1) >> half / 2; half++) {
+        self->mask = hop_power_of_2(half / 2);
+        self->match = half % 2 * self->mask;
+        if (in_a_copy(replay, self) != COPY_TOO_SLOW)
+            log->end = log->at;
+    }
+    return log->end < noted ? (const entry *)&log->words[log->end] : NULL;
+}
+
+static void explain(const network *net, const entry *differing)
+{
+    snprintf(
+        net->rehearsal->finding, MESSAGE_SIZE,
+        "node %s, step %" PRIu64
+        ": nodes share state. With the same packets and timers, its `%s` callback acts "
+        "differently when other nodes' callbacks are left out, so it learns of them through a "
+        "global or static variable, the `user` pointer, another node's state or rand(). Keep "
+        "data in the node's state, send it in packets, and draw with hop_random",
+        hop_topology_name(net->topology, placement_node(&net->placement, differing->index)).text,
+        differing->time, callback_name(differing->call.kind));
+}
+
+void isolation_check(executor *self, size_t starting)
+{
+    rehearsal *const outcome = self->net->rehearsal;
+    trial phase = {
+        .nodes = self, .starting = starting, .log = shared_with_copies(sizeof(phase_log))};
+    if (!phase.log)
+        _exit(0);
+    outcome->met_trouble = in_a_copy(log_phase, &phase) != COPY_RETURNED;
+    const entry *const differing =
+        outcome->met_trouble || outcome->may_share ? NULL : first_difference(&phase);
+    outcome->may_share = false;
+    if (differing)
+        explain(self->net, differing);
+    if (differing || !phase.log->is_complete || --outcome->phases_left == 0)
+        _exit(0);
+    munmap(phase.log, sizeof(phase_log));
+}
