@@ -32,6 +32,8 @@ typedef struct hop_algorithm {
     hop_status (*check)(hop_run *run, void *data);
     /* Optional. Writes the answer for --output, if it passed the check. */
     hop_status (*write)(hop_run *run, void *data, const char *path);
+
+    bool maps_guests; /* calls hop_run_map_guests, and so takes --map */
 } hop_algorithm;
 
 /* Only the last two calls of this header are collective. Texts are copied. */

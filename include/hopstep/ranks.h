@@ -9,7 +9,7 @@
 HOP_API unsigned hop_run_rank(const hop_run *run);
 HOP_API unsigned hop_run_rank_count(const hop_run *run);
 
-/* The next three are collective, for set-up and checking; they fail in the `run` stage. */
+/* The next four are collective, for set-up and checking; they fail in the `run` stage. */
 
 /* Replaces `value` by the sum of those of the lower ranks. */
 HOP_API hop_status hop_run_prefix_sum(hop_run *run, uint64_t *value);
@@ -23,6 +23,17 @@ HOP_API hop_status hop_run_deal(hop_run *run, const void *items, size_t count, s
  * fails with HOP_BAD_INPUT as the command's own topology would. */
 HOP_API hop_status hop_run_load_topology(hop_run *run, const char *spec,
                                          const hop_topology **topology);
+
+typedef struct hop_flow {
+    uint32_t from, to; /* guests */
+    uint64_t bytes;
+} hop_flow;
+
+/* Puts guests, such as an application's processes, on the terminals: guest i on terminal i, or as
+ * --map says. Each rank gives its part of their traffic, for --map optimized, and gets all guests'
+ * nodes, in the scope's memory. */
+HOP_API hop_status hop_run_map_guests(hop_run *run, hop_id guests, const hop_flow *flows,
+                                      size_t count, const hop_id **terminals);
 
 /* The rest serves the `run` stage, between phases. It can end the run, but moves no data. */
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "io/file.h"
+#include "io/file_options.h"
 
 /* A topology may be a file, also after a family's name as in bsn:group.edges. */
 static hop_status add_if_file(hop_scope *scope, hop_vector *files, const char *text,
@@ -30,9 +31,10 @@ static hop_status add_options(hop_scope *scope, hop_vector *files, const hop_opt
         const bool is_output = option->kind == HOP_OUTPUT_FILE;
         for (size_t i = 0; (is_output || option->kind == HOP_INPUT_FILE) && i < value->given.count;
              i++)
-            HOP_TRY(hop_vector_append(scope, files,
-                                      &(named_file){given[i], option->name, is_output},
-                                      sizeof(named_file)));
+            if (option_names_file(option, given[i]))
+                HOP_TRY(hop_vector_append(scope, files,
+                                          &(named_file){given[i], option->name, is_output},
+                                          sizeof(named_file)));
     }
     return add_if_file(scope, files, hop_option_text(options, "on"), "on");
 }

@@ -13,6 +13,9 @@ typedef struct embedding {
     bool may_share;     /* a host node may take several guest nodes, as a larger guest needs */
     const char *method; /* one of EMBEDDING_METHODS, or "map" */
     hop_id *map;        /* for each guest node its host node; whole on every rank */
+    /* For the heuristic: what each link of the guest's adjacency counts, about 1; or NULL. The
+     * longest edge then matters no more than any other. */
+    const double *weights;
 } embedding;
 
 /* What embedding_find needs on each rank, at most. */

@@ -6,6 +6,14 @@
 
 #include "base/text.h"
 
+bool option_names_file(const hop_option *option, const char *text)
+{
+    for (const char *bar = option->value; bar && (bar = strchr(bar, '|')); bar++)
+        if (strcspn(bar + 1, "|") == strlen(text) && strncmp(bar + 1, text, strlen(text)) == 0)
+            return false;
+    return true;
+}
+
 /* A text file that an option names and that is not `path`, or NULL. */
 static const char *other_input(const hop_options *options, const char *path)
 {
@@ -16,7 +24,8 @@ static const char *other_input(const hop_options *options, const char *path)
         if (option->kind != HOP_INPUT_FILE || strcmp(option->name, "plugin") == 0)
             continue;
         for (size_t k = 0; k < values[i].given.count; k++)
-            if (strcmp(given[k], path) != 0 && !ends_with(given[k], ".bin"))
+            if (strcmp(given[k], path) != 0 && !ends_with(given[k], ".bin") &&
+                option_names_file(option, given[k]))
                 return given[k];
     }
     return NULL;

@@ -6,8 +6,8 @@
 #include "engine/nodes/host.h"
 #include "engine/routes.h"
 #include "engine/trace.h"
-#include "graph/embedding.h"
 #include "graph/search.h"
+#include "run/guests.h"
 #include "run/placing.h"
 
 network *physical_network(hop_run *run)
@@ -79,8 +79,12 @@ hop_status networks_plan(const run_request *request, hop_run *run)
 {
     const hop_options *const options = request->options;
     run->network = plain_network(request, request->topology);
-    HOP_TRY(request->host ? plan_host(request, run)
-                          : options_refuse(options, "map", "without --on"));
+    if (request->host)
+        HOP_TRY(plan_host(request, run));
+    if (request->algorithm->maps_guests == (request->host != NULL))
+        HOP_TRY(options_refuse(options, "map",
+                               request->host ? "both to an algorithm's ranks and to --on"
+                                             : "without --on"));
     network *const physical = physical_network(run);
     HOP_TRY(model_choose(physical->scope, options, physical->topology, &physical->model));
     run->network.model.timing.step_picoseconds = physical->model.timing.step_picoseconds;
@@ -96,8 +100,7 @@ static hop_status place_guest(const hop_options *options, network *guest)
     embedding placed = {.guest = guest->topology, .host = physical->topology, .may_share = true};
     const char *const map = hop_option_text(options, "map");
     HOP_TRY(hop_topology_require_connected(guest->scope, physical->topology, "--on"));
-    HOP_TRY(map ? embedding_read(guest->ranks, options, map, &placed)
-                : embedding_find(guest->scope, &placed));
+    HOP_TRY(guests_place(guest, options, map ? map : "optimized", &placed));
     int *const owners = hop_alloc(guest->scope, guest->topology->nodes, sizeof *owners);
     if (!owners)
         return HOP_NO_RESOURCE;
