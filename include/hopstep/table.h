@@ -3,6 +3,7 @@
 #define HOPSTEP_TABLE_H
 
 #include <hopstep/algorithm.h>
+#include <hopstep/vector.h>
 
 /* A table at one of its rows. It is valid during one call of `read_item`. */
 typedef struct hop_table hop_table;
@@ -24,6 +25,8 @@ typedef struct hop_input {
      * chosen by the algorithm's option --column. NULL reads a matrix: each cell is then an item,
      * and is field 0. */
     const char *const *fields;
+    /* Further fields, likewise, that a row has only if a heading or --columns gives them. */
+    const char *const *optional_fields;
     const char *ignorable; /* the headings of numbers that cannot change the answer, or NULL */
     /* In place of `fields`: a row is a node and a list of any length, as in "4: {1, 2, 5}". Each
      * entry of the list is an item, with the node as field 0 and itself as field 1. */
@@ -39,6 +42,12 @@ typedef struct hop_input {
     void *user;
     /* Called on rank 0, in the order of the file. NULL reads an int64_t. */
     hop_status (*read_item)(void *user, const hop_table *table, void *item);
+
+    /* Optional, for a second format that is no table. If the first says so of the file's beginning,
+     * the second gets each line, which it may change, and at the end NULL. It appends any number of
+     * items. Both are called on rank 0. */
+    bool (*is_no_table)(void *user, const char *beginning);
+    hop_status (*read_line)(void *user, char *line, hop_vector *items);
 } hop_input;
 
 typedef struct hop_items {
@@ -64,6 +73,13 @@ HOP_API hop_status hop_table_node(const hop_table *table, size_t field,
                                   const hop_topology *topology, hop_id *node);
 HOP_API hop_status hop_table_terminal(const hop_table *table, size_t field,
                                       const hop_topology *topology, hop_id *node);
+
+/* A bare number takes the unit that its heading ends with, as in time_us. */
+HOP_API hop_status hop_table_quantity(const hop_table *table, size_t field, hop_dimension dimension,
+                                      hop_quantity *value);
+
+HOP_API bool hop_table_has(const hop_table *table, size_t field);
+HOP_API uint64_t hop_table_line(const hop_table *table); /* in the file, from 1 */
 
 /* Fails with HOP_BAD_INPUT and "PATH:LINE: message". */
 HOP_API hop_status hop_table_fail(const hop_table *table, const char *format, ...) HOP_PRINTF(2);

@@ -58,13 +58,14 @@ static uint64_t host_distance(const annealer *self, uint32_t one, uint32_t other
 
 static double cost_at(const annealer *self, uint32_t node)
 {
+    const double *const weights = self->placed->weights;
     double cost = 0;
     if (node == VACANT)
         return cost;
     for (uint32_t link = self->guest.first[node]; link < self->guest.first[node + 1]; link++) {
         const double length = (double)host_distance(self, self->host_of[node],
                                                     self->host_of[self->guest.neighbors[link]]);
-        cost += length * length * length;
+        cost += length * length * length * (weights ? weights[link] : 1);
     }
     return cost;
 }
@@ -104,8 +105,9 @@ static void keep_if_better(annealer *self)
             dilation = hop_max(dilation, host_distance(self, self->host_of[node],
                                                        self->host_of[self->guest.neighbors[link]]));
     }
-    if (dilation > self->best_dilation ||
-        (dilation == self->best_dilation && cost > self->best_cost))
+    const bool by_cost = dilation == self->best_dilation ||
+                         (self->placed->weights && self->best_dilation != UINT64_MAX);
+    if (by_cost ? cost > self->best_cost : dilation > self->best_dilation)
         return;
     self->best_dilation = dilation;
     self->best_cost = cost;

@@ -74,9 +74,13 @@ static hop_status take_list(hop_table *in, const char *chosen, hop_vector *colum
         size_t *const column = hop_vector_extend(scope, columns, 1, sizeof *column);
         if (!column)
             return HOP_NO_RESOURCE;
-        HOP_TRY(table_find_column(in, "--columns", next_list_item(&list), column));
+        const char *const name = next_list_item(&list);
+        *column = NO_COLUMN;
+        if (columns->count <= in->field_count || in->optional_count == 0 || strcmp(name, "-") != 0)
+            HOP_TRY(table_find_column(in, "--columns", name, column));
     }
-    if (!in->layout.fields || columns->count == in->field_count)
+    if (!in->layout.fields || (columns->count >= in->field_count &&
+                               columns->count <= in->field_count + in->optional_count))
         return scope->status;
     return hop_table_fail(in, "--columns %s: a row is %s, so give %zu", chosen,
                           row_pattern(in).text, in->field_count);
@@ -201,7 +205,7 @@ static hop_status place_fields(hop_table *in, size_t *columns)
     return HOP_OK;
 }
 
-hop_status table_choose_columns(hop_table *in, const char *chosen)
+static hop_status choose_required(hop_table *in, const char *chosen, hop_vector *list)
 {
     const char *const *const fields = in->layout.fields;
     for (in->field_count = 0; fields && fields[in->field_count];)
@@ -211,10 +215,9 @@ hop_status table_choose_columns(hop_table *in, const char *chosen)
     if (chosen && single)
         return hop_fail(in->file.scope, HOP_BAD_INPUT, "give --column or --columns, not both");
     if (chosen) {
-        hop_vector list = {0};
-        HOP_TRY(take_list(in, chosen, &list));
-        in->columns = list.items;
-        in->field_count = list.count;
+        HOP_TRY(take_list(in, chosen, list));
+        in->columns = list->items;
+        in->field_count = fields ? in->field_count : list->count;
         return HOP_OK;
     }
     if (!fields)
@@ -227,6 +230,46 @@ hop_status table_choose_columns(hop_table *in, const char *chosen)
     if (single)
         return table_find_column(in, "--column", single, columns);
     return fields ? place_fields(in, columns) : HOP_OK;
+}
+
+/* A column of the user's list goes by its heading if that tells, and else by its place there. */
+static hop_status place_listed(const hop_table *in, const hop_vector *list, size_t *optional)
+{
+    for (size_t place = in->field_count; place < list->count; place++) {
+        const size_t column = ((const size_t *)list->items)[place];
+        size_t field = place - in->field_count;
+        for (size_t i = 0; i < in->optional_count; i++)
+            field =
+                heading_has(table_heading(in, column), in->layout.optional_fields[i]) ? i : field;
+        if (column != NO_COLUMN && optional[field] != NO_COLUMN)
+            return hop_table_fail(in, "--columns has two for the %.*s",
+                                  (int)strcspn(in->layout.optional_fields[field], " "),
+                                  in->layout.optional_fields[field]);
+        optional[field] = column == NO_COLUMN ? optional[field] : column;
+    }
+    return HOP_OK;
+}
+
+hop_status table_choose_columns(hop_table *in, const char *chosen)
+{
+    const char *const *const names = in->layout.optional_fields;
+    hop_vector list = {0};
+    for (in->optional_count = 0; names && names[in->optional_count];)
+        in->optional_count++;
+    HOP_TRY(choose_required(in, chosen, &list));
+    if (in->optional_count == 0)
+        return HOP_OK;
+    size_t *const columns =
+        hop_alloc(in->file.scope, in->field_count + in->optional_count, sizeof *columns);
+    if (!columns)
+        return HOP_NO_RESOURCE;
+    in->columns = memcpy(columns, in->columns, in->field_count * sizeof *columns);
+    for (size_t i = 0, field = in->field_count; i < in->optional_count; i++, field++) {
+        const size_t column =
+            in->header && !chosen ? heading_column(&in->header->cells, names[i]) : NO_COLUMN;
+        columns[field] = column_is_among(column, columns, field) ? NO_COLUMN : column;
+    }
+    return place_listed(in, &list, columns + in->field_count);
 }
 
 const char *table_heading(const hop_table *in, size_t column)

@@ -55,8 +55,7 @@ static int worth_of(const excerpt *rest)
     return length == 0 ? 2 : word_is_among(rest->text, length, "id nid node nodeid name vertex");
 }
 
-/* The one best column for a field, or NO_COLUMN. */
-static size_t find_single(const cells *header, const char *names)
+size_t heading_column(const cells *header, const char *names)
 {
     size_t found = NO_COLUMN;
     int best = -1;
@@ -101,7 +100,7 @@ size_t headings_match(const cells *header, const char *const *fields, size_t *co
     const bool paired = fields[0] && fields[1] && find_pair(header, fields, columns);
     size_t named = paired ? 2 : 0;
     for (size_t field = named; fields[field]; field++) {
-        const size_t column = find_single(header, fields[field]);
+        const size_t column = heading_column(header, fields[field]);
         columns[field] = column_is_among(column, columns, field) ? NO_COLUMN : column;
         named += columns[field] != NO_COLUMN;
     }

@@ -28,6 +28,7 @@ uint64_t table_values_in(const hop_table *in, const cells *row);
 
 /* headings.c. Gives each field its column, or NO_COLUMN, and returns how many have one. */
 size_t headings_match(const cells *header, const char *const *fields, size_t *columns);
+size_t heading_column(const cells *header, const char *names); /* the one best, or NO_COLUMN */
 bool heading_has(const char *heading, const char *names);
 bool heading_is_usual(const hop_table *in, const char *text); /* in an edge list */
 size_t stem_length(const char *text); /* the "node" of "node 1", "node_a" and "node" */

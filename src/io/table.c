@@ -161,7 +161,7 @@ static hop_status check_unused_cells(const hop_table *in)
 {
     for (size_t column = in->margin; column < in->row.filled; column++) {
         const char *const cell = cell_at(&in->row, column);
-        if (column_is_among(column, in->columns, in->field_count) || !*cell ||
+        if (column_is_among(column, in->columns, in->field_count + in->optional_count) || !*cell ||
             strcmp(cell, "{}") == 0)
             continue;
         in->progress->unused = hop_min(in->progress->unused, column);
@@ -289,9 +289,19 @@ bool table_next(hop_table *in)
     return true;
 }
 
+bool hop_table_has(const hop_table *in, size_t field)
+{
+    return field < in->field_count + in->optional_count && in->columns[field] != NO_COLUMN;
+}
+
+uint64_t hop_table_line(const hop_table *in)
+{
+    return in->line;
+}
+
 hop_status hop_table_text(const hop_table *in, size_t field, const char **text)
 {
-    if (field >= in->field_count)
+    if (!hop_table_has(in, field))
         return hop_fail(in->file.scope, HOP_FAILED, "a table of %zu fields has no field %zu",
                         in->field_count, field);
     *text = cell_at(&in->row, in->columns[field]);

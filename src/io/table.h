@@ -23,10 +23,11 @@ enum { MOST_FIELDS = 64 }; /* in a layout */
 /* What the caller expects. A column is a place in the file, and a field one that the caller reads.
  */
 typedef struct table_layout {
-    const char *const *fields; /* as in hop_input; NULL for all columns */
-    const char *ignorable;     /* as there */
-    bool ignores_others;       /* no further column can change the answer */
-    bool reads_others;         /* the caller sees to them, and says which it did not use */
+    const char *const *fields;          /* as in hop_input; NULL for all columns */
+    const char *const *optional_fields; /* as there */
+    const char *ignorable;              /* as there */
+    bool ignores_others;                /* no further column can change the answer */
+    bool reads_others;                  /* the caller sees to them, and says which it did not use */
     bool unordered;
     bool ragged; /* rows have any length, and there is no header */
 
@@ -55,6 +56,7 @@ struct hop_table {
     cells row;
     const size_t *columns; /* of each field */
     size_t field_count;
+    size_t optional_count; /* the fields after those, whose column may be NO_COLUMN */
 
     /* What the first lines have shown. */
     input_file file;

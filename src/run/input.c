@@ -14,19 +14,23 @@
 typedef struct reading {
     hop_run *run;
     const hop_input *input;
-    hop_table *table; /* on rank 0 */
-    hop_vector batch; /* the items that have yet to leave it */
+    hop_table *table;   /* on rank 0: this, */
+    line_reader *lines; /* or this for a file that is no table */
+    hop_vector batch;   /* the items that have yet to leave it */
     uint64_t items;
     struct {
         uint64_t rows, ended;
     } so_far;
 } reading;
 
-static hop_status open_table(hop_run *run, const hop_input *input, hop_table **table)
+static hop_status open_input(reading *self)
 {
+    hop_run *const run = self->run;
+    const hop_input *const input = self->input;
     const hop_options *const options = hop_run_options(run);
     const bool is_list = !input->lists && (!input->fields || !input->fields[1]);
     const table_layout layout = {.fields = input->fields,
+                                 .optional_fields = input->optional_fields,
                                  .ignorable = input->ignorable,
                                  .unordered = input->unordered,
                                  .ragged = input->lists,
@@ -34,8 +38,16 @@ static hop_status open_table(hop_run *run, const hop_input *input, hop_table **t
                                  .is_name = is_list ? NULL : topology_has_name,
                                  .user = hop_run_topology(run)};
     const input_file file = {hop_run_scope(run), input->path, run->options};
-    return input->matrix_side > 0 ? pair_matrix_open(&file, &layout, input->matrix_side, table)
-                                  : table_open(&file, &layout, table);
+    if (input->matrix_side > 0)
+        return pair_matrix_open(&file, &layout, input->matrix_side, &self->table);
+    line_reader *source = NULL;
+    HOP_TRY(lines_open_input(&file, &source));
+    if (input->is_no_table && input->is_no_table(input->user, lines_peek(source))) {
+        self->lines = source;
+        return HOP_OK;
+    }
+    HOP_TRY(table_sample(&file, source, &layout, &self->table));
+    return table_start(self->table, &layout);
 }
 
 static bool is_pair_matrix(const reading *self)
@@ -127,8 +139,22 @@ static hop_status read_row(reading *self)
     return HOP_OK;
 }
 
+static hop_status read_lines(reading *self, uint64_t most)
+{
+    for (uint64_t i = 0; i < most && !self->so_far.ended; i++) {
+        char *line = NULL;
+        HOP_TRY(lines_next(self->lines, &line));
+        self->so_far.rows = self->lines->line;
+        self->so_far.ended = !line;
+        HOP_TRY(self->input->read_line(self->input->user, line, &self->batch));
+    }
+    return HOP_OK;
+}
+
 static hop_status read_rows(reading *self, uint64_t most)
 {
+    if (self->lines)
+        return read_lines(self, most);
     for (uint64_t row = 0; self->table && row < most && !self->so_far.ended; row++) {
         self->so_far.ended = !table_next(self->table);
         if (!self->so_far.ended)
@@ -188,6 +214,7 @@ hop_status hop_run_read(hop_run *run, const hop_input *input, hop_items *read)
     while (input->size == sizeof *input && input->fields && input->fields[fields])
         fields++;
     if (input->size != sizeof *input || !input->path || input->item_size < least ||
+        !input->is_no_table != !input->read_line ||
         (input->fields && (fields == 0 || fields > MOST_FIELDS)))
         return hop_fail(ranks->scope, HOP_FAILED,
                         "a hop_input needs .size = sizeof(hop_input), a .path, and the .item_size "
@@ -196,6 +223,6 @@ hop_status hop_run_read(hop_run *run, const hop_input *input, hop_items *read)
         HOP_TRY(run_require(run, NEEDS_PLACEMENT));
     reading self = {.run = run, .input = input};
     if (ranks->rank == 0)
-        HOP_TRY(open_table(run, input, &self.table));
+        HOP_TRY(open_input(&self));
     return (input->recipient == HOP_TO_ALL ? share_all : deal_in_batches)(ranks, &self, read);
 }

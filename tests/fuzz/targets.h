@@ -7,6 +7,7 @@
 
 #include <hopstep/bits.h>
 
+#include "algorithms/workload/goal.h"
 #include "base/text.h"
 #include "io/table.h"
 #include "topology/names.h"
@@ -77,13 +78,41 @@ static bool try_table(hop_scope *scope, const char *path)
     return sound;
 }
 
-/* `target` is spec, table or a graph format. Bad input must never look like a failed run. */
+/* Ranks exist, and a dependency joins two operations that its rank has had. */
+static bool try_goal(hop_scope *scope, const char *path)
+{
+    line_reader *reader = NULL;
+    goal_parser parser = {.scope = scope, .path = path};
+    hop_vector statements = {0};
+    char *line = NULL;
+    if (lines_open(scope, path, &reader) != HOP_OK)
+        return true;
+    goal_recognises(lines_peek(reader));
+    while (lines_next(reader, &line) == HOP_OK &&
+           goal_parse_line(&parser, line, &statements) == HOP_OK && line)
+        continue;
+    const statement *const all = statements.items;
+    bool sound = true;
+    for (size_t i = 0, operations = 0; i < statements.count; i++) {
+        const operation *const op = &all[i].operation;
+        operations =
+            (i > 0 && op->rank == all[i - 1].operation.rank ? operations : 0) + all[i].count;
+        sound &= op->rank < parser.ranks &&
+                 hop_max(all[i].order.waiter, all[i].order.awaited) < operations &&
+                 (op->kind == CALC || op->peer < parser.ranks ||
+                  (op->kind == RECEIVE && op->peer == ANY));
+    }
+    return sound;
+}
+
+/* `target` is spec, table, goal or a graph format. Bad input must never look like a failed run. */
 static bool try_input(const char *target, const char *path)
 {
     hop_scope scope = {0};
     /* Other formats are looked for in an edge list only if its own is not given. */
     const bool by_name = strcmp(target, "edges") == 0 && ends_with(path, ".txt");
-    const bool sound = strcmp(target, "spec") == 0 ? try_spec(&scope, path)
+    const bool sound = strcmp(target, "spec") == 0   ? try_spec(&scope, path)
+                       : strcmp(target, "goal") == 0 ? try_goal(&scope, path)
                        : strcmp(target, "table") == 0
                            ? try_table(&scope, path)
                            : try_topology(&scope, path, by_name ? NULL : target);

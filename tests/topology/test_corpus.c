@@ -7,9 +7,9 @@
 #include "scratch.h"
 #include "unit.h"
 
-static const char *const targets[] = {"spec",  "table",         "edges",     "metis",    "mtx",
-                                      "gml",   "anynet",        "adjacency", "matrix",   "dimacs",
-                                      "slurm", "ibnetdiscover", "ns3",       "node-link"};
+static const char *const targets[] = {"spec",  "table",         "edges",     "metis",     "mtx",
+                                      "gml",   "anynet",        "adjacency", "matrix",    "dimacs",
+                                      "slurm", "ibnetdiscover", "ns3",       "node-link", "goal"};
 
 START_TEST(no_input_breaks_a_parser)
 {

@@ -30,6 +30,9 @@ static hop_status read_pair(void *user, const hop_table *in, void *item)
 {
     pair_reader *const reader = user;
     hop_parcel *const parcel = item;
+    if (hop_table_has(in, 2))
+        return hop_table_fail(in, "route sends all packets at step 0; for a file with times use "
+                                  "`hopstep run workload`, or leave them out with --columns");
     parcel->word = reader->rows;
     return endpoints_read_pair(reader, in, &parcel->from, &parcel->to);
 }
@@ -72,6 +75,7 @@ hop_status batch_read(hop_run *run, const endpoints *ends, const char *path, del
         .size = sizeof input,
         .path = path,
         .fields = (const char *const[]){PAIR_HEADINGS, NULL},
+        .optional_fields = (const char *const[]){"time timestamp step cycle t", NULL},
         /* All packets have one length, which matters only where links have a bandwidth. */
         .ignorable = hop_run_model(run).has_bandwidth ? NULL : "bytes size",
         .recipient = HOP_TO_NODE,

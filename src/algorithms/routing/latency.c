@@ -90,6 +90,7 @@ hop_status latencies_report(hop_run *run, latencies *self, bool transit_is_exact
         HOP_TRY(report_quantile(run, self, "latency.p99", count - count / 100));
         hop_result_count(run, "latency.max", self->max);
     }
-    report_parts(run, totals, transit_is_exact);
+    if (self->transit.first <= self->transit.last)
+        report_parts(run, totals, transit_is_exact);
     return HOP_OK;
 }

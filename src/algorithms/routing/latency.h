@@ -16,7 +16,7 @@ typedef struct latencies {
     hop_vector long_ones;   /* of hop_time */
 } latencies;
 
-/* For the packets with these words. */
+/* For the packets with these words. With none, as from 1 to 0, the mean has no parts. */
 hop_status latencies_open(hop_run *run, hop_word first, hop_word last, latencies *self);
 
 /* A lack of memory fails the scope. */

@@ -1,0 +1,28 @@
+"""`run workload` from the command line: its files, and what other commands say of them."""
+from harness import Case
+
+LINKS = "line:5 --bandwidth 10 --delay 3"
+
+
+class Workload(Case):
+    def test_each_message_has_its_times_on_any_ranks(self):
+        self.write("w.goal", "num_ranks 5\nrank 4 {\na: calc 30\nb: recv 8b from 0\n"
+                   "b requires a\nsend 8b to 3 tag 2\n}\nrank 0 {\nsend 800b to 4\n}\n")
+        for ranks in None, 3:
+            done = self.hopstep(f"run workload {LINKS} --input w.goal -o times.csv", ranks=ranks)
+            self.assertIn("w.goal:6: no receive takes this message", done.stderr)
+            self.assertEqual(self.read("times.csv").splitlines(),
+                             ["from,to,bytes,tag,line,start,sent,arrived,received",
+                              "0,4,800,0,9,0,10,21,30", "4,3,8,2,6,0,1,3,NA"])
+
+    def test_columns_go_by_their_place_or_heading(self):
+        self.write("bare.txt", "800 0 4\n")
+        self.write("named.csv", "a,b,size\n0,4,800\n")
+        for table in "bare.txt --columns 2,3,-,1", "named.csv --columns a,b,size --map optimized":
+            record = self.record(f"run workload {LINKS} --input {table}")
+            self.assertEqual(record["result"]["finish"], 12 if "map" in table else 21)
+
+    def test_route_points_here(self):
+        self.write("timed.csv", "time,from,to\n5,0,1\n")
+        self.refused("run route ring:4 --input timed.csv", "timed.csv:2", "run workload")
+        self.record("run route ring:4 --input timed.csv --columns from,to")
