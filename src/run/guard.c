@@ -55,7 +55,8 @@ static void rehearse(void *user)
 static bool is_rehearsed(const network *net)
 {
     return net->is_watched && net->ranks->size == 1 &&
-           net->topology->nodes <= MOST_REHEARSED_NODES && memory_resident() <= MOST_REHEARSED_BYTES;
+           net->topology->nodes <= MOST_REHEARSED_NODES &&
+           memory_resident() <= MOST_REHEARSED_BYTES;
 }
 
 hop_status guard_run(hop_run *run, void *data)

@@ -5,6 +5,7 @@
 #include "measure/cost_model.h"
 #include "output/trace/trace_files.h"
 #include "run/dry_run.h"
+#include "run/guard.h"
 
 static const hop_option predict_options[] = {
     {"predict", HOP_INPUT_FILE, "MODEL",
@@ -67,6 +68,7 @@ static hop_status execute(const invocation *call)
         .options = call->options,
         .catalog = call->catalog,
         .default_max_steps = invocation_max_steps(call),
+        .is_guarded = invocation_is_guarded(call),
     };
     HOP_TRY(topology_load_pair(&call->loader, call->arguments[1], &request.topology,
                                hop_option_text(call->options, "on"), &request.host));
@@ -97,8 +99,8 @@ HOP_BUILTIN const command run_command = {
             "`machine` is the same on any number of ranks.",
     .example = "run bitonic-sort hypercube:10",
     .options = trace_options,
-    .more_options =
-        (const hop_option *const[]){explore_options, predict_options, dry_run_options, NULL},
+    .more_options = (const hop_option *const[]){explore_options, guard_options, predict_options,
+                                                dry_run_options, NULL},
     .takes_topology = true,
     .takes_algorithm = true,
     .refuses = refuses,
