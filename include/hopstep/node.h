@@ -79,15 +79,16 @@ HOP_API void hop_run_expect_packets(hop_run *run, double packets, double words, 
 /* The variants of the model, as the run's options choose them. With --on they are the host's, and
  * the algorithm's own network is plain. */
 typedef struct hop_model {
-    bool plain;          /* none of the others applies */
-    bool one_port;       /* a node sends one packet a step */
-    bool slow_links;     /* a link may take more than one step, apart from jitter */
-    hop_time jitter;     /* the most steps that chance adds to a crossing */
-    bool has_bandwidth;  /* a long message may occupy a link for several steps */
-    bool cut_through;    /* and a routed one then goes on before it is whole */
-    bool links_differ;   /* in delay or bandwidth; if false, any link speaks for all */
-    hop_time overhead;   /* for which a node prepares each message of its own */
-    double step_seconds; /* the length of a step; 0 while no physical unit is in use */
+    bool plain;                    /* none of the others applies */
+    bool one_port;                 /* a node sends one packet a step */
+    bool slow_links;               /* a link may take more than one step, apart from jitter */
+    hop_time jitter;               /* the most steps that chance adds to a crossing */
+    bool has_bandwidth;            /* a long message may occupy a link for several steps */
+    bool cut_through;              /* and a routed one then goes on before it is whole */
+    bool links_differ;             /* in delay or bandwidth; if false, any link speaks for all */
+    hop_time overhead;             /* for which a node prepares each message of its own */
+    double step_seconds;           /* the length of a step; 0 while no physical unit is in use */
+    uint32_t buffer, router_delay; /* in flits and steps; both 0 without flow control */
 } hop_model;
 
 /* Not collective. A message of up to 2^40 bytes that enters a link at t has arrived whole at

@@ -66,6 +66,11 @@ typedef struct hop_routed {
     hop_contention *contention; /* zeroed, to be filled */
     hop_transit *transit;       /* to be added to */
 
+    /* It may run under --buffer, if its `plan` stage calls hop_routed_expect_packets. `take` is
+     * then called when the source's link is ready, which may be long after the packet was due, and
+     * priorities, `queue_limit`, `contention` and `describe` have no effect. */
+    bool takes_buffers;
+
     /* For traces: what the packets are called, and a node's state in a few words. */
     const char *type_name;
     void (*describe)(const void *user, size_t index, char *text, size_t size);

@@ -27,8 +27,8 @@ HOP_API hop_id hop_junction_node(const hop_junction *junction);
  * routes.h and topology.h. */
 HOP_API hop_port hop_junction_route(const hop_junction *junction, hop_id to);
 
-/* Packets for this port that wait, or that entered the link in this step. An oblivious router
- * always gets 0. */
+/* Packets for this port that wait, or that entered the link in this step; under --buffer, the
+ * credits that the port lacks. An oblivious router always gets 0. */
 HOP_API uint64_t hop_junction_queue(const hop_junction *junction, hop_port port);
 
 /* The batches that a router can deliver. In a permutation, no two packets leave or reach one node;
@@ -82,6 +82,19 @@ typedef struct hop_router {
     hop_status (*deliver)(hop_run *run, void *data, const struct hop_routed *program);
     /* Writes --output, in place of the list of arrivals. */
     hop_status (*write)(hop_run *run, const void *data, const char *path);
+
+    /* Under --buffer, classes of virtual channels prevent deadlock. Without the rest, a packet's
+     * class is the number of links between routers that it has crossed, and there are as many as
+     * the topology's longest route has links. A class past the last counts as the last. */
+
+    /* Asked after `plan`, and again after `setup`. */
+    uint64_t (*classes)(const void *data, uint64_t longest_route);
+    /* After `choose` has given a port that leads to a router. */
+    uint64_t (*choose_class)(const void *data, hop_id at, hop_port port, hop_id to,
+                             const hop_tag *tag);
+    /* It takes the topology's route to the last node that it has asked the way to. Then one class
+     * is enough for each such leg, and the engine divides that as the topology needs. */
+    bool follows_routes;
 } hop_router;
 
 #endif

@@ -157,8 +157,11 @@ hop_model hop_run_model(const hop_run *run)
 {
     const model *const variants = &run->network.model;
     const link_timing *const timing = &variants->timing;
+    const flow_control *const flow = &run->network.flow;
     return (hop_model){.plain = model_is_plain(variants),
                        .one_port = variants->one_port,
+                       .buffer = flow->buffer,
+                       .router_delay = flow->buffer > 0 ? flow->router_delay : 0,
                        .slow_links = timing->slow,
                        .jitter = variants->jitter,
                        .has_bandwidth = timing->has_bandwidth,

@@ -3,6 +3,7 @@
 #define ENGINE_NETWORK_H
 
 #include "comm/exchange.h"
+#include "engine/flits/flits.h"
 #include "engine/link.h"
 #include "engine/placement.h"
 #include "engine/watch.h"
@@ -15,6 +16,7 @@ typedef struct network {
     placement placement;
     exchange exchange;
     model model;
+    flow_control flow;
     uint64_t seed;
     hop_time max_steps; /* HOP_UNKNOWN for no limit */
     bool counts_link_loads;

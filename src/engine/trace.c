@@ -1,5 +1,6 @@
 #include "engine/trace.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,12 +82,25 @@ void trace_state(const network *net, state_describer *describe, const void *user
     memcpy(change->text, text, sizeof text);
 }
 
+void trace_fill(const network *net, hop_id node, hop_port port, uint32_t vc, uint32_t flits)
+{
+    trace_event *const fill = add_event(net, node, net->now);
+    if (!fill)
+        return;
+    fill->is_fill = true;
+    fill->port = port;
+    fill->vc = vc;
+    fill->count = flits;
+    snprintf(fill->text, sizeof fill->text, "port %" PRIu32 ", VC %" PRIu32 " holds %" PRIu32, port,
+             vc, flits);
+}
+
 static int compare_events(const void *left, const void *right)
 {
     const trace_event *const a = left, *const b = right;
     const uint64_t keys[][2] = {
-        {a->time, b->time}, {a->phase, b->phase}, {is_hop(a), is_hop(b)},
-        {a->node, b->node}, {a->port, b->port},   {a->arrival, b->arrival},
+        {a->time, b->time}, {a->phase, b->phase}, {is_hop(a), is_hop(b)},   {a->node, b->node},
+        {a->port, b->port}, {a->vc, b->vc},       {a->arrival, b->arrival},
     };
     for (size_t i = 0; i < HOP_COUNT_OF(keys); i++)
         if (keys[i][0] != keys[i][1])

@@ -160,6 +160,11 @@ static hop_status record_cost(hop_run *run)
         record_count(out, "cost.intra_steps", net->cost.class_steps[HOP_INTRA]);
         record_count(out, "cost.inter_steps", net->cost.class_steps[HOP_INTER]);
     }
+    if (net->flow.buffer > 0) {
+        record_count(out, "result.packet_flits", net->flow.flits);
+        record_count(out, "result.vcs", net->flow.vcs);
+        record_count(out, "result.vc_classes", net->flow.classes);
+    }
     if (!net->link_loads)
         return HOP_OK;
     uint64_t most = 0;

@@ -56,6 +56,10 @@ static void expect_host_memory(const run_request *request, hop_run *run)
 
 hop_status networks_finish_plan(const run_request *request, hop_run *run)
 {
+    if (run->network.flow.buffer > 0 && run->network.flow.flits == 0)
+        return hop_fail(run->network.scope, HOP_BAD_INPUT,
+                        "--buffer does not apply to %s: flow control is for `route` and `traffic`",
+                        run->algorithm->name);
     hop_run_expect_memory(run, run->network.phase_bytes, 0);
     HOP_TRY(routes_plan(run, &run->network));
     if (!request->host)
@@ -88,6 +92,7 @@ hop_status networks_plan(const run_request *request, hop_run *run)
     network *const physical = physical_network(run);
     HOP_TRY(model_choose(physical->scope, options, physical->topology, &physical->model));
     run->network.model.timing.step_picoseconds = physical->model.timing.step_picoseconds;
+    HOP_TRY(flits_choose(options, physical));
     physical->counts_link_loads = counts_link_loads(options);
     hop_run_expect_memory(run, links_bytes(physical), placing_bytes(physical));
     return hop_option_given(options, "trace") ? plan_trace(run) : HOP_OK;

@@ -64,10 +64,21 @@ hop_time link_times_at(const link_times *self, hop_id node)
     return hop_min(survey_node(self, node, &(link_time){0}).occupancy, self->most.occupancy);
 }
 
+/* At most what flow control adds: the routers, the links to their terminals, and waits for credits.
+ */
+static hop_time time_in_routers(const hop_model *model, link_time link, uint64_t hops)
+{
+    enum { LAGS = 3 }; /* of a flit and its credit, beyond the link's delay */
+    const hop_time round_trip = 2 * link.delay + LAGS;
+    const hop_time stall = round_trip - hop_min(round_trip, model->buffer);
+    return (hops + 1) * model->router_delay + LAGS + (link.occupancy - 1) / model->buffer * stall;
+}
+
 hop_time link_times_alone(const link_times *self, link_time link, uint64_t hops)
 {
     if (hops == 0)
         return 0;
     const uint64_t stores = self->model.cut_through ? 1 : hops;
-    return self->model.overhead + hops * link.delay + stores * (link.occupancy - 1);
+    return self->model.overhead + hops * link.delay + stores * (link.occupancy - 1) +
+           (self->model.buffer > 0 ? time_in_routers(&self->model, link, hops) : 0);
 }

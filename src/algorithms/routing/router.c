@@ -3,7 +3,10 @@
 #include <math.h>
 
 #include <hopstep/catalog.h>
+#include <hopstep/node.h>
 #include <hopstep/routes.h>
+
+#include "algorithms/routing/demand.h"
 
 enum { QUEUE_FIFO, QUEUE_FARTHEST_FIRST };
 
@@ -14,6 +17,8 @@ static uint64_t farthest_first(void *user, hop_id at, hop_id to)
 
 static hop_status plan_queues(hop_run *run, hop_routed *program)
 {
+    if (hop_run_model(run).buffer > 0)
+        return refuse_and_omit(run, "queue", "with --buffer");
     if (program->router->prioritized)
         return hop_run_refuse_option(run, "queue",
                                      "with a router that gives priorities of its own");
@@ -43,11 +48,14 @@ hop_status router_plan(hop_run *run, bool steady, chosen_router *self)
         .run = run,
         .program = {sizeof(hop_routed), self, .words = 1,
                     .bytes = hop_option_count(hop_run_options(run), "bytes"), .router = router,
-                    .router_data = data},
+                    .router_data = data, .takes_buffers = true},
         .data = data,
     };
-    if (router->deliver)
+    if (router->deliver) {
         HOP_TRY(hop_run_refuse_option(run, "bytes", "with a router that moves packets of its own"));
+        HOP_TRY(
+            hop_run_refuse_option(run, "buffer", "with a router that moves packets of its own"));
+    }
     HOP_TRY(endpoints_of_router(run, router, data, &self->ends));
     return plan_queues(run, &self->program);
 }

@@ -37,6 +37,10 @@ static hop_status plan_load(hop_run *run, traffic_run *self)
     self->searches = hop_option_choice(options, "load") > 0;
     self->warmup = hop_option_count(options, "warmup-steps");
     self->measured = hop_option_count(options, "measure-steps");
+    if (hop_run_model(run).buffer > 0) {
+        HOP_TRY(refuse_and_omit(run, "queue-limit", "with --buffer"));
+        self->chosen.program.queue_limit = UINT32_MAX; /* no buffer is as large */
+    }
     if (self->searches) {
         HOP_TRY(refuse_and_omit(run, "warmup-steps", "with --load saturation"));
         return refuse_and_omit(run, "queue-limit", "with --load saturation");
@@ -283,6 +287,8 @@ static bool falls_behind(const hop_run *run, const traffic_run *self)
     const double latency = (double)(self->latency_sums[0] + self->latency_sums[1]) / sent;
     const double hops = (double)hop_run_cost(run).packets / (double)self->check.delivered.count;
     const link_times *const links = &self->from.links;
+    if (links->model.buffer > 0)
+        return latency > 2 * (double)link_times_alone(links, links->most, (uint64_t)hops + 1);
     const hop_time hop = links->most.delay + links->most.occupancy - 1 + links->model.jitter;
     return latency > 2 * (hops * (double)hop + (double)links->model.overhead);
 }

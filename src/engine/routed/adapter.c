@@ -212,7 +212,9 @@ void hop_routed_expect_packets(hop_run *run, const hop_routed *program, double p
     network *const net = &run->network;
     const double words = (double)address_words(program) + program->header_words + program->words;
     net->routed_packets = (uint64_t)fmin(fmax((double)net->routed_packets, packets), 0x1p62);
-    if (routed_runs_fast(net))
+    if (net->flow.buffer > 0 && program->takes_buffers)
+        flits_plan(net, program, packets);
+    else if (routed_runs_fast(net))
         network_expect_phase(net, routed_bytes(net, program, packets), true);
     else
         hop_run_expect_packets(run, packets, words, false);
@@ -260,6 +262,8 @@ hop_status hop_run_routed(hop_run *run, hop_routed *program)
     HOP_TRY(routes_prepare(net));
     if (net->rehearsal && !is_built_in(run->algorithm)) /* whose `take` may keep a cursor */
         net->rehearsal->may_share = true;
+    if (net->flow.buffer > 0 && program->takes_buffers)
+        return flits_run(net, program);
     if (!routed_runs_fast(net))
         return run_as_nodes(run, program);
 

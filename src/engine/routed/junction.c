@@ -27,6 +27,8 @@ hop_port routed_take_route(const void *data, const hop_junction *junction, hop_i
 uint64_t hop_junction_queue(const hop_junction *junction, hop_port port)
 {
     const backlog *const queues = junction->backlog;
+    if (!queues && junction->buffers)
+        return flits_missing_credits(junction->buffers, junction->at, port);
     if (!queues)
         return junction->node ? hop_queue_length(junction->node, port) : 0;
     if (port >= junction->network->topology->ports)

@@ -13,7 +13,8 @@ struct hop_junction {
     hop_id at;
     hop_id source; /* of the packet; needed only where the topology has no rule */
 
-    /* Either has the queues' lengths; neither for an oblivious router. */
+    /* One has the queues' lengths; none for an oblivious router. */
+    const struct flit_executor *buffers;
     const hop_node *node;
     const struct backlog *backlog;
     uint32_t slot; /* of the node's port 0 in that */

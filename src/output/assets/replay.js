@@ -6,6 +6,7 @@ const COLOURS = ["#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9
 const STATE_COLOURS = ["#ffffff", "#ffe2a8", "#bfe3f7", "#b9ebd5", "#f3cde2", "#f7f2a6", "#dddddd"];
 const MARGIN = 0.7;
 const HEAD_START = 0.36; // how far along its link a packet is shown in the step that sends it
+const GAUGE_LENGTH = 26;
 const MOST_LOG_LINES = 300;
 const MOST_LABELLED_PACKETS = 24;
 const LONGEST_NAME_IN_DISC = 5;
@@ -18,8 +19,14 @@ const events = trace.events.map(([time, node, text, to, arrival, payload]) => (
   { time, node: nodes[node], text, to: nodes[to], arrival, payload }));
 const hops = events.filter((event) => event.to);
 const changes = events.filter((event) => !event.to);
-const steps = [...new Set([0, ...events.flatMap((event) => [event.time, event.arrival ?? 0])])]
-  .sort((a, b) => a - b);
+const buffers = new Map(); // under flow control, those that ever hold a flit
+for (const [time, node, port, vc, flits, from] of trace.fills) {
+  const key = `${node} ${port} ${vc}`;
+  if (!buffers.has(key)) buffers.set(key, { node: nodes[node], from: nodes[from], port, vc, fills: [] });
+  buffers.get(key).fills.push({ time, flits });
+}
+const steps = [...new Set([0, ...events.flatMap((event) => [event.time, event.arrival ?? 0]),
+  ...trace.fills.map(([time]) => time)])].sort((a, b) => a - b);
 const longestFlight = hops.reduce((most, hop) => Math.max(most, hop.arrival - hop.time), 1);
 const types = [...new Set(hops.map((hop) => hop.text))];
 const typeColour = (type) => COLOURS[types.indexOf(type) % COLOURS.length];
@@ -144,6 +151,27 @@ function pointOn(curve, t) {
   return { x: along("x"), y: along("y") };
 }
 
+// A buffer that holds flits is a gauge beside the link on which they came. That of the node's own
+// terminal points up and to the left.
+function showBuffers(step) {
+  byId("buffers").replaceChildren();
+  const height = Math.min(7, 24 / trace.vcs);
+  for (const { node, from, port, vc, fills } of buffers.values()) {
+    const flits = fills[countBefore(fills, step + 1) - 1]?.flits;
+    if (!flits) continue;
+    const curve = node.edges.get(from)?.curve;
+    const towards = curve ? pointOn(curve, 0.3) : { x: node.x - 1, y: node.y - 1 };
+    const angle = Math.atan2(towards.y - node.y, towards.x - node.x) * 180 / Math.PI;
+    const group = add(byId("buffers"), "g", {
+      class: flits === trace.buffer ? "full" : "", transform: `translate(${at(node)}) rotate(${angle})`,
+    });
+    const box = { x: 80 * trace.radius + 2, y: 3 + vc * height, height };
+    add(group, "title", {}, `${node.name}, port ${port}, VC ${vc}: ${flits} of ${trace.buffer} flits`);
+    add(group, "rect", { ...box, width: GAUGE_LENGTH });
+    add(group, "rect", { ...box, width: GAUGE_LENGTH * flits / trace.buffer, class: "fill" });
+  }
+}
+
 function movePackets(time) {
   for (const { hop, edge, group, arrow } of flying) {
     const t = HEAD_START + (0.9 - HEAD_START) * (time - hop.time) / (hop.arrival - hop.time);
@@ -179,6 +207,7 @@ function moveTo(target) {
   const step = steps[index];
   if (index !== shown) {
     showStates(step);
+    showBuffers(step);
     showPackets(step);
     showLog(step);
     byId("position").value = index;

@@ -1,4 +1,5 @@
-/* A trace for programs: a JSON object for each hop, with the states of its two nodes. */
+/* A trace for programs: a JSON object for each hop, with the states of its two nodes, and for
+ * each change of a buffer's fill. */
 #include <stdlib.h>
 
 #include <hopstep/bits.h>
@@ -65,6 +66,19 @@ static hop_status write_hop(FILE *out, const traced_run *run, history past, cons
     return run->scope->status;
 }
 
+static hop_status write_fill(FILE *out, const traced_run *run, const trace_event *fill)
+{
+    const record line = {run->scope, json_object()};
+    record_count(&line, "step", fill->time);
+    record_set(&line, "node", topology_name_json(run->topology, fill->node));
+    record_count(&line, "port", fill->port);
+    record_count(&line, "vc", fill->vc);
+    record_count(&line, "flits", fill->count);
+    record_print_json(run->scope, out, line.root);
+    json_decref(line.root);
+    return run->scope->status;
+}
+
 hop_status trace_write_lines(FILE *out, const traced_run *run)
 {
     const trace_event *const end = run->events + run->count;
@@ -72,11 +86,13 @@ hop_status trace_write_lines(FILE *out, const traced_run *run)
     if (!past.changes)
         return HOP_NO_RESOURCE;
     for (const trace_event *event = run->events; event < end; event++)
-        if (!is_hop(event))
+        if (!is_hop(event) && !event->is_fill)
             past.changes[past.count++] = event;
     qsort(past.changes, past.count, sizeof *past.changes, compare_changes);
     for (const trace_event *event = run->events; event < end; event++)
         if (is_hop(event))
             HOP_TRY(write_hop(out, run, past, event));
+        else if (event->is_fill)
+            HOP_TRY(write_fill(out, run, event));
     return HOP_OK;
 }

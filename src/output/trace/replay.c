@@ -52,14 +52,35 @@ static void write_network(FILE *out, const hop_topology *topology, const layout 
 static void write_events(FILE *out, const traced_run *run)
 {
     fputs("\"events\": [", out);
-    for (size_t i = 0; i < run->count; i++) {
+    for (size_t i = 0, written = 0; i < run->count; i++) {
         const trace_event *const event = &run->events[i];
-        fprintf(out, "%s[%" PRIu64 ",%" PRIu64 ",", gap_before(i), event->time, event->node);
+        if (event->is_fill)
+            continue;
+        fprintf(out, "%s[%" PRIu64 ",%" PRIu64 ",", gap_before(written++), event->time,
+                event->node);
         write_string(out, event->text);
         if (is_hop(event))
             fprintf(out, ",%" PRIu64 ",%" PRIu64 ",\"%s\"", event->to, event->arrival,
                     payload_of(event).text);
         fputc(']', out);
+    }
+    fputc(']', out);
+}
+
+/* Each is [step, node, port, VC, flits, the node that sends them]. That is the node itself where
+ * they come from its own terminal. */
+static void write_fills(FILE *out, const traced_run *run)
+{
+    fprintf(out, ",\n\"buffer\": %" PRIu32 ", \"vcs\": %" PRIu32 ", \"fills\": [", run->buffer,
+            run->vcs);
+    for (size_t i = 0, written = 0; i < run->count; i++) {
+        const trace_event *const fill = &run->events[i];
+        if (!fill->is_fill)
+            continue;
+        const hop_id sender = hop_topology_neighbor(run->topology, fill->node, fill->port);
+        fprintf(out, "%s[%" PRIu64 ",%" PRIu64 ",%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",%" PRIu64 "]",
+                gap_before(written++), fill->time, fill->node, fill->port, fill->vc, fill->count,
+                sender == HOP_NO_NODE ? fill->node : sender);
     }
     fputc(']', out);
 }
@@ -73,6 +94,7 @@ hop_status trace_write_replay(FILE *out, const traced_run *run)
     write_network(out, run->topology, &places);
     fputs(",\n", out);
     write_events(out, run);
+    write_fills(out, run);
     fputs("}</script>\n", out);
     page_end(out, script);
     return HOP_OK;

@@ -58,6 +58,8 @@ static hop_status write_trace(const driver *run, const char *path)
         .topology = net->topology,
         .events = net->trace->events.items,
         .count = net->trace->events.count,
+        .buffer = net->flow.buffer,
+        .vcs = net->flow.vcs,
     };
     output_file *file = NULL;
     HOP_TRY(net->scope->status);

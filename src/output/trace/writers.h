@@ -14,6 +14,7 @@ typedef struct traced_run {
     const hop_topology *topology;
     const trace_event *events; /* as trace_collect orders them */
     size_t count;
+    uint32_t buffer, vcs; /* 0 without flow control */
 } traced_run;
 
 hop_status trace_write_lines(FILE *out, const traced_run *run);

@@ -20,6 +20,7 @@ typedef struct multipath {
     size_t count;
     uint64_t *places;      /* for each of those */
     const hop_port *ports; /* each path ends with HOP_NO_PORT */
+    size_t port_count;
 } multipath;
 
 /* A path while packets are assigned to it. */
@@ -118,8 +119,8 @@ static hop_status share_paths(hop_run *run, multipath *self, hop_vector *ports)
         if (self->places[i] != NO_PLACE)
             self->places[i] += offset;
     void *all;
-    size_t total;
-    HOP_TRY(hop_run_gather(run, ports->items, ports->count, sizeof(hop_port), &all, &total));
+    HOP_TRY(
+        hop_run_gather(run, ports->items, ports->count, sizeof(hop_port), &all, &self->port_count));
     self->ports = all;
     hop_vector_free(hop_run_scope(run), ports);
     return HOP_OK;
@@ -166,6 +167,17 @@ static hop_port choose(const void *data, const hop_junction *junction, hop_id to
                                      : self->ports[tag->notes[0]++];
 }
 
+/* A class for each link of the longest path. */
+static uint64_t classes(const void *data, uint64_t longest_route)
+{
+    const multipath *const self = data;
+    for (size_t i = 0, links = 0; i < self->port_count; i++) {
+        links = self->ports[i] == HOP_NO_PORT ? 0 : links + 1;
+        longest_route = hop_max(longest_route, links);
+    }
+    return longest_route;
+}
+
 HOP_BUILTIN const hop_router multipath_router = {
     .size = sizeof(hop_router),
     .name = "multipath",
@@ -175,4 +187,5 @@ HOP_BUILTIN const hop_router multipath_router = {
     .setup = setup,
     .launch = launch,
     .choose = choose,
+    .classes = classes,
 };

@@ -54,24 +54,29 @@ static hop_port choose(const void *data, const hop_junction *junction, hop_id to
     return hop_junction_route(junction, to);
 }
 
+static uint64_t legs(const void *data, uint64_t longest_route)
+{
+    (void)data, (void)longest_route;
+    return 2;
+}
+
+static uint64_t leg_of(const void *data, hop_id at, hop_port port, hop_id to, const hop_tag *tag)
+{
+    (void)data, (void)at, (void)port, (void)to;
+    return tag->notes[STOP] == HOP_NO_NODE;
+}
+
+#define VALIANT                                                                                \
+    .size = sizeof(hop_router), .name = "valiant", .data_size = sizeof(valiant), .plan = plan, \
+    .launch = launch, .choose = choose, .classes = legs, .choose_class = leg_of,               \
+    .follows_routes = true
+
 /* While new packets keep coming, a priority for first legs would starve the second. */
-static const hop_router steady_valiant = {
-    .size = sizeof(hop_router),
-    .name = "valiant",
-    .data_size = sizeof(valiant),
-    .plan = plan,
-    .launch = launch,
-    .choose = choose,
-};
+static const hop_router steady_valiant = {VALIANT};
 
 HOP_BUILTIN const hop_router valiant_router = {
-    .size = sizeof(hop_router),
-    .name = "valiant",
+    VALIANT,
     .summary = "greedy to a random switch or node, and then to the destination",
-    .data_size = sizeof(valiant),
     .prioritized = true,
     .steady = &steady_valiant,
-    .plan = plan,
-    .launch = launch,
-    .choose = choose,
 };

@@ -1,0 +1,206 @@
+/* The classes of VCs, which keep routes free of deadlock, and the rest of the plan. */
+#include <inttypes.h>
+
+#include "engine/flits/executor.h"
+#include "engine/routed/junction.h"
+#include "topology/names.h"
+
+enum { LEAST_USUAL_VCS = 2, MOST_FLITS = INT32_MAX };
+
+static const hop_topology *fabric_of(const hop_topology *topology)
+{
+    return topology->fabric ? topology->fabric : topology;
+}
+
+/* Between two of a fat tree's switches a route may climb after it has descended. */
+static class_rule rule_of(const hop_topology *topology)
+{
+    static const struct {
+        const char *family;
+        class_rule rule;
+    } known[] = {{"line", ONE_CLASS},           {"mesh", ONE_CLASS},      {"hypercube", ONE_CLASS},
+                 {"fattree", ONE_CLASS},        {"ring", BY_WRAP_AROUND}, {"torus", BY_WRAP_AROUND},
+                 {"dragonfly", BY_GLOBAL_LINKS}};
+    if (topology->among_all && hop_topology_is(topology, "fattree"))
+        return BY_HOPS;
+    for (size_t i = 0; i < HOP_COUNT_OF(known); i++)
+        if (hop_topology_is(fabric_of(topology), known[i].family))
+            return known[i].rule;
+    return BY_HOPS;
+}
+
+static bool follows_routes(const hop_routed *program)
+{
+    return routed_chooser(program) == routed_take_route || program->router->follows_routes;
+}
+
+static uint64_t classes_needed(const flow_control *flow, const hop_routed *program)
+{
+    const hop_router *const router = program->router;
+    if (router && router->classes)
+        return flow->rule_classes *
+               hop_min(hop_max(router->classes(program->router_data, flow->longest_route), 1),
+                       UINT32_MAX);
+    return follows_routes(program) ? flow->rule_classes : hop_max(flow->longest_route, 1);
+}
+
+hop_status flits_count_classes(network *net, const hop_routed *program)
+{
+    flow_control *const flow = &net->flow;
+    const uint64_t needed = flow->classless ? 1 : classes_needed(flow, program);
+    const uint64_t vcs = flow->given_vcs ? flow->given_vcs : hop_max(needed, LEAST_USUAL_VCS);
+    if (needed > hop_min(vcs, MOST_VCS))
+        return hop_fail(net->scope, HOP_BAD_INPUT,
+                        "--router %s needs %" PRIu64 " virtual channels to be free of deadlock on "
+                        "%s, but --vcs is %s%" PRIu64 "; --vc-classes none takes the risk",
+                        program->router ? program->router->name : "greedy", needed,
+                        net->topology->spec, flow->given_vcs ? "" : "at most ",
+                        hop_min(vcs, MOST_VCS));
+    flow->classes = (uint32_t)needed;
+    flow->vcs = (uint32_t)vcs;
+    return HOP_OK;
+}
+
+static uint64_t flits_on(const network *net, const edge_walk *link, uint64_t bytes)
+{
+    const link_timing *const timing = &net->model.timing;
+    return timing_occupancy(timing, timing_speed(timing, link->from, link->port).bandwidth, bytes);
+}
+
+static hop_status count_flits(network *net, const hop_routed *program)
+{
+    const link_timing *const timing = &net->model.timing;
+    const uint64_t bytes = program->bytes ? program->bytes : program->words * sizeof(hop_word);
+    edge_walk link = {.topology = net->topology};
+    const uint64_t flits =
+        edge_walk_next(&link)
+            ? flits_on(net, &link, bytes)
+            : timing_occupancy(timing, timing->options[ORDINARY_LINK].bandwidth, bytes);
+    while (timing->bandwidths_differ && edge_walk_next(&link))
+        if (flits_on(net, &link, bytes) != flits)
+            return hop_fail(net->scope, HOP_BAD_INPUT,
+                            "--buffer needs links of one bandwidth, but a packet has %" PRIu64
+                            " flits on the link %s:%s and %" PRIu64 " on others",
+                            flits_on(net, &link, bytes),
+                            hop_topology_name(net->topology, link.from).text,
+                            hop_topology_name(net->topology, link.to).text, flits);
+    if (flits > MOST_FLITS)
+        return hop_fail(net->scope, HOP_BAD_INPUT,
+                        "under --buffer a packet has fewer than 2^31 flits, not %" PRIu64, flits);
+    if (net->flow.cut_through && flits > net->flow.buffer)
+        return hop_fail(
+            net->scope, HOP_BAD_INPUT,
+            "--switching cut-through needs a --buffer of a whole packet, %" PRIu64 " flits", flits);
+    net->flow.flits = (uint32_t)flits;
+    return HOP_OK;
+}
+
+hop_status flits_choose(const hop_options *options, network *net)
+{
+    static const char *const dependent[] = {"vcs", "router-delay", "vc-classes"};
+    static const char *const foreign[] = {"on", "jitter", "overhead"};
+    const bool wormhole = option_is(options, "switching", "wormhole");
+    net->flow = (flow_control){
+        .buffer = (uint32_t)hop_option_count(options, "buffer"),
+        .given_vcs = (uint32_t)hop_option_count(options, "vcs"),
+        .router_delay = (uint32_t)hop_option_count(options, "router-delay"),
+        .cut_through = hop_option_given(options, "switching") && !wormhole,
+        .classless = option_is(options, "vc-classes", "none"),
+    };
+    if (net->flow.buffer == 0) {
+        for (size_t i = 0; i < HOP_COUNT_OF(dependent); i++)
+            HOP_TRY(options_refuse(options, dependent[i], "without --buffer"));
+        return wormhole ? hop_fail(net->scope, HOP_BAD_INPUT, "--switching wormhole needs --buffer")
+                        : HOP_OK;
+    }
+    for (size_t i = 0; i < HOP_COUNT_OF(foreign); i++)
+        HOP_TRY(options_refuse(options, foreign[i], "with --buffer"));
+    if (net->model.one_port || option_is(options, "switching", "store"))
+        return hop_fail(net->scope, HOP_BAD_INPUT, "%s does not apply with --buffer",
+                        net->model.one_port ? "--ports one" : "--switching store");
+    link_timing *const timing = &net->model.timing;
+    hop_quantity *const bandwidth = &timing->options[ORDINARY_LINK].bandwidth;
+    if (bandwidth->unit == HOP_NO_VALUE)
+        hop_quantity_parse(HOP_OF_BANDWIDTH, "1", NULL, bandwidth);
+    net->model.cut_through = timing->has_bandwidth = true;
+    return HOP_OK;
+}
+
+hop_status flits_plan(network *net, const hop_routed *program, double packets)
+{
+    flow_control *const flow = &net->flow;
+    const hop_topology *const topology = net->topology;
+    if (topology->nodes > UINT32_MAX)
+        return hop_fail(net->scope, HOP_NO_RESOURCE, "--buffer takes fewer than 2^32 nodes");
+    HOP_TRY(count_flits(net, program));
+    flow->rule = rule_of(topology);
+    if (!flow->classless)
+        HOP_TRY(flits_longest_route(
+            net, topology->extras->shortest_routes || flow->rule == BY_GLOBAL_LINKS,
+            &flow->longest_route));
+    flow->rule_classes = !follows_routes(program) || flow->rule == ONE_CLASS ? 1
+                         : flow->rule == BY_HOPS ? (uint32_t)hop_max(flow->longest_route, 1)
+                                                 : 2;
+    HOP_TRY(flits_count_classes(net, program));
+    network_expect_phase(net, flits_bytes(net, program, packets), true);
+    return HOP_OK;
+}
+
+/* `before` is the class in which the packet came, or NULL. A grid's port 2i raises coordinate i,
+ * and port 2i+1 lowers it; under --terminals its nodes and ports follow those of the terminals. */
+static uint32_t class_in_ring(const hop_topology *topology, const flit_port *in,
+                              const flit_port *out, const uint32_t *before, hop_id target)
+{
+    const hop_topology *const grid = fabric_of(topology);
+    const hop_port each = topology->ports - grid->ports, port = out->number - each;
+    const unsigned axis = port / 2;
+    if (out->number < each || (before && (in->number - each) / 2 == axis))
+        return before ? *before : 0;
+    const hop_id terminals = topology->nodes - grid->nodes, at = out->node - terminals;
+    target = target < terminals ? target / each : target - terminals;
+    hop_id stride = 1;
+    for (unsigned later = axis + 1; later < grid->side_count; later++)
+        stride *= grid->sides[later];
+    const hop_id here = at / stride % grid->sides[axis],
+                 there = target / stride % grid->sides[axis];
+    return port % 2 ? there > here : there < here;
+}
+
+/* `before` is the class in which the packet came, or NULL at the start of a route. */
+static uint32_t class_on_route(const flit_executor *self, const flit_port *in, const flit_port *out,
+                               const uint32_t *before, hop_id target)
+{
+    switch (self->flow.rule) {
+    case BY_WRAP_AROUND:
+        return class_in_ring(self->net->topology, in, out, before, target);
+    case BY_GLOBAL_LINKS:
+        return (before ? *before : 0) + (out->crossing == 1 << HOP_INTER);
+    default:
+        return before ? *before + 1 : 0;
+    }
+}
+
+/* A packet carries no class: the VC in which it came tells. Past the last class it stays in that.
+ */
+uint32_t flits_class(const flit_executor *self, uint32_t lane, const flit_port *out,
+                     const stored_packet *packet, hop_id target)
+{
+    const flow_control *const flow = &self->flow;
+    const hop_router *const router = self->program->router;
+    const flit_port *const in = port_of(self, lane);
+    const uint32_t came = ((vc_of(self, lane) + 1) * flow->classes - 1) / flow->vcs;
+    uint64_t own = 0;
+    if (router && router->choose_class)
+        own = router->choose_class(self->program->router_data, in->node, out->number, packet->to,
+                                   self->tag_words ? (const hop_tag *)packet->body : &(hop_tag){0});
+    else if (!follows_routes(self->program))
+        own = in->to_terminal ? 0 : came + 1;
+    const uint32_t each = flow->rule_classes;
+    const uint32_t first = (uint32_t)hop_min(own, flow->classes / each - 1) * each;
+    if (each == 1)
+        return first;
+    const uint32_t before = came - first;
+    const bool goes_on = !in->to_terminal && before < each;
+    return first + (uint32_t)hop_min(
+                       class_on_route(self, in, out, goes_on ? &before : NULL, target), each - 1);
+}
