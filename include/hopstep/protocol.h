@@ -64,6 +64,9 @@ typedef struct hop_protocol {
     const char *summary; /* one line */
     /* Of the message types 0, 1, ..., ending with NULL. Each is counted in `result.messages`. */
     const char *const *type_names;
+    /* Optional: a bit for each type that serves its receiver's latest access, as a grant does. If
+     * the others serve their senders', this gives `result.max_hops_per_access`. */
+    uint64_t answer_types;
     bool has_variants;  /* it reads --variant, which is otherwise refused */
     bool reads_quorums; /* likewise --quorums */
     size_t data_size;   /* zeroed bytes that all of a rank's nodes read: never nodes' data */

@@ -36,6 +36,8 @@ START_TEST(one_requester_costs_what_the_table_says)
             RUN_LINE(mutex_algorithm, line, dimension, protocols[p], "tree");
         ck_assert_uint_eq(recorded(alone, "result.quorum_size"), costs[_i].size[p]);
         ck_assert_uint_eq(recorded(alone, "cost.packets"), costs[_i].unicast_packets[p]);
+        ck_assert_uint_eq(recorded(alone, "result.max_hops_per_access"),
+                          costs[_i].unicast_packets[p]);
         ck_assert_uint_eq(recorded(tree, "cost.packets"), costs[_i].tree_packets[p]);
         ck_assert_uint_eq(recorded(tree, "result.wait.max"), 2 * hop_ceil_div(dimension, 2));
         ck_assert(recorded_real(tree, "result.messages_per_access") ==
@@ -139,6 +141,18 @@ START_TEST(tokens_under_a_heavy_load)
 }
 END_TEST
 
+START_TEST(contention_adds_hops_to_an_access)
+{
+    const hop_run *run = RUN_LINE(mutex_algorithm, "hypercube:4 protocol=bae accesses=3 jitter=2");
+    const uint64_t most = recorded(run, "result.max_hops_per_access");
+    ck_assert_uint_gt(most, 24);
+    ck_assert_uint_ge(most * 48, recorded(run, "cost.packets"));
+    /* An end of the line is 1 + 2 + 3 hops from the others, with two messages each. */
+    run = RUN_LINE(mutex_algorithm, "line:4 protocol=ricart-agrawala accesses=3");
+    ck_assert_uint_eq(recorded(run, "result.max_hops_per_access"), 2 * 6);
+}
+END_TEST
+
 START_TEST(only_terminals_are_asked)
 {
     const hop_run *const run =
@@ -213,6 +227,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, the_blocking_delay_uses_the_networks_distances);
     tcase_add_loop_test(tests, full_contention_under_jitter, 0, 30); /* 4,200 runs */
     tcase_add_test(tests, a_token_costs_messages_only_when_it_moves);
+    tcase_add_test(tests, contention_adds_hops_to_an_access);
     tcase_add_test(tests, tokens_under_a_heavy_load);
     tcase_add_loop_test(tests, only_terminals_are_asked, 0, HOP_COUNT_OF(deliveries));
     tcase_add_test(tests, the_figures_follow_from_the_times);

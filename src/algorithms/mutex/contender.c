@@ -88,12 +88,14 @@ static void timer(hop_node *node, void *state, uint64_t tag)
     turn self = begin_turn(node, own);
     if (own->phase == HOP_PEER_IDLE) {
         own->access->requested = hop_node_time(node);
+        own->earlier_hops += own->hops;
+        own->hops = 0;
         change_phase(&self, HOP_PEER_WAITING);
         self.rules->protocol->request(&self.peer);
     } else {
         own->access++->left = hop_node_time(node);
         access_count *const progress = self.rules->progress;
-        hop_run_progress(progress->run, (double)++progress->done, (double)progress->total);
+        hop_run_progress(self.rules->run, (double)++progress->done, (double)progress->total);
         change_phase(&self, HOP_PEER_IDLE);
         self.rules->protocol->release(&self.peer);
         await_access(node, own, self.rules->think);

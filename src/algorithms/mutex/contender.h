@@ -9,19 +9,19 @@
 
 /* This rank's accesses, for the display of progress alone. */
 typedef struct access_count {
-    hop_run *run;
     size_t done, total;
 } access_count;
 
 /* What every node knows. */
 typedef struct contest {
+    hop_run *run; /* only for progress, and the lengths of routes */
     const hop_topology *topology;
     const hop_protocol *protocol;
     void *data; /* the protocol's */
     hop_protocol_shape shape;
     size_t types; /* of messages */
     hop_time hold, think;
-    bool has_switches, multicasts, merges;
+    bool has_switches, multicasts, merges, counts_hops;
     /* Of a multicast's header: a bit for each slot that this copy serves. 0 on a hypercube if the
      * routes stay within the quorum, since the node then tells which. */
     uint32_t mask_words;
@@ -37,7 +37,8 @@ typedef struct contender {
     void *notes;
     /* Its accesses that are not over. Until one begins, `requested` is its earliest step. */
     hop_access *access, *end;
-    uint64_t sent[]; /* to other nodes, by type */
+    uint64_t hops, earlier_hops, most_hops; /* for its latest access, those before, and the worst */
+    uint64_t sent[];                        /* to other nodes, by type */
 } contender;
 
 static inline size_t contender_size(const contest *rules)

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include <hopstep/bits.h>
+#include <hopstep/routes.h>
 
 #include "algorithms/mutex/contender.h"
 
@@ -40,6 +41,18 @@ static size_t slot_of(const contest *rules, hop_id node, hop_id member)
                                   : HOP_NO_SLOT;
 }
 
+/* Charges a message to this node's latest access, if it is of the kind that serves this end. */
+static void count_hops(const turn *self, hop_id from, hop_id to, uint16_t type, bool is_receiver)
+{
+    const contest *const rules = self->rules;
+    if (!rules->counts_hops || to >= rules->shape.peers ||
+        (type < 64 && rules->protocol->answer_types >> type & 1) != is_receiver)
+        return;
+    self->own->hops +=
+        hop_run_route_length(rules->run, contest_node_of(rules, from), contest_node_of(rules, to));
+    self->own->most_hops = hop_max(self->own->most_hops, self->own->hops);
+}
+
 static void hand_over(turn *self, hop_id from, const hop_message *message)
 {
     const hop_protocol *const protocol = self->rules->protocol;
@@ -48,6 +61,7 @@ static void hand_over(turn *self, hop_id from, const hop_message *message)
                                .type = message->type,
                                .port = HOP_NO_PORT,
                                .source = from};
+    count_hops(self, from, self->peer.node, message->type, true);
     if (!protocol->receive(&self->peer, &packet))
         hop_node_fail(self->node, "it gets a %s from node %s, which the protocol rules out",
                       protocol->type_names[packet.type], contest_name(self->rules, from).text);
@@ -76,6 +90,7 @@ static void merge(fork_state *into, uint16_t type, hop_word word, uint32_t answe
 static void send_alone(const turn *self, hop_id to, const hop_message *message)
 {
     const contest *const rules = self->rules;
+    count_hops(self, self->peer.node, to, message->type, false);
     if (rules->has_switches && to >= rules->shape.peers)
         hop_node_fail(self->node, "it sends to terminal %" PRIu64 ", and there are %" PRIu64, to,
                       rules->shape.peers);

@@ -5,6 +5,7 @@
 #include <hopstep/bits.h>
 #include <hopstep/catalog.h>
 #include <hopstep/output.h>
+#include <hopstep/routes.h>
 
 #include "algorithms/mutex/contender.h"
 #include "algorithms/mutex/workload.h"
@@ -31,7 +32,8 @@ static hop_status plan_protocol(hop_run *run, contest *rules)
     const hop_facts facts = hop_topology_facts(hop_run_topology(run));
     if (!protocol->reads_quorums)
         HOP_TRY(hop_run_refuse_option(run, "quorums", "to this protocol; maekawa takes them"));
-    *rules = (contest){.topology = hop_run_topology(run),
+    *rules = (contest){.run = run,
+                       .topology = hop_run_topology(run),
                        .protocol = protocol,
                        .data = hop_alloc(scope, 1, protocol->data_size),
                        .has_switches = facts.terminals < facts.nodes,
@@ -52,6 +54,8 @@ static hop_status plan_delivery(hop_run *run, contest *rules)
 {
     const hop_quorums *const sets = &rules->shape.quorums;
     rules->multicasts = hop_option_choice(hop_run_options(run), "delivery") == 1;
+    rules->counts_hops = !rules->multicasts && rules->protocol->answer_types &&
+                         hop_topology_rule(rules->topology) != HOP_NO_RULE;
     if (!rules->multicasts)
         return HOP_OK;
     if (sets->slots == 0)
@@ -102,7 +106,7 @@ static hop_status setup(hop_run *run, void *data)
     HOP_TRY(workload_list(run, &self->demand));
     rules->merges = rules->multicasts && rules->shape.answers_merge && self->demand.requesters == 1;
     rules->progress = &self->progress;
-    self->progress = (access_count){run, 0, self->demand.count};
+    self->progress = (access_count){0, self->demand.count};
     rules->scratch = hop_alloc(scope, 2 * (1 + (size_t)rules->mask_words), sizeof(hop_word));
     self->states = hop_alloc(scope, hop_run_local_nodes(run), contender_size(rules));
     if (!rules->scratch || !self->states)
@@ -166,6 +170,22 @@ static hop_status report_messages(hop_run *run, const mutex *self)
     return HOP_OK;
 }
 
+/* Only if the routes' lengths account for every packet that the engine has counted. */
+static hop_status report_hops(hop_run *run, const mutex *self)
+{
+    uint64_t total = 0, most = 0;
+    for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
+        const contender *const own = contender_at(&self->rules, self->states, i);
+        total += own->earlier_hops + own->hops;
+        most = hop_max(most, own->most_hops);
+    }
+    HOP_TRY(hop_run_reduce(run, HOP_SUM, &total, 1));
+    HOP_TRY(hop_run_reduce(run, HOP_MAX, &most, 1));
+    if (self->rules.counts_hops && total == hop_run_cost(run).packets)
+        hop_result_count(run, "max_hops_per_access", most);
+    return HOP_OK;
+}
+
 static hop_status check(hop_run *run, void *data)
 {
     const mutex *const self = data;
@@ -173,6 +193,7 @@ static hop_status check(hop_run *run, void *data)
     HOP_TRY(hop_check_mutex(run, self->demand.accesses, self->demand.count));
     HOP_TRY(report_quorum_size(run, self));
     HOP_TRY(report_messages(run, self));
+    HOP_TRY(report_hops(run, self));
     return protocol->report ? protocol->report(run, self->rules.data) : HOP_OK;
 }
 

@@ -209,7 +209,8 @@ static const char *const type_names[] = {"REQUEST", "GRANT", "RELEASE", "FAIL",
                                          "INQUIRE", "YIELD", NULL};
 
 #define WITH_QUORUMS(kind)                                                                   \
-    .size = sizeof(hop_protocol), .type_names = type_names, .has_variants = true,            \
+    .size = sizeof(hop_protocol), .type_names = type_names,                                  \
+    .answer_types = 1 << GRANT | 1 << FAIL | 1 << INQUIRE, .has_variants = true,             \
     .data_size = sizeof(quorum_rules), .user = &(const quorum_kind){kind}, .plan = plan,     \
     .setup = setup, .report = report_blocking_delay, .request = request, .release = release, \
     .receive = receive, .lock_holder = lock_holder, .missing_lock = missing_lock

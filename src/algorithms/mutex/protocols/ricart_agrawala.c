@@ -48,6 +48,7 @@ HOP_BUILTIN const hop_protocol ricart_agrawala_protocol = {
     .name = "ricart-agrawala",
     .summary = "ask every node, which replies once it may: 2(N-1) messages an access",
     .type_names = (const char *const[]){"REQUEST", "REPLY", NULL},
+    .answer_types = 1 << REPLY,
     .data_size = sizeof(hop_id),
     .user = &(const size_t){sizeof(bool)},
     .plan = plan_to_ask_everyone,

@@ -113,6 +113,7 @@ HOP_BUILTIN const hop_protocol suzuki_kasami_protocol = {
     .name = "suzuki-kasami",
     .summary = "ask every node for the one token: N messages an access, and none for its holder",
     .type_names = (const char *const[]){"REQUEST", "TOKEN", NULL},
+    .answer_types = 1 << TOKEN,
     .data_size = sizeof(hop_id),
     .plan = plan,
     .start = start,
