@@ -1,5 +1,6 @@
 #include "algorithms/matrix.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -62,6 +63,25 @@ hop_status matrix_read_factors(hop_run *run, matrix *a, matrix *b)
                         "%s has %" PRIu64 " columns, so %s must have as many rows, not %" PRIu64,
                         left, a->columns, right, b->rows);
     return HOP_OK;
+}
+
+void matrix_check_product(hop_run *run, const matrix *a, const matrix *b, uint64_t index,
+                          double found, bool exact)
+{
+    const uint64_t row = index / b->columns, column = index % b->columns;
+    double sum = 0, magnitude = 0;
+    for (uint64_t k = 0; k < a->columns; k++) {
+        const double term = matrix_entry(a, row, k) * matrix_entry(b, k, column);
+        sum += term;
+        magnitude += fabs(term);
+    }
+    if (!isfinite(exact ? sum : magnitude))
+        hop_run_reject(run, "row %" PRIu64 ", column %" PRIu64 " of the product overflows a double",
+                       row + 1, column + 1);
+    else if (!(fabs(found - sum) <= (exact ? 0 : (double)a->columns * DBL_EPSILON * magnitude)))
+        hop_run_reject(run,
+                       "row %" PRIu64 ", column %" PRIu64 " of the product is %.17g, not %.17g",
+                       row + 1, column + 1, found, sum);
 }
 
 double matrix_entry(const matrix *from, uint64_t row, uint64_t column)

@@ -22,6 +22,11 @@ hop_status integers_read(hop_run *run, const char *path, size_t most, hop_items 
  * that fits only the other way round is turned, with a warning. */
 hop_status matrix_read_factors(hop_run *run, matrix *a, matrix *b);
 
+/* Rejects the run unless this is the product's entry of that index, row by row. Its terms may have
+ * been added in any order, unless it must be `exact`. */
+void matrix_check_product(hop_run *run, const matrix *a, const matrix *b, uint64_t index,
+                          double found, bool exact);
+
 /* 0 outside the matrix. */
 double matrix_entry(const matrix *from, uint64_t row, uint64_t column);
 

@@ -56,7 +56,7 @@ class Communication(Case):
             self.assertEqual(record["result"]["value"], total)
 
     def test_other_networks_are_refused(self):
-        self.refused("run row-broadcast bsn:ring:4", "needs bsn-mot:N")
+        self.refused("run row-broadcast bsn:ring:4", "needs mmt:N, omult:N or bsn-mot:N")
         self.refused("run broadcast otis:ring:4 --method biswapped", "or bsn:F")
         self.refused("run rank-sort bsn-mot:2 --fail-nodes 3", "without faults")
 

@@ -1,12 +1,12 @@
 /* Row and column broadcast on bsn-mot. Seen as an n^2 x n^2 array of processors in blocks, each
- * part gets one value along each of its rows, or columns. */
+ * part gets one value along each of its rows, or columns. So does the array of mmt and omult. */
 #include <inttypes.h>
 
 #include <hopstep/bits.h>
 #include <hopstep/names.h>
 #include <hopstep/output.h>
 
-#include "algorithms/biswapped/phases.h"
+#include "algorithms/biswapped/array.h"
 #include "algorithms/matrix.h"
 
 enum { MOST_INPUT_VALUES = 1 << 24 };
@@ -34,9 +34,16 @@ static bool heads_line(const line_broadcast *self, hop_id processor)
     return (self->along == OWN_ROW ? processor % self->net.side : processor / self->net.side) == 0;
 }
 
+static hop_id number_of(const line_broadcast *self, site at)
+{
+    if (self->net.layout != TWO_PARTS)
+        return self->along == OWN_ROW ? at.group : at.processor;
+    return line_of(self, at.group) * self->net.side + line_of(self, at.processor);
+}
+
 static hop_word value_due(const line_broadcast *self, site at)
 {
-    const hop_id number = line_of(self, at.group) * self->net.side + line_of(self, at.processor);
+    const hop_id number = number_of(self, at);
     if (self->input.count == 0)
         return hop_random(self->stream, 0, number);
     return number < self->input.count ? ((const hop_word *)self->input.items)[number] : 0;
@@ -56,6 +63,9 @@ static bool in_head_group(const void *user, site at, const void *state)
 
 static bool is_source(const void *user, site at, const void *state)
 {
+    const line_broadcast *const self = user;
+    if (self->net.layout != TWO_PARTS)
+        return (self->along == OWN_ROW ? at.processor : at.group) == 0;
     return is_head(user, at, state) && in_head_group(user, at, state);
 }
 
@@ -63,7 +73,7 @@ static hop_status line_plan(hop_run *run, void *data)
 {
     line_broadcast *const self = data;
     const hop_options *const options = hop_run_options(run);
-    HOP_TRY(biswapped_plan(run, hop_run_algorithm(run)->name, true, &self->net));
+    HOP_TRY(biswapped_plan_or_array(run, hop_run_algorithm(run)->name, true, &self->net));
     biswapped_plan_memory(&self->net, sizeof(line_node), self->net.side, 1);
     self->along = *(const reach *)hop_run_user(run);
     self->stream = hop_run_stream(run, "values");
@@ -98,6 +108,11 @@ static hop_status line_run(hop_run *run, void *data)
     (void)run;
     const line_broadcast *const self = data;
     const size_t value = offsetof(line_node, value);
+    if (self->net.layout != TWO_PARTS) {
+        line_phase whole = {.user = self, .sends = is_source};
+        whole.along[self->along] = value;
+        return array_spread(&self->net, &whole);
+    }
     phase step = {.user = self, .from = value, .to = value, .words = 1, .reach = self->along};
     step.sends = is_source;
     HOP_TRY(biswapped_spread(&self->net, &step));
@@ -119,14 +134,18 @@ static hop_status line_check(hop_run *run, void *data)
     const line_broadcast *const self = data;
     for (size_t index = 0; index < hop_run_local_nodes(run); index++) {
         const hop_id node = hop_run_local_node(run, index);
-        if (value_held(self, index) != value_due(self, biswapped_site(&self->net, node)))
+        const site at = biswapped_site(&self->net, node);
+        if (at.part == NO_PART)
+            continue;
+        if (value_held(self, index) != value_due(self, at))
             hop_run_reject(run, "node %s did not get the value of its %s",
                            hop_topology_name(hop_run_topology(run), node).text,
                            self->along == OWN_ROW ? "row" : "column");
         hop_run_digest(run, node, value_held(self, index));
     }
     hop_result_count(run, "values", self->input.count ? self->input.count : self->net.size);
-    hop_run_bounds(run, 2 * hop_floor_log2(self->net.side) + 2, HOP_UNKNOWN);
+    const hop_time crossings = self->net.layout == OMULT_ARRAY ? 1 : 2;
+    hop_run_bounds(run, 2 * hop_floor_log2(self->net.side) + crossings, HOP_UNKNOWN);
     return HOP_OK;
 }
 
@@ -134,6 +153,8 @@ static void print_node(const void *user, size_t index, FILE *out)
 {
     const line_broadcast *const self = user;
     const hop_run *const run = self->net.run;
+    if (biswapped_local_site(&self->net, index).part == NO_PART)
+        return;
     hop_print_node(out, hop_run_topology(run), hop_run_local_node(run, index), self->separator);
     fprintf(out, "%c%" PRId64 "\n", self->separator, (int64_t)value_held(self, index));
 }
@@ -150,7 +171,7 @@ static const hop_option line_options[] = {
     {.name = "input",
      .kind = HOP_INPUT_FILE,
      .value = "FILE",
-     .help = "up to N^2 integers, padded with zeros; random ones unless given"},
+     .help = "up to N^2 integers (on omult N), padded with zeros; random ones unless given"},
     {.name = "column",
      .kind = HOP_TEXT,
      .value = "NAME|N",
@@ -158,12 +179,14 @@ static const hop_option line_options[] = {
     {0},
 };
 
-#define ABOUT_COST                                                                               \
-    "It is spread along the line, swapped, spread and swapped: 2h intra and 2 inter steps, for " \
-    "h = floor(log2 N). A packet is one value. --output writes each node and its value."
+#define ABOUT_COST                                                                                 \
+    "It is spread along the line, swapped, spread and swapped: 2h intra and 2 inter steps, for "   \
+    "h = floor(log2 N). A packet is one value. --output writes each node and its value. On mmt:N " \
+    "and omult:N, value i goes along line i of an array, in 2h + 2 and 2h + 1 steps."
 
 #define BROADCAST_ALONG(line)                                                                   \
-    .size = sizeof(hop_algorithm), .examples = (const char *const[]){"bsn-mot:3", NULL},        \
+    .size = sizeof(hop_algorithm),                                                              \
+    .examples = (const char *const[]){"bsn-mot:3", "mmt:3", "omult:4", NULL},                   \
     .options = line_options, .data_size = sizeof(line_broadcast), .user = &(const reach){line}, \
     .plan = line_plan, .setup = line_setup, .run = line_run, .check = line_check,               \
     .write = line_write
@@ -171,7 +194,7 @@ static const hop_option line_options[] = {
 HOP_BUILTIN const hop_algorithm row_broadcast_algorithm = {
     BROADCAST_ALONG(OWN_ROW),
     .name = "row-broadcast",
-    .summary = "on bsn-mot, a value along each row of processors",
+    .summary = "on bsn-mot, mmt or omult, a value along each row of processors",
     .help = "In both parts, value number aN + b goes from the head of row b, in the group that "
             "heads row a of the groups, to row b of all groups in row a. " ABOUT_COST,
 };
@@ -179,7 +202,7 @@ HOP_BUILTIN const hop_algorithm row_broadcast_algorithm = {
 HOP_BUILTIN const hop_algorithm column_broadcast_algorithm = {
     BROADCAST_ALONG(OWN_COLUMN),
     .name = "column-broadcast",
-    .summary = "on bsn-mot, a value along each column of processors",
+    .summary = "on bsn-mot, mmt or omult, a value along each column of processors",
     .help = "In both parts, value number aN + b goes from the head of column b, in the group that "
             "heads column a of the groups, to column b of all groups in column a. " ABOUT_COST,
 };

@@ -3,18 +3,37 @@
 #include <math.h>
 #include <string.h>
 
-#include "algorithms/biswapped/phases.h"
+#include "algorithms/biswapped/array.h"
 
-hop_status biswapped_plan(hop_run *run, const char *who, bool needs_rows, biswapped *net)
+static hop_status plan_parts(hop_run *run, const char *who, bool needs_rows, const char *others,
+                             biswapped *net)
 {
     const hop_topology *const topology = hop_run_topology(run);
     const bool has_rows = hop_topology_is(topology, "bsn-mot");
     if (!has_rows && (needs_rows || !hop_topology_is(topology, "bsn")))
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
-                        "%s needs bsn-mot:N%s without faults, not %s", who,
+                        "%s needs %sbsn-mot:N%s without faults, not %s", who, others,
                         needs_rows ? "" : " or bsn:F", hop_topology_facts(topology).spec);
     const hop_facts group = hop_topology_facts(hop_topology_facts(topology).group);
     *net = (biswapped){.run = run, .size = group.nodes, .side = has_rows ? group.side : 0};
+    return HOP_OK;
+}
+
+hop_status biswapped_plan(hop_run *run, const char *who, bool needs_rows, biswapped *net)
+{
+    return plan_parts(run, who, needs_rows, "", net);
+}
+
+hop_status biswapped_plan_or_array(hop_run *run, const char *who, bool needs_rows, biswapped *net)
+{
+    const hop_topology *const topology = hop_run_topology(run);
+    const hop_id n = hop_topology_facts(topology).side;
+    if (hop_topology_is(topology, "mmt"))
+        *net = (biswapped){.run = run, .layout = MMT_ARRAY, .size = n * n, .side = n};
+    else if (hop_topology_is(topology, "omult"))
+        *net = (biswapped){.run = run, .layout = OMULT_ARRAY, .size = n, .side = n};
+    else
+        return plan_parts(run, who, needs_rows, "mmt:N, omult:N or ", net);
     return HOP_OK;
 }
 
@@ -25,7 +44,8 @@ void biswapped_plan_memory(biswapped *net, size_t state_size, hop_id trees, size
     const double nodes = (double)whole.nodes;
     const double tree_bytes = (double)trees * (double)net->size * sizeof(uint32_t);
     hop_run_expect_memory(net->run, nodes * (double)state_size,
-                          tree_bytes + hop_adjacency_bytes(whole.group));
+                          net->layout == TWO_PARTS ? tree_bytes + hop_adjacency_bytes(whole.group)
+                                                   : array_bytes(net));
     hop_run_expect_packets(net->run, nodes / 2, (double)words + SPREAD_HEADER_WORDS, false);
 }
 
@@ -33,11 +53,14 @@ hop_status biswapped_require_size(const biswapped *net, const char *what, uint64
 {
     if (needed <= net->size)
         return HOP_OK;
+    const char *const family =
+        net->layout == TWO_PARTS ? "bsn-mot" : hop_topology_family(hop_run_topology(net->run));
+    const double side =
+        net->layout == OMULT_ARRAY ? exp2(ceil(log2((double)needed))) : ceil(sqrt((double)needed));
     return hop_fail(hop_run_scope(net->run), HOP_BAD_INPUT,
-                    "--input: %s is %" PRIu64 ", and %s takes at most %" PRIu64
-                    "; bsn-mot:%.0f would fit",
-                    what, needed, hop_topology_facts(hop_run_topology(net->run)).spec, net->size,
-                    ceil(sqrt((double)needed)));
+                    "%s is %" PRIu64 ", and %s takes at most %" PRIu64 "; %s:%.0f would fit", what,
+                    needed, hop_topology_facts(hop_run_topology(net->run)).spec, net->size, family,
+                    side);
 }
 
 hop_status biswapped_setup(biswapped *net)
@@ -48,6 +71,8 @@ hop_status biswapped_setup(biswapped *net)
     net->trees = hop_alloc(scope, net->size, sizeof *net->trees);
     if (!group || !net->states || !net->trees)
         return HOP_NO_RESOURCE;
+    if (net->layout != TWO_PARTS)
+        return array_plan_tree(net);
     HOP_TRY(
         hop_adjacency_build(scope, hop_topology_facts(hop_run_topology(net->run)).group, group));
     return hop_search_open(scope, group, &net->in_group);
@@ -57,7 +82,7 @@ hop_status biswapped_setup(biswapped *net)
 hop_status biswapped_plan_tree(biswapped *net, hop_id root)
 {
     group_tree *const tree = &net->trees[root];
-    if (tree->parent)
+    if (tree->parent || net->layout != TWO_PARTS)
         return HOP_OK;
     if (!(tree->parent = hop_alloc(hop_run_scope(net->run), net->size, sizeof *tree->parent)))
         return HOP_NO_RESOURCE;
@@ -79,6 +104,8 @@ hop_status biswapped_plan_all_trees(biswapped *net)
 
 site biswapped_site(const biswapped *net, hop_id node)
 {
+    if (net->layout != TWO_PARTS)
+        return array_site(net, node);
     const hop_id group = node / net->size;
     const unsigned part = group >= net->size;
     return (site){part, group - part * net->size, node % net->size};
@@ -94,22 +121,39 @@ void *biswapped_state(const biswapped *net, size_t index)
     return net->states + index * net->state_size;
 }
 
-hop_status biswapped_gather_heads(const biswapped *net, size_t from, size_t words, hop_word **all)
+static hop_status gather_line(const biswapped *net, reach along, size_t from, size_t words,
+                              hop_word **all)
 {
     if (!(*all = hop_alloc(hop_run_scope(net->run), net->size, words * sizeof **all)))
         return HOP_NO_RESOURCE;
-    for (hop_id group = 0; group < net->size; group++) {
-        const size_t index = hop_run_local_index(net->run, group * net->size);
+    for (hop_id i = 0; i < net->size; i++) {
+        const hop_id group = along == OWN_ROW ? 0 : i, processor = i - group;
+        const size_t index = hop_run_local_index(net->run, net->layout == TWO_PARTS
+                                                               ? group * net->size + processor
+                                                               : array_node(net, group, processor));
         if (index != HOP_NOT_LOCAL)
-            memcpy(*all + group * words, (char *)biswapped_state(net, index) + from,
+            memcpy(*all + i * words, (char *)biswapped_state(net, index) + from,
                    words * sizeof **all);
     }
     return hop_run_reduce(net->run, HOP_SUM, *all, net->size * words);
 }
 
+hop_status biswapped_gather_heads(const biswapped *net, size_t from, size_t words, hop_word **all)
+{
+    return gather_line(net, OWN_COLUMN, from, words, all);
+}
+
+hop_status biswapped_gather_group(const biswapped *net, size_t from, size_t words, hop_word **all)
+{
+    return gather_line(net, OWN_ROW, from, words, all);
+}
+
 void biswapped_compute(const biswapped *net, const void *user,
                        void (*compute)(const void *user, site at, void *state))
 {
-    for (size_t index = 0; index < hop_run_local_nodes(net->run); index++)
-        compute(user, biswapped_local_site(net, index), biswapped_state(net, index));
+    for (size_t index = 0; index < hop_run_local_nodes(net->run); index++) {
+        const site at = biswapped_local_site(net, index);
+        if (at.part != NO_PART)
+            compute(user, at, biswapped_state(net, index));
+    }
 }

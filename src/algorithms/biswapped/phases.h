@@ -12,6 +12,7 @@ typedef struct site {
     hop_id group, processor;
 } site;
 
+enum { NO_PART = 2 }; /* of a node that is no cell of an array */
 enum { SWAP_PORT = 0, FIRST_GROUP_PORT = 1 };
 enum { SPREAD_ROOT, SPREAD_OFFSET, SPREAD_HEADER_WORDS }; /* whose tree; where the value belongs */
 
@@ -21,18 +22,25 @@ typedef struct group_tree {
     hop_time height;
 } group_tree;
 
+typedef enum layout { TWO_PARTS, MMT_ARRAY, OMULT_ARRAY } layout; /* see array.h */
+
 typedef struct biswapped {
     hop_run *run;
+    layout layout;
     hop_id size; /* M: the processors of a group, and the groups of a part */
-    hop_id side; /* n if the groups are mct:n, and otherwise 0 */
+    hop_id side; /* n if the groups are mct:n, and of mmt:n and omult:n; otherwise 0 */
     size_t state_size;
     char *states; /* each begins with the word `for_phases`, in which a fold counts its children */
     hop_search in_group;
-    group_tree *trees; /* by root; only the planned ones are filled */
+    group_tree *trees;        /* by root; only the planned ones are filled */
+    struct station *stations; /* of an array, in place of the last two */
 } biswapped;
 
 /* For `plan`. Refuses another network than bsn:F or, if the algorithm needs rows, bsn-mot. */
 hop_status biswapped_plan(hop_run *run, const char *who, bool needs_rows, biswapped *net);
+
+/* The same for an algorithm that also runs on an array. */
+hop_status biswapped_plan_or_array(hop_run *run, const char *who, bool needs_rows, biswapped *net);
 
 /* Sets the size of a state. Declares the states, so many trees, and a packet of so many words for
  * half of the nodes. */
@@ -44,7 +52,7 @@ hop_status biswapped_require_size(const biswapped *net, const char *what, uint64
 /* For `setup`, and not collective: zeroed states, and the trees that the phases will use. */
 hop_status biswapped_setup(biswapped *net);
 hop_status biswapped_plan_tree(biswapped *net, hop_id root);
-hop_status biswapped_plan_all_trees(biswapped *net);
+hop_status biswapped_plan_all_trees(biswapped *net); /* an array needs none */
 
 site biswapped_site(const biswapped *net, hop_id node);
 
@@ -53,10 +61,11 @@ site biswapped_local_site(const biswapped *net, size_t index);
 void *biswapped_state(const biswapped *net, size_t index);
 
 /* Collective, for checks. Gives every rank, in new memory, so many words from this offset in the
- * state of each node (0,g,0). */
+ * state of each node (0,g,0), or of each node (0,0,p). */
 hop_status biswapped_gather_heads(const biswapped *net, size_t from, size_t words, hop_word **all);
+hop_status biswapped_gather_group(const biswapped *net, size_t from, size_t words, hop_word **all);
 
-/* Lets every node compute on its own state. */
+/* Lets every node, or every cell of an array, compute on its own state. */
 void biswapped_compute(const biswapped *net, const void *user,
                        void (*compute)(const void *user, site at, void *state));
 

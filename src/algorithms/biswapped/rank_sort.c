@@ -3,7 +3,7 @@
 #include <hopstep/names.h>
 #include <hopstep/sorting.h>
 
-#include "algorithms/biswapped/phases.h"
+#include "algorithms/biswapped/array.h"
 
 /* Node (i,g,p) has key g as its own, and key p as the other; at the end that is sorted key p. */
 typedef struct ranking_node {
@@ -13,18 +13,18 @@ typedef struct ranking_node {
 
 typedef struct rank_sort {
     biswapped net;
-    hop_keys *keys; /* on the nodes 0..M-1, which are the first group */
+    hop_keys *keys; /* on the nodes 0..M-1 */
 } rank_sort;
 
 static hop_status rank_plan(hop_run *run, void *data)
 {
     rank_sort *const self = data;
-    HOP_TRY(biswapped_plan(run, "rank-sort", false, &self->net));
+    HOP_TRY(biswapped_plan_or_array(run, "rank-sort", false, &self->net));
     biswapped_plan_memory(&self->net, sizeof(ranking_node), self->net.size, 1);
     return hop_keys_plan(run, HOP_KEYS_ON_NODES, NULL);
 }
 
-/* Gives every rank the keys of the first group, in new memory. */
+/* Gives every rank those keys, in new memory. */
 static hop_status share_keys(const rank_sort *self, hop_word **all)
 {
     hop_run *const run = self->net.run;
@@ -35,10 +35,23 @@ static hop_status share_keys(const rank_sort *self, hop_word **all)
     return hop_run_reduce(run, HOP_SUM, *all, self->net.size);
 }
 
+static bool is_on_diagonal(const void *user, site at, const void *state)
+{
+    (void)user, (void)state;
+    return at.group == at.processor;
+}
+
 static void place_key(const void *keys, site at, void *state)
 {
     if (at.processor == 0)
         ((ranking_node *)state)->own = ((const hop_word *)keys)[at.group];
+}
+
+static void place_key_in_array(const void *keys, site at, void *state)
+{
+    ranking_node *const me = state;
+    if (is_on_diagonal(NULL, at, me))
+        me->own = me->other = ((const hop_word *)keys)[at.group];
 }
 
 static hop_status rank_setup(hop_run *run, void *data)
@@ -49,7 +62,8 @@ static hop_status rank_setup(hop_run *run, void *data)
     HOP_TRY(biswapped_setup(&self->net));
     hop_word *keys;
     HOP_TRY(share_keys(self, &keys));
-    biswapped_compute(&self->net, keys, place_key);
+    biswapped_compute(&self->net, keys,
+                      self->net.layout == TWO_PARTS ? place_key : place_key_in_array);
     return biswapped_plan_all_trees(&self->net);
 }
 
@@ -89,10 +103,29 @@ static bool has_sorted_key(const void *user, site at, const void *state)
     return ((const ranking_node *)state)->has_sorted_key;
 }
 
+static void offer_own_key(const void *user, site at, void *state)
+{
+    (void)user, (void)at;
+    ((ranking_node *)state)->other = ((ranking_node *)state)->own;
+}
+
+static hop_status sort_on_array(const biswapped *net)
+{
+    const size_t own = offsetof(ranking_node, own), other = offsetof(ranking_node, other);
+    HOP_TRY(array_spread(net, &(line_phase){.sends = is_on_diagonal,
+                                            .along = {[OWN_ROW] = own, [OWN_COLUMN] = other}}));
+    biswapped_compute(net, NULL, compare);
+    HOP_TRY(array_sum_rows(net, offsetof(ranking_node, rank)));
+    biswapped_compute(net, NULL, offer_own_key);
+    return array_spread(net, &(line_phase){.sends = is_at_its_rank, .along[OWN_COLUMN] = other});
+}
+
 static hop_status rank_run(hop_run *run, void *data)
 {
     (void)run;
     const biswapped *const net = &((const rank_sort *)data)->net;
+    if (net->layout != TWO_PARTS)
+        return sort_on_array(net);
     const size_t own = offsetof(ranking_node, own), rank = offsetof(ranking_node, rank);
     const phase swap_keys = {.from = own, .to = offsetof(ranking_node, other), .words = 1};
     HOP_TRY(biswapped_spread(net, &(phase){.from = own, .words = 1, .sends = is_first_processor}));
@@ -116,20 +149,23 @@ static hop_word sorted_key(const rank_sort *self, size_t index)
 static hop_status rank_check(hop_run *run, void *data)
 {
     const rank_sort *const self = data;
-    for (size_t index = 0; hop_run_local_node(run, index) < self->net.size; index++)
-        hop_keys_words(self->keys)[index] = sorted_key(self, index);
-    HOP_TRY(hop_keys_check(run, self->keys));
     hop_word *sorted;
-    HOP_TRY(share_keys(self, &sorted));
-    for (size_t index = 0; index < hop_run_local_nodes(run); index++)
-        if (sorted_key(self, index) != sorted[biswapped_local_site(&self->net, index).processor])
+    HOP_TRY(biswapped_gather_group(&self->net, offsetof(ranking_node, other), 1, &sorted));
+    for (size_t index = 0; hop_run_local_node(run, index) < self->net.size; index++)
+        hop_keys_words(self->keys)[index] = sorted[hop_run_local_node(run, index)];
+    HOP_TRY(hop_keys_check(run, self->keys));
+    for (size_t index = 0; index < hop_run_local_nodes(run); index++) {
+        const site at = biswapped_local_site(&self->net, index);
+        if (at.part != NO_PART && sorted_key(self, index) != sorted[at.processor])
             hop_run_reject(
                 run, "node %s has another key than its processor in the first group",
                 hop_topology_name(hop_run_topology(run), hop_run_local_node(run, index)).text);
+    }
     hop_time diameter = 0;
     for (hop_id root = 0; root < self->net.size; root++)
         diameter = hop_max(diameter, self->net.trees[root].height);
-    hop_run_bounds(run, 3 * self->net.trees[0].height + diameter + 3, HOP_UNKNOWN);
+    if (self->net.layout == TWO_PARTS)
+        hop_run_bounds(run, 3 * self->net.trees[0].height + diameter + 3, HOP_UNKNOWN);
     hop_word *ranks; /* from 1, for the keys as they were given */
     HOP_TRY(biswapped_gather_heads(&self->net, offsetof(ranking_node, rank), 1, &ranks));
     hop_result_ints(run, "ranks", (const int64_t *)ranks, hop_keys_count(self->keys));
@@ -144,12 +180,14 @@ static hop_status rank_write(hop_run *run, void *data, const char *path)
 HOP_BUILTIN const hop_algorithm rank_sort_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "rank-sort",
-    .summary = "on a biswapped network, sort one key for each group by counting",
+    .summary = "on a biswapped network, mmt or omult, sort a few keys by counting",
     .help = "Group g compares key g with all M keys, adds up its rank, and sends the key to the "
             "group of that number. At the end processor p of every group has sorted key p. A "
             "packet is one key or one count. On bsn-mot:N it takes 6h + d intra and 3 inter steps, "
-            "for h = floor(log2 N) and a group's diameter d.",
-    .examples = (const char *const[]){"bsn-mot:3", "bsn:ring:5 --key-type real", NULL},
+            "for h = floor(log2 N) and a group's diameter d. On mmt:N and omult:N the rows of an "
+            "array of N^2 or N cells a side take the place of the groups.",
+    .examples =
+        (const char *const[]){"bsn-mot:3", "bsn:ring:5 --key-type real", "mmt:3", "omult:4", NULL},
     .options = (const hop_option[]){HOP_KEY_OPTIONS, {0}},
     .needs_connected = true,
     .data_size = sizeof(rank_sort),

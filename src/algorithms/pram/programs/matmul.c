@@ -1,10 +1,6 @@
 /* The product of an l x m and an m x n matrix, in O(log m) steps on l n m / log m processors. A
  * team shares each entry: every member adds a few of its terms, and a tree adds their sums. The
  * cells are A, B, and a matrix of sums for each member, of which the first becomes the product. */
-#include <float.h>
-#include <inttypes.h>
-#include <math.h>
-
 #include <hopstep/bits.h>
 #include <hopstep/output.h>
 
@@ -88,23 +84,6 @@ static hop_store compute(const void *data, const hop_processor *processor, hop_w
                                        : NO_STORE;
 }
 
-static void check_entry(hop_run *run, const matmul *self, uint64_t entry, double found)
-{
-    const uint64_t row = entry / self->b.columns, column = entry % self->b.columns;
-    double sum = 0, magnitude = 0;
-    for (uint64_t k = 0; k < self->a.columns; k++) {
-        const double term = matrix_entry(&self->a, row, k) * matrix_entry(&self->b, k, column);
-        sum += term;
-        magnitude += fabs(term);
-    }
-    if (!isfinite(magnitude))
-        hop_run_reject(run, "row %" PRIu64 ", column %" PRIu64 " of the product overflows", row + 1,
-                       column + 1);
-    else if (!(fabs(found - sum) <= (double)self->a.columns * DBL_EPSILON * magnitude))
-        hop_run_reject(run, "row %" PRIu64 ", column %" PRIu64 " of the product is %g, not %g",
-                       row + 1, column + 1, found, sum);
-}
-
 /* The product lies in few ranks' cells, so it is shared out anew. */
 static hop_status check(hop_run *run, void *data, const hop_share *cells)
 {
@@ -117,7 +96,8 @@ static hop_status check(hop_run *run, void *data, const hop_share *cells)
         found[i] = self->sum_cells + own.first + i;
     HOP_TRY(hop_share_fetch(run, cells, found, own.count));
     for (size_t i = 0; i < own.count; i++)
-        check_entry(run, self, own.first + i, hop_real_of_word(found[i]));
+        matrix_check_product(run, &self->a, &self->b, own.first + i, hop_real_of_word(found[i]),
+                             false);
     hop_free(hop_run_scope(run), found);
     hop_result_count(run, "rows", self->a.rows);
     hop_result_count(run, "columns", self->b.columns);
