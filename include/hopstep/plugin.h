@@ -16,6 +16,7 @@ typedef struct hop_plugin {
     const struct hop_pram_program *const *pram_programs;
     const struct hop_pattern *const *patterns;
     const struct hop_protocol *const *protocols;
+    const struct hop_method *const *methods;
 } hop_plugin;
 
 /* Once in a shared object, as in HOP_PLUGIN(.algorithms = my_algorithms); */

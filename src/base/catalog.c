@@ -59,6 +59,7 @@ const char *catalog_noun(hop_kind kind)
         [HOP_PATTERN_KIND] = "pattern",
         [HOP_PRAM_PROGRAM_KIND] = "PRAM program",
         [HOP_PROTOCOL_KIND] = "protocol",
+        [HOP_METHOD_KIND] = "method",
     };
     return nouns[kind];
 }

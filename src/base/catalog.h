@@ -10,7 +10,7 @@
 /* A hop_kind, or one of the kinds that only hopstep itself defines. Descriptors of the former
  * begin with their size and their name, those of the latter with their name. */
 typedef unsigned catalog_kind;
-enum { GRAPH_FORMAT_KIND = HOP_PROTOCOL_KIND + 1, COMMAND_KIND, TEST_SUITE_KIND };
+enum { GRAPH_FORMAT_KIND = HOP_METHOD_KIND + 1, COMMAND_KIND, TEST_SUITE_KIND };
 
 typedef struct catalog_entry {
     catalog_kind kind;

@@ -178,6 +178,11 @@ const void *hop_run_choose(hop_run *run, hop_kind kind, const char *option)
     return descriptor;
 }
 
+const void *hop_run_descriptor(const hop_run *run, hop_kind kind, size_t index)
+{
+    return catalog_at(run->catalog, kind, index);
+}
+
 hop_cost hop_run_cost(const hop_run *run)
 {
     return run->network.cost;

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include <hopstep/bits.h>
+#include <hopstep/method.h>
 #include <hopstep/pattern.h>
 #include <hopstep/pram.h>
 #include <hopstep/protocol.h>
@@ -58,6 +59,18 @@ static const char *protocol_lacks(const void *descriptor)
                    protocol->receive
                ? NULL
                : ".type_names, .plan, .request, .release and .receive";
+}
+
+static const char *method_lacks(const void *descriptor)
+{
+    static const char *const taken[] = {"all",  "tree",  "biswapped",
+                                        "best", "cheap", "dimension-exchange"};
+    const hop_method *const method = descriptor;
+    for (size_t i = 0; i < HOP_COUNT_OF(taken); i++)
+        if (strcasecmp(method->name, taken[i]) == 0)
+            return "another name, since --method has a meaning for that one";
+    return method->functions && method->plan && method->round ? NULL
+                                                              : ".functions, .plan and .round";
 }
 
 /* One of a plug-in's lists, and what its descriptors must have. */
@@ -129,6 +142,7 @@ hop_status plugin_register(hop_scope *scope, catalog *known, const hop_plugin *p
         {HOP_PATTERN_KIND, plugin->patterns, TYPE(hop_pattern), pattern_lacks},
         {HOP_PRAM_PROGRAM_KIND, plugin->pram_programs, TYPE(hop_pram_program), NULL},
         {HOP_PROTOCOL_KIND, plugin->protocols, TYPE(hop_protocol), protocol_lacks},
+        {HOP_METHOD_KIND, plugin->methods, TYPE(hop_method), method_lacks},
     };
     catalog extended = *known;
     for (const offer *offered = offers; offered < offers + HOP_COUNT_OF(offers); offered++) {

@@ -1,4 +1,6 @@
 """The collectives' options and output. Their costs are in tests/algorithms/test_collectives.c."""
+import json
+
 from harness import Case
 
 
@@ -79,6 +81,41 @@ class Collectives(Case):
                 machine = self.record(f"run {line} --dry-run --ranks 4096")["machine"]
                 self.assertLess(machine["bytes_per_rank"], most)
                 self.assertLess(machine["peak_bytes"] / 4096, min(most, 1e9))
+
+    def test_several_methods_are_compared(self):
+        line = "run allreduce torus:4x4 --bytes 1GiB --bandwidth 400Gb/s --delay 1us --format json"
+        records = [json.loads(text) for text in
+                   self.hopstep(f"{line} --method all", ranks=3).stdout.splitlines()]
+        steps = {each["options"]["method"]: each["cost"]["steps"] for each in records}
+        self.assertEqual(set(steps),
+                         {"tree", "ring", "recursive-doubling", "rabenseifner", "bucket"})
+        self.assertEqual(min(steps, key=steps.get), "bucket")
+        for record in records:
+            result = record["result"]
+            self.assertEqual((result["quickest"], result["bytes"], result["value"]),
+                             ("bucket", 2**30, records[0]["result"]["value"]))
+            rate = 2**30 / record["cost"]["seconds"]
+            self.assertAlmostEqual(result["algorithm_bytes_per_second"] / rate, 1)
+            self.assertAlmostEqual(result["bus_bytes_per_second"] / rate, 2 * 15 / 16)
+        two = self.hopstep(f"{line} --method Ring,tree").stdout.splitlines()
+        self.assertEqual([json.loads(text)["cost"]["steps"] for text in two],
+                         [steps["ring"], steps["tree"]])
+        self.assertEqual(json.loads(self.hopstep(line).stdout)["result"]["method"], "bucket")
+
+    def test_an_allgathers_rates_count_all_values(self):
+        record = self.record("run allgather complete:8 --method ring --bytes 1MiB --bandwidth 16")
+        self.assertEqual(record["result"]["bus_bytes_per_step"], 128)
+        self.assertAlmostEqual(record["result"]["algorithm_bytes_per_step"], 128 * 8 / 7)
+
+    def test_methods_refuse_what_they_cannot_do(self):
+        self.refused("run broadcast ring:5 --method ring", "binomial", "'ring'")
+        self.refused("run allreduce ring:5 --method ring,rnig", "'rnig'")
+        self.refused("run allreduce ring:5 --method dimension-exchange", "hypercube")
+        self.refused("run allreduce ring:5 --method all -o sums.tsv", "several methods")
+        self.refused("run allreduce ring:5 --bytes 8 --words 1", "--words", "--bytes")
+        self.refused("run allreduce ring:5 --bytes 4 --segments 5", "--segments")
+        self.refused("run alltoall ring:5 --segments 2", "--segments", "best")
+        self.refused("run broadcast ring:5 --method chain --to 1,2", "--to", "chain")
 
     def test_refusals(self):
         self.write("apart.edges", "0 1\n2 3\n")

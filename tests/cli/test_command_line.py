@@ -43,7 +43,7 @@ class Help(Case):
     def test_list_has_all_kinds_or_the_one_asked_for(self):
         everything = self.record("list")["result"]
         self.assertEqual(list(everything), ["topologies", "algorithms", "routers", "patterns",
-                                            "programs", "protocols", "formats"])
+                                            "programs", "protocols", "methods", "formats"])
         text = self.hopstep("list").stdout
         for kind, items in everything.items():
             self.assertTrue(items, kind)

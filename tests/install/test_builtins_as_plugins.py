@@ -11,7 +11,8 @@ from pages import ShellCase
 
 PREFIX = "my-"
 LISTS = {"hop_algorithm": "algorithms", "hop_router": "routers", "hop_pattern": "patterns",
-         "hop_pram_program": "pram_programs", "hop_protocol": "protocols"}
+         "hop_pram_program": "pram_programs", "hop_protocol": "protocols",
+         "hop_method": "methods"}
 DESCRIPTOR = re.compile(r'(HOP_BUILTIN const (\w+) (\w+) = \{.*?\.name = ")', re.S)
 
 

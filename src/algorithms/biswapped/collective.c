@@ -96,6 +96,11 @@ static hop_status reduce(const biswapped *net, phase step)
     return biswapped_swap(net, &merge);
 }
 
+static bool applies(const hop_topology *topology)
+{
+    return hop_topology_is(topology, "bsn");
+}
+
 static hop_status plan(const collective *call)
 {
     biswapped *const net = &((rooted *)call->plan)->net;
@@ -130,7 +135,11 @@ static hop_status run(collective *call)
         if (input)
             collective_copy(call, ((value_node *)biswapped_state(&self->net, index))->value, input);
     }
-    const phase step = {.user = self, .from = at, .to = at, .words = call->words};
+    const phase step = {.user = self,
+                        .from = at,
+                        .to = at,
+                        .words = call->words,
+                        .bytes = value_message(call, call->values.outputs).bytes};
     HOP_TRY(call->kind->dual ? reduce(&self->net, step) : broadcast(&self->net, step));
     /* Wiping the states keeps a repetition from passing on an earlier one's values. */
     for (size_t index = 0; index < nodes; index++) {
@@ -142,4 +151,4 @@ static hop_status run(collective *call)
 }
 
 const collective_method biswapped_method = {
-    .plan_size = sizeof(rooted), .plan = plan, .setup = setup, .run = run};
+    .applies = applies, .plan_size = sizeof(rooted), .plan = plan, .setup = setup, .run = run};

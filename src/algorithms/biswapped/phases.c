@@ -45,8 +45,10 @@ static void start_swap(hop_node *node, void *state)
     const phase *const what = self->what;
     if (sends(what, biswapped_site(self->net, hop_node_id(node)), state))
         hop_send(node, SWAP_PORT,
-                 &(hop_message){
-                     .words = value_at(state, what->from), .count = what->words, .type = SWAP});
+                 &(hop_message){.words = value_at(state, what->from),
+                                .count = what->words,
+                                .bytes = what->bytes,
+                                .type = SWAP});
 }
 
 static void receive_swap(hop_node *node, void *state, const hop_packet *packet)
@@ -77,6 +79,7 @@ static void send_down(hop_node *node, const running *self, void *state, const ho
     const hop_id processor = hop_node_id(node) % net->size;
     const hop_message message = {.words = value_at(state, header[SPREAD_OFFSET]),
                                  .count = self->what->words,
+                                 .bytes = self->what->bytes,
                                  .type = SPREAD,
                                  .header = header};
     for (uint32_t link = group->first[processor]; link < group->first[processor + 1]; link++) {
@@ -133,6 +136,7 @@ static void send_up(hop_node *node, const running *self, site at, void *state)
                      group->ports[hop_adjacency_link(group, (uint32_t)at.processor, parent)],
                  &(hop_message){.words = value_at(state, self->what->from),
                                 .count = self->what->words,
+                                .bytes = self->what->bytes,
                                 .type = FOLD});
 }
 

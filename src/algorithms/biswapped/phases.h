@@ -75,6 +75,7 @@ typedef struct phase {
     const void *user;
     size_t from;    /* the offset in a state of the value that moves */
     uint32_t words; /* in that value */
+    uint64_t bytes; /* optional: its length, as in a hop_message */
 
     /* Swaps and spreads: the nodes that send; NULL for all. */
     bool (*sends)(const void *user, site at, const void *state);

@@ -9,28 +9,33 @@
      .help = "how values are combined, word by word"}
 #define GROUP_OPTION(word, text) \
     {.name = (word), .kind = HOP_TEXT, .value = "NODES", .fallback = "all", .help = (text)}
-#define TREE_METHOD_OPTION \
-    {.name = "method", .kind = HOP_CHOICE, .value = "tree|biswapped", .fallback = "tree", \
-     .help = "a tree of shortest paths, or on bsn:F whole groups at a time"}
-#define PLANNER_OPTION \
-    {.name = "method", .kind = HOP_CHOICE, .value = "best|cheap", .fallback = "best", \
-     .help = "the best schedule that the size allows, or always that of large networks"}
+#define METHOD_OPTIONS(usual, names) \
+    {.name = "method", .kind = HOP_TEXT, .value = "NAMES", .fallback = (usual), \
+     .help = names "; several of them, or all, to compare. Where links have a bandwidth, the " \
+             "one that suits the size replaces the default"}, \
+    {.name = "segments", .kind = HOP_COUNT, .value = "K", .least = 1, .most = 1 << 20, \
+     .help = "send each value in K parts, one behind another"}
+#define PLANNERS "best (the best plan that the size allows), cheap (that of large networks), "
 #define VALUE_OPTIONS \
     {.name = "words", .kind = HOP_COUNT, .value = "W", .fallback = "1", .least = 1, \
      .most = COLLECTIVE_MOST_WORDS, .help = "64-bit words in a value"}, \
+    {.name = "bytes", .kind = HOP_SIZE, .value = "B", .least = 1, .most = COLLECTIVE_MOST_BYTES, \
+     .help = "the length of a value, of which only a sample is carried and checked"}, \
     {.name = "values", .kind = HOP_CHOICE, .value = "random|ids", .fallback = "random", \
      .help = "the input: seeded words, or 0, 1, 2, ... through the nodes"}
 
 #define OPTIONS(...) .options = (const hop_option[]){__VA_ARGS__, VALUE_OPTIONS, {0}}
 #define EXAMPLES(...) .examples = (const char *const[]){__VA_ARGS__, NULL}
 #define KIND(...) .user = &(const collective_kind){__VA_ARGS__}
+#define PLANNED(method) .names = {"best", "cheap"}, .methods = {&(method), &(method)}
+#define TREES .names = {"tree", "biswapped"}, .methods = {&tree_method, &biswapped_method}
 #define COLLECTIVE \
     .size = sizeof(hop_algorithm), .needs_connected = true, .data_size = sizeof(collective), \
     .plan = collective_plan, .setup = collective_setup, .run = collective_run, \
     .check = collective_check, .write = collective_write
 /* clang-format on */
 
-#define PACKETS "A packet holds one value of --words words. "
+#define PACKETS "In the plans a packet holds one value. "
 
 HOP_BUILTIN const hop_algorithm broadcast_algorithm = {
     COLLECTIVE,
@@ -39,10 +44,11 @@ HOP_BUILTIN const hop_algorithm broadcast_algorithm = {
     .help = PACKETS "It goes down a tree of shortest paths, in as many steps as the farthest node "
                     "is away, which is optimal.",
     EXAMPLES("hypercube:4 --root 5", "mot:4 --root 16 --to 0-3 --wire-delay log --words 3",
-             "bsn-mot:2 --method biswapped --root 27"),
-    OPTIONS(ROOT_OPTION, GROUP_OPTION("to", "the nodes that need the value"), TREE_METHOD_OPTION),
-    KIND(.inputs = ROOT_HAS_ONE, .outputs = EACH_HAS_ONE, .group = "to",
-         .methods = {&tree_method, &biswapped_method}),
+             "bsn-mot:2 --method biswapped --root 27",
+             "fattree:4 --method scatter-allgather --root 3 --bytes 1KiB --bandwidth 8"),
+    OPTIONS(ROOT_OPTION, GROUP_OPTION("to", "the nodes that need the value"),
+            METHOD_OPTIONS("tree", "tree, biswapped, binomial, chain or scatter-allgather")),
+    KIND(HOP_BROADCAST, .inputs = ROOT_HAS_ONE, .outputs = EACH_HAS_ONE, .group = "to", TREES),
 };
 
 HOP_BUILTIN const hop_algorithm reduce_algorithm = {
@@ -52,11 +58,12 @@ HOP_BUILTIN const hop_algorithm reduce_algorithm = {
     .help = PACKETS "The broadcast is run backwards, at the same cost, and each node combines "
                     "what it receives.",
     EXAMPLES("torus:4x4 --op max", "ccc:3 --root 7 --from random:5 --op min --words 2",
-             "bsn:line:3 --method biswapped --root 12 --words 2"),
+             "bsn:line:3 --method biswapped --root 12 --words 2",
+             "ring:7 --method chain --root 2 --words 6 --segments 3"),
     OPTIONS(ROOT_OPTION, OP_OPTION, GROUP_OPTION("from", "the nodes whose values count"),
-            TREE_METHOD_OPTION),
-    KIND(.inputs = EACH_HAS_ONE, .outputs = ROOT_HAS_ONE, .combines = COMBINES_ALL, .dual = true,
-         .group = "from", .methods = {&tree_method, &biswapped_method}),
+            METHOD_OPTIONS("tree", "tree, biswapped, binomial or chain")),
+    KIND(HOP_REDUCE, .inputs = EACH_HAS_ONE, .outputs = ROOT_HAS_ONE, .combines = COMBINES_ALL,
+         .dual = true, .group = "from", TREES),
 };
 
 HOP_BUILTIN const hop_algorithm scatter_algorithm = {
@@ -67,9 +74,9 @@ HOP_BUILTIN const hop_algorithm scatter_algorithm = {
                     "rounded up). Elsewhere a maximum flow plans them, and nearly always meets the "
                     "lower bound.",
     EXAMPLES("hypercube:4 --root 3", "mesh:4x5 --root 6 --words 2"),
-    OPTIONS(ROOT_OPTION, PLANNER_OPTION),
-    KIND(.inputs = ROOT_HAS_ALL, .outputs = EACH_HAS_ONE,
-         .methods = {&scatter_method, &scatter_method}, .special = &cube_scatter_method),
+    OPTIONS(ROOT_OPTION, METHOD_OPTIONS("best", PLANNERS "or binomial")),
+    KIND(HOP_SCATTER, .inputs = ROOT_HAS_ALL, .outputs = EACH_HAS_ONE, PLANNED(scatter_method),
+         .special = &cube_scatter_method),
 };
 
 HOP_BUILTIN const hop_algorithm gather_algorithm = {
@@ -77,10 +84,10 @@ HOP_BUILTIN const hop_algorithm gather_algorithm = {
     .name = "gather",
     .summary = "every node's value to the root",
     .help = PACKETS "The scatter is run backwards, at the same cost.",
-    EXAMPLES("ring:9", "mesh:4x5 --root 6 --words 2"),
-    OPTIONS(ROOT_OPTION, PLANNER_OPTION),
-    KIND(.inputs = EACH_HAS_ONE, .outputs = ROOT_HAS_ALL, .dual = true,
-         .methods = {&scatter_method, &scatter_method}, .special = &cube_scatter_method),
+    EXAMPLES("ring:9", "mesh:4x5 --root 6 --words 2", "torus:3x4 --method binomial --root 5"),
+    OPTIONS(ROOT_OPTION, METHOD_OPTIONS("best", PLANNERS "or binomial")),
+    KIND(HOP_GATHER, .inputs = EACH_HAS_ONE, .outputs = ROOT_HAS_ALL, .dual = true,
+         PLANNED(scatter_method), .special = &cube_scatter_method),
 };
 
 HOP_BUILTIN const hop_algorithm allgather_algorithm = {
@@ -89,10 +96,10 @@ HOP_BUILTIN const hop_algorithm allgather_algorithm = {
     .summary = "every node's value to every node (multinode broadcast)",
     .help = PACKETS "The steps are optimal on a line (N-1), a ring (N/2) and a hypercube "
                     "((N-1)/D, rounded up), and near the lower bound elsewhere.",
-    EXAMPLES("hypercube:4", "mesh:3x4 --method cheap --words 2"),
-    OPTIONS(PLANNER_OPTION),
-    KIND(.inputs = EACH_HAS_ONE, .outputs = EACH_HAS_ALL,
-         .methods = {&allgather_method, &allgather_method}),
+    EXAMPLES("hypercube:4", "mesh:3x4 --method cheap --words 2",
+             "fattree:4 --method bruck --bytes 1KiB"),
+    OPTIONS(METHOD_OPTIONS("best", PLANNERS "ring, recursive-doubling or bruck")),
+    KIND(HOP_ALLGATHER, .inputs = EACH_HAS_ONE, .outputs = EACH_HAS_ALL, PLANNED(allgather_method)),
 };
 
 HOP_BUILTIN const hop_algorithm reduce_scatter_algorithm = {
@@ -101,10 +108,10 @@ HOP_BUILTIN const hop_algorithm reduce_scatter_algorithm = {
     .summary = "a reduction for each node (multinode accumulation)",
     .help = PACKETS "Each node has a value for every node, and ends with the combination of all "
                     "values for it. The allgather is run backwards, at the same cost.",
-    EXAMPLES("torus:3x4", "ring:6 --op min --words 2"),
-    OPTIONS(OP_OPTION, PLANNER_OPTION),
-    KIND(.inputs = EACH_HAS_ALL, .outputs = EACH_HAS_ONE, .combines = COMBINES_ALL, .dual = true,
-         .methods = {&allgather_method, &allgather_method}),
+    EXAMPLES("torus:3x4", "ring:6 --op min --words 2", "ccc:3 --method recursive-halving"),
+    OPTIONS(OP_OPTION, METHOD_OPTIONS("best", PLANNERS "ring or recursive-halving")),
+    KIND(HOP_REDUCE_SCATTER, .inputs = EACH_HAS_ALL, .outputs = EACH_HAS_ONE,
+         .combines = COMBINES_ALL, .dual = true, PLANNED(allgather_method)),
 };
 
 HOP_BUILTIN const hop_algorithm alltoall_algorithm = {
@@ -113,10 +120,11 @@ HOP_BUILTIN const hop_algorithm alltoall_algorithm = {
     .summary = "a different value from each node to each node (total exchange)",
     .help = PACKETS "The steps are optimal on a line (N^2/4), a ring (N^2/8) and a hypercube "
                     "(N/2), and near the lower bound elsewhere.",
-    EXAMPLES("hypercube:4", "mesh:3x4 --words 2", "ccc:3 --method cheap"),
-    OPTIONS(PLANNER_OPTION),
-    KIND(.inputs = EACH_HAS_ALL, .outputs = EACH_HAS_ALL,
-         .methods = {&alltoall_method, &alltoall_method}, .special = &cube_alltoall_method),
+    EXAMPLES("hypercube:4", "mesh:3x4 --words 2", "ccc:3 --method cheap", "ring:7 --method bruck",
+             "fattree:4 --method pairwise --bytes 100 --bandwidth 4"),
+    OPTIONS(METHOD_OPTIONS("best", PLANNERS "pairwise or bruck")),
+    KIND(HOP_ALLTOALL, .inputs = EACH_HAS_ALL, .outputs = EACH_HAS_ALL, PLANNED(alltoall_method),
+         .special = &cube_alltoall_method),
 };
 
 HOP_BUILTIN const hop_algorithm allreduce_algorithm = {
@@ -125,10 +133,17 @@ HOP_BUILTIN const hop_algorithm allreduce_algorithm = {
     .summary = "combine every node's value, for every node",
     .help = PACKETS "On a hypercube or a de Bruijn network it takes D steps, by dimension "
                     "exchange. In general it is a reduce to a central node and a broadcast.",
-    EXAMPLES("hypercube:4", "mesh:3x5 --op max --words 2"),
-    OPTIONS(OP_OPTION),
-    KIND(.inputs = EACH_HAS_ONE, .outputs = EACH_HAS_ONE, .combines = COMBINES_ALL,
-         .methods = {&allreduce_method}, .special = &dimension_exchange_method),
+    EXAMPLES("hypercube:4", "mesh:3x5 --op max --words 2",
+             "torus:3x4 --bytes 1KiB --bandwidth 2 --delay 3", "fattree:4 --method ring --words 20",
+             "ring:6 --method rabenseifner --words 9 --segments 2"),
+    OPTIONS(
+        OP_OPTION,
+        METHOD_OPTIONS(
+            NULL, "tree, dimension-exchange, ring, recursive-doubling, rabenseifner or bucket")),
+    KIND(HOP_ALLREDUCE, .inputs = EACH_HAS_ONE, .outputs = EACH_HAS_ONE, .combines = COMBINES_ALL,
+         .names = {"tree", "dimension-exchange"},
+         .methods = {&allreduce_method, &dimension_exchange_method},
+         .special = &dimension_exchange_method),
 };
 
 HOP_BUILTIN const hop_algorithm scan_algorithm = {

@@ -189,6 +189,38 @@ static hop_status record_value(const collective *self)
     return HOP_OK;
 }
 
+rated_bytes collective_rated_bytes(const collective *self)
+{
+    const double all = (double)self->facts.terminals, value = (double)self->bytes;
+    if (has_pieces(self->kind))
+        return (rated_bytes){all * value, (all - 1) * value};
+    return (rated_bytes){value, self->kind->function == HOP_ALLREDUCE ? 2 * (all - 1) / all * value
+                                                                      : value};
+}
+
+/* What methods and sizes are compared by. */
+static void record_rates(const collective *self)
+{
+    const hop_options *const options = hop_run_options(self->run);
+    if (!self->model.has_bandwidth && !hop_option_given(options, "method") &&
+        !hop_option_given(options, "bytes"))
+        return;
+    if (self->method_name)
+        hop_result_text(self->run, "method", self->method_name);
+    hop_result_count(self->run, "bytes", self->bytes);
+    if (!self->model.has_bandwidth)
+        return;
+    const bool in_seconds = self->model.step_seconds > 0;
+    const double time =
+        (double)hop_run_cost(self->run).steps * (in_seconds ? self->model.step_seconds : 1);
+    const rated_bytes rated = collective_rated_bytes(self);
+    hop_result_real(self->run,
+                    in_seconds ? "algorithm_bytes_per_second" : "algorithm_bytes_per_step",
+                    rated.algorithm / time);
+    hop_result_real(self->run, in_seconds ? "bus_bytes_per_second" : "bus_bytes_per_step",
+                    rated.bus / time);
+}
+
 hop_status collective_check(hop_run *run, void *data)
 {
     const collective *const self = data;
@@ -197,6 +229,7 @@ hop_status collective_check(hop_run *run, void *data)
     hop_result_flag(run, "cheaper_schedule", self->cheap);
     if (self->kind->combines != COMBINES_NONE && !holds_all(self->kind->inputs))
         HOP_TRY(record_value(self));
+    record_rates(self);
     hop_run_bounds(run, self->expected_steps, self->lower_steps);
     return HOP_OK;
 }

@@ -1,5 +1,5 @@
 /* Broadcast, reduce and allreduce: a value goes down a tree of quickest paths, or up it, or up
- * and then down. */
+ * and then down. Its segments follow each other, and say in a header which they are. */
 #include <math.h>
 
 #include <hopstep/bits.h>
@@ -12,7 +12,7 @@ static const char *const type_names[] = {"value", "partial", NULL};
 /* A broadcast needs no state. */
 typedef struct tree_node {
     uint32_t children;
-    uint32_t heard; /* children whose partial results have come */
+    uint32_t heard[]; /* for each segment: children whose partial results have come */
 } tree_node;
 
 static hop_word *output_of(const collective *self, const hop_node *node)
@@ -20,28 +20,50 @@ static hop_word *output_of(const collective *self, const hop_node *node)
     return self->values.outputs + hop_node_index(node) * self->words;
 }
 
-static void send_down(hop_node *node, const collective *self, const hop_word *value)
+static slice segment_of(const collective *self, hop_word segment)
 {
-    const hop_message message = value_message(self, value);
+    return self->segments == 1 ? (slice){0, self->words, self->bytes}
+                               : collective_slice(self, segment, 1);
+}
+
+static hop_message segment_message(const collective *self, const hop_word *value,
+                                   const hop_word *segment, uint16_t type)
+{
+    hop_message message = slice_message(value, segment_of(self, *segment));
+    message.header = self->segments > 1 ? segment : NULL;
+    message.type = type;
+    return message;
+}
+
+static void send_down(hop_node *node, const collective *self, const hop_word *value,
+                      hop_word segment)
+{
+    const hop_message message = segment_message(self, value, &segment, DOWN);
     for (hop_port cursor = 0, port;
          (port = branches_down(self->plan, node, &cursor)) != HOP_NO_PORT;)
         hop_send(node, port, &message);
 }
 
 /* Once a node has the result of its whole subtree. */
-static void send_up(hop_node *node, const collective *self, const hop_word *partial)
+static void send_up(hop_node *node, const collective *self, const hop_word *partial,
+                    hop_word segment)
 {
     const hop_port up = branches_up(self->plan, node);
-    if (up != HOP_NO_PORT) {
-        hop_message message = value_message(self, partial);
-        message.type = UP;
+    const hop_message message = segment_message(self, partial, &segment, UP);
+    if (up != HOP_NO_PORT)
         hop_send(node, up, &message);
-        return;
-    }
-    if (partial != output_of(self, node))
-        collective_copy(self, output_of(self, node), partial);
-    if (self->kind->outputs == EACH_HAS_ONE)
-        send_down(node, self, partial);
+    else if (self->kind->outputs == EACH_HAS_ONE)
+        send_down(node, self, partial, segment);
+}
+
+/* For the root of a broadcast, and the leaves of a reduce. */
+static void send_input(hop_node *node, const collective *self)
+{
+    const hop_word *const input = collective_buffers(self, hop_node_index(node)).input;
+    if (branches_up(self->plan, node) == HOP_NO_PORT)
+        collective_copy(self, output_of(self, node), input);
+    for (hop_word segment = 0; segment < self->segments; segment++)
+        send_up(node, self, input, segment);
 }
 
 static void start_broadcast(hop_node *node, void *state)
@@ -49,43 +71,52 @@ static void start_broadcast(hop_node *node, void *state)
     (void)state;
     const collective *const self = hop_node_user(node);
     if (hop_node_id(node) == self->root)
-        send_up(node, self, self->values.inputs);
+        send_input(node, self);
 }
 
 static void start_reduce(hop_node *node, void *state)
 {
     const collective *const self = hop_node_user(node);
     tree_node *const me = state;
-    *me = (tree_node){0};
+    me->children = 0;
+    memset(me->heard, 0, self->segments * sizeof *me->heard);
     for (hop_port cursor = 0; branches_down(self->plan, node, &cursor) != HOP_NO_PORT;)
         me->children++;
     if (me->children == 0 && is_member(self, hop_node_id(node)))
-        send_up(node, self, collective_buffers(self, hop_node_index(node)).input);
+        send_input(node, self);
 }
 
 static void receive(hop_node *node, void *state, const hop_packet *packet)
 {
     const collective *const self = hop_node_user(node);
     tree_node *const me = state;
+    const hop_word segment = self->segments > 1 ? packet->header[0] : 0;
+    const size_t at = segment_of(self, segment).first;
     hop_word *const output = output_of(self, node);
-    if (packet->type == DOWN) {
-        collective_copy(self, output, packet->words);
-        send_down(node, self, output);
-        return;
-    }
-    const hop_word *const so_far =
-        me->heard ? output : collective_buffers(self, hop_node_index(node)).input;
+    const hop_word *so_far = NULL;
+    if (packet->type == UP)
+        so_far = me->heard[segment] ? output : collective_buffers(self, hop_node_index(node)).input;
     if (so_far)
-        collective_combine(self, output, so_far, packet->words);
+        collective_combine_words(self, output + at, so_far + at, packet->words, packet->count);
     else
-        collective_copy(self, output, packet->words);
-    if (++me->heard == me->children)
-        send_up(node, self, output);
+        memcpy(output + at, packet->words, packet->count * sizeof *output);
+    if (packet->type == DOWN)
+        send_down(node, self, output, segment);
+    else if (++me->heard[segment] == me->children)
+        send_up(node, self, output, segment);
+}
+
+static hop_status cut_in_segments(collective *self, uint64_t *parts)
+{
+    *parts = self->segments;
+    return HOP_OK;
 }
 
 static size_t state_size(const collective *self)
 {
-    return self->kind->combines == COMBINES_NONE ? 0 : sizeof(tree_node);
+    return self->kind->combines == COMBINES_NONE
+               ? 0
+               : sizeof(tree_node) + self->segments * sizeof(uint32_t);
 }
 
 /* A level of the tree moves at once, and in a reduce all the leaves. A grid's levels are about
@@ -104,15 +135,16 @@ static double widest_wave(const collective *self)
 static hop_status plan_tree(const collective *self)
 {
     hop_run_expect_memory(self->run, (double)self->facts.nodes * (double)state_size(self), 0);
-    hop_run_expect_packets(self->run, widest_wave(self), self->words, false);
+    hop_run_expect_packets(self->run, widest_wave(self) * self->segments,
+                           (double)self->words / self->segments + (self->segments > 1), false);
     return branches_plan(self);
 }
 
-/* Sets `expected_steps` to those of one way. */
+/* Sets `expected_steps` to those of one segment, one way. */
 static hop_status use_tree(collective *self, hop_id root)
 {
     quickest_paths paths;
-    HOP_TRY(paths_open(self, paths_source(self), self->bytes, &paths));
+    HOP_TRY(paths_open(self, paths_source(self), self->bytes / self->segments, &paths));
     HOP_TRY(paths_from(&paths, root));
     HOP_TRY(branches_grow(&paths, self->plan));
     self->expected_steps = paths.steps;
@@ -120,6 +152,7 @@ static hop_status use_tree(collective *self, hop_id root)
     return collective_use_program(
         self, (hop_program){
                   .state_size = state_size(self),
+                  .header_words = self->segments > 1,
                   .start = self->kind->combines == COMBINES_NONE ? start_broadcast : start_reduce,
                   .receive = receive,
                   .type_names = type_names,
@@ -131,22 +164,26 @@ static hop_status setup_tree(collective *self)
     HOP_TRY(use_tree(self, self->root));
     self->schedule = "shortest-path-tree";
     self->lower_steps = self->expected_steps;
+    self->expected_steps += self->expected_steps > 0 ? self->segments - 1 : 0;
     return HOP_OK;
 }
 
 const collective_method tree_method = {
-    .plan_size = sizeof(branches), .plan = plan_tree, .setup = setup_tree};
+    .plan_size = sizeof(branches), .cut = cut_in_segments, .plan = plan_tree, .setup = setup_tree};
 
 static hop_status setup_allreduce(collective *self)
 {
     extent found;
-    HOP_TRY(paths_find_extent(self, self->bytes, &found));
+    HOP_TRY(paths_find_extent(self, self->bytes / self->segments, &found));
     HOP_TRY(use_tree(self, found.centre));
     self->schedule = "central-tree";
-    self->expected_steps *= 2;
+    self->expected_steps +=
+        self->expected_steps > 0 ? self->expected_steps + self->segments - 1 : 0;
     self->lower_steps = found.diameter;
     return HOP_OK;
 }
 
-const collective_method allreduce_method = {
-    .plan_size = sizeof(branches), .plan = plan_tree, .setup = setup_allreduce};
+const collective_method allreduce_method = {.plan_size = sizeof(branches),
+                                            .cut = cut_in_segments,
+                                            .plan = plan_tree,
+                                            .setup = setup_allreduce};

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include <hopstep/method.h>
 #include <hopstep/names.h>
 #include <hopstep/node.h>
 
@@ -34,9 +35,12 @@ typedef struct value_namer {
 
 typedef struct collective collective;
 
+/* A plan for the network, or the program that runs every hop_method. */
 typedef struct collective_method {
-    bool (*applies)(const hop_topology *topology); /* for a kind's `special` method */
+    bool (*applies)(const hop_topology *topology); /* NULL if it always does */
     size_t plan_size;                              /* of the collective's `plan` */
+    /* The parts into which it cuts a value. Without it that is 1, and --segments is refused. */
+    hop_status (*cut)(collective *self, uint64_t *parts);
     /* Refuses what it cannot run, and declares its memory beyond the values. */
     hop_status (*plan)(const collective *self);
     /* Plans, and sets `schedule`, `lower_steps` and, where it is known, `expected_steps`. */
@@ -48,12 +52,15 @@ typedef struct collective_method {
 
 /* The `user` of a collective's descriptor. */
 typedef struct collective_kind {
+    hop_collective function; /* 0 for the scan, which has no hop_method */
     holding inputs, outputs;
     combining combines;
-    bool dual;         /* runs its method's plan backwards: reduce, gather, reduce-scatter */
-    const char *group; /* the option that names the nodes that take part, or NULL */
-    const collective_method *methods[2]; /* by --method; one twice for best|cheap */
-    const collective_method *special;    /* replaces the first where it applies; or NULL */
+    bool dual;            /* runs its method's plan backwards: reduce, gather, reduce-scatter */
+    const char *group;    /* the option that names the nodes that take part, or NULL */
+    const char *names[2]; /* of its plans, for --method */
+    const collective_method *methods[2]; /* one twice for best and cheap */
+    /* Where it applies, it replaces the first; or, if it is the second, it is the default. */
+    const collective_method *special;
 } collective_kind;
 
 /* The `data` of a collective's descriptor. */
@@ -65,11 +72,15 @@ struct collective {
     hop_model model;
     const collective_kind *kind;
     const collective_method *method;
+    const hop_method *described; /* what `method` runs, or NULL for a plan */
+    const char *method_name;
 
     hop_id root;
     hop_node_set group; /* the members; without a list, all terminals */
-    uint32_t words;
-    uint64_t bytes; /* of a value */
+    uint64_t bytes;     /* of a value */
+    uint32_t words; /* that stand for it: all its words, or under --bytes the first of each part */
+    uint32_t segments;
+    uint64_t parts;
     hop_reduction op;
     bool counts_up; /* --values ids */
     hop_stream stream;
@@ -150,14 +161,35 @@ hop_status collective_require_small(const collective *self);
 /* Collective. A lower bound on the steps of any method. */
 hop_status collective_bound_by_links(const collective *self, hop_time *steps);
 
+/* Some parts of a value: the words that stand for them, and their length. */
+typedef struct slice {
+    size_t first, words;
+    uint64_t bytes;
+} slice;
+
+slice collective_slice(const collective *self, uint64_t first, uint64_t count);
+
+static inline hop_message slice_message(const hop_word *value, slice part)
+{
+    return (hop_message){.words = value + part.first,
+                         .count = (uint32_t)part.words,
+                         .bytes = part.bytes == part.words * sizeof *value ? 0 : part.bytes};
+}
+
 static inline hop_message value_message(const collective *self, const hop_word *value)
 {
-    return (hop_message){.words = value, .count = self->words};
+    return slice_message(value, (slice){0, self->words, self->bytes});
 }
 
 /* result = left op right, word by word. `result` may be either of them. */
-void collective_combine(const collective *self, hop_word *result, const hop_word *left,
-                        const hop_word *right);
+void collective_combine_words(const collective *self, hop_word *result, const hop_word *left,
+                              const hop_word *right, size_t words);
+
+static inline void collective_combine(const collective *self, hop_word *result,
+                                      const hop_word *left, const hop_word *right)
+{
+    collective_combine_words(self, result, left, right, self->words);
+}
 
 void combine_words(hop_reduction op, hop_word *result, const hop_word *left, const hop_word *right,
                    size_t words);
@@ -178,12 +210,30 @@ hop_status collective_check(hop_run *run, void *data);
 void collective_expect_check(const collective *self); /* declares its memory */
 hop_status collective_write(hop_run *run, void *data, const char *path);
 
+/* For `plan`. The second gives NULL if the plan in `method` is quickest, and `has_plan` lets it
+ * run. */
+hop_status collective_choose_method(collective *self);
+const hop_method *collective_suited_method(const collective *self, bool has_plan);
+
+/* Whether --method all includes a collective's first or second plan, and a method. */
+bool collective_offers_plan(const hop_algorithm *algorithm, const hop_topology *topology,
+                            const hop_options *options, unsigned plan);
+bool collective_offers_method(const hop_algorithm *algorithm, const hop_options *options,
+                              const hop_method *method);
+
+/* What nccl-tests divides by the time, for the algorithm's bandwidth and for the bus bandwidth. */
+typedef struct rated_bytes {
+    double algorithm, bus;
+} rated_bytes;
+
+rated_bytes collective_rated_bytes(const collective *self);
+
 /* The nine, ending with NULL. */
 extern const hop_algorithm *const collective_algorithms[];
 
 extern const collective_method tree_method, scatter_method, cube_scatter_method, allgather_method;
 extern const collective_method alltoall_method, cube_alltoall_method;
 extern const collective_method allreduce_method, scan_method, dimension_exchange_method;
-extern const collective_method biswapped_method;
+extern const collective_method biswapped_method, rounds_method;
 
 #endif

@@ -28,6 +28,11 @@ static void combine(void *user, const hop_operation *operation, hop_id column, h
 
 static hop_status plan(const collective *self)
 {
+    if (!is_all_columns(self->topology))
+        return hop_fail(self->scope, HOP_BAD_INPUT,
+                        "--method dimension-exchange needs a hypercube, de Bruijn or "
+                        "shuffle-exchange network, not %s",
+                        self->facts.spec);
     hop_columns_expect_memory(self->run, state_words(self));
     return HOP_OK;
 }
@@ -62,6 +67,7 @@ static hop_status run(collective *self)
         .operations = operations,
         .operation_count = dimension,
         .sent_words = words,
+        .bytes = value_message(self, states).bytes,
         .combine = combine,
     };
     HOP_TRY(hop_run_normal(self->run, columns, &normal));

@@ -22,7 +22,7 @@ static bool weighs_links(const collective *call)
 static bool shape_counts(const collective *call)
 {
     const hop_options *const options = hop_run_options(call->run);
-    return call->model.one_port || call->model.jitter > 0 || call->facts.group ||
+    return call->model.one_port || call->model.jitter > 0 || call->facts.two_level ||
            call->group.count < call->facts.terminals || hop_option_given(options, "on") ||
            hop_option_given(options, "link-loads") || hop_option_given(options, "link-loads-file");
 }

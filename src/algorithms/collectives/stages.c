@@ -1,16 +1,10 @@
 /* The stages up to the run, which are the same for all nine collectives. */
+#include <inttypes.h>
+
 #include <hopstep/bits.h>
 #include <hopstep/names.h>
 
 #include "algorithms/collectives/values.h"
-
-static const collective_method *choose_method(const hop_run *run, const collective_kind *kind)
-{
-    const unsigned choice = hop_option_choice(hop_run_options(run), "method");
-    if (choice == 0 && kind->special && kind->special->applies(hop_run_topology(run)))
-        return kind->special;
-    return kind->methods[choice];
-}
 
 static hop_status read_nodes(collective *self, const hop_options *options)
 {
@@ -18,11 +12,24 @@ static hop_status read_nodes(collective *self, const hop_options *options)
     self->root = terminal_at(self, 0);
     HOP_TRY(hop_run_read_node(self->run, "root", &self->root));
     self->group = (hop_node_set){.count = self->facts.terminals};
-    if (!group || !hop_option_given(options, group))
+    return group && hop_option_given(options, group)
+               ? hop_run_count_nodes(self->run, group, &self->group.count)
+               : HOP_OK;
+}
+
+static hop_status read_size(collective *self, const hop_options *options)
+{
+    self->bytes = hop_option_count(options, "words") * sizeof(hop_word);
+    if (hop_option_given(options, "bytes")) {
+        HOP_TRY(hop_run_refuse_option(self->run, "words", "with --bytes"));
+        hop_run_omit_option(self->run, "words");
+        self->bytes = hop_option_count(options, "bytes");
+    }
+    if (self->segments <= self->bytes)
         return HOP_OK;
-    if (self->method != &tree_method)
-        return hop_run_refuse_option(self->run, group, "to this method");
-    return hop_run_count_nodes(self->run, group, &self->group.count);
+    return hop_fail(self->scope, HOP_BAD_INPUT,
+                    "--segments %" PRIu32 " is more than the %" PRIu64 " bytes of a value",
+                    self->segments, self->bytes);
 }
 
 hop_status collective_plan(hop_run *run, void *data)
@@ -37,21 +44,26 @@ hop_status collective_plan(hop_run *run, void *data)
         .facts = hop_topology_facts(hop_run_topology(run)),
         .model = hop_run_model(run),
         .kind = kind,
-        .method = choose_method(run, kind),
-        .words = (uint32_t)hop_option_count(options, "words"),
-        .bytes = hop_option_count(options, "words") * sizeof(hop_word),
+        .segments = (uint32_t)hop_max(hop_option_count(options, "segments"), 1),
+        .parts = 1,
         .op = (hop_reduction)hop_option_choice(options, "op"),
         .counts_up = hop_option_choice(options, "values") == 1,
         .stream = hop_run_stream(run, "values"),
-        .cheap = hop_option_choice(options, "method") == 1 && kind->methods[1] == kind->methods[0],
         .expected_steps = HOP_UNKNOWN,
         .lower_steps = HOP_UNKNOWN,
     };
     HOP_TRY(read_nodes(self, options));
+    HOP_TRY(read_size(self, options));
+    HOP_TRY(collective_choose_method(self));
+    if (!(self->plan = hop_alloc(self->scope, 1, self->method->plan_size)))
+        return HOP_NO_RESOURCE;
+    if (self->method->cut)
+        HOP_TRY(self->method->cut(self, &self->parts));
+    self->words = (uint32_t)(hop_option_given(options, "bytes") ? values_sample_words(self)
+                                                                : self->bytes / sizeof(hop_word));
     values_expect_memory(self);
     collective_expect_check(self);
-    self->plan = hop_alloc(self->scope, 1, self->method->plan_size);
-    return self->plan ? self->method->plan(self) : HOP_NO_RESOURCE;
+    return self->method->plan(self);
 }
 
 hop_status collective_require_small(const collective *self)
@@ -80,7 +92,7 @@ hop_status collective_use_program(collective *self, hop_program program)
 /* A plan's own bound counts on a value in each packet, and on no more than a step for each hop. */
 static hop_status bound_steps(collective *self)
 {
-    if (!self->model.slow_links && !self->model.has_bandwidth)
+    if (!self->described && !self->model.slow_links && !self->model.has_bandwidth)
         return HOP_OK;
     const hop_time own =
         self->model.has_bandwidth || self->lower_steps == HOP_UNKNOWN ? 0 : self->lower_steps;

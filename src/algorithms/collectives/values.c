@@ -5,6 +5,45 @@
 /* Values that will be combined are short, so that their sums are exact. */
 enum { COMBINED_BITS = 31, SPOILED_BYTE = 0xa5 };
 
+/* Where a part begins, if so many units are dealt evenly to fewer than 2^32 parts. */
+static uint64_t share(uint64_t units, uint64_t part, uint64_t parts)
+{
+    return units / parts * part + units % parts * part / parts;
+}
+
+static uint64_t whole_words(const collective *self)
+{
+    return hop_ceil_div(self->bytes, sizeof(hop_word));
+}
+
+/* A value is cut between its words, unless it has fewer words than segments. */
+static bool is_cut_in_bytes(const collective *self)
+{
+    return whole_words(self) < self->segments;
+}
+
+uint64_t values_sample_words(const collective *self)
+{
+    return hop_min(self->parts, is_cut_in_bytes(self) ? self->bytes : whole_words(self));
+}
+
+static uint64_t first_byte(const collective *self, uint64_t part)
+{
+    if (is_cut_in_bytes(self))
+        return share(self->bytes, part, self->parts);
+    return hop_min(self->bytes, share(whole_words(self), part, self->parts) * sizeof(hop_word));
+}
+
+slice collective_slice(const collective *self, uint64_t first, uint64_t count)
+{
+    if (count == self->parts)
+        return (slice){0, self->words, self->bytes};
+    const bool one_each = self->words == self->parts;
+    const size_t word = one_each ? first : share(self->words, first, self->parts);
+    return (slice){word, one_each ? count : share(self->words, first + count, self->parts) - word,
+                   first_byte(self, first + count) - first_byte(self, first)};
+}
+
 /* A reduce keeps partial results where other nodes' outputs would be. */
 static holding outputs_kept(const collective *self)
 {
@@ -54,21 +93,33 @@ void values_expect_memory(const collective *self)
     }
 }
 
-void values_draw(const collective *self, hop_id terminal, size_t first, size_t count,
-                 hop_word *words)
+/* Of a terminal's values, one after another and in their whole length. */
+static void draw_words(const collective *self, hop_id terminal, uint64_t first, size_t length,
+                       hop_word *words)
 {
-    const size_t skipped = first * self->words, length = count * self->words;
     if (self->counts_up) {
-        const hop_word base =
-            terminal * values_held(self, self->kind->inputs) * self->words + skipped;
+        const hop_word base = terminal * values_held(self, self->kind->inputs) * whole_words(self);
         for (size_t i = 0; i < length; i++)
-            words[i] = base + i;
+            words[i] = base + first + i;
         return;
     }
-    hop_random_fill(self->stream, terminal, skipped, words, length);
+    hop_random_fill(self->stream, terminal, first, words, length);
     if (self->kind->combines != COMBINES_NONE)
         for (size_t i = 0; i < length; i++)
             words[i] >>= 64 - COMBINED_BITS;
+}
+
+void values_draw(const collective *self, hop_id terminal, size_t first, size_t count,
+                 hop_word *words)
+{
+    const uint64_t whole = whole_words(self);
+    if (self->words == whole) {
+        draw_words(self, terminal, first * whole, count * whole, words);
+        return;
+    }
+    for (size_t value = first; value < first + count; value++)
+        for (uint32_t i = 0; i < self->words; i++)
+            draw_words(self, terminal, value * whole + share(whole, i, self->words), 1, words++);
 }
 
 void values_identity(const collective *self, size_t count, hop_word *words)
@@ -127,11 +178,11 @@ void combine_words(hop_reduction op, hop_word *result, const hop_word *left, con
     combine_vectors(op, result, left, right, words);
 }
 
-void collective_combine(const collective *self, hop_word *result, const hop_word *left,
-                        const hop_word *right)
+void collective_combine_words(const collective *self, hop_word *result, const hop_word *left,
+                              const hop_word *right, size_t words)
 {
     if (self->namer.combined)
         *result = self->namer.combined(self->namer.user, *left, *right);
     else
-        combine_vectors(self->op, result, left, right, self->words);
+        combine_vectors(self->op, result, left, right, words);
 }

@@ -40,6 +40,9 @@ static inline size_t values_held(const collective *self, holding what)
 /* Those of this rank's node `index`, as in its buffers. */
 hop_word *values_output(const collective *self, size_t index);
 
+/* Under --bytes: one for each part that is not empty. */
+uint64_t values_sample_words(const collective *self);
+
 void values_expect_memory(const collective *self);
 
 /* Allocates this rank's values, draws the inputs and spoils the outputs. */

@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include <hopstep/bits.h>
+#include <hopstep/method.h>
 #include <hopstep/pattern.h>
 #include <hopstep/pram.h>
 #include <hopstep/protocol.h>
@@ -58,6 +59,8 @@ static const struct kind {
      offsetof(hop_pram_program, summary), NULL},
     {"protocols", "Protocols for mutual exclusion, for --protocol", HOP_PROTOCOL_KIND,
      offsetof(hop_protocol, summary), NULL},
+    {"methods", "Methods of the collectives, for --method", HOP_METHOD_KIND,
+     offsetof(hop_method, summary), NULL},
     {"formats", "Formats of graph files, by extension or --graph-format", GRAPH_FORMAT_KIND,
      offsetof(graph_format, summary), describe_format},
 };
@@ -140,7 +143,8 @@ HOP_BUILTIN const command list_command = {
     .arguments = "[KIND]",
     .summary = "name the topologies, algorithms, routers and all else on offer",
     .help = "Names what a command line can ask for, with plug-ins' additions. KIND is topologies, "
-            "algorithms, routers, patterns, programs, protocols or formats. As JSON the list also "
+            "algorithms, routers, patterns, programs, protocols, methods or formats. As JSON the "
+            "list also "
             "has each family's numbering and each algorithm's examples.",
     .example = "list topologies",
     .without_mpi = true,

@@ -2,7 +2,9 @@
 
 #include "cli/command.h"
 #include "cli/explore.h"
+#include "cli/methods.h"
 #include "measure/cost_model.h"
+#include "output/records.h"
 #include "output/trace/trace_files.h"
 #include "run/dry_run.h"
 #include "run/guard.h"
@@ -60,6 +62,21 @@ static hop_status perform(const invocation *call, driver *run, const run_request
     return driver_verdict(run);
 }
 
+static hop_status run_on(const invocation *call, void *networks)
+{
+    run_request request = *(const run_request *)networks;
+    request.ranks = call->ranks;
+    request.options = call->options;
+    if (hop_option_given(call->options, "explore"))
+        return explore_seeds(call, &request);
+    /* In the scope, since the scope's clean-ups may point into it. */
+    driver *const run = hop_alloc(call->scope, 1, sizeof *run);
+    if (!run)
+        return HOP_NO_RESOURCE;
+    return hop_option_given(call->options, "dry-run") ? estimate(call, run, &request)
+                                                      : perform(call, run, &request);
+}
+
 static hop_status execute(const invocation *call)
 {
     run_request request = {
@@ -72,14 +89,20 @@ static hop_status execute(const invocation *call)
     };
     HOP_TRY(topology_load_pair(&call->loader, call->arguments[1], &request.topology,
                                hop_option_text(call->options, "on"), &request.host));
-    if (hop_option_given(call->options, "explore"))
-        return explore_seeds(call, &request);
-    /* In the scope, since the scope's clean-ups may point into it. */
-    driver *const run = hop_alloc(call->scope, 1, sizeof *run);
-    if (!run)
-        return HOP_NO_RESOURCE;
-    return hop_option_given(call->options, "dry-run") ? estimate(call, run, &request)
-                                                      : perform(call, run, &request);
+    return each_method(call, request.topology, run_on, &request);
+}
+
+/* A table of methods needs their names only once. */
+static hop_status print_text(hop_scope *scope, FILE *out, const json_t *records)
+{
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        json_t *const result = json_at(json_array_get(records, i), "result");
+        if (json_object_get(result, "quickest")) {
+            json_object_del(result, "method");
+            json_object_del(result, "schedule");
+        }
+    }
+    return records_print_text(scope, out, records);
 }
 
 static bool refuses(const hop_algorithm *algorithm, const hop_option *option)
@@ -107,4 +130,5 @@ HOP_BUILTIN const command run_command = {
     .least_arguments = 2,
     .most_arguments = 2,
     .execute = execute,
+    .print_text = print_text,
 };
