@@ -189,7 +189,7 @@ static size_t class_bytes(unsigned size_class)
     return (size_t)(4 + size_class % 4) << size_class / 4;
 }
 
-/* A new block is touched whole, since its next use may be a larger one. */
+/* Not zeroed. A new block is touched whole, since its next use may be a larger one. */
 static void *take_cached(hop_scope *scope, size_t bytes)
 {
     unsigned size_class = 4 * (hop_floor_log2(bytes + OVERHEAD) - 2);
@@ -210,7 +210,7 @@ static void *take_cached(hop_scope *scope, size_t bytes)
     }
     struct block *const block = (struct block *)link_block(scope, allocation, bytes, false) - 1;
     block->size_class = (uint8_t)size_class;
-    return spare ? memset(block + 1, 0, bytes) : block + 1;
+    return block + 1;
 }
 
 static void *resize_cached(hop_scope *scope, void *memory, size_t bytes)
@@ -253,8 +253,10 @@ void *hop_alloc(hop_scope *scope, size_t count, size_t size)
 {
     if (too_large(count, size))
         return out_of_memory(scope, count, size);
-    if (scope->cache)
-        return take_cached(scope, count * size);
+    if (scope->cache) {
+        void *const memory = take_cached(scope, count * size);
+        return memory ? memset(memory, 0, count * size) : NULL;
+    }
     if (!within_bound(scope, count * size + OVERHEAD, scope->resized_bytes))
         return NULL;
     char *const allocation = calloc(1, count * size + OVERHEAD);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "io/lines.h"
+#include "io/osu.h"
 
 #define SAME_COMMAND "file", "machine.sweep.command", "machine.tag"
 #define SAME_POINT SAME_COMMAND, "machine.version", "machine.ranks"
@@ -83,20 +84,36 @@ static hop_status read_line(const line_reader *in, const char *line, row_store *
     return HOP_OK;
 }
 
-static hop_status read_file(const char *path, row_store *store)
+static hop_status read_osu_line(osu_reader *table, const line_reader *in, char *line,
+                                row_store *store)
+{
+    record each = {.scope = in->scope};
+    if (osu_read_line(table, in, line, &each) == HOP_OK && each.root && in->scope->status == HOP_OK)
+        add_record(in, &each, store);
+    json_decref(each.root);
+    return in->scope->status;
+}
+
+static hop_status read_file(const char *path, results_reading how, row_store *store)
 {
     hop_scope *const scope = store->scope;
     const size_t before = store->rows.count;
     line_reader *in = NULL;
     char *line = NULL;
     HOP_TRY(lines_open(scope, path, &in));
+    const bool is_osu = osu_recognizes(in);
+    osu_reader table = {.links = how.osu_links ? how.osu_links : "other-host"};
     while (lines_next(in, &line) == HOP_OK && line) {
-        if (line[strspn(line, " \t")])
+        if (is_osu)
+            HOP_TRY(read_osu_line(&table, in, line, store));
+        else if (line[strspn(line, " \t")])
             HOP_TRY(read_line(in, line, store));
         hop_progress(scope, "reading records", (double)store->rows.count, 0);
     }
-    return store->rows.count > before ? scope->status
-                                      : hop_fail(scope, HOP_BAD_INPUT, "%s has no records", path);
+    return store->rows.count > before
+               ? scope->status
+               : hop_fail(scope, HOP_BAD_INPUT, "%s has no %s", path,
+                          is_osu ? "rows of osu_latency, osu_bw or osu_bibw" : "records");
 }
 
 /* Of the rows of a sweep that agree in `same`, keeps the newest, and those that do not contradict
@@ -126,14 +143,16 @@ static hop_status keep_newest(const row_store *store, row_list *rows, field_list
 
 /* Edited inputs outdate all of a command's records. Otherwise each version and number of ranks
  * keeps its last run, which may have several records. */
-static hop_status drop_replaced(const row_store *store, row_list *rows)
+static hop_status drop_replaced(const row_store *store, results_reading how, row_list *rows)
 {
     HOP_TRY(keep_newest(store, rows, FIELDS(SAME_COMMAND), "machine.inputs"));
     HOP_TRY(keep_newest(store, rows, FIELDS(SAME_POINT), "machine.sweep.point"));
-    return keep_newest(store, rows, FIELDS(SAME_POINT, "machine.sweep.record"), NULL);
+    return keep_newest(store, rows, FIELDS(SAME_POINT, "machine.sweep.record"),
+                       how.keeps_repeats ? "verified" : NULL);
 }
 
-hop_status results_read(hop_scope *scope, const char *const *paths, size_t count, results *out)
+hop_status results_read(hop_scope *scope, const char *const *paths, size_t count,
+                        results_reading how, results *out)
 {
     row_store store = {.scope = scope};
     for (size_t i = 0; i < count; i++) {
@@ -141,10 +160,10 @@ hop_status results_read(hop_scope *scope, const char *const *paths, size_t count
         while (strcmp(paths[first], paths[i]) != 0)
             first++;
         if (first == i) /* a file that is named twice has no more samples for it */
-            HOP_TRY(read_file(paths[i], &store));
+            HOP_TRY(read_file(paths[i], how, &store));
     }
     *out = (results){{store.rows.items, store.rows.count}, .fields = store.fields};
-    HOP_TRY(drop_replaced(&store, &out->rows));
+    HOP_TRY(drop_replaced(&store, how, &out->rows));
     out->replaced = store.rows.count - out->rows.count;
     if (out->replaced > 0)
         hop_warn(scope, "left out %zu older record%s of points that a sweep has run again",

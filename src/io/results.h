@@ -1,4 +1,5 @@
-/* Files of records, one JSON object a line, as --format json and sweep write them. */
+/* Files of records, one JSON object a line, as --format json and sweep write them; or OSU's tables.
+ */
 #ifndef IO_RESULTS_H
 #define IO_RESULTS_H
 
@@ -10,9 +11,16 @@ typedef struct results {
     size_t replaced; /* records left out, because a sweep has run their points again */
 } results;
 
+/* Zeroed, it is as a report wants. */
+typedef struct results_reading {
+    bool keeps_repeats;    /* of a sweep's point, whose newest run otherwise replaces the older */
+    const char *osu_links; /* the kind of link in OSU's tables, if not other-host */
+} results_reading;
+
 /* Reads the files a line at a time, into rows that last as long as the scope. A torn last line, as
  * a killed job leaves it, is skipped with a warning; a file without records is refused. */
-hop_status results_read(hop_scope *scope, const char *const *paths, size_t count, results *out);
+hop_status results_read(hop_scope *scope, const char *const *paths, size_t count,
+                        results_reading how, results *out);
 
 /* Whether the reader adds this field: file, topology.family or machine.nodes_per_rank. */
 bool field_is_derived(const char *field);

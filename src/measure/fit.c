@@ -31,6 +31,7 @@ bool timing_from_row(const result_row *row, timing *out)
         .steps = (uint64_t)steps,
         .critical_words = (uint64_t)words,
         .seconds = row_number(row, "time.median"),
+        .is_stream = row_has(row, "time.messages_per_second"),
     };
     return row_is_of_bench(row) && row_flag(row, "verified") && out->function &&
            out->links != LINK_KINDS && out->seconds > 1e-12 && out->seconds < 1e12;
@@ -57,7 +58,7 @@ static size_t fill_bins(row_list rows, link_kind links, bin *bins)
 {
     for (size_t i = 0; i < rows.count; i++) {
         timing next;
-        if (!timing_from_row(rows.items[i], &next) || next.links != links)
+        if (!timing_from_row(rows.items[i], &next) || next.links != links || next.is_stream)
             continue;
         const double words = (double)next.critical_words / (double)next.steps;
         const double s = (double)next.steps / next.seconds, w = words * s;
@@ -144,8 +145,15 @@ bool fit_model(row_list rows, link_kind links, cost_model *out)
     return true;
 }
 
-hop_status fit_residuals(hop_scope *scope, const cost_model *model, row_list rows,
-                         const char *function, residuals *out)
+residuals residuals_of(double *errors, size_t count)
+{
+    if (count == 0)
+        return (residuals){0};
+    const double median = median_of(errors, count);
+    return (residuals){count, median, errors[count - 1]};
+}
+
+hop_status fit_residuals(hop_scope *scope, const cost_model *model, row_list rows, residuals *out)
 {
     double *const errors = hop_alloc(scope, rows.count, sizeof *errors);
     if (!errors)
@@ -153,15 +161,11 @@ hop_status fit_residuals(hop_scope *scope, const cost_model *model, row_list row
     *out = (residuals){0};
     for (size_t i = 0; i < rows.count; i++) {
         timing next;
-        if (timing_from_row(rows.items[i], &next) && next.links == model->links &&
-            (!function || strcmp(function, next.function) == 0))
+        if (timing_from_row(rows.items[i], &next) && next.links == model->links && !next.is_stream)
             errors[out->count++] =
                 fabs(cost_model_seconds(model, next.steps, next.critical_words) / next.seconds - 1);
     }
-    if (out->count > 0) {
-        out->median = median_of(errors, out->count);
-        out->largest = errors[out->count - 1];
-    }
+    *out = residuals_of(errors, out->count);
     hop_free(scope, errors);
     return HOP_OK;
 }

@@ -10,6 +10,7 @@ typedef struct timing {
     link_kind links;
     uint64_t steps, critical_words;
     double seconds;
+    bool is_stream; /* then the time is that between two messages, and no step's */
 } timing;
 
 bool row_is_of_bench(const result_row *row);
@@ -17,8 +18,8 @@ bool row_is_of_bench(const result_row *row);
 /* False for any but a verified record of `bench` in which something moved. */
 bool timing_from_row(const result_row *row, timing *out);
 
-/* Fits to the timings of one kind of link among the rows. False, and no model, unless
- * they have two clearly different sizes. */
+/* Fits to the timings of one kind of link among the rows, but for streams. False, and no model,
+ * unless they have two clearly different sizes. */
 bool fit_model(row_list rows, link_kind links, cost_model *out);
 
 /* How far a model is off, as fractions of the measured times. */
@@ -27,8 +28,10 @@ typedef struct residuals {
     double median, largest;
 } residuals;
 
-/* Over the timings of the model's kind of link, of one function or with NULL of all. */
-hop_status fit_residuals(hop_scope *scope, const cost_model *model, row_list rows,
-                         const char *function, residuals *out);
+/* Sorts the errors. */
+residuals residuals_of(double *errors, size_t count);
+
+/* Over the timings of the model's kind of link. */
+hop_status fit_residuals(hop_scope *scope, const cost_model *model, row_list rows, residuals *out);
 
 #endif

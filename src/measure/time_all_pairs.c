@@ -14,9 +14,10 @@ typedef struct tournament {
     int *players;     /* the lowest rank of each host; on a single host, all ranks */
     size_t count, me; /* `me` is `count` on a rank that only looks on */
     bool of_hosts;
-    double *seconds; /* each pair's median, by pair_index */
-    double usual;    /* the time of a good pair */
-    double limit;    /* only pairs above it are played, and are slow in the end */
+    double *seconds, *lows,
+        *highs;   /* each pair's median and its interval, by pair_index; one block */
+    double usual; /* the time of a good pair */
+    double limit; /* only pairs above it are played, and are slow in the end */
     size_t round;
     uint64_t digest;
 } tournament;
@@ -32,9 +33,10 @@ static size_t pair_count(const tournament *self)
     return pair_index(self->count, 0);
 }
 
+/* By the whole interval, since a disturbance only ever adds time. */
 static bool is_slow(const tournament *self, size_t one, size_t other)
 {
-    return one != other && self->seconds[pair_index(one, other)] > self->limit;
+    return one != other && self->lows[pair_index(one, other)] > self->limit;
 }
 
 static hop_status choose_players(tournament *self)
@@ -50,8 +52,13 @@ static hop_status choose_players(tournament *self)
             self->players[self->count++] = rank;
     while (self->me < self->count && self->players[self->me] != ranks->rank)
         self->me++;
-    self->seconds = hop_alloc(ranks->scope, pair_count(self), sizeof *self->seconds);
-    return ranks->scope->status;
+    self->seconds = hop_alloc(ranks->scope, 3 * pair_count(self), sizeof *self->seconds);
+    HOP_TRY(ranks->scope->status);
+    self->lows = self->seconds + pair_count(self);
+    self->highs = self->lows + pair_count(self);
+    for (size_t i = 0; i < 3 * pair_count(self); i++)
+        self->seconds[i] = INFINITY;
+    return HOP_OK;
 }
 
 /* In round r those meet whose numbers add up to r, modulo an odd number of rounds. The one who
@@ -85,8 +92,11 @@ static hop_status play_round(const comm *ranks, void *user)
     HOP_TRY(messages_allocate(&list));
     HOP_TRY(take_samples(ranks, size, &operation, samples));
     if (plays && me > other) {
-        double *const best = &self->seconds[pair_index(me, other)];
-        *best = fmin(*best, median_of(samples, size->iterations));
+        const summary times = summarize(samples, size->iterations);
+        const size_t at = pair_index(me, other);
+        self->seconds[at] = fmin(self->seconds[at], times.median);
+        self->lows[at] = fmin(self->lows[at], times.ci_low);
+        self->highs[at] = fmin(self->highs[at], times.ci_high);
     }
     uint64_t of_second_games = 0;
     return messages_check(&list, self->limit > 0 ? &of_second_games : &self->digest);
@@ -116,7 +126,7 @@ static hop_status play_slow_pairs(tournament *self)
         if (has_game)
             HOP_TRY(in_own_scope(ranks, play_round, self));
     }
-    HOP_TRY(comm_reduce_reals(ranks, HOP_MIN, self->seconds, pair_count(self)));
+    HOP_TRY(comm_reduce_reals(ranks, HOP_MIN, self->seconds, 3 * pair_count(self)));
     return find_limit(self);
 }
 
@@ -155,14 +165,16 @@ static void record_verdict(const tournament *self, const record *out)
 {
     static const char *const lists[] = {"result.slow_hosts", "result.slow_links", "time.pairs",
                                         "machine.link.hosts"};
-    double slowest = 0;
+    size_t slowest = 0;
     for (size_t i = 0; i < pair_count(self); i++)
-        slowest = fmax(slowest, self->seconds[i]);
+        slowest = self->seconds[i] > self->seconds[slowest] ? i : slowest;
     record_set(out, "digest", json_sprintf("%016" PRIx64, self->digest));
     record_timed(out, self->of_hosts ? OTHER_HOST : SAME_HOST, PING_PONG_CALLS);
     record_count(out, "machine.link.rounds", round_count(self));
     record_real(out, "time.good_pair", self->usual);
-    record_real(out, "time.slowest_pair", slowest);
+    record_real(out, "time.slowest_pair.median", self->seconds[slowest]);
+    record_real(out, "time.slowest_pair.ci_low", self->lows[slowest]);
+    record_real(out, "time.slowest_pair.ci_high", self->highs[slowest]);
     for (size_t i = 0; i < HOP_COUNT_OF(lists); i++)
         record_set(out, lists[i], json_array());
     for (size_t player = 0; player < self->count; player++)
@@ -170,7 +182,7 @@ static void record_verdict(const tournament *self, const record *out)
     const size_t slow = json_array_size(json_at(out->root, "result.slow_links"));
     if (slow > 0)
         hop_warn(out->scope, "%zu slow link%s at %" PRIu64 " bytes, by a factor of up to %.1f",
-                 slow, plural(slow), self->bench->size.bytes, slowest / self->usual);
+                 slow, plural(slow), self->bench->size.bytes, self->seconds[slowest] / self->usual);
 }
 
 /* The figures of `time` are those of the pairs' medians. */
@@ -199,8 +211,6 @@ hop_status session_time_all_pairs(const comm *ranks, void *bench)
     HOP_TRY(driver_execute(&self.bench->run));
     HOP_TRY(driver_finish(&self.bench->run));
     HOP_TRY(choose_players(&self));
-    for (size_t i = 0; i < pair_count(&self); i++)
-        self.seconds[i] = INFINITY;
     HOP_TRY(play_slow_pairs(&self));
     HOP_TRY(play_slow_pairs(&self)); /* a second chance, with few others on the network */
     return emit_verdict(&self);

@@ -84,7 +84,7 @@ START_TEST(noise_does_not_spoil_sizes_between_and_beyond)
     for (uint64_t words = 3; words < 1 << 24; words *= 2)
         ck_assert_double_eq_tol(
             cost_model_seconds(&model, 5, 5 * words) / (5 * two_protocols((double)words)), 1, 0.15);
-    assert_ok(fit_residuals(test_scope, &model, records, NULL, &errors));
+    assert_ok(fit_residuals(test_scope, &model, records, &errors));
     ck_assert_uint_eq(errors.count, 40);
     ck_assert(errors.median > 0.01 && errors.median < 0.1 && errors.largest > errors.median);
 }

@@ -285,7 +285,7 @@ static const char *const shown[][2] = {
     {"time.messages_per_second"},
     {"time.effective_bisection_bytes_per_second"},
     {"time.good_pair"},
-    {"time.slowest_pair"},
+    {"time.slowest_pair.median", "time.slowest_pair"},
     {"time.native.median"},
     {"time.samples"},
     {"machine.ranks"},

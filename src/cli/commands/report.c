@@ -253,7 +253,8 @@ static hop_status read_and_write(const invocation *call, const struct chart_form
         page.title = hop_format(call->scope, "Report on %s%s", name ? name + 1 : call->arguments[0],
                                 call->argument_count > 1 ? " and more" : "");
     HOP_TRY(call->scope->status);
-    HOP_TRY(results_read(call->scope, call->arguments, call->argument_count, &page.records));
+    HOP_TRY(results_read(call->scope, call->arguments, call->argument_count, (results_reading){0},
+                         &page.records));
     HOP_TRY(write_report(call, form, &page));
     const row_tally tally = rows_tally(page.records.rows);
     record_count(out, "result.records", page.records.rows.count);

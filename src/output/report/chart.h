@@ -70,6 +70,9 @@ static inline bool chart_is_legible(const chart *plot)
            plot->categories.count <= CHART_MOST_CATEGORIES;
 }
 
+/* Opens a white <svg> element, in the charts' font. */
+void svg_begin(FILE *out, int width, int height);
+
 /* One <svg> element, with a panel for each chart. */
 void charts_write_svg(FILE *out, chart_list charts);
 

@@ -12,7 +12,7 @@
 
 enum {
     WIDTH = 600,
-    LEFT = 78,
+    LEFT = 86,
     RIGHT = WIDTH - 28,
     TOP = 34,
     BOTTOM = 310,
@@ -20,6 +20,7 @@ enum {
     LETTER = 7, /* about the width of one */
     LEGEND_ROW = 19,
     SWATCH = 30,
+    LONGEST_NAME = 40, /* letters of a category that get room */
     PANELS_ACROSS = 2,
     HIDING = 3 /* a marker hides another that is nearer than this */
 };
@@ -69,7 +70,8 @@ static void measure(canvas *sheet)
     for (size_t i = 0; i < names; i++)
         longest = hop_max(longest, strlen(chart_category(sheet->plot, (double)i).text));
     sheet->slanted = longest * LETTER * names > RIGHT - LEFT;
-    sheet->legend_top = BOTTOM + 66 + (sheet->slanted ? (int)hop_min(longest, 40) * 4 : 0);
+    sheet->legend_top =
+        BOTTOM + 66 + (sheet->slanted ? (int)hop_min(longest, LONGEST_NAME) * 4 : 0);
 }
 
 /* In a category the series stand side by side. */
@@ -141,6 +143,21 @@ static value_text label_of(const char *label, const char *field)
     return label ? value_text_of(&(field_value){.kind = VALUE_TEXT, .text = label}) : words;
 }
 
+/* A long one is squeezed into the room below and to the left of its place. */
+static void write_category(const canvas *sheet, double index)
+{
+    const value_text name = chart_category(sheet->plot, index);
+    const double x = x_of(sheet, index, NULL), room = fmin(1.2 * x, LONGEST_NAME * LETTER);
+    char attributes[96] = "text-anchor='middle'";
+    if (sheet->slanted)
+        snprintf(attributes, sizeof attributes,
+                 (double)strlen(name.text) * LETTER > 1.1 * room
+                     ? "text-anchor='end' textLength='%.0f' lengthAdjust='spacingAndGlyphs'"
+                     : "text-anchor='end'",
+                 room);
+    write_text(sheet->out, x, BOTTOM + 16, sheet->slanted ? -35 : 0, attributes, name.text);
+}
+
 static void write_axes(const canvas *sheet)
 {
     FILE *const out = sheet->out;
@@ -159,8 +176,7 @@ static void write_axes(const canvas *sheet)
                    quantity_text(sheet->x.unit, sheet->x.ticks[i]).text);
     }
     for (size_t i = 0; i < plot->categories.count; i++)
-        write_text(out, x_of(sheet, (double)i, NULL), BOTTOM + 16, sheet->slanted ? -35 : 0,
-                   sheet->slanted ? end : middle, chart_category(plot, (double)i).text);
+        write_category(sheet, (double)i);
     fprintf(out, "<path d='M%d %dV%dH%d' fill='none' stroke='#666'/>\n", LEFT, TOP, BOTTOM, RIGHT);
     write_text(out, (LEFT + RIGHT) / 2.0, sheet->legend_top - 26, 0, middle,
                label_of(plot->x_axis.label, plot->x).text);
@@ -384,6 +400,15 @@ static canvas canvas_for(FILE *out, const chart *plot)
     return sheet;
 }
 
+void svg_begin(FILE *out, int width, int height)
+{
+    fprintf(out,
+            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
+            "font-family='Helvetica, Arial, sans-serif' font-size='12' fill='#222'>\n"
+            "<rect width='100%%' height='100%%' fill='#fff'/>\n",
+            width, height, width, height);
+}
+
 void charts_write_svg(FILE *out, chart_list charts)
 {
     int panel_height = 0;
@@ -393,11 +418,7 @@ void charts_write_svg(FILE *out, chart_list charts)
     }
     const int width = WIDTH * (int)hop_min(charts.count, PANELS_ACROSS);
     const int height = panel_height * (int)hop_ceil_div(charts.count, PANELS_ACROSS);
-    fprintf(out,
-            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
-            "font-family='Helvetica, Arial, sans-serif' font-size='12' fill='#222'>\n"
-            "<rect width='100%%' height='100%%' fill='#fff'/>\n",
-            width, height, width, height);
+    svg_begin(out, width, height);
     for (int i = 0; i < (int)charts.count; i++) {
         const canvas sheet = canvas_for(out, &charts.items[i]);
         fprintf(out, "<g transform='translate(%d %d)'>\n", i % PANELS_ACROSS * WIDTH,

@@ -51,7 +51,7 @@ static bool is_measured(const char *field)
     return starts_with(field, "time.") || starts_with(field, "machine.");
 }
 
-static bool is_seed(const char *field)
+bool field_is_seed(const char *field)
 {
     return strcmp(field, "seed") == 0 ||
            (starts_with(field, "options.") && ends_with(field, "seed"));
@@ -59,7 +59,7 @@ static bool is_seed(const char *field)
 
 static bool is_option(const char *field)
 {
-    return starts_with(field, "options.") && !is_seed(field);
+    return starts_with(field, "options.") && !field_is_seed(field);
 }
 
 static hop_status add_fields(hop_scope *scope, hop_vector *list, field_list more)
@@ -96,7 +96,8 @@ static hop_status list_settings(const chart *plot, row_list rows, hop_vector *se
         HOP_TRY(add_fields(scope, settings,
                            FIELDS("machine.link.kind", "machine.link.ranks", "machine.ranks",
                                   "machine.hosts", "machine.engine", "machine.placement",
-                                  "machine.transport", "machine.oversubscribed", "machine.mpi")));
+                                  "machine.transport", "machine.timed", "machine.oversubscribed",
+                                  "machine.mpi")));
     return HOP_OK;
 }
 
@@ -152,7 +153,7 @@ hop_status chart_separate(chart *plot, row_list rows)
     hop_vector settings = {0}, seeds = {0};
     const field_list any_seeds = {0};
     HOP_TRY(list_settings(plot, rows, &settings));
-    HOP_TRY(add_fields_if(plot->scope, &seeds, rows, is_seed));
+    HOP_TRY(add_fields_if(plot->scope, &seeds, rows, field_is_seed));
     HOP_TRY(separate_by(plot, rows, fields_in(&settings), any_seeds));
     HOP_TRY(separate_versions(plot, rows));
     HOP_TRY(separate_by(plot, rows, FIELDS("file"), fields_in(&seeds)));
@@ -344,7 +345,7 @@ hop_status chart_add(chart *plot, row_list rows, const curve *source)
     merger self = {plot, source, .varies = hop_alloc(scope, by.count, sizeof(bool))};
     rows = rows_with(scope, rows, plot->x, source->y);
     HOP_TRY(scope->status);
-    HOP_TRY(add_fields_if(scope, &self.seeds, rows, is_seed));
+    HOP_TRY(add_fields_if(scope, &self.seeds, rows, field_is_seed));
     for (size_t i = 0; i < by.count; i++)
         self.varies[i] = rows_differ(rows, by.items[i]);
     for (size_t i = 0; !plot->category_places && i < rows.count; i++)

@@ -7,6 +7,8 @@
 /* A failed point of a sweep, or a wrong answer. */
 bool row_failed(const result_row *row);
 
+bool field_is_seed(const char *field);
+
 /* A set of `flaw`. */
 unsigned row_flaws(const result_row *row);
 

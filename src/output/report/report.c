@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "io/xml.h"
 #include "output/page.h"
+#include "output/report/pair_matrix.h"
 
 static const char script[] = {
 #include "assets/report.js.inc"
@@ -19,14 +20,26 @@ void report_begin_section(report *page, const char *heading, const char *introdu
     page->introduction = introduction;
 }
 
-void report_add_chart(report *page, const chart *plot)
+static void open_section(report *page)
 {
-    if (plot->series.count == 0)
-        return;
     if (page->heading)
         fprintf(page->out, "<h2>%s</h2>\n<p>%s</p>\n<div class='charts'>\n", page->heading,
                 page->introduction);
     page->heading = NULL;
+}
+
+hop_status report_add_matrix(report *page, const result_row *all_pairs)
+{
+    open_section(page);
+    page->charts++;
+    return pair_matrix_write(page->scope, page->out, all_pairs);
+}
+
+void report_add_chart(report *page, const chart *plot)
+{
+    if (plot->series.count == 0)
+        return;
+    open_section(page);
     if (chart_is_legible(plot)) {
         charts_write_svg(page->out, (chart_list){plot, 1});
         page->charts++;
@@ -112,7 +125,10 @@ static void write_heading(FILE *out, const char *field)
 static void write_row(FILE *out, const result_row *row, json_t *columns, bool with_warning)
 {
     const unsigned flaws = row_flaws(row);
-    fputs(row_failed(row) ? "<tr class='failed'>" : flaws ? "<tr class='flawed'>" : "<tr>", out);
+    fputs(row_failed(row) || row_flag(row, "regression") ? "<tr class='failed'>"
+          : flaws                                        ? "<tr class='flawed'>"
+                                                         : "<tr>",
+          out);
     if (with_warning)
         fprintf(out, "<td>%s</td>", flaws_text(flaws).text);
     const char *field = NULL;
@@ -171,7 +187,10 @@ hop_status report_write(report *page, chart_list chosen)
 {
     const row_tally tally = rows_tally(page->records.rows);
     page_begin(page->out, page->title);
-    write_introduction(page, tally);
+    if (page->summary)
+        fprintf(page->out, "<p>%s.</p>\n", page->summary);
+    else
+        write_introduction(page, tally);
     if (chosen.count > 0) {
         report_begin_section(page, chosen.count > 1 ? "Charts" : "Chart", "");
         for (size_t i = 0; i < chosen.count; i++)

@@ -128,6 +128,8 @@ static hop_status add_fit(chart *plot, size_t measured)
 
 static hop_status draw_times(report *page, row_list rows)
 {
+    if (strcmp(text_in(rows, "algorithm"), "bandwidth") == 0) /* see draw_rates */
+        return HOP_OK;
     chart plot = {.title = text_in(rows, "algorithm"),
                   .x = "result.bytes",
                   .x_axis.label = "message size",
@@ -142,6 +144,49 @@ static hop_status draw_times(report *page, row_list rows)
     }
     report_add_chart(page, &plot);
     return HOP_OK;
+}
+
+static hop_status draw_rates(report *page, row_list rows)
+{
+    static const char *const rates[][2] = {{"time.bytes_per_second", "bandwidth"},
+                                           {"time.messages_per_second", "messages a second"}};
+    for (size_t i = 0; i < HOP_COUNT_OF(rates); i++) {
+        chart plot = {.title = rates[i][1],
+                      .x = "result.bytes",
+                      .x_axis.label = "message size",
+                      .y_axis.label = rates[i][1]};
+        HOP_TRY(fill(page, &plot, rows, FIELDS("machine.link.kind"), (curve){.y = rates[i][0]}));
+        report_add_chart(page, &plot);
+    }
+    return HOP_OK;
+}
+
+static hop_status draw_pairs(report *page, row_list rows)
+{
+    for (size_t i = 0; i < rows.count; i++)
+        HOP_TRY(report_add_matrix(page, rows.items[i]));
+    return HOP_OK;
+}
+
+/* A collective's time in the model: in seconds, if all the runs have physical units. */
+static hop_status draw_methods(report *page, row_list rows)
+{
+    if (strcmp(text_in(rows, "command"), "run") != 0 || !rows_differ(rows, "result.bytes"))
+        return HOP_OK;
+    const bool in_seconds =
+        rows_with(page->scope, rows, "result.bytes", "cost.seconds").count == rows.count;
+    const row_groups networks = rows_grouped(page->scope, rows, FIELDS("topology.spec"));
+    for (const row_list *each = networks.items; each < networks.items + networks.count; each++) {
+        chart plot = {.title = hop_format(page->scope, "%s on %s", text_in(rows, "algorithm"),
+                                          text_in(*each, "topology.spec")),
+                      .x = "result.bytes",
+                      .x_axis.label = "size",
+                      .y_axis.label = in_seconds ? "time" : "steps"};
+        HOP_TRY(fill(page, &plot, *each, FIELDS("options.method"),
+                     (curve){.y = in_seconds ? "cost.seconds" : "cost.steps"}));
+        report_add_chart(page, &plot);
+    }
+    return page->scope->status;
 }
 
 /* Keeps the rows of those groups, by `fields`, that were run on several numbers of ranks. */
@@ -218,6 +263,12 @@ static const struct section {
     {"Latency against load",
      "Past saturation the queues grow, so the latency there depends on the length of the run.",
      "options.load", "result.accepted", draw_traffic},
+    {"Methods against size", "These times are the model's, not measured.", "result.method",
+     "result.bytes", draw_methods},
+    {"All pairs of hosts", "A slow host is a dark row and column, and a slow link a dark cell.",
+     "time.pairs", "time.good_pair", draw_pairs},
+    {"Streams", "The rates are sums over all streams that ran at once.", "result.bytes",
+     "time.messages_per_second", draw_rates},
     {"Time against message size",
      "The band is the median's 95% interval. The fit is a time per step and per word, in pieces, "
      "made for each series alone.",

@@ -1,0 +1,242 @@
+#include <math.h>
+#include <string.h>
+
+#include <hopstep/bits.h>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "io/file.h"
+#include "output/records.h"
+#include "output/report/comparison.h"
+#include "output/report/report.h"
+
+static const hop_option options[] = {
+    {"tolerance", HOP_TEXT, "P%", "10%", .help = "times that differ by no more are the same"},
+    {"output", HOP_OUTPUT_FILE, "FILE", .letter = 'o',
+     .help = "draw the times of both, as a page (.html) or a figure (.svg)"},
+    {0},
+};
+
+/* A bare number is a fraction, so 10 is more likely a mistake than 1000%. */
+static hop_status read_tolerance(const invocation *call, double *tolerance)
+{
+    const char *const text = hop_option_text(call->options, "tolerance");
+    const bool in_percent = ends_with(text, "%");
+    const char *const number =
+        hop_format(call->scope, "%.*s", (int)strlen(text) - in_percent, text);
+    HOP_TRY(call->scope->status);
+    if (parse_real(number, tolerance) != NUMBER_OK || *tolerance < 0 ||
+        *tolerance >= (in_percent ? INFINITY : 1))
+        return hop_fail(call->scope, HOP_BAD_INPUT,
+                        "--tolerance takes a percentage such as 10%%, or a fraction below 1; '%s' "
+                        "is not that",
+                        text);
+    *tolerance /= in_percent ? 100 : 1;
+    return HOP_OK;
+}
+
+/* The page's table has a row for each entry of each list. */
+static hop_status tabulate(const comparison *found, row_store *table)
+{
+    const struct {
+        const json_t *entries;
+        const char *verdict;
+        bool is_regression;
+    } lists[] = {{found->failed, "failed", true},
+                 {found->changed_counts, "changed", true},
+                 {found->times, NULL, false},
+                 {found->only_in[OLD], "only old", false},
+                 {found->only_in[NEW], "only new", false}};
+    for (size_t list = 0; list < HOP_COUNT_OF(lists); list++)
+        for (size_t i = 0; i < json_array_size(lists[list].entries); i++) {
+            json_t *const entry = json_array_get(lists[list].entries, i);
+            const record row = {found->scope, json_keep(found->scope, json_copy(entry))};
+            if (lists[list].verdict)
+                record_text(&row, "verdict", lists[list].verdict);
+            HOP_TRY(found->scope->status);
+            const bool is_slower =
+                strcmp(json_string_value(json_at(row.root, "verdict")), "slower") == 0;
+            record_flag(&row, "regression", lists[list].is_regression || is_slower);
+            json_object_del(row.root, "intervals");
+            HOP_TRY(row_store_add(table, row.root));
+        }
+    return HOP_OK;
+}
+
+/* For the charts, a row for each time and file. */
+static hop_status list_times(const comparison *found, row_store *drawn)
+{
+    static const char *const sides[][2] = {{"old", "old_seconds"}, {"new", "new_seconds"}};
+    for (size_t i = 0; i < json_array_size(found->times); i++) {
+        json_t *const entry = json_array_get(found->times, i);
+        for (size_t side = OLD; side < SIDES; side++) {
+            const json_t *const interval = json_array_get(json_at(entry, "intervals"), side);
+            json_t *const row =
+                json_pack("{ss sO sO sO sO sO sO}", "file", sides[side][0], "point",
+                          json_at(entry, "point"), "field", json_at(entry, "field"), "bytes",
+                          json_at(entry, "bytes"), "seconds", json_at(entry, sides[side][1]), "low",
+                          json_array_get(interval, 0), "high", json_array_get(interval, 1));
+            const hop_status status =
+                row ? row_store_add(drawn, row) : json_out_of_memory(found->scope);
+            json_decref(row);
+            HOP_TRY(status);
+        }
+    }
+    return HOP_OK;
+}
+
+static hop_status add_chart(hop_scope *scope, row_list rows, bool by_size, hop_vector *charts)
+{
+    const char *const field = row_text(rows.items[0], "field");
+    chart plot = {scope, .title = by_size ? row_text(rows.items[0], "point") : NULL,
+                  .x = by_size ? "bytes" : "point", .y = "seconds", .y_axis.label = field};
+    HOP_TRY(fields_add(scope, &plot.by, "file"));
+    HOP_TRY(chart_add(&plot, rows, &(curve){"seconds", .low = "low", .high = "high"}));
+    return hop_vector_append(scope, charts, &plot, sizeof plot);
+}
+
+/* A point with several sizes gets a chart of its own. The others stand side by side, a few in each
+ * chart. */
+static hop_status build_charts(hop_scope *scope, row_list rows, hop_vector *charts)
+{
+    enum { SIDE_BY_SIDE = 12 * SIDES };
+    const row_groups fields = rows_grouped(scope, rows, FIELDS("field"));
+    for (size_t field = 0; field < fields.count; field++) {
+        const row_groups points = rows_grouped(scope, fields.items[field], FIELDS("point"));
+        hop_vector singles = {0};
+        for (const row_list *each = points.items; each < points.items + points.count; each++) {
+            if (each->count > SIDES)
+                HOP_TRY(add_chart(scope, *each, true, charts));
+            for (size_t side = OLD; each->count == SIDES && side < SIDES; side++)
+                HOP_TRY(
+                    hop_vector_append(scope, &singles, &each->items[side], sizeof *each->items));
+        }
+        const result_row **const items = singles.items;
+        for (size_t first = 0; first < singles.count; first += SIDE_BY_SIDE)
+            HOP_TRY(add_chart(
+                scope, (row_list){items + first, hop_min(SIDE_BY_SIDE, singles.count - first)},
+                false, charts));
+    }
+    return scope->status;
+}
+
+static hop_status draw(const invocation *call, const comparison *found, const char *summary)
+{
+    hop_scope *const scope = call->scope;
+    const char *const path = hop_option_text(call->options, "output");
+    row_store table = {.scope = scope}, drawn = {.scope = scope};
+    hop_vector charts = {0};
+    output_file *file = NULL;
+    HOP_TRY(tabulate(found, &table));
+    HOP_TRY(list_times(found, &drawn));
+    if ((ends_with(path, ".svg") ? drawn : table).rows.count == 0) {
+        hop_warn(scope, "%s is not written, since the files share no times", path);
+        return HOP_OK;
+    }
+    HOP_TRY(build_charts(scope, (row_list){drawn.rows.items, drawn.rows.count}, &charts));
+    report page = {scope,
+                   hop_format(scope, "%s against %s", call->arguments[NEW], call->arguments[OLD]),
+                   .summary = summary,
+                   .records = {{table.rows.items, table.rows.count}, .fields = table.fields}};
+    HOP_TRY(scope->status);
+    HOP_TRY(file_create(scope, path, &file));
+    page.out = file->stream;
+    if (ends_with(path, ".svg"))
+        charts_write_svg(file->stream, (chart_list){charts.items, charts.count});
+    else
+        HOP_TRY(report_write(&page, (chart_list){charts.items, charts.count}));
+    return file_commit(file);
+}
+
+static bool has_regressed(const comparison *found)
+{
+    return found->slower + json_array_size(found->changed_counts) + json_array_size(found->failed) >
+           0;
+}
+
+static void record_comparison(const comparison *found, const record *out)
+{
+    record_flag(out, "result.regressed", has_regressed(found));
+    record_count(out, "result.points", found->points);
+    record_count(out, "result.slower", found->slower);
+    record_count(out, "result.quicker", found->quicker);
+    record_count(out, "result.same",
+                 json_array_size(found->times) - found->slower - found->quicker);
+    record_set(out, "result.times", json_incref(found->times));
+    record_set(out, "result.changed_counts", json_incref(found->changed_counts));
+    record_set(out, "result.failed", json_incref(found->failed));
+    record_set(out, "result.only_old", json_incref(found->only_in[OLD]));
+    record_set(out, "result.only_new", json_incref(found->only_in[NEW]));
+}
+
+static hop_status read_and_compare(const invocation *call, comparison *found, const char **summary)
+{
+    for (int side = OLD; side < SIDES; side++)
+        HOP_TRY(results_read(call->scope, &call->arguments[side], 1,
+                             (results_reading){.keeps_repeats = true}, &found->files[side]));
+    HOP_TRY(compare_files(found));
+    const size_t counts = json_array_size(found->changed_counts);
+    const size_t failed = json_array_size(found->failed);
+    if (found->points + failed == 0)
+        return hop_fail(call->scope, HOP_BAD_INPUT,
+                        "%s and %s have no point in common; a point is a command with its options, "
+                        "on so many ranks and hosts",
+                        call->arguments[OLD], call->arguments[NEW]);
+    *summary = hop_format(
+        call->scope, "%zu of %zu times slower, %zu quicker; %zu changed count%s, %zu new failure%s",
+        found->slower, json_array_size(found->times), found->quicker, counts, plural(counts),
+        failed, plural(failed));
+    return hop_option_given(call->options, "output") ? draw(call, found, *summary)
+                                                     : call->scope->status;
+}
+
+static hop_status execute(const invocation *call)
+{
+    const char *const path = hop_option_text(call->options, "output"), *summary = NULL;
+    comparison found = {.scope = call->scope};
+    HOP_TRY(read_tolerance(call, &found.tolerance));
+    if (path && !ends_with(path, ".html") && !ends_with(path, ".svg"))
+        return hop_fail(call->scope, HOP_BAD_INPUT, "-o %s: the name must end with .html or .svg",
+                        path);
+    if (call->validate_only)
+        return HOP_OK;
+    record out;
+    HOP_TRY(record_open(call->scope, "compare", &out));
+    options_record(call->options, options, true, &out);
+    if (call->ranks->rank == 0) {
+        HOP_TRY(read_and_compare(call, &found, &summary));
+        record_comparison(&found, &out);
+    }
+    HOP_TRY(invocation_emit(call, &out));
+    return has_regressed(&found) ? hop_fail(call->scope, HOP_FAILED, "a regression: %s", summary)
+                                 : HOP_OK;
+}
+
+/* The table would be too wide with the intervals. */
+static hop_status print_text(hop_scope *scope, FILE *out, const json_t *records)
+{
+    const json_t *const times = json_at(json_array_get(records, 0), "result.times");
+    for (size_t i = 0; i < json_array_size(times); i++) {
+        json_object_del(json_array_get(times, i), "intervals");
+        json_object_del(json_array_get(times, i), "repeats");
+    }
+    return records_print_text(scope, out, records);
+}
+
+HOP_BUILTIN const command compare_command = {
+    .name = "compare",
+    .arguments = "OLD NEW",
+    .summary = "say what has become slower or quicker between two files of records",
+    .help = "Matches the points of two files of records. A time is slower or quicker if the "
+            "intervals do not meet and it differs by more than the tolerance. Where a file has a "
+            "point several times, as from several jobs, the interval is taken across them. Counts "
+            "must be equal. A slower time, a changed count or a new failure is a regression, and "
+            "the exit code is then 1.",
+    .example = "compare may.jsonl june.jsonl -o changes.html",
+    .options = options,
+    .least_arguments = 2,
+    .most_arguments = 2,
+    .execute = execute,
+    .print_text = print_text,
+};
