@@ -9,6 +9,8 @@
 
 #include "graph/wavefront.h"
 
+enum { MOST_PREFETCHED = 32 }; /* neighbours; more would push each other out */
+
 struct route_tables {
     const hop_adjacency *graph;
     uint64_t *first_bits; /* for each node that has entries, the place of its first in `planes` */
@@ -94,4 +96,16 @@ hop_port route_tables_ports(const route_tables *tables, uint32_t at, uint32_t to
         count += bit_at(plane, first_bits[graph->neighbors[link]]) != low;
     }
     return count;
+}
+
+/* Both planes of a destination share a cache line. */
+void route_tables_prefetch(const route_tables *tables, uint32_t at, uint32_t to)
+{
+    const hop_adjacency *const graph = tables->graph;
+    const source_set *const entries = tables->planes + (size_t)to * GRAY_PLANES;
+    if (hop_adjacency_degree(graph, at) > MOST_PREFETCHED)
+        return;
+    __builtin_prefetch(entries + tables->first_bits[at] / WAVE_SOURCES);
+    for (uint32_t link = graph->first[at]; link < graph->first[at + 1]; link++)
+        __builtin_prefetch(entries + tables->first_bits[graph->neighbors[link]] / WAVE_SOURCES);
 }

@@ -19,4 +19,7 @@ void route_tables_free(hop_scope *scope, route_tables *tables);
 /* Lists them, ascending, from a local node to another; returns how many there are. */
 hop_port route_tables_ports(const route_tables *tables, uint32_t at, uint32_t to, hop_port *ports);
 
+/* Starts to fetch what that will read. */
+void route_tables_prefetch(const route_tables *tables, uint32_t at, uint32_t to);
+
 #endif

@@ -22,6 +22,8 @@ enum { MOST_PLANNED_EDGES = 1 << 22 };
 /* A short search takes less time than a look at the clock. */
 enum { SEARCHES_PER_REPORT = 16 };
 
+enum { MOST_CACHED_NODES = 1 << 11 }; /* their tables take 1 MiB */
+
 enum { MANY_LINKS = 64 }; /* of one node */
 
 /* Of the table of distances. */
@@ -366,6 +368,18 @@ static hop_port list_in_core(routing *self, hop_id at, hop_id to)
     if (++self->searches % SEARCHES_PER_REPORT == 0)
         hop_progress(self->scope, "searches for routes", (double)self->searches, 0);
     return pair_search_ports(&self->search, here.node, there.node, self->quickest);
+}
+
+bool routing_gains_by_prefetch(const routing *self)
+{
+    return self->ports == BY_TABLES && self->core.graph.nodes > MOST_CACHED_NODES;
+}
+
+void routing_prefetch(const routing *self, hop_id at, hop_id to)
+{
+    const anchor *const anchors = self->core.anchors;
+    if (!anchor_is_leaf(anchors[at]))
+        route_tables_prefetch(self->port_tables, anchors[at].node, anchors[to].node);
 }
 
 hop_port routing_quickest_ports(routing *self, hop_id at, hop_id to)

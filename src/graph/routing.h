@@ -74,6 +74,11 @@ void routing_close(routing *self);
  * three nodes. HOP_NO_PORT if no path leads there. */
 hop_port routing_port(routing *self, hop_id at, hop_id source, hop_id to);
 
+/* Whether the tables outgrow the cache. The second then starts to fetch a route that is due soon.
+ */
+bool routing_gains_by_prefetch(const routing *self);
+void routing_prefetch(const routing *self, hop_id at, hop_id to);
+
 /* Without a rule: puts all those ports in `quickest`, ascending, and returns their number. */
 hop_port routing_quickest_ports(routing *self, hop_id at, hop_id to);
 

@@ -68,3 +68,37 @@ def timed_star(nodes):
 @row("route on a star of 200,000 nodes from a file against one of 20,000", at_most=15)
 def route_star():
     return in_turns(timed_star(200000), timed_star(20000))
+
+
+def traffic_result(line):
+    return records("run traffic " + line)[0]["result"]
+
+
+def add_carried_row(name, network, load, exported=False):
+    def measure():
+        if exported:
+            records(f"export {network} -o {name}.gml")
+        result = traffic_result(f"{name + '.gml' if exported else network} --load {load}")
+        return 0 if result["saturated"] else result["accepted"] / result["offered"]
+    measure.__name__ = "carried-" + name
+    row(f"traffic {network}{', exported,' if exported else ''} at load {load}: accepted against "
+        "offered, or 0 if saturated", at_least=0.99)(measure)
+
+
+add_carried_row("failed-link", "fattree:16 --fail-links 1024:1152", 0.7)
+add_carried_row("fattree-file", "fattree:16", 0.8, exported=True)
+add_carried_row("torus-file", "torus:12x12", 0.5, exported=True)
+
+
+@row("traffic dragonfly:4 --router valiant --load 1, accepted", at_least=0.25)
+def valiant_overload():
+    return traffic_result("dragonfly:4 --router valiant --load 1")["accepted"]
+
+
+@row("traffic fattree:16 with 1, 5, 10, 20 and 30% of its links failed: the greatest ratio of a "
+     "saturation load to the one before", at_most=1)
+def failing_fattree():
+    loads = [traffic_result(f"fattree:16 --fail-links random:{share}% --load saturation "
+                            "--measure-steps 4096")["saturation_load"]
+             for share in (1, 5, 10, 20, 30)]
+    return max(later / earlier for earlier, later in zip(loads, loads[1:]))

@@ -3,7 +3,8 @@
 
 #include "engine/routed/transfer.h"
 
-enum { AHEAD = 16 }; /* packets, whose tags and queues are being fetched */
+enum { AHEAD = 16 };       /* packets, whose tags and queues are being fetched */
+enum { ROUTES_AHEAD = 4 }; /* a route takes several cache lines */
 
 /* In place of a wait: the router takes the packet no further. */
 #define STAYS UINT32_MAX
@@ -147,6 +148,7 @@ static HOP_ALWAYS_INLINE void decide_each(routed_executor *self, hops *batch, bo
     const backlog queues = self->backlog; /* copies, which the calls cannot change */
     const packet_store store = self->store;
     const bool has_rule = self->net->topology->family->route;
+    const bool fetches_routes = routing_gains_by_prefetch(&self->net->routes);
     uint32_t targets[BATCH];
     look_ahead(self, batch, targets);
     hop_junction junction = {self->net, .backlog = tagged ? &self->backlog : NULL};
@@ -157,6 +159,9 @@ static HOP_ALWAYS_INLINE void decide_each(routed_executor *self, hops *batch, bo
             __builtin_prefetch(store_entry(&store, (uint32_t)batch->words[i + AHEAD]), 1);
             __builtin_prefetch(&queues.marks[soon < queues.links ? soon : 0], 1);
         }
+        if (fetches_routes && i + ROUTES_AHEAD < count)
+            routing_prefetch(&self->net->routes, batch->at[i + ROUTES_AHEAD],
+                             batch->to[i + ROUTES_AHEAD]);
         hop_tag *const tag =
             tagged ? (hop_tag *)store_entry(&store, (uint32_t)batch->words[i]) : &(hop_tag){0};
         junction.at = batch->at[i];
