@@ -65,10 +65,12 @@ _hopstep() {
     # The program knows best which of the words are the command and the algorithm.
     [[ ${words[0]-} == help ]] || words=(--help "${words[@]}")
     help=$("${COMP_WORDS[0]}" "${words[@]}" 2>/dev/null)
-    mapfile -t options < <(sed -nE 's/^  (-., |    )(--[a-z0-9-]+).*/\2/p' <<<"$help")
+    mapfile -t options < <(sed -nE '/^More options/q; s/^  (-., |    )(--[a-z0-9-]+).*/\2/p' <<<"$help"
+        sed -n '/^More options/,$p' <<<"$help" | grep -oE -- '--[a-z0-9-]+')
     [[ $previous == -[a-z] ]] && previous=$(sed -nE "s/^  $previous, (--[a-z-]+).*/\1/p" <<<"$help")
     value=$(awk -v name="$previous" 'match($0, /^  (-., |    )--[^ ]+ [^ ]+/) {
-        split(substr($0, 7, RLENGTH - 6), words, " "); if (words[1] == name) print words[2] }' <<<"$help")
+        split(substr($0, 7, RLENGTH - 6), words, " "); if (words[1] == name) { print words[2]; exit } }' \
+        <<<"$help"$'\n'"$(_hopstep_list options)")
 
     if [[ $value ]]; then
         _hopstep_offer_values "$previous" "$value"
@@ -77,8 +79,9 @@ _hopstep() {
     elif [[ $help == *$'\nCommands:'* || $help == *$'\nAlgorithms'* ]]; then
         _hopstep_offer_names < <(sed -nE '/^(Commands|Algorithms)/,/^$/p' <<<"$help")
     elif [[ $help == 'Usage: hopstep list '* ]]; then
-        _hopstep_offer topologies algorithms routers patterns programs protocols formats
-    elif [[ $help == *'Options of the topology'* ]]; then
+        _hopstep_offer topologies algorithms methods routers patterns programs protocols formats \
+            options nodes links buffers faults debugging files ranks
+    elif [[ $help == *' --graph-format '* ]]; then
         _hopstep_offer_topologies
     else
         _hopstep_offer_files

@@ -1,9 +1,12 @@
 /* The help, written from the descriptors. */
+#include <string.h>
+
 #include "cli/line.h"
+#include "cli/subjects.h"
 #include "output/wrap.h"
 #include "run/driver.h"
 
-enum { NAME_WIDTH = 22, OPTION_WIDTH = 30 };
+enum { NAME_WIDTH = 22, SUBJECT_WIDTH = 13, OPTION_WIDTH = 30 };
 
 static void print_paragraph(FILE *out, const char *text)
 {
@@ -13,13 +16,12 @@ static void print_paragraph(FILE *out, const char *text)
     wrap_text(out, text, 0);
 }
 
-static void print_option(FILE *out, const option_value *value)
+void help_print_option(FILE *out, const hop_option *option, char letter)
 {
-    const hop_option *const option = value->option;
-    char letter[8] = "    ", term[256], meaning[1024];
-    if (value->letter)
-        snprintf(letter, sizeof letter, "-%c, ", value->letter);
-    snprintf(term, sizeof term, "%s--%s %s", letter, option->name,
+    char start[8] = "    ", term[256], meaning[1024];
+    if (letter)
+        snprintf(start, sizeof start, "-%c, ", letter);
+    snprintf(term, sizeof term, "%s--%s %s", start, option->name,
              option->value ? option->value : "");
     const char *const help = option->help ? option->help : "";
     snprintf(meaning, sizeof meaning, option->fallback ? "%s (default: %s)" : "%s", help,
@@ -27,28 +29,63 @@ static void print_option(FILE *out, const option_value *value)
     wrap_entry(out, term, meaning, OPTION_WIDTH);
 }
 
-/* The title goes before the first option. Returns it if there was none, and else NULL. */
-static const char *print_options(FILE *out, const command_line *line, const char *title,
-                                 const hop_option *list)
+/* NULL if the line's command and algorithm do not take the option. */
+static const option_value *offered(const command_line *line, const hop_option *option)
 {
     const command *const chosen = line->command;
-    for (const hop_option *option = list; option && option->name; option++) {
-        const option_value *const value = options_in_force(&line->options, option);
-        if (!value || (chosen && chosen->refuses && chosen->refuses(line->call.algorithm, option)))
-            continue;
-        if (title)
-            fprintf(out, "\n%s:\n", title);
-        title = NULL;
-        print_option(out, value);
-    }
-    return title;
+    if (chosen && chosen->refuses && chosen->refuses(line->call.algorithm, option))
+        return NULL;
+    return options_in_force(&line->options, option);
 }
 
-static void print_command_options(FILE *out, const command_line *line)
+/* A title goes before the first entry, if there is one. */
+static void print_title(FILE *out, const char **title)
 {
-    const char *title = print_options(out, line, "Options of the command", line->command->options);
-    for (const hop_option *const *list = line->command->more_options; list && *list; list++)
-        title = print_options(out, line, title, *list);
+    if (*title)
+        fprintf(out, "\n%s:\n", *title);
+    *title = NULL;
+}
+
+static void print_options(FILE *out, const command_line *line, const char **title,
+                          const hop_option *list)
+{
+    for (const hop_option *option = list; option && option->name; option++) {
+        const option_value *const value = offered(line, option);
+        if (value && !subject_of(option)) {
+            print_title(out, title);
+            help_print_option(out, option, value->letter);
+        }
+    }
+}
+
+static void print_subjects(FILE *out, const command_line *line)
+{
+    const char *title = "More options, which `hopstep list SUBJECT` explains";
+    for (const subject *each = subjects; each->name; each++) {
+        char names[1024] = "";
+        for (const char *const *name = each->options; *name; name++)
+            if (offered(line, shared_option(*name)))
+                snprintf(names + strlen(names), sizeof names - strlen(names), " --%s", *name);
+        if (*names) {
+            print_title(out, &title);
+            wrap_entry(out, each->name, names + 1, SUBJECT_WIDTH);
+        }
+    }
+}
+
+static void print_shared_options(FILE *out, const command_line *line)
+{
+    const command *const chosen = line->command;
+    const char *title = line->call.algorithm ? "Other options" : "Options";
+    if (chosen) {
+        print_options(out, line, &title, chosen->options);
+        for (const hop_option *const *list = chosen->more_options; list && *list; list++)
+            print_options(out, line, &title, *list);
+    }
+    print_options(out, line, &title, run_options);
+    print_options(out, line, &title, topology_options);
+    print_options(out, line, &title, common_options);
+    print_subjects(out, line);
 }
 
 static void print_algorithms(FILE *out, const command_line *line)
@@ -98,7 +135,7 @@ static void print_algorithm_help(FILE *out, const command_line *line)
     if (algorithm->examples && algorithm->examples[0])
         fprintf(out, "\nExample:\n  hopstep %s %s %s\n", verb, algorithm->name,
                 algorithm->examples[0]);
-    print_options(out, line, "Options of the algorithm", algorithm->options);
+    print_options(out, line, &(const char *){"Options of the algorithm"}, algorithm->options);
 }
 
 void help_print(FILE *out, const command_line *line)
@@ -109,9 +146,5 @@ void help_print(FILE *out, const command_line *line)
         print_algorithm_help(out, line);
     else
         print_command_help(out, line);
-    if (line->command)
-        print_command_options(out, line);
-    print_options(out, line, "Options of the run", run_options);
-    print_options(out, line, "Options of the topology", topology_options);
-    print_options(out, line, "Options of every command", common_options);
+    print_shared_options(out, line);
 }

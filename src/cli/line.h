@@ -41,4 +41,7 @@ hop_status line_execute(command_line *line, const line_setting *setting);
 /* The help of the line's algorithm, or else of its command, or else of the program. */
 void help_print(FILE *out, const command_line *line);
 
+/* One option's entry, with this short form or none. */
+void help_print_option(FILE *out, const hop_option *option, char letter);
+
 #endif

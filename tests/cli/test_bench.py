@@ -98,7 +98,7 @@ class Bench(Case):
             example = text.split("Example:\n  hopstep ")[1].splitlines()[0]
             self.write("plan", example)
             self.hopstep("sweep plan --dry-run")
-            self.assertEqual("  --ports " in text, name in COLLECTIVES)
+            self.assertEqual("--ports" in text.split(), name in COLLECTIVES)
 
     def test_refusals(self):
         self.refused("bench exchange ring:4 --ports one", "--ports", "exchange")

@@ -3,6 +3,7 @@ import csv
 import io
 import os
 import pty
+import re
 import subprocess
 
 from harness import PROGRAM, Case
@@ -31,6 +32,17 @@ class Help(Case):
         self.assertIn("--keys-per-node", text)
         self.assertEqual(self.hopstep("help run bitonic-sort").stdout, text)
         self.assertEqual(self.hopstep("-h run bitonic-sort").stdout, text)
+
+    def test_the_help_names_the_shared_options_and_list_explains_them(self):
+        explained, named = self.hopstep("run token --help").stdout.split("More options")
+        self.assertLessEqual(len(re.findall(r"^  (?:-.,|   ) --", explained, re.M)), 12)
+        subjects = self.record("list options")["result"]
+        self.assertEqual(re.findall(r"--([a-z-]+)", named),
+                         [each["name"] for options in subjects.values() for each in options])
+        for name, options in subjects.items():
+            self.assertIn(name, self.hopstep("list --help").stdout)
+            self.assertIn(f"--{options[0]['name']} ", self.hopstep(f"list {name}").stdout)
+        self.assertNotIn("--jitter", self.hopstep("info --help").stdout)
 
     def test_help_version_and_list_speak_once_and_do_not_start_mpi(self):
         for line in ("--help", "--version", "list"):

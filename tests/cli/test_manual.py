@@ -17,7 +17,8 @@ class Manual(ShellCase):
         source = (SOURCE / "doc/hopstep.1").read_text().replace("\\-", "-")
         self.assertEqual(sorted(re.findall(r'^\.BI? "?hopstep ([a-z]+)', source, re.M)),
                          sorted(self.commands()))
-        shared = re.findall(r"^  (?:-., |    )(--[a-z-]+)", self.hopstep("run --help").stdout, re.M)
+        shared = re.findall(r"^  (?:-., |    )(--[a-z-]+)", self.hopstep("run --help").stdout +
+                            self.hopstep("list options").stdout, re.M)
         described = re.findall(r"^\.TP\n(?!.*hopstep).*?(--[a-z-]+)", source, re.M)
         self.assertEqual(sorted(described), sorted(shared))
 

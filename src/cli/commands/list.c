@@ -8,7 +8,8 @@
 #include <hopstep/protocol.h>
 #include <hopstep/router.h>
 
-#include "cli/command.h"
+#include "cli/line.h"
+#include "cli/subjects.h"
 #include "output/wrap.h"
 #include "topology/formats/format.h"
 
@@ -83,12 +84,28 @@ static json_t *list_kind(const invocation *call, const struct kind *listed)
     return list;
 }
 
-static hop_status refuse_kind(hop_scope *scope, const char *wanted)
+static json_t *list_subject(hop_scope *scope, const subject *listed)
 {
-    const char *names = kinds[0].name;
-    for (size_t i = 1; i < HOP_COUNT_OF(kinds) && names; i++)
-        names = hop_format(scope, "%s, %s", names, kinds[i].name);
-    return names ? hop_fail(scope, HOP_BAD_INPUT, "list takes one of %s, not '%s'", names, wanted)
+    json_t *const list = json_array();
+    for (const char *const *name = listed->options; *name; name++) {
+        const record item = {scope, json_object()};
+        if (json_push(scope, list, item.root) != HOP_OK)
+            break;
+        record_text(&item, "name", *name);
+        record_text(&item, "summary", shared_option(*name)->help);
+    }
+    return list;
+}
+
+static hop_status refuse_topic(hop_scope *scope, const char *wanted)
+{
+    const char *names = "";
+    for (size_t i = 0; i < HOP_COUNT_OF(kinds) && names; i++)
+        names = hop_format(scope, "%s%s, ", names, kinds[i].name);
+    for (const subject *each = subjects; each->name && names; each++)
+        names = hop_format(scope, "%s%s, ", names, each->name);
+    return names ? hop_fail(scope, HOP_BAD_INPUT, "list takes one of %soptions, not '%s'", names,
+                            wanted)
                  : HOP_NO_RESOURCE;
 }
 
@@ -103,14 +120,31 @@ static hop_status execute(const invocation *call)
         if (!wanted || strcasecmp(wanted, kind->name) == 0)
             record_set(&result, kind->name, list_kind(call, kind));
     }
+    for (const subject *each = subjects; wanted && each->name; each++) {
+        if (strcasecmp(wanted, each->name) == 0 || strcasecmp(wanted, "options") == 0)
+            record_set(&result, each->name, list_subject(call->scope, each));
+    }
     if (json_object_size(result.root) == 0)
-        return refuse_kind(call->scope, wanted);
+        return refuse_topic(call->scope, wanted);
     return call->validate_only ? HOP_OK : invocation_emit(call, &out);
 }
 
 static const char *text_at(const json_t *item, const char *field)
 {
     return json_string_value(json_object_get(item, field));
+}
+
+static void print_subjects(FILE *out, const json_t *result)
+{
+    const char *gap = "";
+    for (const subject *each = subjects; each->name; each++) {
+        if (!json_object_get(result, each->name))
+            continue;
+        fprintf(out, "%s%s (%s):\n", gap, each->title, each->name);
+        gap = "\n";
+        for (const char *const *name = each->options; *name; name++)
+            help_print_option(out, shared_option(*name), 0);
+    }
 }
 
 static hop_status print_text(hop_scope *scope, FILE *out, const json_t *records)
@@ -135,17 +169,19 @@ static hop_status print_text(hop_scope *scope, FILE *out, const json_t *records)
             wrap_entry(out, term, meaning, TERM_WIDTH);
         }
     }
+    print_subjects(out, result);
     return HOP_OK;
 }
 
 HOP_BUILTIN const command list_command = {
     .name = "list",
-    .arguments = "[KIND]",
+    .arguments = "[TOPIC]",
     .summary = "name the topologies, algorithms, routers and all else on offer",
-    .help = "Names what a command line can ask for, with plug-ins' additions. KIND is topologies, "
-            "algorithms, routers, patterns, programs, protocols, methods or formats. As JSON the "
-            "list also "
-            "has each family's numbering and each algorithm's examples.",
+    .help = "Names what a command line can ask for, with plug-ins' additions. TOPIC is topologies, "
+            "algorithms, methods, routers, patterns, programs, protocols or formats. As JSON the "
+            "list also has each family's numbering and each algorithm's examples.\n\nThe topic "
+            "`options` explains the options that commands share. So do, each for a part of them, "
+            "nodes, links, buffers, faults, debugging, files and ranks.",
     .example = "list topologies",
     .without_mpi = true,
     .most_arguments = 1,
