@@ -13,7 +13,7 @@ static bool is_users(const invocation *call, hop_kind kind, const char *name)
     return name && catalog_find(call->catalog, kind, &wanted) != catalog_find(NULL, kind, &wanted);
 }
 
-static bool runs_users_code(const invocation *call)
+bool invocation_has_users_nodes(const invocation *call)
 {
     return is_users(call, HOP_ALGORITHM_KIND, call->algorithm->name) ||
            is_users(call, HOP_ROUTER_KIND, hop_option_text(call->options, "router")) ||
@@ -22,13 +22,13 @@ static bool runs_users_code(const invocation *call)
 
 hop_time invocation_max_steps(const invocation *call)
 {
-    return runs_users_code(call) ? PLUG_IN_MAX_STEPS : 0;
+    return invocation_has_users_nodes(call) ? PLUG_IN_MAX_STEPS : 0;
 }
 
 bool invocation_is_guarded(const invocation *call)
 {
     return signals_are_ours() &&
-           (runs_users_code(call) ||
+           (invocation_has_users_nodes(call) ||
             is_users(call, HOP_PATTERN_KIND, hop_option_text(call->options, "pattern")) ||
             is_users(call, HOP_PRAM_PROGRAM_KIND, hop_option_text(call->options, "program")));
 }

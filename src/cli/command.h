@@ -66,6 +66,9 @@ typedef struct command {
     hop_status (*print_text)(hop_scope *scope, FILE *out, const json_t *records);
 } command;
 
+/* Whether a plug-in decides what nodes do: it has the algorithm, the router or the protocol. */
+bool invocation_has_users_nodes(const invocation *call);
+
 /* The default of --max-steps, so that a user's program that never ends gets a message; else 0. */
 hop_time invocation_max_steps(const invocation *call);
 

@@ -115,7 +115,7 @@ hop_status driver_execute(driver *self)
     const double planned_before = planning_seconds(run), start = seconds_now();
     run->stage = IN_RUN;
     run->network.progress.is_shown = true;
-    const hop_status status = guard_run(run, self->data);
+    const hop_status status = guard_run(run, self->data, self->request.has_users_nodes);
     run->stage = IN_OTHER_STAGES;
     const double seconds = seconds_now() - start, planned = planning_seconds(run) - planned_before;
     self->seconds.run += seconds - planned;

@@ -15,6 +15,7 @@ typedef struct run_request {
     const catalog *catalog;     /* or NULL */
     hop_time default_max_steps; /* without --max-steps; 0 for no limit */
     bool is_guarded;            /* by default: see guard.h */
+    bool has_users_nodes;       /* which must not share state */
 } run_request;
 
 /* Those that every algorithm takes: the seed, the output, the engine, the model's variants. */

@@ -59,10 +59,11 @@ static bool is_rehearsed(const network *net)
            memory_resident() <= MOST_REHEARSED_BYTES;
 }
 
-hop_status guard_run(hop_run *run, void *data)
+hop_status guard_run(hop_run *run, void *data, bool has_users_nodes)
 {
     network *const net = &run->network;
-    rehearsal *const outcome = is_rehearsed(net) ? shared_with_copies(sizeof *outcome) : NULL;
+    rehearsal *const outcome =
+        has_users_nodes && is_rehearsed(net) ? shared_with_copies(sizeof *outcome) : NULL;
     if (!outcome)
         return guard_stage(run, data, "run", run->algorithm->run);
     const double start = seconds_now();

@@ -147,7 +147,7 @@ class Messages(Case):
             record = self.record(f"bench link --all-pairs -m 8 {QUICK}", ranks=ranks)
             pairs = record["time"]["pairs"]
             self.assertEqual(record["machine"]["link"]["rounds"], rounds)
-            self.assertEqual([[cell is not None and 0 < cell < 10 for cell in row] for row in pairs],
+            self.assertEqual([[bool(cell) and 0 < cell < 10 for cell in row] for row in pairs],
                              [[one != other for other in range(ranks)] for one in range(ranks)])
             self.assertEqual(pairs, [list(column) for column in zip(*pairs)])
 
@@ -158,8 +158,9 @@ class Messages(Case):
             self.hopstep(line, env={"MALLOC_MMAP_THRESHOLD_": "16384"})
             return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt - before
 
-        for line in "exchange hypercube:2 -m 32KiB:32KiB", "bitonic-sort hypercube:6 --keys-per-node 512":
-            self.assertLess(faults(f"bench {line} -i 104") - faults(f"bench {line} -i 4"), 500, line)
+        for line in ("bench exchange hypercube:2 -m 32KiB:32KiB",
+                     "bench bitonic-sort hypercube:6 --keys-per-node 512"):
+            self.assertLess(faults(f"{line} -i 104") - faults(f"{line} -i 4"), 500, line)
 
 
 def timing(words, seconds, links="other-host"):

@@ -86,6 +86,7 @@ static hop_status execute(const invocation *call)
         .catalog = call->catalog,
         .default_max_steps = invocation_max_steps(call),
         .is_guarded = invocation_is_guarded(call),
+        .has_users_nodes = invocation_has_users_nodes(call),
     };
     HOP_TRY(topology_load_pair(&call->loader, call->arguments[1], &request.topology,
                                hop_option_text(call->options, "on"), &request.host));
