@@ -27,7 +27,7 @@ RUNS = {
     "pram": (9, "pram hypercube:{d} --program prefix-sum --size {cells}"),
     "mutex": (16, "mutex hypercube:{d} --requesters random:4"),
 }
-IDLE = "token hypercube:6"
+IDLE = "broadcast hypercube:6"
 
 
 @dataclass
