@@ -21,7 +21,8 @@ typedef struct phase {
     hop_time first, end; /* of the window */
     hop_time next;       /* the step that the executor has asked for */
     hop_time last_played;
-    uint64_t packets; /* of the tally, before this step */
+    size_t first_noted, end_noted; /* the window's figures are 0 outside these */
+    uint64_t packets;              /* of the tally, before this step */
 } phase;
 
 bool failure_note(first_failure *failure, uint64_t key, uint64_t second_key)
@@ -106,12 +107,15 @@ static bool may_play(const network *net)
     return net->scope->status == HOP_OK && (!failure->found || failure->keys[0] == net->now);
 }
 
-static HOP_ALWAYS_INLINE void note_step(const phase *self, uint64_t packets)
+static HOP_ALWAYS_INLINE void note_step(phase *self, uint64_t packets)
 {
     network *const net = self->net;
     tally *const counted = &net->tally;
     counted->last_arrival = hop_max(counted->last_arrival, net->now + 1);
-    const size_t step = net->now - self->first;
+    /* A single rank has none to line its steps up with, so it leaves the idle ones out. */
+    const size_t step = net->ranks->size == 1 ? self->end_noted : net->now - self->first;
+    self->first_noted = hop_min(self->first_noted, step);
+    self->end_noted = step + 1;
     net->clock.figures[LARGEST_PACKET][step] = counted->step[LARGEST_PACKET];
     for (size_t i = CLASS_ENTERED; i < figures_in_use(net); i++)
         net->clock.figures[i][step] = counted->step[i];
@@ -173,16 +177,24 @@ static hop_status play_window(phase *self)
 typedef struct notes {
     uint64_t soonest; /* the complement of the next step with work */
     uint64_t has_failed, longest_outbox;
+    uint64_t first_noted, end_noted;                  /* the first is a complement too */
     uint64_t least[STEP_FIGURES], most[STEP_FIGURES]; /* of a figure, over the window */
 } notes;
 
 static notes take_notes(const phase *self)
 {
     const network *const net = self->net;
-    notes mine = {~self->next, net->clock.failure.found, net->exchange.longest_outbox, {0}, {0}};
+    notes mine = {~self->next,
+                  net->clock.failure.found,
+                  net->exchange.longest_outbox,
+                  ~self->first_noted,
+                  self->end_noted,
+                  {0},
+                  {0}};
     for (size_t i = 0; i < figures_in_use(net); i++) {
-        uint64_t least = UINT64_MAX, most = 0;
-        for (size_t step = 0; step < self->end - self->first; step++) {
+        const bool is_full = self->first_noted == 0 && self->end_noted == self->end - self->first;
+        uint64_t least = is_full ? UINT64_MAX : 0, most = 0;
+        for (size_t step = self->first_noted; step < self->end_noted; step++) {
             least = hop_min(least, net->clock.figures[i][step]);
             most = hop_max(most, net->clock.figures[i][step]);
         }
@@ -197,9 +209,9 @@ static notes take_notes(const phase *self)
 static hop_status count_window(const phase *self, const notes *all)
 {
     network *const net = self->net;
-    const size_t count = self->end - self->first;
-    for (size_t i = 0; i < figures_in_use(net); i++) {
-        uint64_t *const by_step = net->clock.figures[i];
+    for (size_t i = 0; all->end_noted > 0 && i < figures_in_use(net); i++) {
+        const size_t first = ~all->first_noted, count = all->end_noted - first;
+        uint64_t *const by_step = net->clock.figures[i] + first;
         uint64_t *const total = i == LARGEST_PACKET ? &net->cost.critical_words
                                                     : &net->cost.class_steps[i - CLASS_ENTERED];
         if (all->least[i] == all->most[i]) {
@@ -252,11 +264,14 @@ hop_status clock_run(network *net, const stepper *steps)
     while (net->now != HOP_UNKNOWN) {
         if (net->now > net->max_steps)
             return fail_at_max_steps(&self);
-        window = window > 0 && net->now < self.end + net->clock.round
+        const bool idles_for_free = net->ranks->size == 1 && !steps->carry;
+        window = window > 0 && (net->now < self.end + net->clock.round || idles_for_free)
                      ? 2 * window
                      : FIRST_ROUNDS * net->clock.round;
         window = hop_min(window, net->clock.longest_window);
         self.first = net->now;
+        self.first_noted = SIZE_MAX;
+        self.end_noted = 0;
         self.end = hop_min(net->now + window - 1, net->max_steps) + 1;
         HOP_TRY(play_window(&self));
         HOP_TRY(compare_notes(&self));

@@ -301,9 +301,8 @@ static envelope *address_to(executor *self, hop_id to, const hop_message *messag
     if (to == node->id) {
         self->turn_has_tail = true;
         if (message->sent_tag && self->program.sent)
-            calendar_add(self->net->scope, &self->calendar,
-                         (event){node->time + 1, message->sent_tag, (uint32_t)node->index,
-                                 .kind = MESSAGE_SENT});
+            calendar_add(self->net->scope, &self->calendar, node->time + 1,
+                         (event){(uint32_t)node->index, MESSAGE_SENT, .tag = message->sent_tag});
         return hop_vector_extend(self->net->scope, &self->own_packets,
                                  packet_words(self, message->count, message->bytes > 0),
                                  sizeof(hop_word));

@@ -13,8 +13,7 @@ void timed_open(executor *self)
 static void schedule(executor *self, event_kind kind, hop_time time, size_t index, uint64_t tag,
                      packet_id id)
 {
-    calendar_add(self->net->scope, &self->calendar,
-                 (event){time, tag, (uint32_t)index, id, .kind = kind});
+    calendar_add(self->net->scope, &self->calendar, time, (event){(uint32_t)index, kind, tag, id});
 }
 
 static envelope *packet_at(const executor *self, packet_id id)
@@ -212,8 +211,8 @@ void timed_release(executor *self, const event *due)
         inbox_add(self, &self->current, due->index, (hop_port)due->tag, ENVELOPE_WORDS);
     if (number)
         number->form = (envelope){.count = due->packet, .flags = IS_IN_POOL}.form;
-    __builtin_prefetch(packet_at(self, due->packet));
-    __builtin_prefetch(packet_at(self, due->packet)->body + self->payload_at + 1);
+    if (self->current.words.count < CACHED_NUMBERS)
+        timed_prefetch(self, due->packet);
 }
 
 /* The pool may move while the program reads. */
@@ -270,11 +269,8 @@ void timed_serve_queues(executor *self)
     for (size_t i = 0; i < count; i++) {
         if (i + 2 * (size_t)AHEAD < count) {
             const busy_queue *const soon = &entries[i + AHEAD], *const later = soon + AHEAD;
-            const envelope *const packet =
-                packet_at(self, line_for(self, soon->index, soon->port)->first);
             __builtin_prefetch(link_at(self, later->index, later->port));
-            __builtin_prefetch(packet);
-            __builtin_prefetch(packet->body + self->payload_at + 1);
+            timed_prefetch(self, line_for(self, soon->index, soon->port)->first);
         }
         serve(self, entries[i]);
     }

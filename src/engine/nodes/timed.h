@@ -46,6 +46,16 @@ void timed_send(executor *self, envelope *packet, hop_port port);
  * spent the overhead on it. */
 void timed_prepare(executor *self, const hop_message *message);
 
+/* Packets lie at random in the pool. Those of the first so many words of an inbox are fetched when
+ * their numbers are put there, and the others shortly before their turns. */
+enum { CACHED_NUMBERS = 1 << 11 };
+
+static inline void timed_prefetch(const executor *self, packet_id id)
+{
+    __builtin_prefetch(pool_packet(&self->pool, id));
+    __builtin_prefetch(pool_packet(&self->pool, id)->body + self->payload_at + 1);
+}
+
 /* Acts on an event that is due. */
 void timed_release(executor *self, const event *due);
 

@@ -54,9 +54,8 @@ void hop_set_timer(hop_node *node, hop_time delay, uint64_t tag)
         self->turn_has_tail = true;
         hop_vector_append(scope, &self->own_timers, &tag, sizeof tag);
     } else if (delay < LAST_STEP && node->time + delay < LAST_STEP) {
-        calendar_add(
-            scope, &self->calendar,
-            (event){.time = node->time + delay, .tag = tag, .index = (uint32_t)node->index});
+        calendar_add(scope, &self->calendar, node->time + delay,
+                     (event){(uint32_t)node->index, TIMER_ENDS, .tag = tag});
     } else {
         hop_node_fail(node, "its timer of %" PRIu64 " steps ends after step 2^62", delay);
     }
@@ -338,8 +337,9 @@ enum { GROUP = 32 };
 
 /* Each link of a chain is a miss of the cache. Those of several chains overlap if they are walked
  * side by side. */
-static void fetch_chains(const inbox *box, size_t first, size_t end)
+static void fetch_chains(const executor *self, size_t first, size_t end)
 {
+    const inbox *const box = &self->current;
     uint32_t cursors[GROUP];
     size_t count = 0;
     for (size_t i = first; i < end; i++)
@@ -347,7 +347,10 @@ static void fetch_chains(const inbox *box, size_t first, size_t end)
     for (size_t kept = 0; count > 0; count = kept, kept = 0)
         for (size_t i = 0; i < count; i++) {
             const envelope *const packet = inbox_packet(box, cursors[i]);
-            __builtin_prefetch(packet->body + 2);
+            if (packet->flags & IS_IN_POOL)
+                timed_prefetch(self, packet->count);
+            else
+                __builtin_prefetch(packet->body + 2);
             cursors[kept] = packet->next;
             kept += packet->next != 0;
         }
@@ -365,14 +368,15 @@ static HOP_NEVER_INLINE void take_many_turns(executor *self, const uint64_t *spa
         if (box->ordered < awake)
             turns_list_awake(box, nodes);
     }
-    const size_t short_packets =
-        box->words.count / (self->timed ? ENVELOPE_WORDS : packet_words(self, 1, false));
-    const bool has_long_chains = box->words.count > CACHED_WORDS && short_packets > awake * 9 / 8;
+    const size_t short_packets = box->words.count / packet_words(self, 1, false);
+    const bool has_long_chains =
+        self->timed ? box->words.count > CACHED_NUMBERS
+                    : box->words.count > CACHED_WORDS && short_packets > awake * 9 / 8;
     box->awake_count = spared ? set_aside(box, spared) : 0;
     for (size_t first = box->awake_count, end; first < awake; first = end) {
         end = has_long_chains ? hop_min(first + GROUP, awake) : awake;
         if (has_long_chains)
-            fetch_chains(box, first, end);
+            fetch_chains(self, first, end);
         take_turns(self, box->awake + first, box->awake + end);
     }
 }

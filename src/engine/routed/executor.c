@@ -100,8 +100,8 @@ static void deliver(routed_executor *self)
 static void wake_later(routed_executor *self, size_t index, hop_time due)
 {
     if (due - self->net->now >= NEAR_STEPS) {
-        calendar_add(self->net->scope, &self->later_senders,
-                     (event){.time = due, .index = (uint32_t)index});
+        calendar_add(self->net->scope, &self->later_senders, due,
+                     (event){.index = (uint32_t)index});
         return;
     }
     uint32_t *const added =
