@@ -115,15 +115,19 @@ static void draw_model(dice *random, draft *line)
         {"--ports", "one", 0},          {"--jitter", "", 4},
         {"--link-loads", "", 0},        {"--fail-links", "random:", 3},
         {"--fail-nodes", "random:", 2}, {"--on", "hypercube:", 6},
-        {"--max-steps", "", 30},
+        {"--max-steps", "", 30},        {"--delay", "", 9},
+        {"--overhead", "", 3},          {"--bandwidth", "0.", 9},
     };
     for (size_t i = 0; i < HOP_COUNT_OF(extras); i++) {
-        if (!one_in(random, 9) || strstr(line->text, extras[i].name))
+        if (!one_in(random, 11) || strstr(line->text, extras[i].name))
             continue;
         append(line, " %s %s", extras[i].name, extras[i].value);
         if (extras[i].most)
             append(line, "%u", 1 + below(random, extras[i].most));
     }
+    if (strstr(line->text, "--bandwidth") && !strstr(line->text, "--switching") &&
+        one_in(random, 3))
+        append(line, " --switching store");
     if (strstr(line->text, " bsn") && !strstr(line->text, "--inter-delay") && one_in(random, 3))
         append(line, " --inter-delay %u", 2 + below(random, 3));
     if (strstr(line->text, " mot:") && !strstr(line->text, "--wire-delay") && one_in(random, 3))
