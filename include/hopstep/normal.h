@@ -8,7 +8,7 @@
 /* The columns' states. Between programs each rests on its home node. */
 typedef struct hop_columns hop_columns;
 
-/* D: the family's dimension, or floor(log2 N) on a graph that is not cube-like. */
+/* D: the family's dimension, or floor(log2 T) on a graph of T terminals that is not cube-like. */
 HOP_API unsigned hop_columns_dimension(const hop_topology *topology);
 
 /* Where a network lets the columns cross a bit. A cube-like one has the rows 0..D, of which row D
@@ -26,7 +26,8 @@ typedef struct hop_rows {
 } hop_rows;
 
 /* How the topology hosts the columns; a column's home node; and the column whose home a node is,
- * or HOP_NO_NODE. None of these is collective or can fail. */
+ * or HOP_NO_NODE. None of these is collective. In a graph file the homes do not ascend: they are
+ * chosen by the graph's structure at the first call, which can take a while or fail the run. */
 HOP_API hop_rows hop_columns_rows(const hop_topology *topology);
 HOP_API hop_id hop_column_home(const hop_topology *topology, hop_id column);
 HOP_API hop_id hop_column_at_home(const hop_topology *topology, hop_id node);

@@ -8,13 +8,13 @@
 
 #include <hopstep/normal.h>
 
-/* Keys in equal blocks, which a sort must leave ascending by column, or by node. Keys of either
- * type are words that compare as int64_t. The last blocks are padded with INT64_MAX. */
+/* Keys in equal blocks, which a sort must leave ascending by column, or by terminal. Keys of
+ * either type are words that compare as int64_t. The last blocks are padded with INT64_MAX. */
 typedef struct hop_keys hop_keys;
 
 /* Flags. Without any, each column has one key, and an input with more keys is refused. */
 enum {
-    HOP_KEYS_ON_NODES = 1, /* a block for each node, for a node program */
+    HOP_KEYS_ON_NODES = 1, /* a block for each terminal, for a node program */
     HOP_KEYS_IN_BLOCKS = 2 /* the sort takes blocks of any size */
 };
 
@@ -39,14 +39,15 @@ HOP_API hop_status hop_keys_plan(hop_run *run, unsigned flags, size_t *block_key
 /* Collective, for `setup`: reads --input, or draws keys. The run owns them. */
 HOP_API hop_status hop_keys_load(hop_run *run, unsigned flags, hop_keys **loaded);
 
-/* The same with HOP_KEYS_ON_NODES and HOP_KEYS_IN_BLOCKS, but with blocks on the nodes 0..nodes-1
- * only, of which the topology has at least so many. */
+/* The same with HOP_KEYS_ON_NODES and HOP_KEYS_IN_BLOCKS, but with blocks on the first so many
+ * terminals only, of which the topology has at least so many. */
 HOP_API hop_status hop_keys_load_on_first(hop_run *run, hop_id nodes, hop_keys **loaded);
 
 /* For hop_run_normal: the columns whose states are the blocks. NULL with HOP_KEYS_ON_NODES. */
 HOP_API hop_columns *hop_keys_columns(const hop_keys *keys);
 
 /* This rank's blocks one after another, unsorted at first; they serve as a node program's states.
+ * For that, with HOP_KEYS_ON_NODES each switch has a block too, whose contents do not count.
  * Ask again after each normal program. */
 HOP_API hop_word *hop_keys_words(const hop_keys *keys);
 HOP_API size_t hop_keys_per_block(const hop_keys *keys);
@@ -57,7 +58,7 @@ HOP_API void hop_keys_print(FILE *out, const hop_keys *keys, hop_word key);
 
 /* Collective, for `check`: rejects the answer unless the keys ascend and are those that were
  * loaded, and gives the digest and `result.keys`. */
-HOP_API hop_status hop_keys_check(hop_run *run, const hop_keys *keys);
+HOP_API hop_status hop_keys_check(hop_run *run, const hop_keys *sorted);
 
 /* Collective, for `write`: one key to a line or, in a .bin file, words. It uses the keys up. */
 HOP_API hop_status hop_keys_write(hop_run *run, hop_keys *keys, const char *path);

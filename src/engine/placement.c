@@ -5,6 +5,8 @@
 
 #include <hopstep/bits.h>
 
+#include "graph/part_rule.h"
+
 /* Memory limits the nodes, but not the edges of a network with so many for each node. */
 enum { DENSE = 256, FEW_ROWS = 8 };
 
@@ -64,8 +66,28 @@ hop_status placement_by_table(hop_scope *scope, const int *owners, placement *wh
     return HOP_OK;
 }
 
+hop_status placement_list_nodes(hop_scope *scope, placement *where)
+{
+    const part_rule *const rule = where->rule;
+    where->local_count = part_rule_below(rule, where->rank, where->nodes);
+    hop_id *const locals = hop_alloc(scope, where->local_count, sizeof *locals);
+    if (!locals)
+        return HOP_NO_RESOURCE;
+    part_rule_list(rule, where->rank, locals);
+    where->locals = locals;
+    return HOP_OK;
+}
+
+static HOP_NEVER_INLINE location locate_by_rule(const part_rule *rule, hop_id node)
+{
+    const int rank = part_rule_part(rule, node);
+    return (location){rank, part_rule_below(rule, rank, node)};
+}
+
 location placement_search(const placement *where, hop_id node)
 {
+    if (where->rule)
+        return locate_by_rule(where->rule, node);
     if (where->owners)
         return (location){where->owners[node], where->indices[node]};
     const hop_id row = node < where->period ? 0 : node / where->period;
@@ -137,7 +159,7 @@ hop_status placement_count_links(hop_scope *scope, const placement *where,
     return HOP_OK;
 }
 
-/* Tables are taken to be as good as blocks. */
+/* Rules and tables are taken to be as good as blocks. */
 static double likely_rank(const placement *where, hop_id node)
 {
     const hop_id period = where->period ? where->period : where->nodes;

@@ -6,7 +6,8 @@
 
 /* Either computed: the ids are cut into rows of `period`, and a rank owns the same range of
  * every row (one row gives blocks, rows of one node a rank give the cyclic placement, and a
- * butterfly's rows give its columns). Or listed in tables, which every rank holds. */
+ * butterfly's rows give its columns). Or given by a rule, or by tables that every rank holds; a
+ * rank then lists its own nodes. */
 typedef struct placement {
     const char *name;
     int rank, ranks;
@@ -15,11 +16,12 @@ typedef struct placement {
 
     hop_id period;
     const hop_id *bounds; /* rank r owns bounds[r]..bounds[r+1]-1 of each row */
-    hop_id first, width;  /* this rank's range; the width is 0 with tables */
+    hop_id first, width;  /* this rank's range; the width is 0 without rows */
 
-    const int *owners;       /* for each node, or NULL */
-    const uint32_t *indices; /* for each node, its index on its owner */
-    const hop_id *locals;    /* this rank's nodes */
+    const struct part_rule *rule; /* or NULL */
+    const int *owners;            /* for each node, or NULL */
+    const uint32_t *indices;      /* for each node, its index on its owner */
+    const hop_id *locals;         /* this rank's nodes */
 } placement;
 
 typedef struct location {
@@ -33,6 +35,9 @@ hop_id placement_bound(hop_id period, int rank_count, int rank);
 /* Each fills a placement of which `name`, `rank`, `ranks`, `nodes` and `period` are set. */
 hop_status placement_by_rows(hop_scope *scope, placement *where);
 hop_status placement_by_table(hop_scope *scope, const int *owners, placement *where);
+
+/* Completes one that has a `rule`. */
+hop_status placement_list_nodes(hop_scope *scope, placement *where);
 
 location placement_search(const placement *where, hop_id node);
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <hopstep/bits.h>
+
 #include "graph/cut.h"
 #include "graph/partitioner.h"
 
@@ -119,6 +121,25 @@ static hop_status cut_piece(dissection *self, uint32_t part, const uint32_t *nod
     return cut_refine(self->scope, &self->piece, ones, self->side, &work);
 }
 
+/* From a single node the refiner grows a side, always by the node that cuts the fewest edges. */
+static hop_status try_growths(dissection *self, uint32_t ones)
+{
+    const hop_adjacency *const piece = &self->piece;
+    const hop_stream stream = hop_stream_for(1, "growth");
+    uint8_t *const grown = (uint8_t *)self->index; /* which has served for this piece */
+    uint64_t least = cut_edges(piece, self->side), work = 0;
+    for (unsigned trial = 0; trial < hop_min(self->request->growths, piece->nodes / 2); trial++) {
+        memset(grown, 0, piece->nodes);
+        grown[hop_random_below(stream, trial, 0, piece->nodes)] = 1;
+        HOP_TRY(cut_refine(self->scope, piece, ones, grown, &work));
+        const uint64_t edges = cut_edges(piece, grown);
+        if (edges < least)
+            memcpy(self->side, grown, piece->nodes);
+        least = hop_min(least, edges);
+    }
+    return HOP_OK;
+}
+
 static hop_status divide(dissection *self, uint32_t first, uint32_t end)
 {
     uint32_t *const nodes = self->order + start_of(self, first);
@@ -131,6 +152,8 @@ static hop_status divide(dissection *self, uint32_t first, uint32_t end)
         HOP_TRY(hop_progress(self->scope, "partitioning", first, self->request->parts));
     induce(self, first, nodes, count);
     HOP_TRY(cut_piece(self, first, nodes, ones));
+    if (self->request->growths > 0)
+        HOP_TRY(try_growths(self, ones));
     for (uint32_t i = 0, front = 0; i < count; i++) {
         const uint32_t node = nodes[i];
         self->part_of[node] = self->side[i] ? first : middle;

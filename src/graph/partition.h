@@ -9,7 +9,8 @@ typedef struct partition_request {
     /* For each part, the weight of the border between it and the part before; NULL if all are
      * alike. The heaviest borders are cut first, and so cross the fewest edges. */
     const uint8_t *borders;
-    bool with_metis; /* better cuts, if partitioner_available */
+    bool with_metis;  /* better cuts, if partitioner_available */
+    unsigned growths; /* further cuts to try for each piece, grown from random nodes */
 } partition_request;
 
 /* Where the parts first..end-1, at least two, are divided: the first part of the later group. */
@@ -21,9 +22,5 @@ double partition_bytes(const hop_topology *topology, bool with_metis);
 /* Gives each node its part. Sizes differ by one at most, and close parts are close in the graph. */
 hop_status partition_graph(hop_scope *scope, const hop_adjacency *graph,
                            const partition_request *request, uint32_t *part_of);
-
-/* Cuts a mesh or torus into boxes instead, and gives each node its part unless `part_of` is NULL.
- * Returns the nodes of the largest. */
-hop_id tiles_cut(const hop_topology *grid, const partition_request *request, uint32_t *part_of);
 
 #endif

@@ -165,7 +165,7 @@ hop_status dry_run(driver *self, const run_request *request)
     process_size process = {.resident = memory_resident()}; /* with what the plan has read */
     network *const net = physical_network(&self->run);
     net->placement.rank = 0;
-    HOP_TRY(placing_complete(net));
+    HOP_TRY(placing_divide(net));
     uint64_t peaks = 0;
     HOP_TRY(memory_peak(request->ranks, &peaks));
     process.while_preparing = (double)peaks - process.resident * (request->ranks->size - 1);

@@ -6,11 +6,14 @@
 #include <hopstep/names.h>
 
 #include "comm/memory.h"
-#include "graph/partition.h"
+#include "graph/part_rule.h"
 #include "graph/partitioner.h"
 
 /* Every rank holds the whole of a table, and METIS runs on one. */
 enum { MOST_TABLE_NODES = 1 << 22, MOST_BISECTED_EDGES = 1 << 22 };
+
+/* A table is quicker than a rule. It is used while it is small, or few ranks share the nodes. */
+enum { SMALL_TABLE_NODES = 1 << 18, FEW_RANKS = 4 };
 
 static bool is_named(const placement *where, const char *name)
 {
@@ -31,32 +34,62 @@ static partition_request request_parts(const network *net)
     uint8_t *const borders = net->ranks->machine ? hop_alloc(net->scope, (size_t)ranks, 1) : NULL;
     for (int rank = 1; borders && rank < ranks; rank++)
         borders[rank] = (uint8_t)machine_separation(net->ranks->machine, rank - 1, rank);
-    return (partition_request){(uint32_t)ranks, borders, is_named(&net->placement, "metis")};
+    return (partition_request){(uint32_t)ranks, borders,
+                               .with_metis = is_named(&net->placement, "metis")};
 }
 
-/* Blocks of a grid are slabs. Those need no table, so tiles must be rounder, and even enough. */
-static bool tiles_pay(const network *net, const hop_topology *grid)
+/* Without `part_below`, a family's parts can only fill a table. */
+static bool rule_counts(const hop_topology *core)
 {
-    const hop_id ranks = (hop_id)net->placement.ranks;
+    return !core->extras->part || core->extras->part_below;
+}
+
+/* Whether no rank gets more than this many quarters of the even share. */
+static bool rule_is_even(const network *net, hop_id quarters)
+{
+    const hop_id nodes = net->topology->nodes;
+    const hop_id even = hop_ceil_div(nodes, (hop_id)net->placement.ranks);
+    const partition_request request = request_parts(net);
+    part_rule *const rule = part_rule_create(net->scope, net->topology, &request);
+    if (!rule)
+        return false;
+    hop_id most = 0;
+    for (int rank = 0; rank < net->placement.ranks; rank++)
+        most = hop_max(most, part_rule_below(rule, rank, nodes));
+    part_rule_free(net->scope, rule);
+    hop_free(net->scope, (void *)request.borders);
+    return (double)most <= (double)even * (double)quarters / 4;
+}
+
+/* Blocks of a grid are slabs, and the quickest to compute. Tiles must be rounder. */
+static bool slabs_are_thin(const network *net, const hop_topology *grid)
+{
     hop_id longest_other = 0;
     for (unsigned axis = 1; axis < grid->side_count; axis++)
         longest_other = hop_max(longest_other, grid->sides[axis]);
-    if (grid->side_count < 2 || 2 * grid->sides[0] >= ranks * longest_other)
-        return false;
-    const partition_request request = request_parts(net);
-    const hop_id even = hop_ceil_div(grid->nodes, ranks);
-    return tiles_cut(grid, &request, NULL) <= even + even / 4;
+    return 2 * (double)grid->sides[0] < net->placement.ranks * (double)longest_other;
 }
 
-/* Where there is a routing rule, the numbering follows the structure, and faults keep its order. */
-static bool suits_blocks(const network *net, const hop_topology *intact)
+/* "tiles" or "groups" if a rule serves, or else NULL. Blocks would part added terminals from their
+ * switches. */
+static const char *choose_rule(const network *net)
 {
-    return intact->family->route && !intact->extras->period && !tiles_pay(net, intact);
+    const hop_topology *const core = part_rule_core(net->topology);
+    const bool added_terminals = topology_intact(net->topology) != core;
+    const bool fits_table = net->topology->nodes <= MOST_TABLE_NODES;
+    if (core->side_count > 0)
+        return (added_terminals || slabs_are_thin(net, core)) && rule_is_even(net, 5) ? "tiles"
+                                                                                      : NULL;
+    if (!rule_counts(core))
+        return fits_table ? "groups" : NULL;
+    const bool applies =
+        core->extras->part || (added_terminals && (core->family->route || !fits_table));
+    return applies && rule_is_even(net, 6) ? "groups" : NULL;
 }
 
 static const char *choose(const network *net)
 {
-    const hop_topology *const topology = net->topology;
+    const hop_topology *const topology = net->topology, *const intact = topology_intact(topology);
     const hop_id ranks = (hop_id)net->placement.ranks;
     if (ranks == 1 || ranks >= topology->nodes)
         return "block";
@@ -64,13 +97,12 @@ static const char *choose(const network *net)
         return "block";
     if (topology->extras->period)
         return topology->two_level ? "groups" : "columns";
-    if (topology->nodes > MOST_TABLE_NODES)
-        return "block";
-    if (topology->extras->part)
-        return "groups";
-    if (tiles_pay(net, topology))
-        return "tiles";
-    if (suits_blocks(net, topology_intact(topology)) || topology->edges > MOST_BISECTED_EDGES)
+    const char *const by_rule = choose_rule(net);
+    if (by_rule)
+        return by_rule;
+    /* Where there is a routing rule, the numbering follows the structure, and faults keep it. */
+    if ((intact->family->route && !intact->extras->period) || topology->nodes > MOST_TABLE_NODES ||
+        topology->edges > MOST_BISECTED_EDGES)
         return "block";
     return partitioner_available() ? "metis" : "bisection";
 }
@@ -103,13 +135,20 @@ static bool bisects(const placement *where)
     return is_named(where, "metis") || is_named(where, "bisection");
 }
 
+static bool uses_table(const network *net)
+{
+    const placement *const where = &net->placement;
+    return bisects(where) || !rule_counts(part_rule_core(net->topology)) ||
+           where->nodes <= (where->ranks <= FEW_RANKS ? MOST_TABLE_NODES : SMALL_TABLE_NODES);
+}
+
 double placing_bytes(const network *net)
 {
     const placement *const where = &net->placement;
     if (where->period > 0)
         return 0;
     const double nodes = (double)where->nodes;
-    return nodes * (sizeof *where->owners + sizeof *where->indices) +
+    return (uses_table(net) ? nodes * (sizeof *where->owners + sizeof *where->indices) : 0) +
            nodes / where->ranks * sizeof *where->locals;
 }
 
@@ -142,13 +181,12 @@ static hop_status fill_table(const network *net, const partition_request *reques
             HOP_TRY(bisect(net, request, part_of));
         return comm_broadcast(net->ranks, 0, part_of, topology->nodes * sizeof *part_of);
     }
-    if (is_named(&net->placement, "tiles")) {
-        tiles_cut(topology, request, part_of);
-        return HOP_OK;
-    }
+    const part_rule *const rule = part_rule_create(net->scope, topology, request);
+    if (!rule)
+        return HOP_NO_RESOURCE;
     const int parts = net->placement.ranks;
     for (hop_id node = 0; node < topology->nodes; node++) {
-        part_of[node] = (uint32_t)topology->extras->part(topology->data, node, parts);
+        part_of[node] = (uint32_t)part_rule_part(rule, node);
         if (part_of[node] >= (uint32_t)parts)
             return hop_fail(net->scope, HOP_BAD_INPUT, "%s puts node %s in part %d, not in 0 to %d",
                             topology->spec, hop_topology_name(topology, node).text,
@@ -157,12 +195,16 @@ static hop_status fill_table(const network *net, const partition_request *reques
     return HOP_OK;
 }
 
-hop_status placing_complete(network *net)
+hop_status placing_divide(network *net)
 {
     placement *const where = &net->placement;
     if (where->period > 0)
         return placement_by_rows(net->scope, where);
     const partition_request request = request_parts(net);
+    if (!uses_table(net))
+        return (where->rule = part_rule_create(net->scope, net->topology, &request))
+                   ? HOP_OK
+                   : HOP_NO_RESOURCE;
     if (bisects(where))
         HOP_TRY(require_room_to_bisect(net, &request));
     uint32_t *const part_of = hop_alloc(net->scope, where->nodes, sizeof *part_of);
@@ -172,13 +214,21 @@ hop_status placing_complete(network *net)
     return placement_by_table(net->scope, (const int *)part_of, where);
 }
 
+hop_status placing_complete(network *net)
+{
+    HOP_TRY(placing_divide(net));
+    return net->placement.rule ? placement_list_nodes(net->scope, &net->placement) : HOP_OK;
+}
+
 /* For each rank; NULL after a failure. */
 static uint64_t *count_nodes(hop_scope *scope, const placement *where)
 {
     uint64_t *const counts = hop_alloc(scope, (size_t)where->ranks, sizeof *counts);
     for (hop_id node = 0; counts && where->owners && node < where->nodes; node++)
         counts[where->owners[node]]++;
-    for (int rank = 0; counts && !where->owners && rank < where->ranks; rank++) {
+    for (int rank = 0; counts && where->rule && rank < where->ranks; rank++)
+        counts[rank] = part_rule_below(where->rule, rank, where->nodes);
+    for (int rank = 0; counts && where->bounds && rank < where->ranks; rank++) {
         placement other = *where;
         other.first = where->bounds[rank];
         other.width = where->bounds[rank + 1] - other.first;

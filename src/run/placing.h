@@ -16,6 +16,9 @@ void placing_plan(const hop_options *options, network *net);
 double placing_bytes(const network *net); /* on each rank */
 hop_status placing_complete(network *net);
 
+/* Collective. As much of that as placement_locate needs, which never grows with a rank's nodes. */
+hop_status placing_divide(network *net);
+
 /* Collective. Writes the placement's fields of `machine`, once the network is open. */
 hop_status placing_record(const network *net, const record *out);
 

@@ -75,6 +75,11 @@ static hop_port port_between(const hop_topology *topology, hop_id one, hop_id ot
     return hop_topology_neighbor(topology, one, first) == other ? first : HOP_NO_PORT;
 }
 
+const hop_node_set *topology_failed_nodes(const hop_topology *topology)
+{
+    return &((const faults *)topology->data)->nodes;
+}
+
 bool topology_keeps_link(const hop_topology *topology, hop_id node, hop_id neighbor)
 {
     const faults *const self = topology->data;
@@ -151,12 +156,6 @@ static hop_link_speed link_speed(const void *data, hop_id node, hop_port port)
     return self->intact->extras->link_speed(self->intact->data, intact_id(self, node), port);
 }
 
-static int part(const void *data, hop_id node, int parts)
-{
-    const faults *const self = data;
-    return self->intact->extras->part(self->intact->data, intact_id(self, node), parts);
-}
-
 /* What survives of a family is what describes single nodes and wires. */
 static void refine(const void *data, hop_family *family, hop_family_extras *extras)
 {
@@ -166,7 +165,6 @@ static void refine(const void *data, hop_family *family, hop_family_extras *extr
     family->position = intact->family->position ? position : NULL;
     extras->wire_length = intact->extras->wire_length ? wire_length : NULL;
     extras->link_speed = intact->extras->link_speed ? link_speed : NULL;
-    extras->part = intact->extras->part ? part : NULL;
     extras->same_return_port = intact->extras->same_return_port;
 }
 

@@ -14,6 +14,8 @@ hop_status topology_with_faults(hop_scope *scope, const hop_topology *intact, co
 
 /* The rest is for a topology with faults, and in the ids of the intact one. */
 
+const hop_node_set *topology_failed_nodes(const hop_topology *topology);
+
 /* Whether the link from a surviving node to one of its neighbours is still there. */
 bool topology_keeps_link(const hop_topology *topology, hop_id node, hop_id neighbor);
 

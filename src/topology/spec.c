@@ -46,6 +46,11 @@ const hop_option topology_options[] = {
      .value = "ids|native",
      .fallback = "ids",
      .help = "show a family's nodes as numbers, or as the textbooks write them"},
+    {.name = "column-order",
+     .kind = HOP_CHOICE,
+     .value = "structure|ids",
+     .fallback = "structure",
+     .help = "how the columns of a sort are laid on a graph file's nodes"},
     {.name = "graph-format",
      .kind = HOP_TEXT,
      .value = "FORMAT",
@@ -78,6 +83,11 @@ typedef struct loading {
 const char *loader_option(const topology_loader *loader, const char *name)
 {
     return loader->options ? hop_option_text(loader->options, name) : NULL;
+}
+
+static bool has_chosen(const loading *self, const char *name, const char *choice)
+{
+    return self->loader->options && option_is(self->loader->options, name, choice);
 }
 
 static uint64_t take_seed(loading *self)
@@ -186,12 +196,11 @@ static hop_status load_labelled(loading *self, const char *text, bool is_host,
     if (self->terminals_each > 0)
         HOP_TRY(
             topology_with_terminals(self->loader->scope, loaded, self->terminals_each, &loaded));
-    const char *const labels = loader_option(self->loader, "labels");
-    const char *const among = loader_option(self->loader, "among");
-    loaded->among_all = among && strcmp(among, "all") == 0;
+    loaded->among_all = has_chosen(self, "among", "all");
+    loaded->columns_by_ids = has_chosen(self, "column-order", "ids");
     *topology = loaded;
-    const bool native = labels && strcmp(labels, "native") == 0;
-    return native ? topology_use_labels(self->loader->scope, loaded) : HOP_OK;
+    return has_chosen(self, "labels", "native") ? topology_use_labels(self->loader->scope, loaded)
+                                                : HOP_OK;
 }
 
 static hop_status apply_faults(loading *self, const hop_topology **topology)
@@ -216,7 +225,7 @@ static hop_status refuse_unused_options(const loading *self)
         HOP_TRY(
             options_refuse(options, "topology-seed", "without a random graph or random faults"));
     static const char *const for_files[] = {"graph-format", "link-class", "link-delay",
-                                            "link-bandwidth"};
+                                            "link-bandwidth", "column-order"};
     for (size_t i = 0; options && self->read == NO_GRAPH_FILE && i < HOP_COUNT_OF(for_files); i++)
         HOP_TRY(options_refuse(options, for_files[i], "unless the topology is a graph file"));
     return HOP_OK;

@@ -133,7 +133,7 @@ static void known_measures(const void *data, hop_formulas *known)
 static void position(const void *data, hop_id node, double xy[2])
 {
     const machine *const self = data;
-    const double radius = fmax(0.85, 0.8 * self->each / FULL_TURN);
+    const double radius = fmax(1, 0.8 * self->each / FULL_TURN);
     self->fabric->family->position(self->fabric->data, switch_of(self, node), xy);
     xy[0] *= 2 * radius + 1;
     xy[1] *= 2 * radius + 1;

@@ -10,10 +10,12 @@
 
 #include "comm/binding.h"
 #include "comm/memory.h"
-#include "graph/partition.h"
+#include "graph/part_rule.h"
 #include "graph/partitioner.h"
 #include "run/driver.h"
 #include "run/placing.h"
+#include "topology/faults.h"
+#include "topology/terminals.h"
 #include "unit.h"
 
 typedef struct outcome {
@@ -156,6 +158,49 @@ START_TEST(a_dense_family_gets_its_groups)
     ck_assert_uint_eq(2 * net.placement.local_count, net.topology->nodes);
 }
 
+START_TEST(a_rule_counts_and_lists_its_parts)
+{
+    static const char *const specs[] = {"torus:9x7x5", "ring:3",      "tree:6",
+                                        "mot:4x4x4",   "mct:6",       "fattree:6",
+                                        "dragonfly:2", "butterfly:3", "star:4"};
+    enum { PARTS = 7 };
+    for (unsigned variant = 0; variant < 4 * HOP_COUNT_OF(specs); variant++) {
+        const hop_topology *graph = test_topology(specs[variant / 4]);
+        hop_topology *changed = NULL;
+        if (variant & 1 && topology_switch_count(graph) == 0) {
+            assert_ok(topology_with_terminals(test_scope, graph, 3, &changed));
+            graph = changed;
+        }
+        if (variant & 2) {
+            assert_ok(topology_with_faults(test_scope, graph, "random:30%", NULL, 1, &changed));
+            graph = changed;
+        }
+        const part_rule *const rule =
+            part_rule_create(test_scope, graph, &(partition_request){.parts = PARTS});
+        hop_id *const listed = hop_alloc(test_scope, graph->nodes, sizeof *listed), total = 0;
+        bool agrees = true;
+        for (int part = 0; part < PARTS; part++) {
+            hop_id count = 0;
+            part_rule_list(rule, part, listed);
+            for (hop_id node = 0; node < graph->nodes; node++) {
+                agrees &= part_rule_below(rule, part, node) == count;
+                agrees &= part_rule_part(rule, node) != part || listed[count++] == node;
+            }
+            total += part_rule_below(rule, part, graph->nodes);
+        }
+        ck_assert_msg(agrees && total == graph->nodes, "%s, variant %u", graph->spec, variant % 4);
+    }
+}
+
+/* No table: the ranks' nodes are found by the rule alone. */
+START_TEST(many_ranks_get_computed_tiles)
+{
+    const outcome found = place("torus:72x64x64", "auto", hosts_of_packages(2, 1, 4));
+    ck_assert_str_eq(found.name, "tiles");
+    ck_assert(found.computed && found.most == found.least);
+    ck_assert_uint_eq(found.total, 2 * (64 * 64 + 2 * 72 * 64));
+}
+
 START_TEST(ranks_are_ordered_by_host_then_package)
 {
     const site sites[] = {{0, 1}, {1, 0}, {0, 0}, {1, 1}, {0, 1}, {1, 0}, {0, 0}};
@@ -231,6 +276,8 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, bisection_balances_exactly);
     tcase_add_test(tests, a_large_graph_is_cut_well);
     tcase_add_test(tests, a_dense_family_gets_its_groups);
+    tcase_add_test(tests, a_rule_counts_and_lists_its_parts);
+    tcase_add_test(tests, many_ranks_get_computed_tiles);
     tcase_add_test(tests, ranks_are_ordered_by_host_then_package);
     tcase_add_test(tests, a_binding_ends_with_its_scope);
     tcase_add_test(tests, the_lowest_limit_of_a_control_group_counts);

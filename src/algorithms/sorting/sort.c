@@ -95,8 +95,8 @@ static const hop_option sort_options[] = {HOP_BLOCK_OPTION, HOP_KEY_OPTIONS, {0}
 
 #define ABOUT_COLUMNS                                                                           \
     "The keys lie in equal blocks on 2^D columns, and end in ascending order. A packet is one " \
-    "block. A network that is not cube-like routes the packets between 2^floor(log2 N) of its " \
-    "nodes. --output writes the keys one to a line, or as words to a .bin file."
+    "block. A network that is not cube-like routes the packets between 2^floor(log2 T) of its " \
+    "T terminals. --output writes the keys one to a line, or as words to a .bin file."
 
 #define SORT_BY(method)                                                                     \
     .size = sizeof(hop_algorithm), .options = sort_options, .needs_connected = true,        \

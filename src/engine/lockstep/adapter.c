@@ -36,12 +36,20 @@ typedef struct adapter {
 
 static hop_id column_on(const adapter *self, hop_column_map where, hop_id node)
 {
-    return hop_rotate_right(node - where.base, where.rotation, self->dimension);
+    return self->routed ? columns_at(self->program->columns, node)
+                        : hop_rotate_right(node - where.base, where.rotation, self->dimension);
 }
 
 static hop_id node_of(const adapter *self, hop_column_map where, hop_id column)
 {
-    return where.base + hop_rotate_left(column, where.rotation, self->dimension);
+    return self->routed ? columns_home(self->program->columns, column)
+                        : where.base + hop_rotate_left(column, where.rotation, self->dimension);
+}
+
+/* `first` is the index of this rank's first node on the row. */
+static size_t slot_of(const adapter *self, const hop_node *node, size_t first)
+{
+    return columns_slot(self->program->columns, node->index - first);
 }
 
 static void send_to_node(const adapter *self, hop_node *node, hop_id to, const hop_message *message)
@@ -105,8 +113,10 @@ static void start(hop_node *node, void *unused)
     (void)unused;
     const adapter *const self = hop_node_user(node);
     const node_move *const move = self->first;
-    set_out(self, node, move, column_on(self, move->from, node->id),
-            self->states + (node->index - move->first_from) * self->state_words);
+    const size_t slot = slot_of(self, node, move->first_from);
+    if (!self->routed || slot < self->program->columns->count)
+        set_out(self, node, move, column_on(self, move->from, node->id),
+                self->states + slot * self->state_words);
 }
 
 static HOP_NEVER_INLINE void go_on(hop_node *node, void *unused, uint64_t tag)
@@ -115,7 +125,7 @@ static HOP_NEVER_INLINE void go_on(hop_node *node, void *unused, uint64_t tag)
     const adapter *const self = hop_node_user(node);
     const node_move *const move = arriving_move(self, node);
     set_out(self, node, move + 1, column_on(self, move->to, node->id),
-            self->states + (node->index - move->first_to) * self->state_words);
+            self->states + slot_of(self, node, move->first_to) * self->state_words);
 }
 
 /* Stores one of the packets of a column that changes its node; true when it has them all. */
@@ -138,7 +148,7 @@ static void receive(hop_node *node, void *unused, const hop_packet *packet)
     (void)unused;
     const adapter *const self = hop_node_user(node);
     const node_move *const move = arriving_move(self, node);
-    const size_t slot = node->index - move->first_to;
+    const size_t slot = slot_of(self, node, move->first_to);
     const hop_id column = column_on(self, move->to, node->id);
     hop_word *const state = self->states + slot * self->state_words;
     const hop_normal *const normal = self->normal;
@@ -198,7 +208,7 @@ static hop_status plan_moves(adapter *self, node_move *moves)
         moves[i] = (node_move){columns->map,
                                move.to,
                                columns->first,
-                               columns->count,
+                               columns->order ? self->net->placement.local_count : columns->count,
                                .operation = move.operation,
                                !same_map(columns->map, move.to)};
         columns_set_map(columns, move.to);
@@ -246,7 +256,8 @@ hop_status lockstep_adapt(const lockstep *program)
     if (!moves)
         return HOP_NO_RESOURCE;
     HOP_TRY(plan_moves(&self, moves));
-    const bool in_place = (self.routed || self.port_is_bit) && !net->trace;
+    const bool in_place =
+        (self.routed || self.port_is_bit) && !net->trace && !program->columns->order;
     const hop_program adapted = {
         .size = sizeof adapted,
         .user = &self,

@@ -1,5 +1,6 @@
 /* The columns, and the choice between the executors that move them. */
 #include <math.h>
+#include <string.h>
 
 #include <hopstep/bits.h>
 #include <hopstep/node.h>
@@ -12,7 +13,8 @@
 unsigned hop_columns_dimension(const hop_topology *topology)
 {
     const hop_normal_host *const host = topology->extras->normal;
-    return host ? host->dimension(topology->data) : hop_floor_log2(topology->nodes);
+    return host ? host->dimension(topology->data)
+                : hop_floor_log2(topology_terminal_count(topology));
 }
 
 hop_rows hop_columns_rows(const hop_topology *topology)
@@ -30,12 +32,14 @@ static hop_column_map home_map(const hop_topology *topology)
 
 hop_id hop_column_home(const hop_topology *topology, hop_id column)
 {
-    return home_map(topology).base + column;
+    const column_order *const order = column_order_of(topology);
+    return order ? order->homes[column] : home_map(topology).base + column;
 }
 
 hop_id hop_column_at_home(const hop_topology *topology, hop_id node)
 {
-    const hop_id column = node - home_map(topology).base;
+    const column_order *const order = node < topology->nodes ? column_order_of(topology) : NULL;
+    const hop_id column = order ? order->columns[node] : node - home_map(topology).base;
     return column < hop_power_of_2(hop_columns_dimension(topology)) ? column : HOP_NO_NODE;
 }
 
@@ -43,9 +47,29 @@ void columns_set_map(hop_columns *columns, hop_column_map where)
 {
     const placement *const nodes = &columns->network->placement;
     columns->map = where;
+    if (columns->order)
+        return;
     columns->first = placement_count_below(nodes, where.base);
     columns->count = placement_count_below(nodes, where.base + hop_power_of_2(columns->dimension)) -
                      columns->first;
+}
+
+static hop_status list_local_columns(hop_columns *columns)
+{
+    const network *const net = columns->network;
+    const size_t nodes = net->placement.local_count;
+    columns->ids = hop_alloc(net->scope, nodes, sizeof *columns->ids);
+    columns->slots = hop_alloc(net->scope, nodes, sizeof *columns->slots);
+    HOP_TRY(net->scope->status);
+    memset(columns->slots, 0xff, nodes * sizeof *columns->slots);
+    for (uint32_t column = 0; column < hop_power_of_2(columns->dimension); column++) {
+        const location at = placement_locate(&net->placement, columns_home(columns, column));
+        if (at.rank != net->placement.rank)
+            continue;
+        columns->slots[at.index] = (uint32_t)columns->count;
+        columns->ids[columns->count++] = column;
+    }
+    return HOP_OK;
 }
 
 hop_columns *hop_columns_create(hop_run *run, size_t state_words)
@@ -62,7 +86,10 @@ hop_columns *hop_columns_create(hop_run *run, size_t state_words)
     if (!columns)
         return NULL;
     const unsigned dimension = hop_columns_dimension(net->topology);
-    *columns = (hop_columns){net, dimension, state_words, .row = dimension};
+    *columns = (hop_columns){net, dimension, state_words, .row = dimension,
+                             .order = column_order_of(net->topology)};
+    if (net->scope->status != HOP_OK || (columns->order && list_local_columns(columns) != HOP_OK))
+        return NULL;
     columns_set_map(columns, home_map(net->topology));
     columns->states = hop_alloc(net->scope, columns->count, state_words * sizeof(hop_word));
     return columns->states ? columns : NULL;
@@ -75,6 +102,8 @@ size_t hop_columns_local(const hop_columns *columns)
 
 hop_id hop_columns_id(const hop_columns *columns, size_t index)
 {
+    if (columns->order)
+        return columns->ids[index];
     const hop_id node = placement_node(&columns->network->placement, columns->first + index);
     return hop_rotate_right(node - columns->map.base, columns->map.rotation, columns->dimension);
 }
@@ -110,7 +139,7 @@ void hop_columns_expect_memory(hop_run *run, size_t state_words)
         return;
     }
     const double packets = host && host->style == HOP_CROSS_ON_THE_WAY ? 2 : 1;
-    hop_run_expect_memory(run, packets * states, 0);
+    hop_run_expect_memory(run, packets * states, column_order_bytes(topology));
     if (!is_routed_fast(&run->network)) {
         hop_run_expect_packets(run, packets * columns, words, !host);
         return;

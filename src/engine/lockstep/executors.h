@@ -6,6 +6,7 @@
 #include <hopstep/normal.h>
 
 #include "engine/network.h"
+#include "graph/column_order.h"
 
 struct hop_columns {
     network *network;
@@ -16,6 +17,11 @@ struct hop_columns {
     size_t first;       /* the index of this rank's first node on that row */
     size_t count;       /* of this rank's nodes on that row */
     hop_word *states;   /* in the order of those nodes */
+
+    /* Where the columns have an order of their own, this rank's states ascend by column instead. */
+    const column_order *order; /* or NULL */
+    uint32_t *ids;             /* for each state */
+    uint32_t *slots;           /* for each of this rank's nodes: its state, or NO_COLUMN */
 };
 
 /* Every column goes to its node by the map `to` (see family.h), which may be the one that it is
@@ -48,6 +54,23 @@ static inline bool same_map(hop_column_map one, hop_column_map other)
 static inline bool takes_part(const hop_operation *operation, hop_id column)
 {
     return (column & operation->mask) == operation->match;
+}
+
+/* On a graph that is not cube-like, where the columns never move: a column's node, a node's column,
+ * and the state of one of this rank's nodes. The last is `count` or more if it has none. */
+static inline hop_id columns_home(const hop_columns *columns, hop_id column)
+{
+    return columns->order ? columns->order->homes[column] : column;
+}
+
+static inline hop_id columns_at(const hop_columns *columns, hop_id node)
+{
+    return columns->order ? columns->order->columns[node] : node;
+}
+
+static inline size_t columns_slot(const hop_columns *columns, size_t index)
+{
+    return columns->order ? columns->slots[index] : index;
 }
 
 /* Notes that this map gives the columns' nodes now. */

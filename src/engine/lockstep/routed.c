@@ -1,5 +1,5 @@
 /* A lockstep program on a graph that is not cube-like, on the fast executor of routed programs.
- * Column x is on node x, and each operation is one run of that executor. */
+ * The columns stay at home, and each operation is one run of that executor. */
 #include "engine/routed.h"
 
 #include <string.h>
@@ -14,13 +14,22 @@ typedef struct routed_move {
     const hop_operation *operation;
 } routed_move;
 
+static hop_id column_of(const hop_columns *columns, size_t index)
+{
+    return columns_at(columns, placement_node(&columns->network->placement, index));
+}
+
+static hop_word *state_of(const hop_columns *columns, size_t index)
+{
+    return columns->states + columns_slot(columns, index) * columns->state_words;
+}
+
 static hop_time first_due(void *user, size_t index)
 {
     const routed_move *const self = user;
     const hop_columns *const columns = self->program->columns;
-    const bool sends =
-        index < columns->count &&
-        takes_part(self->operation, placement_node(&columns->network->placement, index));
+    const bool sends = columns_slot(columns, index) < columns->count &&
+                       takes_part(self->operation, column_of(columns, index));
     return sends ? 0 : HOP_UNKNOWN;
 }
 
@@ -28,10 +37,8 @@ static hop_time take(void *user, size_t index, hop_id *to, hop_word *words)
 {
     const routed_move *const self = user;
     const hop_columns *const columns = self->program->columns;
-    const hop_word *const state = columns->states + index * columns->state_words;
-    *to =
-        placement_node(&columns->network->placement, index) ^ hop_power_of_2(self->operation->bit);
-    memcpy(words, state, self->program->sent_words * sizeof *words);
+    *to = columns_home(columns, column_of(columns, index) ^ hop_power_of_2(self->operation->bit));
+    memcpy(words, state_of(columns, index), self->program->sent_words * sizeof *words);
     return HOP_UNKNOWN;
 }
 
@@ -43,8 +50,8 @@ static void combine(void *user, const hop_outcome *outcomes, size_t count)
     for (const hop_outcome *packet = outcomes; packet < outcomes + count; packet++) {
         const size_t index = placement_locate(&columns->network->placement, packet->at).index;
         if (packet->at == packet->to)
-            normal->combine(normal->user, self->operation, packet->at,
-                            columns->states + index * columns->state_words, packet->words);
+            normal->combine(normal->user, self->operation, columns_at(columns, packet->at),
+                            state_of(columns, index), packet->words);
         else
             clock_fail(columns->network, packet->at, "no route leads to node %s",
                        hop_topology_name(columns->network->topology, packet->to).text);

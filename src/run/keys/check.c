@@ -72,9 +72,10 @@ static hop_status find_descent(hop_run *run, const hop_keys *keys, uint64_t *des
         while (seams.count < SEAMS_AT_ONCE && keys_next_stretch(keys, &part)) {
             *descent = hop_min(*descent, descent_within(&part));
             const hop_id block = (part.first + part.count) / keys->block_keys;
+            if (block == keys->blocks)
+                continue;
             const seam next = {keys_block_node(keys, block), block, part.words[part.count - 1]};
-            if (block < keys->blocks)
-                HOP_TRY(hop_vector_append(hop_run_scope(run), &seams, &next, sizeof next));
+            HOP_TRY(hop_vector_append(hop_run_scope(run), &seams, &next, sizeof next));
         }
         unfinished = seams.count == SEAMS_AT_ONCE;
         HOP_TRY(check_seams(&seams, keys, descent));
@@ -92,8 +93,9 @@ static void add_to_digest(hop_run *run, const hop_keys *keys)
             hop_run_digest(run, part.first + i, key_recoded(keys->type, part.words[i]));
 }
 
-hop_status hop_keys_check(hop_run *run, const hop_keys *keys)
+hop_status hop_keys_check(hop_run *run, const hop_keys *sorted)
 {
+    const hop_keys gathered = keys_gathered(sorted), *const keys = &gathered;
     hop_result_count(run, "keys", keys->count);
     add_to_digest(run, keys);
     uint64_t descent, difference = keys_multiset(keys) - keys->loaded_multiset;

@@ -2,6 +2,7 @@
 
 #include <endian.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include <hopstep/bits.h>
 #include <hopstep/normal.h>
@@ -18,7 +19,9 @@ hop_columns *hop_keys_columns(const hop_keys *keys)
 
 hop_word *hop_keys_words(const hop_keys *keys)
 {
-    return keys->columns ? hop_columns_states(keys->columns) : keys->words;
+    return keys->columns  ? hop_columns_states(keys->columns)
+           : keys->states ? keys->states
+                          : keys->words;
 }
 
 uint64_t hop_keys_count(const hop_keys *keys)
@@ -33,8 +36,10 @@ size_t hop_keys_per_block(const hop_keys *keys)
 
 hop_id keys_block_id(const hop_keys *keys, size_t index)
 {
-    return keys->columns ? hop_columns_id(keys->columns, index)
-                         : hop_run_local_node(keys->run, index);
+    if (keys->columns)
+        return hop_columns_id(keys->columns, index);
+    const hop_id node = hop_run_local_node(keys->run, keys->hosts ? keys->hosts[index] : index);
+    return hop_topology_terminal_index(hop_run_topology(keys->run), node);
 }
 
 uint64_t keys_position(const hop_keys *keys, size_t index)
@@ -45,7 +50,8 @@ uint64_t keys_position(const hop_keys *keys, size_t index)
 
 hop_id keys_block_node(const hop_keys *keys, hop_id block)
 {
-    return keys->columns ? hop_column_home(hop_run_topology(keys->run), block) : block;
+    const hop_topology *const topology = hop_run_topology(keys->run);
+    return keys->columns ? hop_column_home(topology, block) : topology_terminal(topology, block);
 }
 
 bool keys_next_stretch(const hop_keys *keys, stretch *part)
@@ -85,6 +91,48 @@ hop_status keys_in_rank_order(const hop_keys *keys, bool *ordered, uint64_t *fir
     return HOP_OK;
 }
 
+static void find_local_blocks(hop_keys *keys)
+{
+    const hop_topology *const topology = hop_run_topology(keys->run);
+    const size_t nodes = hop_run_local_nodes(keys->run);
+    if (topology_terminal_count(topology) < topology->nodes)
+        keys->hosts = hop_alloc(hop_run_scope(keys->run), nodes, sizeof *keys->hosts);
+    for (size_t index = 0; index < nodes; index++) {
+        if (hop_topology_terminal_index(topology, hop_run_local_node(keys->run, index)) >=
+            keys->blocks)
+            continue;
+        if (keys->hosts)
+            keys->hosts[keys->local_blocks] = index;
+        keys->local_blocks++;
+    }
+}
+
+hop_status keys_spread(hop_keys *keys)
+{
+    if (!keys->hosts)
+        return HOP_OK;
+    const size_t size = keys->block_keys, nodes = hop_run_local_nodes(keys->run);
+    if (!(keys->states = hop_alloc(hop_run_scope(keys->run), nodes, size * sizeof(hop_word))))
+        return HOP_NO_RESOURCE;
+    for (size_t i = 0; i < nodes * size; i++)
+        keys->states[i] = INT64_MAX;
+    for (size_t i = 0; i < keys->local_blocks; i++)
+        memcpy(keys->states + keys->hosts[i] * size, keys->words + i * size,
+               size * sizeof(hop_word));
+    return HOP_OK;
+}
+
+hop_keys keys_gathered(const hop_keys *keys)
+{
+    const size_t size = keys->block_keys;
+    for (size_t i = 0; keys->states && i < keys->local_blocks; i++)
+        memcpy(keys->words + i * size, keys->states + keys->hosts[i] * size,
+               size * sizeof(hop_word));
+    hop_keys gathered = *keys;
+    gathered.states = NULL;
+    return gathered;
+}
+
 hop_status keys_allocate(hop_keys *keys, bool on_nodes)
 {
     hop_scope *const scope = hop_run_scope(keys->run);
@@ -95,8 +143,7 @@ hop_status keys_allocate(hop_keys *keys, bool on_nodes)
                         "; use a larger network",
                         keys->block_keys, UINT32_MAX);
     if (on_nodes) {
-        while (hop_run_local_node(keys->run, keys->local_blocks) < keys->blocks)
-            keys->local_blocks++;
+        find_local_blocks(keys);
         keys->words = hop_alloc(scope, keys->local_blocks, keys->block_keys * sizeof(hop_word));
     } else if ((keys->columns = hop_columns_create(keys->run, keys->block_keys)))
         keys->local_blocks = hop_columns_local(keys->columns);
@@ -146,6 +193,7 @@ static void print_bytes(const void *keys, size_t index, FILE *out)
 
 hop_status hop_keys_write(hop_run *run, hop_keys *keys, const char *path)
 {
+    *keys = keys_gathered(keys);
     hop_indexed_text text = {
         .count = keys_local_count(keys), .user = keys, .index = position_of, .print = print_line};
     if (!ends_with(path, ".bin"))

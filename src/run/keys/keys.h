@@ -14,8 +14,12 @@ struct hop_keys {
     uint64_t count; /* without the padding */
     hop_id blocks;
     size_t block_keys, local_blocks;
-    hop_columns *columns; /* or NULL: block b is on node b, and this rank's are in `words` */
+    hop_columns *columns; /* or NULL: block b is on terminal b, and this rank's are in `words` */
     hop_word *words;
+    /* Where there are switches: for each of those blocks, its node's index on this rank; and the
+     * blocks as the algorithm sees them, one for each of this rank's nodes. */
+    size_t *hosts;
+    hop_word *states;
     uint64_t loaded_multiset; /* this rank's share */
 };
 
@@ -27,6 +31,11 @@ hop_status keys_in_rank_order(const hop_keys *keys, bool *ordered, uint64_t *fir
 
 /* Makes room for `count` keys in `blocks` blocks, and pads it. */
 hop_status keys_allocate(hop_keys *keys, bool on_nodes);
+
+/* Copy the blocks to the states, and back. The second returns the keys without their states, which
+ * the other calls of this header need. */
+hop_status keys_spread(hop_keys *keys);
+hop_keys keys_gathered(const hop_keys *keys);
 
 /* The place in the sequence of one of this rank's blocks, and of one of its keys. */
 hop_id keys_block_id(const hop_keys *keys, size_t index);

@@ -16,7 +16,7 @@
 static hop_id count_blocks(const hop_run *run, unsigned flags)
 {
     const hop_topology *const topology = hop_run_topology(run);
-    return flags & HOP_KEYS_ON_NODES ? topology->nodes
+    return flags & HOP_KEYS_ON_NODES ? topology_terminal_count(topology)
                                      : hop_power_of_2(hop_columns_dimension(topology));
 }
 
@@ -51,8 +51,10 @@ hop_status hop_keys_plan(hop_run *run, unsigned flags, size_t *block_keys)
     const double blocks = (double)count_blocks(run, flags);
     const size_t likely =
         path ? (size_t)fmax(ceil(estimate_keys(path) / blocks), 1) : drawn_per_block(run);
+    const double nodes = (double)hop_run_topology(run)->nodes;
     if (flags & HOP_KEYS_ON_NODES)
-        hop_run_expect_memory(run, blocks * (double)likely * sizeof(hop_word), 0);
+        hop_run_expect_memory(
+            run, (blocks + (blocks < nodes ? nodes : 0)) * (double)likely * sizeof(hop_word), 0);
     else
         hop_columns_expect_memory(run, likely);
     if (block_keys)
@@ -231,7 +233,7 @@ static hop_status load(hop_run *run, hop_id blocks, bool on_nodes, hop_keys **lo
     if (keys->count == 0)
         hop_warn(hop_run_scope(run), "%s has no keys", path);
     keys->loaded_multiset = keys_multiset(keys);
-    return HOP_OK;
+    return keys_spread(keys);
 }
 
 hop_status hop_keys_load_on_first(hop_run *run, hop_id nodes, hop_keys **loaded)

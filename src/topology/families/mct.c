@@ -62,6 +62,19 @@ static void known_measures(const void *data, hop_formulas *known)
     known->mean_distance *= 2 * side / (side + 1);
 }
 
+/* Whole rows, by the subtrees of x. */
+static int part(const void *data, hop_id node, int parts)
+{
+    return heap_part(node / side_of(data) + 1, parts);
+}
+
+static hop_id part_below(const void *data, int own, int parts, hop_id node)
+{
+    const hop_id side = side_of(data);
+    return heap_part_below(own, parts, node / side + 1) * side +
+           (part(data, node, parts) == own ? node % side : 0);
+}
+
 static double depth_shift(hop_id side)
 {
     return side > 3 ? 0.4 : 0;
@@ -92,6 +105,8 @@ static const hop_family_extras extras = {
     .shortest_routes = true,
     .formulas = known_measures,
     .distance = distance,
+    .part = part,
+    .part_below = part_below,
     .describe = describe_side,
 };
 
