@@ -81,6 +81,9 @@ static hop_status perform_one(const comm *ranks, void *user)
         option_value value = ((const option_value *)given->items)[i];
         if (strcmp(value.option->name, "method") == 0)
             value.text = self->name;
+        if (strcmp(value.option->name, "native") == 0 &&
+            self->name != *(const char *const *)self->names.items)
+            value.given = (hop_vector){0};
         HOP_TRY(hop_vector_append(ranks->scope, &options->values, &value, sizeof value));
     }
     if (self->validates)
@@ -112,14 +115,18 @@ static double time_of(const json_t *root)
 
 static json_t *quickest_beside(const json_t *records, const json_t *root)
 {
-    const json_t *best = root;
+    const json_t *best = root, *with_native = NULL;
     for (size_t i = json_array_size(records); i-- > 0;) {
         const json_t *const other = json_array_get(records, i);
-        if (json_equal(json_at(other, "result.bytes"), json_at(root, "result.bytes")) &&
-            time_of(other) <= time_of(best))
-            best = other;
+        if (!json_equal(json_at(other, "result.bytes"), json_at(root, "result.bytes")))
+            continue;
+        best = time_of(other) <= time_of(best) ? other : best;
+        with_native = json_at(other, "time.native") ? other : with_native;
     }
-    return json_at(best, "result.method");
+    return with_native &&
+                   json_number_value(json_at(with_native, "time.native.median")) < time_of(best)
+               ? json_at(with_native, "machine.native_call")
+               : json_at(best, "result.method");
 }
 
 /* After a failure the records so far still go out, but none is called the quickest. */

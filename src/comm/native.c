@@ -1,5 +1,7 @@
 #include "comm/native.h"
 
+#include <string.h>
+
 hop_status native_open(const comm *ranks, native_job *job)
 {
     int *const weights = hop_alloc(ranks->scope, (size_t)job->degree, sizeof *weights);
@@ -58,6 +60,17 @@ void native_run(const native_job *job)
         MPI_Neighbor_alltoall(in, count, word, out, count, word, job->nodes);
         break;
     }
+}
+
+void native_keep_own(const native_job *job)
+{
+    const size_t words = (size_t)job->words, own = (size_t)job->node * words;
+    const bool is_root = job->node == job->root;
+    if (job->call == NATIVE_ALLGATHER || (is_root && job->call == NATIVE_GATHER))
+        memcpy(job->output + own, job->input, words * sizeof(hop_word));
+    else if (is_root && (job->call == NATIVE_BROADCAST || job->call == NATIVE_SCATTER))
+        memcpy(job->output, job->input + (job->call == NATIVE_SCATTER ? own : 0),
+               words * sizeof(hop_word));
 }
 
 const char *native_name(native_call call)

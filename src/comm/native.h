@@ -18,7 +18,7 @@ typedef enum native_call {
 } native_call;
 
 /* One rank's part. Ranks are numbered by the one node that each plays. Where MPI can leave a
- * rank's own value in place it does, so the caller must have put it in the output. */
+ * rank's own value in place it does, and native_keep_own puts it in the output. */
 typedef struct native_job {
     native_call call;
     int node, root;
@@ -33,6 +33,8 @@ typedef struct native_job {
 /* Both are collective. The job must last as long as the scope. */
 hop_status native_open(const comm *ranks, native_job *job);
 void native_run(const native_job *job);
+
+void native_keep_own(const native_job *job);
 
 /* The name of the MPI function. */
 const char *native_name(native_call call);

@@ -4,6 +4,21 @@
 
 #include <hopstep/bits.h>
 
+#include "engine/trace.h"
+
+typedef struct traced_hop {
+    hop_time step;
+    hop_word name; /* the first word */
+    uint64_t bytes;
+    int from, to; /* ranks */
+} traced_hop;
+
+/* Those that begin and those that end at this rank, by step. */
+typedef struct rank_hops {
+    traced_hop *sent, *arrived;
+    size_t sent_count, arrived_count;
+} rank_hops;
+
 /* In their order within a step. */
 typedef enum action_kind { COMBINE, SEND, RECEIVE, MOVE } action_kind;
 
@@ -81,7 +96,8 @@ static int compare_hops(const void *left, const void *right)
     return hop_compare_words(&((const traced_hop *)left)->step, &((const traced_hop *)right)->step);
 }
 
-hop_status direct_share_hops(const network *net, const trace *traced, rank_hops *hops)
+/* Collective. `traced` has this rank's own events. */
+static hop_status share_hops(const network *net, const trace *traced, rank_hops *hops)
 {
     const trace_event *const events = traced->events.items;
     int *const receivers = hop_alloc(net->scope, traced->events.count, sizeof *receivers);
@@ -103,6 +119,37 @@ hop_status direct_share_hops(const network *net, const trace *traced, rank_hops 
     qsort(hops->sent, hops->sent_count, sizeof(traced_hop), compare_hops);
     qsort(hops->arrived, hops->arrived_count, sizeof(traced_hop), compare_hops);
     return HOP_OK;
+}
+
+/* By step, and in a step the receives come first. */
+static void add_steps(message_list *list, const rank_hops *hops)
+{
+    const traced_hop *in = hops->arrived, *const in_end = in + hops->arrived_count;
+    const traced_hop *out = hops->sent, *const out_end = out + hops->sent_count;
+    while (in < in_end || out < out_end) {
+        const hop_time step =
+            hop_min(in < in_end ? in->step : HOP_UNKNOWN, out < out_end ? out->step : HOP_UNKNOWN);
+        for (; in < in_end && in->step == step; in++)
+            messages_add(list, in->from, true, in->bytes);
+        for (; out < out_end && out->step == step; out++)
+            messages_add(list, out->to, false, out->bytes);
+        messages_add_wait(list);
+    }
+}
+
+hop_status direct_trace_messages(driver *run, message_list *list)
+{
+    network *const net = &run->run.network;
+    trace events = {0};
+    rank_hops hops;
+    net->trace = &events;
+    const hop_status status = driver_execute(run);
+    net->trace = NULL;
+    HOP_TRY(status);
+    HOP_TRY(share_hops(net, &events, &hops));
+    *list = (message_list){net->ranks, .stream = hop_run_stream(&run->run, "messages")};
+    add_steps(list, &hops);
+    return messages_allocate(list);
 }
 
 static named_value *find(const rehearsal *self, hop_word name)
@@ -234,7 +281,7 @@ hop_status direct_rehearse(driver *run, const value_arrays *values, value_namer 
     trace hops = {0};
     self->transport = &net->exchange;
     HOP_TRY(run_with_names(&notes, run, namer, &hops));
-    HOP_TRY(direct_share_hops(net, &hops, &notes.hops));
+    HOP_TRY(share_hops(net, &hops, &notes.hops));
     HOP_TRY(list_values(&notes));
     HOP_TRY(place_outputs(&notes));
     HOP_TRY(add_hops(&notes));

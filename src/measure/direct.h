@@ -8,24 +8,8 @@
 #define MEASURE_DIRECT_H
 
 #include "algorithms/collectives/collective.h"
-#include "engine/trace.h"
+#include "measure/messages.h"
 #include "run/driver.h"
-
-typedef struct traced_hop {
-    hop_time step;
-    hop_word name; /* the first word */
-    uint64_t bytes;
-    int from, to; /* ranks */
-} traced_hop;
-
-/* Those that begin and those that end at this rank, by step. */
-typedef struct rank_hops {
-    traced_hop *sent, *arrived;
-    size_t sent_count, arrived_count;
-} rank_hops;
-
-/* Collective. `traced` has this rank's own events. */
-hop_status direct_share_hops(const network *net, const trace *traced, rank_hops *hops);
 
 typedef struct direct_schedule {
     exchange *transport;
@@ -46,5 +30,9 @@ void direct_keep_own(const direct_schedule *self);
 
 /* Collective. */
 void direct_run(const direct_schedule *self);
+
+/* Collective. For a run whose packets are not whole values: executes it, and lists messages of the
+ * traced lengths, step by step. */
+hop_status direct_trace_messages(driver *run, message_list *list);
 
 #endif

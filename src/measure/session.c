@@ -103,6 +103,8 @@ static hop_status repeat(const comm *ranks, const timed_operation *operation, do
         HOP_TRY(operation->run(operation->user));
     double start = seconds_now(), took = INFINITY;
     for (uint64_t i = 0; i < count; i++) {
+        if (operation->prepare)
+            operation->prepare(operation->user);
         if (!is_paced) {
             HOP_TRY(comm_agree(ranks));
             start = seconds_now();
@@ -168,8 +170,7 @@ hop_status sample_operation(const comm *ranks, const trial *size, const timed_op
 
 const char *transport_calls(const hop_options *options)
 {
-    return option_is(options, "transport", "p2p") ? "MPI_Isend and MPI_Irecv"
-                                                  : "MPI_Neighbor_alltoallw";
+    return option_is(options, "transport", "p2p") ? NONBLOCKING_CALLS : "MPI_Neighbor_alltoallw";
 }
 
 void record_timed(const record *out, link_kind kind, const char *calls)

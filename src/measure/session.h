@@ -43,6 +43,7 @@ typedef struct timed_operation {
     /* Untimed, after the warm-up: undoes its results, so that the check sees the timed runs'. */
     void (*reset)(void *user);
     hop_status (*run)(void *user); /* NULL on a rank that only looks on */
+    void (*prepare)(void *user);   /* NULL, or untimed before each run and its barrier */
     /* Needs no barrier between runs. A sample is then from the end of one run to that of the next,
      * so that no time passes unmeasured. */
     bool paces_itself;
@@ -64,6 +65,8 @@ hop_status sample_operation(const comm *ranks, const trial *size, const timed_op
 
 /* Not collective. Starts a record of `bench` from that of the run in which it worked. */
 hop_status trial_record(const session *bench, const record *run, json_t *figures, record *out);
+
+#define NONBLOCKING_CALLS "MPI_Isend and MPI_Irecv"
 
 /* Not collective. Says what was timed: the emulator, or these calls on such links. */
 void record_timed(const record *out, link_kind kind, const char *calls);

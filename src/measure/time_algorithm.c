@@ -28,37 +28,6 @@ static bool draws_permutations(const session *bench)
            option_is(options, "pattern", "random") && !hop_option_given(options, "input");
 }
 
-/* By step, and in a step the receives come first. */
-static void add_steps(message_list *list, const rank_hops *hops)
-{
-    const traced_hop *in = hops->arrived, *const in_end = in + hops->arrived_count;
-    const traced_hop *out = hops->sent, *const out_end = out + hops->sent_count;
-    while (in < in_end || out < out_end) {
-        const hop_time step =
-            hop_min(in < in_end ? in->step : HOP_UNKNOWN, out < out_end ? out->step : HOP_UNKNOWN);
-        for (; in < in_end && in->step == step; in++)
-            messages_add(list, in->from, true, in->bytes);
-        for (; out < out_end && out->step == step; out++)
-            messages_add(list, out->to, false, out->bytes);
-        messages_add_wait(list);
-    }
-}
-
-static hop_status trace_messages(session *bench, message_list *list)
-{
-    network *const net = &bench->run.run.network;
-    trace events = {0};
-    rank_hops hops;
-    net->trace = &events;
-    const hop_status status = driver_execute(&bench->run);
-    net->trace = NULL;
-    HOP_TRY(status);
-    HOP_TRY(direct_share_hops(net, &events, &hops));
-    *list = (message_list){bench->ranks, .stream = hop_run_stream(&bench->run.run, "messages")};
-    add_steps(list, &hops);
-    return messages_allocate(list);
-}
-
 typedef struct clocked_list {
     message_list list; /* first, for messages_spoil */
     double start;
@@ -97,7 +66,7 @@ static hop_status time_messages(algorithm_timer *self)
     session *const bench = self->bench;
     clocked_list messages = {0};
     uint64_t unused = 0;
-    HOP_TRY(trace_messages(bench, &messages.list));
+    HOP_TRY(direct_trace_messages(&bench->run, &messages.list));
     if (draws_permutations(bench)) {
         HOP_TRY(time_permutation(self, &messages));
         bench->seed_offset++;
@@ -158,7 +127,7 @@ hop_status session_time_algorithm(const comm *ranks, void *user)
     HOP_TRY(comm_reduce_reals(ranks, HOP_SUM, flows, HOP_COUNT_OF(flows)));
     HOP_TRY(figures_of(ranks, &bench->size, self.samples, &figures));
     HOP_TRY(trial_record(bench, &self.first, figures, &out));
-    record_timed(&out, self.kind, "MPI_Isend and MPI_Irecv");
+    record_timed(&out, self.kind, NONBLOCKING_CALLS);
     if (flows[1] > 0)
         record_real(&out, "time.effective_bisection_bytes_per_second", flows[0] / flows[1]);
     else if (draws_permutations(bench) && self.kind == EMULATED)

@@ -148,7 +148,7 @@ static hop_status time_streams(link_test *self)
         .paces_itself = is_alone,
         .is_unclocked = is_alone && self->list.ranks->rank == self->pairs->ends[0],
         .repeats = (unsigned)window};
-    self->timed = "MPI_Isend and MPI_Irecv";
+    self->timed = NONBLOCKING_CALLS;
     HOP_TRY(time_and_check(self, operation, &self->figures));
     const record rates = {self->list.ranks->scope, self->figures};
     const double messages =

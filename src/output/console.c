@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <hopstep/bits.h>
+
 enum { BAR_WIDTH = 12 };
 static const double first_delay = 2, bar_interval = 0.1, line_interval = 5, least_observed = 0.5;
 
@@ -27,8 +29,14 @@ void console_say(console *self, const char *kind, const char *message)
     fprintf(stderr, "hopstep: %s: %s\n", kind, line);
 }
 
-static void warn(void *self, const char *message)
+static void warn(void *user, const char *message)
 {
+    console *const self = user;
+    for (size_t i = 0; i < HOP_COUNT_OF(self->warned); i++)
+        if (strcmp(self->warned[i], message) == 0)
+            return;
+    snprintf(self->warned[self->warnings++ % HOP_COUNT_OF(self->warned)], MESSAGE_SIZE, "%s",
+             message);
     console_say(self, "warning", message);
 }
 

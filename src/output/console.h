@@ -10,7 +10,9 @@ typedef struct console {
     struct task {
         char what[64];
         double began, first_done, total;
-    } task; /* the work that was last reported */
+    } task;                       /* the work that was last reported */
+    char warned[4][MESSAGE_SIZE]; /* the latest warnings, which are not said again */
+    size_t warnings;
 } console;
 
 /* Work that lasts over two seconds from now shows its share done and the time left: a bar on a

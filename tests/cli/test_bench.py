@@ -80,6 +80,7 @@ class Bench(Case):
 
     def test_a_transport_that_garbles_data_is_caught(self):
         names = "link", "link --transport neighbor", "bandwidth", "exchange", "allgather"
+        names += "allgather --method ring", "broadcast --method binomial"
         self.write("plan", "\n".join(f"bench {name} -m 4096:4096 -i 3" for name in names))
         self.hopstep("sweep plan -o r", status=1, ranks=2, through=self.preloading("garble"))
         self.assertEqual([each["verified"] for each in records_in(self.directory / "r")],
@@ -141,6 +142,25 @@ class Messages(Case):
                 self.assertEqual([sample > 0 for sample in record["time"]["samples"]], [True] * 3)
                 for field in "verified", "digest", "cost":
                     self.assertEqual(record[field], run[field])
+
+    def test_every_method_gives_its_answer_and_the_library_competes(self):
+        found = self.sweep("bench {broadcast,gather} --root 3 --method all -m 56:56 -i 2 -x 0 "
+                           "{--native,--segments=3}",
+                           "bench {allreduce,reduce-scatter,alltoall} --method all -m 56:56 -i 2 "
+                           "-x 0 {--native,--segments=2}", ranks=5)
+        self.assertEqual({(each["verified"], each["machine"]["engine"]) for each in found},
+                         {(True, "direct")})
+        rivals = [each for each in found if each["machine"]["sweep"]["command"].startswith(
+            "bench allreduce") and "--native" in each["machine"]["sweep"]["command"]]
+        times = {each["result"]["method"]: each["time"]["median"] for each in rivals}
+        times["MPI_Allreduce"] = rivals[0]["time"]["native"]["median"]
+        self.assertLessEqual({"tree", "ring", "rabenseifner"}, set(times))
+        self.assertEqual({times[each["result"]["quickest"]] for each in rivals},
+                         {min(times.values())})
+
+    def test_methods_are_the_columns_of_a_table(self):
+        lines = self.hopstep(f"bench alltoall ring:3 --method bruck,pairwise -m 16 {QUICK}").stdout
+        self.assertRegex(lines, r"bytes .*bruck +pairwise\n +8 .*s\n +16 .*s\n$")
 
     def test_all_pairs_meet_on_an_odd_and_an_even_number_of_ranks(self):
         for ranks, rounds in (4, 3), (5, 5):

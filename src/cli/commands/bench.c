@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/methods.h"
 #include "io/rows.h"
 #include "measure/functions.h"
 #include "measure/session.h"
@@ -215,32 +216,35 @@ static hop_status emit(const void *call, const record *result)
     return invocation_emit(call, result);
 }
 
-/* Without a topology, each rank is a node and a neighbour of all others. */
+static const benchmark *benchmark_for(const invocation *call)
+{
+    const benchmark *const kind = benchmark_of(call->algorithm);
+    return kind == &of_link && hop_option_given(call->options, "all-pairs") ? &of_all_pairs : kind;
+}
+
+/* Without a topology, each rank is a node and a neighbour of all others. All pairs meet on any
+ * topology, and a line spares each rank a connection to every other. */
 static hop_status load_topology(const invocation *call, run_request *request)
 {
+    const char *const family = benchmark_for(call) == &of_all_pairs ? "line" : "complete";
     const char *const spec = call->argument_count > 1
                                  ? call->arguments[1]
-                                 : hop_format(call->scope, "complete:%d", call->ranks->size);
+                                 : hop_format(call->scope, "%s:%d", family, call->ranks->size);
     return spec ? topology_load_pair(&call->loader, spec, &request->topology, NULL, &request->host)
                 : HOP_NO_RESOURCE;
 }
 
-static hop_status execute(const invocation *call)
+static hop_status time_sizes(const invocation *call, void *networks)
 {
     const hop_options *const options = call->options;
-    const benchmark *kind = benchmark_of(call->algorithm);
-    if (kind == &of_link && hop_option_given(options, "all-pairs"))
-        kind = &of_all_pairs;
-    run_request request = {.ranks = call->ranks,
-                           .algorithm = call->algorithm,
-                           .options = options,
-                           .catalog = call->catalog,
-                           .default_max_steps = invocation_max_steps(call)};
+    const benchmark *const kind = benchmark_for(call);
+    run_request request = *(const run_request *)networks;
+    request.ranks = call->ranks;
+    request.options = options;
     session each = {&request, emit, call, .size_option = size_option_of(call->algorithm)};
     const bool in_words = (each.size_option && strcmp(each.size_option, "words") == 0) ||
                           (kind == &of_link && link_uses_transport(options));
     size_range sizes;
-    HOP_TRY(load_topology(call, &request));
     HOP_TRY(check_options(&request, kind));
     HOP_TRY(read_sizes(options, kind, in_words ? sizeof(hop_word) : 1, &sizes));
     each.size = trial_for(options, kind, sizes.last);
@@ -255,6 +259,15 @@ static hop_status execute(const invocation *call)
         HOP_TRY(in_own_scope(call->ranks, kind->time, &each));
     }
     return HOP_OK;
+}
+
+static hop_status execute(const invocation *call)
+{
+    run_request request = {.algorithm = call->algorithm,
+                           .catalog = call->catalog,
+                           .default_max_steps = invocation_max_steps(call)};
+    HOP_TRY(load_topology(call, &request));
+    return each_method(call, request.topology, time_sizes, &request);
 }
 
 /* A table of all that varies would be too wide to read. A second path moves a field. */
@@ -299,19 +312,57 @@ static const char *const shown[][2] = {
     {"machine.tag"},
 };
 
+static hop_status add_row(hop_scope *scope, json_t *table, const json_t *whole)
+{
+    const record row = {scope, json_object()};
+    HOP_TRY(json_push(scope, table, row.root));
+    for (size_t field = 0; field < HOP_COUNT_OF(shown); field++) {
+        json_t *const value = json_at(whole, shown[field][0]);
+        if (value)
+            record_set(&row, shown[field][shown[field][1] != NULL], json_incref(value));
+    }
+    return scope->status;
+}
+
+/* Of several methods, each size has a row, and each method a column with its median. */
+static hop_status add_method(hop_scope *scope, json_t *table, const json_t *whole)
+{
+    static const char *const kept[] = {
+        "command",       "algorithm",      "topology",        "verified",
+        "options",       "result.bytes",   "result.quickest", "machine.ranks",
+        "machine.hosts", "machine.engine", "machine.mpi",     "machine.oversubscribed"};
+    record row = {scope, NULL};
+    for (size_t i = 0; i < json_array_size(table); i++)
+        if (json_equal(json_at(json_array_get(table, i), "result.bytes"),
+                       json_at(whole, "result.bytes")))
+            row.root = json_array_get(table, i);
+    if (!row.root) {
+        HOP_TRY(json_push(scope, table, row.root = json_object()));
+        for (size_t i = 0; i < HOP_COUNT_OF(kept); i++)
+            if (json_at(whole, kept[i]))
+                record_set(&row, kept[i], json_deep_copy(json_at(whole, kept[i])));
+        json_object_del(json_at(row.root, "options"), "method");
+        record_text(&row, "result.times", "medians");
+    }
+    static const char *const times[][2] = {{"machine.native_call", "time.native.median"},
+                                           {"result.method", "time.median"}};
+    for (size_t i = 0; i < HOP_COUNT_OF(times); i++) {
+        const char *const name = json_string_value(json_at(whole, times[i][0]));
+        const char *const path = name ? hop_format(scope, "time.%s", name) : NULL;
+        if (path)
+            record_set(&row, path, json_incref(json_at(whole, times[i][1])));
+    }
+    return scope->status;
+}
+
 static hop_status print_text(hop_scope *scope, FILE *out, const json_t *records)
 {
-    json_t *const narrow = json_keep(scope, json_array());
+    json_t *const table = json_keep(scope, json_array());
     for (size_t i = 0; i < json_array_size(records); i++) {
-        const record row = {scope, json_object()};
-        HOP_TRY(json_push(scope, narrow, row.root));
-        for (size_t field = 0; field < HOP_COUNT_OF(shown); field++) {
-            json_t *const value = json_at(json_array_get(records, i), shown[field][0]);
-            if (value)
-                record_set(&row, shown[field][shown[field][1] != NULL], json_incref(value));
-        }
+        const json_t *const whole = json_array_get(records, i);
+        HOP_TRY((json_at(whole, "result.quickest") ? add_method : add_row)(scope, table, whole));
     }
-    return records_print_text(scope, out, narrow);
+    return records_print_text(scope, out, table);
 }
 
 HOP_BUILTIN const command bench_command = {
