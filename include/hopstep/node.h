@@ -64,6 +64,9 @@ typedef struct hop_program {
     /* Gets a message's `sent_tag` in the step after the message has wholly entered its first link,
      * or after the node has sent it to itself. */
     void (*sent)(hop_node *node, void *state, uint64_t tag);
+
+    /* For traces: a payload in a few words. If it writes none, they show signed integers. */
+    void (*describe_payload)(const void *user, const hop_message *message, char *text, size_t size);
 } hop_program;
 
 /* Collective, for the `run` stage. Runs one phase: starts every node, and returns when no packet or

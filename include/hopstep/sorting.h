@@ -56,6 +56,10 @@ HOP_API size_t hop_keys_per_block(const hop_keys *keys);
 HOP_API uint64_t hop_keys_count(const hop_keys *keys);
 HOP_API void hop_keys_print(FILE *out, const hop_keys *keys, hop_word key);
 
+/* For traces: a few keys, or the ends of many, with "pad" for the padding. */
+HOP_API void hop_keys_describe(const hop_keys *keys, const hop_word *block, size_t count,
+                               char *text, size_t size);
+
 /* Collective, for `check`: rejects the answer unless the keys ascend and are those that were
  * loaded, and gives the digest and `result.keys`. */
 HOP_API hop_status hop_keys_check(hop_run *run, const hop_keys *sorted);

@@ -283,3 +283,34 @@ uint64_t option_count_or(const hop_options *options, const char *name, uint64_t 
 {
     return hop_option_given(options, name) ? hop_option_count(options, name) : otherwise;
 }
+
+const char *shell_word(hop_scope *scope, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@%";
+    if (*word && !word[strspn(word, plain)])
+        return word;
+    char *const quoted = hop_alloc(scope, strlen(word) + 1, sizeof "'\\''");
+    if (!quoted)
+        return "";
+    char *end = stpcpy(quoted, "'");
+    for (; *word; word++)
+        end = stpcpy(end, *word == '\'' ? "'\\''" : (const char[]){*word, '\0'});
+    *end = '\'';
+    return quoted;
+}
+
+const char *options_as_typed(const hop_options *options, bool (*wanted)(const hop_option *option))
+{
+    const char *line = "";
+    const option_value *const values = options->values.items;
+    for (const option_value *value = values; value < values + options->values.count; value++)
+        for (size_t i = 0; line && i < value->given.count && wanted(value->option); i++) {
+            const char *const *const given = value->given.items;
+            const bool is_flag = value->option->kind == HOP_FLAG;
+            line =
+                hop_format(options->scope, "%s --%s%s%s", line, value->option->name,
+                           is_flag ? "" : " ", is_flag ? "" : shell_word(options->scope, given[i]));
+        }
+    return line ? line : "";
+}

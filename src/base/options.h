@@ -53,6 +53,11 @@ uint64_t option_count_or(const hop_options *options, const char *name, uint64_t 
 /* Refuses an option that was given although it has no effect: "--NAME does not apply WHEN". */
 hop_status options_refuse(const hop_options *options, const char *name, const char *when);
 
+/* The given options that are `wanted`, each after a space, for a POSIX shell. Like shell_word, it
+ * is "" after recording a failure. */
+const char *options_as_typed(const hop_options *options, bool (*wanted)(const hop_option *option));
+const char *shell_word(hop_scope *scope, const char *word);
+
 /* Writes a list's values to the record's `options`; the defaults only if asked. */
 void options_record(const hop_options *options, const hop_option *list, bool with_defaults,
                     const record *out);

@@ -30,53 +30,26 @@ typedef struct exploration {
     bool varies; /* some seed's run was unlike the first's */
 } exploration;
 
-static bool is_option(const option_value *value, const char *name)
+static bool is_option(const hop_option *option, const char *name)
 {
-    return strcmp(value->option->name, name) == 0;
-}
-
-static void add_text(hop_scope *scope, hop_vector *line, const char *text)
-{
-    for (; *text; text++)
-        hop_vector_append(scope, line, text, 1);
-}
-
-/* Appends the prefix, and a word as a POSIX shell reads it. */
-static void add_word(hop_scope *scope, hop_vector *line, const char *prefix, const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@%";
-    const char *const quote = *word && !word[strspn(word, plain)] ? "" : "'";
-    add_text(scope, line, prefix);
-    add_text(scope, line, quote);
-    for (; *word; word++)
-        add_text(scope, line, *word == '\'' ? "'\\''" : (const char[]){*word, '\0'});
-    add_text(scope, line, quote);
+    return strcmp(option->name, name) == 0;
 }
 
 /* Without the options that cannot change the run, so that it is the same however that was done. */
+static bool is_repeated(const hop_option *option)
+{
+    return option != explore_options && (!option->unrecorded || is_option(option, "plugin"));
+}
+
 static const char *repeating_command(const exploration *self)
 {
     const invocation *const call = self->call;
-    hop_vector line = {0};
-    add_word(call->scope, &line, "hopstep run ", call->arguments[0]);
-    add_word(call->scope, &line, " ", call->arguments[1]);
-    const option_value *const values = call->options->values.items;
-    for (const option_value *value = values; value < values + call->options->values.count;
-         value++) {
-        if (value->option == explore_options ||
-            (value->option->unrecorded && !is_option(value, "plugin")))
-            continue;
-        for (size_t i = 0; i < value->given.count; i++) {
-            add_word(call->scope, &line, " --", value->option->name);
-            if (value->option->kind != HOP_FLAG)
-                add_word(call->scope, &line, " ", ((const char *const *)value->given.items)[i]);
-        }
-    }
     const bool can_trace = hop_topology_nodes(self->request->topology) <= TRACE_MOST_NODES &&
                            !options_hides(call->options, "trace");
-    return hop_format(call->scope, "%.*s --seed %" PRIu64 "%s", (int)line.count,
-                      (const char *)line.items, self->seed,
+    return hop_format(call->scope, "hopstep run %s %s%s --seed %" PRIu64 "%s",
+                      shell_word(call->scope, call->arguments[0]),
+                      shell_word(call->scope, call->arguments[1]),
+                      options_as_typed(call->options, is_repeated), self->seed,
                       can_trace ? " --trace failure.txt" : "");
 }
 
@@ -88,7 +61,7 @@ static hop_status try_seed(const exploration *self, trial *attempt)
         return HOP_NO_RESOURCE;
     memcpy(copies, values->items, values->count * sizeof *copies);
     for (size_t i = 0; i < values->count; i++)
-        if (is_option(&copies[i], "seed"))
+        if (is_option(copies[i].option, "seed"))
             copies[i].count = self->seed;
     attempt->options = (hop_options){.scope = &attempt->scope, .values = {copies, values->count}};
     run_request request = *self->request;

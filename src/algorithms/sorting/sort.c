@@ -27,19 +27,10 @@ static hop_status sort_plan(hop_run *run, void *data)
     return HOP_OK;
 }
 
-/* A block is shown by its ends. */
 static void describe(const void *user, const hop_word *state, char *text, size_t size)
 {
     const hop_keys *const keys = ((const key_sort *)user)->keys;
-    FILE *const out = fmemopen(text, size, "w");
-    if (!out)
-        return;
-    hop_keys_print(out, keys, state[0]);
-    if (hop_keys_per_block(keys) > 1) {
-        fputs(" .. ", out);
-        hop_keys_print(out, keys, state[hop_keys_per_block(keys) - 1]);
-    }
-    fclose(out);
+    hop_keys_describe(keys, state, hop_keys_per_block(keys), text, size);
 }
 
 static hop_status sort_setup(hop_run *run, void *data)

@@ -34,7 +34,7 @@ static hop_status fail_with_trace(const invocation *call, const driver *run)
     memcpy(reason, scope->message, sizeof reason);
     scope->status = HOP_OK;
     scope->agreed = false;
-    trace_files_write(run);
+    trace_files_write(run, reason);
     HOP_TRY(comm_agree(call->ranks));
     return hop_fail(scope, HOP_FAILED, "%s", reason);
 }
@@ -52,10 +52,9 @@ static hop_status perform(const invocation *call, driver *run, const run_request
     if (call->validate_only)
         return HOP_OK;
     HOP_TRY(driver_setup(run));
-    if (driver_execute(run) != HOP_OK)
+    if (driver_execute(run) != HOP_OK || driver_finish(run) != HOP_OK)
         return fail_with_trace(call, run);
-    HOP_TRY(driver_finish(run));
-    HOP_TRY(trace_files_write(run));
+    HOP_TRY(trace_files_write(run, NULL));
     if (model_file)
         cost_model_predict(&links, &run->run.record);
     HOP_TRY(invocation_emit(call, &run->run.record));

@@ -67,12 +67,15 @@ void flits_note_crossing(flit_executor *self, uint32_t out, uint32_t head, hop_t
     if (!net->trace)
         return;
     const hop_routed *const program = self->program;
-    const hop_word *const words = packet_numbered(self, head)->body + self->tag_words;
+    const stored_packet *const packet = packet_numbered(self, head);
+    const hop_word *const words = packet->body + self->tag_words;
     char name[TRACE_TEXT];
     snprintf(name, sizeof name, "VC %" PRIu32, vc_of(self, out));
-    trace_hop(net, &(hop_program){.type_names = (const char *const[]){name, NULL}}, port->node,
-              port->number, net->now, net->now + port_delay(self, port) + lag,
-              &(hop_message){.words = words + program->header_words, .count = program->words});
+    /* A packet has no room for a number, but its address and first word stay the same. */
+    const uint64_t number = hop_hash(hop_hash(packet->from, packet->to), words[0]);
+    trace_packet(net, TRACE_HOP, port->node, port->number, net->now + port_delay(self, port) + lag,
+                 &(traced_packet){number, packet->from, packet->to, name,
+                                  .message = {words + program->header_words, program->words}});
 }
 
 static uint32_t lane_count(const flit_executor *self)

@@ -60,11 +60,23 @@ static void send_to_node(const adapter *self, hop_node *node, hop_id to, const h
         hop_send(node, hop_topology_port_to(self->net->topology, node->id, to), message);
 }
 
-static void trace_column(const adapter *self, const hop_node *node, const hop_word *state)
+/* A row that the columns leave has no states from the next step on. */
+static void trace_column(const adapter *self, const hop_node *node, const node_move *move,
+                         const hop_word *state)
 {
-    if (self->normal->describe)
-        trace_state(self->net, (state_describer *)self->normal->describe, self->normal->user,
-                    node->id, hop_node_time(node), state);
+    state_describer *const describe = (state_describer *)self->normal->describe;
+    if (!describe)
+        return;
+    trace_state(self->net, describe, self->normal->user, node->id, node->time, state);
+    if (move != self->end && move->to.base != move->from.base)
+        trace_state(self->net, describe, NULL, node->id, node->time + 1, NULL);
+}
+
+static void describe_payload(const void *user, const hop_message *message, char *text, size_t size)
+{
+    const adapter *const self = user;
+    if (self->normal->describe && message->count == self->state_words)
+        self->normal->describe(self->normal->user, message->words, text, size);
 }
 
 /* Sends the state on to its next node, if that is another. */
@@ -83,7 +95,7 @@ static HOP_ALWAYS_INLINE void set_out(const adapter *self, hop_node *node, const
                                       hop_id column, const hop_word *state)
 {
     if (self->net->trace)
-        trace_column(self, node, state);
+        trace_column(self, node, move, state);
     if (move == self->end)
         return;
     const hop_operation *const operation = move->operation;
@@ -269,6 +281,7 @@ hop_status lockstep_adapt(const lockstep *program)
         .receive = in_place ? receive_in_place : receive,
         .timer = go_on,
         .type_names = type_names,
+        .describe_payload = describe_payload,
     };
     executor *nodes = NULL;
     HOP_TRY(executor_open(net, program->run, &adapted, &nodes));

@@ -69,6 +69,7 @@ static void lay_out_packets(executor *self)
     self->tail_at =
         word_if(self, self->net->model.cut_through && (program->routed || self->relays));
     self->sent_tag_at = word_if(self, program->sent);
+    self->number_at = word_if(self, self->net->trace);
     self->payload_at = self->header_at + program->header_words;
 }
 
@@ -89,8 +90,8 @@ static hop_status open_as(network *net, hop_run *run, const hop_program *program
         .program = completed(*program, self),
         .shortcut = shortcut_for(net, program),
         .queue_mask = net->model.one_port ? 0 : HOP_NO_PORT,
-        .only_counts = links_are_alike(net) && !net->trace,
-        .timed = !model_has_unit_delays(&net->model) || program->sent,
+        .only_counts = links_are_alike(net),
+        .timed = !model_has_unit_delays(&net->model) || program->sent || net->trace,
         .relays = relays,
         .port_turns = hop_alloc(net->scope, net->topology->ports, sizeof(uint64_t)),
         .turn_has_tail = net->trace != NULL,

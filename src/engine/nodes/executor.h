@@ -3,7 +3,7 @@
  * In a step each awake node takes one turn. A packet for a free link is written once, where it
  * will be read: in the next step's inbox, or in the outbox for the receiver's rank. One for a busy
  * link, and every one under priorities, joins a queue first. Where a hop may take longer than a
- * step, timed.h does the sending instead. */
+ * step, and for a trace, timed.h does the sending instead. */
 #ifndef ENGINE_NODES_EXECUTOR_H
 #define ENGINE_NODES_EXECUTOR_H
 
@@ -61,7 +61,7 @@ struct executor {
     size_t header_at, payload_at; /* in a packet's body */
     shortcut shortcut;
     hop_port queue_mask; /* takes a port to that of its queue */
-    bool only_counts;    /* a crossing, since links are alike and there is no trace */
+    bool only_counts;    /* a crossing, since links are alike */
     bool has_routes;
 
     size_t first_starting, starting; /* the nodes that have yet to start */
@@ -85,11 +85,13 @@ struct executor {
 
     bool timed; /* see timed.h; in an outbox, a packet then follows the step of its arrival */
     /* The program stands for the routers. It sees a packet's head as soon as that arrives, and what
-     * it sends has no overhead and cannot overtake the `relayed_tail`. */
+     * it sends has no overhead and cannot overtake the `relayed_tail`. Its header begins with the
+     * address, and to a trace it is still the packet `relayed_number`, unless that is 0. */
     bool relays;
     hop_time relayed_tail;
-    size_t priority_at, tail_at, sent_tag_at; /* in a packet's body, or NO_WORD */
-    struct timed_link *links;                 /* by network_link */
+    uint64_t relayed_number;
+    size_t priority_at, tail_at, sent_tag_at, number_at; /* in a packet's body, or NO_WORD */
+    struct timed_link *links;                            /* by network_link */
     struct timed_node *nodes;
 
     bool *waiting; /* by node, once one has waited */

@@ -7,7 +7,6 @@
 #include "engine/nodes/inspect.h"
 #include "engine/nodes/timed.h"
 #include "engine/routes.h"
-#include "engine/trace.h"
 #include "topology/names.h"
 
 /* One of this rank's nodes, and one of its ports that has a link. */
@@ -35,10 +34,7 @@ envelope *sending_to_outbox(executor *self, location at, hop_port port, hop_time
 static HOP_NEVER_INLINE void count_crossing(executor *self, size_t index, hop_id node,
                                             hop_port port, const hop_message *message)
 {
-    network *const net = self->net;
-    link_count(net, index, node, port, length_of(message));
-    if (net->trace)
-        trace_hop(net, &self->program, node, port, net->now, net->now + 1, message);
+    link_count(self->net, index, node, port, length_of(message));
 }
 
 /* Puts a message on a link. Returns where to write the packet; NULL after recording a failure. */

@@ -1,7 +1,6 @@
 #include "engine/nodes/timed.h"
 
 #include "engine/nodes/host.h"
-#include "engine/trace.h"
 
 void timed_open(executor *self)
 {
@@ -79,6 +78,34 @@ static bool cuts_through(const executor *self, const envelope *packet, hop_id ne
            (self->relays || (packet->flags & IS_ROUTED && packet->body[ADDRESS_TO] != neighbor));
 }
 
+static const char *type_name(const char *const *names, uint16_t type)
+{
+    for (uint16_t i = 0; names && names[i]; i++)
+        if (i == type)
+            return names[i];
+    return NULL;
+}
+
+void timed_trace(const executor *self, trace_kind kind, hop_id node, hop_port port,
+                 hop_time arrival, const envelope *packet)
+{
+    const hop_program *const program = &self->program;
+    const hop_word *const address = self->relays                ? packet->body + self->header_at
+                                    : packet->flags & IS_ROUTED ? packet->body
+                                                                : NULL;
+    char payload[TRACE_TEXT] = "";
+    traced_packet traced = {packet->body[self->number_at],
+                            address ? address[ADDRESS_SOURCE] : HOP_NO_NODE,
+                            address ? address[ADDRESS_TO] : HOP_NO_NODE,
+                            type_name(program->type_names, packet->type),
+                            payload,
+                            message_of(self, packet)};
+    traced.message.header = packet->body + self->header_at;
+    if (program->describe_payload)
+        program->describe_payload(program->user, &traced.message, payload, sizeof payload);
+    trace_packet(self->net, kind, node, port, arrival, &traced);
+}
+
 static void enter_link(executor *self, size_t index, hop_id node, packet_id id)
 {
     network *const net = self->net;
@@ -88,7 +115,7 @@ static void enter_link(executor *self, size_t index, hop_id node, packet_id id)
     const hop_time tail_here = self->tail_at != NO_WORD ? packet->body[self->tail_at] : 0;
     const passage way = link_enter(net, index, node, port, length_of(&message), tail_here);
     if (net->trace)
-        trace_hop(net, &self->program, node, port, net->now, way.tail, &message);
+        timed_trace(self, TRACE_HOP, node, port, way.tail, packet);
     timed_link *const link = link_at(self, index, port);
     link->free_at = way.free_at;
     if (!self->queue_mask)
@@ -126,6 +153,8 @@ static void offer(executor *self, packet_id id, hop_port port)
         enter_link(self, index, self->node.id, id);
         return;
     }
+    if (RARELY(self->net->trace != NULL))
+        timed_trace(self, TRACE_WAIT, self->node.id, port, 0, packet_at(self, id));
     if (!line->first && is_free)
         serve_in_this_step(self, index, port);
     else if (!line->first)
@@ -161,6 +190,9 @@ envelope *timed_compose(executor *self, const hop_message *message)
         packet->body[self->tail_at] = self->relayed_tail;
     if (self->sent_tag_at != NO_WORD)
         packet->body[self->sent_tag_at] = message->sent_tag;
+    if (RARELY(self->number_at != NO_WORD))
+        packet->body[self->number_at] =
+            self->relayed_number ? self->relayed_number : trace_number(self->net, self->node.id);
     return packet;
 }
 
@@ -228,6 +260,8 @@ static const envelope *copy_for_program(executor *self, packet_id id, hop_port p
     pool_release(&self->pool, id, words);
     if (self->relays && self->tail_at != NO_WORD)
         self->relayed_tail = copy->body[self->tail_at];
+    if (self->relays && self->number_at != NO_WORD)
+        self->relayed_number = copy->body[self->number_at];
     return copy;
 }
 

@@ -1,5 +1,5 @@
 /* Sending where it takes time: over links with a delay, a bandwidth or jitter, and with an
- * overhead.
+ * overhead. Traced runs send this way too.
  *
  * A packet lies in the pool for as long as it is on this rank. The calendar says when it arrives,
  * and the inbox gets only its number. Nothing is done for a link or a packet between two such
@@ -8,6 +8,7 @@
 #define ENGINE_NODES_TIMED_H
 
 #include "engine/nodes/executor.h"
+#include "engine/trace.h"
 
 /* What an event of the calendar is. Its tag is a port, but for the first two. */
 typedef enum event_kind {
@@ -55,6 +56,10 @@ static inline void timed_prefetch(const executor *self, packet_id id)
     __builtin_prefetch(pool_packet(&self->pool, id));
     __builtin_prefetch(pool_packet(&self->pool, id)->body + self->payload_at + 1);
 }
+
+/* Adds what happens to a packet at a node to the trace, which there must be. */
+void timed_trace(const executor *self, trace_kind kind, hop_id node, hop_port port,
+                 hop_time arrival, const envelope *packet);
 
 /* Acts on an event that is due. */
 void timed_release(executor *self, const event *due);

@@ -8,9 +8,14 @@
 #include "engine/routes.h"
 #include "engine/run.h"
 
-/* The node program's header is the destination, the source, the tag if the router has any, and then
+/* The node program's header is the source, the destination, the tag if the router has any, and then
  * the routed program's header. */
-enum { DESTINATION, SOURCE, TAG, TAG_WORDS = sizeof(hop_tag) / sizeof(hop_word) };
+enum {
+    SOURCE = ADDRESS_SOURCE,
+    DESTINATION = ADDRESS_TO,
+    TAG,
+    TAG_WORDS = sizeof(hop_tag) / sizeof(hop_word)
+};
 
 typedef struct adapter {
     const hop_routed *program;
@@ -61,6 +66,14 @@ static hop_transit *transit_of_packet(const adapter *self)
                                                                                      : NULL;
 }
 
+static void trace_loss(const adapter *self, const hop_node *node)
+{
+    trace_packet(self->net, TRACE_LOSS, node->id, HOP_NO_PORT, node->time,
+                 &(traced_packet){executor_of(node)->relayed_number, self->packet[SOURCE],
+                                  self->packet[DESTINATION], self->program->type_name,
+                                  .message = message_in_hand(self, 0)});
+}
+
 /* A packet that stays has arrived once its tail has. The clock need not wait for that, unless to
  * see it pass --max-steps. */
 static void leave_network(const adapter *self, hop_node *node, bool dropped)
@@ -71,6 +84,8 @@ static void leave_network(const adapter *self, hop_node *node, bool dropped)
     hop_transit *const transit = transit_of_packet(self);
     if (transit)
         transit->transmission += whole - now;
+    if (self->net->trace && outcome.at != outcome.to)
+        trace_loss(self, node);
     if (whole > self->net->max_steps)
         hop_set_timer(node, whole - now, 0);
     self->program->end(self->program->user, &outcome, 1);
@@ -116,7 +131,7 @@ static void pass_on(const adapter *self, hop_node *node, hop_tag tag)
 
 static void launch(const adapter *self, hop_node *node, hop_tag tag)
 {
-    executor_of(node)->relayed_tail = 0;
+    executor_of(node)->relayed_tail = executor_of(node)->relayed_number = 0;
     if (self->net->model.overhead == 0 || self->packet[DESTINATION] == hop_node_id(node)) {
         pass_on(self, node, tag);
         return;
@@ -132,7 +147,8 @@ static void hand_over(hop_node *node, hop_time due)
     const adapter *const self = hop_node_user(node);
     const hop_routed *const program = self->program;
     const hop_time now = hop_node_time(node);
-    hop_word *const to = &self->packet[DESTINATION], *const words = to + self->address_words;
+    hop_word *const to = &self->packet[DESTINATION], *const words =
+                                                         self->packet + self->address_words;
     for (uint64_t number = 1; due <= now; number++) {
         if (!routed_may_take(self->net, hop_node_id(node), number))
             return;

@@ -1,235 +1,152 @@
-// Replays the trace in #trace. A step shows the states after its arrivals, and the packets that
-// are then on a link. Steps in which nothing happens are skipped. page.html#12 opens at step 12.
+// The replay's controls, and the text beside its picture. Steps in which nothing happens are
+// skipped. page.html#12 is step 12.
 "use strict";
 
-const COLOURS = ["#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"];
-const STATE_COLOURS = ["#ffffff", "#ffe2a8", "#bfe3f7", "#b9ebd5", "#f3cde2", "#f7f2a6", "#dddddd"];
-const MARGIN = 0.7;
-const HEAD_START = 0.36; // how far along its link a packet is shown in the step that sends it
-const GAUGE_LENGTH = 26;
 const MOST_LOG_LINES = 300;
-const MOST_LABELLED_PACKETS = 24;
-const LONGEST_NAME_IN_DISC = 5;
-const LABEL_WIDTH = 11; // letters that fit between two nodes
+const LEGIBLE_PIXELS = 9; // of a label
+const LABEL_SIZES = [12, 15]; // the usual and the largest, in the picture's units
+const MOST_ZOOM_AT_START = 2.5;
+const PAN_PIXELS = 60;
 
-const byId = (id) => document.getElementById(id);
-const trace = JSON.parse(byId("trace").textContent);
-const nodes = trace.nodes.map(([x, y, name]) => ({ x, y, name, edges: new Map(), changes: [] }));
-const events = trace.events.map(([time, node, text, to, arrival, payload]) => (
-  { time, node: nodes[node], text, to: nodes[to], arrival, payload }));
-const hops = events.filter((event) => event.to);
-const changes = events.filter((event) => !event.to);
-const buffers = new Map(); // under flow control, those that ever hold a flit
-for (const [time, node, port, vc, flits, from] of trace.fills) {
-  const key = `${node} ${port} ${vc}`;
-  if (!buffers.has(key)) buffers.set(key, { node: nodes[node], from: nodes[from], port, vc, fills: [] });
-  buffers.get(key).fills.push({ time, flits });
-}
-const steps = [...new Set([0, ...events.flatMap((event) => [event.time, event.arrival ?? 0]),
-  ...trace.fills.map(([time]) => time)])].sort((a, b) => a - b);
-const longestFlight = hops.reduce((most, hop) => Math.max(most, hop.arrival - hop.time), 1);
-const types = [...new Set(hops.map((hop) => hop.text))];
-const typeColour = (type) => COLOURS[types.indexOf(type) % COLOURS.length];
-
-// In a wide picture, lines and packets grow so that they stay visible.
-const emphasis = Math.min(Math.max(Math.max(...trace.size) / 9, 1), 2.5);
-
+const stage = byId("stage");
 let position = 0; // in `steps`; fractional while playing
 let animation = null;
-let flying = [];
+let addressTimer = null;
+let followed = null; // a packet
 
-function add(parent, tag, attributes = {}, text = "") {
-  const element = document.createElementNS(parent.namespaceURI, tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.textContent = text;
-  return parent.appendChild(element);
-}
+const counted = (count, word) => `${count} ${word}${count === 1 ? "" : "s"}`;
 
-// How many items of a list in order of time lie before `time`.
-function countBefore(list, time) {
-  let low = 0;
-  for (let high = list.length; low < high;) {
-    const middle = (low + high) >> 1;
-    if (list[middle].time < time) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-const between = (list, first, last) => (
-  list.slice(countBefore(list, first), countBefore(list, last + 1)));
-const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
-
-// A state in two short lines, with long numbers rounded.
-function labelLines(text) {
-  const brief = text.replace(/(?<![.\d])\d{9,}/g, (digits) => (
-    Number(digits).toExponential(2).replace("+", "")));
-  const [, first, second = ""] = (brief.length > LABEL_WIDTH && brief.match(/^(.*?),? (.*)/))
-    || ["", brief];
-  return [first, second].map((line) => shortened(line, LABEL_WIDTH));
-}
-
-// States that start with a number get a shade by its rank, so that a sort ends in a gradient.
-// Others get a colour by their first word.
-function stateColouring() {
-  const texts = [...new Set(changes.map((change) => change.text))].filter(Boolean);
-  const numberIn = (text) => parseFloat(text.replace(/^\[|^keys? /, ""));
-  const numbers = [...new Set(texts.map(numberIn))].filter(Number.isFinite).sort((a, b) => a - b);
-  const ranks = new Map(numbers.map((number, rank) => [number, rank / numbers.length]));
-  const wordIn = (text) => text.match(/^\D*/)[0].split(/[ ,:]/)[0];
-  const words = [...new Set(texts.filter((text) => !ranks.has(numberIn(text))).map(wordIn))];
-  return (text) => {
-    const rank = ranks.get(numberIn(text));
-    if (rank !== undefined) return `hsl(205 75% ${97 - 42 * rank}%)`;
-    return STATE_COLOURS[Math.max(0, words.indexOf(wordIn(text))) % STATE_COLOURS.length];
-  };
-}
-const stateColour = stateColouring();
-
-// Drawn in hundredths: browsers set very small fonts badly.
-const at = (point) => `${(100 * point.x).toFixed(1)} ${(100 * point.y).toFixed(1)}`;
-
-function drawNetwork() {
-  const box = [-MARGIN, -MARGIN, ...trace.size.map((side) => side + 2 * MARGIN)];
-  byId("network").setAttribute("viewBox", box.map((length) => 100 * length).join(" "));
-  byId("network").style.setProperty("--emphasis", emphasis);
-  for (const [from, to, x1, y1, x2, y2, inter] of trace.edges) {
-    const curve = [nodes[from], { x: x1, y: y1 }, { x: x2, y: y2 }, nodes[to]];
-    const d = `M${at(curve[0])}C${curve.slice(1).map(at).join(" ")}`;
-    const path = add(byId("edges"), "path", { d, class: inter ? "inter" : "intra" });
-    nodes[from].edges.set(nodes[to], { path, curve });
-    nodes[to].edges.set(nodes[from], { path, curve: [...curve].reverse() });
-  }
-  const namesFit = nodes.every((node) => node.name.length <= LONGEST_NAME_IN_DISC);
-  for (const node of nodes) {
-    const group = add(byId("nodes"), "g", { transform: `translate(${at(node)})` });
-    node.tip = add(group, "title");
-    node.disc = add(group, "circle", { r: 80 * trace.radius });
-    const place = namesFit ? { "font-size": Math.min(19, 62 / node.name.length) }
-      : { class: "name", y: -80 * trace.radius - 12 * emphasis, "font-size": 13 * emphasis };
-    add(group, "text", place, shortened(node.name, 16));
-    node.lines = [11, 25].map((below) => (
-      add(group, "text", { class: "state", y: 80 * trace.radius + below })));
-  }
-  for (const change of changes) change.node.changes.push(change);
-  for (const type of types.filter(Boolean)) {
-    add(byId("types"), "li", { style: `--colour: ${typeColour(type)}` }, type);
-  }
-}
-
-function showStates(step) {
-  for (const node of nodes) {
-    const change = node.changes[countBefore(node.changes, step + 1) - 1];
-    const text = change?.text ?? "";
-    labelLines(text).forEach((line, i) => { node.lines[i].textContent = line; });
-    node.tip.textContent = text ? `${node.name}: ${text}` : node.name;
-    node.disc.setAttribute("fill", stateColour(text));
-    node.disc.classList.toggle("changed", step > 0 && change?.time === step);
-  }
-}
-
-function showPackets(step) {
-  for (const { edge } of flying) edge.path.classList.remove("busy");
-  byId("packets").replaceChildren();
-  const onLinks = between(hops, step - longestFlight, step).filter((hop) => hop.arrival > step);
-  flying = onLinks.map((hop) => {
-    const edge = hop.node.edges.get(hop.to);
-    const group = add(byId("packets"), "g", { fill: typeColour(hop.text) });
-    edge.path.classList.add("busy");
-    add(group, "title", {}, describe(hop));
-    const arrow = add(group, "path", { d: "M9 0L-7 7L-4 0L-7 -7z" });
-    const label = [types.length > 1 && hop.text, hop.payload.length <= 6 && hop.payload]
-      .filter(Boolean).join(" ");
-    if (label && onLinks.length <= MOST_LABELLED_PACKETS) add(group, "text", { y: -15 }, label);
-    return { hop, edge, group, arrow };
+function outageLines(step) {
+  return outages.filter(({ from, until }) => step === from || step === until).map((outage) => {
+    const { node, other, until } = outage;
+    const part = other ? `link ${node.name} – ${other.name}` : `node ${node.name}`;
+    return { class: "trouble", text: `${part} ${step === until ? "is repaired" : "has failed"}` };
   });
 }
 
-function pointOn(curve, t) {
-  const weights = [(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t ** 3];
-  const along = (axis) => curve.reduce((sum, point, i) => sum + weights[i] * point[axis], 0);
-  return { x: along("x"), y: along("y") };
+function lossLine(packet) {
+  const { node, leg } = packet.loss;
+  const text = leg ? describeLeg(leg) : `${node.name}: a packet for ${packet.destination.name}`;
+  return { class: "trouble", text: `${text} is lost`, packet };
 }
 
-// A buffer that holds flits is a gauge beside the link on which they came. That of the node's own
-// terminal points up and to the left.
-function showBuffers(step) {
-  byId("buffers").replaceChildren();
-  const height = Math.min(7, 24 / trace.vcs);
-  for (const { node, from, port, vc, fills } of buffers.values()) {
-    const flits = fills[countBefore(fills, step + 1) - 1]?.flits;
-    if (!flits) continue;
-    const curve = node.edges.get(from)?.curve;
-    const towards = curve ? pointOn(curve, 0.3) : { x: node.x - 1, y: node.y - 1 };
-    const angle = Math.atan2(towards.y - node.y, towards.x - node.x) * 180 / Math.PI;
-    const group = add(byId("buffers"), "g", {
-      class: flits === trace.buffer ? "full" : "", transform: `translate(${at(node)}) rotate(${angle})`,
-    });
-    const box = { x: 80 * trace.radius + 2, y: 3 + vc * height, height };
-    add(group, "title", {}, `${node.name}, port ${port}, VC ${vc}: ${flits} of ${trace.buffer} flits`);
-    add(group, "rect", { ...box, width: GAUGE_LENGTH });
-    add(group, "rect", { ...box, width: GAUGE_LENGTH * flits / trace.buffer, class: "fill" });
-  }
-}
-
-function movePackets(time) {
-  for (const { hop, edge, group, arrow } of flying) {
-    const t = HEAD_START + (0.9 - HEAD_START) * (time - hop.time) / (hop.arrival - hop.time);
-    const [here, ahead] = [pointOn(edge.curve, t), pointOn(edge.curve, t + 0.01)];
-    const angle = Math.atan2(ahead.y - here.y, ahead.x - here.x) * 180 / Math.PI;
-    group.setAttribute("transform", `translate(${at(here)}) scale(${emphasis})`);
-    arrow.setAttribute("transform", `rotate(${angle})`);
-  }
-}
-
-function describe({ node, to, text, payload }) {
-  if (!to) return `${node.name}: ${text || "-"}`;
-  return [`${node.name} → ${to.name}`, text, payload && `[${payload}]`].filter(Boolean).join(" ");
-}
-
-function showLog(step) {
+function showLog(step, queues) {
   const sent = between(hops, step, step);
-  const lines = [...sent, ...between(changes, step, step)];
-  byId("log-title").textContent = `${sent.length} packet${sent.length === 1 ? "" : "s"} sent`;
-  byId("log").replaceChildren();
-  for (const event of lines.slice(0, MOST_LOG_LINES)) {
-    add(byId("log"), "li", { class: event.to ? "hop" : "change" }, describe(event));
+  const waiting = queues.flat();
+  const lost = losses.filter((packet) => packet.loss.time === step);
+  const lineOf = (kind, more) => (leg) => (
+    { class: kind, text: describeLeg(leg) + more, packet: leg.packet });
+  const lines = [
+    ...outageLines(step),
+    ...lost.map(lossLine),
+    ...sent.filter((leg) => leg.packet.loss?.leg !== leg).map(lineOf("hop", "")),
+    ...waiting.slice(0, MOST_LOG_LINES).map(lineOf("wait", " waits")),
+    ...between(changes, step, step).filter((change) => change.text).map(({ node, text }) => (
+      { class: "change", text: `${node.name}: ${text}` })),
+  ];
+  byId("log-title").textContent = [
+    `${counted(sent.length, "packet")} sent`,
+    waiting.length && `${waiting.length} waiting`,
+    lost.length && `${lost.length} lost`,
+  ].filter(Boolean).join(", ");
+  const log = emptied("log");
+  for (const { class: kind, text, packet } of lines.slice(0, MOST_LOG_LINES)) {
+    const item = add(log, "li", { class: kind }, packet ? "" : text);
+    if (packet) packetOf.set(add(item, "button", {}, text), packet);
   }
-  if (lines.length > MOST_LOG_LINES) {
-    add(byId("log"), "li", {}, `and ${lines.length - MOST_LOG_LINES} more`);
+  if (lines.length > MOST_LOG_LINES) add(log, "li", {}, "and more");
+}
+
+// What the followed packet does, as [first step, text].
+function itinerary() {
+  const rows = followed.legs.flatMap(({ node, to, since, time }) => [
+    since < time && [since, `waits at ${node.name}`],
+    time < Infinity && [time, `${node.name} → ${to.name}`],
+  ]);
+  const fate = fateOf(followed);
+  return [...rows.filter(Boolean), [fate.time, fate.text]];
+}
+
+function showFollowed(step, queues) {
+  byId("followed").hidden = !followed;
+  if (!followed) return;
+  const { source, destination, type, payload } = followed;
+  const rows = itinerary();
+  const now = rows.findLast(([time]) => time <= step);
+  const queue = queues.find((each) => each.some((leg) => leg.packet === followed));
+  const place = queue && `, number ${1 + queue.findIndex((leg) => leg.packet === followed)} of `
+    + `${queue.length} for ${queue[0].to.name}`;
+  byId("ends").textContent = `From ${source.name} to ${destination.name}`;
+  byId("whereabouts").textContent = `${type || "packet"}${payload && ` [${payload}]`}: `
+    + `${now?.[1] ?? "not yet sent"}${place ?? ""}`;
+  const path = emptied("path");
+  for (const row of rows) {
+    const when = row[0] < Infinity ? `step ${row[0]}: ` : "";
+    add(path, "li", { class: row === now ? "now" : "" }, when + row[1]);
   }
 }
 
-function moveTo(target) {
-  const shown = byId("clock").value ? Math.floor(position) : -1;
+function showStep(step) {
+  const queues = queuesIn(step);
+  showStates(step);
+  showOutages(step);
+  showBuffers(step);
+  showQueues(queues, followed);
+  showPackets(step, followed);
+  showLog(step, queues);
+  showFollowed(step, queues);
+}
+
+// Scrolls just so far that the followed packet is well inside the stage.
+function keepInView(step) {
+  const fate = fateOf(followed);
+  const rest = step >= fate.time ? fate.node : followed.source;
+  const mark = document.querySelector("#network .followed") ?? rest.disc;
+  const [box, view] = [mark, stage].map((element) => element.getBoundingClientRect());
+  const beyond = (low, high, size) => (
+    Math.min(0, box[low] - view[low] - size / 5) + Math.max(0, box[high] - view[high] + size / 5));
+  stage.scrollBy(beyond("left", "right", view.width), beyond("top", "bottom", view.height));
+}
+
+// Browsers limit how often the address may change.
+function keepInAddress(step) {
+  clearTimeout(addressTimer);
+  if (step === Number(location.hash.slice(1))) return;
+  addressTimer = setTimeout(() => history.replaceState(null, "", `#${step}`), 150);
+}
+
+function moveTo(target, isStale = false) {
+  const shown = Math.floor(position);
   position = Math.max(0, Math.min(target, steps.length - 1));
   const index = Math.floor(position);
   const step = steps[index];
-  if (index !== shown) {
-    showStates(step);
-    showBuffers(step);
-    showPackets(step);
-    showLog(step);
+  if (index !== shown || isStale) {
+    showStep(step);
     byId("position").value = index;
     byId("clock").value = `step ${step} of ${steps.at(-1)}`;
+    keepInAddress(step);
   }
   movePackets(step + (position - index) * ((steps[index + 1] ?? step) - step));
+  if (followed) keepInView(step);
 }
 
-function pauseAt(target) {
+function pauseAt(target, isStale = false) {
   cancelAnimationFrame(animation);
   animation = null;
   byId("play").textContent = "Play";
-  moveTo(Math.floor(target));
+  moveTo(Math.floor(target), isStale);
 }
 
+// To the end, or to that of the followed packet if it is still to come.
 function play() {
   let before = performance.now();
   const frame = () => {
     const now = performance.now();
-    moveTo(position + Math.min(now - before, 250) / 1000 * byId("speed").value);
+    const fate = followed ? steps.indexOf(fateOf(followed).time) : -1;
+    const end = fate > position ? fate : steps.length - 1;
+    moveTo(Math.min(end, position + Math.min(now - before, 250) / 1000 * byId("speed").value));
     before = now;
-    if (position === steps.length - 1) pauseAt(position);
+    if (position === end) pauseAt(position);
     else animation = requestAnimationFrame(frame);
   };
   if (position === steps.length - 1) moveTo(0);
@@ -237,19 +154,77 @@ function play() {
   animation = requestAnimationFrame(frame);
 }
 
+function follow(packet) {
+  followed = packet;
+  showRoute(packet);
+  moveTo(position, true);
+  if (packet) byId("forget").focus({ preventScroll: true });
+  if (packet) byId("followed").parentElement.scrollTop = 0;
+}
+
+// The middle of the stage keeps its place in the picture.
+function zoomTo(zoom) {
+  const middle = () => [stage.clientWidth / 2, stage.clientHeight / 2];
+  const { left, top } = stage.getBoundingClientRect();
+  const inPicture = new DOMPoint(left + middle()[0], top + middle()[1])
+    .matrixTransform(byId("network").getScreenCTM().inverse());
+  byId("zoom").value = zoom;
+  byId("network").style.width = byId("network").style.height = `${100 * byId("zoom").value}%`;
+  const { x, y } = inPicture.matrixTransform(byId("network").getScreenCTM());
+  stage.scrollBy(x - left - middle()[0], y - top - middle()[1]);
+}
+
+// A small screen gets larger labels, and then as much zoom as makes them legible, if a little does.
+function makeLegible() {
+  const scale = byId("network").getScreenCTM().a;
+  const [usual, largest] = LABEL_SIZES;
+  const zoom = LEGIBLE_PIXELS / largest / scale;
+  if (!matchMedia("(max-width: 700px)").matches) return;
+  const size = Math.min(largest, Math.max(usual, LEGIBLE_PIXELS / scale));
+  byId("network").style.setProperty("--label-size", `${size}px`);
+  if (zoom > 1 && zoom <= MOST_ZOOM_AT_START) zoomTo(zoom);
+}
+
+function goToAddress() {
+  const wanted = Number(location.hash.slice(1)) || 0;
+  pauseAt(steps.findLastIndex((step) => step <= wanted), true);
+}
+
+function actionOf({ key, shiftKey, target }) {
+  const pan = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key];
+  if (pan && shiftKey) return () => stage.scrollBy(PAN_PIXELS * pan[0], PAN_PIXELS * pan[1]);
+  const factor = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 }[key];
+  if (factor) return () => zoomTo(factor * byId("zoom").value);
+  const button = { " ": "play", Escape: "forget" }[key] ?? (!target.matches("input, select")
+    && { ArrowLeft: "back", ArrowRight: "step", Home: "restart" }[key]);
+  return button && (() => byId(button).onclick());
+}
+
 drawNetwork();
+for (const type of types.filter(Boolean)) {
+  add(byId("types"), "li", { style: `--colour: ${typeColour(type)}` }, type);
+}
+byId("failure").hidden = !trace.failure;
+byId("failure").textContent = `The run failed: ${trace.failure}`;
 byId("position").max = steps.length - 1;
 byId("restart").onclick = () => pauseAt(0);
 byId("back").onclick = () => pauseAt(position - 1);
 byId("step").onclick = () => pauseAt(position + 1);
 byId("play").onclick = () => (animation === null ? play() : pauseAt(position));
+byId("forget").onclick = () => follow(null);
 byId("position").oninput = (event) => pauseAt(Number(event.target.value));
-byId("zoom").oninput = (event) => byId("network").style.setProperty("--zoom", event.target.value);
-document.onkeydown = (event) => {
-  const button = { " ": "play", ArrowLeft: "back", ArrowRight: "step", Home: "restart" }[event.key];
-  const ownsKey = event.target.matches(event.key === " " ? "button, select" : "input, select");
-  if (!button || ownsKey || event.altKey || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  byId(button).click();
+byId("zoom").oninput = (event) => zoomTo(event.target.value);
+document.onclick = (event) => {
+  const clicked = event.composedPath().find((element) => packetOf.has(element));
+  if (clicked) follow(packetOf.get(clicked));
 };
-moveTo(Math.max(0, steps.findIndex((step) => step >= Number(location.hash.slice(1)))));
+document.onkeydown = (event) => {
+  const action = !event.altKey && !event.ctrlKey && !event.metaKey && actionOf(event);
+  if (!action) return;
+  event.preventDefault();
+  action();
+};
+document.onkeyup = (event) => event.key !== " "; // or Firefox would also press a focused button
+window.onhashchange = goToAddress;
+makeLegible();
+goToAddress();

@@ -86,13 +86,13 @@ hop_status trace_write_lines(FILE *out, const traced_run *run)
     if (!past.changes)
         return HOP_NO_RESOURCE;
     for (const trace_event *event = run->events; event < end; event++)
-        if (!is_hop(event) && !event->is_fill)
+        if (event->kind == TRACE_STATE)
             past.changes[past.count++] = event;
     qsort(past.changes, past.count, sizeof *past.changes, compare_changes);
     for (const trace_event *event = run->events; event < end; event++)
         if (is_hop(event))
             HOP_TRY(write_hop(out, run, past, event));
-        else if (event->is_fill)
+        else if (event->kind == TRACE_FILL)
             HOP_TRY(write_fill(out, run, event));
     return HOP_OK;
 }

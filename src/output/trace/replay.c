@@ -1,13 +1,20 @@
-/* A trace as a page that replays it. This writes the data; assets/replay.js draws it. */
+/* A trace as a page that replays it. This writes the data; assets/replay*.js draw it. */
 #include <inttypes.h>
 
 #include "output/layout.h"
 #include "output/page.h"
 #include "output/trace/writers.h"
+#include "topology/faults.h"
 #include "topology/names.h"
 
 static const char controls[] = {
 #include "assets/replay.html.inc"
+};
+static const char trace_script[] = {
+#include "assets/replay_trace.js.inc"
+};
+static const char picture_script[] = {
+#include "assets/replay_picture.js.inc"
 };
 static const char script[] = {
 #include "assets/replay.js.inc"
@@ -48,54 +55,72 @@ static void write_network(FILE *out, const hop_topology *topology, const layout 
     fputc(']', out);
 }
 
-/* A change of state is [step, node, text]; a hop goes on with [to, arrival, payload]. */
-static void write_events(FILE *out, const traced_run *run)
+/* The page draws the intact network, and has its ids. */
+static int64_t drawn(const traced_run *run, hop_id node)
 {
-    fputs("\"events\": [", out);
-    for (size_t i = 0, written = 0; i < run->count; i++) {
-        const trace_event *const event = &run->events[i];
-        if (event->is_fill)
-            continue;
-        fprintf(out, "%s[%" PRIu64 ",%" PRIu64 ",", gap_before(written++), event->time,
-                event->node);
-        write_string(out, event->text);
-        if (is_hop(event))
-            fprintf(out, ",%" PRIu64 ",%" PRIu64 ",\"%s\"", event->to, event->arrival,
-                    payload_of(event).text);
-        fputc(']', out);
+    return node == HOP_NO_NODE ? -1 : (int64_t)hop_topology_intact_id(run->topology, node);
+}
+
+/* Each is [node, the link's other end or -1, the first step, the step of the repair or null]. */
+static void write_outages(FILE *out, const traced_run *run, const layout *places)
+{
+    const hop_topology *const topology = run->topology, *const intact = topology->intact;
+    size_t written = 0;
+    fputs(",\n\"outages\": [", out);
+    for (hop_id node = 0; intact && node < intact->nodes; node++)
+        if (hop_topology_surviving_id(topology, node) == HOP_NO_NODE)
+            fprintf(out, "%s[%" PRIu64 ",-1,0,null]", gap_before(written++), node);
+    for (size_t i = 0; intact && i < intact->edges; i++) {
+        const drawn_edge *const edge = &places->edges[i];
+        if (hop_topology_surviving_id(topology, edge->from) != HOP_NO_NODE &&
+            hop_topology_surviving_id(topology, edge->to) != HOP_NO_NODE &&
+            !topology_keeps_link(topology, edge->from, edge->to))
+            fprintf(out, "%s[%" PRIu64 ",%" PRIu64 ",0,null]", gap_before(written++), edge->from,
+                    edge->to);
     }
     fputc(']', out);
 }
 
-/* Each is [step, node, port, VC, flits, the node that sends them]. That is the node itself where
- * they come from its own terminal. */
-static void write_fills(FILE *out, const traced_run *run)
+/* It begins with [kind, step, node]. assets/replay_trace.js names the rest. */
+static void write_event(FILE *out, const traced_run *run, const trace_event *event)
 {
-    fprintf(out, ",\n\"buffer\": %" PRIu32 ", \"vcs\": %" PRIu32 ", \"fills\": [", run->buffer,
-            run->vcs);
-    for (size_t i = 0, written = 0; i < run->count; i++) {
-        const trace_event *const fill = &run->events[i];
-        if (!fill->is_fill)
-            continue;
-        const hop_id sender = hop_topology_neighbor(run->topology, fill->node, fill->port);
-        fprintf(out, "%s[%" PRIu64 ",%" PRIu64 ",%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",%" PRIu64 "]",
-                gap_before(written++), fill->time, fill->node, fill->port, fill->vc, fill->count,
-                sender == HOP_NO_NODE ? fill->node : sender);
+    static const char *const kinds[] = {"state", "fill", "wait", "hop", "loss"};
+    fprintf(out, "[\"%s\",%" PRIu64 ",%" PRId64 ",", kinds[event->kind], event->time,
+            drawn(run, event->node));
+    if (event->kind == TRACE_FILL) {
+        fprintf(out, "%" PRId64 ",%" PRIu32 ",%" PRIu32 ",%" PRIu32 "]",
+                drawn(run, hop_topology_neighbor(run->topology, event->node, event->port)),
+                event->port, event->vc, event->count);
+        return;
+    }
+    write_string(out, event->text);
+    if (event->kind != TRACE_STATE) {
+        fputc(',', out);
+        write_string(out, payload_of(event).text);
+        fprintf(out, ",%" PRId64 ",%" PRIu64 ",\"%" PRIx64 "\",%" PRId64 ",%" PRId64,
+                drawn(run, event->to), event->arrival, event->number, drawn(run, event->source),
+                drawn(run, event->destination));
     }
     fputc(']', out);
 }
 
 hop_status trace_write_replay(FILE *out, const traced_run *run)
 {
+    const hop_topology *const intact = topology_intact(run->topology);
     layout places;
-    HOP_TRY(layout_build(run->scope, run->topology, &places));
+    HOP_TRY(layout_build(run->scope, intact, &places));
     page_begin(out, run->title);
-    fprintf(out, "%s<script type='application/json' id='trace'>{\n", controls);
-    write_network(out, run->topology, &places);
-    fputs(",\n", out);
-    write_events(out, run);
-    write_fills(out, run);
-    fputs("}</script>\n", out);
+    fprintf(out, "%s<script type='application/json' id='trace'>{\n\"failure\": ", controls);
+    write_string(out, run->failure ? run->failure : "");
+    fprintf(out, ",\n\"buffer\": %" PRIu32 ", \"vcs\": %" PRIu32 ",\n", run->buffer, run->vcs);
+    write_network(out, intact, &places);
+    write_outages(out, run, &places);
+    fputs(",\n\"events\": [", out);
+    for (size_t i = 0; i < run->count; i++) {
+        fputs(gap_before(i), out);
+        write_event(out, run, &run->events[i]);
+    }
+    fprintf(out, "]}</script>\n<script>\n%s\n%s</script>\n", trace_script, picture_script);
     page_end(out, script);
     return HOP_OK;
 }

@@ -11,6 +11,10 @@ payload_text payload_of(const trace_event *hop)
 {
     payload_text shown = {""};
     size_t length = 0;
+    if (*hop->payload) {
+        memcpy(shown.text, hop->payload, sizeof hop->payload);
+        return shown;
+    }
     for (uint32_t i = 0; i < hop_min(hop->count, TRACE_WORDS); i++)
         length += (size_t)snprintf(shown.text + length, sizeof shown.text - length, "%s%" PRId64,
                                    i ? " " : "", (int64_t)hop->words[i]);
@@ -23,17 +27,20 @@ payload_text payload_of(const trace_event *hop)
 static void write_event(FILE *out, const traced_run *run, const trace_event *event, int width)
 {
     fprintf(out, "  %*s", width, hop_topology_name(run->topology, event->node).text);
-    if (!is_hop(event)) {
+    if (event->kind == TRACE_STATE || event->kind == TRACE_FILL) {
         fprintf(out, ": %s\n", *event->text ? event->text : "-");
         return;
     }
-    fprintf(out, " -> %-*s", event->count || *event->text ? width : 0,
-            hop_topology_name(run->topology, event->to).text);
+    if (event->to != HOP_NO_NODE)
+        fprintf(out, " -> %-*s", event->count || *event->text || !is_hop(event) ? width : 0,
+                hop_topology_name(run->topology, event->to).text);
     if (*event->text)
         fprintf(out, "  %s", event->text);
     if (event->count)
         fprintf(out, "  [%s]", payload_of(event).text);
-    if (event->arrival != event->time + 1)
+    if (event->kind == TRACE_LOSS)
+        fputs("  is lost", out);
+    else if (event->arrival != event->time + 1)
         fprintf(out, "  arrives in step %" PRIu64, event->arrival);
     fputc('\n', out);
 }
@@ -53,5 +60,7 @@ hop_status trace_write_text(FILE *out, const traced_run *run)
                     event->time, event->phase);
         write_event(out, run, event, (int)width);
     }
+    if (run->failure)
+        fprintf(out, "\nThe run failed: %s\n", run->failure);
     return HOP_OK;
 }

@@ -43,18 +43,26 @@ hop_status trace_files_check(const driver *run)
         return hop_fail(net->scope, HOP_BAD_INPUT,
                         "--trace %s: the name must end with .jsonl, .txt or .html", path);
     if (path && form_of(path)->write == trace_write_replay) {
-        HOP_TRY(layout_require_fit(net->scope, net->topology));
+        HOP_TRY(layout_require_fit(net->scope, topology_intact(net->topology)));
         net->trace->lower_limit = REPLAY_MOST_EVENTS;
+        net->trace->wants_waits = true;
     }
     return HOP_OK;
 }
 
-static hop_status write_trace(const driver *run, const char *path)
+static bool shapes_run(const hop_option *option)
+{
+    return !option->unrecorded && option->kind != HOP_OUTPUT_FILE;
+}
+
+static hop_status write_trace(const driver *run, const char *path, const char *failure)
 {
     const network *const net = &run->run.network;
     const traced_run traced = {
         .scope = net->scope,
-        .title = hop_format(net->scope, "%s on %s", run->run.algorithm->name, net->topology->spec),
+        .title = hop_format(net->scope, "%s on %s%s", run->run.algorithm->name, net->topology->spec,
+                            options_as_typed(run->request.options, shapes_run)),
+        .failure = failure,
         .topology = net->topology,
         .events = net->trace->events.items,
         .count = net->trace->events.count,
@@ -95,7 +103,7 @@ static hop_status write_timeline(const driver *run, const char *path)
     return file_commit(file);
 }
 
-hop_status trace_files_write(const driver *run)
+hop_status trace_files_write(const driver *run, const char *failure)
 {
     const char *const trace_path = hop_option_text(run->request.options, "trace");
     const char *const timeline_path = hop_option_text(run->request.options, "timeline");
@@ -103,7 +111,9 @@ hop_status trace_files_write(const driver *run)
         HOP_TRY(trace_collect(&run->run.network));
     if (run->request.ranks->rank != 0)
         return HOP_OK;
+    if (trace_path && !failure && run->run.rejected)
+        failure = hop_format(run->run.network.scope, "the answer is wrong: %s", run->run.rejection);
     if (trace_path)
-        HOP_TRY(write_trace(run, trace_path));
+        HOP_TRY(write_trace(run, trace_path, failure));
     return run->timeline ? write_timeline(run, timeline_path) : HOP_OK;
 }

@@ -7,8 +7,9 @@
 extern const hop_option trace_options[];
 
 /* Both are collective, and do nothing without those options. The first comes after driver_plan,
- * and refuses what could not be written; the second comes after driver_finish. */
+ * and refuses what could not be written; the second comes after driver_finish, or with the
+ * `failure` that ended the run before that. */
 hop_status trace_files_check(const driver *run);
-hop_status trace_files_write(const driver *run);
+hop_status trace_files_write(const driver *run, const char *failure);
 
 #endif

@@ -11,6 +11,7 @@ enum { REPLAY_MOST_EVENTS = 1 << 17 };
 typedef struct traced_run {
     hop_scope *scope;
     const char *title;
+    const char *failure; /* or NULL */
     const hop_topology *topology;
     const trace_event *events; /* as trace_collect orders them */
     size_t count;
@@ -21,7 +22,8 @@ hop_status trace_write_lines(FILE *out, const traced_run *run);
 hop_status trace_write_text(FILE *out, const traced_run *run);
 hop_status trace_write_replay(FILE *out, const traced_run *run);
 
-/* A hop's words as signed numbers, with "..." for those that the trace did not keep. */
+/* A packet's payload as its program describes it, or else as signed numbers, with "..." for those
+ * that the trace did not keep. */
 typedef struct payload_text {
     char text[TRACE_WORDS * 21 + 32];
 } payload_text;

@@ -173,6 +173,35 @@ void hop_keys_print(FILE *out, const hop_keys *keys, hop_word key)
         fprintf(out, "%" PRId64, (int64_t)key);
 }
 
+static void describe_key(FILE *out, const hop_keys *keys, const char *before, hop_word key)
+{
+    fputs(before, out);
+    if (key == INT64_MAX && keys->count < keys->blocks * keys->block_keys)
+        fputs("pad", out);
+    else
+        hop_keys_print(out, keys, key);
+}
+
+void hop_keys_describe(const hop_keys *keys, const hop_word *block, size_t count, char *text,
+                       size_t size)
+{
+    enum { MOST_LISTED = 8, LONGEST_KEY = 25 };
+    char listed[MOST_LISTED * LONGEST_KEY + 1] = "";
+    FILE *const out = count > 0 ? fmemopen(listed, sizeof listed, "w") : NULL;
+    if (!out)
+        return;
+    for (size_t i = 0; i < hop_min(count, MOST_LISTED); i++)
+        describe_key(out, keys, i > 0 ? " " : "", block[i]);
+    if (count > MOST_LISTED || (count > 1 && (size_t)ftell(out) >= size)) {
+        rewind(out);
+        describe_key(out, keys, "", block[0]);
+        describe_key(out, keys, " .. ", block[count - 1]);
+        fputc('\0', out);
+    }
+    fclose(out);
+    snprintf(text, size, "%s", listed);
+}
+
 static uint64_t position_of(const void *keys, size_t index)
 {
     return keys_position(keys, index);
