@@ -103,7 +103,24 @@ static hop_status split_list(const reading *self, hop_vector *words)
     return HOP_OK;
 }
 
-/* A first row in which nothing is a node or a number is a header. */
+static bool is_list_entry(const reading *self, const char *word)
+{
+    return cell_resembles_number(word) || topology_has_name(hop_run_topology(self->run), word);
+}
+
+/* Above the first list, a row that starts with another word is a title or the header. */
+static bool is_list_heading(const reading *self, const hop_table *in)
+{
+    if (self->items > 0 || in->header_choice != HEADER_UNSAID)
+        return false;
+    size_t words = 0;
+    while (words < in->row.texts.count && !is_list_entry(self, cell_at(&in->row, words)))
+        words++;
+    if (words > 0 && words < in->row.texts.count)
+        table_warn_at(in, in->line, "took this row for a title, since it starts with no node");
+    return words > 0;
+}
+
 static hop_status read_list(reading *self)
 {
     hop_table pair = *self->table;
@@ -112,10 +129,7 @@ static hop_status read_list(reading *self)
     pair.columns = columns;
     pair.field_count = 2;
     HOP_TRY(split_list(self, &pair.row.texts));
-    bool is_header = pair.rows == 1 && pair.header_choice == HEADER_UNSAID;
-    for (size_t i = 0; is_header && i < pair.row.texts.count; i++)
-        is_header = !cell_resembles_number(cell_at(&pair.row, i)) &&
-                    !topology_has_name(hop_run_topology(self->run), cell_at(&pair.row, i));
+    const bool is_header = is_list_heading(self, &pair);
     for (; !is_header && columns[1] < pair.row.texts.count; columns[1]++)
         HOP_TRY(read_item(self, &pair));
     hop_vector_free(pair.file.scope, &pair.row.texts);

@@ -23,8 +23,8 @@ class Mutex(Case):
         layouts = {
             "plain.txt": "".join(f"{i} {a} {b} {c}\n" for i, (a, b, c) in enumerate(fano)),
             "sets.txt": "".join(f"{i}: {set(members)}\r\n" for i, members in enumerate(fano)),
-            "sheet.csv": "Node,Quorum\n" + "".join(f'{i},"{a}, {b}, {c}"\n'
-                                                   for i, (a, b, c) in enumerate(fano)),
+            "sheet.csv": "Sets of 3,\n,\nNode,Quorum\n" + "".join(
+                f'{i},"{a}, {b}, {c}"\n' for i, (a, b, c) in enumerate(fano)),
             "pairs.csv": "node;member\n" + "".join(f"{i};{member}\n" for i in range(7)
                                                    for member in fano[i] * 2)}
         results = []

@@ -12,8 +12,9 @@ static hop_status plan_parts(hop_run *run, const char *who, bool needs_rows, con
     const bool has_rows = hop_topology_is(topology, "bsn-mot");
     if (!has_rows && (needs_rows || !hop_topology_is(topology, "bsn")))
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
-                        "%s needs %sbsn-mot:N%s without faults, not %s", who, others,
-                        needs_rows ? "" : " or bsn:F", hop_topology_facts(topology).spec);
+                        "%s needs %s%s, without faults or --terminals, not %s", who, others,
+                        needs_rows ? "bsn-mot:N" : "bsn-mot:N or bsn:F",
+                        hop_topology_facts(topology).spec);
     const hop_facts group = hop_topology_facts(hop_topology_facts(topology).group);
     *net = (biswapped){.run = run, .size = group.nodes, .side = has_rows ? group.side : 0};
     return HOP_OK;
@@ -33,7 +34,8 @@ hop_status biswapped_plan_or_array(hop_run *run, const char *who, bool needs_row
     else if (hop_topology_is(topology, "omult"))
         *net = (biswapped){.run = run, .layout = OMULT_ARRAY, .size = n, .side = n};
     else
-        return plan_parts(run, who, needs_rows, "mmt:N, omult:N or ", net);
+        return plan_parts(run, who, needs_rows,
+                          needs_rows ? "mmt:N, omult:N or " : "mmt:N, omult:N, ", net);
     return HOP_OK;
 }
 

@@ -122,10 +122,11 @@ static hop_status choose_method(hop_run *run, distribution *self)
     }
     self->timed = hop_option_choice(options, "method") == 0;
     if (self->timed && !can_time)
-        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
-                        "--method timed needs a hypercube or a butterfly without faults; "
-                        "--method scan runs on %s",
-                        hop_topology_facts(topology).spec);
+        return hop_fail(
+            hop_run_scope(run), HOP_BAD_INPUT,
+            "--method timed needs a hypercube or a butterfly without faults or --terminals; "
+            "--method scan runs on %s",
+            hop_topology_facts(topology).spec);
     return self->timed ? hop_run_require_plain_model(run, "--method timed") : HOP_OK;
 }
 

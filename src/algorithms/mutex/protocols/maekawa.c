@@ -181,10 +181,10 @@ static hop_status plan(hop_run *run, void *data, hop_protocol_shape *shape)
     const hop_topology *const topology = hop_run_topology(run);
     const quorum_kind kind = *(const quorum_kind *)shape->user;
     if (kind != QUORUM_GRID && !hop_topology_is(topology, "hypercube"))
-        return hop_fail(
-            hop_run_scope(run), HOP_BAD_INPUT,
-            "--protocol %s needs a hypercube without faults; maekawa and the others run on %s",
-            hop_option_text(options, "protocol"), hop_topology_facts(topology).spec);
+        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
+                        "--protocol %s needs a hypercube without faults or --terminals; maekawa "
+                        "and the others run on %s",
+                        hop_option_text(options, "protocol"), hop_topology_facts(topology).spec);
     rules->sets = quorums_plan(kind, shape->peers);
     if (hop_option_given(options, "quorums"))
         HOP_TRY(quorums_read(run, hop_option_text(options, "quorums"), shape->peers, &rules->sets));
