@@ -37,9 +37,8 @@ static void land(flit_executor *self, const transfer *sent, uint32_t head)
         return;
     }
     /* The calendar's lowest index is that of a busy node, which a credit does not make one. */
-    calendar_add(self->net->scope, &self->later,
-                 (event){.time = sent->arrival,
-                         .tag = item.lane,
+    calendar_add(self->net->scope, &self->later, sent->arrival,
+                 (event){.tag = item.lane,
                          .index = sent->kind == CREDIT ? UINT32_MAX : (uint32_t)index,
                          .packet = head,
                          .kind = sent->kind});

@@ -52,8 +52,8 @@ static bool stays_awake(flit_executor *self, size_t index, hop_time step)
     if (sender->left > 0 || sender->taken.front != NO_PACKET || sender->due <= step)
         return true;
     if (sender->due != HOP_UNKNOWN)
-        calendar_add(self->net->scope, &self->later,
-                     (event){.time = sender->due, .index = (uint32_t)index, .kind = BIRTH});
+        calendar_add(self->net->scope, &self->later, sender->due,
+                     (event){.index = (uint32_t)index, .kind = BIRTH});
     return false;
 }
 
