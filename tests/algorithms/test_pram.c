@@ -262,7 +262,7 @@ static void add_tests(TCase *tests)
                         HOP_COUNT_OF(networks));
     tcase_add_loop_test(tests, programs_of_every_small_size, 0, HOP_COUNT_OF(methods));
     tcase_add_test(tests, the_efficiency_is_the_ratio_of_work);
-    tcase_add_loop_test(tests, only_terminals_have_processors_and_cells, 0, 1);
+    tcase_add_loop_test(tests, only_terminals_have_processors_and_cells, 0, HOP_COUNT_OF(methods));
     tcase_add_test(tests, cells_that_differ_past_32_bits_are_not_combined);
     tcase_add_test(tests, writes_wait_in_the_node_for_a_narrow_link);
     tcase_add_test(tests, a_long_program_meets_no_old_accesses);

@@ -39,7 +39,8 @@ class Mutex(Case):
 
     def test_a_quorum_need_not_hold_its_node(self):
         self.write("central.txt", "0 2\n1 2\n2 2\n3 2\n")
-        record = self.record("run mutex line:4 --quorums central.txt --requesters 0 --delivery tree")
+        record = self.record(
+            "run mutex line:4 --quorums central.txt --requesters 0 --delivery tree")
         self.assertEqual(record["cost"]["packets"], 3 * 2)
 
     def test_quorums_must_intersect(self):
