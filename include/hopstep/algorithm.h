@@ -34,6 +34,9 @@ typedef struct hop_algorithm {
     hop_status (*write)(hop_run *run, void *data, const char *path);
 
     bool maps_guests; /* calls hop_run_map_guests, and so takes --map */
+    /* Its check knows that nodes may have crashed; see hop_run_has_crashed. Otherwise a run that
+     * ends with a terminal down is rejected, since a part of the answer is lost. */
+    bool judges_crashes;
 } hop_algorithm;
 
 /* Only the last two calls of this header are collective. Texts are copied. */
@@ -74,6 +77,9 @@ typedef struct hop_cost {
 /* The cost of the phases so far, and the step at which the next one starts. */
 HOP_API hop_cost hop_run_cost(const hop_run *run);
 HOP_API hop_time hop_run_now(const hop_run *run);
+
+/* Whether any node is down at that step, by --fail-nodes NODE@STEP. */
+HOP_API bool hop_run_has_crashed(const hop_run *run, hop_id node);
 
 /* With either, a long run shows its share done and the time left. The first gives the steps that
  * the run will about take. The second says how much of this rank's work is done, and is quick

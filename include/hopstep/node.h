@@ -91,6 +91,7 @@ typedef struct hop_model {
     bool links_differ;             /* in delay or bandwidth; if false, any link speaks for all */
     hop_time overhead;             /* for which a node prepares each message of its own */
     double step_seconds;           /* the length of a step; 0 while no physical unit is in use */
+    bool has_faults;               /* during the run, or --reliable is in use */
     uint32_t buffer, router_delay; /* in flits and steps; both 0 without flow control */
 } hop_model;
 

@@ -5,8 +5,6 @@
 #include "cli/signals.h"
 #include "comm/hosts.h"
 
-enum { PLUG_IN_MAX_STEPS = 1000000 };
-
 static bool is_users(const invocation *call, hop_kind kind, const char *name)
 {
     suggestion wanted = {.typed = name};
@@ -18,11 +16,6 @@ bool invocation_has_users_nodes(const invocation *call)
     return is_users(call, HOP_ALGORITHM_KIND, call->algorithm->name) ||
            is_users(call, HOP_ROUTER_KIND, hop_option_text(call->options, "router")) ||
            is_users(call, HOP_PROTOCOL_KIND, hop_option_text(call->options, "protocol"));
-}
-
-hop_time invocation_max_steps(const invocation *call)
-{
-    return invocation_has_users_nodes(call) ? PLUG_IN_MAX_STEPS : 0;
 }
 
 bool invocation_is_guarded(const invocation *call)

@@ -69,9 +69,6 @@ typedef struct command {
 /* Whether a plug-in decides what nodes do: it has the algorithm, the router or the protocol. */
 bool invocation_has_users_nodes(const invocation *call);
 
-/* The default of --max-steps, so that a user's program that never ends gets a message; else 0. */
-hop_time invocation_max_steps(const invocation *call);
-
 /* Whether the run has users' code, and may take signals to watch it without being asked. */
 bool invocation_is_guarded(const invocation *call);
 

@@ -195,6 +195,7 @@ static hop_status invoke(command_line *line, const line_setting *setting)
         .scope = &line->scope,
         .options = &line->options,
         .catalog = &line->catalog,
+        .is_for_run = line->command->takes_algorithm,
         .reads_elsewhere = line->ranks.rank != 0,
         .share = share_from_rank_0,
         .user = &line->ranks,

@@ -97,6 +97,12 @@ void calendar_add(hop_scope *scope, calendar *self, hop_time time, event entry)
     page->events[page->count++] = entry;
 }
 
+const event *calendar_peek(const calendar *self)
+{
+    const calendar_page *const page = page_at(self, ((const bucket *)self->buckets.items)->first);
+    return &page->events[page->read];
+}
+
 event calendar_pop(calendar *self)
 {
     bucket *const earliest = self->buckets.items;
@@ -116,14 +122,16 @@ event calendar_pop(calendar *self)
     return first;
 }
 
-uint64_t calendar_lowest_index(const calendar *self)
+uint64_t calendar_lowest_index(const calendar *self,
+                               bool (*is_void)(const void *user, const event *), const void *user)
 {
     const bucket *const heap = self->buckets.items;
     uint64_t lowest = HOP_UNKNOWN;
     for (size_t i = 0; i < self->buckets.count; i++)
         for (uint32_t id = heap[i].first; id; id = page_at(self, id)->next)
             for (unsigned at = page_at(self, id)->read; at < page_at(self, id)->count; at++)
-                lowest = hop_min(lowest, page_at(self, id)->events[at].index);
+                if (!is_void || !is_void(user, &page_at(self, id)->events[at]))
+                    lowest = hop_min(lowest, page_at(self, id)->events[at].index);
     return lowest;
 }
 

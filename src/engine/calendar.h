@@ -39,11 +39,13 @@ typedef struct calendar {
 } calendar;
 
 void calendar_add(hop_scope *scope, calendar *self, hop_time time, event entry);
+const event *calendar_peek(const calendar *self);
 event calendar_pop(calendar *self);
 void calendar_free(hop_scope *scope, calendar *self);
 
-/* Of all its events; HOP_UNKNOWN if it has none. */
-uint64_t calendar_lowest_index(const calendar *self);
+/* Of its events; HOP_UNKNOWN if it has none. `is_void`, unless NULL, says which do not count. */
+uint64_t calendar_lowest_index(const calendar *self,
+                               bool (*is_void)(const void *user, const event *), const void *user);
 
 static inline hop_time calendar_next(const calendar *self)
 {

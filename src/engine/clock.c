@@ -18,6 +18,7 @@ enum { LONG_STEP = 1 << 12 }; /* in packets; such a step reports the progress it
 typedef struct phase {
     network *net;
     const stepper *steps;
+    size_t figures;      /* so many of a step's are in use */
     hop_time first, end; /* of the window */
     hop_time next;       /* the step that the executor has asked for */
     hop_time last_played;
@@ -34,18 +35,28 @@ bool failure_note(first_failure *failure, uint64_t key, uint64_t second_key)
     return true;
 }
 
-hop_status failure_report(const comm *ranks, const first_failure *failure)
+hop_status failure_share(const comm *ranks, first_failure *failure)
 {
+    const uint64_t keys[] = {failure->keys[0], failure->keys[1], (uint64_t)ranks->rank};
     bool first = failure->found;
-    for (size_t i = 0; i < HOP_COUNT_OF(failure->keys); i++) {
-        uint64_t lowest = first ? failure->keys[i] : UINT64_MAX;
+    uint64_t lowest = UINT64_MAX;
+    for (size_t i = 0; i < HOP_COUNT_OF(keys); i++) {
+        lowest = first ? keys[i] : UINT64_MAX;
         HOP_TRY(comm_reduce(ranks, HOP_MIN, &lowest, 1));
         if (lowest == UINT64_MAX)
             return HOP_OK;
-        first = first && failure->keys[i] == lowest;
+        first = first && keys[i] == lowest;
     }
-    if (first)
-        hop_fail(ranks->scope, HOP_FAILED, "%s", failure->message);
+    return comm_broadcast(ranks, (int)lowest, failure, sizeof *failure);
+}
+
+hop_status failure_report(const comm *ranks, const first_failure *failure)
+{
+    first_failure first = *failure;
+    HOP_TRY(failure_share(ranks, &first));
+    if (!first.found)
+        return HOP_OK;
+    hop_fail(ranks->scope, HOP_FAILED, "%s", first.message);
     return comm_agree(ranks);
 }
 
@@ -82,9 +93,27 @@ static hop_status fail_at_max_steps(const phase *self)
                     net->max_steps, hop_topology_name(net->topology, busy).text);
 }
 
+static hop_status reach_limit(const phase *self)
+{
+    network *const net = self->net;
+    if (self->figures <= PLAYED)
+        return fail_at_max_steps(self);
+    hop_time hop = net->clock.longest_hop + net->model.overhead;
+    HOP_TRY(comm_reduce(net->ranks, HOP_MAX, &hop, 1));
+    const uint64_t left = net->patience - hop_min(net->clock.played_steps, net->patience);
+    const hop_time limit =
+        hop_max(hop_min(hop, LAST_STEP / net->patience) * net->patience, net->now - 1 + left);
+    if (limit < net->now)
+        return fail_at_max_steps(self);
+    net->max_steps = limit;
+    return HOP_OK;
+}
+
 static size_t figures_in_use(const network *net)
 {
-    return net->topology->two_level ? STEP_FIGURES : CLASS_ENTERED;
+    if (net->patience > 0 && (!model_is_plain(&net->model) || net->model.timing.physical))
+        return STEP_FIGURES;
+    return net->topology->two_level ? PLAYED : CLASS_ENTERED;
 }
 
 hop_status clock_open(network *net)
@@ -94,7 +123,8 @@ hop_status clock_open(network *net)
         net->exchange.most_links > 0 ? hop_min(links_least_cut_delay(net), LONGEST_ROUND) : 1;
     HOP_TRY(comm_reduce(net->ranks, HOP_MIN, &clock->round, 1));
     clock->longest_window = hop_min(clock->round * MOST_ROUNDS, LONGEST_WINDOW);
-    for (size_t i = 0; i < figures_in_use(net); i++)
+    /* A program may yet bring in a physical unit. */
+    for (size_t i = 0; i < (net->patience > 0 ? STEP_FIGURES : figures_in_use(net)); i++)
         clock->figures[i] = hop_alloc(net->scope, clock->longest_window, sizeof(uint64_t));
     return net->scope->status;
 }
@@ -111,13 +141,15 @@ static HOP_ALWAYS_INLINE void note_step(phase *self, uint64_t packets)
 {
     network *const net = self->net;
     tally *const counted = &net->tally;
-    counted->last_arrival = hop_max(counted->last_arrival, net->now + 1);
+    if (packets > 0 || counted->step[LARGEST_PACKET] > 0)
+        counted->last_arrival = hop_max(counted->last_arrival, net->now + 1);
+    counted->step[PLAYED] = 1;
     /* A single rank has none to line its steps up with, so it leaves the idle ones out. */
     const size_t step = net->ranks->size == 1 ? self->end_noted : net->now - self->first;
     self->first_noted = hop_min(self->first_noted, step);
     self->end_noted = step + 1;
     net->clock.figures[LARGEST_PACKET][step] = counted->step[LARGEST_PACKET];
-    for (size_t i = CLASS_ENTERED; i < figures_in_use(net); i++)
+    for (size_t i = CLASS_ENTERED; i < self->figures; i++)
         net->clock.figures[i][step] = counted->step[i];
     memset(counted->step, 0, sizeof counted->step);
     if (packets >= LONG_STEP)
@@ -134,7 +166,8 @@ static HOP_ALWAYS_INLINE void play_until(phase *self, hop_time end)
             break;
         self->last_played = net->now;
         self->next = self->steps->play(self->steps->executor);
-        if (net->tally.packets > self->packets || net->tally.step[LARGEST_PACKET] > 0)
+        if (net->tally.packets > self->packets || net->tally.step[LARGEST_PACKET] > 0 ||
+            self->figures > PLAYED)
             note_step(self, net->tally.packets - self->packets);
         self->packets = net->tally.packets;
     }
@@ -191,7 +224,7 @@ static notes take_notes(const phase *self)
                   self->end_noted,
                   {0},
                   {0}};
-    for (size_t i = 0; i < figures_in_use(net); i++) {
+    for (size_t i = 0; i < self->figures; i++) {
         const bool is_full = self->first_noted == 0 && self->end_noted == self->end - self->first;
         uint64_t least = is_full ? UINT64_MAX : 0, most = 0;
         for (size_t step = self->first_noted; step < self->end_noted; step++) {
@@ -209,10 +242,11 @@ static notes take_notes(const phase *self)
 static hop_status count_window(const phase *self, const notes *all)
 {
     network *const net = self->net;
-    for (size_t i = 0; all->end_noted > 0 && i < figures_in_use(net); i++) {
+    for (size_t i = 0; all->end_noted > 0 && i < self->figures; i++) {
         const size_t first = ~all->first_noted, count = all->end_noted - first;
         uint64_t *const by_step = net->clock.figures[i] + first;
         uint64_t *const total = i == LARGEST_PACKET ? &net->cost.critical_words
+                                : i == PLAYED       ? &net->clock.played_steps
                                                     : &net->cost.class_steps[i - CLASS_ENTERED];
         if (all->least[i] == all->most[i]) {
             *total += count * all->most[i];
@@ -258,12 +292,12 @@ static hop_status count_phase(const phase *self)
 
 hop_status clock_run(network *net, const stepper *steps)
 {
-    phase self = {.net = net, .steps = steps, .next = net->now};
+    phase self = {.net = net, .steps = steps, .figures = figures_in_use(net), .next = net->now};
     net->tally = (tally){0};
     hop_time window = 0;
     while (net->now != HOP_UNKNOWN) {
         if (net->now > net->max_steps)
-            return fail_at_max_steps(&self);
+            HOP_TRY(reach_limit(&self));
         const bool idles_for_free = net->ranks->size == 1 && !steps->carry;
         window = window > 0 && (net->now < self.end + net->clock.round || idles_for_free)
                      ? 2 * window

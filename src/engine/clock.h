@@ -40,9 +40,9 @@ typedef struct stepper {
     uint64_t (*lowest_busy)(const void *executor);
 } stepper;
 
-/* What the ranks compare for each step: the largest packet, and whether a link of each
- * hop_link_class was entered. */
-enum { LARGEST_PACKET, CLASS_ENTERED, STEP_FIGURES = CLASS_ENTERED + 2 };
+/* What the ranks compare for each step: the largest packet, whether a link of each
+ * hop_link_class was entered, and whether the step was played. */
+enum { LARGEST_PACKET, CLASS_ENTERED, PLAYED = CLASS_ENTERED + 2, STEP_FIGURES };
 
 /* What one rank has counted in a phase. */
 typedef struct tally {
@@ -63,13 +63,18 @@ typedef struct phase_clock {
     size_t longest_window;           /* in steps */
     uint64_t *figures[STEP_FIGURES]; /* for each step of the window */
     first_failure failure;           /* by step and node */
+    uint64_t played_steps;           /* by any rank, while the limit may grow */
+    hop_time longest_hop;            /* of this rank's */
 } phase_clock;
 
 /* Collective, for network_open. */
 hop_status clock_open(struct network *net);
 
 /* Collective. Runs from the network's `now` until no rank has anything left to do, adds to its
- * cost, and leaves `now` at the last step played. It counts no phase. */
+ * cost, and leaves `now` at the last step played. It counts no phase.
+ *
+ * A default limit is there to stop endless programs. Where steps may be as short as nanoseconds, it
+ * grows until `patience` steps have been played, and to that many times the longest hop. */
 hop_status clock_run(struct network *net, const stepper *steps);
 
 /* Ends the phase after this step, with "node N, step S: ...". Of several such failures, all
@@ -88,7 +93,9 @@ bool clock_lets_repeat(struct network *net, hop_id node, uint64_t events, uint64
  * writes its message, which must be the same on all ranks that note the same keys. */
 bool failure_note(first_failure *failure, uint64_t key, uint64_t second_key);
 
-/* Collective. Fails with the first failure of all ranks, if there is one. */
+/* Collective. The first gives every rank the first failure of all, and the second fails with it, if
+ * there is one. */
+hop_status failure_share(const comm *ranks, first_failure *failure);
 hop_status failure_report(const comm *ranks, const first_failure *failure);
 
 #endif

@@ -24,7 +24,7 @@ hop_status model_choose(hop_scope *scope, const hop_options *options, const hop_
 bool model_has_unit_delays(const model *variants)
 {
     return !variants->timing.slow && !variants->timing.has_bandwidth && variants->overhead == 0 &&
-           variants->jitter == 0;
+           variants->jitter == 0 && !faults_apply(&variants->faults);
 }
 
 bool model_is_plain(const model *variants)
@@ -63,6 +63,7 @@ hop_status links_open(network *net)
         net->common_delay = 1;
     else if (!timing->delays_differ && edge_walk_next(&any))
         net->common_delay = timing_delay(timing, any.from, any.port);
+    net->has_faults = faults_apply(&net->model.faults);
     HOP_TRY(number_links(net));
     if (net->counts_link_loads)
         net->link_loads = hop_alloc(net->scope, net->local_links, sizeof *net->link_loads);
@@ -127,16 +128,18 @@ void link_count(network *net, size_t index, hop_id node, hop_port port, uint64_t
         net->link_loads[network_link(net, index, port)]++;
 }
 
-/* No packet overtakes another, or arrives with it. */
-static passage add_jitter(const network *net, size_t index, hop_id node, hop_port port, passage way)
+/* Without --reorder no packet overtakes another, or arrives with it. */
+static void add_jitter(const network *net, size_t index, hop_id node, hop_port port, passage *way)
 {
-    const hop_time drawn =
-        hop_random_below(hop_stream_for(net->seed, "jitter"), node,
-                         net->now * net->topology->ports + port, net->model.jitter + 1);
+    hop_time lag = hop_random_below(hop_stream_for(net->seed, "jitter"), node,
+                                    net->now * net->topology->ports + port, net->model.jitter + 1);
     hop_time *const last = &net->last_arrivals[network_link(net, index, port)];
-    const hop_time head = hop_max(way.head + drawn, *last + 1);
-    *last = way.tail + (head - way.head);
-    return (passage){head, *last, way.free_at};
+    if (!net->model.faults.reorder)
+        lag = hop_max(way->head + lag, *last + 1) - way->head;
+    way->head += lag;
+    way->tail += lag;
+    way->overtakes = way->tail < *last;
+    *last = hop_max(*last, way->tail);
 }
 
 passage link_enter(network *net, size_t index, hop_id node, hop_port port, uint64_t bytes,
@@ -146,10 +149,14 @@ passage link_enter(network *net, size_t index, hop_id node, hop_port port, uint6
     const hop_time delay = link_delay(net, node, port);
     const hop_time free_at =
         hop_max(net->now + link_occupancy(net, node, port, bytes), tail_here + 1);
-    passage way = {net->now + delay, links_later(net, node, free_at - 1, delay), free_at};
+    passage way = {net->now + delay, links_later(net, node, free_at - 1, delay), free_at,
+                   .fate = FAULT_KINDS};
     if (net->model.jitter > 0)
-        way = add_jitter(net, index, node, port, way);
-    net->tally.last_arrival = hop_max(net->tally.last_arrival, way.tail);
+        add_jitter(net, index, node, port, &way);
+    if (net->has_faults)
+        faults_befall(net, node, port, &way);
+    net->tally.last_arrival = hop_max(net->tally.last_arrival, way.tail + way.copy_lag);
+    net->clock.longest_hop = hop_max(net->clock.longest_hop, way.tail - net->now);
     return way;
 }
 
@@ -168,6 +175,7 @@ hop_model hop_run_model(const hop_run *run)
                        .cut_through = variants->cut_through,
                        .links_differ = timing->delays_differ || timing->bandwidths_differ,
                        .overhead = variants->overhead,
+                       .has_faults = faults_apply(&variants->faults),
                        .step_seconds =
                            timing->physical ? (double)timing->step_picoseconds / 1e12 : 0};
 }

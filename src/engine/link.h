@@ -4,8 +4,7 @@
 
 #include <hopstep/bits.h>
 
-#include "engine/clock.h"
-#include "topology/timing.h"
+#include "engine/faults.h"
 
 /* In bytes, so that the counts of words do not overflow. */
 #define LONGEST_MESSAGE (UINT64_C(1) << 40)
@@ -16,6 +15,7 @@ typedef struct model {
     bool one_port;
     bool cut_through; /* only where links have a bandwidth */
     hop_time overhead, jitter;
+    fault_model faults;
 } model;
 
 hop_status model_choose(hop_scope *scope, const hop_options *options, const hop_topology *topology,
@@ -23,7 +23,8 @@ hop_status model_choose(hop_scope *scope, const hop_options *options, const hop_
 
 bool model_is_plain(const model *variants);
 
-/* Whether every packet arrives in the step after it was sent, if its link is free. */
+/* Whether every packet arrives in the step after it was sent, if its link is free, and
+ * nothing else can happen to it. */
 bool model_has_unit_delays(const model *variants);
 
 /* For network_open: numbers this rank's links, and makes their state. The first is its size on all
@@ -48,6 +49,9 @@ hop_time links_later(struct network *net, hop_id node, hop_time time, hop_time s
 typedef struct passage {
     hop_time head, tail; /* the steps in which they reach the next node */
     hop_time free_at;    /* from which the next packet may enter */
+    fault_kind fate;     /* FAULT_KINDS for none; the `tail` of one that is lost is when it is */
+    bool overtakes;
+    hop_time copy_lag; /* of a duplicate */
 } passage;
 
 void link_count(struct network *net, size_t index, hop_id node, hop_port port, uint64_t bytes);

@@ -19,6 +19,8 @@ typedef struct network {
     flow_control flow;
     uint64_t seed;
     hop_time max_steps; /* HOP_UNKNOWN for no limit */
+    /* If that limit is only a default, the steps that it stands for; see clock_run. Else 0. */
+    uint64_t patience;
     bool counts_link_loads;
     bool reference_only; /* --engine reference */
 
@@ -45,10 +47,13 @@ typedef struct network {
     hop_time common_delay;   /* of all links; 0 if they may differ */
     uint64_t last_length;    /* for link_occupancy, with its answer */
     hop_time last_occupancy;
+    bool has_faults; /* as faults_apply says */
+    fault_log faults;
     bool knows_border;
-    uint64_t *border;  /* see network_border */
-    routing routes;    /* see routes.h */
-    struct host *host; /* with --on: what carries this network's packets */
+    uint64_t *border;      /* see network_border */
+    routing routes;        /* see routes.h */
+    hop_time routes_until; /* the step from which an outage outdates those */
+    struct host *host;     /* with --on: what carries this network's packets */
     struct trace *trace;
 
     /* The checks on users' code. */

@@ -38,7 +38,7 @@ void hop_run_expect_distances(hop_run *run, const char *who)
 static hop_status plan(network *net, routing_bytes *bytes)
 {
     net->routes.scope = net->scope;
-    net->routes.topology = net->topology;
+    net->routes.topology = net->routes.topology ? net->routes.topology : net->topology;
     net->routes.ranks = net->placement.ranks;
     net->routes.timing = &net->model.timing;
     net->routes.ready = false;
@@ -74,6 +74,33 @@ hop_status routes_prepare(network *net)
         HOP_TRY(plan(net, &(routing_bytes){0}));
     }
     return net->routes.ready ? HOP_OK : build(net);
+}
+
+static hop_status route_on(network *net, const hop_topology *topology)
+{
+    routing *const routes = &net->routes;
+    if (topology == routes->topology)
+        return HOP_OK;
+    routing_close(routes);
+    routes->topology = topology;
+    return plan(net, &(routing_bytes){0});
+}
+
+hop_status routes_avoid_outages(network *net)
+{
+    const outages *const down = &net->model.faults.down;
+    if (net->now < net->routes_until)
+        return HOP_OK;
+    net->routes_until = outages_next_change(down, net->now);
+    const hop_topology *left = NULL;
+    HOP_TRY(outages_leave(net->scope, down, net->topology, net->now, &left));
+    return route_on(net, left);
+}
+
+hop_status routes_forget_outages(network *net)
+{
+    net->routes_until = 0;
+    return route_on(net, net->topology);
 }
 
 uint64_t hop_run_distance(hop_run *run, hop_id from, hop_id to)

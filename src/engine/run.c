@@ -197,10 +197,11 @@ hop_status hop_run_require_plain_model(const hop_run *run, const char *what)
 {
     if (model_is_plain(&run->network.model))
         return HOP_OK;
-    return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
-                    "%s runs by the clock, so it needs links that take one step each: it takes no "
-                    "delay, bandwidth, --overhead, --jitter or --ports one",
-                    what);
+    return hop_fail(
+        hop_run_scope(run), HOP_BAD_INPUT,
+        "%s runs by the clock, so it needs links that take one step each: it takes no "
+        "delay, bandwidth, --overhead, --jitter, --ports one, --reliable or faults during the run",
+        what);
 }
 
 hop_status run_require(const hop_run *run, run_need need)

@@ -21,7 +21,8 @@ struct hop_run {
     hop_time expected_steps, lower_steps;
     first_failure noted; /* by hop_run_note_failure */
     bool rejected;
-    char rejection[MESSAGE_SIZE]; /* why the answer is wrong */
+    char rejection[MESSAGE_SIZE];  /* why the answer is wrong */
+    char faults_met[MESSAGE_SIZE]; /* see faults_recount */
 };
 
 typedef enum run_need { NEEDS_PLACEMENT, NEEDS_CLOCK, NEEDS_COLLECTIVES } run_need;

@@ -2,16 +2,20 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include <hopstep/bits.h>
 
 #include "comm/hosts.h"
 #include "comm/memory.h"
+#include "engine/routes.h"
 #include "graph/search.h"
 #include "run/guard.h"
 #include "run/link_loads.h"
 #include "run/networks.h"
 #include "run/placing.h"
+
+enum { DEFAULT_MAX_STEPS = 1000000 };
 
 /* The fields in their order; most get their values later. */
 static hop_status open_record(driver *self)
@@ -34,6 +38,21 @@ static hop_status open_record(driver *self)
     return out->scope->status;
 }
 
+static bool has_faults(hop_run *run)
+{
+    return faults_apply(&run->network.model.faults) ||
+           faults_apply(&physical_network(run)->model.faults);
+}
+
+/* Under faults that nothing mends, a built-in algorithm may be endless too. */
+static void limit_steps(const run_request *request, hop_run *run)
+{
+    const bool is_exposed = has_faults(run) && !physical_network(run)->model.faults.reliable;
+    if ((request->has_users_nodes || is_exposed) &&
+        !hop_option_given(request->options, "max-steps"))
+        run->network.max_steps = run->network.patience = DEFAULT_MAX_STEPS;
+}
+
 hop_status driver_estimate(driver *self, const run_request *request)
 {
     const hop_algorithm *const algorithm = request->algorithm;
@@ -52,8 +71,7 @@ hop_status driver_estimate(driver *self, const run_request *request)
         return HOP_NO_RESOURCE;
     const double start = seconds_now();
     HOP_TRY(networks_plan(request, &self->run));
-    if (request->default_max_steps > 0 && !hop_option_given(request->options, "max-steps"))
-        self->run.network.max_steps = request->default_max_steps;
+    limit_steps(request, &self->run);
     guard_plan(&self->run, request->is_guarded);
     HOP_TRY(open_record(self));
     if (!algorithm->write && hop_option_given(request->options, "output"))
@@ -106,6 +124,42 @@ static double planning_seconds(hop_run *run)
     return guest->planning_seconds + (physical != guest ? physical->planning_seconds : 0);
 }
 
+/* Ends the reason for a failure with the faults that the run has met, unless it does already. */
+static void add_faults_met(const hop_run *run, char *reason)
+{
+    static const char opening[] = ". Faults met:";
+    const size_t used = strlen(reason);
+    if (*run->faults_met && !strstr(reason, opening))
+        snprintf(reason + used, MESSAGE_SIZE - used, "%s%s", opening, run->faults_met + 1);
+}
+
+static hop_status with_faults_met(const hop_run *run, hop_status status)
+{
+    if (status == HOP_FAILED)
+        add_faults_met(run, hop_run_scope(run)->message);
+    return status;
+}
+
+/* A failure of the run stage waits until the ranks have compared what they met. */
+static hop_status recount_faults(hop_run *run)
+{
+    hop_scope *const scope = hop_run_scope(run);
+    const hop_status status = comm_agree(run->network.ranks);
+    if (status != HOP_OK && status != HOP_FAILED)
+        return status;
+    char reason[MESSAGE_SIZE];
+    memcpy(reason, scope->message, sizeof reason);
+    scope->status = HOP_OK;
+    scope->agreed = false;
+    *run->faults_met = '\0';
+    HOP_TRY(faults_recount(&run->network, run->faults_met));
+    if (run->network.host)
+        HOP_TRY(faults_recount(physical_network(run), run->faults_met));
+    if (status == HOP_OK)
+        return routes_forget_outages(&run->network);
+    return with_faults_met(run, hop_fail(scope, status, "%s", reason));
+}
+
 hop_status driver_execute(driver *self)
 {
     hop_run *const run = &self->run;
@@ -122,10 +176,32 @@ hop_status driver_execute(driver *self)
     self->seconds.setup += planned;
     self->seconds.exchange = physical_network(run)->exchange.seconds;
     if (status != HOP_OK) /* with a message, should the algorithm have given none */
-        return hop_fail(hop_run_scope(run), status, "%s failed", run->algorithm->name);
+        hop_fail(hop_run_scope(run), status, "%s failed", run->algorithm->name);
+    HOP_TRY(has_faults(run) ? recount_faults(run) : hop_run_scope(run)->status);
     if (keeps_timeline)
         HOP_TRY(timeline_end(physical_network(run), &self->timeline, &self->timeline_length));
     return hop_run_scope(run)->status;
+}
+
+static void reject_crashes(hop_run *run)
+{
+    const network *const net = &run->network;
+    const outages *const down = &net->model.faults.down;
+    for (size_t i = 0; i < down->count && !run->algorithm->judges_crashes; i++) {
+        const hop_id node = down->items[i].one;
+        if (hop_run_has_crashed(run, node) && topology_is_terminal(net->topology, node))
+            hop_run_reject(run, "node %s is down, and its part of the answer is lost",
+                           hop_topology_name(net->topology, node).text);
+    }
+}
+
+static hop_status check_answer(driver *self)
+{
+    hop_run *const run = &self->run;
+    HOP_TRY(run_end_stage(run)); /* not in driver_execute, which benchmarks time */
+    reject_crashes(run);
+    HOP_TRY(guard_stage(run, self->data, "check", run->algorithm->check));
+    return run_end_stage(run);
 }
 
 /* Gives all ranks the reason of the lowest one that rejects the answer, and the digest. */
@@ -137,6 +213,8 @@ static hop_status agree_on_verdict(hop_run *run)
     run->rejected = rejecter != HOP_UNKNOWN;
     if (run->rejected)
         HOP_TRY(comm_broadcast(ranks, (int)rejecter, run->rejection, sizeof run->rejection));
+    if (run->rejected)
+        add_faults_met(run, run->rejection);
     HOP_TRY(comm_reduce(ranks, HOP_SUM, &run->digest, 1));
     record_flag(&run->record, "verified", !run->rejected);
     record_set(&run->record, "digest", json_sprintf("%016" PRIx64, run->digest));
@@ -156,6 +234,8 @@ static hop_status record_cost(hop_run *run)
     record_count(out, "cost.critical_words", net->cost.critical_words);
     record_count(out, "cost.max_queue", net->cost.max_queue);
     record_count(out, "cost.phases", run->network.cost.phases);
+    if (has_faults(run))
+        HOP_TRY(faults_record(&run->network, net, out));
     if (net->topology->two_level) {
         record_count(out, "cost.intra_steps", net->cost.class_steps[HOP_INTRA]);
         record_count(out, "cost.inter_steps", net->cost.class_steps[HOP_INTER]);
@@ -236,9 +316,7 @@ hop_status driver_finish(driver *self)
     hop_run *const run = &self->run;
     const double start = seconds_now();
     exchange_free_buffers(&physical_network(run)->exchange);
-    HOP_TRY(run_end_stage(run)); /* not in driver_execute, which benchmarks time */
-    HOP_TRY(guard_stage(run, self->data, "check", run->algorithm->check));
-    HOP_TRY(run_end_stage(run));
+    HOP_TRY(with_faults_met(run, check_answer(self)));
     HOP_TRY(agree_on_verdict(run));
     self->seconds.verify = seconds_now() - start;
     HOP_TRY(write_outputs(self));

@@ -13,9 +13,8 @@ typedef struct run_request {
     const hop_topology *host;   /* of --on, or NULL */
     const hop_options *options; /* run_options, topology_options and the algorithm's own */
     const catalog *catalog;     /* or NULL */
-    hop_time default_max_steps; /* without --max-steps; 0 for no limit */
     bool is_guarded;            /* by default: see guard.h */
-    bool has_users_nodes;       /* which must not share state */
+    bool has_users_nodes;       /* which must not share state, and may be endless */
 } run_request;
 
 /* Those that every algorithm takes: the seed, the output, the engine, the model's variants. */

@@ -92,6 +92,7 @@ hop_status networks_plan(const run_request *request, hop_run *run)
     network *const physical = physical_network(run);
     HOP_TRY(model_choose(physical->scope, options, physical->topology, &physical->model));
     run->network.model.timing.step_picoseconds = physical->model.timing.step_picoseconds;
+    HOP_TRY(faults_choose(options, &run->network, physical));
     HOP_TRY(flits_choose(options, physical));
     physical->counts_link_loads = counts_link_loads(options);
     hop_run_expect_memory(run, links_bytes(physical), placing_bytes(physical));

@@ -18,20 +18,11 @@ typedef struct faults {
     hop_vector links; /* of failed_link, ascending, each once */
 } faults;
 
-typedef struct failed_link {
-    hop_id low, high;
-} failed_link;
-
 static int compare_links(const void *left, const void *right)
 {
     const failed_link *const a = left, *const b = right;
     return a->low != b->low ? hop_compare_words(&a->low, &b->low)
                             : hop_compare_words(&a->high, &b->high);
-}
-
-static failed_link link_between(hop_id one, hop_id other)
-{
-    return (failed_link){hop_min(one, other), hop_max(one, other)};
 }
 
 static bool link_has_failed(const faults *self, hop_id one, hop_id other)
@@ -356,6 +347,20 @@ static hop_status keep_terminals(hop_scope *scope, const faults *self, hop_topol
     return hop_fail(scope, HOP_BAD_INPUT, "--fail-nodes leaves no terminal of %s", intact->spec);
 }
 
+static hop_status wrap(hop_scope *scope, faults *self, hop_topology **faulty)
+{
+    const hop_topology *const intact = self->intact;
+    const hop_shape shape = {
+        .data = self,
+        .nodes = intact->nodes - self->nodes.count,
+        .edges = surviving_edges(self, true) - self->links.count,
+        .ports = intact->ports,
+    };
+    HOP_TRY(topology_create(scope, &faulty_family, &shape, intact->spec, faulty));
+    (*faulty)->intact = intact;
+    return keep_terminals(scope, self, *faulty);
+}
+
 hop_status topology_with_faults(hop_scope *scope, const hop_topology *intact, const char *nodes,
                                 const char *links, uint64_t seed, hop_topology **faulty)
 {
@@ -373,13 +378,33 @@ hop_status topology_with_faults(hop_scope *scope, const hop_topology *intact, co
                         "--fail-nodes: the failed nodes have more than %d ports", MOST_LOST_EDGES);
     if (links)
         HOP_TRY(fail_links(scope, self, links, seed));
-    const hop_shape shape = {
-        .data = self,
-        .nodes = intact->nodes - self->nodes.count,
-        .edges = surviving_edges(self, true) - self->links.count,
-        .ports = intact->ports,
-    };
-    HOP_TRY(topology_create(scope, &faulty_family, &shape, intact->spec, faulty));
-    (*faulty)->intact = intact;
-    return keep_terminals(scope, self, *faulty);
+    return wrap(scope, self, faulty);
+}
+
+hop_status topology_parse_links(hop_scope *scope, const hop_topology *topology, const char *text,
+                                uint64_t seed, hop_vector *links)
+{
+    faults found = {.intact = topology};
+    HOP_TRY(fail_links(scope, &found, text, seed));
+    *links = found.links;
+    return HOP_OK;
+}
+
+hop_status topology_without_links(hop_scope *scope, const hop_topology *topology, hop_vector links,
+                                  const hop_topology **left)
+{
+    const faults *const old = topology->intact ? topology->data : &(faults){.intact = topology};
+    faults *const self = hop_alloc(scope, 1, sizeof *self);
+    if (!self)
+        return HOP_NO_RESOURCE;
+    *self = (faults){old->intact, old->nodes, links};
+    for (failed_link *link = links.items; link < (failed_link *)links.items + links.count; link++)
+        *link = (failed_link){intact_id(old, link->low), intact_id(old, link->high)};
+    for (size_t i = 0; i < old->links.count; i++)
+        HOP_TRY(add_link(scope, self, ((const failed_link *)old->links.items)[i]));
+    sort_links(self);
+    hop_topology *faulty = NULL;
+    HOP_TRY(wrap(scope, self, &faulty));
+    *left = faulty;
+    return HOP_OK;
 }

@@ -10,6 +10,7 @@
 #include "topology/faults.h"
 #include "topology/file_graph.h"
 #include "topology/names.h"
+#include "topology/outages.h"
 #include "topology/terminals.h"
 #include "topology/verify.h"
 
@@ -30,11 +31,11 @@ const hop_option topology_options[] = {
     {.name = "fail-nodes",
      .kind = HOP_TEXT,
      .value = "SET",
-     .help = "remove these nodes: a list such as 0,1,11-13, random:K or random:10%"},
+     .help = "remove these nodes: 0,1,11-13, random:K or random:10%; 5@10 fails in step 10"},
     {.name = "fail-links",
      .kind = HOP_TEXT,
      .value = "LINKS",
-     .help = "remove these edges: a list such as 3:7,4:5, random:K or random:10%"},
+     .help = "remove these edges: 3:7,4:5, random:K or random:10%; 3:7@100-200 for a time"},
     {.name = "topology-seed",
      .kind = HOP_COUNT,
      .value = "N",
@@ -205,14 +206,19 @@ static hop_status load_labelled(loading *self, const char *text, bool is_host,
 
 static hop_status apply_faults(loading *self, const hop_topology **topology)
 {
-    const char *const nodes = loader_option(self->loader, "fail-nodes");
-    const char *const links = loader_option(self->loader, "fail-links");
-    if (!nodes && !links)
-        return HOP_OK;
-    const bool random = (nodes && random_count_text(nodes)) || (links && random_count_text(links));
+    const topology_loader *const loader = self->loader;
+    hop_scope *const scope = loader->scope;
+    const fault_lists nodes = fault_lists_of(scope, *topology, loader_option(loader, "fail-nodes"));
+    const fault_lists links = fault_lists_of(scope, *topology, loader_option(loader, "fail-links"));
+    if ((nodes.timed || links.timed) && !loader->is_for_run)
+        return hop_fail(scope, HOP_BAD_INPUT,
+                        "--fail-%s %s: a failure at a time applies only to a run of an algorithm",
+                        nodes.timed ? "nodes" : "links", nodes.timed ? nodes.timed : links.timed);
+    const uint64_t seed = nodes.has_random || links.has_random ? take_seed(self) : 0;
+    if (!nodes.untimed && !links.untimed)
+        return scope->status;
     hop_topology *faulty = NULL;
-    HOP_TRY(topology_with_faults(self->loader->scope, *topology, nodes, links,
-                                 random ? take_seed(self) : 0, &faulty));
+    HOP_TRY(topology_with_faults(scope, *topology, nodes.untimed, links.untimed, seed, &faulty));
     if (faulty->edges < (*topology)->edges || faulty->nodes < (*topology)->nodes)
         *topology = faulty;
     return HOP_OK;

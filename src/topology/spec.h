@@ -15,6 +15,7 @@ typedef struct topology_loader {
     /* Without those, these say how a file is read: --separator, --encoding and so on. */
     const hop_options *file_options;
     bool second_is_guest; /* for topology_load_pair; otherwise the second is the host */
+    bool is_for_run;      /* which reads the faults that have a time; see outages.h */
     /* Only one rank reads a file. `share` then gives every rank that rank's `*bytes`, in the
      * scope's memory, or its failure. */
     bool reads_elsewhere;

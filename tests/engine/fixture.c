@@ -38,6 +38,7 @@ static hop_run *run_on(const hop_topology *topology, const char *line,
     const char *const spec = strtok_r(hop_format(test_scope, "%s", line), " ", &rest);
     hop_options options = {.scope = test_scope};
     assert_ok(options_declare(&options, run_options));
+    assert_ok(options_declare(&options, topology_options));
     assert_ok(options_declare(&options, algorithm->options));
     for (char *name; (name = strtok_r(NULL, " ", &rest));) {
         char *value = strchr(name, '=');

@@ -301,4 +301,5 @@ HOP_BUILTIN const hop_algorithm mutex_algorithm = {
     .run = execute,
     .check = check,
     .write = write_output,
+    .judges_crashes = true,
 };

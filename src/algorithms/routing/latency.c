@@ -91,6 +91,6 @@ hop_status latencies_report(hop_run *run, latencies *self, bool transit_is_exact
         hop_result_count(run, "latency.max", self->max);
     }
     if (self->transit.first <= self->transit.last)
-        report_parts(run, totals, transit_is_exact);
+        report_parts(run, totals, transit_is_exact && !hop_run_model(run).has_faults);
     return HOP_OK;
 }

@@ -245,4 +245,5 @@ HOP_BUILTIN const hop_algorithm route_algorithm = {
     .run = route_go,
     .check = route_check,
     .write = route_write,
+    .judges_crashes = true,
 };

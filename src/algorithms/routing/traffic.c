@@ -401,4 +401,5 @@ HOP_BUILTIN const hop_algorithm traffic_algorithm = {
     .setup = traffic_setup,
     .run = traffic_go,
     .check = traffic_check,
+    .judges_crashes = true,
 };

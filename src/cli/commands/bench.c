@@ -265,7 +265,7 @@ static hop_status execute(const invocation *call)
 {
     run_request request = {.algorithm = call->algorithm,
                            .catalog = call->catalog,
-                           .default_max_steps = invocation_max_steps(call)};
+                           .has_users_nodes = invocation_has_users_nodes(call)};
     HOP_TRY(load_topology(call, &request));
     return each_method(call, request.topology, time_sizes, &request);
 }

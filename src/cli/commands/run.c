@@ -83,7 +83,6 @@ static hop_status execute(const invocation *call)
         .algorithm = call->algorithm,
         .options = call->options,
         .catalog = call->catalog,
-        .default_max_steps = invocation_max_steps(call),
         .is_guarded = invocation_is_guarded(call),
         .has_users_nodes = invocation_has_users_nodes(call),
     };

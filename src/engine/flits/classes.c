@@ -98,7 +98,8 @@ static hop_status count_flits(network *net, const hop_routed *program)
 hop_status flits_choose(const hop_options *options, network *net)
 {
     static const char *const dependent[] = {"vcs", "router-delay", "vc-classes"};
-    static const char *const foreign[] = {"on", "jitter", "overhead"};
+    static const char *const foreign[] = {"on",   "jitter",    "overhead",
+                                          "loss", "duplicate", "reliable"};
     const bool wormhole = option_is(options, "switching", "wormhole");
     net->flow = (flow_control){
         .buffer = (uint32_t)hop_option_count(options, "buffer"),
@@ -115,6 +116,9 @@ hop_status flits_choose(const hop_options *options, network *net)
     }
     for (size_t i = 0; i < HOP_COUNT_OF(foreign); i++)
         HOP_TRY(options_refuse(options, foreign[i], "with --buffer"));
+    if (net->model.faults.down.count > 0)
+        return hop_fail(net->scope, HOP_BAD_INPUT,
+                        "a failure at a time, as in 3:7@100, does not apply with --buffer");
     if (net->model.one_port || option_is(options, "switching", "store"))
         return hop_fail(net->scope, HOP_BAD_INPUT, "%s does not apply with --buffer",
                         net->model.one_port ? "--ports one" : "--switching store");

@@ -124,7 +124,7 @@ static uint64_t lowest_busy(const void *executor)
         for (size_t i = 0; i < senders->count; i++)
             index = hop_min(index, ((const uint32_t *)senders->items)[i]);
     }
-    index = hop_min(index, calendar_lowest_index(&self->later));
+    index = hop_min(index, calendar_lowest_index(&self->later, NULL, NULL));
     return index < UINT32_MAX ? index : HOP_UNKNOWN;
 }
 

@@ -48,8 +48,21 @@ static hop_status name_waiting_nodes(const executor *self, uint64_t waiting)
                     waiting > MOST_NAMED ? ", ..." : "");
 }
 
+static void pass_over_crashed_nodes(executor *self)
+{
+    const network *const net = self->net;
+    for (size_t i = 0; self->waiting && i < net->placement.local_count; i++)
+        if (self->waiting[i] &&
+            faults_is_down(net, placement_node(&net->placement, i), HOP_NO_NODE)) {
+            self->waiting[i] = false;
+            self->waiting_count--;
+        }
+}
+
 hop_status deadlock_check(executor *self)
 {
+    if (self->net->has_faults)
+        pass_over_crashed_nodes(self);
     uint64_t waiting = self->waiting_count;
     HOP_TRY(comm_reduce(self->net->ranks, HOP_SUM, &waiting, 1));
     if (waiting == 0)

@@ -3,7 +3,8 @@
 
 #include "engine/nodes/host.h"
 #include "engine/nodes/inspect.h"
-#include "engine/nodes/timed.h"
+#include "engine/nodes/losses.h"
+#include "engine/nodes/reliable.h"
 #include "engine/routes.h"
 #include "engine/run.h"
 
@@ -64,12 +65,16 @@ static size_t word_if(executor *self, bool needed)
 static void lay_out_packets(executor *self)
 {
     const hop_program *const program = &self->program;
+    const fault_model *const faults = &self->net->model.faults;
     self->header_at = program->routed ? ADDRESS_PRIORITY : 0;
     self->priority_at = word_if(self, program->prioritized && (program->routed || self->timed));
     self->tail_at =
         word_if(self, self->net->model.cut_through && (program->routed || self->relays));
     self->sent_tag_at = word_if(self, program->sent);
     self->number_at = word_if(self, self->net->trace);
+    self->link_sequence_at = word_if(self, reliable_on_links(faults));
+    self->sequence_at = word_if(self, reliable_end_to_end(faults));
+    self->header_at += reliable_end_to_end(faults) ? MESSAGE_WORDS - 1 : 0;
     self->payload_at = self->header_at + program->header_words;
 }
 
@@ -95,8 +100,12 @@ static hop_status open_as(network *net, hop_run *run, const hop_program *program
         .relays = relays,
         .port_turns = hop_alloc(net->scope, net->topology->ports, sizeof(uint64_t)),
         .turn_has_tail = net->trace != NULL,
-        .pool = {.scope = net->scope, .prioritized = program->prioritized},
+        .pool = {.scope = net->scope,
+                 .prioritized = program->prioritized || reliable_on_links(&net->model.faults)},
+        .channels = {.scope = net->scope},
     };
+    self->program.routed |= reliable_end_to_end(&net->model.faults);
+    losses_open(self);
     lay_out_packets(self);
     if (self->timed)
         timed_open(self);
@@ -104,7 +113,7 @@ static hop_status open_as(network *net, hop_run *run, const hop_program *program
     self->current = allocate_inbox(net->scope, nodes);
     self->next = allocate_inbox(net->scope, nodes);
     HOP_TRY(net->scope->status);
-    if (program->routed)
+    if (self->program.routed)
         HOP_TRY(routes_prepare(net));
     return net->host ? host_begin(self) : comm_agree(net->ranks);
 }
@@ -125,7 +134,7 @@ void executor_close(executor *self)
                  self->next.words.items, self->next.latest, self->next.awake, self->port_turns,
                  self->arrivals.items, self->own_timers.items, self->own_packets.items,
                  self->own_packet.items, self->queues, self->busy_queues.items, self->waiting,
-                 self->links, self->nodes, self);
+                 self->links, self->nodes, self->channels.slots, self);
 }
 
 /* Moves what is due now from the calendar to the inbox. */
@@ -141,8 +150,10 @@ static HOP_NEVER_INLINE void release_due(executor *self)
 }
 
 /* The first step with work, where `step` is that of the current inbox. */
-static hop_time next_busy_step(const executor *self, hop_time step)
+static hop_time next_busy_step(executor *self, hop_time step)
 {
+    if (RARELY(self->channels.count > 0))
+        reliable_drop_void(self);
     if (self->current.awake_count > 0 || self->busy_queues.count > 0)
         return step;
     return calendar_next(&self->calendar);
@@ -152,6 +163,8 @@ static hop_time play(void *user)
 {
     executor *const self = user;
     self->node.time = self->net->now;
+    if (RARELY(self->net->has_faults))
+        losses_follow_outages(self);
     if (self->starting > 0) {
         turns_start(self, self->first_starting, self->starting);
         self->starting = 0;
@@ -179,7 +192,7 @@ static void play_interior(void *user)
 {
     executor *const self = user;
     const uint64_t *const border = network_border(self->net);
-    if (!border)
+    if (!border || self->net->has_faults)
         return;
     self->node.time = self->net->now;
     release_due(self);
@@ -225,7 +238,7 @@ static uint64_t lowest_busy(const void *user)
 {
     const executor *const self = user;
     const busy_queue *const busy_queues = self->busy_queues.items;
-    uint64_t index = calendar_lowest_index(&self->calendar);
+    uint64_t index = calendar_lowest_index(&self->calendar, reliable_is_void, self);
     for (size_t i = 0; i < self->current.awake_count; i++)
         index = hop_min(index, self->current.awake[i]);
     for (size_t i = 0; i < self->busy_queues.count; i++)
@@ -239,15 +252,20 @@ hop_status executor_run(executor *self, size_t first, size_t count)
     self->starting = count;
     self->net->turn.node = &self->node;
     const bool watched = self->net->is_watched;
-    return clock_run(
+    const size_t copies = self->net->model.faults.duplicate > 0 ? 2 : 1;
+    HOP_TRY(clock_run(
         self->net,
         &(stepper){.executor = self,
                    .play = watched ? play_watched : play,
                    .receive = receive,
-                   .packet_words = self->timed + packet_words(self, self->program.max_words, true),
+                   .packet_words =
+                       copies * (self->timed + packet_words(self, self->program.max_words, true)),
                    .overlap = watched ? play_interior_watched : play_interior,
                    .carry = self->net->host ? host_carry : NULL,
-                   .lowest_busy = lowest_busy});
+                   .lowest_busy = lowest_busy}));
+    if (self->net->has_faults) /* which a rank that was idle has missed */
+        losses_follow_outages(self);
+    return self->net->has_faults ? comm_agree(self->net->ranks) : HOP_OK;
 }
 
 hop_status executor_run_phase(hop_run *run, const hop_program *program, bool relays)

@@ -8,14 +8,18 @@
 #define ENGINE_NODES_EXECUTOR_H
 
 #include "engine/calendar.h"
+#include "engine/nodes/channels.h"
 #include "engine/nodes/queues.h"
 #include "engine/program.h"
 
 #define RARELY(condition) __builtin_expect(condition, 0)
 
-/* More passes through the inbox, at ports that sort after the arrivals: a message that the node has
- * prepared, those that it has sent whole, the timers that the calendar has held, and then those set
- * in the step before. */
+/* More passes through the inbox, at ports that sort after the arrivals: the start of a node that
+ * was down, what --reliable sends again, a message that the node has prepared, those that it has
+ * sent whole, the timers that the calendar has held, and then those set in the step before. */
+#define START_PORT (HOP_NO_PORT - 7)
+#define RESEND_PORT (HOP_NO_PORT - 6)
+#define REROUTE_PORT (HOP_NO_PORT - 5)
 #define READY_PORT (HOP_NO_PORT - 4)
 #define SENT_PORT (HOP_NO_PORT - 3)
 #define CALENDAR_PORT (HOP_NO_PORT - 2)
@@ -93,6 +97,11 @@ struct executor {
     size_t priority_at, tail_at, sent_tag_at, number_at; /* in a packet's body, or NO_WORD */
     struct timed_link *links;                            /* by network_link */
     struct timed_node *nodes;
+
+    hop_program while_up;                 /* see losses.h */
+    channels channels;                    /* see reliable.h */
+    size_t link_sequence_at, sequence_at; /* in a packet's body, or NO_WORD */
+    uint64_t relayed_sequence;
 
     bool *waiting; /* by node, once one has waited */
     uint64_t waiting_count;
@@ -220,10 +229,12 @@ envelope *sending_to_outbox(executor *self, location at, hop_port port, hop_time
 void sending_fail_to_route(executor *self, hop_id to);
 
 /* turns.c. The second gives the awake nodes their turns, but for those in the set `spared`, which
- * has a bit for each node, or is NULL. The third lists an inbox's awake nodes anew, in order. */
+ * has a bit for each node, or is NULL. The third lists an inbox's awake nodes anew, in order. The
+ * last gives the current node's program a packet. */
 void turns_start(executor *self, size_t first, size_t count);
 void turns_deliver(executor *self, const uint64_t *spared);
 void turns_list_awake(inbox *box, size_t nodes);
+void turns_receive(executor *self, const envelope *packet);
 
 /* deadlock.c. Collective, after a phase: fails if a node still waits. */
 hop_status deadlock_check(executor *self);

@@ -21,7 +21,15 @@ typedef struct envelope {
     hop_word body[];
 } envelope;
 
-enum { IS_ROUTED = 1, HAS_LENGTH = 2, IS_TIMER = 4, IS_IN_POOL = 8 };
+enum {
+    IS_ROUTED = 1,
+    HAS_LENGTH = 2,
+    IS_TIMER = 4,
+    IS_IN_POOL = 8,
+    IS_ACK = 16,     /* under --reliable: the acknowledgement of a crossing, */
+    IS_RECEIPT = 32, /* that of a message, */
+    IS_RESENT = 64   /* and a packet that is on its link again */
+};
 
 enum { ENVELOPE_WORDS = sizeof(envelope) / sizeof(hop_word) };
 

@@ -1,6 +1,9 @@
 #include "engine/nodes/timed.h"
 
 #include "engine/nodes/host.h"
+#include "engine/nodes/losses.h"
+#include "engine/nodes/reliable.h"
+#include "engine/routes.h"
 
 void timed_open(executor *self)
 {
@@ -9,15 +12,13 @@ void timed_open(executor *self)
     self->nodes = hop_alloc(net->scope, net->placement.local_count, sizeof *self->nodes);
 }
 
-static void schedule(executor *self, event_kind kind, hop_time time, size_t index, uint64_t tag,
-                     packet_id id)
+packet_id timed_clone(executor *self, packet_id id)
 {
-    calendar_add(self->net->scope, &self->calendar, time, (event){(uint32_t)index, kind, tag, id});
-}
-
-static envelope *packet_at(const executor *self, packet_id id)
-{
-    return pool_packet(&self->pool, id);
+    const size_t words = words_of(self, timed_packet(self, id));
+    const packet_id copy = pool_take(&self->pool, words);
+    if (copy)
+        memcpy(timed_packet(self, copy), timed_packet(self, id), words * sizeof(hop_word));
+    return copy;
 }
 
 static timed_link *link_at(const executor *self, size_t index, hop_port port)
@@ -59,15 +60,15 @@ static void carry(executor *self, hop_id node, const timed_link *link, packet_id
     const hop_id neighbor = link->neighbor_plus_1 - 1;
     const location at = placement_locate(&net->placement, neighbor);
     if (at.rank == net->placement.rank && !net->host) {
-        schedule(self, PACKET_ARRIVES, arrival, at.index, link->return_port, id);
+        timed_schedule(self, PACKET_ARRIVES, arrival, at.index, link->return_port, id);
         return;
     }
-    const size_t words = words_of(self, packet_at(self, id));
+    const size_t words = words_of(self, timed_packet(self, id));
     envelope *const copy = net->host
                                ? host_load(self, node, neighbor, link->return_port, words)
                                : sending_to_outbox(self, at, link->return_port, arrival, words);
     if (copy)
-        envelope_copy(copy, packet_at(self, id), words);
+        envelope_copy(copy, timed_packet(self, id), words);
     pool_release(&self->pool, id, words);
 }
 
@@ -75,13 +76,17 @@ static void carry(executor *self, hop_id node, const timed_link *link, packet_id
 static bool cuts_through(const executor *self, const envelope *packet, hop_id neighbor)
 {
     return self->tail_at != NO_WORD &&
-           (self->relays || (packet->flags & IS_ROUTED && packet->body[ADDRESS_TO] != neighbor));
+           (packet->flags & IS_ROUTED ? packet->body[ADDRESS_TO] != neighbor
+                                      : self->relays && !(packet->flags & IS_ACK));
 }
 
-static const char *type_name(const char *const *names, uint16_t type)
+const char *timed_type_name(const executor *self, const envelope *packet)
 {
+    if (packet->flags & (IS_ACK | IS_RECEIPT))
+        return packet->flags & IS_ACK ? "link ack" : "receipt";
+    const char *const *const names = self->program.type_names;
     for (uint16_t i = 0; names && names[i]; i++)
-        if (i == type)
+        if (i == packet->type)
             return names[i];
     return NULL;
 }
@@ -90,26 +95,50 @@ void timed_trace(const executor *self, trace_kind kind, hop_id node, hop_port po
                  hop_time arrival, const envelope *packet)
 {
     const hop_program *const program = &self->program;
-    const hop_word *const address = self->relays                ? packet->body + self->header_at
+    const bool is_programs = !(packet->flags & (IS_ACK | IS_RECEIPT));
+    const hop_word *const address = self->relays && is_programs ? packet->body + self->header_at
                                     : packet->flags & IS_ROUTED ? packet->body
                                                                 : NULL;
     char payload[TRACE_TEXT] = "";
     traced_packet traced = {packet->body[self->number_at],
                             address ? address[ADDRESS_SOURCE] : HOP_NO_NODE,
                             address ? address[ADDRESS_TO] : HOP_NO_NODE,
-                            type_name(program->type_names, packet->type),
+                            timed_type_name(self, packet),
                             payload,
                             message_of(self, packet)};
     traced.message.header = packet->body + self->header_at;
-    if (program->describe_payload)
+    if (program->describe_payload && is_programs)
         program->describe_payload(program->user, &traced.message, payload, sizeof payload);
     trace_packet(self->net, kind, node, port, arrival, &traced);
+}
+
+static HOP_NEVER_INLINE void carry_with_faults(executor *self, size_t index, hop_id node,
+                                               packet_id id, const passage *way, hop_time arrival)
+{
+    if (self->link_sequence_at != NO_WORD)
+        reliable_enter_link(self, index, node, id, way->free_at);
+    const hop_port port = timed_packet(self, id)->port;
+    const char *const type = timed_type_name(self, timed_packet(self, id));
+    if (way->fate == LOST_TO_OUTAGE || way->fate == LOST_BY_CHANCE) {
+        losses_lose(self, index, id, port, way->fate, way->tail);
+        return;
+    }
+    if (way->overtakes)
+        faults_note(self->net, REORDERED, node, port, type);
+    const packet_id copy = way->fate == DUPLICATED ? timed_clone(self, id) : 0;
+    carry(self, node, link_at(self, index, port), id, arrival);
+    if (!copy)
+        return;
+    faults_note(self->net, DUPLICATED, node, port, type);
+    if (self->tail_at != NO_WORD)
+        timed_packet(self, copy)->body[self->tail_at] += way->copy_lag;
+    carry(self, node, link_at(self, index, port), copy, arrival + way->copy_lag);
 }
 
 static void enter_link(executor *self, size_t index, hop_id node, packet_id id)
 {
     network *const net = self->net;
-    envelope *const packet = packet_at(self, id);
+    envelope *const packet = timed_packet(self, id);
     const hop_port port = packet->port;
     const hop_message message = message_of(self, packet);
     const hop_time tail_here = self->tail_at != NO_WORD ? packet->body[self->tail_at] : 0;
@@ -123,11 +152,15 @@ static void enter_link(executor *self, size_t index, hop_id node, packet_id id)
     if (self->tail_at != NO_WORD)
         packet->body[self->tail_at] = way.tail;
     if (self->sent_tag_at != NO_WORD && packet->body[self->sent_tag_at]) {
-        schedule(self, MESSAGE_SENT, way.free_at, index, packet->body[self->sent_tag_at], 0);
+        timed_schedule(self, MESSAGE_SENT, way.free_at, index, packet->body[self->sent_tag_at], 0);
         packet->body[self->sent_tag_at] = 0;
     }
-    const bool by_head = cuts_through(self, packet, link->neighbor_plus_1 - 1);
-    carry(self, node, link, id, by_head ? way.head : way.tail);
+    const hop_time arrival =
+        cuts_through(self, packet, link->neighbor_plus_1 - 1) ? way.head : way.tail;
+    if (RARELY(net->has_faults))
+        carry_with_faults(self, index, node, id, &way, arrival);
+    else
+        carry(self, node, link, id, arrival);
 }
 
 static void note_queue(const executor *self, uint32_t waiting)
@@ -141,38 +174,68 @@ static void serve_in_this_step(executor *self, size_t index, hop_port port)
     hop_vector_append(self->net->scope, &self->busy_queues, &entry, sizeof entry);
 }
 
+static bool is_down(const executor *self, size_t index, hop_id node, hop_port port)
+{
+    return RARELY(self->net->has_faults) &&
+           faults_is_down(self->net, node, link_at(self, index, port)->neighbor_plus_1 - 1);
+}
+
+static uint64_t priority_of(const executor *self, const envelope *packet)
+{
+    const uint64_t own = self->program.prioritized ? packet->body[self->priority_at] : 0;
+    return RARELY(self->link_sequence_at != NO_WORD) ? reliable_priority(packet, own) : own;
+}
+
 /* Under priorities a packet waits for the end of the step, since a better one may follow. */
-static void offer(executor *self, packet_id id, hop_port port)
+void timed_offer(executor *self, packet_id id, hop_port port)
 {
     const size_t index = self->node.index;
     const hop_time from = free_at(self, index, port);
     const bool is_free = from <= self->net->now;
     queue *const line = line_for(self, index, port);
-    packet_at(self, id)->port = port;
+    timed_packet(self, id)->port = port;
+    if (is_down(self, index, self->node.id, port)) {
+        losses_turn_aside(self, index, id);
+        return;
+    }
     if (is_free && !line->first && !self->program.prioritized) {
         enter_link(self, index, self->node.id, id);
         return;
     }
     if (RARELY(self->net->trace != NULL))
-        timed_trace(self, TRACE_WAIT, self->node.id, port, 0, packet_at(self, id));
+        timed_trace(self, TRACE_WAIT, self->node.id, port, 0, timed_packet(self, id));
     if (!line->first && is_free)
         serve_in_this_step(self, index, port);
     else if (!line->first)
-        schedule(self, LINK_FREE, from, index, port, 0);
-    queue_push(&self->pool, line, id,
-               self->program.prioritized ? packet_at(self, id)->body[self->priority_at] : 0);
+        timed_schedule(self, LINK_FREE, from, index, port, 0);
+    queue_push(&self->pool, line, id, priority_of(self, timed_packet(self, id)));
     const uint32_t waiting = ++link_at(self, index, port)->queue.waiting;
     if (!is_free) /* so that none leaves in this step */
         note_queue(self, waiting);
 }
 
+/* Under reliable.h, a message to a neighbour takes their link while that is up. */
+static hop_port direct_port(const executor *self, const hop_word *body)
+{
+    const hop_port port = (hop_port)body[self->sequence_at + MESSAGE_PORT];
+    return body[ADDRESS_SOURCE] == self->node.id && port != HOP_NO_PORT &&
+                   !is_down(self, self->node.index, self->node.id, port)
+               ? port
+               : HOP_NO_PORT;
+}
+
 static void route(executor *self, packet_id id)
 {
-    const hop_word *const address = packet_at(self, id)->body;
-    const hop_port port = routing_port(&self->net->routes, self->node.id, address[ADDRESS_SOURCE],
-                                       address[ADDRESS_TO]);
+    network *const net = self->net;
+    const hop_word *const address = timed_packet(self, id)->body;
+    hop_port port = RARELY(self->sequence_at != NO_WORD) ? direct_port(self, address) : HOP_NO_PORT;
+    if (port == HOP_NO_PORT)
+        port =
+            routing_port(&net->routes, self->node.id, address[ADDRESS_SOURCE], address[ADDRESS_TO]);
     if (timed_has_link(self, port))
-        offer(self, id, port);
+        timed_offer(self, id, port);
+    else if (routes_have_outages(net))
+        losses_lose(self, self->node.index, id, HOP_NO_PORT, LOST_TO_OUTAGE, net->now);
     else
         sending_fail_to_route(self, address[ADDRESS_TO]);
 }
@@ -183,41 +246,45 @@ envelope *timed_compose(executor *self, const hop_message *message)
         pool_take(&self->pool, packet_words(self, message->count, message->bytes > 0));
     if (!id)
         return NULL;
-    envelope *const packet = packet_at(self, id);
+    envelope *const packet = timed_packet(self, id);
     if (self->program.prioritized)
         packet->body[self->priority_at] = message->priority;
     if (self->tail_at != NO_WORD)
         packet->body[self->tail_at] = self->relayed_tail;
     if (self->sent_tag_at != NO_WORD)
         packet->body[self->sent_tag_at] = message->sent_tag;
+    if (RARELY(self->sequence_at != NO_WORD)) {
+        packet->body[self->sequence_at + MESSAGE_SEQUENCE] = self->relayed_sequence;
+        packet->body[self->sequence_at + MESSAGE_PORT] = HOP_NO_PORT;
+    }
     if (RARELY(self->number_at != NO_WORD))
         packet->body[self->number_at] =
             self->relayed_number ? self->relayed_number : trace_number(self->net, self->node.id);
     return packet;
 }
 
-static packet_id id_of(const executor *self, const envelope *packet)
-{
-    return (packet_id)((const hop_word *)packet - (const hop_word *)self->pool.words.items);
-}
-
-static void prepare(executor *self, envelope *packet, hop_port port)
+static void prepare(executor *self, packet_id id, hop_port port)
 {
     hop_time *const free_at = &self->nodes[self->node.index].processor_free_at;
     *free_at = links_later(self->net, self->node.id, hop_max(*free_at, self->net->now),
                            self->net->model.overhead);
-    packet->port = port;
-    schedule(self, PACKET_READY, *free_at, self->node.index, READY_PORT, id_of(self, packet));
+    timed_packet(self, id)->port = port;
+    timed_schedule(self, PACKET_READY, *free_at, self->node.index, READY_PORT, id);
 }
 
 void timed_send(executor *self, envelope *packet, hop_port port)
 {
+    const packet_id id = timed_id(self, packet);
+    if (RARELY(self->sequence_at != NO_WORD) && !self->relays) {
+        reliable_send_message(self, id, port);
+        port = HOP_NO_PORT;
+    }
     if (self->net->model.overhead > 0 && !self->relays)
-        prepare(self, packet, port);
+        prepare(self, id, port);
     else if (port == HOP_NO_PORT)
-        route(self, id_of(self, packet));
+        route(self, id);
     else
-        offer(self, id_of(self, packet), port);
+        timed_offer(self, id, port);
 }
 
 void timed_prepare(executor *self, const hop_message *message)
@@ -226,7 +293,7 @@ void timed_prepare(executor *self, const hop_message *message)
     if (!packet)
         return;
     envelope_fill(self, packet, message, 0);
-    prepare(self, packet, HOP_NO_PORT);
+    prepare(self, timed_id(self, packet), HOP_NO_PORT);
 }
 
 void timed_release(executor *self, const event *due)
@@ -248,47 +315,58 @@ void timed_release(executor *self, const event *due)
 }
 
 /* The pool may move while the program reads. */
-static const envelope *copy_for_program(executor *self, packet_id id, hop_port port)
+void timed_hand_over(executor *self, packet_id id, hop_port port)
 {
-    const size_t words = words_of(self, packet_at(self, id));
+    const size_t words = words_of(self, timed_packet(self, id));
     if (words > self->own_packet.capacity &&
         !hop_vector_reserve(self->net->scope, &self->own_packet, words, sizeof(hop_word)))
-        return NULL;
+        return;
     envelope *const copy = self->own_packet.items;
-    envelope_copy(copy, packet_at(self, id), words);
+    envelope_copy(copy, timed_packet(self, id), words);
     copy->port = port;
     pool_release(&self->pool, id, words);
     if (self->relays && self->tail_at != NO_WORD)
         self->relayed_tail = copy->body[self->tail_at];
     if (self->relays && self->number_at != NO_WORD)
         self->relayed_number = copy->body[self->number_at];
-    return copy;
+    if (self->relays && self->sequence_at != NO_WORD)
+        self->relayed_sequence = copy->body[self->sequence_at + MESSAGE_SEQUENCE];
+    turns_receive(self, copy);
 }
 
-const envelope *timed_deliver(executor *self, const envelope *number)
+void timed_take(executor *self, packet_id id, hop_port port)
 {
-    const packet_id id = number->count;
-    const envelope *const packet = packet_at(self, id);
-    const bool is_own = number->port == READY_PORT;
-    if (packet->flags & IS_ROUTED && packet->body[ADDRESS_TO] != self->node.id)
+    const envelope *const packet = timed_packet(self, id);
+    const bool is_own = port == READY_PORT, is_routed = packet->flags & IS_ROUTED;
+    if (is_routed && packet->body[ADDRESS_TO] != self->node.id)
         route(self, id);
+    else if (is_routed && RARELY(self->sequence_at != NO_WORD))
+        reliable_receive_message(self, id, port);
     else if (is_own && !self->relays)
-        offer(self, id, packet->port);
+        timed_offer(self, id, packet->port);
     else
-        return copy_for_program(self, id, is_own ? HOP_NO_PORT : number->port);
-    return NULL;
+        timed_hand_over(self, id, is_own ? HOP_NO_PORT : port);
 }
 
+/* A link that goes down is free at once, so its queue is emptied in that step. */
 static void serve(executor *self, busy_queue entry)
 {
     const hop_id node = placement_node(&self->net->placement, entry.index);
     queue *const line = line_for(self, entry.index, entry.port);
-    const packet_id id = queue_pop(&self->pool, line);
-    link_at(self, entry.index, packet_at(self, id)->port)->queue.waiting--;
-    enter_link(self, entry.index, node, id);
+    for (bool has_sent = false; !has_sent && line->first;) {
+        const packet_id id = queue_pop(&self->pool, line);
+        const hop_port port = timed_packet(self, id)->port;
+        link_at(self, entry.index, port)->queue.waiting--;
+        has_sent = !is_down(self, entry.index, node, port);
+        if (has_sent)
+            enter_link(self, entry.index, node, id);
+        else
+            losses_turn_aside(self, entry.index, id);
+    }
     if (!line->first)
         return;
-    schedule(self, LINK_FREE, free_at(self, entry.index, entry.port), entry.index, entry.port, 0);
+    timed_schedule(self, LINK_FREE, free_at(self, entry.index, entry.port), entry.index, entry.port,
+                   0);
     const hop_port end =
         self->queue_mask ? entry.port + 1 : topology_ports(self->net->topology, node);
     for (hop_port port = entry.port; port < end; port++)
@@ -317,8 +395,8 @@ void timed_accept(executor *self, const envelope *packet, hop_time arrival)
     const packet_id id = pool_take(&self->pool, words);
     if (!id)
         return;
-    envelope_copy(packet_at(self, id), packet, words);
-    schedule(self, PACKET_ARRIVES, arrival, packet->next, packet->port, id);
+    envelope_copy(timed_packet(self, id), packet, words);
+    timed_schedule(self, PACKET_ARRIVES, arrival, packet->next, packet->port, id);
 }
 
 uint64_t timed_queue_length(const executor *self, hop_port port)

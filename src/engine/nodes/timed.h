@@ -16,7 +16,9 @@ typedef enum event_kind {
     MESSAGE_SENT,   /* for the program's `sent` */
     PACKET_ARRIVES, /* whole, or with its head if it cuts through */
     PACKET_READY,   /* its sender has prepared it */
-    LINK_FREE       /* for the packets that wait for it */
+    LINK_FREE,      /* for the packets that wait for it */
+    PACKET_OVERDUE, /* see reliable.h */
+    NODE_STARTS     /* see losses.h */
 } event_kind;
 
 /* Zeroed, it has not been used. */
@@ -31,6 +33,33 @@ typedef struct timed_link {
 typedef struct timed_node {
     hop_time processor_free_at, port_free_at;
 } timed_node;
+
+static inline envelope *timed_packet(const executor *self, packet_id id)
+{
+    return pool_packet(&self->pool, id);
+}
+
+static inline packet_id timed_id(const executor *self, const envelope *packet)
+{
+    return (packet_id)((const hop_word *)packet - (const hop_word *)self->pool.words.items);
+}
+
+static inline void timed_discard(executor *self, packet_id id)
+{
+    pool_release(&self->pool, id, words_of(self, timed_packet(self, id)));
+}
+
+/* 0 after recording a failure. The pool may move. */
+packet_id timed_clone(executor *self, packet_id id);
+
+static inline void timed_schedule(executor *self, event_kind kind, hop_time time, size_t index,
+                                  uint64_t tag, packet_id id)
+{
+    calendar_add(self->net->scope, &self->calendar, time, (event){(uint32_t)index, kind, tag, id});
+}
+
+/* NULL if it has none. */
+const char *timed_type_name(const executor *self, const envelope *packet);
 
 /* Completes an executor whose `timed` is set. A failure is recorded. */
 void timed_open(executor *self);
@@ -64,9 +93,11 @@ void timed_trace(const executor *self, trace_kind kind, hop_id node, hop_port po
 /* Acts on an event that is due. */
 void timed_release(executor *self, const event *due);
 
-/* Takes a packet whose number the current node has found in its inbox. Returns it, if it is for the
- * program; that copy lasts for one callback. */
-const envelope *timed_deliver(executor *self, const envelope *number);
+/* The current node's. The first takes a packet that it has found at a port of its inbox, the second
+ * gives one to the program, and the third sends one as soon as the link is free. */
+void timed_take(executor *self, packet_id id, hop_port port);
+void timed_hand_over(executor *self, packet_id id, hop_port port);
+void timed_offer(executor *self, packet_id id, hop_port port);
 
 /* At the end of a step: lets a packet enter each free link for which some wait. */
 void timed_serve_queues(executor *self);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "engine/nodes/inspect.h"
-#include "engine/nodes/timed.h"
+#include "engine/nodes/losses.h"
 #include "engine/trace.h"
 
 /* A node that leaves itself this much work in one step is taken to be in a loop. */
@@ -93,12 +93,10 @@ static HOP_ALWAYS_INLINE void call_with_tag(executor *self, bool is_sent, uint64
     turn->callback = before;
 }
 
-static HOP_NEVER_INLINE void deliver_from_pool(executor *self, const envelope *number)
+void turns_receive(executor *self, const envelope *packet)
 {
-    const envelope *const packet = timed_deliver(self, number);
-    if (packet)
-        call_receive(self, packet,
-                     packet->flags & IS_ROUTED ? packet->body[ADDRESS_SOURCE] : HOP_NO_NODE);
+    call_receive(self, packet,
+                 packet->flags & IS_ROUTED ? packet->body[ADDRESS_SOURCE] : HOP_NO_NODE);
 }
 
 static HOP_ALWAYS_INLINE void deliver(executor *self, const envelope *packet)
@@ -106,7 +104,8 @@ static HOP_ALWAYS_INLINE void deliver(executor *self, const envelope *packet)
     if (packet->flags & IS_TIMER)
         call_with_tag(self, packet->port == SENT_PORT, packet->body[0]);
     else if (packet->flags & IS_IN_POOL)
-        deliver_from_pool(self, packet);
+        (RARELY(self->net->has_faults) ? losses_deliver : timed_take)(self, packet->count,
+                                                                      packet->port);
     else if (!(packet->flags & IS_ROUTED))
         call_receive(self, packet, HOP_NO_NODE);
     else if (packet->body[ADDRESS_TO] == self->node.id)
@@ -131,7 +130,7 @@ static void sort_keys(uint64_t *keys, size_t count)
     }
 }
 
-/* By port; timers that share one, in the order in which they were added. */
+/* By port; those that share one, in the order in which they were added. */
 static void deliver_sorted(executor *self, uint32_t latest)
 {
     self->arrivals.count = 0;
@@ -149,14 +148,14 @@ static void deliver_sorted(executor *self, uint32_t latest)
         deliver(self, inbox_packet(&self->current, (uint32_t)keys[i]));
 }
 
-/* A link brings one packet a step, so arrivals at low ports need no sorting. */
+/* Without faults a link brings one packet a step, so arrivals at low ports need no sorting. */
 static void deliver_several(executor *self, uint32_t latest)
 {
     uint32_t by_port[64];
     uint64_t ports = 0;
     for (uint32_t number = latest; number;) {
         const envelope *const packet = inbox_packet(&self->current, number);
-        if (packet->port >= HOP_COUNT_OF(by_port)) {
+        if (packet->port >= HOP_COUNT_OF(by_port) || ports >> packet->port & 1) {
             deliver_sorted(self, latest);
             return;
         }

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "engine/nodes/timed.h"
+#include "engine/nodes/reliable.h"
 #include "engine/rehearsal.h"
 #include "engine/routed/junction.h"
 #include "engine/routes.h"
@@ -16,6 +16,10 @@ enum {
     TAG,
     TAG_WORDS = sizeof(hop_tag) / sizeof(hop_word)
 };
+
+/* A packet whose router has chosen a link that is down follows the routes from then on, since the
+ * router might lead it back there. */
+enum { BY_ROUTER, DETOURED };
 
 typedef struct adapter {
     const hop_routed *program;
@@ -74,10 +78,26 @@ static void trace_loss(const adapter *self, const hop_node *node)
                                   .message = message_in_hand(self, 0)});
 }
 
+/* Whether the program is to hear of a packet that leaves the network: not if an outage has cut it
+ * off, nor if --reliable has brought it twice. */
+static HOP_NEVER_INLINE bool ends_under_faults(const adapter *self, hop_node *node, bool dropped)
+{
+    const hop_id source = self->packet[SOURCE], to = self->packet[DESTINATION];
+    if (node->id == to || dropped || !routes_have_outages(self->net))
+        return !reliable_end_to_end(&self->net->model.faults) || source == to ||
+               reliable_land(executor_of(node), source, to);
+    faults_note(self->net, LOST_TO_OUTAGE, node->id, HOP_NO_PORT, self->program->type_name);
+    if (self->net->trace)
+        trace_loss(self, node);
+    return false;
+}
+
 /* A packet that stays has arrived once its tail has. The clock need not wait for that, unless to
  * see it pass --max-steps. */
 static void leave_network(const adapter *self, hop_node *node, bool dropped)
 {
+    if (RARELY(self->net->has_faults) && !ends_under_faults(self, node, dropped))
+        return;
     const hop_time now = hop_node_time(node), whole = hop_max(now, executor_of(node)->relayed_tail);
     const hop_outcome outcome = {hop_node_id(node), self->packet[DESTINATION], whole,
                                  self->packet + self->address_words, dropped};
@@ -103,7 +123,7 @@ static void count_transit(const adapter *self, hop_id at, const hop_packet *pack
         transit->transmission += link_occupancy(self->net, at, packet->port, bytes) - 1;
 }
 
-static void pass_on(const adapter *self, hop_node *node, hop_tag tag)
+static void pass_on(const adapter *self, hop_node *node, hop_tag tag, uint16_t type)
 {
     const hop_routed *const program = self->program;
     const hop_id at = hop_node_id(node), to = self->packet[DESTINATION];
@@ -114,9 +134,14 @@ static void pass_on(const adapter *self, hop_node *node, hop_tag tag)
                                    .node = tagged ? node : NULL,
                                    .known_port = HOP_NO_PORT,
                                    .known_target = at};
-    const hop_port port = at == to && !tagged
-                              ? HOP_NO_PORT
-                              : routed_chooser(program)(program->router_data, &junction, to, &tag);
+    router_choice *const choose = type == DETOURED ? routed_take_route : routed_chooser(program);
+    hop_port port =
+        at == to && !tagged ? HOP_NO_PORT : choose(program->router_data, &junction, to, &tag);
+    if (RARELY(self->net->has_faults) && port != HOP_NO_PORT &&
+        faults_is_down(self->net, at, hop_topology_neighbor(self->net->topology, at, port))) {
+        type = DETOURED;
+        port = hop_junction_route(&junction, to);
+    }
     if (port == HOP_NO_PORT || !joins_queue(self, node, port)) {
         leave_network(self, node, port != HOP_NO_PORT);
         return;
@@ -125,21 +150,24 @@ static void pass_on(const adapter *self, hop_node *node, hop_tag tag)
         memcpy(self->packet + TAG, &tag, sizeof tag);
     const uint64_t priority =
         program->priority ? program->priority(program->user, at, to) : tag.priority;
-    const hop_message message = message_in_hand(self, priority);
+    hop_message message = message_in_hand(self, priority);
+    message.type = type;
     hop_send(node, port, &message);
 }
 
 static void launch(const adapter *self, hop_node *node, hop_tag tag)
 {
     executor_of(node)->relayed_tail = executor_of(node)->relayed_number = 0;
-    if (self->net->model.overhead == 0 || self->packet[DESTINATION] == hop_node_id(node)) {
-        pass_on(self, node, tag);
-        return;
-    }
+    const bool leaves = self->packet[DESTINATION] != hop_node_id(node);
     if (routed_has_tags(self->program))
         memcpy(self->packet + TAG, &tag, sizeof tag);
     const hop_message message = message_in_hand(self, 0);
-    timed_prepare(executor_of(node), &message);
+    if (leaves && reliable_end_to_end(&self->net->model.faults))
+        reliable_launch(executor_of(node), &message);
+    if (leaves && self->net->model.overhead > 0)
+        timed_prepare(executor_of(node), &message);
+    else
+        pass_on(self, node, tag, BY_ROUTER);
 }
 
 static void hand_over(hop_node *node, hop_time due)
@@ -186,7 +214,7 @@ static void on_receive(hop_node *node, void *state, const hop_packet *packet)
     hop_tag tag = {0};
     if (routed_has_tags(self->program))
         memcpy(&tag, self->packet + TAG, sizeof tag);
-    pass_on(self, node, tag);
+    pass_on(self, node, tag, packet->type);
 }
 
 static void describe(const void *user, const void *state, char *text, size_t size)
@@ -215,7 +243,7 @@ static hop_status run_as_nodes(hop_run *run, const hop_routed *program)
         .start = on_start,
         .receive = on_receive,
         .timer = on_timer,
-        .type_names = (const char *const[]){program->type_name, NULL},
+        .type_names = (const char *const[]){program->type_name, program->type_name, NULL},
         .describe = program->describe ? describe : NULL,
     };
     HOP_TRY(executor_run_phase(run, &nodes, true));

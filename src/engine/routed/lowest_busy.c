@@ -30,7 +30,7 @@ static uint64_t lowest_with_queue(const routed_executor *self, size_t region)
 
 static uint64_t lowest_sender(const routed_executor *self)
 {
-    uint64_t lowest = calendar_lowest_index(&self->later_senders);
+    uint64_t lowest = calendar_lowest_index(&self->later_senders, NULL, NULL);
     for (const bin *list = self->near_senders; list < self->near_senders + NEAR_STEPS; list++)
         for (const chunk *each = NULL; !bin_is_empty(list) && (each = bin_next(list, each));)
             for (size_t i = 0; i < bin_bytes_in(list, each) / sizeof(uint32_t); i++)

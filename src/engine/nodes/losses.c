@@ -1,0 +1,97 @@
+#include "engine/nodes/losses.h"
+
+#include "engine/nodes/reliable.h"
+#include "engine/routes.h"
+
+/* Has the event happen at the node's repair, if it is down. */
+static bool is_put_off(hop_node *node, event_kind kind, uint64_t tag)
+{
+    executor *const self = executor_of(node);
+    const hop_time up =
+        outages_next_up(&self->net->model.faults.down, node->id, HOP_NO_NODE, node->time);
+    if (up != node->time && up != HOP_UNKNOWN)
+        timed_schedule(self, kind, up, node->index, tag, 0);
+    return up != node->time;
+}
+
+static void start_if_up(hop_node *node, void *state)
+{
+    if (!is_put_off(node, NODE_STARTS, START_PORT))
+        executor_of(node)->while_up.start(node, state);
+}
+
+static void timer_if_up(hop_node *node, void *state, uint64_t tag)
+{
+    if (!is_put_off(node, TIMER_ENDS, tag))
+        executor_of(node)->while_up.timer(node, state, tag);
+}
+
+static void sent_if_up(hop_node *node, void *state, uint64_t tag)
+{
+    if (!is_put_off(node, MESSAGE_SENT, tag))
+        executor_of(node)->while_up.sent(node, state, tag);
+}
+
+/* A routed program's nodes hand their packets over all the same, and so lose them. */
+void losses_open(executor *self)
+{
+    if (self->net->model.faults.down.count == 0 || self->relays)
+        return;
+    self->while_up = self->program;
+    self->program.start = start_if_up;
+    self->program.timer = timer_if_up;
+    self->program.sent = self->program.sent ? sent_if_up : NULL;
+}
+
+void losses_follow_outages(executor *self)
+{
+    if (routes_avoid_outages(self->net) == HOP_OK &&
+        (self->has_routes || self->program.routed || self->relays))
+        routes_prepare(self->net);
+}
+
+void losses_lose(executor *self, size_t index, packet_id id, hop_port port, fault_kind cause,
+                 hop_time when)
+{
+    network *const net = self->net;
+    const hop_id node = placement_node(&net->placement, index);
+    const envelope *const packet = timed_packet(self, id);
+    faults_note(net, cause, node, port, timed_type_name(self, packet));
+    if (net->trace)
+        timed_trace(self, TRACE_LOSS, node, port, when, packet);
+    if (self->sent_tag_at != NO_WORD && packet->body[self->sent_tag_at])
+        timed_schedule(self, MESSAGE_SENT, net->now + 1, index, packet->body[self->sent_tag_at], 0);
+    timed_discard(self, id);
+}
+
+void losses_turn_aside(executor *self, size_t index, packet_id id)
+{
+    const network *const net = self->net;
+    const uint16_t flags = timed_packet(self, id)->flags;
+    const bool is_up = !faults_is_down(net, placement_node(&net->placement, index), HOP_NO_NODE);
+    if (flags & (IS_ACK | IS_RESENT))
+        reliable_turn_aside(self, index, id);
+    else if (is_up && (flags & IS_ROUTED || self->relays))
+        timed_schedule(self, PACKET_READY, net->now + 1, index, READY_PORT, id);
+    else
+        losses_lose(self, index, id, HOP_NO_PORT, LOST_TO_OUTAGE, net->now);
+}
+
+void losses_deliver(executor *self, packet_id id, hop_port port)
+{
+    hop_node *const node = &self->node;
+    if (port == START_PORT)
+        self->program.start(node, state_of(self, node->index));
+    else if (port == RESEND_PORT)
+        reliable_resend_on_link(self, id);
+    else if (port == REROUTE_PORT)
+        reliable_resend_message(self, id);
+    else if (port == READY_PORT && timed_packet(self, id)->flags & IS_ACK)
+        timed_offer(self, id, timed_packet(self, id)->port);
+    else if (faults_is_down(self->net, node->id, HOP_NO_NODE))
+        losses_lose(self, node->index, id, HOP_NO_PORT, LOST_TO_OUTAGE, node->time);
+    else if (self->link_sequence_at != NO_WORD && port != READY_PORT)
+        reliable_receive_on_link(self, id, port);
+    else
+        timed_take(self, id, port);
+}

@@ -1,0 +1,26 @@
+/* Timed sending under the faults of engine/faults.h: packets that are lost or turned aside, and
+ * nodes that are down. */
+#ifndef ENGINE_NODES_LOSSES_H
+#define ENGINE_NODES_LOSSES_H
+
+#include "engine/nodes/timed.h"
+
+/* A node that is down gets no callbacks. It keeps its state, and with a repair it gets the start,
+ * the timers and the calls of `sent` that it has missed. */
+void losses_open(executor *self);
+
+/* Before the turns of a step, and after a phase: has the routes avoid what is down. */
+void losses_follow_outages(executor *self);
+
+/* Ends a packet at one of this rank's nodes: on the link that it has just entered, in the step
+ * `when`, or for HOP_NO_PORT in the node. */
+void losses_lose(executor *self, size_t index, packet_id id, hop_port port, fault_kind cause,
+                 hop_time when);
+
+/* Takes a packet whose link is down. One that is routed looks for another way in the next step. */
+void losses_turn_aside(executor *self, size_t index, packet_id id);
+
+/* In place of timed_take, for all that the current node finds in its inbox. */
+void losses_deliver(executor *self, packet_id id, hop_port port);
+
+#endif
