@@ -1,5 +1,6 @@
 #include "io/osu.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -26,7 +27,16 @@ static const osu_test tests[] = {
 bool osu_recognizes(const line_reader *in)
 {
     const char *const text = lines_peek(in);
-    return text[strspn(text, " \t\r\n")] != '{' && strcasestr(text, TITLE);
+    return text[strspn(text, " \t\r\n")] != '{' && strcasestr(text, "OSU");
+}
+
+/* A table that was copied from a web page has no-break spaces. */
+static void make_spaces_plain(char *line)
+{
+    for (char *at = line; (at = strstr(at, "\xc2\xa0"));) {
+        *at++ = ' ';
+        memmove(at, at + 1, strlen(at));
+    }
 }
 
 /* As in "# OSU MPI-CUDA Latency Test v7.5". */
@@ -70,14 +80,20 @@ static void record_row(const osu_reader *self, uint64_t bytes, double figure, co
     record_text(each, "machine.version", "OSU");
 }
 
-/* A job's output has other lines too, so a row is one whose first word looks like a number. */
+/* A job's output has other lines that begin with a digit: dates, lists of modules, "2 nodes". */
+static bool is_row(const char *first, const char *second)
+{
+    return first && isdigit((unsigned char)*first) && !strpbrk(first, ":/-)") &&
+           !(second && isalpha((unsigned char)*second));
+}
+
 static hop_status read_row(const osu_reader *self, const line_reader *in, char *line, record *each)
 {
     const bool is_valid = !strcasestr(line, "Fail"); /* in the column Validation */
     char *rest = NULL;
-    const char *const size = strtok_r(line, GAPS, &rest), *const value =
-                                                              strtok_r(NULL, GAPS, &rest);
-    if (!size || !strchr("0123456789", *size) || strpbrk(size, ":/-"))
+    const char *const size = strtok_r(line, GAPS, &rest);
+    const char *const value = strtok_r(NULL, GAPS, &rest);
+    if (!is_row(size, value))
         return HOP_OK;
     uint64_t bytes = 0;
     double figure = 0;
@@ -100,6 +116,7 @@ static hop_status read_row(const osu_reader *self, const line_reader *in, char *
 
 hop_status osu_read_line(osu_reader *self, const line_reader *in, char *line, record *each)
 {
+    make_spaces_plain(line);
     const char *const title = strcasestr(line, TITLE);
     if (title)
         begin_table(self, in, line, title);

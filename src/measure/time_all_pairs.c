@@ -14,8 +14,8 @@ typedef struct tournament {
     int *players;     /* the lowest rank of each host; on a single host, all ranks */
     size_t count, me; /* `me` is `count` on a rank that only looks on */
     bool of_hosts;
-    double *seconds, *lows,
-        *highs;   /* each pair's median and its interval, by pair_index; one block */
+    /* Each pair's median and its interval, by pair_index, in one block. */
+    double *seconds, *lows, *highs;
     double usual; /* the time of a good pair */
     double limit; /* only pairs above it are played, and are slow in the end */
     size_t round;

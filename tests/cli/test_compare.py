@@ -120,7 +120,9 @@ class Links(ReportCase):
     def test_osu_tables_as_jobs_leave_them(self):
         labelled = "".join(f" 0: {line}\r\n" for line in OSU.splitlines())
         other = "# OSU MPI Allreduce Latency Test v7.5\n# Size  Avg Latency(us)\n4  900.00\n"
-        for text in OSU, labelled, OSU + other, OSU + "4194304   1":
+        amid = OSU.replace("\n\n", "\n 10) UCX/1.16.0\n2 nodes\n2026-05-01 10:00\n")
+        pasted = OSU.replace(" ", "\xa0")
+        for text in OSU, labelled, amid, pasted, OSU + other, OSU + "4194304   1":
             self.write("osu", text)
             self.assertEqual(self.record("fit osu")["result"]["options"], OF_OSU)
         self.assertEqual(self.record("fit osu --links same-host")["result"]["model"]["links"],

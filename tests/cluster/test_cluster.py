@@ -1,9 +1,10 @@
-"""The job scripts as shipped, on the hosts n1 to n3 and their Slurm. Start it with `run`."""
+"""The job scripts as shipped, on the hosts n1 to n4 and their Slurm. Start it with `run`."""
+import json
 import os
 import subprocess
 from pathlib import Path
 
-from harness import SOURCE, TIME_LIMIT, Case
+from harness import PROGRAM, SOURCE, TIME_LIMIT, Case
 from sweeps import model_part, records_in, wait_until
 
 PLAN = """\
@@ -34,8 +35,8 @@ class ClusterCase(Case):
 
 
 class Slurm(ClusterCase):
-    def submit(self, script, *arguments):
-        return self.shell("sbatch", "--parsable", SOURCE / "jobs" / script, *arguments)
+    def submit(self, script, *arguments, **variables):
+        return self.shell("sbatch", "--parsable", SOURCE / "jobs" / script, *arguments, **variables)
 
     def state(self, job):
         """Of each task, if the job is an array."""
@@ -73,11 +74,22 @@ class Slurm(ClusterCase):
         self.assert_as_on_one_rank(records)
 
     def test_benchmark(self):
-        self.finish(self.submit("slurm-benchmark.sh", "-m", "8:4096", "-i", "10", "-x", "2"))
-        self.assertIn("n2", str(self.found("benchmark-*/links.jsonl")))
-        (predicted,) = self.found("benchmark-*/prediction.jsonl")
-        self.assertGreater(predicted["prediction"]["seconds"], 0)
-        self.assertTrue(list(self.directory.glob("benchmark-*/report.html")))
+        """No link is as quick as its baseline, so the verdict is sure."""
+        self.write("baseline", json.dumps({
+            "schema": 1, "command": "bench", "algorithm": "exchange", "verified": True,
+            "topology": {"spec": "ring:4"}, "result": {"bytes": 1024}, "time": {"median": 1e-10},
+            "machine": {"ranks": 4, "hosts": 2, "link": {"kind": "other-host"}}}))
+        self.finish(self.submit("slurm-benchmark.sh", *"-m 1024:2048 -i 2 -x 0".split(),
+                                BASELINE="baseline"), "FAILED")
+        (results,) = self.directory.glob("benchmark-*")
+        records = records_in(results / "results.jsonl")
+        self.assertEqual({record["verified"] for record in records}, {True})
+        self.assertEqual(records[0]["machine"]["link"]["hosts"], ["n1", "n2"])
+        self.assertIn("effective_bisection", str(records))
+        self.assertIn("--delay", (results / "fit.txt").read_text())
+        self.assertIn("All pairs", (results / "report.html").read_text())
+        self.assertIn("1 of 1 times slower", (results / "changes.html").read_text())
+        self.hopstep(f"run scan ring:4 --predict {results}/links.model")
 
     def test_array(self):
         self.write("plan", PLAN)
@@ -115,10 +127,10 @@ class WithoutSlurm(ClusterCase):
 
     @staticmethod
     def bytes_sent():
-        """By each host: what the bridge has received from it."""
+        """By n1, n2 and n3: what the bridge has received from it."""
         rows = Path("/proc/net/dev").read_text().splitlines()
         return [int(row.split(":")[1].split()[0]) for row in sorted(rows, key=str.strip)
-                if row.strip().startswith("to-n")]
+                if row.strip().startswith("to-n")][:3]
 
     def test_the_pbs_script_in_the_environment_that_pbs_gives(self):
         self.write("plan", PLAN)
@@ -128,3 +140,39 @@ class WithoutSlurm(ClusterCase):
         records = self.found("results.jsonl")
         self.assertEqual({record["machine"]["hosts"] for record in records}, {2})
         self.assert_as_on_one_rank(records)
+
+
+class LimitedLinks(ClusterCase):
+    """The rates are so low that they decide the times, however busy the processors are."""
+
+    def limit(self, *megabits):
+        for host, rate in enumerate(megabits, 1):
+            self.shell("tc", "-n", f"n{host}", "qdisc", "replace", "dev", "eth0", "root", "tbf",
+                       "rate", f"{rate}mbit", "burst", "8kb", "limit", "4mb")
+
+    def setUp(self):
+        super().setUp()
+        self.limit(20, 20, 20, 20)
+        for host in "n1", "n2", "n3", "n4":
+            self.addCleanup(self.shell, "tc", "-n", host, "qdisc", "del", "dev", "eth0", "root")
+
+    def bench(self, hosts, line):
+        return self.shell("mpiexec", "-host", hosts, PROGRAM, "bench", *line.split(), "-x", "0",
+                          "--format", "json")
+
+    def test_a_slow_host_is_named_and_no_other(self):
+        def verdict():
+            line = "link --all-pairs -m 64KiB:64KiB -i 3 --slow-factor 2"
+            result = json.loads(self.bench("n1,n2,n3,n4", line))["result"]
+            return result["slow_hosts"], [(at["from"], at["to"]) for at in result["slow_links"]]
+
+        self.assertEqual(verdict(), ([], []))
+        self.limit(40, 40, 4, 40)
+        self.assertEqual(verdict(), (["n3"], [("n1", "n3"), ("n2", "n3"), ("n3", "n4")]))
+
+    def test_compare_flags_a_halved_rate_and_passes_an_unchanged_one(self):
+        for name, rate in ("old", 10), ("same", 10), ("halved", 5):
+            self.limit(rate, rate)
+            self.write(name, self.bench("n1,n2", "bandwidth -m 32KiB:32KiB --window 4 -i 5"))
+        self.assertEqual(self.record("compare old same")["result"]["same"], 1)
+        self.assertEqual(self.record("compare old halved", status=1)["result"]["slower"], 1)

@@ -1,7 +1,9 @@
-"""bench against bare MPI loops."""
+"""bench against bare MPI loops, and a fitted model against the hosts that it describes."""
+import json
+import os
 import statistics
 
-from rig import build, output_of, records, row, turns_of
+from rig import HERE, Skip, build, output_of, records, row, turns_of
 
 
 def against_bare(line, kind, size, iterations):
@@ -40,3 +42,14 @@ add_ratio_row("bandwidth-both", "bandwidth line:2 --bidirectional", "both", 1 <<
 def exchange_spike():
     times = [each["time"]["median"] for each in records("bench exchange hypercube:2 -m 8:65536")]
     return max(zip(times, times[1:]), key=lambda pair: pair[0] / pair[1])
+
+
+@row("alltoall, allgather and ring allreduce on three hosts of two ranks, the worst error of a run "
+     "with fit's options", at_most=0.2)
+def fitted_machine():
+    if os.geteuid() != 0:
+        raise Skip("needs root for its network namespaces")
+    cluster = HERE.parent / "cluster"
+    errors = output_of(["env", "RATE=100mbit", str(cluster / "hosts"),
+                        str(cluster / "fitted_machine.py"), "1048576"])
+    return max(abs(emulated / measured - 1) for emulated, measured in json.loads(errors).values())

@@ -127,8 +127,8 @@ static void compare_counts(const comparison *self, const point *at)
 {
     if (at->sides[OLD].count == 0 || at->sides[NEW].count == 0)
         return;
-    const result_row *const old = rows_newest(at->sides[OLD]), *const new =
-                                                                   rows_newest(at->sides[NEW]);
+    const result_row *const old = rows_newest(at->sides[OLD]);
+    const result_row *const new = rows_newest(at->sides[NEW]);
     const char *field;
     json_t *unused;
     json_object_foreach (old->fields, field, unused) {
