@@ -93,6 +93,8 @@ static bool heads_index(const hop_table *in, size_t index)
         return true;
     if (*corner && !are_equal(corner, "Unnamed: 0"))
         return false;
+    if (in->layout.has_labels)
+        return true;
     bool words = true, counts = true;
     for (size_t column = in->margin + 1; column < row->filled; column++) {
         const char *const cell = cell_at(row, column);

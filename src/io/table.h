@@ -29,7 +29,8 @@ typedef struct table_layout {
     bool ignores_others;                /* no further column can change the answer */
     bool reads_others;                  /* the caller sees to them, and says which it did not use */
     bool unordered;
-    bool ragged; /* rows have any length, and there is no header */
+    bool has_labels; /* a first row with an empty corner is a header, whatever it holds */
+    bool ragged;     /* rows have any length, and there is no header */
 
     const char *column; /* a column that the user has named in another option than --columns */
     /* The two fields are the ends of an edge, and any word may be a node. These are then the words

@@ -6,19 +6,38 @@
 
 enum { PAIR_FIELDS = 3 };
 
+/* The first row that has all columns, if its first cell is empty; else NULL. */
+static const sample_row *row_with_corner(const hop_table *in)
+{
+    for (size_t i = 0; i < in->sample.count; i++) {
+        const sample_row *const row = row_in(&in->sample, i);
+        if (row->cells.filled > in->margin + 1)
+            return row->cells.filled == in->width && !*cell_at(&row->cells, in->margin) ? row
+                                                                                        : NULL;
+    }
+    return NULL;
+}
+
+/* A matrix without labels has an empty corner too, if its diagonal is empty. */
+static bool has_labels(const hop_table *in, hop_id side)
+{
+    const sample_row *const first = row_with_corner(in);
+    if (!first || first == row_in(&in->sample, in->sample.count - 1))
+        return false;
+    return in->width - in->margin != side || *cell_at(&first[1].cells, in->margin + 1) ||
+           (in->sample_is_all && in->sample.count < side);
+}
+
 static hop_status tell_apart(const hop_table *in, hop_id side, bool *is_matrix)
 {
     const char *chosen = NULL;
     HOP_TRY(file_option(&in->file, "columns", &chosen));
     const size_t width = in->width - in->margin;
-    bool has_corner = false;
+    const bool has_corner = row_with_corner(in);
     *is_matrix = false;
-    for (size_t i = 0; i < in->sample.count; i++) {
-        const cells *const row = &row_in(&in->sample, i)->cells;
-        if (chosen || row_names_fields(in, row))
+    for (size_t i = 0; i < in->sample.count; i++)
+        if (chosen || row_names_fields(in, &row_in(&in->sample, i)->cells))
             return HOP_OK;
-        has_corner |= i == 0 && !*cell_at(row, in->margin) && row->filled == in->width;
-    }
     if (width == PAIR_FIELDS && side == PAIR_FIELDS && in->sample.count == PAIR_FIELDS &&
         !has_corner)
         return table_fail_at(in, row_in(&in->sample, 0)->line,
@@ -36,7 +55,8 @@ hop_status pair_matrix_open(const input_file *file, const table_layout *pairs, h
     HOP_TRY(lines_open_input(file, &source));
     HOP_TRY(table_sample(file, source, pairs, table));
     HOP_TRY(tell_apart(*table, side, &is_matrix));
-    HOP_TRY(table_start(*table, is_matrix ? &(table_layout){0} : pairs));
+    const table_layout matrix = {.has_labels = has_labels(*table, side)};
+    HOP_TRY(table_start(*table, is_matrix ? &matrix : pairs));
     const hop_table *const in = *table;
     if (!is_matrix || in->has_index || in->field_count == side)
         return HOP_OK;

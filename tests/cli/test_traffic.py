@@ -112,6 +112,8 @@ class Rates(RoutingCase):
         "headed.csv": "Rate;Dst;Src\r\n0,3;1;0\r\n0,2;3;0\r\n0;1;1\r\n0,1;0;2\r\n",
         "matrix": "0 0.3 0 0.2\n0 0 0 0\n0.1 0 0 0\n0 0 0 0\n",
         "labelled.csv": ",0,1,2,3\n2,0.1,,,\n0,,0.3,,0.2\n",
+        "some-columns.csv": "Rates\n\n,3,1,0\n2,0,0,0.1\n0,0.2,0.3,0\n",
+        "no-diagonal.csv": ",0.3,0,0.2\n0,,0,0\n0.1,0,,0\n0,0,0,\n",
     }
 
     def test_pairs_and_matrices_send_the_same(self):
