@@ -5,7 +5,7 @@
 
 #include <hopstep/algorithm.h>
 
-/* The columns' states. Between programs each rests on its home node. */
+/* The columns' states. Between programs each rests on its home node, unless told otherwise. */
 typedef struct hop_columns hop_columns;
 
 /* D: the family's dimension, or floor(log2 T) on a graph of T terminals that is not cube-like. */
@@ -37,6 +37,14 @@ HOP_API void hop_columns_expect_memory(hop_run *run, size_t state_words);
 
 /* Creates zeroed states, which the run owns. Not collective; NULL after recording a failure. */
 HOP_API hop_columns *hop_columns_create(hop_run *run, size_t state_words);
+
+/* Where columns may start and end. The two differ only on a butterfly. */
+typedef enum hop_outer_row { HOP_HOME_ROW, HOP_ROW_0 } hop_outer_row;
+
+HOP_API hop_columns *hop_columns_create_on(hop_run *run, size_t state_words, hop_outer_row row);
+
+/* The node on which any column rests now. It is not collective and cannot fail. */
+HOP_API hop_id hop_columns_node(const hop_columns *columns, hop_id column);
 
 /* This rank's columns, in ascending order, and their states one after another. Ask for the
  * states again after each program. These are not collective and cannot fail. */
@@ -83,7 +91,8 @@ typedef struct hop_normal {
      * whole states, and that asks no more of a column than its bits `bit` and `reverse`. */
     size_t (*combine_pairs)(void *user, const hop_pairs *pairs);
 
-    uint64_t bytes; /* optional: the length of every packet, as in a hop_message */
+    uint64_t bytes;        /* optional: the length of every packet, as in a hop_message */
+    hop_outer_row end_row; /* optional: where hop_run_normal leaves the columns */
 } hop_normal;
 
 /* Collective. Runs the operations as one phase. Fails at --max-steps, for an operation that

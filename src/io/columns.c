@@ -187,7 +187,7 @@ static hop_status place_fields(hop_table *in, size_t *columns)
 {
     const size_t count = in->field_count, width = in->width - in->margin;
     columns[0] = NO_COLUMN;
-    const size_t named = count > 1 ? match_headings(in, columns) : 0;
+    const size_t named = count + in->optional_count > 1 ? match_headings(in, columns) : 0;
     if ((in->columns_are_named = named == count))
         return HOP_OK;
     if (in->layout.edge_headings && width >= count)

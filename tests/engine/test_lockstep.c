@@ -14,6 +14,7 @@ typedef struct trial {
     size_t state_words, sent_words;
     hop_operation operations[OPERATIONS];
     bool wanders; /* makes its own moves */
+    hop_outer_row start_row, end_row;
     bool right;
 } trial;
 
@@ -88,7 +89,7 @@ static hop_status run_trial(hop_run *run, void *user)
     const unsigned dimension = hop_columns_dimension(hop_run_topology(run));
     const size_t words = self->state_words;
     draw_operations(self, dimension);
-    hop_columns *const columns = hop_columns_create(run, words);
+    hop_columns *const columns = hop_columns_create_on(run, words, self->start_row);
     for (size_t i = 0; i < hop_columns_local(columns) * words; i++)
         hop_columns_states(columns)[i] = hop_columns_id(columns, i / words) * words + i % words;
     const hop_normal normal = {.size = sizeof normal,
@@ -96,10 +97,14 @@ static hop_status run_trial(hop_run *run, void *user)
                                .operations = self->operations,
                                .operation_count = OPERATIONS,
                                .sent_words = self->sent_words,
-                               .combine = mix};
+                               .combine = mix,
+                               .end_row = self->end_row};
     HOP_TRY(self->wanders ? wander(run, columns, normal) : hop_run_normal(run, columns, &normal));
     const hop_word *const expected = by_plain_loop(self, hop_power_of_2(dimension));
-    self->right = true;
+    const hop_id home = hop_column_home(hop_run_topology(run), 1);
+    const bool away =
+        self->end_row == HOP_ROW_0 && hop_topology_is(hop_run_topology(run), "butterfly");
+    self->right = hop_columns_node(columns, 1) == (away ? 1 : home);
     for (size_t i = 0; i < hop_columns_local(columns); i++)
         self->right &=
             memcmp(hop_columns_states(columns) + i * words,
@@ -146,6 +151,18 @@ START_TEST(any_moves_give_the_same_states)
 }
 END_TEST
 
+START_TEST(columns_start_and_end_on_either_outer_row)
+{
+    for (unsigned rows = 1; rows < 4; rows++) {
+        const char *const spec = hop_format(test_scope, "%s:%u", hosts[_i], rows + 1);
+        const trial self = {rows, 2, 1, .start_row = rows % 2, .end_row = rows / 2};
+        const hop_run *const fast = run_checked(self, spec, "");
+        const hop_run *const slow = run_checked(self, spec, "engine=reference placement=cyclic");
+        assert_all(memcmp(&fast->network.cost, &slow->network.cost, sizeof(hop_cost)) == 0);
+    }
+}
+END_TEST
+
 START_TEST(blocks_of_a_cube_run_fast_on_any_number_of_ranks)
 {
     assert_all(run_checked((trial){1, 1, 1}, "hypercube:17", "placement=block")->network.ran_fast);
@@ -179,6 +196,7 @@ static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, executors_agree_with_a_plain_loop, 0, HOP_COUNT_OF(hosts));
     tcase_add_loop_test(tests, any_moves_give_the_same_states, 0, HOP_COUNT_OF(hosts));
+    tcase_add_loop_test(tests, columns_start_and_end_on_either_outer_row, 0, HOP_COUNT_OF(hosts));
     tcase_add_test(tests, blocks_of_a_cube_run_fast_on_any_number_of_ranks);
     tcase_add_loop_test(tests, routed_operations_cost_the_same_on_both_executors, 0, 4);
     tcase_add_test(tests, variants_and_other_graphs_change_only_the_cost);

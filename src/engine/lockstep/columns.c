@@ -23,11 +23,16 @@ hop_rows hop_columns_rows(const hop_topology *topology)
     return host ? (hop_rows){host->style, host->cyclic} : (hop_rows){HOP_CROSS_ROUTED, false};
 }
 
+static hop_column_map map_of_row(const hop_topology *topology, unsigned row)
+{
+    const hop_normal_host *const host = topology->extras->normal;
+    return host ? host->map(topology->data, row) : (hop_column_map){0};
+}
+
 /* On row D no family's columns are rotated. */
 static hop_column_map home_map(const hop_topology *topology)
 {
-    const hop_normal_host *const host = topology->extras->normal;
-    return host ? host->map(topology->data, hop_columns_dimension(topology)) : (hop_column_map){0};
+    return map_of_row(topology, hop_columns_dimension(topology));
 }
 
 hop_id hop_column_home(const hop_topology *topology, hop_id column)
@@ -72,7 +77,7 @@ static hop_status list_local_columns(hop_columns *columns)
     return HOP_OK;
 }
 
-hop_columns *hop_columns_create(hop_run *run, size_t state_words)
+hop_columns *hop_columns_create_on(hop_run *run, size_t state_words, hop_outer_row row)
 {
     network *const net = &run->network;
     if (run_require(run, NEEDS_PLACEMENT) != HOP_OK)
@@ -86,13 +91,26 @@ hop_columns *hop_columns_create(hop_run *run, size_t state_words)
     if (!columns)
         return NULL;
     const unsigned dimension = hop_columns_dimension(net->topology);
-    *columns = (hop_columns){net, dimension, state_words, .row = dimension,
+    *columns = (hop_columns){net, dimension, state_words, .row = row == HOP_ROW_0 ? 0 : dimension,
                              .order = column_order_of(net->topology)};
     if (net->scope->status != HOP_OK || (columns->order && list_local_columns(columns) != HOP_OK))
         return NULL;
-    columns_set_map(columns, home_map(net->topology));
+    columns_set_map(columns, map_of_row(net->topology, columns->row));
     columns->states = hop_alloc(net->scope, columns->count, state_words * sizeof(hop_word));
     return columns->states ? columns : NULL;
+}
+
+hop_columns *hop_columns_create(hop_run *run, size_t state_words)
+{
+    return hop_columns_create_on(run, state_words, HOP_HOME_ROW);
+}
+
+hop_id hop_columns_node(const hop_columns *columns, hop_id column)
+{
+    const hop_column_map where = columns->map;
+    return columns->order
+               ? columns->order->homes[column]
+               : where.base + hop_rotate_left(column, where.rotation, columns->dimension);
 }
 
 size_t hop_columns_local(const hop_columns *columns)

@@ -135,7 +135,7 @@ hop_status hop_run_normal(hop_run *run, hop_columns *columns, const hop_normal *
         compile(&self, &normal->operations[i]);
     }
     prefer_home_row(&self);
-    walk_to(&self, self.dimension);
+    walk_to(&self, normal->end_row == HOP_ROW_0 && !self.rows.cyclic ? 0 : self.dimension);
     return execute(&self, run, columns, normal);
 }
 
