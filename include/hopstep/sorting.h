@@ -14,9 +14,18 @@ typedef struct hop_keys hop_keys;
 
 /* Flags. Without any, each column has one key, and an input with more keys is refused. */
 enum {
-    HOP_KEYS_ON_NODES = 1, /* a block for each terminal, for a node program */
-    HOP_KEYS_IN_BLOCKS = 2 /* the sort takes blocks of any size */
+    HOP_KEYS_ON_NODES = 1,  /* a block for each terminal, for a node program */
+    HOP_KEYS_IN_BLOCKS = 2, /* the sort takes blocks of any size */
+    HOP_KEYS_IN_SNAKE = 4   /* with the first, on a grid: its nodes count in snake order */
 };
+
+/* In snake order the rows, which are as long as a grid's last side, run forwards and backwards in
+ * turn. This gives a node's place in it, and also the node at a place. */
+static inline hop_id hop_snake_place(hop_id node, hop_id row_length)
+{
+    const hop_id row = node / row_length, along = node % row_length;
+    return row % 2 ? (row + 1) * row_length - 1 - along : node;
+}
 
 /* Entries for the algorithm's list of options; the second goes with HOP_KEYS_IN_BLOCKS. */
 /* clang-format off */

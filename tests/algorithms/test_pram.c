@@ -6,7 +6,7 @@
 
 extern const hop_algorithm pram_algorithm;
 
-static const char *const methods[] = {"hashing", "sorting"};
+static const char *const methods[] = {"hashing", "sorting", "sample-sorting"};
 
 START_TEST(hashing_takes_at_most_8d_steps)
 {
@@ -47,17 +47,18 @@ static const char *const networks[] = {
     "debruijn:3",  "shuffle-exchange:2", "ring:7",
     "line:1",      "tree:3 jitter=2",    "fattree:4 delay=3 bandwidth=1"};
 
-START_TEST(both_methods_end_alike_for_every_program_and_model)
+START_TEST(all_methods_end_alike_for_every_program_and_model)
 {
     const hop_pram_program *each;
     for (size_t at = 0; (each = catalog_at(NULL, HOP_PRAM_PROGRAM_KIND, at)); at++) {
         for (hop_pram_model model = HOP_EREW; model <= HOP_CRCW_SUM; model++) {
-            const char *endings[2];
-            for (size_t i = 0; i < 2; i++)
+            const char *endings[HOP_COUNT_OF(methods)];
+            for (size_t i = 0; i < HOP_COUNT_OF(methods); i++)
                 endings[i] = ending(RUN_LINE(
                     pram_algorithm, "%s program=%s size=%d pram-model=%s method=%s", networks[_i],
                     each->name, 9 + _i, pram_model_names[model], methods[i]));
             ck_assert_str_eq(endings[0], endings[1]);
+            ck_assert_str_eq(endings[0], endings[2]);
             /* In a small graph the hooks may happen to agree. */
             if (model != HOP_CRCW_COMMON || strcmp(each->name, "components") != 0)
                 ck_assert_msg((strstr(endings[0], "forbids") != NULL) == (model < each->model),
@@ -258,7 +259,7 @@ END_TEST
 static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, hashing_takes_at_most_8d_steps, 4, 13);
-    tcase_add_loop_test(tests, both_methods_end_alike_for_every_program_and_model, 0,
+    tcase_add_loop_test(tests, all_methods_end_alike_for_every_program_and_model, 0,
                         HOP_COUNT_OF(networks));
     tcase_add_loop_test(tests, programs_of_every_small_size, 0, HOP_COUNT_OF(methods));
     tcase_add_test(tests, the_efficiency_is_the_ratio_of_work);

@@ -1,10 +1,13 @@
 /* The sorts' steps on every host, and that their check can fail. */
 #include <hopstep/bits.h>
 
+#include "algorithms/sorting/key_sort.h"
 #include "algorithms/sorting/schedule.h"
-#include "algorithms/sorting/sort.h"
 #include "engine/fixture.h"
 #include "run/keys/keys.h"
+
+extern const hop_algorithm bitonic_sort_algorithm, butterfly_sort_algorithm, sample_sort_algorithm,
+    shearsort_algorithm;
 
 enum { MOST_DIMENSION = 9 };
 
@@ -144,12 +147,87 @@ START_TEST(seams_past_the_first_batch_are_checked)
 }
 END_TEST
 
+START_TEST(shearsort_takes_its_rounds)
+{
+    static const struct {
+        const char *spec;
+        uint64_t steps;
+    } grids[] = {{"line:1", 0},   {"line:2", 1},    {"line:9", 9},    {"ring:6", 6},
+                 {"mesh:2x2", 3}, {"mesh:8x8", 56}, {"mesh:5x3", 27}, {"torus:3x7", 27}};
+    for (size_t i = 0; i < HOP_COUNT_OF(grids); i++)
+        for (unsigned keys = 1; keys <= 4; keys += 3)
+            check_steps(hop_format(test_scope, "%s keys-per-node=%u placement=%s", grids[i].spec,
+                                   keys, keys == 1 ? "cyclic" : "block"),
+                        &shearsort_algorithm, grids[i].steps);
+}
+END_TEST
+
+/* Leaves each node's key as its place in the snake of mesh:3x3, or as its id. */
+static hop_status number_the_nodes(hop_run *run, void *data)
+{
+    static const hop_word snake[] = {0, 1, 2, 5, 4, 3, 6, 7, 8};
+    hop_keys *const keys = ((key_sort *)data)->keys;
+    keys->loaded_multiset = 0;
+    for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
+        const hop_id node = hop_run_local_node(run, i);
+        hop_keys_words(keys)[i] = hop_run_user(run) ? snake[node] : node;
+        keys->loaded_multiset += hop_hash(0, node);
+    }
+    return HOP_OK;
+}
+
+START_TEST(the_check_follows_the_snake)
+{
+    hop_algorithm numbering = shearsort_algorithm;
+    numbering.run = number_the_nodes;
+    numbering.user = "snake";
+    ck_assert_uint_eq(recorded(run_algorithm("mesh:3x3", &numbering), "result.keys"), 9);
+    numbering.user = NULL;
+    assert_rejected(run_algorithm("mesh:3x3", &numbering), "key 4 (from 0), on node 4");
+}
+END_TEST
+
+START_TEST(sample_sort_moves_fewer_words_in_large_blocks)
+{
+    const char *const line = _i ? "hypercube:6 keys-per-node=32" : "hypercube:6 keys-per-node=8";
+    const hop_run *const sampled = run_algorithm(line, &sample_sort_algorithm);
+    const uint64_t bitonic = recorded(run_algorithm(line, &bitonic_sort_algorithm), "cost.words");
+    ck_assert((recorded(sampled, "cost.words") < bitonic) == _i);
+}
+END_TEST
+
+/* Keys of so many values, which start in descending order. */
+static hop_status sort_few_values(hop_run *run, void *data)
+{
+    hop_keys *const keys = ((key_sort *)data)->keys;
+    const uint64_t values = *(const uint64_t *)hop_run_user(run);
+    for (size_t i = 0; i < keys_local_count(keys); i++)
+        hop_keys_words(keys)[i] = -(keys_position(keys, i) * values / keys->count);
+    keys->loaded_multiset = keys_multiset(keys);
+    return sample_sort_algorithm.run(run, data);
+}
+
+START_TEST(buckets_stay_small_whatever_the_keys)
+{
+    static const uint64_t values[] = {1, 3, 50, 100000};
+    hop_algorithm skewed = sample_sort_algorithm;
+    skewed.run = sort_few_values;
+    skewed.user = &values[_i];
+    const hop_run *const run = run_algorithm("fattree:4 keys-per-node=200 samples=16", &skewed);
+    ck_assert_uint_le(recorded(run, "result.largest_bucket"), 2 * 200);
+}
+END_TEST
+
 static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_steps_are_those_of_the_formulas, 0, HOP_COUNT_OF(hosts));
     tcase_add_loop_test(tests, one_broken_comparison_is_caught, 0, HOP_COUNT_OF(layouts));
     tcase_add_loop_test(tests, any_two_neighbors_swapped_are_caught, 0, 15 * HOP_COUNT_OF(layouts));
     tcase_add_loop_test(tests, a_lost_key_is_caught, 0, HOP_COUNT_OF(layouts));
+    tcase_add_test(tests, shearsort_takes_its_rounds);
+    tcase_add_test(tests, the_check_follows_the_snake);
+    tcase_add_loop_test(tests, sample_sort_moves_fewer_words_in_large_blocks, 0, 2);
+    tcase_add_loop_test(tests, buckets_stay_small_whatever_the_keys, 0, 4);
     tcase_add_test(tests, seams_past_the_first_batch_are_checked);
 }
 

@@ -40,6 +40,20 @@ class Keys(Case):
                 block = max(math.ceil(len(keys) / 8), 1)
                 self.assertEqual(record["cost"]["words"], block * record["cost"]["packets"])
 
+    def test_the_other_sorts_take_any_keys(self):
+        keys = [GREATEST, LEAST, GREATEST, *drawn(70), *[7] * 30]
+        self.write("keys.txt", lines(keys))
+        self.write("keys.bin", packed(keys))
+        self.write("none.txt", "")
+        self.write("plan", "".join(
+            f"run {sort} --input {{keys.txt -o {name}.txt,keys.bin -o {name}.bin,none.txt}}\n"
+            for name, sort in (("a", "shearsort mesh:4x3"), ("b", "sample-sort dragonfly:2"))))
+        self.hopstep("sweep plan -o all.jsonl", ranks=3)
+        for name in "ab":
+            self.assertEqual(self.read(f"{name}.txt"), lines(sorted(keys)))
+            self.assertEqual(self.read_bytes(f"{name}.bin"), packed(sorted(keys)))
+        self.refused("run shearsort mesh:3x3x3", "two sides")
+
     def test_text_and_binary_agree_in_any_placement(self):
         keys = drawn(MANY)
         self.write("keys.txt", lines(keys))

@@ -7,7 +7,7 @@
 #include <hopstep/ranks.h>
 #include <hopstep/vector.h>
 
-typedef enum pram_method { PRAM_HASHING, PRAM_SORTING } pram_method;
+typedef enum pram_method { PRAM_HASHING, PRAM_SORTING, PRAM_SAMPLE_SORTING } pram_method;
 typedef enum access_kind { READING, WRITING } access_kind;
 
 /* One processor's read or write, or several writes combined. */

@@ -59,9 +59,9 @@ static hop_status check_limits(hop_run *run, const pram_rules *rules)
                         "a node would have %zu processors, and can have %" PRIu64
                         "; use a larger network",
                         rules->slack, most_slack);
-    if (rules->method == PRAM_SORTING && hop_ceil_log2(rules->shape.cells + 2) > spare_bits)
+    if (rules->method != PRAM_HASHING && hop_ceil_log2(rules->shape.cells + 2) >= spare_bits)
         return hop_fail(scope, HOP_NO_RESOURCE,
-                        "--method sorting needs a cell and a processor to fit in one word; "
+                        "sorting needs a cell and a processor to fit in 63 bits; "
                         "--method hashing does not");
     if (needs_all_cells(run, rules->program) &&
         rules->shape.cells > hop_power_of_2(WHOLE_MEMORY_BITS))
@@ -309,7 +309,7 @@ static const hop_option options[] = {
      .help = "what processors may do to one cell at once; by default, what the program needs"},
     {.name = "method",
      .kind = HOP_CHOICE,
-     .value = "hashing|sorting",
+     .value = "hashing|sorting|sample-sorting",
      .fallback = "hashing",
      .help = "how the shared memory is simulated"},
     {0},
@@ -328,11 +328,12 @@ HOP_BUILTIN const hop_algorithm pram_algorithm = {
         "about 6D steps on hypercube:D. sorting keeps address a on node a mod N, sorts the "
         "requests (a packet is then a node's block of them), and lets one for each address go "
         "to memory: 2D^2 steps for the two sorts, and then the routing, which is long where many "
-        "addresses share a node.",
+        "addresses share a node. sample-sorting does the same with sample-sort.",
     .examples =
         (const char *const[]){"hypercube:3 --program prefix-sum --size 40",
                               "ring:5 --program list-rank --size 9 --method sorting",
                               "mesh:2x3 --program components --size 6",
+                              "ccc:2 --program access --size 30 --method sample-sorting",
                               "butterfly:2 --program max --size 4 --method sorting",
                               "ccc:3 --program access --size 40 --pram-model crcw-sum", NULL},
     .options = options,

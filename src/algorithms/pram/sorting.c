@@ -1,4 +1,4 @@
-/* The deterministic simulation. The columns sort all requests by address, so that the first for
+/* The simulation by sorting. The columns sort all requests by address, so that the first for
  * each address can lead. Only leaders go to memory: a scan gives the value that a leader has read
  * to its followers, or brings it their writes.
  *
@@ -12,13 +12,15 @@
 
 #include "algorithms/pram/machine.h"
 #include "algorithms/pram/scan.h"
+#include "algorithms/sorting/sample_sort.h"
 #include "algorithms/sorting/schedule.h"
 
-#define IDLE_KEY UINT64_MAX
+#define IDLE_KEY ((hop_word)INT64_MAX)
 
 typedef struct sorter {
     hop_columns *blocks, *carries;
     hop_normal sort;
+    sample_sorter *by_samples;   /* in its place, or NULL */
     struct column_work *columns; /* for this rank's columns */
 } sorter;
 
@@ -258,7 +260,9 @@ static hop_status run_on_columns(pram_machine *machine, step_part part)
     const pram_rules *const rules = &machine->rules;
     sorter *const self = machine->work;
     const hop_time start = hop_run_now(run);
-    if (part == PART_SORT) {
+    if (part == PART_SORT && self->by_samples) {
+        HOP_TRY(sample_sorter_run(self->by_samples, 2 * rules->slack, rules->kind == WRITING));
+    } else if (part == PART_SORT) {
         self->sort.sent_words = sent_words(rules);
         HOP_TRY(hop_run_normal(run, self->blocks, &self->sort));
     } else if (rules->kind == READING) {
@@ -327,6 +331,8 @@ static hop_status setup(pram_machine *machine)
         own->host->work = own;
     }
     find_states(rules, self);
+    if (rules->method == PRAM_SAMPLE_SORTING)
+        return sample_sorter_create(run, self->blocks, rules->slack, 0, &self->by_samples);
     return HOP_OK;
 }
 
@@ -336,6 +342,8 @@ static void expect_memory(hop_run *run, const pram_rules *rules)
     hop_columns_expect_memory(run, 2 * rules->slack);
     hop_columns_expect_memory(run, scan_state_words(1));
     hop_run_expect_memory(run, (double)rules->hosts * sizeof(column_work), 0);
+    if (rules->method == PRAM_SAMPLE_SORTING)
+        sample_sorter_expect_memory(run, rules->slack, 0, true);
 }
 
 static hop_status report(const pram_machine *machine)

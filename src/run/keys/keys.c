@@ -34,12 +34,18 @@ size_t hop_keys_per_block(const hop_keys *keys)
     return keys->block_keys;
 }
 
+/* From a terminal to its block, or back. */
+static hop_id reordered(const hop_keys *keys, hop_id number)
+{
+    return keys->snake_row ? hop_snake_place(number, keys->snake_row) : number;
+}
+
 hop_id keys_block_id(const hop_keys *keys, size_t index)
 {
     if (keys->columns)
         return hop_columns_id(keys->columns, index);
     const hop_id node = hop_run_local_node(keys->run, keys->hosts ? keys->hosts[index] : index);
-    return hop_topology_terminal_index(hop_run_topology(keys->run), node);
+    return reordered(keys, hop_topology_terminal_index(hop_run_topology(keys->run), node));
 }
 
 uint64_t keys_position(const hop_keys *keys, size_t index)
@@ -50,8 +56,8 @@ uint64_t keys_position(const hop_keys *keys, size_t index)
 
 hop_id keys_block_node(const hop_keys *keys, hop_id block)
 {
-    const hop_topology *const topology = hop_run_topology(keys->run);
-    return keys->columns ? hop_column_home(topology, block) : topology_terminal(topology, block);
+    return keys->columns ? hop_columns_node(keys->columns, block)
+                         : topology_terminal(hop_run_topology(keys->run), reordered(keys, block));
 }
 
 bool keys_next_stretch(const hop_keys *keys, stretch *part)
@@ -91,11 +97,23 @@ hop_status keys_in_rank_order(const hop_keys *keys, bool *ordered, uint64_t *fir
     return HOP_OK;
 }
 
+/* The blocks must ascend, so those of a row that runs backwards change places. */
+static void turn_backward_rows(const hop_keys *keys)
+{
+    for (size_t first = 0, end; first < keys->local_blocks; first = end) {
+        end = first + 1;
+        while (end < keys->local_blocks && keys_block_id(keys, end) < keys_block_id(keys, end - 1))
+            end++;
+        for (size_t i = first; i < end; i++)
+            keys->hosts[i] = first + end - 1 - i;
+    }
+}
+
 static void find_local_blocks(hop_keys *keys)
 {
     const hop_topology *const topology = hop_run_topology(keys->run);
     const size_t nodes = hop_run_local_nodes(keys->run);
-    if (topology_terminal_count(topology) < topology->nodes)
+    if (topology_terminal_count(topology) < topology->nodes || keys->snake_row)
         keys->hosts = hop_alloc(hop_run_scope(keys->run), nodes, sizeof *keys->hosts);
     for (size_t index = 0; index < nodes; index++) {
         if (hop_topology_terminal_index(topology, hop_run_local_node(keys->run, index)) >=
@@ -105,6 +123,8 @@ static void find_local_blocks(hop_keys *keys)
             keys->hosts[keys->local_blocks] = index;
         keys->local_blocks++;
     }
+    if (keys->hosts && keys->snake_row)
+        turn_backward_rows(keys);
 }
 
 hop_status keys_spread(hop_keys *keys)

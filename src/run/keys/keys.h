@@ -16,8 +16,9 @@ struct hop_keys {
     size_t block_keys, local_blocks;
     hop_columns *columns; /* or NULL: block b is on terminal b, and this rank's are in `words` */
     hop_word *words;
-    /* Where there are switches: for each of those blocks, its node's index on this rank; and the
-     * blocks as the algorithm sees them, one for each of this rank's nodes. */
+    hop_id snake_row; /* the length of a row, if the terminals count in snake order; else 0 */
+    /* Then, and where there are switches: for each of those blocks, its node's index on this rank;
+     * and the blocks as the algorithm sees them, one for each of this rank's nodes. */
     size_t *hosts;
     hop_word *states;
     uint64_t loaded_multiset; /* this rank's share */

@@ -20,6 +20,21 @@ static hop_id count_blocks(const hop_run *run, unsigned flags)
                                      : hop_power_of_2(hop_columns_dimension(topology));
 }
 
+/* 0 without that flag. */
+static hop_status find_snake_row(hop_run *run, unsigned flags, hop_id *length)
+{
+    const hop_facts facts = hop_topology_facts(hop_run_topology(run));
+    *length = 0;
+    if (!(flags & HOP_KEYS_IN_SNAKE))
+        return HOP_OK;
+    if (facts.side_count == 0 || facts.switches > 0 || !(flags & HOP_KEYS_ON_NODES))
+        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
+                        "snake order needs keys on the nodes of a line, ring, mesh or torus, "
+                        "without faults or switches");
+    *length = facts.sides[facts.side_count - 1];
+    return HOP_OK;
+}
+
 static size_t drawn_per_block(const hop_run *run)
 {
     return hop_max(hop_option_count(hop_run_options(run), "keys-per-node"), 1);
@@ -46,15 +61,19 @@ static hop_status check_options(const hop_run *run)
 
 hop_status hop_keys_plan(hop_run *run, unsigned flags, size_t *block_keys)
 {
+    hop_id snake_row;
     HOP_TRY(check_options(run));
+    HOP_TRY(find_snake_row(run, flags, &snake_row));
     const char *const path = hop_option_text(hop_run_options(run), "input");
     const double blocks = (double)count_blocks(run, flags);
     const size_t likely =
         path ? (size_t)fmax(ceil(estimate_keys(path) / blocks), 1) : drawn_per_block(run);
     const double nodes = (double)hop_run_topology(run)->nodes;
     if (flags & HOP_KEYS_ON_NODES)
-        hop_run_expect_memory(
-            run, (blocks + (blocks < nodes ? nodes : 0)) * (double)likely * sizeof(hop_word), 0);
+        hop_run_expect_memory(run,
+                              (blocks + (blocks < nodes || snake_row ? nodes : 0)) *
+                                  (double)likely * sizeof(hop_word),
+                              0);
     else
         hop_columns_expect_memory(run, likely);
     if (block_keys)
@@ -217,8 +236,9 @@ static hop_status read_binary(hop_run *run, const char *path, hop_keys *keys, bo
     return keys->type == KEY_REAL ? recode_reals(run, path, keys) : HOP_OK;
 }
 
-static hop_status load(hop_run *run, hop_id blocks, bool on_nodes, hop_keys **loaded)
+static hop_status load(hop_run *run, hop_id blocks, unsigned flags, hop_keys **loaded)
 {
+    const bool on_nodes = flags & HOP_KEYS_ON_NODES;
     HOP_TRY(run_require(run, NEEDS_PLACEMENT));
     const hop_options *const options = hop_run_options(run);
     const char *const path = hop_option_text(options, "input");
@@ -227,6 +247,7 @@ static hop_status load(hop_run *run, hop_id blocks, bool on_nodes, hop_keys **lo
         return HOP_NO_RESOURCE;
     *keys = (hop_keys){
         .run = run, .type = (key_type)hop_option_choice(options, "key-type"), .blocks = blocks};
+    HOP_TRY(find_snake_row(run, flags, &keys->snake_row));
     HOP_TRY(!path                     ? draw_keys(run, keys, on_nodes)
             : ends_with(path, ".bin") ? read_binary(run, path, keys, on_nodes)
                                       : read_text(run, path, keys, on_nodes));
@@ -238,12 +259,12 @@ static hop_status load(hop_run *run, hop_id blocks, bool on_nodes, hop_keys **lo
 
 hop_status hop_keys_load_on_first(hop_run *run, hop_id nodes, hop_keys **loaded)
 {
-    return load(run, nodes, true, loaded);
+    return load(run, nodes, HOP_KEYS_ON_NODES, loaded);
 }
 
 hop_status hop_keys_load(hop_run *run, unsigned flags, hop_keys **loaded)
 {
-    HOP_TRY(load(run, count_blocks(run, flags), flags & HOP_KEYS_ON_NODES, loaded));
+    HOP_TRY(load(run, count_blocks(run, flags), flags, loaded));
     const hop_keys *const keys = *loaded;
     if (flags & HOP_KEYS_IN_BLOCKS || keys->block_keys == 1)
         return HOP_OK;
