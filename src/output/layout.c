@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include <hopstep/bits.h>
 
@@ -10,8 +11,12 @@
 #define LEAST_GAP 0.7  /* between two nodes */
 #define SHOULDER 0.15  /* of a curve: how far along the edge its controls lie */
 #define AMBIGUOUS 0.12 /* an edge that passes a node's centre this closely seems to end there */
+#define WELL_CLEAR                                                                         \
+    0.33         /* a heavy line that keeps this far from a centre does not touch the disc \
+                  */
+#define BEND 0.2 /* how far layout_steer_clear moves a control at a time */
 
-enum { SEPARATION_ROUNDS = 40 };
+enum { SEPARATION_ROUNDS = 40, MOST_BENDS = 7, MOST_OBSTACLES = 256 };
 
 hop_status layout_require_fit(hop_scope *scope, const hop_topology *topology)
 {
@@ -134,15 +139,84 @@ static double choose_bulge(const frame *edge, const spot *nodes, size_t count)
     return blocked ? bulges[crowding[1] < crowding[0] - 1e-6] : 0;
 }
 
-static void shape_edge(drawn_edge *edge, const spot *nodes, size_t count)
+static frame frame_of(const drawn_edge *edge, const spot *nodes)
 {
     const spot from = nodes[edge->from], to = nodes[edge->to];
     const double length = fmax(hypot(to.x - from.x, to.y - from.y), 1e-9);
-    const frame own = {from, {(to.x - from.x) / length, (to.y - from.y) / length}, length};
+    return (frame){from, {(to.x - from.x) / length, (to.y - from.y) / length}, length};
+}
+
+/* The two controls lie a `shoulder` from the edge's ends, and so far to its left. */
+static void bend(drawn_edge *edge, const frame *own, double shoulder, double first, double second)
+{
+    edge->curved = first != 0 || second != 0;
+    edge->controls[0] = out_of_frame(own, (spot){shoulder, first});
+    edge->controls[1] = out_of_frame(own, (spot){own->length - shoulder, second});
+}
+
+static void shape_edge(drawn_edge *edge, const spot *nodes, size_t count)
+{
+    const frame own = frame_of(edge, nodes);
     const double bulge = choose_bulge(&own, nodes, count);
-    edge->curved = bulge != 0;
-    edge->controls[0] = out_of_frame(&own, (spot){SHOULDER, bulge * 4 / 3});
-    edge->controls[1] = out_of_frame(&own, (spot){length - SHOULDER, bulge * 4 / 3});
+    bend(edge, &own, SHOULDER, bulge * 4 / 3, bulge * 4 / 3);
+}
+
+static spot point_on(const drawn_edge *edge, const spot *nodes, double t)
+{
+    const spot curve[] = {nodes[edge->from], edge->controls[0], edge->controls[1], nodes[edge->to]};
+    const double s = 1 - t, weights[] = {s * s * s, 3 * s * s * t, 3 * s * t * t, t * t * t};
+    spot at = {0, 0};
+    for (size_t i = 0; i < HOP_COUNT_OF(curve); i++)
+        at = (spot){at.x + weights[i] * curve[i].x, at.y + weights[i] * curve[i].y};
+    return at;
+}
+
+/* The nodes that some bend of an edge may touch. */
+typedef struct obstacles {
+    spot at[MOST_OBSTACLES];
+    size_t count;
+} obstacles;
+
+/* How close the edge comes to one of them, up to WELL_CLEAR; 0 if it leaves the picture. It gives
+ * up once that is no more than `to_beat`. */
+static double clearance(const layout *self, const drawn_edge *edge, const obstacles *near,
+                        double to_beat)
+{
+    const unsigned samples = (unsigned)(16 * frame_of(edge, self->nodes).length) + 1;
+    double least = WELL_CLEAR;
+    for (unsigned i = 1; i < samples && least > to_beat; i++) {
+        const spot at = point_on(edge, self->nodes, (double)i / samples);
+        if (fmin(fmin(at.x, self->size.x - at.x), fmin(at.y, self->size.y - at.y)) < -2 * BEND)
+            return 0;
+        for (const spot *node = near->at; node < near->at + near->count; node++)
+            if (fabs(node->x - at.x) < least && fabs(node->y - at.y) < least)
+                least = fmin(least, hypot(node->x - at.x, node->y - at.y));
+    }
+    return least;
+}
+
+void layout_steer_clear(const layout *self, size_t nodes, drawn_edge *edge)
+{
+    const frame own = frame_of(edge, self->nodes);
+    obstacles near = {.count = 0};
+    for (size_t node = 0; node < nodes && near.count < MOST_OBSTACLES; node++) {
+        const spot at = into_frame(&own, self->nodes[node]);
+        if (node != edge->from && node != edge->to && fabs(at.y) < MOST_BENDS * BEND &&
+            fabs(at.x - own.length / 2) < own.length / 2 + WELL_CLEAR)
+            near.at[near.count++] = self->nodes[node];
+    }
+    double best = clearance(self, edge, &near, 0);
+    for (int most = 0; most <= MOST_BENDS && best < WELL_CLEAR; most++) /* the gentlest first */
+        for (int first = -most; first <= most; first++)
+            for (int second = -most; second <= most; second += abs(first) == most ? 1 : 2 * most)
+                for (int quarter = 0; quarter < 3; quarter++) {
+                    drawn_edge tried = *edge;
+                    bend(&tried, &own, SHOULDER + quarter * own.length / 4, first * BEND,
+                         second * BEND);
+                    const double room = clearance(self, &tried, &near, best);
+                    *edge = room > best ? tried : *edge;
+                    best = fmax(best, room);
+                }
 }
 
 static spot *nth_spot(const layout *self, size_t nodes, size_t index)

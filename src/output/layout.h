@@ -33,6 +33,9 @@ hop_status layout_require_fit(hop_scope *scope, const hop_topology *topology);
 /* Takes the family's or the file's positions, else Graphviz's. It checks the limits itself. */
 hop_status layout_build(hop_scope *scope, const hop_topology *topology, layout *out);
 
+/* Bends one edge until it passes well clear of all other nodes, or as clear as it can. */
+void layout_steer_clear(const layout *self, size_t nodes, drawn_edge *edge);
+
 /* For layout_build: Graphviz sets the nodes of a layout whose edges are listed. False after a
  * warning that says what is missing, or after a failure. */
 bool springs_place(hop_scope *scope, const hop_topology *topology, layout *out);

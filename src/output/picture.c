@@ -186,6 +186,13 @@ static edge_view view_edge(const canvas *self, uint64_t index)
     return view;
 }
 
+/* Its number from 1, or 0 for none. */
+static uint64_t path_along(const picture *shown, const edge_view *view)
+{
+    const uint32_t *const paths = shown->link_paths;
+    return paths && view->there != HOP_NO_LINK ? hop_max(paths[view->there], paths[view->back]) : 0;
+}
+
 /* From the bottom up: what matters most is drawn last. */
 typedef enum layer { FAINT, PLAIN, MARKED, LAYERS } layer;
 
@@ -214,12 +221,11 @@ static pen choose_pen(const canvas *self, const edge_view *view)
         return (pen){FAINT, "edge failed", {FAILED}, 1};
     if (shown->link_loads)
         return heat_pen(self, view);
-    const uint32_t *const paths = shown->link_paths;
-    const uint64_t path = paths ? hop_max(paths[view->there], paths[view->back]) : 0;
+    const uint64_t path = path_along(shown, view);
     if (path > 0)
         return (pen){MARKED, "edge path", distinct_colour((uint32_t)path - 1, 120, 82), 3.6};
     if (shown->groups && shown->groups[view->from] != shown->groups[view->to])
-        return (pen){paths ? PLAIN : MARKED, "edge cut", {CUT}, 1.2};
+        return (pen){shown->link_paths ? PLAIN : MARKED, "edge cut", {CUT}, 1.2};
     if (topology_link_class(self->intact, view->edge->from, view->edge->port) == HOP_INTER)
         return (pen){FAINT, "edge inter", {INTER}, 0.8};
     return (pen){PLAIN, "edge", {EDGE}, 1};
@@ -238,8 +244,12 @@ static void write_load_tooltip(const canvas *self, const edge_view *view)
 
 static void write_edge(const canvas *self, const edge_view *view, const pen *with)
 {
-    const drawn_edge *const edge = view->edge;
-    const spot *const nodes = self->shown->places.nodes;
+    const layout *const places = &self->shown->places;
+    drawn_edge shape = *view->edge;
+    const drawn_edge *const edge = &shape;
+    if (path_along(self->shown, view) > 0) /* or it would seem to visit the nodes in its way */
+        layout_steer_clear(places, self->intact->nodes, &shape);
+    const spot *const nodes = places->nodes;
     const spot from = in_pixels(self, nodes[edge->from]), to = in_pixels(self, nodes[edge->to]);
     fprintf(self->stream, "<path class=\"%s\" d=\"M%.1f %.1f%c", with->classes, from.x, from.y,
             edge->curved ? 'C' : 'L');

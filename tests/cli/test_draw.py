@@ -27,6 +27,16 @@ class Picture:
         return frozenset(name for name, centre in self.nodes.items()
                          for end in (numbers[:2], numbers[-2:]) if math.dist(centre, end) < 1)
 
+    def nearest_bystander(self, edge):
+        """How close the edge comes to the centre of a node that is not one of its ends."""
+        numbers = [float(number) for number in re.findall(r"[-\d.]+", edge.get("d"))]
+        points = [complex(x, y) for x, y in zip(numbers[::2], numbers[1::2])]
+        last = len(points) - 1
+        curve = [sum(math.comb(last, i) * t ** i * (1 - t) ** (last - i) * point
+                     for i, point in enumerate(points)) for t in (k / 100 for k in range(101))]
+        return min(abs(complex(*self.nodes[name]) - point)
+                   for name in self.nodes.keys() - self.ends(edge) for point in curve)
+
     def edges(self, *names):
         return {self.ends(edge) for edge in self.of_class("edge", *names)}
 
@@ -64,6 +74,13 @@ class Draw(Case):
         picture, _ = self.draw("hypercube:3 --path 0:7 --disjoint nodes")
         colours = [edge.get("stroke") for edge in picture.of_class("path")]
         self.assertEqual((len(colours), len(set(colours))), (9, 3))
+
+    def test_paths_pass_no_node_that_they_do_not_visit(self):
+        for line in ("hypercube:4 --path 0:15", "hypercube:5 --path 0:31", "torus:4x4 --path 0:10",
+                     "torus:3x3x3 --path 0:26", "ccc:4 --path 0:47"):
+            picture, _ = self.draw(f"{line} --disjoint nodes")
+            nearest = min(map(picture.nearest_bystander, picture.of_class("path")))
+            self.assertGreater(nearest, 15, line)  # a node's radius is 13
 
     def test_cuts_are_marked(self):
         picture, _ = self.draw("line:6 --bisection")

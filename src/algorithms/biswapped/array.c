@@ -184,6 +184,12 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
     (packet->type == SPREAD ? flood : add_up)(node, state, packet->header, packet->words[0]);
 }
 
+static void describe_payload(const void *user, const hop_message *message, char *text, size_t size)
+{
+    hop_keys_describe(((const running *)user)->what->keys, message->words, message->count, text,
+                      size);
+}
+
 static hop_status run_phase(const biswapped *net, const line_phase *what,
                             void (*start)(hop_node *node, void *state))
 {
@@ -196,7 +202,8 @@ static hop_status run_phase(const biswapped *net, const line_phase *what,
                                  .header_words = HEADER_WORDS,
                                  .start = start,
                                  .receive = receive,
-                                 .type_names = types};
+                                 .type_names = types,
+                                 .describe_payload = what->keys ? describe_payload : NULL};
     return hop_run_program(net->run, &program);
 }
 

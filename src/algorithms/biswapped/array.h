@@ -18,6 +18,7 @@ typedef struct line_phase {
     bool (*sends)(const void *user, site at, const void *state); /* NULL for all cells */
     size_t along[OWN_COLUMN + 1]; /* by reach: the word's offset in a state, or 0 for none */
     bool gathers;                 /* that is an array, with a word for each cell of the line */
+    const hop_keys *keys;         /* for traces, if it is one of these */
 } line_phase;
 
 /* Collective. The second leaves in each cell the sum of its row's words, which is below 2^32. */

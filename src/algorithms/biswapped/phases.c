@@ -25,6 +25,12 @@ static bool sends(const phase *what, site at, const void *state)
     return !what->sends || what->sends(what->user, at, state);
 }
 
+static void describe_payload(const void *user, const hop_message *message, char *text, size_t size)
+{
+    hop_keys_describe(((const running *)user)->what->keys, message->words, message->count, text,
+                      size);
+}
+
 static hop_status run_phase(const biswapped *net, const phase *what, hop_program program)
 {
     static const char *const types[] = {
@@ -36,6 +42,7 @@ static hop_status run_phase(const biswapped *net, const phase *what, hop_program
     program.state_size = net->state_size;
     program.max_words = what->words;
     program.type_names = types;
+    program.describe_payload = what->keys ? describe_payload : NULL;
     return hop_run_program(net->run, &program);
 }
 

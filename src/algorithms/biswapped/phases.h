@@ -5,6 +5,7 @@
 
 #include <hopstep/graph.h>
 #include <hopstep/node.h>
+#include <hopstep/sorting.h>
 
 /* Node (part * M + group) * M + processor. Its swap link leads to (1 - part, processor, group). */
 typedef struct site {
@@ -73,9 +74,10 @@ typedef enum reach { WHOLE_GROUP, OWN_ROW, OWN_COLUMN } reach;
 
 typedef struct phase {
     const void *user;
-    size_t from;    /* the offset in a state of the value that moves */
-    uint32_t words; /* in that value */
-    uint64_t bytes; /* optional: its length, as in a hop_message */
+    size_t from;          /* the offset in a state of the value that moves */
+    uint32_t words;       /* in that value */
+    uint64_t bytes;       /* optional: its length, as in a hop_message */
+    const hop_keys *keys; /* for traces, if it is one of these */
 
     /* Swaps and spreads: the nodes that send; NULL for all. */
     bool (*sends)(const void *user, site at, const void *state);

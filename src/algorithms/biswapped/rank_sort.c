@@ -109,34 +109,42 @@ static void offer_own_key(const void *user, site at, void *state)
     ((ranking_node *)state)->other = ((ranking_node *)state)->own;
 }
 
-static hop_status sort_on_array(const biswapped *net)
+static hop_status sort_on_array(const biswapped *net, const hop_keys *keys)
 {
     const size_t own = offsetof(ranking_node, own), other = offsetof(ranking_node, other);
     HOP_TRY(array_spread(net, &(line_phase){.sends = is_on_diagonal,
-                                            .along = {[OWN_ROW] = own, [OWN_COLUMN] = other}}));
+                                            .along = {[OWN_ROW] = own, [OWN_COLUMN] = other},
+                                            .keys = keys}));
     biswapped_compute(net, NULL, compare);
     HOP_TRY(array_sum_rows(net, offsetof(ranking_node, rank)));
     biswapped_compute(net, NULL, offer_own_key);
-    return array_spread(net, &(line_phase){.sends = is_at_its_rank, .along[OWN_COLUMN] = other});
+    return array_spread(
+        net, &(line_phase){.sends = is_at_its_rank, .along[OWN_COLUMN] = other, .keys = keys});
 }
 
 static hop_status rank_run(hop_run *run, void *data)
 {
     (void)run;
     const biswapped *const net = &((const rank_sort *)data)->net;
+    const hop_keys *const keys = ((const rank_sort *)data)->keys;
     if (net->layout != TWO_PARTS)
-        return sort_on_array(net);
+        return sort_on_array(net, keys);
     const size_t own = offsetof(ranking_node, own), rank = offsetof(ranking_node, rank);
-    const phase swap_keys = {.from = own, .to = offsetof(ranking_node, other), .words = 1};
-    HOP_TRY(biswapped_spread(net, &(phase){.from = own, .words = 1, .sends = is_first_processor}));
+    const phase swap_keys = {
+        .from = own, .keys = keys, .to = offsetof(ranking_node, other), .words = 1};
+    HOP_TRY(biswapped_spread(
+        net, &(phase){.from = own, .keys = keys, .words = 1, .sends = is_first_processor}));
     HOP_TRY(biswapped_swap(net, &swap_keys));
     biswapped_compute(net, NULL, compare);
     HOP_TRY(biswapped_fold(net, &(phase){.from = rank, .words = 1, .combine = add}));
     HOP_TRY(biswapped_spread(net, &(phase){.from = rank, .words = 1, .sends = is_first_processor}));
-    HOP_TRY(biswapped_swap(
-        net,
-        &(phase){.from = own, .words = 1, .sends = is_at_its_rank, .combine = take_sorted_key}));
-    HOP_TRY(biswapped_spread(net, &(phase){.from = own, .words = 1, .sends = has_sorted_key}));
+    HOP_TRY(biswapped_swap(net, &(phase){.from = own,
+                                         .keys = keys,
+                                         .words = 1,
+                                         .sends = is_at_its_rank,
+                                         .combine = take_sorted_key}));
+    HOP_TRY(biswapped_spread(
+        net, &(phase){.from = own, .keys = keys, .words = 1, .sends = has_sorted_key}));
     return biswapped_swap(net, &swap_keys);
 }
 

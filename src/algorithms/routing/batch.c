@@ -75,7 +75,7 @@ hop_status batch_read(hop_run *run, const endpoints *ends, const char *path, del
         .size = sizeof input,
         .path = path,
         .fields = (const char *const[]){PAIR_HEADINGS, NULL},
-        .optional_fields = (const char *const[]){"time timestamp step cycle t", NULL},
+        .optional_fields = (const char *const[]){"time timestamp start step cycle t", NULL},
         /* All packets have one length, which matters only where links have a bandwidth. */
         .ignorable = hop_run_model(run).has_bandwidth ? NULL : "bytes size",
         .recipient = HOP_TO_NODE,

@@ -169,17 +169,17 @@ function zoomTo(zoom) {
   const inPicture = new DOMPoint(left + middle()[0], top + middle()[1])
     .matrixTransform(byId("network").getScreenCTM().inverse());
   byId("zoom").value = zoom;
-  byId("network").style.width = byId("network").style.height = `${100 * byId("zoom").value}%`;
+  byId("network").style.setProperty("--zoom", byId("zoom").value);
   const { x, y } = inPicture.matrixTransform(byId("network").getScreenCTM());
   stage.scrollBy(x - left - middle()[0], y - top - middle()[1]);
 }
 
 // A small screen gets larger labels, and then as much zoom as makes them legible, if a little does.
 function makeLegible() {
+  if (!matchMedia("(max-width: 700px)").matches) return;
   const scale = byId("network").getScreenCTM().a;
   const [usual, largest] = LABEL_SIZES;
   const zoom = LEGIBLE_PIXELS / largest / scale;
-  if (!matchMedia("(max-width: 700px)").matches) return;
   const size = Math.min(largest, Math.max(usual, LEGIBLE_PIXELS / scale));
   byId("network").style.setProperty("--label-size", `${size}px`);
   if (zoom > 1 && zoom <= MOST_ZOOM_AT_START) zoomTo(zoom);

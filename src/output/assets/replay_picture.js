@@ -44,8 +44,20 @@ function pointOn(curve, t) {
 }
 
 // The direction in which a node's link leaves it. Without a link it is up and to the left.
-const bearing = (node, neighbor) => (
-  neighbor ? degrees(node, pointOn(node.edges.get(neighbor).curve, 0.3)) : -135);
+function bearing(node, neighbor) {
+  if (!neighbor) return -135;
+  const { curve } = node.edges.get(neighbor);
+  const isOutside = ({ x, y }) => 100 * Math.hypot(x - node.x, y - node.y) > 1.6 * DISC;
+  let t = 0;
+  while (t < 0.5 && !isOutside(pointOn(curve, t))) t += 0.02;
+  return degrees(node, pointOn(curve, t));
+}
+
+// Whether fewer links are in a label's way above the node than below it.
+function hasRoomAbove(node) {
+  const downwards = (neighbor) => Math.sin(bearing(node, neighbor) * Math.PI / 180);
+  return [...node.edges.keys()].reduce((sum, neighbor) => sum + downwards(neighbor), 0) > 0.3;
+}
 
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
@@ -101,6 +113,7 @@ const stateColour = stateColouring();
 function drawNetwork() {
   byId("network").setAttribute("viewBox", [-MARGIN, -MARGIN, ...pictureSize].join(" "));
   byId("network").style.setProperty("--emphasis", emphasis);
+  byId("network").style.setProperty("--aspect", pictureSize[0] / pictureSize[1]);
   for (const [from, to, x1, y1, x2, y2, inter] of trace.edges) {
     const curve = [nodes[from], { x: x1, y: y1 }, { x: x2, y: y2 }, nodes[to]];
     const path = add(byId("edges"), "path", { d: pathOf(curve), class: inter ? "inter" : "intra" });
@@ -115,8 +128,10 @@ function drawNetwork() {
     const place = namesFit ? { "font-size": Math.min(19, 62 / node.name.length) }
       : { class: "name", y: -DISC - 12 * emphasis, "font-size": 13 * emphasis };
     add(node.group, "text", place, shortened(node.name, 16));
-    node.lines = ["0.9em", "2.05em"].map((dy) => (
-      add(node.group, "text", { class: "state", y: DISC, dy })));
+    node.isLabelAbove = namesFit && changes.length > 0 && hasRoomAbove(node);
+    const y = node.isLabelAbove ? -DISC : DISC;
+    node.lines = (node.isLabelAbove ? [-2.05, -0.9] : [0.9, 2.05]).map((dy) => (
+      add(node.group, "text", { class: "state", y, dy: `${dy}em` })));
   }
 }
 
@@ -124,7 +139,9 @@ function showStates(step) {
   for (const node of nodes) {
     const change = latest(node.changes, step);
     const text = change?.text ?? "";
-    labelLines(text).forEach((line, i) => { node.lines[i].textContent = line; });
+    const lines = labelLines(text);
+    if (node.isLabelAbove && !lines[1]) lines.reverse();
+    lines.forEach((line, i) => { node.lines[i].textContent = line; });
     node.tip.textContent = text ? `${node.name}: ${text}` : node.name;
     node.disc.setAttribute("fill", stateColour(text));
     node.disc.classList.toggle("changed", step > 0 && change?.time === step && text !== "");
@@ -190,9 +207,9 @@ function packetLabel({ type, packet: { payload } }, crowd) {
   return [name, payload.length <= 6 && payload].filter(Boolean).join(" ");
 }
 
-// Three letters, or as many as tell the type from the others.
+// Of a long type three letters, or as many as tell it from the others.
 const initials = new Map([...types, ""].map((type) => {
-  let length = 3;
+  let length = type.length <= 5 ? 5 : 3;
   const isAlike = (other) => other !== type && other.startsWith(type.slice(0, length));
   while (length < type.length && types.some(isAlike)) length++;
   return [type, type.slice(0, length)];

@@ -10,6 +10,7 @@ const outages = trace.outages.map(([node, other, from, until]) => (
   { node: nodes[node], other: nodes[other], from, until: until ?? Infinity }));
 const changes = [];
 const legs = [];
+const hops = []; // the legs that have a time
 const losses = []; // the packets that have a `loss`: its time, its node, and on a link the `leg`
 const buffers = new Map(); // under flow control, those that ever hold a flit
 
@@ -59,7 +60,7 @@ const readers = {
     const packet = packetAt(node, rest);
     const since = Math.min(time, packet.legs.at(-1)?.arrival ?? time);
     const leg = waitingLeg(packet) ?? beginLeg(packet, since, node, rest);
-    Object.assign(leg, { time, arrival, to: nodes[to] });
+    hops.push(Object.assign(leg, { time, arrival, to: nodes[to] }));
     listAt(number, to).push(listAt(number, node).shift());
   },
   loss(time, node, rest) {
@@ -72,8 +73,8 @@ const readers = {
 };
 for (const [kind, time, node, ...rest] of trace.events) readers[kind](time, node, rest);
 
-const hops = legs.filter((leg) => leg.time < Infinity).sort((a, b) => a.time - b.time);
-const waits = legs.filter((leg) => leg.time > leg.since).sort((a, b) => a.time - b.time || 0);
+const waits = [...hops, ...legs.filter((leg) => leg.time === Infinity)]
+  .filter((leg) => leg.time > leg.since);
 const types = [...new Set([...hops, ...waits].map((leg) => leg.type))];
 const longestFlight = hops.reduce((most, hop) => Math.max(most, hop.arrival - hop.time), 1);
 

@@ -14,6 +14,7 @@ void lattice_position(const hop_id *sides, unsigned count, hop_id node, double x
 {
     const double depth = count < 3 ? 0 : sides ? (double)sides[count - 3] : 2;
     const double pitch = count < 3 ? 1 : 0.75 * depth + 0.9;
+    const double slope = sides ? 0.3 : 0.2; /* keeps parallel edges apart, and off the nodes */
     double extent[2] = {0, 0};
     xy[0] = xy[1] = 0;
     for (unsigned axis = 0; axis < count; axis++) {
@@ -22,7 +23,7 @@ void lattice_position(const hop_id *sides, unsigned count, hop_id node, double x
         if (axis != 2) {
             const unsigned along = axis < 2 ? axis : (axis + 1) % 2;
             step[along] = axis < 2 ? pitch : extent[along] + 1.3;
-            step[!along] = axis < 2 ? 0 : 0.3 * step[along]; /* keeps parallel edges apart */
+            step[!along] = axis < 2 ? 0 : slope * step[along];
         }
         for (unsigned i = 0; i < 2; i++) {
             xy[i] += step[i] * (double)(node % side);
