@@ -11,8 +11,8 @@
 #define LEAST_GAP 0.7  /* between two nodes */
 #define SHOULDER 0.15  /* of a curve: how far along the edge its controls lie */
 #define AMBIGUOUS 0.12 /* an edge that passes a node's centre this closely seems to end there */
-#define WELL_CLEAR                                                                         \
-    0.33         /* a heavy line that keeps this far from a centre does not touch the disc \
+#define WELL_CLEAR                                                                  \
+    0.42         /* from a centre: there is a gap between a heavy line and the disc \
                   */
 #define BEND 0.2 /* how far layout_steer_clear moves a control at a time */
 

@@ -96,3 +96,8 @@ class Browser:
     def enter(self, selector, text):
         self.value(f"Object.assign(document.querySelector({json.dumps(selector)}), "
                    f"{{value: {json.dumps(text)}}}).dispatchEvent(new Event('input'))")
+
+    def press(self, key, code, shift=False):
+        for kind in "keyDown", "keyUp":
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code,
+                      modifiers=8 * shift)

@@ -43,11 +43,13 @@ class Blunders(ShellCase):
         self.ends("null", ROUTE, "node 3, step 0", "crashed", where="choose")
         self.ends("null", RUN + " --trace steps.txt", "node 3, step 2", where="timer", ranks=3)
         self.assertIn("3 -> 2", self.read("steps.txt"))
+        self.ends("null", RUN + " --trace t.html", "crashed", where="receive")
+        self.assertIn('"failure": "node 3, step 1: its `receive`', self.read("t.html"))
 
     def test_an_endless_loop_ends_too(self):
         self.ends("loop", RUN + " --callback-timeout 1 --trace steps.txt",
                   "node 3, step 2: its `timer` callback has not returned after 1 s", where="timer")
-        self.assertIn("3 -> 2", self.read("steps.txt"))
+        self.assertRegex(self.read("steps.txt"), "(?s)3 -> 2.*The run failed: node 3, step 2")
 
     def test_the_strict_mode_keeps_to_the_state_and_the_packet(self):
         line = RUN + " --check-callbacks strict"

@@ -28,8 +28,8 @@ class Figures(ReportCase):
         line = "r --x spec --y diameter,latency.mean"
         self.assertEqual(self.columns(line, "options.pattern", "topology.spec", "result.diameter",
                                       "result.latency.mean", "result.latency.mean.count"),
-                         [("uniform", "ring:8", "4", "4", "2"), ("tornado", "ring:8", "4", "7", "1"),
-                          ("", "ring:16", "8", "", "0")])
+                         [("uniform", "ring:8", "4", "4", "2"),
+                          ("tornado", "ring:8", "4", "7", "1"), ("", "ring:16", "8", "", "0")])
         self.assertNotIn("left out", self.hopstep(f"report {line} -o t.tex").stderr)
         rows = self.read("t.tex").splitlines()
         self.assertIn("result.diameter & mean result.latency.mean (steps) & count", rows[2])
@@ -98,15 +98,11 @@ class Controls(ReportCase):
     def tearDown(self):
         self.assertEqual(self.page.complaints, [])
 
-    def press(self, key, code):
-        for kind in "keyDown", "keyUp":
-            self.page.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code)
-
     def test_the_keyboard_reaches_the_legend(self):
-        self.press("Tab", 9)
+        self.page.press("Tab", 9)
         self.assertIn("ring:8", self.page.value("document.activeElement.textContent"))
         for key, code, shown in ("Enter", 13, 1), (" ", 32, 2):
-            self.press(key, code)
+            self.page.press(key, code)
             self.assertEqual(len(self.page.texts(".series")), shown)
 
     def test_the_filter_takes_conditions_and_counts(self):

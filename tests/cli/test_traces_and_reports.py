@@ -1,4 +1,4 @@
-"""Traces, timelines and reports, and their two pages in a browser."""
+"""Traces, timelines and reports, and the report's page in a browser."""
 import json
 import os
 import unittest
@@ -119,35 +119,6 @@ class Pages(OutputCase):
     def assert_quiet_and_offline(self):
         self.assertEqual(self.page.complaints, [])
         self.assertEqual(len([url for url in self.page.requests if url[:5] != "data:"]), 1)
-
-    def test_the_replay_steps_plays_and_pauses(self):
-        page = self.page
-        self.hopstep(f"{SORT} --trace t.html")
-        page.open(self.directory / "t.html")
-        self.assertEqual(page.texts(".state:not(:empty)"), ["7", "-2", "9", "4"])
-        self.assertEqual(len(page.texts("#packets > g")), 4)
-        page.click("#step")
-        self.assertEqual(page.texts("#clock"), ["step 1 of 3"])
-        page.click("#back")
-        self.assertEqual(page.texts("#clock"), ["step 0 of 3"])
-        page.enter("#speed", "50")
-        page.value("document.getElementById('play').click(), "
-                   "document.getElementById('play').click(), "
-                   "new Promise((done) => setTimeout(done, 100))")
-        self.assertEqual(page.texts("#play, #clock"), ["Play", "step 0 of 3"])
-        page.click("#play")
-        page.wait_for("document.getElementById('clock').value === 'step 3 of 3'")
-        self.assertEqual(page.texts("#play, .state:not(:empty)"), ["Play", "-2", "4", "7", "9"])
-        page.enter("#position", "2")
-        self.assertEqual(page.texts("#clock"), ["step 2 of 3"])
-        self.assert_quiet_and_offline()
-
-    def test_a_node_name_stays_text_in_the_replay(self):
-        self.write("g.csv", f"from,to\n{HOSTILE},b\n")
-        self.hopstep("run broadcast g.csv --trace t.html")
-        self.page.open(self.directory / "t.html")
-        self.assertIn(f"{HOSTILE} → b", self.page.texts("#log li")[0])
-        self.assert_quiet_and_offline()
 
     def test_the_report_sorts_filters_and_hides(self):
         page = self.page

@@ -14,7 +14,7 @@ const LABEL_WIDTH = 11; // letters that fit between two nodes
 const ARROW = "M9 0L-7 7L-4 0L-7 -7z";
 const CROSS = "M0 -3l6 -6l3 3l-6 6l6 6l-3 3l-6 -6l-6 6l-3 -3l6 -6l-6 -6l3 -3z";
 
-const pictureSize = trace.size.map((side) => 100 * side + 2 * MARGIN);
+const pictureSize = trace.size.map((side) => 100 * stretch * side + 2 * MARGIN);
 // In a wide picture, lines and packets grow so that they stay visible.
 const emphasis = Math.min(Math.max(Math.max(...trace.size) / 9, 1), 2.5);
 const typeColour = (type) => COLOURS[Math.max(0, types.indexOf(type)) % COLOURS.length];
@@ -115,7 +115,7 @@ function drawNetwork() {
   byId("network").style.setProperty("--emphasis", emphasis);
   byId("network").style.setProperty("--aspect", pictureSize[0] / pictureSize[1]);
   for (const [from, to, x1, y1, x2, y2, inter] of trace.edges) {
-    const curve = [nodes[from], { x: x1, y: y1 }, { x: x2, y: y2 }, nodes[to]];
+    const curve = [nodes[from], placeOf(x1, y1), placeOf(x2, y2), nodes[to]];
     const path = add(byId("edges"), "path", { d: pathOf(curve), class: inter ? "inter" : "intra" });
     nodes[from].edges.set(nodes[to], { path, curve });
     nodes[to].edges.set(nodes[from], { path, curve: [...curve].reverse() });
@@ -202,6 +202,7 @@ function showQueues(queues, followed) {
 }
 
 function packetLabel({ type, packet: { payload } }, crowd) {
+  if (buffers.size) return ""; // it would hide them, and the colour tells the virtual channel
   const name = types.length > 1 ? type : "";
   if (crowd > MOST_FULLY_LABELLED) return crowd > MOST_LABELLED ? "" : initials.get(name);
   return [name, payload.length <= 6 && payload].filter(Boolean).join(" ");
@@ -250,7 +251,7 @@ function showPackets(step, followed) {
 // A label keeps to the right of its packet, away from the queue and from those that come its way.
 function movePackets(time) {
   for (const { leg, edge, group, sign, label } of flying) {
-    const end = leg.packet.loss?.leg === leg ? 0.6 : 0.9;
+    const end = leg.packet.loss?.leg === leg ? 0.6 : 0.85;
     const t = HEAD_START + (end - HEAD_START) * (time - leg.time) / (leg.arrival - leg.time);
     const here = pointOn(edge.curve, t);
     const angle = degrees(here, pointOn(edge.curve, t + 0.01));

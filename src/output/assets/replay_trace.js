@@ -5,7 +5,11 @@
 
 const byId = (id) => document.getElementById(id);
 const trace = JSON.parse(byId("trace").textContent);
-const nodes = trace.nodes.map(([x, y, name]) => ({ x, y, name, edges: new Map(), changes: [] }));
+// A small network gets longer links, with room for what is beside them.
+const stretch = Math.min(2, Math.max(1, 4.8 / Math.max(...trace.size)));
+const placeOf = (x, y) => ({ x: stretch * x, y: stretch * y });
+const nodes = trace.nodes.map(([x, y, name]) => (
+  { ...placeOf(x, y), name, edges: new Map(), changes: [] }));
 const outages = trace.outages.map(([node, other, from, until]) => (
   { node: nodes[node], other: nodes[other], from, until: until ?? Infinity }));
 const changes = [];
