@@ -99,6 +99,16 @@ class Matmul(Case):
         self.assertEqual(self.product([[1], [2]], a), "9 12 15\n")
         self.assertEqual(self.product([[1], [2]], [[3, 4]]), "3 4\n6 8\n")
 
+    def test_cannon_takes_any_shape_and_size(self):
+        self.write("a.txt", table([[1, 2, 3], [4, 5, 6]]))
+        self.write("b.txt", table([[1, 0, 2, -1, 0], [0, 1, 2, 0, 0], [0, 0, 2, 0.5, 1]]))
+        self.hopstep("run matmul fattree:4 --input a.txt --input b.txt -o c.csv")
+        self.assertEqual(self.read("c.csv"), "1,2,12,0.5,3\n4,5,30,-1,6\n")
+        one, three = (self.record(f"run matmul {spec} --size 70 -o {ranks}.txt", ranks=ranks)
+                      for spec, ranks in (("ring:5", None), ("torus:3x3", 3)))
+        self.assertEqual(one["digest"], three["digest"])
+        self.assertEqual(self.read("None.txt"), self.read("3.txt"))
+
     def test_what_does_not_fit_is_refused(self):
         self.write("a.txt", table([[1, 2, 3], [4, 5, 6]]))
         self.write("long.txt", table([range(5)] * 3))

@@ -84,6 +84,11 @@ class Pram(Case):
         self.refused(line + "crew --method sorting", "processors 1 and 4 write address 4", status=1)
         self.refused(line + "crcw-common", "write different values to address 4", status=1)
 
+    def test_a_cluster_takes_a_larger_machine(self):
+        for line in "hypercube:26 --size 4000000000", "hypercube:28 --program access":
+            record = self.record(f"run pram {line} --dry-run --ranks 4096 --ranks-per-host 64")
+            self.assertLess(record["machine"]["bytes_per_rank"], 2**31, line)
+
     def test_refusals(self):
         self.write("cycle.txt", lines(-1, 2, 1))
         self.write("far.txt", lines(5, -1))
@@ -98,6 +103,7 @@ class Pram(Case):
                      status=3)
         self.refused("run pram ring:3 --program max --size 4294967296", "processors", status=3)
         self.refused("run pram ring:3 --program matmul --size 4294967296", "processors", status=3)
-        self.refused("run pram hypercube:30 --program list-rank --size 4294967295", "2^32 - 2 items",
+        self.refused("run pram hypercube:30 --program list-rank --size 4294967295",
+                     "2^32 - 2 items", status=3)
+        self.refused("run pram hypercube:28 --program access --method sorting", "one word",
                      status=3)
-        self.refused("run pram hypercube:28 --program access --method sorting", "one word", status=3)
