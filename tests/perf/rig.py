@@ -10,6 +10,7 @@ import functools
 import json
 import os
 import shlex
+import shutil
 import statistics
 import subprocess
 import time
@@ -92,6 +93,17 @@ def build(source, compiler=None, libraries=()):
         output_of([*(compiler or tool("MPICC", "mpicc")), "-O3", "-march=native",
                    str(HERE / source), "-o", str(program), *libraries])
     return str(program)
+
+
+def build_with_simgrid(source):
+    compiler = tool("CXX", "c++")
+    try:
+        flags = output_of(["pkg-config", "--cflags", "--libs", "simgrid"]).split()
+    except Failure:
+        raise Skip("needs libsimgrid-dev") from None
+    if not shutil.which(compiler[0]):
+        raise Skip("needs a C++ compiler")
+    return build(source, compiler, flags)
 
 
 def plugin(source):

@@ -2,11 +2,14 @@
 import functools
 import json
 import os
+import time
 
-from rig import HERE, Skip, build, output_of, records, row, run, seconds
+from rig import (HERE, Skip, best_of, build, build_with_simgrid, in_turns, output_of, records, row,
+                 run, seconds)
 
 LARGEST = "torus:8x8x8 torus:22x23 mesh:22x23 mesh:4x64 ccc:6 debruijn:9 bsn-mot:4 mot:8".split()
 ROUNDS = 3
+RING = "allreduce torus:{} --bytes 1GiB --method ring --bandwidth 400Gb/s --delay 1us"
 
 
 def add_bound_row(function, ratio):
@@ -26,15 +29,62 @@ add_bound_row("alltoall", 1.35)
 
 @row("reduce torus:2048x2048, ns a node with set-up and check")
 def reduce_large():
-    record = run("reduce torus:2048x2048")
-    times = record["time"]
-    return (times["setup"] + times["run"] + times["verify"]) * 1e9, record["topology"]["nodes"]
+    return best_of(whole("reduce torus:2048x2048")) * 1e9, 2048**2
 
 
 @row("allgather hypercube:11, ns a packet")
 def allgather_packet():
     line = "allgather hypercube:11"
     return seconds(line) * 1e9, run(line)["cost"]["packets"]
+
+
+def whole(line):
+    """Measures the set-up, run and check of `hopstep run LINE`, when called."""
+    def measure():
+        times = records("run " + line)[0]["time"]
+        return times["setup"] + times["run"] + times["verify"]
+    return measure
+
+
+@row("the whole of broadcast hypercube:22 against that of route hypercube:20", at_most=3)
+def broadcast_whole():
+    return in_turns(whole("broadcast hypercube:22"), whole("route hypercube:20"))
+
+
+@row("broadcast hypercube:22, peak bytes a node", at_most=32)
+def broadcast_memory():
+    record = run("broadcast hypercube:22")
+    return record["machine"]["peak_bytes"], record["topology"]["nodes"]
+
+
+@row(RING.format("8x8x16") + ", seconds from start to exit", at_most=2)
+def ring_seconds():
+    start = time.monotonic()
+    records("run " + RING.format("8x8x16"))
+    return time.monotonic() - start
+
+
+@row("the same, peak MB", at_most=200)
+def ring_memory():
+    return run(RING.format("8x8x16"))["machine"]["peak_bytes"] / 1e6
+
+
+@functools.lru_cache(maxsize=None)
+def ring_in_simgrid():
+    """The simulated seconds, and those that SimGrid took."""
+    command = [build_with_simgrid("simgrid_ring.cpp"), "16", str(2**30), "50e9", "1e-6"]
+    return [float(figure) for figure in output_of(command).split()]
+
+
+@row("the same on torus:16x16, percent by which SimGrid's simulated time differs", at_most=10)
+def ring_simgrid_error():
+    theirs = ring_in_simgrid()[0]
+    return 100 * abs(run(RING.format("16x16"))["cost"]["seconds"] - theirs) / theirs
+
+
+@row("the time to compute that in SimGrid against hopstep's", at_least=20)
+def ring_simgrid_speed():
+    return ring_in_simgrid()[1], seconds(RING.format("16x16"))
 
 
 @functools.lru_cache(maxsize=None)

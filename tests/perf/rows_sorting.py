@@ -1,9 +1,8 @@
 """The sorts and the token: the speed of lockstep and node programs, and of a step itself."""
 import functools
-import shutil
 
-from rig import (Failure, Skip, add_speedup_rows, build, in_turns, limit, output_of, plugin, row,
-                 run, seconds, timed, timed_packet, tool)
+from rig import (add_speedup_rows, build, build_with_simgrid, in_turns, limit, output_of, plugin,
+                 row, run, seconds, timed, timed_packet)
 
 
 @row("bitonic-sort hypercube:20 against limit bitonic 20", at_most=1.5)
@@ -72,14 +71,7 @@ def token_ranks():
 
 @functools.lru_cache(maxsize=None)
 def simgrid_seconds():
-    compiler = tool("CXX", "c++")
-    try:
-        flags = output_of(["pkg-config", "--cflags", "--libs", "simgrid"]).split()
-    except Failure:
-        raise Skip("needs libsimgrid-dev") from None
-    if not shutil.which(compiler[0]):
-        raise Skip("needs a C++ compiler")
-    return float(output_of([build("simgrid_sort.cpp", compiler, flags), "12"]))
+    return float(output_of([build_with_simgrid("simgrid_sort.cpp"), "12"]))
 
 
 @row("the sort in SimGrid against bitonic-sort hypercube:12 --engine reference", at_least=300)
