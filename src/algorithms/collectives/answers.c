@@ -97,7 +97,7 @@ static bool spreads(const collective_kind *kind)
 
 static hop_id source_of(const collective *self, hop_id slot)
 {
-    return holds_all(self->kind->outputs) ? slot : terminal_index(self, self->root);
+    return holds_all(self->kind->outputs) ? slot : self->root_index;
 }
 
 /* One value of an answer. Terminals are asked for in ascending order. */

@@ -78,20 +78,26 @@ static hop_status use_named(collective *self, const char *name)
                     hop_run_algorithm(self->run)->name, known ? known : "", name);
 }
 
-static void use_default(collective *self, const hop_options *options)
+static hop_status use_default(collective *self, const hop_options *options)
 {
     const collective_kind *const kind = self->kind;
     use_plan(self,
              kind->special && kind->special == kind->methods[1] &&
                  collective_offers_plan(hop_run_algorithm(self->run), self->topology, options, 1));
-    if (!self->model.has_bandwidth || option_against(kind, &rounds_method, options))
-        return;
-    const hop_method *const quicker =
-        collective_suited_method(self, !option_against(kind, self->method, options));
-    if (quicker) {
+    if (!self->model.has_bandwidth || !kind->function ||
+        option_against(kind, &rounds_method, options))
+        return HOP_OK;
+    /* That plan waits for a link's delay N/2 times; the cheap one sends for half as long again. */
+    if (self->method == &cube_alltoall_method && self->facts.edges > 0 &&
+        2 * hop_run_link_delay(self->run, 0, 0) >
+            hop_run_link_occupancy(self->run, 0, 0, self->bytes) + 1)
+        use_plan(self, 1);
+    const hop_method *quicker;
+    HOP_TRY(collective_suited_method(self, !option_against(kind, self->method, options), &quicker));
+    if (quicker)
         use_described(self, quicker);
-        hop_run_omit_option(self->run, "method");
-    }
+    hop_run_omit_option(self->run, "method");
+    return HOP_OK;
 }
 
 hop_status collective_choose_method(collective *self)
@@ -100,7 +106,7 @@ hop_status collective_choose_method(collective *self)
     if (hop_option_given(options, "method"))
         HOP_TRY(use_named(self, hop_option_text(options, "method")));
     else
-        use_default(self, options);
+        HOP_TRY(use_default(self, options));
     const char *const option = option_against(self->kind, self->method, options);
     if (!option)
         return HOP_OK;

@@ -75,9 +75,9 @@ struct collective {
     const hop_method *described; /* what `method` runs, or NULL for a plan */
     const char *method_name;
 
-    hop_id root;
-    hop_node_set group; /* the members; without a list, all terminals */
-    uint64_t bytes;     /* of a value */
+    hop_id root, root_index; /* the latter among the terminals */
+    hop_node_set group;      /* the members; without a list, all terminals */
+    uint64_t bytes;          /* of a value */
     uint32_t words; /* that stand for it: all its words, or under --bytes the first of each part */
     uint32_t segments;
     uint64_t parts;
@@ -158,6 +158,9 @@ hop_status collective_use_program(collective *self, hop_program program);
 /* For `plan`: refuses a network whose nodes a plan cannot number in 32 bits. */
 hop_status collective_require_small(const collective *self);
 
+/* The values that the busiest link carries under any method; unchanged if none is known. */
+hop_status collective_least_link_load(const collective *self, double *values);
+
 /* Collective. A lower bound on the steps of any method. */
 hop_status collective_bound_by_links(const collective *self, hop_time *steps);
 
@@ -167,7 +170,9 @@ typedef struct slice {
     uint64_t bytes;
 } slice;
 
+/* The second leaves out the length, which is dearer to find. */
 slice collective_slice(const collective *self, uint64_t first, uint64_t count);
+slice collective_words_of(const collective *self, uint64_t first, uint64_t count);
 
 static inline hop_message slice_message(const hop_word *value, slice part)
 {
@@ -213,7 +218,7 @@ hop_status collective_write(hop_run *run, void *data, const char *path);
 /* For `plan`. The second gives NULL if the plan in `method` is quickest, and `has_plan` lets it
  * run. */
 hop_status collective_choose_method(collective *self);
-const hop_method *collective_suited_method(const collective *self, bool has_plan);
+hop_status collective_suited_method(const collective *self, bool has_plan, const hop_method **best);
 
 /* Whether --method all includes a collective's first or second plan, and a method. */
 bool collective_offers_plan(const hop_algorithm *algorithm, const hop_topology *topology,

@@ -52,9 +52,8 @@ static hop_time bound_at(const collective *self, hop_id node, hop_time path_step
                       : one;
 }
 
-/* The values that the busiest link carries at least. Each word of an allreduce is sent 2(N-1)
- * times. */
-static hop_status least_link_load(const collective *self, double *values)
+/* Each word of an allreduce is sent 2(N-1) times. */
+hop_status collective_least_link_load(const collective *self, double *values)
 {
     const collective_kind *const kind = self->kind;
     if (kind->combines == COMBINES_ALL && !is_rooted(kind) && !has_pieces(kind))
@@ -90,7 +89,7 @@ hop_status collective_bound_by_links(const collective *self, hop_time *steps)
     const funnel any = {link_bytes_per_step(self->run, self->root, port),
                         hop_run_link_delay(self->run, self->root, port)};
     double load = 0;
-    HOP_TRY(least_link_load(self, &load));
+    HOP_TRY(collective_least_link_load(self, &load));
     *steps = hop_max(*steps, steps_through(self, any, load));
     return HOP_OK;
 }

@@ -6,12 +6,6 @@
 
 enum { CENTRE_WORK = 1 << 23, CENTRE_LEAST_ROUNDS = 2 }; /* the work is in links scanned */
 
-/* Its whole tree takes a rank under 2 MB. */
-static bool is_small(const collective *call)
-{
-    return call->facts.nodes <= 1 << 16;
-}
-
 static bool weighs_links(const collective *call)
 {
     return call->model.links_differ && hop_adjacency_fits(call->topology);
@@ -91,6 +85,11 @@ static hop_time steps_to(const quickest_paths *self, size_t index, hop_id node)
     if (self->arrival)
         return self->arrival[node];
     return self->hop_steps * (self->source == SPREAD ? self->depth : self->whole.depth)[index];
+}
+
+hop_time paths_steps_to(const quickest_paths *self, hop_id node)
+{
+    return steps_to(self, node, node);
 }
 
 hop_port paths_up(const quickest_paths *self, hop_id node)
@@ -196,7 +195,7 @@ static hop_status search_alone(quickest_paths *self)
     while (!is_member(self->call, *last))
         last--;
     self->farthest = *last;
-    self->steps = steps_to(self, *last, *last);
+    self->steps = paths_steps_to(self, *last);
     return HOP_OK;
 }
 

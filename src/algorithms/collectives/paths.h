@@ -1,5 +1,5 @@
 /* The quickest paths from one node to all others. On a family with a rule no rank holds them
- * whole. The calls that return a status are collective, for the `setup` stage. */
+ * whole. Unless they are WHOLE, the calls that return a status are collective, for `setup`. */
 #ifndef ALGORITHMS_COLLECTIVES_PATHS_H
 #define ALGORITHMS_COLLECTIVES_PATHS_H
 
@@ -28,6 +28,12 @@ typedef struct quickest_paths {
     hop_time *arrival; /* WHOLE, where links differ: by node */
 } quickest_paths;
 
+/* Its whole tree takes a rank under 2 MB, and its extent is found without the other ranks. */
+static inline bool is_small(const collective *call)
+{
+    return call->facts.nodes <= 1 << 16;
+}
+
 path_source paths_source(const collective *call);
 
 /* For `plan`: declares their memory, or refuses a network that is too large to search. */
@@ -41,6 +47,9 @@ hop_status paths_from(quickest_paths *self, hop_id root);
 
 /* The port towards the root of another node, which is one of this rank's. */
 hop_port paths_up(const quickest_paths *self, hop_id node);
+
+/* Between the root and any node, if the paths are WHOLE. */
+hop_time paths_steps_to(const quickest_paths *self, hop_id node);
 
 /* What limited work finds of the members' positions. */
 typedef struct extent {

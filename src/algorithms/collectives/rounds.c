@@ -6,24 +6,30 @@
 
 #include "algorithms/collectives/values.h"
 
-hop_status rounds_cut(collective *self, uint64_t *parts)
+hop_call rounds_call(const collective *self, const hop_method *method)
 {
-    rounds_plan *const plan = self->plan;
     const hop_facts *const net = &self->facts;
     hop_id grid = 1;
     for (unsigned i = 0; i < net->side_count; i++)
         grid *= net->sides[i];
     const bool is_grid = net->sides && grid == net->terminals;
-    plan->call = (hop_call){.function = self->kind->function,
-                            .terminals = net->terminals,
-                            .sides = is_grid ? net->sides : &net->terminals,
-                            .side_count = is_grid ? net->side_count : 1,
-                            .user = self->described->user,
-                            .parts = 1,
-                            .channels = 1};
-    self->described->plan(&plan->call);
+    hop_call call = {.function = self->kind->function,
+                     .terminals = net->terminals,
+                     .sides = is_grid ? net->sides : &net->terminals,
+                     .side_count = is_grid ? net->side_count : 1,
+                     .user = method->user,
+                     .parts = 1,
+                     .channels = 1};
+    method->plan(&call);
     if (has_pieces(self->kind))
-        plan->call.parts = 1;
+        call.parts = 1;
+    return call;
+}
+
+hop_status rounds_cut(collective *self, uint64_t *parts)
+{
+    rounds_plan *const plan = self->plan;
+    plan->call = rounds_call(self, self->described);
     const double all = (double)plan->call.parts * (double)plan->call.channels * self->segments;
     if (all < 1 || all > UINT32_MAX || plan->call.rounds > UINT32_MAX)
         return hop_fail(self->scope, all < 1 ? HOP_FAILED : HOP_NO_RESOURCE,
@@ -31,8 +37,7 @@ hop_status rounds_cut(collective *self, uint64_t *parts)
                         "both must be below 2^32, and there must be a part",
                         self->described->name, plan->call.rounds, all);
     plan->channels = plan->call.channels * self->segments;
-    plan->pieces = has_pieces(self->kind) ? net->terminals : plan->call.parts;
-    plan->root_index = terminal_index(self, self->root);
+    plan->pieces = has_pieces(self->kind) ? self->facts.terminals : plan->call.parts;
     *parts = plan->channels * plan->call.parts;
     return HOP_OK;
 }
@@ -44,14 +49,13 @@ static uint64_t wrapped(uint64_t number, uint64_t count)
 
 hop_id rounds_node(const collective *self, hop_id number)
 {
-    const rounds_plan *const plan = self->plan;
-    return terminal_at(self, wrapped(number + plan->root_index, self->facts.terminals));
+    return terminal_at(self, wrapped(number + self->root_index, self->facts.terminals));
 }
 
 hop_id rounds_number(const collective *self, hop_id node)
 {
     const hop_id all = self->facts.terminals;
-    return wrapped(terminal_index(self, node) + all - ((rounds_plan *)self->plan)->root_index, all);
+    return wrapped(terminal_index(self, node) + all - self->root_index, all);
 }
 
 bool rounds_is_sound(const collective *self, const hop_round *round)
@@ -66,9 +70,16 @@ bool rounds_is_sound(const collective *self, const hop_round *round)
 typedef struct walk {
     uint64_t done, piece;
     slice span; /* within the piece's value */
+    bool with_bytes;
 } walk;
 
-static bool next_span(const collective *self, const transfer *message, walk *at)
+static inline void find_span(const collective *self, walk *at, uint64_t first, uint64_t count)
+{
+    at->span = at->with_bytes ? collective_slice(self, first, count)
+                              : collective_words_of(self, first, count);
+}
+
+static inline bool next_span(const collective *self, const transfer *message, walk *at)
 {
     const rounds_plan *const plan = self->plan;
     const hop_round *const round = &message->round;
@@ -79,13 +90,13 @@ static bool next_span(const collective *self, const transfer *message, walk *at)
     at->piece = wrapped(wrapped(round->first + skipped, plan->pieces) + within, plan->pieces);
     if (has_pieces(self->kind)) {
         if (at->done++ == 0)
-            at->span = collective_slice(self, message->channel, 1);
+            find_span(self, at, message->channel, 1);
         return true;
     }
     uint64_t adjacent = hop_min(round->count - at->done, plan->pieces - at->piece);
     if (round->run)
         adjacent = hop_min(adjacent, round->run - within);
-    at->span = collective_slice(self, message->channel * plan->pieces + at->piece, adjacent);
+    find_span(self, at, message->channel * plan->pieces + at->piece, adjacent);
     at->done += adjacent;
     return true;
 }
@@ -93,7 +104,7 @@ static bool next_span(const collective *self, const transfer *message, walk *at)
 transfer rounds_transfer(const collective *self, const hop_round *round, uint64_t channel)
 {
     transfer message = {*round, .channel = channel};
-    for (walk at = {0}; next_span(self, &message, &at);) {
+    for (walk at = {.with_bytes = true}; next_span(self, &message, &at);) {
         message.words += at.span.words;
         message.bytes += at.span.bytes;
     }
@@ -219,9 +230,7 @@ void rounds_begin(const collective *self, size_t index)
     const workspace *const space = space_of(self, index);
     const hop_word *const input = collective_buffers(self, index).input;
     const hop_id all = self->facts.terminals;
-    const hop_id first = self->kind->function == HOP_ALLTOALL
-                             ? space->number
-                             : ((const rounds_plan *)self->plan)->root_index;
+    const hop_id first = self->kind->function == HOP_ALLTOALL ? space->number : self->root_index;
     if (input && !holds_all(self->kind->inputs))
         collective_copy(self, value_of(self, space, space->number), input);
     for (hop_id piece = 0; input && holds_all(self->kind->inputs) && piece < all; piece++)
@@ -233,7 +242,7 @@ void rounds_end(const collective *self, size_t index)
 {
     const workspace *const space = space_of(self, index);
     hop_word *const output = values_output(self, index);
-    const hop_id all = self->facts.terminals, first = ((const rounds_plan *)self->plan)->root_index;
+    const hop_id all = self->facts.terminals, first = self->root_index;
     if (!works_apart(self->kind) || !output)
         return;
     if (!holds_all(self->kind->outputs))

@@ -18,7 +18,6 @@ typedef struct rounds_plan {
     hop_call call;
     uint64_t channels; /* with the segments */
     uint64_t pieces;
-    hop_id root_index;
     workspace *spaces; /* by index; those of switches have no words */
 } rounds_plan;
 
@@ -29,6 +28,9 @@ typedef struct transfer {
     size_t words;
     uint64_t bytes;
 } transfer;
+
+/* What a method makes of this collective. It points into `self`. */
+hop_call rounds_call(const collective *self, const hop_method *method);
 
 /* For `plan`. The first cuts the values, and the second declares the workspaces. */
 hop_status rounds_cut(collective *self, uint64_t *parts);

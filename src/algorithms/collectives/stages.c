@@ -11,6 +11,7 @@ static hop_status read_nodes(collective *self, const hop_options *options)
     const char *const group = self->kind->group;
     self->root = terminal_at(self, 0);
     HOP_TRY(hop_run_read_node(self->run, "root", &self->root));
+    self->root_index = terminal_index(self, self->root);
     self->group = (hop_node_set){.count = self->facts.terminals};
     return group && hop_option_given(options, group)
                ? hop_run_count_nodes(self->run, group, &self->group.count)

@@ -1,141 +1,21 @@
-/* The method that suits the size of the values, where links have a bandwidth. It is chosen by rough
- * formulas for the steps, which take all links to be like the root's. They enter no record. */
+/* The method that suits the size of the values, where links have a bandwidth. Each one's steps are
+ * forecast from some of its rounds: a round lasts as long as a message's way over idle links, or as
+ * its busiest link is in use. No forecast enters a record, and none depends on the ranks. */
 #include <math.h>
+#include <stdlib.h>
 
+#include <hopstep/graph.h>
 #include <hopstep/routes.h>
 
 #include "algorithms/collectives/methods/methods.h"
+#include "algorithms/collectives/paths.h"
+#include "algorithms/collectives/rounds.h"
 #include "algorithms/collectives/values.h"
 
-/* Times are in steps. */
-typedef struct forecast {
-    double terminals, rounds; /* N and log N */
-    double degree, diameter;
-    double delay, overhead;
-    double value, segment; /* on a link */
+enum { MOST_DIAMETER = 1 << 12, MOST_PIECES_HELD = 1 << 28 };
+enum { MOST_HOPS = 1 << 19, MOST_LINKS_SCANNED = 1 << 24, LATER_ROUNDS = 12 };
 
-    double crowding; /* messages on a link among switches: 1 where routes are known not to meet */
-
-    /* For rounds with the partners 1, 2, 4, ... away. Without switches, messages that all go h hops
-     * share each link among h. The last three count the values on the busiest link, if the rounds
-     * send 1, 1, 1, ...; 1/2, 1/4, ...; and 1, 2, 4, ... */
-    double next_hops, all_hops;
-    double whole, halved, doubled;
-} forecast;
-
-static double hops_to(const collective *self, const forecast *net, hop_id terminal)
-{
-    if (hop_topology_rule(self->topology) == HOP_NO_RULE)
-        return terminal == 1 ? 1 + has_switches(self)
-                             : net->diameter * (has_switches(self) ? 1 : 0.5);
-    return (double)hop_run_route_length(self->run, terminal_at(self, 0),
-                                        terminal_at(self, terminal));
-}
-
-static forecast forecast_for(const collective *self)
-{
-    const hop_facts *const facts = &self->facts;
-    const hop_port port = first_port(self, self->root);
-    const double mean_degree = 2 * (double)facts->edges / (double)facts->nodes;
-    forecast net = {
-        .terminals = (double)facts->terminals,
-        .rounds = hop_ceil_log2(facts->terminals),
-        .degree =
-            has_switches(self) ? hop_topology_degree(self->topology, self->root) : mean_degree,
-        .diameter = facts->diameter != HOP_UNKNOWN
-                        ? (double)facts->diameter
-                        : ceil(log((double)facts->nodes) / log(fmax(mean_degree - 1, 2))) + 1,
-        .crowding = has_switches(self) && !hop_topology_is(self->topology, "fattree") ? 2 : 1,
-        .delay = (double)hop_run_link_delay(self->run, self->root, port),
-        .overhead = (double)self->model.overhead,
-        .value = (double)self->bytes / link_bytes_per_step(self->run, self->root, port),
-    };
-    net.segment = net.value / self->segments;
-    net.next_hops = hops_to(self, &net, 1);
-    for (hop_id distance = 1; distance < facts->terminals; distance *= 2) {
-        const double hops = hops_to(self, &net, distance),
-                     sharing = has_switches(self) ? net.crowding : hops;
-        net.all_hops += hops;
-        net.whole += sharing;
-        net.halved += sharing / (2 * (double)distance);
-        net.doubled += sharing * (double)hop_min(distance, facts->terminals - distance);
-    }
-    return net;
-}
-
-static double in_log_rounds(const forecast *net, double values)
-{
-    return net->rounds * net->overhead + net->all_hops * net->delay + values * net->value;
-}
-
-static double round_a_ring(const forecast *net, double values_a_round)
-{
-    return (net->terminals - 1) * (net->overhead + net->next_hops * net->delay +
-                                   values_a_round * net->crowding * net->value);
-}
-
-static double by_buckets(const collective *self, const forecast *net)
-{
-    const hop_facts *const facts = &self->facts;
-    if (!facts->sides || has_switches(self))
-        return 2 * round_a_ring(net, 1 / (net->terminals * fmin(2, net->degree * net->crowding))) +
-               2 * net->terminals * net->overhead;
-    const bool wraps =
-        hop_topology_is(self->topology, "torus") || hop_topology_is(self->topology, "ring");
-    double rounds = 0;
-    for (unsigned i = 0; i < facts->side_count; i++)
-        rounds += 2 * ((double)facts->sides[i] - 1);
-    return rounds * fmax((wraps ? 1 : 2) * net->delay + net->overhead,
-                         2 * facts->side_count * net->overhead) +
-           net->value * (wraps ? 1 : 2) / facts->side_count;
-}
-
-/* Each node on the way receives a packet whole. */
-static double by_plan(const collective *self, const forecast *net)
-{
-    const double hop = net->delay + net->overhead + fmax(net->segment - 1, 0);
-    if (!has_pieces(self->kind))
-        return net->diameter * hop *
-                   (self->method == &allreduce_method && !has_switches(self) ? 2 : 1) +
-               net->value - net->segment;
-    double packets = (net->terminals - 1) / net->degree;
-    if (self->kind->function == HOP_ALLTOALL)
-        packets *= has_switches(self) ? 1.3 : fmax(net->diameter / 2, 1);
-    const double busy = packets * fmax(fmax(net->value, 1), net->degree * net->overhead);
-    return has_switches(self) ? busy + net->diameter * hop
-                              : fmax(busy + net->diameter * net->delay, net->diameter * hop);
-}
-
-static double by_method(const collective *self, const forecast *net, const hop_method *method)
-{
-    const hop_collective function = self->kind->function;
-    const double unpaired = hop_is_power_of_2(self->facts.terminals) ? 0 : 1;
-    const double part = 1 / net->terminals;
-    if (method == &bucket_method)
-        return by_buckets(self, net);
-    if (method == &ring_method)
-        return function == HOP_ALLREDUCE ? 2 * round_a_ring(net, part) : round_a_ring(net, 1);
-    if (method == &rabenseifner_method)
-        return 2 * in_log_rounds(net, net->halved + unpaired);
-    if (method == &scatter_allgather_method)
-        return in_log_rounds(net, 1) + round_a_ring(net, part);
-    if (method == &chain_method)
-        return round_a_ring(net, 1.0 / self->segments) + net->value - net->segment;
-    if (method == &binomial_method)
-        return in_log_rounds(net, has_pieces(self->kind) ? net->terminals - 1 : net->rounds);
-    if (method == &pairwise_method)
-        return has_switches(self)
-                   ? round_a_ring(net, 1) + net->terminals * net->diameter * net->delay
-                   : INFINITY;
-    if (function == HOP_ALLREDUCE)
-        return in_log_rounds(net, net->whole + unpaired);
-    if (function == HOP_ALLTOALL)
-        return in_log_rounds(net, net->whole * net->terminals / 2);
-    return in_log_rounds(net,
-                         net->doubled + (method == &bruck_method ? 0 : unpaired * net->terminals));
-}
-
-/* Of equals the first wins. */
+/* Of equals the first wins. A chain is missing, since the tree's pipeline is shorter. */
 static const hop_method *const candidates[] = {&recursive_doubling_method,
                                                &recursive_halving_method,
                                                &binomial_method,
@@ -144,24 +24,274 @@ static const hop_method *const candidates[] = {&recursive_doubling_method,
                                                &ring_method,
                                                &scatter_allgather_method,
                                                &bucket_method,
-                                               &chain_method,
                                                &pairwise_method};
 
-const hop_method *collective_suited_method(const collective *self, bool has_plan)
+typedef struct crossing {
+    uint64_t link;
+    double steps;
+} crossing;
+
+typedef struct sampled_round {
+    size_t candidate;
+    uint64_t round, weight; /* it stands for so many */
+    hop_vector crossings;
+    double messages, all_ways, longest_way;
+} sampled_round;
+
+typedef struct forecast {
+    const collective *self;
+    hop_call calls[HOP_COUNT_OF(candidates)];
+    hop_vector rounds;    /* of sampled_round */
+    quickest_paths paths; /* to the receiver in hand, where no rule leads there */
+    uint64_t hops, links_scanned;
+} forecast;
+
+static bool has_rule(const collective *self)
 {
-    if (self->facts.terminals < 2 || hop_topology_degree(self->topology, self->root) == 0)
-        return NULL;
-    const forecast net = forecast_for(self);
-    const hop_method *best = NULL;
-    double least = has_plan ? by_plan(self, &net) : INFINITY;
+    return hop_topology_rule(self->topology) != HOP_NO_RULE;
+}
+
+/* The most that a recursive method has. */
+static uint64_t few_rounds(const collective *self)
+{
+    return 2 * (uint64_t)hop_ceil_log2(self->facts.terminals) + 2;
+}
+
+static hop_status sample_rounds(forecast *all, size_t candidate)
+{
+    const collective *const self = all->self;
+    const hop_call *const call = &all->calls[candidate];
+    if ((double)(call->parts * call->channels) * (double)call->terminals > MOST_PIECES_HELD)
+        return HOP_OK;
+    const uint64_t later = hop_ceil_div(call->rounds, LATER_ROUNDS);
+    for (uint64_t round = 0, weight; round < call->rounds; round += weight) {
+        weight = round < few_rounds(self) ? 1 : hop_min(later, call->rounds - round);
+        const sampled_round sample = {candidate, round + weight / 2, .weight = weight};
+        HOP_TRY(hop_vector_append(self->scope, &all->rounds, &sample, sizeof sample));
+    }
+    return HOP_OK;
+}
+
+/* Without a rule, one of the quickest by chance, as the routes take it. */
+static hop_port port_towards(forecast *all, hop_id from, hop_id at, hop_id to)
+{
+    const collective *const self = all->self;
+    hop_port chosen = hop_topology_rule_port(self->topology, at, to);
+    if (chosen != HOP_NO_PORT)
+        return chosen;
+    const hop_port ports = hop_topology_ports(self->topology, at);
+    const hop_time left = paths_steps_to(&all->paths, at);
+    for (hop_port port = 0, found = 0; port < ports; port++) {
+        const hop_id next = hop_topology_neighbor(self->topology, at, port);
+        if (next != HOP_NO_NODE &&
+            paths_steps_to(&all->paths, next) + hop_run_link_delay(self->run, at, port) == left &&
+            hop_hash(from << 32 | to, at << 32 | port) % ++found == 0)
+            chosen = port;
+    }
+    all->links_scanned += ports;
+    return chosen;
+}
+
+static hop_status follow(forecast *all, sampled_round *sample, hop_id from, hop_id to, double bytes)
+{
+    const collective *const self = all->self;
+    double delays = 0, sending = 0;
+    for (hop_id at = from; at != to; all->hops++) {
+        const hop_port port = port_towards(all, from, at, to);
+        const crossing hop = {at * self->facts.ports + port,
+                              fmax(1, bytes / link_bytes_per_step(self->run, at, port))};
+        HOP_TRY(hop_vector_append(self->scope, &sample->crossings, &hop, sizeof hop));
+        delays += (double)hop_run_link_delay(self->run, at, port) - !self->model.cut_through;
+        sending = self->model.cut_through ? fmax(sending, hop.steps) : sending + hop.steps;
+        at = hop_topology_neighbor(self->topology, at, port);
+    }
+    sample->messages++;
+    sample->all_ways += delays + sending;
+    sample->longest_way = fmax(sample->longest_way, delays + sending);
+    return HOP_OK;
+}
+
+static hop_status follow_messages_to(forecast *all, hop_id receiver)
+{
+    const collective *const self = all->self;
+    const hop_id to = rounds_node(self, receiver);
+    if (!has_rule(self)) {
+        HOP_TRY(paths_from(&all->paths, to));
+        all->links_scanned += 2 * self->facts.edges;
+    }
+    for (size_t i = 0; i < all->rounds.count; i++) {
+        sampled_round *const sample = (sampled_round *)all->rounds.items + i;
+        const hop_call *const call = &all->calls[sample->candidate];
+        description *const ask = candidates[sample->candidate]->round;
+        const double piece = (double)self->bytes / (double)(call->parts * call->channels);
+        for (uint64_t channel = 0; channel < call->channels; channel++) {
+            const hop_id from = ask(call, receiver, channel, sample->round).from;
+            if (from != HOP_NO_NODE)
+                HOP_TRY(follow(all, sample, rounds_node(self, from), to,
+                               piece * (double)ask(call, from, channel, sample->round).count));
+        }
+    }
+    return HOP_OK;
+}
+
+/* Those of all terminals, or else of the ones that a root sends to and of as many as work allows.
+ */
+static hop_status follow_messages(forecast *all)
+{
+    const hop_id terminals = all->self->facts.terminals;
+    for (hop_id receiver = 1; receiver < terminals; receiver *= 2)
+        HOP_TRY(follow_messages_to(all, receiver));
+    for (hop_id receiver = 0; receiver < terminals; receiver++) {
+        if (receiver > 0 && (all->hops > MOST_HOPS || all->links_scanned > MOST_LINKS_SCANNED))
+            break;
+        if (!hop_is_power_of_2(receiver))
+            HOP_TRY(follow_messages_to(all, receiver));
+    }
+    return HOP_OK;
+}
+
+static int compare_links(const void *left, const void *right)
+{
+    const uint64_t a = ((const crossing *)left)->link, b = ((const crossing *)right)->link;
+    return (a > b) - (a < b);
+}
+
+/* In many rounds a terminal depends on all ways in turn, and in few on the longest. */
+static double steps_of_round(const collective *self, const hop_call *call, sampled_round *sample)
+{
+    crossing *const hops = sample->crossings.items;
+    if (sample->crossings.count == 0)
+        return 0;
+    qsort(hops, sample->crossings.count, sizeof *hops, compare_links);
+    double busiest = 0, load = 0;
+    for (size_t i = 0; i < sample->crossings.count; i++) {
+        load = hops[i].steps + (i > 0 && hops[i].link == hops[i - 1].link ? load : 0);
+        busiest = fmax(busiest, load);
+    }
+    const double overhead = (double)self->model.overhead;
+    const double way =
+        call->rounds > few_rounds(self) ? sample->all_ways / sample->messages : sample->longest_way;
+    return fmax(fmax(overhead + way, busiest), overhead * (double)call->channels * self->segments);
+}
+
+/* The longest way of a plan's packet, which each node on it receives whole. */
+typedef struct reach {
+    hop_id start, end;
+    double hops, steps;
+} reach;
+
+static hop_status find_reach(const collective *self, reach *found)
+{
+    const uint64_t segment = self->bytes / self->segments;
+    const bool is_central = self->method == &allreduce_method;
+    if (!is_small(self)) {
+        const double hops = (double)self->facts.diameter / (1 + (is_central && has_switches(self)));
+        const hop_time each =
+            link_steps(self->run, self->root, first_port(self, self->root), segment);
+        *found = (reach){self->root, self->root, hops, hops * (double)each};
+        return HOP_OK;
+    }
+    extent whole = {.centre = self->root};
+    quickest_paths paths;
+    if (is_central)
+        HOP_TRY(paths_find_extent(self, segment, &whole));
+    HOP_TRY(paths_open(self, WHOLE, segment, &paths));
+    HOP_TRY(paths_from(&paths, whole.centre));
+    *found =
+        (reach){paths.root, paths.farthest, paths.whole.depth[paths.farthest], (double)paths.steps};
+    paths_close(&paths);
+    return HOP_OK;
+}
+
+/* Going down, a terminal prepares a message for each child in turn. */
+static double steps_of_tree(const collective *self, reach way)
+{
+    const double overhead = (double)self->model.overhead,
+                 senders = has_switches(self) ? 1 : way.hops;
+    const double fan = terminal_index(self, way.start) == HOP_NO_NODE
+                           ? 1
+                           : hop_topology_degree(self->topology, way.start);
+    const double up = way.steps + overhead * senders,
+                 down = up + overhead * (fan - 1) * (senders + 1) / 2;
+    const hop_time segment = hop_run_link_occupancy(
+        self->run, self->root, first_port(self, self->root), self->bytes / self->segments);
+    const double pipeline = (self->segments - 1) * fmax((double)segment, fan * overhead);
+    return pipeline + (self->method == &allreduce_method       ? up + down
+                       : self->kind->function == HOP_BROADCAST ? down
+                                                               : up);
+}
+
+/* A value for each terminal passes the links of one, and at least `load` the busiest link. */
+static double steps_of_packets(const collective *self, reach way, double load)
+{
+    const hop_id end = is_rooted(self->kind) ? way.start : way.end;
+    const hop_port port = first_port(self, end);
+    const double degree = hop_topology_degree(self->topology, end);
+    const double others = (double)self->facts.terminals - 1,
+                 overhead = (double)self->model.overhead;
+    const bool on_one_tree = has_switches(self) && !is_rooted(self->kind);
+    const double packets = fmax(others / (on_one_tree ? 1 : degree), 1.2 * load);
+    const double each = (double)hop_run_link_occupancy(self->run, end, port, self->bytes);
+    if (has_switches(self))
+        return fmax(packets * each,
+                    (holds_all(self->kind->inputs) || degree > 1 ? others : 1) * overhead) +
+               way.steps;
+    const double delays = way.hops * (double)hop_run_link_delay(self->run, end, port);
+    const double busy = packets * fmax(each, (load > 0 ? self->facts.ports : degree) * overhead);
+    return fmax(busy + delays, way.steps + way.hops * overhead);
+}
+
+static hop_status forecast_plan(const collective *self, double *steps)
+{
+    reach way;
+    double load = 0;
+    HOP_TRY(find_reach(self, &way));
+    if (is_small(self))
+        HOP_TRY(collective_least_link_load(self, &load));
+    *steps = has_pieces(self->kind) ? steps_of_packets(self, way, load) : steps_of_tree(self, way);
+    return HOP_OK;
+}
+
+/* A method that is not sampled stays at 0 steps. */
+static hop_status forecast_methods(const collective *self, double steps[])
+{
+    forecast all = {.self = self};
     for (size_t i = 0; i < HOP_COUNT_OF(candidates); i++) {
         if (!(candidates[i]->functions & self->kind->function))
             continue;
-        const double steps = by_method(self, &net, candidates[i]);
-        if (steps < least) {
-            least = steps;
-            best = candidates[i];
+        all.calls[i] = rounds_call(self, candidates[i]);
+        HOP_TRY(sample_rounds(&all, i));
+    }
+    HOP_TRY(paths_open(self, has_rule(self) ? BY_RULE : WHOLE, 0, &all.paths));
+    HOP_TRY(follow_messages(&all));
+    paths_close(&all.paths);
+    for (size_t i = 0; i < all.rounds.count; i++) {
+        sampled_round *const sample = (sampled_round *)all.rounds.items + i;
+        steps[sample->candidate] +=
+            (double)sample->weight * steps_of_round(self, &all.calls[sample->candidate], sample);
+        hop_vector_free(self->scope, &sample->crossings);
+    }
+    hop_vector_free(self->scope, &all.rounds);
+    return HOP_OK;
+}
+
+hop_status collective_suited_method(const collective *self, bool has_plan, const hop_method **best)
+{
+    *best = NULL;
+    if (self->facts.terminals < 2 ||
+        (!is_small(self) && (!has_rule(self) || self->facts.diameter > MOST_DIAMETER)))
+        return HOP_OK;
+    HOP_TRY(hop_topology_require_connected(self->scope, self->topology,
+                                           hop_run_algorithm(self->run)->name));
+    double steps[HOP_COUNT_OF(candidates)] = {0}, least = INFINITY;
+    HOP_TRY(forecast_methods(self, steps));
+    if (has_plan)
+        HOP_TRY(forecast_plan(self, &least));
+    for (size_t i = 0; i < HOP_COUNT_OF(candidates); i++) {
+        if (steps[i] > 0 && steps[i] < least) {
+            least = steps[i];
+            *best = candidates[i];
         }
     }
-    return best;
+    return HOP_OK;
 }

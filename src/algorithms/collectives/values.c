@@ -8,7 +8,8 @@ enum { COMBINED_BITS = 31, SPOILED_BYTE = 0xa5 };
 /* Where a part begins, if so many units are dealt evenly to fewer than 2^32 parts. */
 static uint64_t share(uint64_t units, uint64_t part, uint64_t parts)
 {
-    return units / parts * part + units % parts * part / parts;
+    const uint64_t spare = units % parts;
+    return units / parts * part + (spare > 0 ? spare * part / parts : 0);
 }
 
 static uint64_t whole_words(const collective *self)
@@ -34,14 +35,21 @@ static uint64_t first_byte(const collective *self, uint64_t part)
     return hop_min(self->bytes, share(whole_words(self), part, self->parts) * sizeof(hop_word));
 }
 
+slice collective_words_of(const collective *self, uint64_t first, uint64_t count)
+{
+    if (self->words == self->parts)
+        return (slice){.first = first, .words = count};
+    const size_t word = share(self->words, first, self->parts);
+    return (slice){word, .words = share(self->words, first + count, self->parts) - word};
+}
+
 slice collective_slice(const collective *self, uint64_t first, uint64_t count)
 {
     if (count == self->parts)
         return (slice){0, self->words, self->bytes};
-    const bool one_each = self->words == self->parts;
-    const size_t word = one_each ? first : share(self->words, first, self->parts);
-    return (slice){word, one_each ? count : share(self->words, first + count, self->parts) - word,
-                   first_byte(self, first + count) - first_byte(self, first)};
+    slice part = collective_words_of(self, first, count);
+    part.bytes = first_byte(self, first + count) - first_byte(self, first);
+    return part;
 }
 
 /* A reduce keeps partial results where other nodes' outputs would be. */

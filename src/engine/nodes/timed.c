@@ -279,7 +279,8 @@ void timed_send(executor *self, envelope *packet, hop_port port)
         reliable_send_message(self, id, port);
         port = HOP_NO_PORT;
     }
-    if (self->net->model.overhead > 0 && !self->relays)
+    if (self->net->model.overhead > 0 && !self->relays &&
+        topology_is_terminal(self->net->topology, self->node.id))
         prepare(self, id, port);
     else if (port == HOP_NO_PORT)
         route(self, id);
