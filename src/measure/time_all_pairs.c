@@ -161,6 +161,21 @@ static void record_player(const tournament *self, size_t player, const record *o
         json_push(scope, json_at(out->root, "result.slow_hosts"), name_of(self, player));
 }
 
+/* A job's log should be enough to drain a host. */
+static void warn_of_slow_links(const tournament *self, const record *out, double slowest)
+{
+    enum { MOST_NAMED = 8 };
+    const size_t links = json_array_size(json_at(out->root, "result.slow_links"));
+    const json_t *const hosts = json_at(out->root, "result.slow_hosts");
+    const char *names = "";
+    for (size_t i = 0; names && i < hop_min(json_array_size(hosts), MOST_NAMED + 1); i++)
+        names = hop_format(out->scope, "%s%s %s", names, i ? "," : "; slow hosts:",
+                           i < MOST_NAMED ? json_string_value(json_array_get(hosts, i)) : "...");
+    if (links > 0 && names)
+        hop_warn(out->scope, "%zu slow link%s at %" PRIu64 " bytes, by a factor of up to %.1f%s",
+                 links, plural(links), self->bench->size.bytes, slowest / self->usual, names);
+}
+
 static void record_verdict(const tournament *self, const record *out)
 {
     static const char *const lists[] = {"result.slow_hosts", "result.slow_links", "time.pairs",
@@ -179,10 +194,7 @@ static void record_verdict(const tournament *self, const record *out)
         record_set(out, lists[i], json_array());
     for (size_t player = 0; player < self->count; player++)
         record_player(self, player, out);
-    const size_t slow = json_array_size(json_at(out->root, "result.slow_links"));
-    if (slow > 0)
-        hop_warn(out->scope, "%zu slow link%s at %" PRIu64 " bytes, by a factor of up to %.1f",
-                 slow, plural(slow), self->bench->size.bytes, self->seconds[slowest] / self->usual);
+    warn_of_slow_links(self, out, self->seconds[slowest]);
 }
 
 /* The figures of `time` are those of the pairs' medians. */

@@ -36,6 +36,14 @@ class Compare(ReportCase):
         self.assertIn("1 of 2 times slower", self.read("c.html"))
         self.assertEqual(self.verdicts(old[1:], new[1:]), ["quicker", "same", "same"])
 
+    def test_people_see_a_regression_first(self):
+        old = [timed(1, 8 * size, function=name) for name in ("link", "scan")
+               for size in range(1, 22)]
+        self.compare(old, [*old[:-1], timed(2, 168, function="scan")], "-o c.html", status=1)
+        page, text = self.read("c.html"), self.hopstep("compare old new", status=1).stdout
+        self.assertLess(page.index("slower: bench scan line:2"), page.index("same: bench link"))
+        self.assertEqual((text.count("bench scan line:2"), text.count("bench link")), (1, 0))
+
     def test_repeats_widen_the_interval_also_those_of_a_sweep(self):
         sweep = {"command": "bench link line:2", "point": "a", "record": 1, "records": 1}
         old = [timed(seconds, sweep=sweep, tag="") for seconds in (1.4, 1, 1.05)]

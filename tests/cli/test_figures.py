@@ -35,6 +35,21 @@ class Figures(ReportCase):
         self.assertIn("result.diameter & mean result.latency.mean (steps) & count", rows[2])
         self.assertEqual((rows[0], rows[4].count("&")), (r"\begin{tabular}{llrrrrr}", 6))
 
+    def test_a_network_has_one_row_however_often_it_ran(self):
+        self.write_records("r", [traffic(8, 0.1, 3), traffic(8, 0.2, 5), info(8), info(16)])
+        rows = self.table("r --x spec --y nodes,diameter")
+        self.assertEqual([list(row.values()) for row in rows],
+                         [["ring:8", "8", "4"], ["ring:16", "16", "8"]])
+
+    def test_no_network_is_left_off_a_chart_for_lack_of_an_option(self):
+        self.write_records("r", [
+            {**info(8), "topology": {"spec": spec, "nodes": 8}, "options": options,
+             "result": {"diameter": 2, "max_degree": 3}}
+            for spec, options in (("a:1", {"terminals": 1}), ("b:1", {"terminals": 2}),
+                                  ("c:1", {}))])
+        self.hopstep("report r -o r.html")
+        self.assertIn(">c:1</text>", self.read("r.html"))
+
     def test_panels_have_labels_units_and_limits(self):
         self.write_records("r", [traffic(8, load, latency, time={"run": load / 1000})
                                  for load, latency in ((0.1, 4), (0.2, 6), (0.3, 900))])

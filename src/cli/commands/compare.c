@@ -36,8 +36,25 @@ static hop_status read_tolerance(const invocation *call, double *tolerance)
     return HOP_OK;
 }
 
+static bool has_verdict(const json_t *entry, const char *verdict)
+{
+    return strcmp(json_string_value(json_at(entry, "verdict")), verdict) == 0;
+}
+
+/* For people: the slower times, the quicker, and perhaps the rest. The array is the scope's. */
+static json_t *changes_first(hop_scope *scope, const json_t *times, bool with_same)
+{
+    static const char *const verdicts[] = {"slower", "quicker", "same"};
+    json_t *const ordered = json_keep(scope, json_array());
+    for (size_t verdict = 0; verdict < HOP_COUNT_OF(verdicts) - !with_same; verdict++)
+        for (size_t i = 0; i < json_array_size(times); i++)
+            if (has_verdict(json_array_get(times, i), verdicts[verdict]))
+                json_push(scope, ordered, json_incref(json_array_get(times, i)));
+    return ordered;
+}
+
 /* The page's table has a row for each entry of each list. */
-static hop_status tabulate(const comparison *found, row_store *table)
+static hop_status tabulate(const comparison *found, const json_t *times, row_store *table)
 {
     const struct {
         const json_t *entries;
@@ -45,7 +62,7 @@ static hop_status tabulate(const comparison *found, row_store *table)
         bool is_regression;
     } lists[] = {{found->failed, "failed", true},
                  {found->changed_counts, "changed", true},
-                 {found->times, NULL, false},
+                 {times, NULL, false},
                  {found->only_in[OLD], "only old", false},
                  {found->only_in[NEW], "only new", false}};
     for (size_t list = 0; list < HOP_COUNT_OF(lists); list++)
@@ -55,9 +72,8 @@ static hop_status tabulate(const comparison *found, row_store *table)
             if (lists[list].verdict)
                 record_text(&row, "verdict", lists[list].verdict);
             HOP_TRY(found->scope->status);
-            const bool is_slower =
-                strcmp(json_string_value(json_at(row.root, "verdict")), "slower") == 0;
-            record_flag(&row, "regression", lists[list].is_regression || is_slower);
+            record_flag(&row, "regression",
+                        lists[list].is_regression || has_verdict(row.root, "slower"));
             json_object_del(row.root, "intervals");
             HOP_TRY(row_store_add(table, row.root));
         }
@@ -65,20 +81,21 @@ static hop_status tabulate(const comparison *found, row_store *table)
 }
 
 /* For the charts, a row for each time and file. */
-static hop_status list_times(const comparison *found, row_store *drawn)
+static hop_status list_times(const json_t *times, row_store *drawn)
 {
     static const char *const sides[][2] = {{"old", "old_seconds"}, {"new", "new_seconds"}};
-    for (size_t i = 0; i < json_array_size(found->times); i++) {
-        json_t *const entry = json_array_get(found->times, i);
+    for (size_t i = 0; i < json_array_size(times); i++) {
+        json_t *const entry = json_array_get(times, i);
         for (size_t side = OLD; side < SIDES; side++) {
             const json_t *const interval = json_array_get(json_at(entry, "intervals"), side);
             json_t *const row =
-                json_pack("{ss sO sO sO sO sO sO}", "file", sides[side][0], "point",
-                          json_at(entry, "point"), "field", json_at(entry, "field"), "bytes",
-                          json_at(entry, "bytes"), "seconds", json_at(entry, sides[side][1]), "low",
-                          json_array_get(interval, 0), "high", json_array_get(interval, 1));
+                json_pack("{ss sO sO sO sO sO sO sO}", "file", sides[side][0], "verdict",
+                          json_at(entry, "verdict"), "point", json_at(entry, "point"), "field",
+                          json_at(entry, "field"), "bytes", json_at(entry, "bytes"), "seconds",
+                          json_at(entry, sides[side][1]), "low", json_array_get(interval, 0),
+                          "high", json_array_get(interval, 1));
             const hop_status status =
-                row ? row_store_add(drawn, row) : json_out_of_memory(found->scope);
+                row ? row_store_add(drawn, row) : json_out_of_memory(drawn->scope);
             json_decref(row);
             HOP_TRY(status);
         }
@@ -86,11 +103,15 @@ static hop_status list_times(const comparison *found, row_store *drawn)
     return HOP_OK;
 }
 
+/* The first row has the worst verdict. */
 static hop_status add_chart(hop_scope *scope, row_list rows, bool by_size, hop_vector *charts)
 {
-    const char *const field = row_text(rows.items[0], "field");
-    chart plot = {scope, .title = by_size ? row_text(rows.items[0], "point") : NULL,
-                  .x = by_size ? "bytes" : "point", .y = "seconds", .y_axis.label = field};
+    const result_row *const first = rows.items[0];
+    chart plot = {scope, .x = by_size ? "bytes" : "point", .y = "seconds",
+                  .y_axis.label = row_text(first, "field")};
+    if (by_size)
+        plot.title =
+            hop_format(scope, "%s: %s", row_text(first, "verdict"), row_text(first, "point"));
     HOP_TRY(fields_add(scope, &plot.by, "file"));
     HOP_TRY(chart_add(&plot, rows, &(curve){"seconds", .low = "low", .high = "high"}));
     return hop_vector_append(scope, charts, &plot, sizeof plot);
@@ -101,23 +122,21 @@ static hop_status add_chart(hop_scope *scope, row_list rows, bool by_size, hop_v
 static hop_status build_charts(hop_scope *scope, row_list rows, hop_vector *charts)
 {
     enum { SIDE_BY_SIDE = 12 * SIDES };
-    const row_groups fields = rows_grouped(scope, rows, FIELDS("field"));
-    for (size_t field = 0; field < fields.count; field++) {
-        const row_groups points = rows_grouped(scope, fields.items[field], FIELDS("point"));
-        hop_vector singles = {0};
-        for (const row_list *each = points.items; each < points.items + points.count; each++) {
-            if (each->count > SIDES)
-                HOP_TRY(add_chart(scope, *each, true, charts));
-            for (size_t side = OLD; each->count == SIDES && side < SIDES; side++)
-                HOP_TRY(
-                    hop_vector_append(scope, &singles, &each->items[side], sizeof *each->items));
-        }
-        const result_row **const items = singles.items;
-        for (size_t first = 0; first < singles.count; first += SIDE_BY_SIDE)
-            HOP_TRY(add_chart(
-                scope, (row_list){items + first, hop_min(SIDE_BY_SIDE, singles.count - first)},
-                false, charts));
+    const row_groups points = rows_grouped(scope, rows, FIELDS("point", "field"));
+    hop_vector singles = {0};
+    for (const row_list *each = points.items; each < points.items + points.count; each++) {
+        if (each->count > SIDES)
+            HOP_TRY(add_chart(scope, *each, true, charts));
+        for (size_t side = OLD; each->count == SIDES && side < SIDES; side++)
+            HOP_TRY(hop_vector_append(scope, &singles, &each->items[side], sizeof *each->items));
     }
+    const row_groups fields =
+        rows_grouped(scope, (row_list){singles.items, singles.count}, FIELDS("field"));
+    for (const row_list *each = fields.items; each < fields.items + fields.count; each++)
+        for (size_t first = 0; first < each->count; first += SIDE_BY_SIDE) {
+            const row_list few = {each->items + first, hop_min(SIDE_BY_SIDE, each->count - first)};
+            HOP_TRY(add_chart(scope, few, false, charts));
+        }
     return scope->status;
 }
 
@@ -128,8 +147,9 @@ static hop_status draw(const invocation *call, const comparison *found, const ch
     row_store table = {.scope = scope}, drawn = {.scope = scope};
     hop_vector charts = {0};
     output_file *file = NULL;
-    HOP_TRY(tabulate(found, &table));
-    HOP_TRY(list_times(found, &drawn));
+    const json_t *const times = changes_first(scope, found->times, true);
+    HOP_TRY(tabulate(found, times, &table));
+    HOP_TRY(list_times(times, &drawn));
     if ((ends_with(path, ".svg") ? drawn : table).rows.count == 0) {
         hop_warn(scope, "%s is not written, since the files share no times", path);
         return HOP_OK;
@@ -213,10 +233,16 @@ static hop_status execute(const invocation *call)
                                  : HOP_OK;
 }
 
-/* The table would be too wide with the intervals. */
+/* The table would be too wide with the intervals, and many unchanged times would hide the others.
+ */
 static hop_status print_text(hop_scope *scope, FILE *out, const json_t *records)
 {
-    const json_t *const times = json_at(json_array_get(records, 0), "result.times");
+    enum { FEW_TIMES = 40 };
+    const record result = {scope, json_at(json_array_get(records, 0), "result")};
+    const json_t *const all = json_at(result.root, "times");
+    json_t *const times = changes_first(scope, all, json_array_size(all) <= FEW_TIMES);
+    if (all)
+        record_set(&result, "times", json_incref(times));
     for (size_t i = 0; i < json_array_size(times); i++) {
         json_object_del(json_array_get(times, i), "intervals");
         json_object_del(json_array_get(times, i), "repeats");

@@ -168,7 +168,7 @@ static hop_status fill_chart(const invocation *call, const report *page, chart *
 {
     hop_scope *const scope = page->scope;
     HOP_TRY(find_fields(call, page, "by", &plot->by));
-    const row_list rows = rows_with(scope, page->records.rows, plot->x, plot->y);
+    row_list rows = rows_with(scope, page->records.rows, plot->x, plot->y);
     const size_t asked = plot->by.count;
     HOP_TRY(scope->status);
     if (rows.count == 0)
@@ -177,6 +177,7 @@ static hop_status fill_chart(const invocation *call, const report *page, chart *
                         plot->x);
     for (size_t i = 0; i < rows.count; i++)
         used[rows.items[i]->serial] = true;
+    rows = rows_once_per_network(plot, rows);
     HOP_TRY(chart_separate(plot, rows));
     for (size_t i = asked; i < plot->by.count; i++)
         hop_warn(scope, "the records of %s also differ in %s, so it is added to --by", plot->y,

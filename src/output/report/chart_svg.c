@@ -182,8 +182,14 @@ static void write_axes(const canvas *sheet)
                label_of(plot->x_axis.label, plot->x).text);
     write_text(out, 15, (TOP + BOTTOM) / 2.0, -90, middle,
                label_of(plot->y_axis.label, plot->y).text);
-    if (plot->title)
-        write_text(out, LEFT, 21, 0, "font-size='14' font-weight='bold'", plot->title);
+    if (plot->title) {
+        /* A bold letter is about 0.62 of the font's size wide. */
+        const double size = (WIDTH - LEFT) / (0.62 * (double)(strlen(plot->title) + 1));
+        char style[64];
+        snprintf(style, sizeof style, "font-size='%.0f' font-weight='bold'",
+                 fmax(fmin(floor(size), 14), 8));
+        write_text(out, LEFT, 21, 0, style, plot->title);
+    }
 }
 
 /* One that others cover is larger, and shows as a ring round them. */

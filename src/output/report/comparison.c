@@ -167,9 +167,13 @@ static const char *name_of(hop_scope *scope, const result_row *row, field_list t
     for (size_t i = 0; name && i < telling.count; i++) {
         const char *const field = telling.items[i], *const dot = strchr(field, '.');
         const bool is_argument = !dot || strcmp(dot, ".spec") == 0;
-        if (row_has(row, field))
-            name = hop_format(scope, "%s %s%s%s", name, is_argument ? "" : dot + 1,
-                              is_argument ? "" : "=", value_text_of(row_at(row, field)).text);
+        const value_text value = value_text_of(row_at(row, field));
+        if (row_has(row, field) && is_argument)
+            name = hop_format(scope, "%s %s", name, value.text);
+        else if (row_flag(row, field))
+            name = hop_format(scope, "%s %s", name, dot + 1);
+        else if (row_has(row, field))
+            name = hop_format(scope, "%s %s=%s", name, dot + 1, value.text);
     }
     return name;
 }
@@ -224,14 +228,39 @@ static hop_status list_fields(const comparison *self, row_list rows, hop_vector 
     return HOP_OK;
 }
 
+static size_t count_groups(hop_scope *scope, row_list rows, field_list fields)
+{
+    const row_groups groups = rows_grouped(scope, rows, fields);
+    hop_free(scope, groups.items);
+    return groups.count;
+}
+
+/* For the points' names: the settings that differ, but of the machine's only those that are needed
+ * to tell the points apart. */
+static hop_status list_telling(hop_scope *scope, row_list rows, field_list settings,
+                               hop_vector *telling)
+{
+    HOP_TRY(fields_add(scope, telling, "algorithm"));
+    HOP_TRY(fields_add(scope, telling, "topology.spec"));
+    for (int of_machine = 0; of_machine < 2; of_machine++)
+        for (const char *const *field = settings.items; field < settings.items + settings.count;
+             field++) {
+            if (starts_with(*field, "machine.") != of_machine || !rows_differ(rows, *field))
+                continue;
+            const size_t before = of_machine ? count_groups(scope, rows, fields_in(telling)) : 0;
+            HOP_TRY(fields_add(scope, telling, *field));
+            if (of_machine && count_groups(scope, rows, fields_in(telling)) == before)
+                telling->count--;
+        }
+    return scope->status;
+}
+
 static hop_status compare_algorithm(comparison *self, row_list rows)
 {
     hop_scope *const scope = self->scope;
     hop_vector settings = {0}, seeds = {0}, telling = {0};
     HOP_TRY(list_fields(self, rows, &settings, &seeds));
-    for (size_t i = 0; i < settings.count; i++)
-        if (i < 2 || rows_differ(rows, fields_in(&settings).items[i]))
-            HOP_TRY(fields_add(scope, &telling, fields_in(&settings).items[i]));
+    HOP_TRY(list_telling(scope, rows, fields_in(&settings), &telling));
     HOP_TRY(fields_add(scope, &settings, "result.bytes"));
     const row_groups points = rows_grouped(scope, rows, fields_in(&settings));
     for (size_t i = 0; i < points.count; i++) {

@@ -121,6 +121,24 @@ static bool any_differ(row_groups groups, const char *field)
     return false;
 }
 
+row_list rows_once_per_network(const chart *plot, row_list rows)
+{
+    if (!starts_with(plot->y, "topology."))
+        return rows;
+    const row_groups points = points_of(plot, rows, (field_list){0});
+    if (points.count > 0 && !any_differ(points, "topology.spec") && !any_differ(points, plot->y)) {
+        rows.count = 0;
+        for (const row_list *each = points.items; each < points.items + points.count; each++) {
+            size_t sound = 0;
+            while (sound + 1 < each->count && row_flaws(each->items[sound]))
+                sound++;
+            rows.items[rows.count++] = each->items[sound];
+        }
+    }
+    hop_free(plot->scope, points.items);
+    return rows;
+}
+
 static hop_status separate_by(chart *plot, row_list rows, field_list fields, field_list seeds)
 {
     row_groups points = points_of(plot, rows, seeds);

@@ -22,6 +22,10 @@ row_tally rows_tally(row_list rows);
  * A flawed run may have null instead. `items` is for hop_free; after a failure there are none. */
 row_list rows_with(hop_scope *scope, row_list rows, const char *x, const char *y);
 
+/* What is true of a network is the same in all its runs. If y is such a field, and each point has
+ * one network, this keeps one row for each point, at the front of the list. */
+row_list rows_once_per_network(const chart *plot, row_list rows);
+
 /* Adds fields to plot->by until the rows of any one point differ only in their seeds. */
 hop_status chart_separate(chart *plot, row_list rows);
 

@@ -1,5 +1,6 @@
 #include "output/report/pair_matrix.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -8,7 +9,8 @@
 #include "io/xml.h"
 #include "output/report/chart.h"
 
-enum { WIDTH = 600, LEFT = 130, TOP = 140, SIDE = 440, MOST_NAMED = 40, MOST_NUMBERED = 10 };
+enum { WIDTH = 600, LEFT = 130, TOP = 140, SIDE = 440 };
+enum { MOST_NAMED = 32, MOST_NUMBERED = 10, MOST_LISTED = 4 }; /* hosts */
 
 /* A pair takes the last shade whose ratio, of its time to a good pair's, it reaches. */
 static const struct shade {
@@ -65,16 +67,32 @@ static void write_cell(const matrix *self, size_t row, size_t column)
             x + size / 2, y + size / 2 + 4, fmin(size / 5.2, 13), shade->ink, time.text);
 }
 
+/* Without its domain, and small enough for the margin. A rank's number follows a colon. */
+static void write_label(const matrix *self, const char *place, size_t host)
+{
+    enum { LONGEST = 24, FITTING = 13, FONT_SIZE = 12 };
+    const char *name = json_string_value(json_array_get(self->hosts, host));
+    name = name ? name : "";
+    const bool is_address = isdigit((unsigned char)*name);
+    const int length = (int)strcspn(name, is_address ? ":" : ".:");
+    char label[LONGEST + 1];
+    snprintf(label, sizeof label, "%.*s%s", length, name, name + strcspn(name, ":"));
+    fprintf(self->out, "<text %s font-size='%zu'>", place,
+            (size_t)FONT_SIZE * FITTING / hop_max(strlen(label), FITTING));
+    xml_write_text(self->out, label);
+    fputs("</text>\n", self->out);
+}
+
 static void write_names_and_key(const matrix *self)
 {
     for (size_t host = 0; host < self->count; host += hop_ceil_div(self->count, MOST_NAMED)) {
         const double middle = ((double)host + 0.5) * self->cell + 4;
-        fprintf(self->out, "<text x='%d' y='%.1f' text-anchor='end'>", LEFT - 6, TOP + middle);
-        write_name(self, host);
-        fprintf(self->out, "</text><text transform='translate(%.1f %d) rotate(-90)'>",
-                LEFT + middle, TOP - 6);
-        write_name(self, host);
-        fputs("</text>\n", self->out);
+        char place[80];
+        snprintf(place, sizeof place, "x='%d' y='%.1f' text-anchor='end'", LEFT - 6, TOP + middle);
+        write_label(self, place, host);
+        snprintf(place, sizeof place, "transform='translate(%.1f %d) rotate(-90)'", LEFT + middle,
+                 TOP - 6);
+        write_label(self, place, host);
     }
     for (int i = 0, x = LEFT; i < (int)HOP_COUNT_OF(shades); i++, x += SIDE / 5)
         fprintf(self->out,
@@ -108,6 +126,12 @@ hop_status pair_matrix_write(hop_scope *scope, FILE *out, const result_row *row)
             quantity_text(UNIT_BYTES, row_number(row, "result.bytes")).text,
             quantity_text(UNIT_SECONDS, self.good_seconds).text);
     xml_write_text(out, value_text_of(row_at(row, "machine.started")).text);
+    const json_t *const slow = list_in(scope, row, "result.slow_hosts");
+    for (size_t i = 0; i < hop_min(json_array_size(slow), MOST_LISTED + 1); i++) {
+        const char *const name = json_string_value(json_array_get(slow, i));
+        fputs(i ? ", " : row_has(row, "machine.started") ? "; slow: " : "slow: ", out);
+        xml_write_text(out, name && i < MOST_LISTED ? name : "…");
+    }
     fprintf(out, "</text>\n<rect x='%d' y='%d' width='%d' height='%d' fill='%s'/>\n", LEFT, TOP,
             SIDE, SIDE, shades->colour);
     for (size_t cell = 0; cell < self.count * self.count; cell++)

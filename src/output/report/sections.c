@@ -51,8 +51,16 @@ static chart_point *add_companion(chart *plot, size_t measured)
                : NULL;
 }
 
-/* The nodes if a family comes in several sizes; else the numeric option that varies most; else
- * the topology. */
+static bool all_have_number(row_list rows, const char *field)
+{
+    for (size_t i = 0; i < rows.count; i++)
+        if (isnan(row_number(rows.items[i], field)))
+            return false;
+    return true;
+}
+
+/* The nodes if a family comes in several sizes; else the numeric option that varies most, of those
+ * that all rows have; else the topology. */
 static const char *choose_x(const report *page, row_list rows)
 {
     if (count_values(page, rows, "topology.spec") > count_values(page, rows, "topology.family") &&
@@ -62,7 +70,7 @@ static const char *choose_x(const report *page, row_list rows)
     size_t most = 1;
     json_t *unused = NULL;
     json_object_foreach (page->records.fields, field, unused) {
-        if (!starts_with(field, "options.") || isnan(row_number(rows.items[0], field)) ||
+        if (!starts_with(field, "options.") || !all_have_number(rows, field) ||
             strstr(field, "seed"))
             continue;
         const size_t values = count_values(page, rows, field);
@@ -138,7 +146,8 @@ static hop_status draw_times(report *page, row_list rows)
     HOP_TRY(fill(page, &plot, rows, FIELDS("topology.spec", "machine.link.kind"),
                  (curve){"time.median", .low = "time.ci_low", .high = "time.ci_high"}));
     if (chart_is_legible(&plot)) {
-        for (size_t i = 0; i < chart_measured(&plot); i++)
+        const bool is_race = rows_differ(rows, "result.method"); /* which fits would clutter */
+        for (size_t i = 0; !is_race && i < chart_measured(&plot); i++)
             HOP_TRY(add_fit(&plot, i));
         HOP_TRY(chart_add(&plot, rows, &(curve){"time.native.median", .style = DOTTED}));
     }
@@ -158,6 +167,18 @@ static hop_status draw_rates(report *page, row_list rows)
         HOP_TRY(fill(page, &plot, rows, FIELDS("machine.link.kind"), (curve){.y = rates[i][0]}));
         report_add_chart(page, &plot);
     }
+    return HOP_OK;
+}
+
+static hop_status draw_bisection(report *page, row_list rows)
+{
+    chart plot = {.title = "random permutations",
+                  .x = "result.bytes",
+                  .x_axis.label = "message size",
+                  .y_axis.label = "bandwidth"};
+    HOP_TRY(fill(page, &plot, rows, FIELDS("topology.spec"),
+                 (curve){.y = "time.effective_bisection_bytes_per_second"}));
+    report_add_chart(page, &plot);
     return HOP_OK;
 }
 
@@ -269,6 +290,8 @@ static const struct section {
      "time.pairs", "time.good_pair", draw_pairs},
     {"Streams", "The rates are sums over all streams that ran at once.", "result.bytes",
      "time.messages_per_second", draw_rates},
+    {"Effective bisection bandwidth", "What one rank gets while all send.", "result.bytes",
+     "time.effective_bisection_bytes_per_second", draw_bisection},
     {"Time against message size",
      "The band is the median's 95% interval. The fit is a time per step and per word, in pieces, "
      "made for each series alone.",
