@@ -37,7 +37,7 @@ static trace_event *add_event(const network *net, trace_kind kind, hop_id node, 
     if (!added)
         return NULL;
     self->waits = waits;
-    *added = (trace_event){kind, .time = time, .phase = net->cost.phases, node, HOP_NO_NODE};
+    *added = (trace_event){kind, kind, .time = time, .phase = net->cost.phases, node, HOP_NO_NODE};
     return added;
 }
 
@@ -59,6 +59,12 @@ uint64_t trace_number(const network *net, hop_id node)
 void trace_packet(const network *net, trace_kind kind, hop_id node, hop_port port, hop_time arrival,
                   const traced_packet *packet)
 {
+    const hop_vector *const events = &net->trace->events;
+    if (kind >= TRACE_LOSS && port != HOP_NO_PORT) {
+        if (net->scope->status == HOP_OK) /* or the hop may be missing */
+            ((trace_event *)events->items)[events->count - 1].fate = kind;
+        return;
+    }
     trace_event *const event =
         kind != TRACE_WAIT || net->trace->wants_waits ? add_event(net, kind, node, net->now) : NULL;
     if (!event)

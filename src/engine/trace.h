@@ -19,7 +19,8 @@ typedef enum trace_kind {
     TRACE_FILL,  /* a buffer's flits at the end of a step in which their number changed */
     TRACE_WAIT,  /* a packet joins the queue of a port */
     TRACE_HOP,   /* it enters the link */
-    TRACE_LOSS   /* it is lost at the node, or with a port on the link that it has just entered */
+    TRACE_LOSS,  /* it is lost at the node; with a port, this is the fate of the latest hop */
+    TRACE_COPY   /* as a fate only: the link delivers it twice */
 } trace_kind;
 
 typedef struct traced_packet {
@@ -32,6 +33,7 @@ typedef struct traced_packet {
 
 typedef struct trace_event {
     trace_kind kind;
+    trace_kind fate; /* of a hop: TRACE_HOP, unless it is a loss or a copy */
     hop_port port;
     hop_time time, arrival;
     uint64_t phase;  /* from 0 */

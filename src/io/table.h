@@ -97,6 +97,9 @@ hop_status table_find_column(const hop_table *in, const char *option, const char
  * until the next call. */
 hop_status table_with_decimal_point(const hop_table *in, const char **text);
 
+/* The same for a time, size or rate, which there is refused if it looks like 2.000. */
+hop_status table_quantity_text(const hop_table *in, const char **text);
+
 /* Whether a row has a heading for each of the layout's fields. */
 bool row_names_fields(const hop_table *in, const cells *row);
 

@@ -76,6 +76,18 @@ hop_status table_with_decimal_point(const hop_table *in, const char **text)
     return HOP_OK;
 }
 
+hop_status table_quantity_text(const hop_table *in, const char **text)
+{
+    const size_t whole = strspn(*text, "0123456789");
+    if (in->separator == ';' && **text != '0' && whole >= 1 && whole <= 3 &&
+        (*text)[whole] == '.' && strspn(*text + whole + 1, "0123456789") == 3)
+        return hop_table_fail(in,
+                              "between semicolons, the point in '%s' may separate thousands; leave "
+                              "it out, or write a decimal comma",
+                              excerpt_of(*text).text);
+    return table_with_decimal_point(in, text);
+}
+
 hop_status hop_table_real(const hop_table *in, size_t field, double *value)
 {
     const char *text = NULL;
@@ -116,7 +128,7 @@ hop_status hop_table_quantity(const hop_table *in, size_t field, hop_dimension d
     excerpt unit;
     double bare = 0;
     HOP_TRY(hop_table_text(in, field, &text));
-    HOP_TRY(table_with_decimal_point(in, &text));
+    HOP_TRY(table_quantity_text(in, &text));
     HOP_TRY(unit_in_heading(in, field, dimension, &unit));
     if (!hop_quantity_parse(dimension, text, *unit.text ? unit.text : NULL, value))
         return hop_table_fail(in, "'%s' is not %s", excerpt_of(text).text,

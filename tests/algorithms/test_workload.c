@@ -91,6 +91,7 @@ static const struct {
     {HOP_BAD_INPUT, "0 1\n0 5\n", "6 ranks, but line:5 only 5 terminals"},
     {HOP_BAD_INPUT, "0 1 5\n0 2 7\n", "name those columns"},
     {HOP_BAD_INPUT, "from,to,time\n0,1,0.002\n", "w:2: 0.002 is no whole number of steps"},
+    {HOP_BAD_INPUT, "from;to;bytes\n0;1;2.000\n", "w:2: between semicolons, the point in"},
     {HOP_BAD_INPUT, "from,to,size_mb\n0,1,2\n", "the unit of 'size_mb'"},
     {HOP_BAD_INPUT, "from,to,rate\n0,1,2\n", "might change the answer"},
     {HOP_BAD_INPUT, "from,to,count\n0,1,9999999999\n", "a table has at most"},

@@ -122,6 +122,23 @@ class Replay(Case):
         self.click_the_first("#packets .lost")
         self.assertRegex(page.texts(".now")[0], "lost at")
 
+    def test_parts_fail_and_are_repaired(self):
+        self.replay("token ring:6 --hops 12 --fail-nodes 5@1-3 --fail-links 0:1@2-4")
+        seen = []
+        for _ in range(5):
+            seen.append([len(self.page.texts(f"#{part} .failed")) for part in ("nodes", "edges")])
+            self.page.click("#step")
+        self.assertEqual(seen, [[0, 0], [1, 2], [1, 3], [0, 1], [0, 0]])
+
+    def test_a_lost_packet_is_followed_through_its_repetition(self):
+        self.write("pair.txt", "0 2\n")
+        line = "route line:3 --input pair.txt --delay 2 --fail-links 1:2@3-4 --reliable"
+        self.replay(line)
+        self.click_the_first("#packets .lost")
+        way = [row.split(": ")[1] for row in self.page.texts("#path li")]
+        self.assertEqual(way[:2], ["0 → 1", "1 → 2 is lost"])
+        self.assertIn("delivered at 2", way)
+
     def test_a_run_that_failed_says_why(self):
         self.replay(f"{QUEUING} --max-steps 1", status=1)
         self.assertRegex(self.page.texts("#failure")[0], "^The run failed: .*--max-steps 1")

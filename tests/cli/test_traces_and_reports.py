@@ -36,6 +36,15 @@ class Traces(OutputCase):
         self.hopstep(f"{SORT} --trace t.txt")
         self.assertRegex(self.read("t.txt"), r"(?s)step 0\n  0: 7\n.*  0 -> 1 .*\[7\].*step 3\n")
 
+    def test_a_hop_has_its_fate(self):
+        line = "run route ring:9 --loss 0.2 --duplicate 0.2 --reliable --trace"
+        cost = self.record(f"{line} t.jsonl")["cost"]
+        fates = [json.loads(hop).get("fate") for hop in self.read("t.jsonl").splitlines()]
+        self.assertEqual(fates.count("lost"), cost["lost_packets"])
+        self.assertIn("duplicated", fates)
+        self.hopstep(f"{line} t.txt")
+        self.assertEqual(self.read("t.txt").count("is lost"), cost["lost_packets"])
+
     def test_what_cannot_be_written_is_refused(self):
         self.refused(f"{SORT} --trace t.png", ".jsonl, .txt or .html")
         self.refused("run token ring:5000 --trace t.html", "4096", status=3)

@@ -130,6 +130,8 @@ static HOP_NEVER_INLINE void carry_with_faults(executor *self, size_t index, hop
     if (!copy)
         return;
     faults_note(self->net, DUPLICATED, node, port, type);
+    if (self->net->trace)
+        timed_trace(self, TRACE_COPY, node, port, way->tail, timed_packet(self, copy));
     if (self->tail_at != NO_WORD)
         timed_packet(self, copy)->body[self->tail_at] += way->copy_lag;
     carry(self, node, link_at(self, index, port), copy, arrival + way->copy_lag);

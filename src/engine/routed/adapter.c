@@ -72,10 +72,11 @@ static hop_transit *transit_of_packet(const adapter *self)
 
 static void trace_loss(const adapter *self, const hop_node *node)
 {
+    const uint64_t number = executor_of(node)->relayed_number; /* none before its first link */
     trace_packet(self->net, TRACE_LOSS, node->id, HOP_NO_PORT, node->time,
-                 &(traced_packet){executor_of(node)->relayed_number, self->packet[SOURCE],
-                                  self->packet[DESTINATION], self->program->type_name,
-                                  .message = message_in_hand(self, 0)});
+                 &(traced_packet){number ? number : trace_number(self->net, node->id),
+                                  self->packet[SOURCE], self->packet[DESTINATION],
+                                  self->program->type_name, .message = message_in_hand(self, 0)});
 }
 
 /* Whether the program is to hear of a packet that leaves the network: not if an outage has cut it

@@ -24,23 +24,17 @@ function outageLines(step) {
   });
 }
 
-function lossLine(packet) {
-  const { node, leg } = packet.loss;
-  const text = leg ? describeLeg(leg) : `${node.name}: a packet for ${packet.destination.name}`;
-  return { class: "trouble", text: `${text} is lost`, packet };
-}
-
 function showLog(step, queues) {
   const sent = between(hops, step, step);
   const waiting = queues.flat();
-  const lost = losses.filter((packet) => packet.loss.time === step);
-  const lineOf = (kind, more) => (leg) => (
-    { class: kind, text: describeLeg(leg) + more, packet: leg.packet });
+  const lost = between(losses, step, step);
+  const lineOf = (leg, kind, text) => ({ class: kind, text, packet: leg.packet });
   const lines = [
     ...outageLines(step),
-    ...lost.map(lossLine),
-    ...sent.filter((leg) => leg.packet.loss?.leg !== leg).map(lineOf("hop", "")),
-    ...waiting.slice(0, MOST_LOG_LINES).map(lineOf("wait", " waits")),
+    ...[...lost, ...sent.filter((leg) => leg.fate !== "lost")].map((leg) => (
+      lineOf(leg, leg.fate ? "trouble" : "hop", withFate(describeLeg(leg), leg)))),
+    ...waiting.slice(0, MOST_LOG_LINES).map((leg) => (
+      lineOf(leg, "wait", `${describeLeg(leg)} waits`))),
     ...between(changes, step, step).filter((change) => change.text).map(({ node, text }) => (
       { class: "change", text: `${node.name}: ${text}` })),
   ];
@@ -59,12 +53,12 @@ function showLog(step, queues) {
 
 // What the followed packet does, as [first step, text].
 function itinerary() {
-  const rows = followed.legs.flatMap(({ node, to, since, time }) => [
-    since < time && [since, `waits at ${node.name}`],
-    time < Infinity && [time, `${node.name} → ${to.name}`],
+  const rows = followed.legs.flatMap((leg) => [
+    leg.since < leg.time && [leg.since, `waits at ${leg.node.name}`],
+    leg.arrival && [leg.time, withFate(`${leg.node.name} → ${leg.to.name}`, leg)],
   ]);
-  const fate = fateOf(followed);
-  return [...rows.filter(Boolean), [fate.time, fate.text]];
+  const { time, text } = endOf(followed);
+  return [[time, text], ...rows.filter(Boolean)].sort(([one], [other]) => one - other);
 }
 
 function showFollowed(step, queues) {
@@ -99,8 +93,8 @@ function showStep(step) {
 
 // Scrolls just so far that the followed packet is well inside the stage.
 function keepInView(step) {
-  const fate = fateOf(followed);
-  const rest = step >= fate.time ? fate.node : followed.source;
+  const end = endOf(followed);
+  const rest = step >= end.time ? end.node : followed.source;
   const mark = document.querySelector("#network .followed") ?? rest.disc;
   const [box, view] = [mark, stage].map((element) => element.getBoundingClientRect());
   const beyond = (low, high, size) => (
@@ -142,8 +136,8 @@ function play() {
   let before = performance.now();
   const frame = () => {
     const now = performance.now();
-    const fate = followed ? steps.indexOf(fateOf(followed).time) : -1;
-    const end = fate > position ? fate : steps.length - 1;
+    const delivery = followed ? steps.indexOf(endOf(followed).time) : -1;
+    const end = delivery > position ? delivery : steps.length - 1;
     moveTo(Math.min(end, position + Math.min(now - before, 250) / 1000 * byId("speed").value));
     before = now;
     if (position === end) pauseAt(position);

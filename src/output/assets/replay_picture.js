@@ -176,9 +176,12 @@ function showBuffers(step) {
   }
 }
 
-function describeLeg({ node, to, type, packet: { payload } }) {
-  return [`${node.name} → ${to.name}`, type, payload && `[${payload}]`].filter(Boolean).join(" ");
+function describeLeg({ node, to, type, packet: { payload, destination } }) {
+  const way = to ? `${node.name} → ${to.name}` : `${node.name}: for ${destination.name}`;
+  return [way, type, payload && `[${payload}]`].filter(Boolean).join(" ");
 }
+
+const withFate = (text, { fate }) => (fate ? `${text} is ${fate}` : text);
 
 // A queue is a row of bars on the other side of its link, with the next to leave in front.
 function showQueues(queues, followed) {
@@ -232,31 +235,29 @@ function showPackets(step, followed) {
   emptied("packets");
   flying = legsOnLinks(step).map((leg, _, all) => {
     const edge = leg.node.edges.get(leg.to);
-    const isLost = leg.packet.loss?.leg === leg;
+    const isLost = leg.fate === "lost";
     const { group, sign } = addPacket(leg.packet, leg.type, isLost ? CROSS : ARROW, followed);
     edge.path.classList.add("busy");
-    add(group, "title", {}, describeLeg(leg) + (isLost ? " is lost" : ""));
+    add(group, "title", {}, withFate(describeLeg(leg), leg));
     const text = packetLabel(leg, all.length);
     return { leg, edge, group, sign, label: text && add(group, "text", {}, text) };
   });
-  for (const packet of losses) {
-    const { time, node, leg } = packet.loss;
-    if (time !== step || leg) continue;
-    const { group } = addPacket(packet, packet.type, CROSS, followed);
-    group.setAttribute("transform", `translate(${at(node)}) translate(${DISC} ${-DISC})`);
-    add(group, "title", {}, `a packet for ${packet.destination.name} is lost at ${node.name}`);
+  for (const loss of between(losses, step, step).filter((leg) => !leg.to)) {
+    const { group } = addPacket(loss.packet, loss.type, CROSS, followed);
+    group.setAttribute("transform", `translate(${at(loss.node)}) translate(${DISC} ${-DISC})`);
+    add(group, "title", {}, withFate(describeLeg(loss), loss));
   }
 }
 
 // A label keeps to the right of its packet, away from the queue and from those that come its way.
 function movePackets(time) {
   for (const { leg, edge, group, sign, label } of flying) {
-    const end = leg.packet.loss?.leg === leg ? 0.6 : 0.85;
+    const end = leg.fate === "lost" ? 0.6 : 0.85;
     const t = HEAD_START + (end - HEAD_START) * (time - leg.time) / (leg.arrival - leg.time);
     const here = pointOn(edge.curve, t);
     const angle = degrees(here, pointOn(edge.curve, t + 0.01));
     group.setAttribute("transform", `translate(${at(here)}) scale(${emphasis})`);
-    sign.setAttribute("transform", `rotate(${angle})`);
+    if (leg.fate !== "lost") sign.setAttribute("transform", `rotate(${angle})`);
     if (!label) continue;
     const radians = angle * Math.PI / 180;
     label.setAttribute("x", -Math.sin(radians) * (10 + 3.4 * label.textContent.length));
@@ -268,8 +269,8 @@ function movePackets(time) {
 function showRoute(packet) {
   const [route, marks] = [emptied("route"), emptied("marks")];
   if (!packet) return;
-  for (const { node, to, time } of packet.legs) {
-    if (time < Infinity) add(route, "path", { d: pathOf(node.edges.get(to).curve) });
+  for (const { node, to, arrival } of packet.legs) {
+    if (arrival) add(route, "path", { d: pathOf(node.edges.get(to).curve) });
   }
   for (const [node, word] of [[packet.source, "from"], [packet.destination, "to"]]) {
     const transform = `translate(${at(node)})`;

@@ -1,6 +1,7 @@
 // Reads the trace in #trace, and joins its events into packets. A packet has a leg for each link
-// that it waits for or crosses: it waits from `since`, enters the link at `time`, and has arrived
-// at `arrival`. The last two are Infinity if that never happens.
+// that it waits for or crosses: it waits from `since` to `time`, and if it then enters the link it
+// has an `arrival` and a `fate`. A leg without a link is a loss at a node. Copies and repetitions
+// are further legs of the same packet.
 "use strict";
 
 const byId = (id) => document.getElementById(id);
@@ -11,11 +12,12 @@ const placeOf = (x, y) => ({ x: stretch * x, y: stretch * y });
 const nodes = trace.nodes.map(([x, y, name]) => (
   { ...placeOf(x, y), name, edges: new Map(), changes: [] }));
 const outages = trace.outages.map(([node, other, from, until]) => (
-  { node: nodes[node], other: nodes[other], from, until: until ?? Infinity }));
+  { node: nodes[node], other: nodes[other], from, until: until < 0 ? Infinity : until }));
 const changes = [];
+const packets = new Map(); // by number
 const legs = [];
-const hops = []; // the legs that have a time
-const losses = []; // the packets that have a `loss`: its time, its node, and on a link the `leg`
+const hops = []; // the legs that have an arrival
+const losses = [];
 const buffers = new Map(); // under flow control, those that ever hold a flit
 
 function entryOf(map, key, fresh) {
@@ -23,27 +25,22 @@ function entryOf(map, key, fresh) {
   return map.get(key);
 }
 
-// By number and node. Only copies of a packet have the same number.
-const packetsAt = new Map();
-const listAt = (number, node) => entryOf(packetsAt, `${number} ${node}`, []);
-
-// The packet that is at a node, or else one that begins there.
-function packetAt(node, [type, payload, to, , number, source, destination]) {
-  const here = listAt(number, node);
-  if (!here.length) {
-    const ends = source < 0 ? [node, to] : [source, destination];
-    here.push({ type, payload, source: nodes[ends[0]], destination: nodes[ends[1]], legs: [] });
-  }
-  return here[0];
-}
-
-const waitingLeg = (packet) => (packet.legs.at(-1)?.time === Infinity ? packet.legs.at(-1) : null);
-
-function beginLeg(packet, since, node, [type, , to]) {
-  const leg = { packet, type, node: nodes[node], to: nodes[to], since };
-  packet.legs.push(Object.assign(leg, { time: Infinity, arrival: Infinity }));
-  legs.push(leg);
-  return leg;
+// The packet's leg from a node: that for which it already waits, or a new one.
+function legOf(time, nodeId, [type, payload, toId, , number, source, destination], isNew) {
+  const [node, to] = [nodes[nodeId], nodes[toId]];
+  const packet = entryOf(packets, number, {
+    type, payload, legs: [],
+    source: nodes[source] ?? node, destination: nodes[destination] ?? to ?? node,
+  });
+  const waiting = packet.legs.find((leg) => leg.node === node && leg.time === Infinity);
+  if (waiting && waiting.to === to && !isNew) return waiting;
+  if (waiting && waiting.to !== to) waiting.time = time; // it has been turned aside
+  // Flow control records no waits, but a packet is in a buffer from one hop to the next.
+  const before = trace.buffer ? packet.legs.at(-1) : null;
+  const since = before?.to === node ? Math.min(time, before.arrival) : time;
+  legs.push({ packet, type, node, to, since, time: Infinity });
+  packet.legs.push(legs.at(-1));
+  return legs.at(-1);
 }
 
 const readers = {
@@ -56,30 +53,28 @@ const readers = {
     entryOf(buffers, `${node} ${port} ${vc}`, buffer).fills.push({ time, flits });
   },
   wait(time, node, rest) {
-    const packet = packetAt(node, rest);
-    if (waitingLeg(packet)?.to !== nodes[rest[2]]) beginLeg(packet, time, node, rest);
+    legOf(time, node, rest, true);
   },
   hop(time, node, rest) {
-    const [, , to, arrival, number] = rest;
-    const packet = packetAt(node, rest);
-    const since = Math.min(time, packet.legs.at(-1)?.arrival ?? time);
-    const leg = waitingLeg(packet) ?? beginLeg(packet, since, node, rest);
-    hops.push(Object.assign(leg, { time, arrival, to: nodes[to] }));
-    listAt(number, to).push(listAt(number, node).shift());
+    const leg = Object.assign(legOf(time, node, rest), { time, arrival: rest[3], fate: rest[7] });
+    hops.push(leg);
+    if (leg.fate === "lost") losses.push(leg);
   },
   loss(time, node, rest) {
-    const [, , to, , number] = rest;
-    const packet = to < 0 ? packetAt(node, rest) : listAt(number, to).at(-1);
-    listAt(number, to < 0 ? node : to)[to < 0 ? "shift" : "pop"]();
-    packet.loss = { time, node: nodes[node], leg: to < 0 ? null : packet.legs.at(-1) };
-    losses.push(packet);
+    losses.push(Object.assign(legOf(time, node, rest), { time, fate: "lost" }));
   },
 };
 for (const [kind, time, node, ...rest] of trace.events) readers[kind](time, node, rest);
 
-const waits = [...hops, ...legs.filter((leg) => leg.time === Infinity)]
-  .filter((leg) => leg.time > leg.since);
-const types = [...new Set([...hops, ...waits].map((leg) => leg.type))];
+// A queue does not outlast its link.
+for (const leg of legs.filter(({ time }) => time === Infinity)) {
+  const isAnEnd = (node) => !node || node === leg.node || node === leg.to;
+  const cuts = outages.filter(({ node, other }) => isAnEnd(node) && isAnEnd(other));
+  leg.time = Math.min(...cuts.map(({ from }) => from).filter((from) => from > leg.since));
+}
+
+const waits = legs.filter((leg) => leg.time > leg.since).sort((a, b) => a.time - b.time || 0);
+const types = [...new Set(legs.map((leg) => leg.type))];
 const longestFlight = hops.reduce((most, hop) => Math.max(most, hop.arrival - hop.time), 1);
 
 // Those in which something happens.
@@ -112,22 +107,23 @@ const legsOnLinks = (step) => (
 function queuesIn(step) {
   const queues = new Map();
   for (const leg of waits.slice(countBefore(waits, step + 1))) {
-    if (leg.since > step || leg.packet.loss?.time <= step) continue;
-    entryOf(queues, leg.node.edges.get(leg.to), []).push(leg);
+    if (leg.since <= step) entryOf(queues, leg.node.edges.get(leg.to), []).push(leg);
   }
   return [...queues.values()];
 }
 
 // When, where and how a packet's way ends. One that the run has left behind ends at Infinity.
-function fateOf({ legs: own, loss, destination }) {
-  const last = own.at(-1);
-  if (loss?.leg) {
-    return { time: last.arrival, node: last.node, text: `lost on its way to ${last.to.name}` };
+function endOf({ legs: own, destination }) {
+  const setOutAgain = own.findLastIndex((leg) => leg.node === destination);
+  const delivery = own.slice(setOutAgain + 1)
+    .find((leg) => leg.to === destination && leg.arrival && leg.fate !== "lost");
+  if (delivery) {
+    return { time: delivery.arrival, node: destination, text: `delivered at ${destination.name}` };
   }
-  if (loss) return { time: loss.time, node: loss.node, text: `lost at ${loss.node.name}` };
-  if (last.to === destination && last.arrival < Infinity) {
-    return { time: last.arrival, node: destination, text: `delivered at ${destination.name}` };
+  const { node, to, time, arrival, fate } = own.at(-1);
+  if (fate === "lost") {
+    return { time: arrival ?? time, node, text: to ? "never delivered" : `lost at ${node.name}` };
   }
-  const node = last.time < Infinity ? last.to : last.node;
-  return { time: Infinity, node, text: `left at ${node.name} when the run ends` };
+  const last = arrival ? to : node;
+  return { time: Infinity, node: last, text: `left at ${last.name} when the run ends` };
 }

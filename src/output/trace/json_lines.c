@@ -54,6 +54,7 @@ static hop_status write_hop(FILE *out, const traced_run *run, history past, cons
     record_set(&line, "to", topology_name_json(run->topology, hop->to));
     record_count(&line, "port", hop->port);
     record_unless_empty(&line, "type", hop->text);
+    record_unless_empty(&line, "fate", fate_of(hop));
     record_count(&line, "words", hop->count);
     json_t *const payload = json_array();
     for (uint32_t i = 0; i < hop_min(hop->count, TRACE_WORDS); i++)

@@ -61,7 +61,7 @@ static int64_t drawn(const traced_run *run, hop_id node)
     return node == HOP_NO_NODE ? -1 : (int64_t)hop_topology_intact_id(run->topology, node);
 }
 
-/* Each is [node, the link's other end or -1, the first step, the step of the repair or null]. */
+/* Each is [node, the link's other end or -1, the first step, the step of the repair or -1]. */
 static void write_outages(FILE *out, const traced_run *run, const layout *places)
 {
     const hop_topology *const topology = run->topology, *const intact = topology->intact;
@@ -69,14 +69,19 @@ static void write_outages(FILE *out, const traced_run *run, const layout *places
     fputs(",\n\"outages\": [", out);
     for (hop_id node = 0; intact && node < intact->nodes; node++)
         if (hop_topology_surviving_id(topology, node) == HOP_NO_NODE)
-            fprintf(out, "%s[%" PRIu64 ",-1,0,null]", gap_before(written++), node);
+            fprintf(out, "%s[%" PRIu64 ",-1,0,-1]", gap_before(written++), node);
     for (size_t i = 0; intact && i < intact->edges; i++) {
         const drawn_edge *const edge = &places->edges[i];
         if (hop_topology_surviving_id(topology, edge->from) != HOP_NO_NODE &&
             hop_topology_surviving_id(topology, edge->to) != HOP_NO_NODE &&
             !topology_keeps_link(topology, edge->from, edge->to))
-            fprintf(out, "%s[%" PRIu64 ",%" PRIu64 ",0,null]", gap_before(written++), edge->from,
+            fprintf(out, "%s[%" PRIu64 ",%" PRIu64 ",0,-1]", gap_before(written++), edge->from,
                     edge->to);
+    }
+    for (size_t i = 0; i < run->down->count; i++) {
+        const outage *const part = &run->down->items[i];
+        fprintf(out, "%s[%" PRId64 ",%" PRId64 ",%" PRIu64 ",%" PRId64 "]", gap_before(written++),
+                drawn(run, part->one), drawn(run, part->other), part->from, (int64_t)part->until);
     }
     fputc(']', out);
 }
@@ -97,9 +102,9 @@ static void write_event(FILE *out, const traced_run *run, const trace_event *eve
     if (event->kind != TRACE_STATE) {
         fputc(',', out);
         write_string(out, payload_of(event).text);
-        fprintf(out, ",%" PRId64 ",%" PRIu64 ",\"%" PRIx64 "\",%" PRId64 ",%" PRId64,
+        fprintf(out, ",%" PRId64 ",%" PRIu64 ",\"%" PRIx64 "\",%" PRId64 ",%" PRId64 ",\"%s\"",
                 drawn(run, event->to), event->arrival, event->number, drawn(run, event->source),
-                drawn(run, event->destination));
+                drawn(run, event->destination), fate_of(event));
     }
     fputc(']', out);
 }

@@ -31,16 +31,17 @@ static void write_event(FILE *out, const traced_run *run, const trace_event *eve
         fprintf(out, ": %s\n", *event->text ? event->text : "-");
         return;
     }
-    if (event->to != HOP_NO_NODE)
-        fprintf(out, " -> %-*s", event->count || *event->text || !is_hop(event) ? width : 0,
+    if (is_hop(event))
+        fprintf(out, " -> %-*s",
+                event->count || *event->text || event->fate != TRACE_HOP ? width : 0,
                 hop_topology_name(run->topology, event->to).text);
     if (*event->text)
         fprintf(out, "  %s", event->text);
     if (event->count)
         fprintf(out, "  [%s]", payload_of(event).text);
-    if (event->kind == TRACE_LOSS)
-        fputs("  is lost", out);
-    else if (event->arrival != event->time + 1)
+    if (*fate_of(event))
+        fprintf(out, "  is %s", fate_of(event));
+    if (event->fate != TRACE_LOSS && event->arrival != event->time + 1)
         fprintf(out, "  arrives in step %" PRIu64, event->arrival);
     fputc('\n', out);
 }

@@ -66,6 +66,7 @@ static hop_status write_trace(const driver *run, const char *path, const char *f
         .topology = net->topology,
         .events = net->trace->events.items,
         .count = net->trace->events.count,
+        .down = &net->model.faults.down,
         .buffer = net->flow.buffer,
         .vcs = net->flow.vcs,
     };

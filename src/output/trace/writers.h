@@ -15,6 +15,7 @@ typedef struct traced_run {
     const hop_topology *topology;
     const trace_event *events; /* as trace_collect orders them */
     size_t count;
+    const outages *down;  /* during the run */
     uint32_t buffer, vcs; /* 0 without flow control */
 } traced_run;
 
@@ -29,5 +30,10 @@ typedef struct payload_text {
 } payload_text;
 
 payload_text payload_of(const trace_event *hop);
+
+static inline const char *fate_of(const trace_event *hop)
+{
+    return hop->fate == TRACE_LOSS ? "lost" : hop->fate == TRACE_COPY ? "duplicated" : "";
+}
 
 #endif

@@ -164,7 +164,7 @@ hop_status edge_columns_add_row(edge_columns *columns, const uint32_t ends[2])
         if (columns->of_role[role] == NO_COLUMN)
             continue;
         const char *value = cell_at(&in->row, columns->of_role[role]);
-        HOP_TRY(table_with_decimal_point(in, &value));
+        HOP_TRY(table_quantity_text(in, &value));
         HOP_TRY(draft_edge_value(columns->draft, &facts, role, value));
     }
     for (size_t column = 0; column < hop_min(in->row.filled, WATCHED_COLUMNS); column++)
