@@ -8,6 +8,12 @@
 /* One algorithm on one topology, on all ranks. It owns whatever its calls return. */
 typedef struct hop_run hop_run;
 
+/* Where an algorithm's input or its answer lies, for --io-nodes. */
+typedef struct hop_blocks hop_blocks;
+
+/* Adds words that one of this rank's nodes holds. They travel as one packet. Not collective. */
+HOP_API void hop_blocks_add(hop_blocks *blocks, hop_id node, void *words, size_t count);
+
 /* Every rank calls the stages in this order, with the same `data_size` zeroed bytes. */
 typedef struct hop_algorithm {
     size_t size;         /* sizeof(hop_algorithm) */
@@ -37,6 +43,11 @@ typedef struct hop_algorithm {
     /* Its check knows that nodes may have crashed; see hop_run_has_crashed. Otherwise a run that
      * ends with a terminal down is rejected, since a part of the answer is lost. */
     bool judges_crashes;
+
+    /* Optional; with it the algorithm takes --io-nodes. Adds the blocks of the input as `setup`
+     * leaves them, or those of the answer as `run` does. hopstep moves the first in before `run`,
+     * and the second out before `check`. */
+    void (*list_blocks)(void *data, bool answer, hop_blocks *blocks);
 } hop_algorithm;
 
 /* Only the last two calls of this header are collective. Texts are copied. */

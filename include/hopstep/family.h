@@ -12,7 +12,7 @@
 typedef struct hop_formulas {
     uint64_t min_degree, max_degree, diameter;
     uint64_t vertex_connectivity, edge_connectivity, bisection;
-    uint64_t layout_area, switches, switched_ports;
+    uint64_t switches, switched_ports;
     double mean_distance;
     /* Where there are switches. The first counts the edges with a terminal at an end. */
     uint64_t terminal_edges, terminal_diameter, switch_diameter;
@@ -61,12 +61,31 @@ typedef struct hop_link_speed {
     hop_quantity delay, bandwidth;
 } hop_link_speed;
 
+typedef struct hop_point {
+    uint64_t x, y;
+} hop_point;
+
+/* From a point of one node to a point of another, in three straight pieces, which may be empty. */
+typedef struct hop_wire {
+    hop_point points[4];
+} hop_wire;
+
+/* The network on a chip, in Thompson's grid. Nodes are rectangles of grid points. Wires follow the
+ * grid's lines, and may cross each other but no node. `info --measure layout_area` checks that. */
+typedef struct hop_vlsi_layout {
+    hop_point (*size)(const void *data);               /* of the chip, in grid points */
+    hop_point (*place)(const void *data, hop_id node); /* its least x and y */
+    hop_point (*node_size)(const void *data);          /* NULL: a node is one point */
+    hop_wire (*wire)(const void *data, hop_id node, hop_port port); /* NULL: all are straight */
+} hop_vlsi_layout;
+
 enum { HOP_LONGEST_WHOLE_ROUTE = 128 }; /* in nodes */
 
 typedef struct hop_family_extras {
     bool connected;        /* every member is */
     bool shortest_routes;  /* the family has a routing rule, which takes shortest paths */
     bool same_return_port; /* an edge has the same port at both ends */
+    bool scattered;        /* close ids are far apart, so it is partitioned as a file is */
     const char *also_is;   /* a second family, whose numbering and extras the member has */
     void (*formulas)(const void *data, hop_formulas *known);
     const hop_normal_host *normal;
@@ -74,8 +93,9 @@ typedef struct hop_family_extras {
     uint64_t (*distance)(const void *data, hop_id one, hop_id other);
     /* Edges between two disjoint ranges, where counting them one by one would take long. */
     uint64_t (*edges_between)(const void *data, hop_id_range one, hop_id_range other);
-    /* The length of a wire in the family's layout, for --wire-delay. */
-    uint64_t (*wire_length)(const void *data, hop_id node, hop_port port);
+    const hop_vlsi_layout *layout; /* for the area, and for --wire-delay */
+    /* The roots of its trees, for the set of nodes `roots`; HOP_NO_NODE past the last. */
+    hop_id (*root)(const void *data, hop_id index);
     /* They go before --delay, --bandwidth and their like. */
     hop_link_speed (*link_speed)(const void *data, hop_id node, hop_port port);
     /* The textbook's route, where it counts its hops and so differs from the stateless rule.

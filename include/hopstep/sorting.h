@@ -69,6 +69,9 @@ HOP_API void hop_keys_print(FILE *out, const hop_keys *keys, hop_word key);
 HOP_API void hop_keys_describe(const hop_keys *keys, const hop_word *block, size_t count,
                                char *text, size_t size);
 
+/* For `list_blocks`: the keys in hop_keys_words, without the padding. */
+HOP_API void hop_keys_list_blocks(const hop_keys *keys, hop_blocks *blocks);
+
 /* Collective, for `check`: rejects the answer unless the keys ascend and are those that were
  * loaded, and gives the digest and `result.keys`. */
 HOP_API hop_status hop_keys_check(hop_run *run, const hop_keys *sorted);

@@ -13,6 +13,7 @@
 #include "comm/memory.h"
 #include "graph/cut.h"
 #include "graph/partitioner.h"
+#include "topology/vlsi.h"
 
 /* A measure on its way: bounds, and "formula" or "computed" for when they meet. */
 typedef struct finding {
@@ -31,6 +32,7 @@ typedef struct inquiry {
     components parts; /* without `lowest` */
     finding diameter, vertex_connectivity, fault_diameter;
     mean_distance mean;
+    bisection halves; /* once its `lower_method` is set */
 } inquiry;
 
 static finding from_formula(uint64_t value)
@@ -139,7 +141,8 @@ static double search_bytes(const inquiry *self)
     if ((wants(self, MEASURE_VERTEX_CONNECTIVITY) && known->vertex_connectivity == HOP_UNKNOWN) ||
         (wants(self, MEASURE_EDGE_CONNECTIVITY) && known->edge_connectivity == HOP_UNKNOWN))
         bytes = fmax(bytes, flow_bytes(topology));
-    if (wants(self, MEASURE_BISECTION) && known->bisection == HOP_UNKNOWN)
+    if ((wants(self, MEASURE_BISECTION) || wants(self, MEASURE_LAYOUT_AREA)) &&
+        known->bisection == HOP_UNKNOWN)
         bytes = fmax(bytes, bisection_bytes(topology));
     return bytes;
 }
@@ -306,14 +309,25 @@ static hop_status report_edge_connectivity(inquiry *self)
     return HOP_OK;
 }
 
+static hop_status find_bisection(inquiry *self)
+{
+    const uint64_t known = self->known.bisection;
+    if (self->halves.lower_method)
+        return HOP_OK;
+    self->halves = known != HOP_UNKNOWN
+                       ? (bisection){known, known, .lower_method = "formula"}
+                       : (bisection){1, self->topology->edges, .lower_method = "trivial"};
+    return known == HOP_UNKNOWN && self->has_graph
+               ? bisection_bound(self->ranks->scope, self->topology, &self->graph,
+                                 self->request->budget, &self->halves)
+               : HOP_OK;
+}
+
 static hop_status report_bisection(inquiry *self)
 {
+    HOP_TRY(find_bisection(self));
     const bool by_formula = self->known.bisection != HOP_UNKNOWN;
-    bisection best = {.lower = by_formula ? self->known.bisection : 1,
-                      .upper = by_formula ? self->known.bisection : self->topology->edges};
-    if (!by_formula && self->has_graph)
-        HOP_TRY(bisection_bound(self->ranks->scope, self->topology, &self->graph,
-                                self->request->budget, &best));
+    const bisection best = self->halves;
     const bool exact = best.lower == best.upper;
     put_bounds(self, "bisection", (interval){best.lower, best.upper},
                by_formula ? "formula"
@@ -393,9 +407,22 @@ static hop_status report_wide_diameter(inquiry *self)
     return HOP_OK;
 }
 
+/* Thompson: some line across the shorter side of a chip, with one jog, cuts a bisection. */
 static hop_status report_layout_area(inquiry *self)
 {
-    put_count(self, "layout_area", topology_formulas(self->topology).layout_area, "formula");
+    const double area = vlsi_area(self->topology);
+    const bool is_checked = area > 0 && area <= MOST_CHECKED_AREA;
+    if (is_checked)
+        HOP_TRY(vlsi_check(self->ranks->scope, self->topology));
+    if (area > 0)
+        put(self, "layout_area", "", vlsi_area_json(area), is_checked ? "computed" : "formula");
+    else
+        hop_warn(self->ranks->scope,
+                 "layout_area: %s has no layout, so only a lower bound is given",
+                 self->topology->spec);
+    HOP_TRY(find_bisection(self));
+    const double width = (double)self->halves.lower;
+    put(self, "layout_area", "_lower", vlsi_area_json(ceil(width * width / 4)), "bound");
     return HOP_OK;
 }
 

@@ -14,7 +14,7 @@ typedef enum optional_measure {
     MEASURE_BISECTION,
     MEASURE_FAULT_DIAMETER,
     MEASURE_WIDE_DIAMETER,
-    MEASURE_LAYOUT_AREA, /* only where the family has a formula */
+    MEASURE_LAYOUT_AREA,
     MEASURE_COUNT
 } optional_measure;
 

@@ -9,7 +9,7 @@
 
 const subject subjects[] = {
     {"nodes", "Which nodes take part, and on what",
-     NAMES("terminals", "among", "on", "map", "topology-seed", "labels")},
+     NAMES("terminals", "among", "io-nodes", "on", "map", "topology-seed", "labels")},
     {"links", "Links' delay, bandwidth and load",
      NAMES("ports", "delay", "inter-delay", "terminal-delay", "wire-delay", "bandwidth",
            "inter-bandwidth", "terminal-bandwidth", "overhead", "step", "switching", "jitter",
@@ -20,8 +20,8 @@ const subject subjects[] = {
     {"debugging", "Finding mistakes",
      NAMES("max-steps", "explore", "check-callbacks", "callback-timeout", "engine")},
     {"files", "How files are read",
-     NAMES("graph-format", "link-class", "link-delay", "link-bandwidth", "columns", "separator",
-           "header", "skip-rows", "encoding")},
+     NAMES("graph-format", "column-order", "link-class", "link-delay", "link-bandwidth", "columns",
+           "separator", "header", "skip-rows", "encoding")},
     {"ranks", "The MPI job",
      NAMES("dry-run", "ranks", "ranks-per-host", "placement", "bind", "transport", "timeline",
            "predict")},

@@ -68,7 +68,7 @@ part_rule *part_rule_create(hop_scope *scope, const hop_topology *topology,
     part_rule *const self = hop_alloc(scope, 1, sizeof *self);
     if (!self)
         return NULL;
-    const hop_topology *const core = part_rule_core(topology);
+    const hop_topology *const core = topology_core(topology);
     const hop_id terminals = topology_intact(topology)->nodes - core->nodes;
     const hop_id period = core->extras->period ? core->extras->period(core->data) : 0;
     *self = (part_rule){topology,

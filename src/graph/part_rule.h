@@ -8,14 +8,7 @@
 
 typedef struct part_rule part_rule;
 
-/* What a rule divides: the topology without its faults and added terminals. */
-static inline const hop_topology *part_rule_core(const hop_topology *topology)
-{
-    const hop_topology *const intact = topology_intact(topology);
-    return intact->fabric ? intact->fabric : intact;
-}
-
-/* Tiles if the core is a grid, else its family's parts, else runs of the core's rows. NULL after a
+/* Tiles if topology_core is a grid, else its family's parts, else runs of its rows. NULL after a
  * failure. A family with `part` must have `part_below` for the last two calls. */
 part_rule *part_rule_create(hop_scope *scope, const hop_topology *topology,
                             const partition_request *request);

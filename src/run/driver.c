@@ -14,6 +14,7 @@
 #include "run/link_loads.h"
 #include "run/networks.h"
 #include "run/placing.h"
+#include "topology/vlsi.h"
 
 enum { DEFAULT_MAX_STEPS = 1000000 };
 
@@ -80,6 +81,7 @@ hop_status driver_estimate(driver *self, const run_request *request)
     if (algorithm->plan)
         HOP_TRY(guard_stage(&self->run, self->data, "plan", algorithm->plan));
     HOP_TRY(run_end_stage(&self->run));
+    HOP_TRY(io_nodes_plan(&self->run, &self->io));
     HOP_TRY(networks_finish_plan(request, &self->run));
     self->seconds.setup = seconds_now() - start;
     return HOP_OK;
@@ -113,6 +115,8 @@ hop_status driver_setup(driver *self)
     HOP_TRY(networks_open(request, &self->run));
     if (algorithm->setup)
         HOP_TRY(guard_stage(&self->run, self->data, "setup", algorithm->setup));
+    if (self->io)
+        HOP_TRY(io_nodes_take_input(self->io, self->data));
     HOP_TRY(run_end_stage(&self->run)); /* the ranks also start the run together */
     self->seconds.setup += seconds_now() - start;
     return HOP_OK;
@@ -160,6 +164,14 @@ static hop_status recount_faults(hop_run *run)
     return with_faults_met(run, hop_fail(scope, status, "%s", reason));
 }
 
+static hop_status run_phases(driver *self)
+{
+    if (self->io)
+        HOP_TRY(io_nodes_send_input(self->io));
+    HOP_TRY(guard_run(&self->run, self->data, self->request.has_users_nodes));
+    return self->io ? io_nodes_send_answer(self->io, self->data) : HOP_OK;
+}
+
 hop_status driver_execute(driver *self)
 {
     hop_run *const run = &self->run;
@@ -169,7 +181,7 @@ hop_status driver_execute(driver *self)
     const double planned_before = planning_seconds(run), start = seconds_now();
     run->stage = IN_RUN;
     run->network.progress.is_shown = true;
-    const hop_status status = guard_run(run, self->data, self->request.has_users_nodes);
+    const hop_status status = run_phases(self);
     run->stage = IN_OTHER_STAGES;
     const double seconds = seconds_now() - start, planned = planning_seconds(run) - planned_before;
     self->seconds.run += seconds - planned;
@@ -260,7 +272,8 @@ static void record_bounds(hop_run *run)
     const network *const guest = &run->network, *const physical = physical_network(run);
     const record *const out = &run->record;
     const double steps = (double)physical->cost.steps;
-    if (run->expected_steps != HOP_UNKNOWN && physical == guest && model_is_plain(&guest->model))
+    if (run->expected_steps != HOP_UNKNOWN && !hop_option_given(run->options, "io-nodes") &&
+        physical == guest && model_is_plain(&guest->model))
         record_count(out, "bounds.expected_steps", run->expected_steps);
     if (run->lower_steps != HOP_UNKNOWN && physical == guest)
         record_count(out, "bounds.lower_steps", run->lower_steps);
@@ -269,11 +282,28 @@ static void record_bounds(hop_run *run)
         record_real(out, "result.embedding_slowdown",
                     guest->cost.steps > 0 ? steps / (double)guest->cost.steps : 1);
     }
-    const uint64_t area = topology_formulas(physical->topology).layout_area;
-    if (physical->model.timing.wire_delay && area != HOP_UNKNOWN) {
-        record_count(out, "result.area", area);
-        record_real(out, "result.area_time_squared", (double)area * steps * steps);
-    }
+}
+
+/* A link that carries w bits a step is w wires, which widen the chip w times in both directions. */
+static void record_area(hop_run *run)
+{
+    enum { SAMPLE_BYTES = 1 << 30 };
+    const network *const net = physical_network(run);
+    const link_timing *const timing = &net->model.timing;
+    const hop_quantity bandwidth = timing->options[ORDINARY_LINK].bandwidth;
+    const bool has_bandwidth = bandwidth.unit != HOP_NO_VALUE;
+    const double wires =
+        has_bandwidth
+            ? ceil(8.0 * SAMPLE_BYTES / (double)timing_occupancy(timing, bandwidth, SAMPLE_BYTES))
+            : 1;
+    const double area = vlsi_area(net->topology) * wires * wires, steps = (double)net->cost.steps;
+    if (area == 0 || !(timing->wire_delay || (has_bandwidth && wires == 1)))
+        return;
+    record_set(&run->record, "result.area", vlsi_area_json(area));
+    record_real(&run->record, "result.area_time_squared", area * steps * steps);
+    if (!has_bandwidth && net->cost.words > net->cost.packets)
+        hop_warn(net->scope, "area_time_squared lets one wire carry a whole packet in a step; "
+                             "--bandwidth 1bit makes the links bit-serial");
 }
 
 static hop_status record_time(const driver *self)
@@ -322,6 +352,7 @@ hop_status driver_finish(driver *self)
     HOP_TRY(write_outputs(self));
     HOP_TRY(record_cost(run));
     record_bounds(run);
+    record_area(run);
     HOP_TRY(record_time(self));
     HOP_TRY(record_machine(run));
     return comm_agree(self->request.ranks);

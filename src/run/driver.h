@@ -3,6 +3,7 @@
 #define RUN_DRIVER_H
 
 #include "engine/run.h"
+#include "run/io_nodes.h"
 #include "run/timeline.h"
 #include "topology/spec.h"
 
@@ -24,7 +25,8 @@ extern const hop_option run_options[];
 typedef struct driver {
     run_request request;
     hop_run run;
-    void *data; /* the algorithm's */
+    void *data;   /* the algorithm's */
+    io_nodes *io; /* or NULL */
     struct {
         double setup, run, exchange, verify;
     } seconds;

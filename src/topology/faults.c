@@ -135,12 +135,6 @@ static void position(const void *data, hop_id node, double xy[2])
     self->intact->family->position(self->intact->data, intact_id(self, node), xy);
 }
 
-static uint64_t wire_length(const void *data, hop_id node, hop_port port)
-{
-    const faults *const self = data;
-    return self->intact->extras->wire_length(self->intact->data, intact_id(self, node), port);
-}
-
 static hop_link_speed link_speed(const void *data, hop_id node, hop_port port)
 {
     const faults *const self = data;
@@ -154,7 +148,6 @@ static void refine(const void *data, hop_family *family, hop_family_extras *extr
     family->ports = intact->family->ports ? ports : NULL;
     family->link_class = intact->two_level ? link_class : NULL;
     family->position = intact->family->position ? position : NULL;
-    extras->wire_length = intact->extras->wire_length ? wire_length : NULL;
     extras->link_speed = intact->extras->link_speed ? link_speed : NULL;
     extras->same_return_port = intact->extras->same_return_port;
 }

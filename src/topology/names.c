@@ -314,6 +314,28 @@ static hop_status add_random(set_reader *reader, const char *text, hop_stream st
     return HOP_OK;
 }
 
+/* Those that have failed are passed over. */
+static hop_status add_roots(set_reader *reader)
+{
+    const hop_topology *const topology = reader->topology, *const core = topology_core(topology);
+    const hop_id terminals = topology_intact(topology)->nodes - core->nodes;
+    if (!core->extras->root)
+        return hop_fail(reader->scope, HOP_BAD_INPUT,
+                        "%s: `roots` needs a family of trees, such as mot:8; %s has none",
+                        reader->where, topology->spec);
+    for (hop_id index = 0, root; (root = core->extras->root(core->data, index)) != HOP_NO_NODE;
+         index++) {
+        const hop_id node = hop_topology_surviving_id(topology, terminals + root);
+        if (node != HOP_NO_NODE &&
+            (reader->kind == SET_OF_FAULTS || hop_topology_is_terminal(topology, node)))
+            HOP_TRY(add_member(reader, node));
+    }
+    return reader->members.count > 0
+               ? HOP_OK
+               : hop_fail(reader->scope, HOP_BAD_INPUT,
+                          "%s: all roots are switches, or have failed", reader->where);
+}
+
 /* The caller may free the members. */
 static hop_status copy_terminals(hop_scope *scope, const hop_topology *topology, hop_node_set *set)
 {
@@ -334,7 +356,10 @@ hop_status topology_parse_set(hop_scope *scope, const hop_topology *topology, co
     if (!hop_vector_reserve(scope, &reader.members, 1, sizeof(hop_id)))
         return HOP_NO_RESOURCE;
     const char *const count = random_count_text(text);
-    HOP_TRY(count ? add_random(&reader, count, stream) : add_list(&reader, text));
+    const bool names_roots = strcasecmp(text, "roots") == 0 && !topology_has_name(topology, text);
+    HOP_TRY(count         ? add_random(&reader, count, stream)
+            : names_roots ? add_roots(&reader)
+                          : add_list(&reader, text));
     hop_id *const members = reader.members.items;
     qsort(members, reader.members.count, sizeof *members, hop_compare_words);
     *set = (hop_node_set){.members = members};

@@ -35,7 +35,7 @@ typedef enum set_kind {
     SET_OF_FAULTS,    /* any nodes, but random:K draws among the switches if there are some */
 } set_kind;
 
-/* Reads `all`, a list such as `0,1,11-13`, or `random:K`. */
+/* Reads `all`, `roots`, a list such as `0,1,11-13`, or `random:K`. */
 hop_status topology_parse_set(hop_scope *scope, const hop_topology *topology, const char *where,
                               const char *text, set_kind kind, hop_stream stream,
                               hop_node_set *set);

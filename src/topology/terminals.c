@@ -89,15 +89,6 @@ static hop_link_class link_class(const void *data, hop_id node, hop_port port)
                : HOP_INTRA;
 }
 
-static uint64_t wire_length(const void *data, hop_id node, hop_port port)
-{
-    const machine *const self = data;
-    const hop_topology *const fabric = self->fabric;
-    return is_in_fabric(self, node, port)
-               ? fabric->extras->wire_length(fabric->data, switch_of(self, node), port - self->each)
-               : 1;
-}
-
 static hop_link_speed link_speed(const void *data, hop_id node, hop_port port)
 {
     const machine *const self = data;
@@ -139,7 +130,7 @@ static void position(const void *data, hop_id node, double xy[2])
     xy[1] *= 2 * radius + 1;
     if (!is_terminal(self, node))
         return;
-    const double angle = FULL_TURN * ((double)(node % self->each) / self->each + 0.11);
+    const double angle = FULL_TURN * ((double)(node % self->each) / self->each - 0.11);
     xy[0] += radius * sin(angle);
     xy[1] -= radius * cos(angle);
 }
@@ -193,7 +184,6 @@ static void refine(const void *data, hop_family *family, hop_family_extras *extr
     extras->connected = fabric->extras->connected;
     extras->shortest_routes = fabric->extras->shortest_routes;
     extras->distance = fabric->extras->distance ? distance : NULL;
-    extras->wire_length = fabric->extras->wire_length ? wire_length : NULL;
     extras->link_speed = fabric->extras->link_speed ? link_speed : NULL;
     extras->namer = fabric->extras->namer ? &namer : NULL;
 }

@@ -3,6 +3,7 @@
 #include <hopstep/bits.h>
 
 #include "topology/names.h"
+#include "topology/vlsi.h"
 
 #define SECOND UINT64_C(1000000000000) /* in picoseconds */
 
@@ -62,7 +63,7 @@ hop_time timing_delay(const link_timing *timing, hop_id node, hop_port port)
     const hop_time delay = hop_max(1, timing_steps(timing, timing_speed(timing, node, port).delay));
     if (!timing->wire_delay)
         return delay;
-    return hop_max(delay, hop_ceil_log2(topology->extras->wire_length(topology->data, node, port)));
+    return hop_max(delay, hop_ceil_log2(vlsi_wire_length(topology, node, port)));
 }
 
 hop_time timing_occupancy(const link_timing *timing, hop_quantity bandwidth, uint64_t bytes)
@@ -122,9 +123,10 @@ static hop_status read_options(hop_scope *scope, const hop_options *options, lin
         timing->bandwidths_differ |= role != ORDINARY_LINK && speed.bandwidth.unit != HOP_NO_VALUE;
     }
     timing->wire_delay = option_is(options, "wire-delay", "log");
-    if (timing->wire_delay && !topology->extras->wire_length)
+    if (timing->wire_delay && !topology_core(topology)->extras->layout)
         return hop_fail(scope, HOP_BAD_INPUT,
-                        "--wire-delay needs a family with a layout, such as mot:8; %s has none",
+                        "--wire-delay needs a family with a layout, such as mot:8, tree:6 or "
+                        "hypercube:6; %s has none",
                         topology->spec);
     timing->slow |= timing->wire_delay;
     timing->delays_differ = timing->wire_delay || (timing->delays_differ && timing->slow);

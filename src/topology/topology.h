@@ -34,9 +34,10 @@ struct hop_topology {
     const hop_topology *intact; /* of a topology with faults: see faults.h */
 
     hop_node_set terminals; /* as the family or file marks them; empty if it has no switches */
-    bool columns_by_ids;    /* --column-order ids */
+    bool among_all;         /* the switches take part as if they were terminals */
+
+    bool columns_by_ids;                      /* --column-order ids */
     const struct column_order **column_order; /* filled on demand: see graph/column_order.h */
-    bool among_all;                           /* the switches take part as if they were terminals */
 };
 
 /* Makes a topology of a shape, and counts its edges if they are unknown. `spec` is kept. */
@@ -47,6 +48,13 @@ hop_status topology_create(hop_scope *scope, const hop_family *family, const hop
 static inline const hop_topology *topology_intact(const hop_topology *topology)
 {
     return topology->intact ? topology->intact : topology;
+}
+
+/* The same without the terminals of --terminals too: what the spec alone describes. */
+static inline const hop_topology *topology_core(const hop_topology *topology)
+{
+    const hop_topology *const intact = topology_intact(topology);
+    return intact->fabric ? intact->fabric : intact;
 }
 
 static inline bool topology_is_complete(const hop_topology *topology)

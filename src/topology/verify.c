@@ -129,6 +129,8 @@ static hop_status verify_extras(hop_scope *scope, const hop_topology *topology)
         lack = ".label, and .find and .all_numbers in its namer";
     else if (extras->normal && !(extras->normal->dimension && extras->normal->map))
         lack = ".dimension and .map in its hop_normal_host";
+    else if (extras->layout && !(extras->layout->size && extras->layout->place))
+        lack = ".size and .place in its hop_vlsi_layout";
     else if ((extras->shortest_routes || extras->route_many) && !topology->family->route)
         lack = ".route with .shortest_routes or .route_many";
     return lack ? hop_fail(scope, HOP_BAD_INPUT, "%s needs %s", topology->spec, lack) : HOP_OK;

@@ -36,14 +36,15 @@ class Info(harness.Case):
         benes = self.record("info benes:3")["result"]
         self.assertEqual(benes["switches"], 20)
         self.assertAlmostEqual(2 ** benes["switches_lower_bound"], 40320)
-        self.assertEqual(self.record("info mot:8 --measure layout_area")["result"]["layout_area"],
-                         64 * 64)
+        for spec, areas in (("mot:8", [64 * 64, 16]), ("hypercube:6", [64 * 64, 256]),
+                            ("ccc:3", [None, 4])):
+            result = self.record(f"info {spec} --measure layout_area")["result"]
+            self.assertEqual([result.get("layout_area"), result["layout_area_lower"]], areas)
         cuts = self.record("info shuffle-exchange:5 --measure bisection")["result"]
         self.assertEqual((cuts["bisection_upper"], cuts["complex_plane_cut"]), (6, 12))
 
     def test_refusals(self):
         self.refused("info ring:5 --measure bisecton", "did you mean bisection")
-        self.refused("info ring:5 --measure layout_area", "mot")
 
 
 class Path(harness.Case):

@@ -69,6 +69,10 @@ static const struct shape {
     {"otis:mesh:#x#", 2},
     {"omult:#", 2},
     {"mmt:#", 2},
+    {"hyperx:#x#", 4},
+    {"kautz:#x#", 3},
+    {"star:#", 4},
+    {"torus:#x# --terminals 2", 3},
 };
 
 static void draw_topology(dice *random, draft *line)
@@ -154,6 +158,8 @@ static draft draw_line(dice *random, const hop_algorithm *algorithm)
         if (one_in(random, 5))
             draw_option(random, option, &line);
     draw_model(random, &line);
+    if (algorithm->list_blocks && !strstr(line.text, "--io-nodes") && one_in(random, 4))
+        append(&line, " --io-nodes random:%u", 1 + below(random, 3));
     if (!strstr(line.text, "--max-steps")) /* one long run would take the time of many short ones */
         append(&line, " --max-steps 1500");
     if (!strstr(line.text, "--seed"))

@@ -11,6 +11,7 @@
 #include "topology/names.h"
 #include "topology/spec.h"
 #include "topology/verify.h"
+#include "topology/vlsi.h"
 #include "unit.h"
 
 static const char *joined(const hop_id *nodes, size_t count)
@@ -119,8 +120,8 @@ START_TEST(wires_of_the_mesh_of_trees_have_their_lengths)
         const hop_topology *const graph =
             test_topology(hop_format(test_scope, "mot:%" PRIu64, longest[i][0]));
         const hop_id root = graph->side * graph->side, child = topology_neighbor(graph, root, 1);
-        ck_assert_uint_eq(graph->extras->wire_length(graph->data, root, 1), longest[i][1]);
-        ck_assert_uint_eq(graph->extras->wire_length(graph->data, child, 0), longest[i][1]);
+        ck_assert_uint_eq(vlsi_wire_length(graph, root, 1), longest[i][1]);
+        ck_assert_uint_eq(vlsi_wire_length(graph, child, 0), longest[i][1]);
     }
 }
 END_TEST

@@ -33,17 +33,19 @@ static hop_status plan(hop_run *run, product *job)
                                   hop_max(job->a.rows, hop_max(job->b.rows, job->b.columns)));
 }
 
+static double *entry_of_b(const biswapped *net, site at, product_node *me)
+{
+    return net->layout == TWO_PARTS ? &me->b : &me->line[net->size + at.group];
+}
+
 static void place_entries(const void *user, site at, void *state)
 {
     const product *const job = user;
-    const biswapped *const net = job->work;
     product_node *const me = state;
     if (at.part != 0)
         return;
     me->line[at.processor] = matrix_entry(&job->a, at.group, at.processor);
-    me->b = matrix_entry(&job->b, at.group, at.processor);
-    if (net->layout != TWO_PARTS)
-        me->line[net->size + at.group] = me->b;
+    *entry_of_b(job->work, at, me) = matrix_entry(&job->b, at.group, at.processor);
 }
 
 static hop_status setup(hop_run *run, product *job)
@@ -154,6 +156,21 @@ static void report(hop_run *run, product *job, size_t index)
                        ((const product_node *)biswapped_state(job->work, index))->sum);
 }
 
+/* The padding is zeros, which need not come in. */
+static void list_blocks(product *job, hop_id node, size_t index, bool answer, hop_blocks *blocks)
+{
+    const site at = biswapped_local_site(job->work, index);
+    product_node *const me = biswapped_state(job->work, index);
+    if (at.part != 0)
+        return;
+    if (answer && at.group < job->a.rows && at.processor < job->b.columns)
+        hop_blocks_add(blocks, node, &me->sum, 1);
+    if (!answer && at.group < job->a.rows && at.processor < job->a.columns)
+        hop_blocks_add(blocks, node, &me->line[at.processor], 1);
+    if (!answer && at.group < job->b.rows && at.processor < job->b.columns)
+        hop_blocks_add(blocks, node, entry_of_b(job->work, at, me), 1);
+}
+
 const product_method gather_method = {.name = "gather",
                                       .work_size = sizeof(biswapped),
                                       .adds_in_order = true,
@@ -161,4 +178,5 @@ const product_method gather_method = {.name = "gather",
                                       .plan = plan,
                                       .setup = setup,
                                       .run = execute,
-                                      .report = report};
+                                      .report = report,
+                                      .list_blocks = list_blocks};

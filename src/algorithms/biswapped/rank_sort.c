@@ -41,17 +41,10 @@ static bool is_on_diagonal(const void *user, site at, const void *state)
     return at.group == at.processor;
 }
 
-static void place_key(const void *keys, site at, void *state)
+/* Key g starts on the first processor of both groups g, or in an array on the diagonal. */
+static bool starts_with_key(const biswapped *net, site at)
 {
-    if (at.processor == 0)
-        ((ranking_node *)state)->own = ((const hop_word *)keys)[at.group];
-}
-
-static void place_key_in_array(const void *keys, site at, void *state)
-{
-    ranking_node *const me = state;
-    if (is_on_diagonal(NULL, at, me))
-        me->own = me->other = ((const hop_word *)keys)[at.group];
+    return at.part != NO_PART && at.processor == (net->layout == TWO_PARTS ? 0 : at.group);
 }
 
 static hop_status rank_setup(hop_run *run, void *data)
@@ -62,8 +55,11 @@ static hop_status rank_setup(hop_run *run, void *data)
     HOP_TRY(biswapped_setup(&self->net));
     hop_word *keys;
     HOP_TRY(share_keys(self, &keys));
-    biswapped_compute(&self->net, keys,
-                      self->net.layout == TWO_PARTS ? place_key : place_key_in_array);
+    for (size_t index = 0; index < hop_run_local_nodes(run); index++) {
+        const site at = biswapped_local_site(&self->net, index);
+        if (starts_with_key(&self->net, at))
+            ((ranking_node *)biswapped_state(&self->net, index))->own = keys[at.group];
+    }
     return biswapped_plan_all_trees(&self->net);
 }
 
@@ -112,6 +108,7 @@ static void offer_own_key(const void *user, site at, void *state)
 static hop_status sort_on_array(const biswapped *net, const hop_keys *keys)
 {
     const size_t own = offsetof(ranking_node, own), other = offsetof(ranking_node, other);
+    biswapped_compute(net, NULL, offer_own_key);
     HOP_TRY(array_spread(net, &(line_phase){.sends = is_on_diagonal,
                                             .along = {[OWN_ROW] = own, [OWN_COLUMN] = other},
                                             .keys = keys}));
@@ -185,6 +182,21 @@ static hop_status rank_write(hop_run *run, void *data, const char *path)
     return hop_keys_write(run, ((rank_sort *)data)->keys, path);
 }
 
+/* Of the many copies of the sorted keys, those of the first group leave. */
+static void rank_list_blocks(void *data, bool answer, hop_blocks *blocks)
+{
+    const rank_sort *const self = data;
+    const biswapped *const net = &self->net;
+    for (size_t index = 0; index < hop_run_local_nodes(net->run); index++) {
+        const site at = biswapped_local_site(net, index);
+        ranking_node *const me = biswapped_state(net, index);
+        if ((answer ? at.part == 0 && at.group == 0 : starts_with_key(net, at)) &&
+            (answer ? at.processor : at.group) < hop_keys_count(self->keys))
+            hop_blocks_add(blocks, hop_run_local_node(net->run, index),
+                           answer ? &me->other : &me->own, 1);
+    }
+}
+
 HOP_BUILTIN const hop_algorithm rank_sort_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "rank-sort",
@@ -204,4 +216,5 @@ HOP_BUILTIN const hop_algorithm rank_sort_algorithm = {
     .run = rank_run,
     .check = rank_check,
     .write = rank_write,
+    .list_blocks = rank_list_blocks,
 };

@@ -191,10 +191,25 @@ static void report(hop_run *run, product *job, size_t index)
                            at.column * self->columns + i % self->columns, sums[i]);
 }
 
+static void list_blocks(product *job, hop_id node, size_t index, bool answer, hop_blocks *blocks)
+{
+    const cannon *const self = job->work;
+    double *const state = self->states + index * state_words(self);
+    if (!find_cell(self, node, &(cell){0}))
+        return;
+    if (answer) {
+        hop_blocks_add(blocks, node, sums_in(self, state), self->rows * self->columns);
+    } else {
+        hop_blocks_add(blocks, node, state, block_words(self, BLOCK_OF_A));
+        hop_blocks_add(blocks, node, b_in(self, state), block_words(self, BLOCK_OF_B));
+    }
+}
+
 const product_method cannon_method = {.name = "cannon",
                                       .work_size = sizeof(cannon),
                                       .choose_side = choose_side,
                                       .plan = plan,
                                       .setup = setup,
                                       .run = execute,
-                                      .report = report};
+                                      .report = report,
+                                      .list_blocks = list_blocks};

@@ -8,6 +8,7 @@
 
 typedef struct matmul {
     product job;
+    const hop_run *run;
     const product_method *method;
     char separator; /* of the output */
 } matmul;
@@ -28,6 +29,7 @@ static hop_status plan(hop_run *run, void *data)
     matmul *const self = data;
     product *const job = &self->job;
     const hop_options *const options = hop_run_options(run);
+    self->run = run;
     self->method = choose_method(run);
     job->expected_steps = HOP_UNKNOWN;
     if (!(job->work = hop_alloc(hop_run_scope(run), 1, self->method->work_size)))
@@ -56,6 +58,14 @@ static hop_status execute(hop_run *run, void *data)
 {
     matmul *const self = data;
     return self->method->run(run, &self->job);
+}
+
+static void list_blocks(void *data, bool answer, hop_blocks *blocks)
+{
+    matmul *const self = data;
+    for (size_t index = 0; index < hop_run_local_nodes(self->run); index++)
+        self->method->list_blocks(&self->job, hop_run_local_node(self->run, index), index, answer,
+                                  blocks);
 }
 
 void product_report(hop_run *run, product *self, uint64_t row, uint64_t column, double value)
@@ -159,4 +169,5 @@ HOP_BUILTIN const hop_algorithm matmul_algorithm = {
     .run = execute,
     .check = check,
     .write = write_output,
+    .list_blocks = list_blocks,
 };

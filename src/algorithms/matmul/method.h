@@ -30,6 +30,8 @@ typedef struct product_method {
     hop_status (*run)(hop_run *run, product *self);
     /* Calls product_report for what this rank's node `index` has computed. */
     void (*report)(hop_run *run, product *self, size_t index);
+    /* Adds that node's entries of both factors, or of the product. */
+    void (*list_blocks)(product *self, hop_id node, size_t index, bool answer, hop_blocks *blocks);
 } product_method;
 
 extern const product_method gather_method, cannon_method;

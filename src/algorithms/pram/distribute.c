@@ -411,6 +411,18 @@ static hop_status write_output(hop_run *run, void *data, const char *path)
     return hop_run_write_text(run, path, &text);
 }
 
+/* The leaders' values come in, and those of all nodes that were served go out. */
+static void list_blocks(void *data, bool answer, hop_blocks *blocks)
+{
+    (void)answer;
+    const distribution *const self = data;
+    for (size_t i = 0; i < hop_run_local_nodes(self->run); i++) {
+        keyed *const held = &follower_at(self, i)->held;
+        if (held->key)
+            hop_blocks_add(blocks, hop_run_local_node(self->run, i), held, 2);
+    }
+}
+
 static const hop_option options[] = {
     {.name = "leaders",
      .kind = HOP_TEXT,
@@ -450,4 +462,5 @@ HOP_BUILTIN const hop_algorithm distribute_algorithm = {
     .run = execute,
     .check = check,
     .write = write_output,
+    .list_blocks = list_blocks,
 };

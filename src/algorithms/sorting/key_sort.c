@@ -55,3 +55,9 @@ hop_status key_sort_write(hop_run *run, void *sort, const char *path)
 {
     return hop_keys_write(run, ((const key_sort *)sort)->keys, path);
 }
+
+void key_sort_list_blocks(void *sort, bool answer, hop_blocks *blocks)
+{
+    (void)answer;
+    hop_keys_list_blocks(((const key_sort *)sort)->keys, blocks);
+}

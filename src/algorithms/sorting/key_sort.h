@@ -24,5 +24,6 @@ hop_status key_sort_blocks(hop_run *run, const key_sort *self, size_t count);
 void key_sort_describe(const void *sort, const void *block, char *text, size_t size);
 hop_status key_sort_check(hop_run *run, const key_sort *self);
 hop_status key_sort_write(hop_run *run, void *sort, const char *path);
+void key_sort_list_blocks(void *sort, bool answer, hop_blocks *blocks);
 
 #endif

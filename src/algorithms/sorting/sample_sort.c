@@ -376,4 +376,5 @@ HOP_BUILTIN const hop_algorithm sample_sort_algorithm = {
     .run = sort,
     .check = check,
     .write = key_sort_write,
+    .list_blocks = key_sort_list_blocks,
 };

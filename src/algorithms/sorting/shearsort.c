@@ -150,4 +150,5 @@ HOP_BUILTIN const hop_algorithm shearsort_algorithm = {
     .run = shear,
     .check = check,
     .write = key_sort_write,
+    .list_blocks = key_sort_list_blocks,
 };

@@ -59,7 +59,8 @@ static hop_status sort_check(hop_run *run, void *data)
 #define SORT_BY(method)                                                                     \
     .size = sizeof(hop_algorithm), .options = key_sort_options, .needs_connected = true,    \
     .data_size = sizeof(key_sort), .user = &(const sort_method){method}, .plan = sort_plan, \
-    .setup = sort_setup, .run = sort_run, .check = sort_check, .write = key_sort_write
+    .setup = sort_setup, .run = sort_run, .check = sort_check, .write = key_sort_write,     \
+    .list_blocks = key_sort_list_blocks
 
 HOP_BUILTIN const hop_algorithm bitonic_sort_algorithm = {
     SORT_BY(SORT_BITONIC),

@@ -43,6 +43,7 @@ static const struct {
     {"fault_diameter", MEASURE_FAULT_DIAMETER, MEASURE_FAULT_DIAMETER + 1},
     {"wide_diameter", MEASURE_WIDE_DIAMETER, MEASURE_WIDE_DIAMETER + 1},
     {"layout_area", MEASURE_LAYOUT_AREA, MEASURE_LAYOUT_AREA + 1},
+    {"layout_area_lower", MEASURE_LAYOUT_AREA, MEASURE_LAYOUT_AREA + 1},
     {"terminal_mean_distance", MEASURE_MEAN_DISTANCE, MEASURE_MEAN_DISTANCE + 1},
     {"switch_mean_distance", MEASURE_MEAN_DISTANCE, MEASURE_MEAN_DISTANCE + 1},
     {.name = "terminal_diameter"},
@@ -72,8 +73,7 @@ static hop_status want(hop_scope *scope, char *name, measure_request *request)
                     name, meant.hint);
 }
 
-static hop_status read_request(const invocation *call, const hop_topology *topology,
-                               measure_request *request)
+static hop_status read_request(const invocation *call, measure_request *request)
 {
     *request =
         (measure_request){.ignore_formulas = hop_option_given(call->options, "compute"),
@@ -81,15 +81,7 @@ static hop_status read_request(const invocation *call, const hop_topology *topol
     const char *const names = hop_option_text(call->options, "measure");
     for (char *list = names ? hop_format(call->scope, "%s", names) : NULL; list;)
         HOP_TRY(want(call->scope, next_list_item(&list), request));
-    HOP_TRY(call->scope->status);
-    if (!request->wanted[MEASURE_LAYOUT_AREA] ||
-        topology_formulas(topology).layout_area != HOP_UNKNOWN)
-        return HOP_OK;
-    return hop_fail(call->scope, HOP_BAD_INPUT,
-                    topology->extras->wire_length && !topology->intact && !topology->fabric
-                        ? "--measure layout_area: the area of %s is too large to count"
-                        : "--measure layout_area needs a two-dimensional mot or mesh, not %s",
-                    topology->spec);
+    return call->scope->status;
 }
 
 static hop_status execute(const invocation *call)
@@ -97,7 +89,7 @@ static hop_status execute(const invocation *call)
     const hop_topology *topology = NULL;
     measure_request request;
     HOP_TRY(topology_load(&call->loader, call->arguments[0], &topology));
-    HOP_TRY(read_request(call, topology, &request));
+    HOP_TRY(read_request(call, &request));
     if (call->validate_only)
         return HOP_OK;
     record result;

@@ -175,6 +175,17 @@ hop_status keys_allocate(hop_keys *keys, bool on_nodes)
     return HOP_OK;
 }
 
+void hop_keys_list_blocks(const hop_keys *keys, hop_blocks *blocks)
+{
+    const size_t size = keys->block_keys;
+    for (size_t index = 0; index < keys->local_blocks; index++) {
+        const hop_id block = keys_block_id(keys, index);
+        hop_blocks_add(blocks, keys_block_node(keys, block),
+                       hop_keys_words(keys) + (keys->states ? keys->hosts[index] : index) * size,
+                       hop_min(size, keys->count - hop_min(block * size, keys->count)));
+    }
+}
+
 hop_word key_of_real(double value)
 {
     return key_recoded(KEY_REAL, hop_word_of_real(value));

@@ -192,15 +192,21 @@ void grid_formulas(const void *data, hop_formulas *known)
     known->vertex_connectivity = known->edge_connectivity = known->min_degree;
     known->mean_distance = nodes > 1 ? mean * (double)nodes / (double)(nodes - 1) : 0;
     known->bisection = bisection(self, nodes);
-    if (self->count == 2 && !self->wraps)
-        known->layout_area = nodes;
 }
 
-static uint64_t unit_length(const void *data, hop_id node, hop_port port)
+static hop_point chip_size(const void *data)
 {
-    (void)data, (void)node, (void)port;
-    return 1;
+    const grid *const self = data;
+    return (hop_point){self->sides[self->count - 1], self->count > 1 ? self->sides[0] : 1};
 }
+
+static hop_point chip_place(const void *data, hop_id node)
+{
+    const hop_id width = chip_size(data).x;
+    return (hop_point){node % width, node / width};
+}
+
+static const hop_vlsi_layout layout = {.size = chip_size, .place = chip_place};
 
 void grid_refine(const void *data, hop_family *family, hop_family_extras *extras)
 {
@@ -208,8 +214,8 @@ void grid_refine(const void *data, hop_family *family, hop_family_extras *extras
     const grid *const self = data;
     if (self->sides[0] * self->strides[0] <= INT32_MAX)
         extras->route_many = route_many;
-    if (self->count == 2 && !self->wraps)
-        extras->wire_length = unit_length;
+    if (self->count <= 2 && !self->wraps)
+        extras->layout = &layout;
 }
 
 void grid_describe(const void *data, hop_facts *facts)

@@ -87,6 +87,95 @@ static void position(const void *data, hop_id node, double xy[2])
     lattice_position(NULL, cube_dimension(data), node, xy);
 }
 
+/* On the chip, the low half of a node's bits gives its place in a row, and the high half the row.
+ * So each row and each column is a subcube, with a channel of tracks before it. Its bits are taken
+ * in pairs, after the lowest if their number is odd. A pair makes cycles of four nodes, which lie
+ * in the order of the Gray code and need two tracks each. */
+static uint64_t tracks(unsigned bits)
+{
+    return hop_power_of_2(bits + 1) / 3;
+}
+
+static hop_id place_in_line(hop_id subcube, unsigned bits)
+{
+    return subcube ^ (subcube >> 1 & UINT64_C(0x5555555555555555) << bits % 2);
+}
+
+static unsigned row_bits(const void *data)
+{
+    return (cube_dimension(data) + 1) / 2;
+}
+
+static unsigned column_bits(const void *data)
+{
+    return cube_dimension(data) / 2;
+}
+
+/* A pin for each wire: those of its row along the top, those of its column down the left. */
+static hop_point node_size(const void *data)
+{
+    return (hop_point){hop_max(row_bits(data), 1), hop_max(column_bits(data), 1)};
+}
+
+static hop_point cell_size(const void *data)
+{
+    return (hop_point){tracks(column_bits(data)) + node_size(data).x,
+                       tracks(row_bits(data)) + node_size(data).y};
+}
+
+static hop_point chip_size(const void *data)
+{
+    return (hop_point){cell_size(data).x << row_bits(data), cell_size(data).y << column_bits(data)};
+}
+
+static hop_point cell_of(const void *data, hop_id node)
+{
+    const unsigned bits = row_bits(data);
+    return (hop_point){place_in_line(node & (hop_power_of_2(bits) - 1), bits),
+                       place_in_line(node >> bits, column_bits(data))};
+}
+
+static hop_point chip_place(const void *data, hop_id node)
+{
+    const hop_point cell = cell_of(data, node), size = cell_size(data), own = node_size(data);
+    return (hop_point){(cell.x + 1) * size.x - own.x, (cell.y + 1) * size.y - own.y};
+}
+
+typedef struct channel_wire {
+    uint64_t from_pin, to_pin, track; /* the last counts from 1, away from the nodes */
+} channel_wire;
+
+/* Between two places of a line. An edge leaves by the later pin of its pair if it goes on round
+ * its cycle, so those that share a track do not overlap. */
+static channel_wire wire_in_line(unsigned bits, hop_id from, hop_id to)
+{
+    const unsigned top = hop_floor_log2(from ^ to);
+    if (top < bits % 2)
+        return (channel_wire){.track = 1};
+    const unsigned pair = top - (top - bits % 2) % 2;
+    const hop_id one = from >> pair & 3, other = to >> pair & 3;
+    const bool goes_on = other == (one + 1) % 4, closes = one + other == 3 && one * other == 0;
+    return (channel_wire){pair + goes_on, pair + !goes_on,
+                          tracks(pair) + 2 * (from & (hop_power_of_2(pair) - 1)) + closes + 1};
+}
+
+static hop_wire wire(const void *data, hop_id node, hop_port port)
+{
+    const hop_id next = neighbor(data, node, port);
+    const hop_point one = cell_of(data, node), other = cell_of(data, next);
+    hop_point from = chip_place(data, node), to = chip_place(data, next);
+    if (port < row_bits(data)) {
+        const channel_wire way = wire_in_line(row_bits(data), one.x, other.x);
+        from.x += way.from_pin, to.x += way.to_pin;
+        return (hop_wire){{from, {from.x, from.y - way.track}, {to.x, to.y - way.track}, to}};
+    }
+    const channel_wire way = wire_in_line(column_bits(data), one.y, other.y);
+    from.y += way.from_pin, to.y += way.to_pin;
+    return (hop_wire){{from, {from.x - way.track, from.y}, {to.x - way.track, to.y}, to}};
+}
+
+static const hop_vlsi_layout layout = {chip_size, chip_place, node_size, wire};
+
 static const hop_normal_host host = {
     .style = HOP_CROSS_ANY_BIT, .dimension = cube_dimension, .map = map_of};
 
@@ -99,6 +188,7 @@ static const hop_family_extras extras = {
     .route_many = route_many,
     .distance = distance,
     .edges_between = edges_between,
+    .layout = &layout,
 };
 
 HOP_BUILTIN const hop_family hypercube_family = {

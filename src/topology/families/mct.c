@@ -62,6 +62,13 @@ static void known_measures(const void *data, hop_formulas *known)
     known->mean_distance *= 2 * side / (side + 1);
 }
 
+/* The first row and the first column. */
+static hop_id root(const void *data, hop_id index)
+{
+    const hop_id side = side_of(data);
+    return index < side ? index : index < 2 * side - 1 ? (index - side + 1) * side : HOP_NO_NODE;
+}
+
 /* Whole rows, by the subtrees of x. */
 static int part(const void *data, hop_id node, int parts)
 {
@@ -105,6 +112,7 @@ static const hop_family_extras extras = {
     .shortest_routes = true,
     .formulas = known_measures,
     .distance = distance,
+    .root = root,
     .part = part,
     .part_below = part_below,
     .describe = describe_side,

@@ -134,12 +134,45 @@ static unsigned height(const mot *self, hop_id label)
     return self->bits - hop_floor_log2(label);
 }
 
-static uint64_t wire_length(const void *data, hop_id node, hop_port port)
+static hop_point chip_size(const void *data)
+{
+    const mot *const self = data;
+    return (hop_point){self->side * pitch(self), self->side * pitch(self)};
+}
+
+/* Midway between the first and the last leaf below the label. */
+static uint64_t along(const mot *self, hop_id label)
+{
+    const unsigned below = height(self, label);
+    return (2 * ((label << below) - self->side) + hop_power_of_2(below) - 1) * (pitch(self) / 2);
+}
+
+/* A tree has a track for each height, beside its line of leaves. */
+static hop_point chip_place(const void *data, hop_id node)
 {
     const place at = place_of(data, node);
-    const move step = move_of(at, port);
-    const unsigned top = height(data, label_on(data, at, step.axis)) + (step.port == HEAP_PARENT);
-    return (pitch(data) << top) / 4 + 1;
+    const hop_id x = label_on(data, at, 0), y = label_on(data, at, 1);
+    return (hop_point){along(data, x) + height(data, y), along(data, y) + height(data, x)};
+}
+
+/* Along the parent's track, and then one step to the child. */
+static hop_wire wire(const void *data, hop_id node, hop_port port)
+{
+    const move step = move_of(place_of(data, node), port);
+    const hop_point from = chip_place(data, node),
+                    to = chip_place(data, neighbor(data, node, port));
+    const hop_point bend = (step.axis == 0) == (step.port == HEAP_PARENT)
+                               ? (hop_point){from.x, to.y}
+                               : (hop_point){to.x, from.y};
+    return (hop_wire){{from, bend, to, to}};
+}
+
+static const hop_vlsi_layout layout = {.size = chip_size, .place = chip_place, .wire = wire};
+
+static hop_id root(const void *data, hop_id index)
+{
+    const mot *const self = data;
+    return index < self->axes * self->lines ? self->leaves + index * (self->side - 1) : HOP_NO_NODE;
 }
 
 static void known_measures(const void *data, hop_formulas *known)
@@ -148,10 +181,8 @@ static void known_measures(const void *data, hop_formulas *known)
     known->min_degree = known->vertex_connectivity = known->edge_connectivity = 2;
     known->max_degree = hop_max(self->axes, self->side > 2 ? 3 : 2);
     known->diameter = 2 * self->axes * self->bits;
-    if (self->axes > 2)
-        return;
-    known->bisection = self->side;
-    known->layout_area = count_product(self->side * pitch(self), self->side * pitch(self));
+    if (self->axes == 2)
+        known->bisection = self->side;
 }
 
 /* Slabs across the slowest axis, which cut only the tops of its trees. */
@@ -212,7 +243,7 @@ static void label(const void *data, hop_id node, char *text, size_t size)
 static void refine(const void *data, hop_family *family, hop_family_extras *extras)
 {
     const mot *const self = data;
-    extras->wire_length = self->axes == 2 ? wire_length : NULL;
+    extras->layout = self->axes == 2 ? &layout : NULL;
     extras->describe = self->axes == 2 ? describe_side : NULL;
     family->position = self->axes <= 3 ? position : NULL;
 }
@@ -221,6 +252,7 @@ static const hop_family_extras extras = {
     .connected = true,
     .shortest_routes = true,
     .formulas = known_measures,
+    .root = root,
     .part = part,
     .part_below = part_below,
     .refine = refine,

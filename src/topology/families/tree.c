@@ -78,11 +78,40 @@ static void position(const void *data, hop_id node, double xy[2])
     xy[1] = hop_floor_log2(node + 1) * (0.8 + leaves / (4 * self->bits));
 }
 
+/* The H-tree. Wires down from an odd height run across, the others up and down, and they double
+ * in length every two levels. */
+static hop_point chip_size(const void *data)
+{
+    const unsigned levels = cube_dimension(data);
+    return (hop_point){hop_power_of_2(levels / 2 + 1) - 1, hop_power_of_2((levels + 1) / 2) - 1};
+}
+
+static hop_point chip_place(const void *data, hop_id node)
+{
+    hop_point at = {chip_size(data).x / 2, chip_size(data).y / 2};
+    unsigned height = cube_dimension(data) - hop_floor_log2(node + 1); /* of its parent */
+    for (hop_id label = node + 1; label > 1; label /= 2, height++) {
+        const uint64_t length = hop_power_of_2((height - 1) / 2);
+        *(height % 2 ? &at.x : &at.y) += label % 2 ? length : -length;
+    }
+    return at;
+}
+
+static const hop_vlsi_layout layout = {.size = chip_size, .place = chip_place};
+
+static hop_id root(const void *data, hop_id index)
+{
+    (void)data;
+    return index == 0 ? 0 : HOP_NO_NODE;
+}
+
 static const hop_family_extras extras = {
     .connected = true,
     .shortest_routes = true,
     .formulas = known_measures,
     .distance = distance,
+    .layout = &layout,
+    .root = root,
     .part = part,
     .part_below = part_below,
 };
