@@ -70,11 +70,17 @@ static bool slabs_are_thin(const network *net, const hop_topology *grid)
     return 2 * (double)grid->sides[0] < net->placement.ranks * (double)longest_other;
 }
 
+/* Where there is a routing rule, the numbering mostly follows the structure. */
+static bool has_local_ids(const hop_topology *core)
+{
+    return core->family->route && !core->extras->scattered;
+}
+
 /* "tiles" or "groups" if a rule serves, or else NULL. Blocks would part added terminals from their
  * switches. */
 static const char *choose_rule(const network *net)
 {
-    const hop_topology *const core = part_rule_core(net->topology);
+    const hop_topology *const core = topology_core(net->topology);
     const bool added_terminals = topology_intact(net->topology) != core;
     const bool fits_table = net->topology->nodes <= MOST_TABLE_NODES;
     if (core->side_count > 0)
@@ -83,7 +89,7 @@ static const char *choose_rule(const network *net)
     if (!rule_counts(core))
         return fits_table ? "groups" : NULL;
     const bool applies =
-        core->extras->part || (added_terminals && (core->family->route || !fits_table));
+        core->extras->part || (added_terminals && (has_local_ids(core) || !fits_table));
     return applies && rule_is_even(net, 6) ? "groups" : NULL;
 }
 
@@ -100,9 +106,8 @@ static const char *choose(const network *net)
     const char *const by_rule = choose_rule(net);
     if (by_rule)
         return by_rule;
-    /* Where there is a routing rule, the numbering follows the structure, and faults keep it. */
-    if ((intact->family->route && !intact->extras->period) || topology->nodes > MOST_TABLE_NODES ||
-        topology->edges > MOST_BISECTED_EDGES)
+    if ((has_local_ids(topology_core(topology)) && !intact->extras->period) ||
+        topology->nodes > MOST_TABLE_NODES || topology->edges > MOST_BISECTED_EDGES)
         return "block";
     return partitioner_available() ? "metis" : "bisection";
 }
@@ -138,7 +143,7 @@ static bool bisects(const placement *where)
 static bool uses_table(const network *net)
 {
     const placement *const where = &net->placement;
-    return bisects(where) || !rule_counts(part_rule_core(net->topology)) ||
+    return bisects(where) || !rule_counts(topology_core(net->topology)) ||
            where->nodes <= (where->ranks <= FEW_RANKS ? MOST_TABLE_NODES : SMALL_TABLE_NODES);
 }
 

@@ -5,6 +5,7 @@
 #include "algorithms/sorting/schedule.h"
 #include "engine/fixture.h"
 #include "run/keys/keys.h"
+#include "scratch.h"
 
 extern const hop_algorithm bitonic_sort_algorithm, butterfly_sort_algorithm, sample_sort_algorithm,
     shearsort_algorithm;
@@ -218,6 +219,42 @@ START_TEST(buckets_stay_small_whatever_the_keys)
 }
 END_TEST
 
+/* The graph as a file would have it, with its nodes in a random order. */
+static const char *renumbered(const char *spec, uint64_t seed)
+{
+    const hop_topology *const graph = test_topology(spec);
+    const hop_stream stream = hop_stream_for(seed, "numbering");
+    const char *text = "";
+    for (edge_walk edge = {.topology = graph}; edge_walk_next(&edge);) {
+        const char *const before = text;
+        text = hop_format(test_scope, "%s%d %d\n", before,
+                          (int)hop_random_permuted(stream, graph->nodes, edge.from),
+                          (int)hop_random_permuted(stream, graph->nodes, edge.to));
+    }
+    return scratch_file("renumbered.edges", text);
+}
+
+START_TEST(the_numbering_of_a_file_matters_little)
+{
+    static const struct {
+        const char *spec;
+        uint64_t most_steps;
+    } graphs[] = {{"bsn-mot:4", 2 * 142}, {"hypercube:7", 28}, {"ring:64", 120}};
+    const hop_run *const run =
+        run_algorithm(renumbered(graphs[_i].spec, 1 + (unsigned)_i), &bitonic_sort_algorithm);
+    ck_assert_uint_le(recorded(run, "cost.steps"), graphs[_i].most_steps);
+}
+END_TEST
+
+/* Two terminals of one switch, of one pod, and of two pods are 2, 4 and 6 hops apart. */
+START_TEST(only_terminals_sort)
+{
+    const hop_run *const run = run_algorithm("fattree:4", &bitonic_sort_algorithm);
+    ck_assert_uint_eq(recorded(run, "result.keys"), 16);
+    ck_assert_uint_eq(recorded(run, "cost.steps"), 4 * 2 + 3 * 4 + 3 * 6);
+}
+END_TEST
+
 static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_steps_are_those_of_the_formulas, 0, HOP_COUNT_OF(hosts));
@@ -228,6 +265,8 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, the_check_follows_the_snake);
     tcase_add_loop_test(tests, sample_sort_moves_fewer_words_in_large_blocks, 0, 2);
     tcase_add_loop_test(tests, buckets_stay_small_whatever_the_keys, 0, 4);
+    tcase_add_loop_test(tests, the_numbering_of_a_file_matters_little, 0, 3);
+    tcase_add_test(tests, only_terminals_sort);
     tcase_add_test(tests, seams_past_the_first_batch_are_checked);
 }
 

@@ -120,7 +120,8 @@ static void label(const void *data, hop_id node, char *text, size_t size)
     word_label(word, self->length, self->degree + 1, text, size);
 }
 
-static const hop_family_extras extras = {.connected = true, .formulas = known_measures};
+static const hop_family_extras extras = {
+    .connected = true, .scattered = true, .formulas = known_measures};
 
 HOP_BUILTIN const hop_family kautz_family = {
     .size = sizeof(hop_family),
