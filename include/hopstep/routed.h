@@ -6,6 +6,8 @@
 
 #include <hopstep/router.h>
 
+struct hop_message;
+
 /* Where and when a packet left the network. It was delivered if `at` is `to`. */
 typedef struct hop_outcome {
     hop_id at, to;
@@ -71,9 +73,12 @@ typedef struct hop_routed {
      * priorities, `queue_limit`, `contention` and `describe` have no effect. */
     bool takes_buffers;
 
-    /* For traces: what the packets are called, and a node's state in a few words. */
+    /* For traces: what the packets are called, a node's state in a few words, and as in a
+     * hop_program a payload. */
     const char *type_name;
     void (*describe)(const void *user, size_t index, char *text, size_t size);
+    void (*describe_payload)(const void *user, const struct hop_message *message, char *text,
+                             size_t size);
 
     struct hop_routed_executor *prepared; /* by hop_routed_prepare */
 } hop_routed;

@@ -153,8 +153,9 @@ START_TEST(shearsort_takes_its_rounds)
     static const struct {
         const char *spec;
         uint64_t steps;
-    } grids[] = {{"line:1", 0},   {"line:2", 1},    {"line:9", 9},    {"ring:6", 6},
-                 {"mesh:2x2", 3}, {"mesh:8x8", 56}, {"mesh:5x3", 27}, {"torus:3x7", 27}};
+    } grids[] = {{"line:1", 0},    {"mesh:5x1", 5},  {"line:2", 1},
+                 {"line:9", 9},    {"ring:6", 6},    {"mesh:2x2", 3},
+                 {"mesh:8x8", 56}, {"mesh:5x3", 27}, {"torus:3x7", 27}};
     for (size_t i = 0; i < HOP_COUNT_OF(grids); i++)
         for (unsigned keys = 1; keys <= 4; keys += 3)
             check_steps(hop_format(test_scope, "%s keys-per-node=%u placement=%s", grids[i].spec,

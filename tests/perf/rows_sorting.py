@@ -35,6 +35,13 @@ def sort_one_port():
                     timed("bitonic-sort hypercube:16 --engine reference"))
 
 
+@row("sample-sort hypercube:10 --keys-per-node 256 against route hypercube:16 --router valiant, "
+     "time a hop", at_most=2)
+def sort_by_samples():
+    return in_turns(timed_packet("sample-sort hypercube:10 --keys-per-node 256"),
+                    timed_packet("route hypercube:16 --router valiant"))
+
+
 @row("bitonic-sort mesh:128x128 against route torus:256x256, time a hop", at_most=2)
 def sort_routed():
     return in_turns(timed_packet("bitonic-sort mesh:128x128"), timed_packet("route torus:256x256"))

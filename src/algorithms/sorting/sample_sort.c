@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include <hopstep/bits.h>
+#include <hopstep/node.h>
 #include <hopstep/routed.h>
 #include <hopstep/routes.h>
 #include <hopstep/vector.h>
@@ -16,7 +17,10 @@
 #define NO_KEY ((hop_word)INT64_MAX)
 #define SIGN_BIT (UINT64_C(1) << 63)
 
+/* Without the priority for first legs, which makes the long queues of large blocks slow to emulate.
+ */
 extern const hop_router valiant_router;
+#define VALIANT (valiant_router.steady)
 
 enum { TOTAL, BEFORE, COUNT_WORDS }; /* a column's state in the scan of the buckets' sizes */
 
@@ -30,18 +34,19 @@ typedef struct column {
 } column;
 
 /* A phase in which columns send each other packets. The first word of one is its header. */
-typedef struct traffic {
+typedef struct transfer {
     const char *name;
     const hop_router *router;
     hop_id (*make)(const sample_sorter *self, const column *from, hop_word *packet);
     void (*arrive)(const sample_sorter *self, column *at, const hop_word *packet);
-} traffic;
+} transfer;
 
 struct sample_sorter {
+    block_space sample_space; /* first, since the kernel's `user` is this whole structure */
     hop_run *run;
+    const hop_keys *keys; /* for traces; NULL where the keys are not a user's */
     hop_id all_columns;
     size_t block_keys;
-    block_space sample_space;
     hop_normal sort_samples;
     hop_columns *blocks, *samples, *counts;
     column *columns; /* this rank's */
@@ -53,7 +58,7 @@ struct sample_sorter {
 
     uint64_t turn; /* another in each sort */
     size_t item_words;
-    const traffic *current;
+    const transfer *current;
     hop_id stride; /* between the columns that now trade splitters */
 };
 
@@ -79,8 +84,7 @@ void sample_sorter_expect_memory(hop_run *run, size_t block_keys, size_t samples
         run, &(hop_routed){.header_words = 1, .words = (uint32_t)fmin(columns / 2, 0x1p30)},
         columns);
     hop_routed_expect_packets(
-        run, &(hop_routed){.header_words = 1, .words = item_words, .router = &valiant_router},
-        keys);
+        run, &(hop_routed){.header_words = 1, .words = item_words, .router = VALIANT}, keys);
 }
 
 hop_status sample_sorter_create(hop_run *run, hop_columns *blocks, size_t block_keys,
@@ -91,21 +95,20 @@ hop_status sample_sorter_create(hop_run *run, hop_columns *blocks, size_t block_
     sample_sorter *const self = *created = hop_alloc(scope, 1, sizeof *self);
     if (!self)
         return HOP_NO_RESOURCE;
-    *self = (sample_sorter){
-        .run = run,
-        .all_columns = hop_power_of_2(dimension),
-        .block_keys = block_keys,
-        .sample_space = {samples_for(run, block_keys, samples)},
-        .sort_samples = {sizeof(hop_normal), &self->sample_space, .combine = combine_blocks},
-        .blocks = blocks,
-        .count = hop_columns_local(blocks),
-        .sampling = hop_run_stream(run, "samples"),
-        .ties = hop_run_stream(run, "ties")};
+    *self = (sample_sorter){.run = run,
+                            .all_columns = hop_power_of_2(dimension),
+                            .block_keys = block_keys,
+                            .sample_space = {samples_for(run, block_keys, samples)},
+                            .sort_samples = {sizeof(hop_normal), self, .combine = combine_blocks},
+                            .blocks = blocks,
+                            .count = hop_columns_local(blocks),
+                            .sampling = hop_run_stream(run, "samples"),
+                            .ties = hop_run_stream(run, "ties")};
     self->samples = hop_columns_create(run, self->sample_space.keys);
     self->counts = hop_columns_create(run, COUNT_WORDS);
     self->columns = hop_alloc(scope, self->count, sizeof(column));
     self->by_node = hop_alloc(scope, hop_run_local_nodes(run), sizeof(column *));
-    self->valiant = hop_alloc(scope, 1, valiant_router.data_size);
+    self->valiant = hop_alloc(scope, 1, VALIANT->data_size);
     hop_word *const splitters = hop_alloc(scope, self->count, self->all_columns * sizeof(hop_word));
     HOP_TRY(hop_scope_status(scope));
     for (size_t i = 0; i < self->count; i++) {
@@ -113,7 +116,7 @@ hop_status sample_sorter_create(hop_run *run, hop_columns *blocks, size_t block_
         self->columns[i] = (column){id, .splitters = splitters + i * self->all_columns};
         self->by_node[hop_run_local_index(run, hop_columns_node(blocks, id))] = &self->columns[i];
     }
-    HOP_TRY(valiant_router.plan(run, self->valiant));
+    HOP_TRY(VALIANT->plan(run, self->valiant));
     return sort_schedule(scope, SORT_BITONIC, dimension, &self->sort_samples);
 }
 
@@ -143,14 +146,33 @@ static void end(void *user, const hop_outcome *outcomes, size_t count)
                                   each->words);
 }
 
-static hop_status send_all(sample_sorter *self, const traffic *kind, size_t words)
+static void describe_samples(const void *user, const hop_word *samples, char *text, size_t size)
+{
+    const sample_sorter *const self = user;
+    hop_keys_describe(self->keys, samples, self->sample_space.keys, text, size);
+}
+
+static void describe_packet(const void *user, const hop_message *message, char *text, size_t size)
+{
+    hop_keys_describe(((const sample_sorter *)user)->keys, message->words, message->count, text,
+                      size);
+}
+
+static hop_status send_all(sample_sorter *self, const transfer *kind, size_t words)
 {
     self->current = kind;
-    HOP_TRY(hop_run_routed(self->run,
-                           &(hop_routed){sizeof(hop_routed), self, .header_words = 1,
-                                         .words = (uint32_t)words, .first_due = first_due,
-                                         .take = take, .end = end, .router = kind->router,
-                                         .router_data = self->valiant, .type_name = kind->name}));
+    hop_routed program = {.size = sizeof program,
+                          .user = self,
+                          .header_words = 1,
+                          .words = (uint32_t)words,
+                          .first_due = first_due,
+                          .take = take,
+                          .end = end,
+                          .router = kind->router,
+                          .router_data = self->valiant,
+                          .type_name = kind->name,
+                          .describe_payload = self->keys ? describe_packet : NULL};
+    HOP_TRY(hop_run_routed(self->run, &program));
     return hop_scope_status(hop_run_scope(self->run));
 }
 
@@ -174,7 +196,7 @@ static hop_id list_splitters(const sample_sorter *self, const column *from, hop_
     const hop_id gap = 2 * self->stride;
     packet[0] = from->id;
     for (hop_id i = 0; i < self->all_columns / gap; i++)
-        packet[1 + i] = from->splitters[from->id % gap + i * gap];
+        packet[1 + i] = from->splitters[from->id % gap + i * gap] ^ SIGN_BIT;
     return from->id ^ self->stride;
 }
 
@@ -182,13 +204,13 @@ static void learn_splitters(const sample_sorter *self, column *at, const hop_wor
 {
     const hop_id gap = 2 * self->stride;
     for (hop_id i = 0; i < self->all_columns / gap; i++)
-        at->splitters[packet[0] % gap + i * gap] = packet[1 + i];
+        at->splitters[packet[0] % gap + i * gap] = packet[1 + i] ^ SIGN_BIT;
 }
 
 /* The lists double. The longest cross the lowest bits, whose columns are mostly the nearest. */
 static hop_status share_splitters(sample_sorter *self)
 {
-    static const traffic lists = {"SPLITTERS", NULL, list_splitters, learn_splitters};
+    static const transfer lists = {"SPLITTERS", NULL, list_splitters, learn_splitters};
     for (size_t i = 0; i < self->count; i++) {
         column *const own = &self->columns[i];
         const size_t last_sample = (i + 1) * self->sample_space.keys - 1;
@@ -228,7 +250,7 @@ static int compare_keys(const void *left, const void *right)
 
 static hop_status fill_buckets(sample_sorter *self)
 {
-    static const traffic keys = {"TO_BUCKET", &valiant_router, find_bucket, join_bucket};
+    const transfer keys = {"TO_BUCKET", VALIANT, find_bucket, join_bucket};
     for (column *own = self->columns; own < self->columns + self->count; own++)
         for (own->due = self->block_keys; own->due > 0 && own->block[own->due - 1] == NO_KEY;)
             own->due--;
@@ -272,7 +294,8 @@ static hop_id find_place(const sample_sorter *self, const column *from, hop_word
     packet[0] = from->first + from->sent;
     memcpy(packet + 1, (const hop_word *)from->bucket.items + from->sent * self->item_words,
            self->item_words * sizeof *packet);
-    return packet[0] / self->block_keys;
+    /* Only links that duplicate packets can make a place too large. */
+    return hop_min(packet[0] / self->block_keys, self->all_columns - 1);
 }
 
 static void take_place(const sample_sorter *self, column *at, const hop_word *packet)
@@ -284,7 +307,7 @@ static void take_place(const sample_sorter *self, column *at, const hop_word *pa
 /* The keys keep their order and stay near their buckets, so they need no random detour. */
 static hop_status refill_blocks(sample_sorter *self)
 {
-    static const traffic keys = {"TO_PLACE", NULL, find_place, take_place};
+    static const transfer keys = {"TO_PLACE", NULL, find_place, take_place};
     for (column *own = self->columns; own < self->columns + self->count; own++) {
         own->due = own->bucket.count;
         for (size_t i = 0; i < self->block_keys; i++)
@@ -328,8 +351,11 @@ static hop_status setup(hop_run *run, void *data)
 {
     sample_sort *const self = data;
     HOP_TRY(key_sort_load(run, HOP_KEYS_IN_BLOCKS, &self->sort));
-    return sample_sorter_create(run, hop_keys_columns(self->sort.keys), self->sort.space.keys,
-                                hop_option_count(hop_run_options(run), "samples"), &self->sorter);
+    HOP_TRY(sample_sorter_create(run, hop_keys_columns(self->sort.keys), self->sort.space.keys,
+                                 hop_option_count(hop_run_options(run), "samples"), &self->sorter));
+    self->sorter->keys = self->sort.keys;
+    self->sorter->sort_samples.describe = describe_samples;
+    return HOP_OK;
 }
 
 static hop_status sort(hop_run *run, void *data)

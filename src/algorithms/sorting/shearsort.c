@@ -26,10 +26,11 @@ static hop_id rounds_for(lines each)
     return each.length > 2 ? each.length : each.length - 1;
 }
 
-/* Each sort of the rows and then the columns halves the rows that can still be out of order. */
+/* Each sort of the rows and then the columns halves the rows that can still be out of order.
+ * A single column needs only one. */
 static unsigned halvings(const shearsort *self)
 {
-    return hop_ceil_log2(self->columns.length);
+    return self->rows.length > 1 ? hop_ceil_log2(self->columns.length) : 1;
 }
 
 static hop_time expected_steps(const shearsort *self)

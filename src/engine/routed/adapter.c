@@ -225,6 +225,12 @@ static void describe(const void *user, const void *state, char *text, size_t siz
                             size);
 }
 
+static void describe_payload(const void *user, const hop_message *message, char *text, size_t size)
+{
+    const hop_routed *const program = ((const adapter *)user)->program;
+    program->describe_payload(program->user, message, text, size);
+}
+
 static hop_status run_as_nodes(hop_run *run, const hop_routed *program)
 {
     hop_scope *const scope = hop_run_scope(run);
@@ -246,6 +252,7 @@ static hop_status run_as_nodes(hop_run *run, const hop_routed *program)
         .timer = on_timer,
         .type_names = (const char *const[]){program->type_name, program->type_name, NULL},
         .describe = program->describe ? describe : NULL,
+        .describe_payload = program->describe_payload ? describe_payload : NULL,
     };
     HOP_TRY(executor_run_phase(run, &nodes, true));
     HOP_FREE_ALL(scope, self.packet, self.states);
