@@ -211,7 +211,9 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
 static void describe(const void *user, const void *state, char *text, size_t size)
 {
     (void)user;
-    snprintf(text, size, "%" PRIu32 " operations to go", ((const node_state *)state)->unfinished);
+    const uint32_t operations = ((const node_state *)state)->unfinished;
+    if (operations > 0)
+        snprintf(text, size, "%" PRIu32 " to do", operations);
 }
 
 /* A send that a deadlock holds up. */
