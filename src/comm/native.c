@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <hopstep/bits.h>
+
 hop_status native_open(const comm *ranks, native_job *job)
 {
     int *const weights = hop_alloc(ranks->scope, (size_t)job->degree, sizeof *weights);
@@ -94,10 +96,17 @@ void native_start(const comm *ranks, native_message *messages, size_t count)
             MPI_Isend(at->data, at->bytes, MPI_BYTE, at->peer, 0, ranks->handle, &at->request);
 }
 
-void native_wait(native_message *messages, size_t count)
+/* A call for each would add to the time of a small message. */
+void native_wait(const native_message *messages, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        MPI_Wait(&messages[i].request, MPI_STATUS_IGNORE);
+    MPI_Request requests[256];
+    MPI_Status statuses[HOP_COUNT_OF(requests)];
+    for (size_t done = 0; done < count;) {
+        int taken = 0;
+        while (done < count && taken < (int)HOP_COUNT_OF(requests))
+            requests[taken++] = messages[done++].request;
+        MPI_Waitall(taken, requests, statuses);
+    }
 }
 
 void native_exchange(const comm *ranks, native_message *messages, size_t count)

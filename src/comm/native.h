@@ -49,7 +49,7 @@ typedef struct native_message {
 /* Point to point, so only the peers take part. The last does both of the others, and moves a single
  * message with MPI_Send or MPI_Recv. */
 void native_start(const comm *ranks, native_message *messages, size_t count);
-void native_wait(native_message *messages, size_t count);
+void native_wait(const native_message *messages, size_t count);
 void native_exchange(const comm *ranks, native_message *messages, size_t count);
 
 #endif

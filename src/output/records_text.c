@@ -50,6 +50,8 @@ static void format_number(char *text, const char *path, const json_t *value)
         snprintf(text, NUMBER_SIZE, "%s", format_bytes(number).text);
     else if (json_is_real(value) && unit == UNIT_SECONDS)
         format_seconds(text, number);
+    else if (ends_with(path, "per_second") && number >= 1000 && number < 1e18)
+        format_grouped(text, llround(number));
     else if (json_is_real(value))
         snprintf(text, NUMBER_SIZE, "%.6g", number);
     else if (starts_with(path, "cost.") || starts_with(path, "bounds.") ||

@@ -77,6 +77,8 @@ class Compare(ReportCase):
         self.assertEqual(self.record("compare stored stored", ranks=2)["result"]["only_old"], [])
         new = run_record(8, 5, options={"added": 1}, machine={"version": "9.0.0"})
         self.assertEqual(self.compare([run_record(8, 5)], [new])["points"], 1)
+        self.compare([timed(1)], [timed(1, timed="MPI_Send and MPI_Recv")])
+        self.assertIn("--transport neighbor", self.hopstep("compare old new").stderr)
 
     def test_refusals(self):
         self.write_records("a", [timed(1)])

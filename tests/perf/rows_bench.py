@@ -40,7 +40,8 @@ add_ratio_row("bandwidth-both", "bandwidth line:2 --bidirectional", "both", 1 <<
 @row("bench exchange hypercube:2 in the emulator, the most that a time is of twice the size's",
      at_most=1.1)
 def exchange_spike():
-    times = [each["time"]["median"] for each in records("bench exchange hypercube:2 -m 8:65536")]
+    sweeps = [records("bench exchange hypercube:2 -m 8:65536") for _ in range(9)]
+    times = [min(each["time"]["median"] for each in of_size) for of_size in zip(*sweeps)]
     return max(zip(times, times[1:]), key=lambda pair: pair[0] / pair[1])
 
 

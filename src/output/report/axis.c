@@ -81,7 +81,11 @@ void axis_lay_out(axis *line, bool from_zero)
     axis_include(line, wishes->has_most ? wishes->most : NAN);
     if (line->least > line->most)
         line->least = line->most = wishes->scale == SCALE_LOG;
-    const double span = line->binary || !line->beside_powers_of_2 ? BINARY_LOG_SPAN : LOG_SPAN;
+    /* Sizes that double have no round ticks on a linear scale, however few they are. */
+    const bool doubles = line->unit == UNIT_BYTES && !line->beside_powers_of_2 && !from_zero;
+    const double span = doubles                                     ? 1
+                        : line->binary || !line->beside_powers_of_2 ? BINARY_LOG_SPAN
+                                                                    : LOG_SPAN;
     line->logarithmic = wishes->scale == SCALE_AUTO
                             ? line->least > 0 && line->most >= span * line->least
                             : wishes->scale == SCALE_LOG;

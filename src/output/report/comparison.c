@@ -255,11 +255,24 @@ static hop_status list_telling(hop_scope *scope, row_list rows, field_list setti
     return scope->status;
 }
 
+/* A ping-pong through the emulator's transport, which is all that version 0.1 had, is slower than a
+ * bare one on the same link. */
+static void warn_of_other_calls(const comparison *self, row_list rows)
+{
+    const point all = split(self, row_text(rows.items[0], "algorithm"), rows);
+    const row_list old = all.sides[OLD], new = all.sides[NEW];
+    if (all.name && strcmp(all.name, "link") == 0 && old.count > 0 && new.count > 0 &&
+        row_has(old.items[0], "machine.timed") != row_has(new.items[0], "machine.timed"))
+        hop_warn(self->scope, "one file's bench link is of version 0.1, which timed what "
+                              "--transport neighbor times now");
+}
+
 static hop_status compare_algorithm(comparison *self, row_list rows)
 {
     hop_scope *const scope = self->scope;
     hop_vector settings = {0}, seeds = {0}, telling = {0};
     HOP_TRY(list_fields(self, rows, &settings, &seeds));
+    warn_of_other_calls(self, rows);
     HOP_TRY(list_telling(scope, rows, fields_in(&settings), &telling));
     HOP_TRY(fields_add(scope, &settings, "result.bytes"));
     const row_groups points = rows_grouped(scope, rows, fields_in(&settings));
