@@ -6,6 +6,7 @@
 
 #include "engine/fixture.h"
 #include "run/outcome.h"
+#include "scratch.h"
 
 enum { MOST = 9, MESSAGES = 40 };
 
@@ -326,7 +327,7 @@ START_TEST(the_engine_agrees_with_a_simulator)
 }
 END_TEST
 
-/* One or two messages from the first node to the last, as node programs send them. */
+/* One or two messages from the first node to the last, from a node program and by `route`. */
 static const struct {
     const char *line;
     hop_id to;
@@ -362,6 +363,16 @@ START_TEST(worked_values_hold)
     int row = _i;
     ck_assert_uint_eq(recorded(run_phases(worked[row].line, run_worked, &row), "cost.steps"),
                       worked[row].steps);
+    if (strstr(worked[row].line, " on="))
+        return;
+    const char *const pair = hop_format(test_scope, "0 %d\n", (int)worked[row].to);
+    const char *const input = scratch_file(
+        "pairs.txt", hop_format(test_scope, "%s%s", pair, worked[row].messages > 1 ? pair : ""));
+    const hop_run *const route =
+        run_algorithm(hop_format(test_scope, "%s input=%s bytes=%d", worked[row].line, input,
+                                 (int)worked[row].bytes),
+                      catalog_find(NULL, HOP_ALGORITHM_KIND, &(suggestion){.typed = "route"}));
+    ck_assert_uint_eq(recorded(route, "cost.steps"), worked[row].steps);
 }
 END_TEST
 

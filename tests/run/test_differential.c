@@ -1,5 +1,6 @@
 /* Random command lines, run in random ways, against the reference engine on one rank. The
- * environment gives DIFFERENTIAL_CASES and DIFFERENTIAL_SEED. */
+ * environment gives DIFFERENTIAL_CASES and DIFFERENTIAL_SEED, and in DIFFERENTIAL_FAULTS of how
+ * many lines one has faults during its run. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -138,6 +139,30 @@ static void draw_model(dice *random, draft *line)
         append(line, " --wire-delay log");
 }
 
+static void draw_outage(dice *random, const char *option, draft *line)
+{
+    if (!one_in(random, 4) || strstr(line->text, option))
+        return;
+    const unsigned count = 1 + below(random, 2), from = below(random, 12);
+    append(line, " %s random:%u@%u", option, count, from);
+    if (one_in(random, 2))
+        append(line, "-%u", from + 1 + below(random, 30));
+}
+
+static void draw_faults(dice *random, draft *line)
+{
+    if (one_in(random, 2))
+        append(line, " --loss 0.%02u", 1 + below(random, 20));
+    if (one_in(random, 2))
+        append(line, " --duplicate 0.%02u", 1 + below(random, 20));
+    if (one_in(random, 3))
+        append(line, strstr(line->text, "--jitter") ? " --reorder" : " --jitter 3 --reorder");
+    if (one_in(random, 2))
+        append(line, " --reliable");
+    draw_outage(random, "--fail-nodes", line);
+    draw_outage(random, "--fail-links", line);
+}
+
 /* An example of the algorithm, more or less changed. */
 static draft draw_line(dice *random, const hop_algorithm *algorithm)
 {
@@ -160,6 +185,8 @@ static draft draw_line(dice *random, const hop_algorithm *algorithm)
     draw_model(random, &line);
     if (algorithm->list_blocks && !strstr(line.text, "--io-nodes") && one_in(random, 4))
         append(&line, " --io-nodes random:%u", 1 + below(random, 3));
+    if (one_in(random, (unsigned)test_setting("DIFFERENTIAL_FAULTS", 5)))
+        draw_faults(random, &line);
     if (!strstr(line.text, "--max-steps")) /* one long run would take the time of many short ones */
         append(&line, " --max-steps 1500");
     if (!strstr(line.text, "--seed"))
@@ -194,12 +221,27 @@ static bool breaks_chosen_model(const char *line, const char *message)
 /* Only these may end a line that was accepted. */
 static bool is_sound(const char *line, outcome result)
 {
+    if (result.status == HOP_FAILED && strstr(result.text, "Faults met")) /* that nothing mends */
+        return !strstr(line, "--reliable") || strchr(line, '@');
     if (result.status == HOP_FAILED && strstr(result.text, "\"verified\": false"))
         return strstr(result.text, "no convergence");
     if (result.status == HOP_FAILED)
         return strstr(result.text, "not over after") || breaks_chosen_model(line, result.text) ||
                (strstr(line, "--variant textbook") && strstr(result.text, "deadlock, in a cycle"));
     return result.status == HOP_OK || result.status == HOP_BAD_INPUT;
+}
+
+/* Of the many wrong values that faults leave, a check names the first on the lowest rank. */
+static outcome without_wrong_value(outcome result)
+{
+    const char *const check = strstr(result.text, "the check of "), *const faults =
+                                                                        check ? strstr(check,
+                                                                                       "Faults met")
+                                                                              : NULL;
+    if (faults)
+        result.text =
+            hop_format(test_scope, "%.*s%s", (int)(check - result.text), result.text, faults);
+    return result;
 }
 
 /* Returns how the reference ended, and clears `*good` on a rank that saw something wrong. */
@@ -209,7 +251,7 @@ static hop_status try_case(dice random, const team *own, size_t place, bool *goo
         tested_algorithm((int)below(&random, (uint64_t)tested_algorithm_count()));
     draft line = draw_line(&random, algorithm);
     draw_way(random, place, &line);
-    const outcome got = team_execute(own, algorithm, line.text);
+    const outcome got = without_wrong_value(team_execute(own, algorithm, line.text));
     const outcome expected = outcome_of_rank_0(got);
     *good &= outcome_matches(own, line.text, expected, got);
     if (test_ranks->rank == 0 && !is_sound(line.text, got)) {

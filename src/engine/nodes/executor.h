@@ -98,8 +98,9 @@ struct executor {
     struct timed_link *links;                            /* by network_link */
     struct timed_node *nodes;
 
-    hop_program while_up;                 /* see losses.h */
-    channels channels;                    /* see reliable.h */
+    hop_program while_up; /* see losses.h */
+    uint16_t generation;  /* of the packet that the program is reading, as in its flags */
+    channels channels;    /* see reliable.h */
     size_t link_sequence_at, sequence_at; /* in a packet's body, or NO_WORD */
     uint64_t relayed_sequence;
 

@@ -9,8 +9,9 @@ static bool is_put_off(hop_node *node, event_kind kind, uint64_t tag)
     executor *const self = executor_of(node);
     const hop_time up =
         outages_next_up(&self->net->model.faults.down, node->id, HOP_NO_NODE, node->time);
-    if (up != node->time && up != HOP_UNKNOWN)
-        timed_schedule(self, kind, up, node->index, tag, 0);
+    if (up != node->time && up != HOP_UNKNOWN) /* a start passes the inbox as an empty packet */
+        timed_schedule(self, kind, up, node->index, tag,
+                       kind == NODE_STARTS ? pool_take(&self->pool, ENVELOPE_WORDS) : 0);
     return up != node->time;
 }
 
@@ -77,11 +78,28 @@ void losses_turn_aside(executor *self, size_t index, packet_id id)
         losses_lose(self, index, id, HOP_NO_PORT, LOST_TO_OUTAGE, net->now);
 }
 
+void losses_watch_duplicates(executor *self, packet_id id, uint32_t waiting)
+{
+    enum { LONG_QUEUE = 256, MANY_GENERATIONS = 12 };
+    const int generation = timed_packet(self, id)->flags / GENERATION;
+    if (self->net->patience > 0 && waiting >= LONG_QUEUE && generation >= MANY_GENERATIONS)
+        hop_node_fail(&self->node,
+                      "duplicates multiply: one that comes of %d duplications in a row finds %d "
+                      "packets in its queue. With --max-steps the run goes on",
+                      generation, (int)waiting - 1);
+}
+
+static void start_late(executor *self, packet_id id)
+{
+    pool_release(&self->pool, id, ENVELOPE_WORDS);
+    self->program.start(&self->node, state_of(self, self->node.index));
+}
+
 void losses_deliver(executor *self, packet_id id, hop_port port)
 {
-    hop_node *const node = &self->node;
+    const hop_node *const node = &self->node;
     if (port == START_PORT)
-        self->program.start(node, state_of(self, node->index));
+        start_late(self, id);
     else if (port == RESEND_PORT)
         reliable_resend_on_link(self, id);
     else if (port == REROUTE_PORT)

@@ -20,6 +20,12 @@ void losses_lose(executor *self, size_t index, packet_id id, hop_port port, faul
 /* Takes a packet whose link is down. One that is routed looks for another way in the next step. */
 void losses_turn_aside(executor *self, size_t index, packet_id id);
 
+/* For a packet that descends from a duplicate, and has joined so many in a queue of the current
+ * node. Where every copy is passed on their number grows exponentially, and the run would fill the
+ * memory long before its limit of steps. Unless the user has set that limit, this fails the node.
+ */
+void losses_watch_duplicates(executor *self, packet_id id, uint32_t waiting);
+
 /* In place of timed_take, for all that the current node finds in its inbox. */
 void losses_deliver(executor *self, packet_id id, hop_port port);
 

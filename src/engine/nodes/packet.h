@@ -31,6 +31,9 @@ enum {
     IS_RESENT = 64   /* and a packet that is on its link again */
 };
 
+/* The flags' high byte counts the duplications in the chain of packets that has led to this one. */
+enum { GENERATION = 1 << 8, LAST_GENERATION = 0xff00 };
+
 enum { ENVELOPE_WORDS = sizeof(envelope) / sizeof(hop_word) };
 
 /* The priority is there only in a prioritized program. */

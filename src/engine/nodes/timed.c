@@ -132,8 +132,11 @@ static HOP_NEVER_INLINE void carry_with_faults(executor *self, size_t index, hop
     faults_note(self->net, DUPLICATED, node, port, type);
     if (self->net->trace)
         timed_trace(self, TRACE_COPY, node, port, way->tail, timed_packet(self, copy));
+    envelope *const twin = timed_packet(self, copy);
+    if (twin->flags < LAST_GENERATION && self->link_sequence_at == NO_WORD)
+        twin->flags += GENERATION;
     if (self->tail_at != NO_WORD)
-        timed_packet(self, copy)->body[self->tail_at] += way->copy_lag;
+        twin->body[self->tail_at] += way->copy_lag;
     carry(self, node, link_at(self, index, port), copy, arrival + way->copy_lag);
 }
 
@@ -214,6 +217,8 @@ void timed_offer(executor *self, packet_id id, hop_port port)
     const uint32_t waiting = ++link_at(self, index, port)->queue.waiting;
     if (!is_free) /* so that none leaves in this step */
         note_queue(self, waiting);
+    if (RARELY(timed_packet(self, id)->flags >= GENERATION))
+        losses_watch_duplicates(self, id, waiting);
 }
 
 /* Under reliable.h, a message to a neighbour takes their link while that is up. */
@@ -277,6 +282,7 @@ static void prepare(executor *self, packet_id id, hop_port port)
 void timed_send(executor *self, envelope *packet, hop_port port)
 {
     const packet_id id = timed_id(self, packet);
+    packet->flags |= self->generation;
     if (RARELY(self->sequence_at != NO_WORD) && !self->relays) {
         reliable_send_message(self, id, port);
         port = HOP_NO_PORT;
@@ -334,7 +340,9 @@ void timed_hand_over(executor *self, packet_id id, hop_port port)
         self->relayed_number = copy->body[self->number_at];
     if (self->relays && self->sequence_at != NO_WORD)
         self->relayed_sequence = copy->body[self->sequence_at + MESSAGE_SEQUENCE];
+    self->generation = copy->flags & LAST_GENERATION;
     turns_receive(self, copy);
+    self->generation = 0;
 }
 
 void timed_take(executor *self, packet_id id, hop_port port)

@@ -85,7 +85,7 @@ static HOP_NEVER_INLINE bool ends_under_faults(const adapter *self, hop_node *no
 {
     const hop_id source = self->packet[SOURCE], to = self->packet[DESTINATION];
     if (node->id == to || dropped || !routes_have_outages(self->net))
-        return !reliable_end_to_end(&self->net->model.faults) || source == to ||
+        return !reliable_end_to_end(&self->net->model.faults) ||
                reliable_land(executor_of(node), source, to);
     faults_note(self->net, LOST_TO_OUTAGE, node->id, HOP_NO_PORT, self->program->type_name);
     if (self->net->trace)
@@ -159,13 +159,12 @@ static void pass_on(const adapter *self, hop_node *node, hop_tag tag, uint16_t t
 static void launch(const adapter *self, hop_node *node, hop_tag tag)
 {
     executor_of(node)->relayed_tail = executor_of(node)->relayed_number = 0;
-    const bool leaves = self->packet[DESTINATION] != hop_node_id(node);
     if (routed_has_tags(self->program))
         memcpy(self->packet + TAG, &tag, sizeof tag);
     const hop_message message = message_in_hand(self, 0);
-    if (leaves && reliable_end_to_end(&self->net->model.faults))
+    if (reliable_end_to_end(&self->net->model.faults))
         reliable_launch(executor_of(node), &message);
-    if (leaves && self->net->model.overhead > 0)
+    if (self->net->model.overhead > 0 && self->packet[DESTINATION] != hop_node_id(node))
         timed_prepare(executor_of(node), &message);
     else
         pass_on(self, node, tag, BY_ROUTER);
