@@ -162,6 +162,29 @@ START_TEST(every_method_is_right_on_any_number_of_terminals)
 }
 END_TEST
 
+/* On so many terminals a sample has fewer words than there are parts. */
+START_TEST(a_thin_sample_keeps_the_lengths)
+{
+    static const uint64_t sizes[] = {3, 8 * 100, 8 * 999 + 5, UINT64_C(1) << 30};
+    collective thin = {
+        .facts.terminals = 1 << 20, .bytes = sizes[_i], .segments = 1, .parts = 1000};
+    collective full = thin;
+    full.facts.terminals = 1000;
+    thin.words = (uint32_t)values_sample_words(&thin);
+    full.words = (uint32_t)values_sample_words(&full);
+    ck_assert_uint_eq(thin.words, _i == 0 ? 1 : 64);
+    slice all = {0};
+    for (uint64_t i = 0; i < thin.parts; i++) {
+        const slice part = collective_slice(&thin, i, 1), whole = collective_slice(&full, i, 1);
+        ck_assert(part.first == all.words && part.bytes == whole.bytes);
+        ck_assert(part.words <= whole.words && whole.words == (whole.bytes > 0));
+        all.words += part.words;
+        all.bytes += part.bytes;
+    }
+    ck_assert(all.words == thin.words && all.bytes == thin.bytes);
+}
+END_TEST
+
 typedef enum defect {
     WRONG_PIECE,
     NO_SUM,
@@ -204,8 +227,40 @@ START_TEST(a_broken_method_is_caught)
 }
 END_TEST
 
-static const char *const compared[] = {"torus:4x6", "fattree:4", "hypercube:5", "complete:8",
-                                       "dragonfly:1"};
+static const char *const compared[] = {"torus:4x6",  "fattree:4",   "hypercube:5",
+                                       "complete:8", "dragonfly:1", "tree:4"};
+
+/* Four hosts of four terminals, with a fast switch in each, and a slow one between them. */
+static const hop_topology *hosts_with_fast_links(void)
+{
+    const char *text = "graph [";
+    for (int i = 0; i < 21; i++)
+        text = TEXT("%s node [ id %d terminal %d ]\n", text, i, i < 16);
+    for (int i = 0; i < 16; i++)
+        text = TEXT("%s edge [ source %d target %d delay 20 bandwidth 64 ]\n"
+                    "edge [ source %d target 20 delay 500 bandwidth 4 ]\n",
+                    text, i, 16 + i / 4, i);
+    return test_topology(scratch_file("hosts.gml", TEXT("%s ]\n", text)));
+}
+
+START_TEST(the_default_sees_which_links_are_fast)
+{
+    const hop_topology *const hosts = hosts_with_fast_links();
+    const outcome chosen = sound(named("allreduce"), hosts, "bytes 64MiB");
+    ck_assert_str_eq(chosen.method, "rabenseifner");
+    ck_assert_uint_lt(3 * chosen.cost.steps / 2,
+                      sound(named("allreduce"), hosts, "bytes 64MiB method bucket").cost.steps);
+}
+END_TEST
+
+/* Six links, and one terminal's overhead on the way. */
+START_TEST(a_switch_has_no_overhead)
+{
+    const char *const line = "overhead 100 delay 10";
+    ck_assert_uint_eq(sound(named("broadcast"), test_topology("fattree:4"), line).cost.steps, 160);
+    ck_assert_uint_eq(sound(named("allreduce"), test_topology("fattree:4"), line).cost.steps, 160);
+}
+END_TEST
 
 START_TEST(the_default_suits_the_size)
 {
@@ -241,7 +296,10 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, costs_are_the_textbooks, 0, HOP_COUNT_OF(textbook));
     tcase_add_test(tests, segments_pipeline_a_tree);
     tcase_add_loop_test(tests, every_method_is_right_on_any_number_of_terminals, 1, 34);
+    tcase_add_loop_test(tests, a_thin_sample_keeps_the_lengths, 0, 4);
     tcase_add_loop_test(tests, a_broken_method_is_caught, 0, DEFECTS);
+    tcase_add_test(tests, the_default_sees_which_links_are_fast);
+    tcase_add_test(tests, a_switch_has_no_overhead);
     tcase_add_loop_test(tests, the_default_suits_the_size, 0, HOP_COUNT_OF(compared));
 }
 

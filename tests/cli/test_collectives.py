@@ -102,6 +102,13 @@ class Collectives(Case):
                          [steps["ring"], steps["tree"]])
         self.assertEqual(json.loads(self.hopstep(line).stdout)["result"]["method"], "bucket")
 
+    def test_long_values_on_large_networks_take_little_memory(self):
+        for line, ranks in (("allreduce hypercube:16 --method rabenseifner", 1),
+                            ("allreduce torus:32x32x32", 1), ("broadcast hypercube:30", 4096)):
+            record = self.record(
+                f"run {line} --bytes 1GiB --bandwidth 400Gb/s --dry-run --ranks {ranks}")
+            self.assertLess(record["machine"]["bytes_per_rank"], 2e9)
+
     def test_an_allgathers_rates_count_all_values(self):
         record = self.record("run allgather complete:8 --method ring --bytes 1MiB --bandwidth 16")
         self.assertEqual(record["result"]["bus_bytes_per_step"], 128)
@@ -114,6 +121,8 @@ class Collectives(Case):
         self.refused("run allreduce ring:5 --method all -o sums.tsv", "several methods")
         self.refused("run allreduce ring:5 --bytes 8 --words 1", "--words", "--bytes")
         self.refused("run allreduce ring:5 --bytes 4 --segments 5", "--segments")
+        for function in "allgather ring:6 --method bruck", "gather ring:6 --method binomial":
+            self.refused(f"run {function} --bytes 1TiB", "2^40 bytes", "--segments")
         self.refused("run alltoall ring:5 --segments 2", "--segments", "best")
         self.refused("run broadcast ring:5 --method chain --to 1,2", "--to", "chain")
 

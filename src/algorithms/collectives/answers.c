@@ -208,6 +208,9 @@ static void record_rates(const collective *self)
     if (self->method_name)
         hop_result_text(self->run, "method", self->method_name);
     hop_result_count(self->run, "bytes", self->bytes);
+    if (hop_option_given(options, "bytes") && self->words < values_filled_parts(self))
+        hop_result_real(self->run, "share_of_pieces_checked",
+                        self->words / (double)values_filled_parts(self));
     if (!self->model.has_bandwidth)
         return;
     const bool in_seconds = self->model.step_seconds > 0;

@@ -169,35 +169,50 @@ static size_t state_size(const rounds_plan *plan)
     return sizeof(terminal) + plan->channels * sizeof(channel_state);
 }
 
-/* Of the last terminal's first messages. Those of a root's neighbours are longer, but few. */
-static double usual_words(const collective *self)
+/* In a terminal's first messages, in values. */
+static double longest_message(const collective *self, hop_id number)
 {
     enum { LOOKED_AT = 128 };
     const rounds_plan *const plan = self->plan;
     uint64_t pieces = 1;
     for (uint64_t round = 0; round < hop_min(plan->call.rounds, LOOKED_AT); round++) {
-        const hop_round next = rounds_ask(self, self->facts.terminals - 1, 0, round);
+        const hop_round next = rounds_ask(self, number, 0, round);
         if (next.to != HOP_NO_NODE && rounds_is_sound(self, &next))
             pieces = hop_max(pieces, next.count);
     }
-    return ceil((double)pieces * self->words / (double)self->parts);
+    return (double)pieces / (double)self->parts;
 }
 
-static hop_status plan(const collective *self)
+static hop_status refuse_long_messages(const collective *self)
 {
-    const rounds_plan *const shape = self->plan;
-    const double senders = (double)self->facts.terminals / (is_rooted(self->kind) ? 2 : 1);
-    if ((double)values_held(self, has_pieces(self->kind) ? EACH_HAS_ALL : EACH_HAS_ONE) *
-            self->words >
-        UINT32_MAX)
+    const hop_id terminals = self->facts.terminals;
+    const double longest =
+        fmax(longest_message(self, 0),
+             longest_message(self,
+                             hop_min(hop_power_of_2(hop_ceil_log2(terminals)) / 2, terminals - 1)));
+    if (longest * (double)self->bytes > (double)COLLECTIVE_MOST_BYTES)
+        return hop_fail(self->scope, HOP_BAD_INPUT,
+                        "the method %s would send %.0f values in one message, which has at most "
+                        "2^40 bytes; use --segments",
+                        self->described->name, ceil(longest));
+    if ((has_pieces(self->kind) ? (double)terminals : 1) * self->words > UINT32_MAX)
         return hop_fail(
             self->scope, HOP_NO_RESOURCE,
             "a message of the method %s might pass 2^32 words; --bytes carries a sample",
             self->described->name);
+    return HOP_OK;
+}
+
+/* The last terminal's messages are the usual ones. Those near a root are longer, but few. */
+static hop_status plan(const collective *self)
+{
+    const rounds_plan *const shape = self->plan;
+    const double senders = (double)self->facts.terminals / (is_rooted(self->kind) ? 2 : 1);
+    const double words = ceil(longest_message(self, self->facts.terminals - 1) * self->words);
+    HOP_TRY(refuse_long_messages(self));
     rounds_expect_memory(self);
     hop_run_expect_memory(self->run, (double)self->facts.nodes * (double)state_size(shape), 0);
-    hop_run_expect_packets(self->run, senders * (double)shape->channels, usual_words(self) + 2,
-                           true);
+    hop_run_expect_packets(self->run, senders * (double)shape->channels, words + 2, true);
     return paths_plan(self); /* for the bound */
 }
 

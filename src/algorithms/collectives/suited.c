@@ -12,8 +12,11 @@
 #include "algorithms/collectives/rounds.h"
 #include "algorithms/collectives/values.h"
 
-enum { MOST_DIAMETER = 1 << 12, MOST_PIECES_HELD = 1 << 28 };
+enum { MOST_DIAMETER = 1 << 12, MOST_MESSAGES = 1 << 30 };
 enum { MOST_HOPS = 1 << 19, MOST_LINKS_SCANNED = 1 << 24, LATER_ROUNDS = 12 };
+
+/* Many rounds take far longer to emulate, so such a method must be clearly the quickest. */
+static const double handicap = 1.03;
 
 /* Of equals the first wins. A chain is missing, since the tree's pipeline is shorter. */
 static const hop_method *const candidates[] = {&recursive_doubling_method,
@@ -57,11 +60,19 @@ static uint64_t few_rounds(const collective *self)
     return 2 * (uint64_t)hop_ceil_log2(self->facts.terminals) + 2;
 }
 
+static bool has_many_rounds(const collective *self, const hop_call *call)
+{
+    return call->rounds > few_rounds(self);
+}
+
 static hop_status sample_rounds(forecast *all, size_t candidate)
 {
     const collective *const self = all->self;
     const hop_call *const call = &all->calls[candidate];
-    if ((double)(call->parts * call->channels) * (double)call->terminals > MOST_PIECES_HELD)
+    const double messages =
+        (double)call->rounds * (double)call->channels * (double)call->terminals * self->segments;
+    if (call->parts * call->channels > UINT32_MAX / self->segments ||
+        (has_many_rounds(self, call) && messages > MOST_MESSAGES))
         return HOP_OK;
     const uint64_t later = hop_ceil_div(call->rounds, LATER_ROUNDS);
     for (uint64_t round = 0, weight; round < call->rounds; round += weight) {
@@ -105,6 +116,8 @@ static hop_status follow(forecast *all, sampled_round *sample, hop_id from, hop_
         sending = self->model.cut_through ? fmax(sending, hop.steps) : sending + hop.steps;
         at = hop_topology_neighbor(self->topology, at, port);
     }
+    if (bytes / self->segments > (double)COLLECTIVE_MOST_BYTES)
+        sending = INFINITY;
     sample->messages++;
     sample->all_ways += delays + sending;
     sample->longest_way = fmax(sample->longest_way, delays + sending);
@@ -141,7 +154,7 @@ static hop_status follow_messages(forecast *all)
     const hop_id terminals = all->self->facts.terminals;
     for (hop_id receiver = 1; receiver < terminals; receiver *= 2)
         HOP_TRY(follow_messages_to(all, receiver));
-    for (hop_id receiver = 0; receiver < terminals; receiver++) {
+    for (hop_id receiver = 0; receiver < hop_min(terminals, MOST_HOPS); receiver++) {
         if (receiver > 0 && (all->hops > MOST_HOPS || all->links_scanned > MOST_LINKS_SCANNED))
             break;
         if (!hop_is_power_of_2(receiver))
@@ -170,7 +183,7 @@ static double steps_of_round(const collective *self, const hop_call *call, sampl
     }
     const double overhead = (double)self->model.overhead;
     const double way =
-        call->rounds > few_rounds(self) ? sample->all_ways / sample->messages : sample->longest_way;
+        has_many_rounds(self, call) ? sample->all_ways / sample->messages : sample->longest_way;
     return fmax(fmax(overhead + way, busiest), overhead * (double)call->channels * self->segments);
 }
 
@@ -267,8 +280,9 @@ static hop_status forecast_methods(const collective *self, double steps[])
     paths_close(&all.paths);
     for (size_t i = 0; i < all.rounds.count; i++) {
         sampled_round *const sample = (sampled_round *)all.rounds.items + i;
-        steps[sample->candidate] +=
-            (double)sample->weight * steps_of_round(self, &all.calls[sample->candidate], sample);
+        const hop_call *const call = &all.calls[sample->candidate];
+        steps[sample->candidate] += (double)sample->weight * steps_of_round(self, call, sample) *
+                                    (has_many_rounds(self, call) ? handicap : 1);
         hop_vector_free(self->scope, &sample->crossings);
     }
     hop_vector_free(self->scope, &all.rounds);

@@ -5,6 +5,9 @@
 /* Values that will be combined are short, so that their sums are exact. */
 enum { COMBINED_BITS = 31, SPOILED_BYTE = 0xa5 };
 
+/* A sample has at most so many words on all terminals together, or else so many on each. */
+enum { SAMPLE_IN_ALL = 1 << 26, SAMPLE_OF_EACH = 64 };
+
 /* Where a part begins, if so many units are dealt evenly to fewer than 2^32 parts. */
 static uint64_t share(uint64_t units, uint64_t part, uint64_t parts)
 {
@@ -23,9 +26,23 @@ static bool is_cut_in_bytes(const collective *self)
     return whole_words(self) < self->segments;
 }
 
-uint64_t values_sample_words(const collective *self)
+uint64_t values_filled_parts(const collective *self)
 {
     return hop_min(self->parts, is_cut_in_bytes(self) ? self->bytes : whole_words(self));
+}
+
+uint64_t values_sample_words(const collective *self)
+{
+    return hop_min(values_filled_parts(self),
+                   hop_max(SAMPLE_IN_ALL / self->facts.terminals, SAMPLE_OF_EACH));
+}
+
+/* An empty part never gets a word. */
+static size_t first_word(const collective *self, uint64_t part)
+{
+    const uint64_t filled = values_filled_parts(self);
+    return self->words < filled ? share(self->words, share(filled, part, self->parts), filled)
+                                : share(self->words, part, self->parts);
 }
 
 static uint64_t first_byte(const collective *self, uint64_t part)
@@ -39,8 +56,8 @@ slice collective_words_of(const collective *self, uint64_t first, uint64_t count
 {
     if (self->words == self->parts)
         return (slice){.first = first, .words = count};
-    const size_t word = share(self->words, first, self->parts);
-    return (slice){word, .words = share(self->words, first + count, self->parts) - word};
+    const size_t word = first_word(self, first);
+    return (slice){word, .words = first_word(self, first + count) - word};
 }
 
 slice collective_slice(const collective *self, uint64_t first, uint64_t count)

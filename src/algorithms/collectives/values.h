@@ -40,7 +40,8 @@ static inline size_t values_held(const collective *self, holding what)
 /* Those of this rank's node `index`, as in its buffers. */
 hop_word *values_output(const collective *self, size_t index);
 
-/* Under --bytes: one for each part that is not empty. */
+/* The parts that are not empty. Under --bytes a word stands for each, unless they are too many. */
+uint64_t values_filled_parts(const collective *self);
 uint64_t values_sample_words(const collective *self);
 
 void values_expect_memory(const collective *self);
