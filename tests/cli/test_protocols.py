@@ -93,6 +93,14 @@ class Protocols(ShellCase):
                 self.assertEqual(record["result"]["messages"], {"token": 7, "request": 49})
             self.assertLess(tree["cost"]["packets"], alone["cost"]["packets"])
 
+    def test_consensus_needs_a_round_more_than_crashes(self):
+        self.compile((SOURCE / "doc/examples/consensus.c").read_text())
+        line = "--plugin mine.so run consensus complete:6 --fail-nodes"
+        # Node 0 tells only node 1, which in the second round tells only node 2.
+        self.assertEqual(self.record(f"{line} 0@1,1@7 --tolerate 2")["result"]["decision"], 0)
+        self.refused(f"{line} 0@1,1@7 --tolerate 1", "not agreed", status=1, ranks=3)
+        self.assertEqual(self.record(f"{line} 0@1,1@5 --tolerate 2")["result"]["decision"], 1)
+
     def test_mistakes_are_caught(self):
         for old, new, status, phrase in (
                 ("self->released < self->requesters.count", "self->released < 2", 1, "deadlock"),
