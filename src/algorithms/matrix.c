@@ -84,11 +84,28 @@ void matrix_check_product(hop_run *run, const matrix *a, const matrix *b, uint64
                        row + 1, column + 1, found, sum);
 }
 
+static double draw_entry(const matrix *from, uint64_t row, uint64_t column)
+{
+    return (double)hop_random_below(from->stream, 0, row * from->columns + column, 19) - 9;
+}
+
+void matrix_draw_part(matrix *self, uint64_t top, uint64_t left)
+{
+    self->drawn.top = top;
+    self->drawn.left = left;
+    for (uint64_t i = 0; i < self->drawn.rows * self->drawn.columns; i++)
+        self->drawn.entries[i] =
+            draw_entry(self, top + i / self->drawn.columns, left + i % self->drawn.columns);
+}
+
 double matrix_entry(const matrix *from, uint64_t row, uint64_t column)
 {
     if (row >= from->rows || column >= from->columns)
         return 0;
-    const uint64_t index = row * from->columns + column;
-    return from->entries ? from->entries[index]
-                         : (double)hop_random_below(from->stream, 0, index, 19) - 9;
+    if (from->entries)
+        return from->entries[row * from->columns + column];
+    const uint64_t down = row - from->drawn.top, across = column - from->drawn.left;
+    return down < from->drawn.rows && across < from->drawn.columns
+               ? from->drawn.entries[down * from->drawn.columns + across]
+               : draw_entry(from, row, column);
 }

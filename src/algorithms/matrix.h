@@ -10,6 +10,10 @@ typedef struct matrix {
     uint64_t rows, columns;
     const double *entries; /* row by row; NULL to draw whole numbers from -9 to 9 */
     hop_stream stream;
+    struct {
+        uint64_t top, left, rows, columns;
+        double *entries;
+    } drawn; /* a part that need not be drawn again */
 } matrix;
 
 /* Collective, from the `plan` stage on. With --column, only that one. */
@@ -26,6 +30,9 @@ hop_status matrix_read_factors(hop_run *run, matrix *a, matrix *b);
  * been added in any order, unless it must be `exact`. */
 void matrix_check_product(hop_run *run, const matrix *a, const matrix *b, uint64_t index,
                           double found, bool exact);
+
+/* Draws the part `drawn` anew, from this row and column on. */
+void matrix_draw_part(matrix *self, uint64_t top, uint64_t left);
 
 /* 0 outside the matrix. */
 double matrix_entry(const matrix *from, uint64_t row, uint64_t column);

@@ -6,6 +6,8 @@
 
 #include "algorithms/matmul/method.h"
 
+enum { STRIP_COLUMNS = 64 };
+
 typedef struct matmul {
     product job;
     const hop_run *run;
@@ -37,14 +39,14 @@ static hop_status plan(hop_run *run, void *data)
     uint64_t side = 0;
     HOP_TRY(self->method->choose_side(run, job, &side));
     side = hop_option_given(options, "size") ? hop_option_count(options, "size") : side;
-    job->a = (matrix){side, side, NULL, hop_run_stream(run, "left-factor")};
-    job->b = (matrix){side, side, NULL, hop_run_stream(run, "right-factor")};
+    job->a = (matrix){.rows = side, .columns = side, .stream = hop_run_stream(run, "left-factor")};
+    job->b = (matrix){.rows = side, .columns = side, .stream = hop_run_stream(run, "right-factor")};
     if (hop_option_given(options, "input")) {
         HOP_TRY(hop_run_refuse_option(run, "size", "with --input"));
         HOP_TRY(matrix_read_factors(run, &job->a, &job->b));
     }
     hop_run_expect_memory(run, (double)job->a.rows * (double)job->b.columns * sizeof(product_entry),
-                          0);
+                          job->b.entries ? 0 : (double)side * (1 + STRIP_COLUMNS) * sizeof(double));
     return self->method->plan(run, job);
 }
 
@@ -76,22 +78,50 @@ void product_report(hop_run *run, product *self, uint64_t row, uint64_t column, 
                           sizeof(product_entry));
 }
 
+/* Drawing an entry costs twenty products. So random factors are checked a strip of B's columns at a
+ * time, for which the strip and each row of A are drawn once. */
+static hop_status check_entries(hop_run *run, const matmul *self)
+{
+    hop_scope *const scope = hop_run_scope(run);
+    const product_entry *const entries = self->job.entries.items;
+    const size_t count = self->job.entries.count;
+    matrix a = self->job.a, b = self->job.b;
+    const uint64_t width = b.entries ? b.columns : STRIP_COLUMNS;
+    if (!b.entries) {
+        a.drawn.rows = 1;
+        a.drawn.columns = b.drawn.rows = b.rows;
+        b.drawn.columns = width;
+        if (!(a.drawn.entries = hop_alloc(scope, b.rows, (1 + width) * sizeof(double))))
+            return HOP_NO_RESOURCE;
+        b.drawn.entries = a.drawn.entries + b.rows;
+    }
+    for (uint64_t left = 0, done = 0; done < count; left += width) {
+        uint64_t last_row = UINT64_MAX;
+        for (const product_entry *one = entries; one < entries + count; one++) {
+            if (one->index % b.columns - left >= width)
+                continue;
+            if (last_row == UINT64_MAX)
+                matrix_draw_part(&b, 0, left);
+            if (last_row != one->index / b.columns)
+                matrix_draw_part(&a, last_row = one->index / b.columns, 0);
+            matrix_check_product(run, &a, &b, one->index, one->value, self->method->adds_in_order);
+            hop_run_digest(run, one->index, hop_word_of_real(one->value));
+            HOP_TRY(hop_progress(scope, "checking", (double)done++, (double)count));
+        }
+    }
+    return HOP_OK;
+}
+
 static hop_status check(hop_run *run, void *data)
 {
     matmul *const self = data;
     product *const job = &self->job;
     for (size_t index = 0; index < hop_run_local_nodes(run); index++)
         self->method->report(run, job, index);
-    product_entry *const entries = job->entries.items;
     uint64_t count = job->entries.count;
     if (count > 0)
-        qsort(entries, count, sizeof *entries, hop_compare_words);
-    for (size_t i = 0; i < count; i++) {
-        matrix_check_product(run, &job->a, &job->b, entries[i].index, entries[i].value,
-                             self->method->adds_in_order);
-        hop_run_digest(run, entries[i].index, hop_word_of_real(entries[i].value));
-        HOP_TRY(hop_progress(hop_run_scope(run), "checking", (double)i, (double)count));
-    }
+        qsort(job->entries.items, count, sizeof(product_entry), hop_compare_words);
+    HOP_TRY(check_entries(run, self));
     HOP_TRY(hop_run_reduce(run, HOP_SUM, &count, 1));
     if (count != job->a.rows * job->b.columns)
         hop_run_reject(run, "the nodes do not hold each entry of the product once");

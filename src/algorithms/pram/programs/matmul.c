@@ -24,8 +24,10 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
 {
     matmul *const self = data;
     const uint64_t side = pram_size(run, 16);
-    self->a = (matrix){side, side, NULL, hop_run_stream(run, "pram-input-a")};
-    self->b = (matrix){side, side, NULL, hop_run_stream(run, "pram-input-b")};
+    self->a =
+        (matrix){.rows = side, .columns = side, .stream = hop_run_stream(run, "pram-input-a")};
+    self->b =
+        (matrix){.rows = side, .columns = side, .stream = hop_run_stream(run, "pram-input-b")};
     if (hop_option_given(hop_run_options(run), "input"))
         HOP_TRY(matrix_read_factors(run, &self->a, &self->b));
     self->entries = pram_product(self->a.rows, self->b.columns);
