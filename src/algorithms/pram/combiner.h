@@ -34,7 +34,8 @@ typedef struct index_slot {
 /* The writes that wait for one port. A line has a timer while it is not empty, or its last write
  * is still entering the link. */
 typedef struct write_line {
-    uint32_t first, last, length : 31, has_timer : 1;
+    uint32_t first, last, length;
+    bool has_timer;
 } write_line;
 
 /* A rank's nodes take their entries from one array. Replies come, and writes leave, roughly in the
