@@ -50,7 +50,7 @@ class Papers(Case):
         for claim, phrase in zip(found, failing):
             self.assertIn(phrase, claim)
         self.assertEqual(sum(claim.startswith("Table 1") for claim in verdicts), 15)
-        self.assertEqual(self.read("papers.html").count("<img"), 6)
+        self.assertEqual(self.read("papers.html").count("<img"), 7)
 
     def test_a_verdict_follows_the_measurement(self):
         self.write("ring.ini", RING)

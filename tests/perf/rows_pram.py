@@ -1,5 +1,8 @@
-"""The PRAM and mutual exclusion: the speed of many small routed messages."""
-from rig import row, run, seconds
+"""The PRAM and mutual exclusion, as many small routed messages, and the papers' claims."""
+import time
+from pathlib import Path
+
+from rig import HERE, output_of, row, run, seconds
 
 
 def nanoseconds_a_packet(size):
@@ -20,3 +23,11 @@ def pram_growth():
 @row("mutex hypercube:12 --protocol bae, seconds", at_most=2)
 def mutex_contention():
     return seconds("mutex hypercube:12 --protocol bae")
+
+
+@row("jobs/reproduce.sh, seconds", at_most=300)
+def papers():
+    Path("papers.jsonl").unlink(missing_ok=True)
+    start = time.monotonic()
+    output_of([str(HERE / "../../jobs/reproduce.sh")])
+    return time.monotonic() - start
