@@ -26,11 +26,15 @@ typedef struct hop_rows {
 } hop_rows;
 
 /* How the topology hosts the columns; a column's home node; and the column whose home a node is,
- * or HOP_NO_NODE. None of these is collective. In a graph file the homes do not ascend: they are
- * chosen by the graph's structure at the first call, which can take a while or fail the run. */
+ * or HOP_NO_NODE. None of these is collective or can fail. */
 HOP_API hop_rows hop_columns_rows(const hop_topology *topology);
 HOP_API hop_id hop_column_home(const hop_topology *topology, hop_id column);
 HOP_API hop_id hop_column_at_home(const hop_topology *topology, hop_id node);
+
+/* For `plan`, before the next call. A graph file's numbering may be arbitrary, so this lets the
+ * run choose the columns' nodes by the graph's structure. They are then those of hop_columns_node,
+ * and not the homes above. hop_keys_plan calls it. */
+HOP_API void hop_columns_place_freely(hop_run *run);
 
 /* For `plan`: declares the memory of such columns, and of running a program on them. */
 HOP_API void hop_columns_expect_memory(hop_run *run, size_t state_words);

@@ -144,6 +144,7 @@ static hop_status plan(hop_run *run, void *data)
                         "--points-per-node must be a power of 2, not %" PRIu64, drawn);
     const double columns = ldexp(1, (int)hop_columns_dimension(hop_run_topology(run)));
     const double block = path ? fmax(hop_table_likely_rows(path) / columns, 1) : (double)drawn;
+    hop_columns_place_freely(run);
     hop_columns_expect_memory(run, VALUE_WORDS * (size_t)block);
     hop_run_expect_memory(run, 2 * columns * block * sizeof(point), 0);
     return set_size(run, data, drawn);

@@ -55,6 +55,8 @@ typedef struct network {
     hop_time routes_until; /* the step from which an outage outdates those */
     struct host *host;     /* with --on: what carries this network's packets */
     struct trace *trace;
+    bool may_order_columns;                  /* by the structure of a graph file */
+    const struct column_order *column_order; /* from the first columns on; may be NULL */
 
     /* The checks on users' code. */
     bool is_watched, has_fences;

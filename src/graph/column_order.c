@@ -258,9 +258,9 @@ static hop_status choose_homes(arranger *self, uint32_t *homes)
     return HOP_OK;
 }
 
-static hop_status arrange(const hop_topology *topology, unsigned dimension, uint32_t *homes)
+static hop_status arrange(hop_scope *scope, const hop_topology *topology, unsigned dimension,
+                          uint32_t *homes)
 {
-    hop_scope *const scope = topology->scope;
     const size_t nodes = topology->nodes;
     arranger self = {scope, topology, .dimension = dimension,
                      .terminal_count = (uint32_t)topology_terminal_count(topology)};
@@ -279,21 +279,19 @@ static hop_status arrange(const hop_topology *topology, unsigned dimension, uint
     return HOP_OK;
 }
 
-static bool goes_by_structure(const hop_topology *topology)
+static bool needs_table(const hop_topology *topology, bool by_structure)
 {
-    const hop_topology *const intact = topology_intact(topology);
-    return intact->extras->namer && !intact->columns_by_ids;
+    return !topology->extras->normal && (by_structure || topology_participants(topology).members);
 }
 
-static bool has_order(const hop_topology *topology)
+hop_status column_order_create(hop_scope *scope, const hop_topology *topology, bool by_structure,
+                               const column_order **order)
 {
-    return !topology->extras->normal &&
-           (goes_by_structure(topology) || topology_participants(topology).members);
-}
-
-static hop_status fill(const hop_topology *topology, column_order *made)
-{
-    hop_scope *const scope = topology->scope;
+    if (!needs_table(topology, by_structure))
+        return HOP_OK;
+    column_order *const made = hop_alloc(scope, 1, sizeof *made);
+    if (!made)
+        return HOP_NO_RESOURCE;
     HOP_TRY(adjacency_require_fit(scope, topology));
     const unsigned dimension = hop_floor_log2(topology_terminal_count(topology));
     const uint32_t count = UINT32_C(1) << dimension;
@@ -302,28 +300,20 @@ static hop_status fill(const hop_topology *topology, column_order *made)
     HOP_TRY(scope->status);
     for (uint32_t column = 0; column < count; column++)
         made->homes[column] = (uint32_t)topology_terminal(topology, column);
-    if (goes_by_structure(topology))
-        HOP_TRY(arrange(topology, dimension, made->homes));
+    if (by_structure)
+        HOP_TRY(arrange(scope, topology, dimension, made->homes));
     memset(made->columns, 0xff, topology->nodes * sizeof *made->columns);
     for (uint32_t column = 0; column < count; column++)
         made->columns[made->homes[column]] = column;
+    *order = made;
     return HOP_OK;
 }
 
-const column_order *column_order_of(const hop_topology *topology)
-{
-    if (!*topology->column_order && has_order(topology) && topology->scope->status == HOP_OK) {
-        column_order *const made = hop_alloc(topology->scope, 1, sizeof *made);
-        *topology->column_order = made && fill(topology, made) == HOP_OK ? made : NULL;
-    }
-    return *topology->column_order;
-}
-
-double column_order_bytes(const hop_topology *topology)
+double column_order_bytes(const hop_topology *topology, bool by_structure)
 {
     const double words = (double)topology->nodes * sizeof(uint32_t);
-    if (!goes_by_structure(topology))
-        return has_order(topology) ? 2 * words : 0;
+    if (!by_structure)
+        return needs_table(topology, false) ? 2 * words : 0;
     return (9 + hop_floor_log2(topology->nodes)) * words + 1.5 * hop_adjacency_bytes(topology) +
            partition_bytes(topology, false);
 }

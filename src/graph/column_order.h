@@ -1,6 +1,6 @@
-/* Which terminals of a graph file hold the columns of a normal algorithm. A file's numbering says
- * nothing about its structure, so they are chosen such that partners lie close together, and
- * closest across the low bits, which a sort crosses most often. */
+/* Which terminals hold the columns of a normal algorithm, on a graph that is not cube-like: the
+ * first ones, or those chosen by its structure. Then partners lie close together, and closest
+ * across the low bits, which a sort crosses most often. */
 #ifndef GRAPH_COLUMN_ORDER_H
 #define GRAPH_COLUMN_ORDER_H
 
@@ -13,11 +13,11 @@ typedef struct column_order {
     uint32_t *columns; /* for each node, or NO_COLUMN */
 } column_order;
 
-/* NULL where column x is on node x, and after recording a failure in the topology's scope. It is
- * computed at the first call, alike on every rank and in every build. */
-const column_order *column_order_of(const hop_topology *topology);
+/* Leaves NULL where column x is on node x. It is the same on every rank and in every build. */
+hop_status column_order_create(hop_scope *scope, const hop_topology *topology, bool by_structure,
+                               const column_order **order);
 
 /* The most that this takes on a rank. */
-double column_order_bytes(const hop_topology *topology);
+double column_order_bytes(const hop_topology *topology, bool by_structure);
 
 #endif

@@ -90,7 +90,12 @@ static bool find_cut(const network *net, int per_host, uint64_t *cut)
     for (uint64_t i = 0; !exact && i < SAMPLES; i++)
         count_link(net, hop_random_below(stream, i, 0, topology->nodes),
                    (hop_port)hop_random_below(stream, i, 1, topology->ports), cut);
-    const double scale = exact ? 1 : (double)topology->nodes * topology->ports / SAMPLES;
+    double links = 0; /* of which a sample must not claim more than there are */
+    for (separation level = 0; level < SEPARATIONS; level++)
+        links += (double)cut[level];
+    const double scale = exact ? 1
+                               : fmin((double)topology->nodes * topology->ports / SAMPLES,
+                                      2 * (double)topology->edges / fmax(links, 1));
     for (separation level = 0; level < SEPARATIONS; level++)
         cut[level] = (uint64_t)((double)cut[level] * scale / 2);
     return exact;

@@ -60,6 +60,9 @@ hop_status networks_finish_plan(const run_request *request, hop_run *run)
         return hop_fail(run->network.scope, HOP_BAD_INPUT,
                         "--buffer does not apply to %s: flow control is for `route` and `traffic`",
                         run->algorithm->name);
+    if (!run->network.may_order_columns)
+        HOP_TRY(options_refuse(request->options, "column-order",
+                               "unless the columns of a sort or of fft are on a graph file"));
     hop_run_expect_memory(run, run->network.phase_bytes, 0);
     HOP_TRY(routes_plan(run, &run->network));
     if (!request->host)

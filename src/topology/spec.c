@@ -47,11 +47,6 @@ const hop_option topology_options[] = {
      .value = "ids|native",
      .fallback = "ids",
      .help = "show a family's nodes as numbers, or as the textbooks write them"},
-    {.name = "column-order",
-     .kind = HOP_CHOICE,
-     .value = "structure|ids",
-     .fallback = "structure",
-     .help = "how the columns of a sort are laid on a graph file's nodes"},
     {.name = "graph-format",
      .kind = HOP_TEXT,
      .value = "FORMAT",
@@ -198,7 +193,6 @@ static hop_status load_labelled(loading *self, const char *text, bool is_host,
         HOP_TRY(
             topology_with_terminals(self->loader->scope, loaded, self->terminals_each, &loaded));
     loaded->among_all = has_chosen(self, "among", "all");
-    loaded->columns_by_ids = has_chosen(self, "column-order", "ids");
     *topology = loaded;
     return has_chosen(self, "labels", "native") ? topology_use_labels(self->loader->scope, loaded)
                                                 : HOP_OK;
@@ -231,7 +225,7 @@ static hop_status refuse_unused_options(const loading *self)
         HOP_TRY(
             options_refuse(options, "topology-seed", "without a random graph or random faults"));
     static const char *const for_files[] = {"graph-format", "link-class", "link-delay",
-                                            "link-bandwidth", "column-order"};
+                                            "link-bandwidth"};
     for (size_t i = 0; options && self->read == NO_GRAPH_FILE && i < HOP_COUNT_OF(for_files); i++)
         HOP_TRY(options_refuse(options, for_files[i], "unless the topology is a graph file"));
     return HOP_OK;

@@ -40,7 +40,6 @@ hop_status topology_create(hop_scope *scope, const hop_family *family, const hop
         hop_topology topology;
         hop_family family;
         hop_family_extras extras;
-        const struct column_order *column_order;
     } *const made = hop_alloc(scope, 1, sizeof *made);
     if (!made)
         return HOP_NO_RESOURCE;
@@ -56,7 +55,6 @@ hop_status topology_create(hop_scope *scope, const hop_family *family, const hop
         .data = shape->data,
         .scope = scope,
         .spec = spec,
-        .column_order = &made->column_order,
         .nodes = shape->nodes,
         .edges = shape->edges,
         .ports = shape->ports,

@@ -35,9 +35,6 @@ struct hop_topology {
 
     hop_node_set terminals; /* as the family or file marks them; empty if it has no switches */
     bool among_all;         /* the switches take part as if they were terminals */
-
-    bool columns_by_ids;                      /* --column-order ids */
-    const struct column_order **column_order; /* filled on demand: see graph/column_order.h */
 };
 
 /* Makes a topology of a shape, and counts its edges if they are unknown. `spec` is kept. */

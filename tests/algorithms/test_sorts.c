@@ -247,6 +247,16 @@ START_TEST(the_numbering_of_a_file_matters_little)
 }
 END_TEST
 
+START_TEST(the_files_own_order_can_be_kept)
+{
+    const char *const path = renumbered("ring:16", 1);
+    const hop_run *const chosen = run_algorithm(path, &bitonic_sort_algorithm);
+    const hop_run *const kept =
+        run_algorithm(hop_format(test_scope, "%s column-order=ids", path), &bitonic_sort_algorithm);
+    ck_assert_uint_gt(recorded(kept, "cost.steps"), 2 * recorded(chosen, "cost.steps"));
+}
+END_TEST
+
 /* Two terminals of one switch, of one pod, and of two pods are 2, 4 and 6 hops apart. */
 START_TEST(only_terminals_sort)
 {
@@ -267,6 +277,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, sample_sort_moves_fewer_words_in_large_blocks, 0, 2);
     tcase_add_loop_test(tests, buckets_stay_small_whatever_the_keys, 0, 4);
     tcase_add_loop_test(tests, the_numbering_of_a_file_matters_little, 0, 3);
+    tcase_add_test(tests, the_files_own_order_can_be_kept);
     tcase_add_test(tests, only_terminals_sort);
     tcase_add_test(tests, seams_past_the_first_batch_are_checked);
 }

@@ -160,9 +160,9 @@ START_TEST(a_dense_family_gets_its_groups)
 
 START_TEST(a_rule_counts_and_lists_its_parts)
 {
-    static const char *const specs[] = {"torus:9x7x5", "ring:3",      "tree:6",
-                                        "mot:4x4x4",   "mct:6",       "fattree:6",
-                                        "dragonfly:2", "butterfly:3", "star:4"};
+    static const char *const specs[] = {
+        "torus:9x7x5", "ring:3",      "tree:6",      "mot:4x4x4", "mct:6",
+        "fattree:6",   "dragonfly:2", "butterfly:3", "star:4",    "double-rooted-tree:5"};
     enum { PARTS = 7 };
     for (unsigned variant = 0; variant < 4 * HOP_COUNT_OF(specs); variant++) {
         const hop_topology *graph = test_topology(specs[variant / 4]);

@@ -37,15 +37,25 @@ static hop_column_map home_map(const hop_topology *topology)
 
 hop_id hop_column_home(const hop_topology *topology, hop_id column)
 {
-    const column_order *const order = column_order_of(topology);
-    return order ? order->homes[column] : home_map(topology).base + column;
+    return topology->extras->normal ? home_map(topology).base + column
+                                    : hop_topology_terminal(topology, column);
 }
 
 hop_id hop_column_at_home(const hop_topology *topology, hop_id node)
 {
-    const column_order *const order = node < topology->nodes ? column_order_of(topology) : NULL;
-    const hop_id column = order ? order->columns[node] : node - home_map(topology).base;
+    const hop_id column = topology->extras->normal ? node - home_map(topology).base
+                                                   : hop_topology_terminal_index(topology, node);
     return column < hop_power_of_2(hop_columns_dimension(topology)) ? column : HOP_NO_NODE;
+}
+
+void hop_columns_place_freely(hop_run *run)
+{
+    run->network.may_order_columns = topology_intact(run->network.topology)->extras->namer;
+}
+
+static bool goes_by_structure(const hop_run *run)
+{
+    return run->network.may_order_columns && !option_is(run->options, "column-order", "ids");
 }
 
 void columns_set_map(hop_columns *columns, hop_column_map where)
@@ -88,12 +98,14 @@ hop_columns *hop_columns_create_on(hop_run *run, size_t state_words, hop_outer_r
         return NULL;
     }
     hop_columns *const columns = hop_alloc(net->scope, 1, sizeof *columns);
-    if (!columns)
+    if (!columns || (!net->column_order &&
+                     column_order_create(net->scope, net->topology, goes_by_structure(run),
+                                         &net->column_order) != HOP_OK))
         return NULL;
     const unsigned dimension = hop_columns_dimension(net->topology);
     *columns = (hop_columns){net, dimension, state_words, .row = row == HOP_ROW_0 ? 0 : dimension,
-                             .order = column_order_of(net->topology)};
-    if (net->scope->status != HOP_OK || (columns->order && list_local_columns(columns) != HOP_OK))
+                             .order = net->column_order};
+    if (columns->order && list_local_columns(columns) != HOP_OK)
         return NULL;
     columns_set_map(columns, map_of_row(net->topology, columns->row));
     columns->states = hop_alloc(net->scope, columns->count, state_words * sizeof(hop_word));
@@ -157,7 +169,8 @@ void hop_columns_expect_memory(hop_run *run, size_t state_words)
         return;
     }
     const double packets = host && host->style == HOP_CROSS_ON_THE_WAY ? 2 : 1;
-    hop_run_expect_memory(run, packets * states, column_order_bytes(topology));
+    hop_run_expect_memory(run, packets * states,
+                          column_order_bytes(topology, goes_by_structure(run)));
     if (!is_routed_fast(&run->network)) {
         hop_run_expect_packets(run, packets * columns, words, !host);
         return;

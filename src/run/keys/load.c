@@ -69,13 +69,15 @@ hop_status hop_keys_plan(hop_run *run, unsigned flags, size_t *block_keys)
     const size_t likely =
         path ? (size_t)fmax(ceil(estimate_keys(path) / blocks), 1) : drawn_per_block(run);
     const double nodes = (double)hop_run_topology(run)->nodes;
-    if (flags & HOP_KEYS_ON_NODES)
+    if (flags & HOP_KEYS_ON_NODES) {
         hop_run_expect_memory(run,
                               (blocks + (blocks < nodes || snake_row ? nodes : 0)) *
                                   (double)likely * sizeof(hop_word),
                               0);
-    else
+    } else {
+        hop_columns_place_freely(run);
         hop_columns_expect_memory(run, likely);
+    }
     if (block_keys)
         *block_keys = likely;
     return HOP_OK;

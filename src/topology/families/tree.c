@@ -175,6 +175,15 @@ static int double_part(const void *data, hop_id node, int parts)
     return heap_part(node < ROOTS ? node + ROOTS : node, parts);
 }
 
+static hop_id double_part_below(const void *data, int part, int parts, hop_id node)
+{
+    hop_id count =
+        heap_part_below(part, parts, hop_max(node, ROOTS)) - (heap_part(1, parts) == part);
+    for (hop_id each = 0; each < hop_min(node, ROOTS); each++)
+        count += double_part(data, each, parts) == part;
+    return count;
+}
+
 static void double_position(const void *data, hop_id node, double xy[2])
 {
     position(data, (node < ROOTS ? node + ROOTS : node) - 1, xy);
@@ -187,6 +196,7 @@ static const hop_family_extras double_extras = {
     .shortest_routes = true,
     .formulas = double_measures,
     .part = double_part,
+    .part_below = double_part_below,
 };
 
 HOP_BUILTIN const hop_family double_rooted_tree_family = {
