@@ -23,6 +23,7 @@ bool invocation_is_guarded(const invocation *call)
     return signals_are_ours() &&
            (invocation_has_users_nodes(call) ||
             is_users(call, HOP_PATTERN_KIND, hop_option_text(call->options, "pattern")) ||
+            is_users(call, HOP_METHOD_KIND, hop_option_text(call->options, "method")) ||
             is_users(call, HOP_PRAM_PROGRAM_KIND, hop_option_text(call->options, "program")));
 }
 

@@ -89,6 +89,7 @@ static const struct {
     {"allgather", "bruck", 57641},         {"reduce-scatter", "recursive-halving", 57641},
     {"alltoall", "pairwise", 58037},       {"alltoall", "bruck", 98601},
     {"gather", "binomial", 57641},         {"scatter", "binomial", 57641},
+    {"allreduce", "bucket", 8554},         {"broadcast", "scatter-allgather", 15326},
 };
 
 START_TEST(costs_are_the_textbooks)

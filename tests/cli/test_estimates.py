@@ -26,6 +26,8 @@ class Estimates(ShellCase):
                      "token ring:4000000", "mutex line:1 --input requests.txt",
                      "mutex hypercube:9 --protocol lamport", "distribute ccc:13 --leaders random:4",
                      "alltoall hypercube:10", "scatter hypercube:3 --words 500000",
+                     "gather hypercube:19", "allreduce fattree:96",
+                     "allreduce hypercube:10 --method rabenseifner --bytes 1GiB",
                      "route hypercube:18", "route hypercube:16 --router adaptive",
                      "route complete:1000 --packets-per-node 500 --pattern uniform",
                      "route hypercube:16 --on torus:256x256 --fraction 0.02",

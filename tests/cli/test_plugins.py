@@ -65,6 +65,17 @@ class Plugins(ShellCase):
         self.refused("--plugin mine.so run route hypercube:2 --router high-first "
                      "--pattern bit-complement", "--max-steps", status=1)
 
+    def test_a_method_joins_the_comparison_and_is_guarded(self):
+        source = (EXAMPLES / "flat.c").read_text()
+        self.assertIn("(void)channel;", source)
+        self.write("flat.c", source.replace(
+            "(void)channel;", "if (call->terminals == 6 && round == 2 && me == 3)\n"
+            "return *(volatile hop_round *)channel;"))
+        self.compile("flat.c")
+        line = "--plugin mine.so run broadcast complete:{} --method all --bytes 1KiB --bandwidth 1"
+        self.assertRegex(self.hopstep(line.format(5)).stdout, r"\n +flat +128 ")
+        self.refused(line.format(6), "crash", status=1)
+
     def test_mistakes_in_a_topology_name_node_and_port(self):
         self.compile(MISTAKES)
         for member in (0, 1):

@@ -120,13 +120,16 @@ static size_t state_size(const collective *self)
 }
 
 /* A level of the tree moves at once, and in a reduce all the leaves. A grid's levels are about
- * alike; those of other networks swell in the middle, and half their nodes may be leaves. */
+ * alike; those of other networks swell in the middle, and half their nodes may be leaves. Below
+ * switches all terminals may be on one level. */
 static double widest_wave(const collective *self)
 {
     const hop_facts *const net = &self->facts;
     const double edges = (double)self->group.count - 1;
     const double levels =
         fmax(1, net->diameter != HOP_UNKNOWN ? (double)net->diameter : log2((double)net->nodes));
+    if (has_switches(self))
+        return edges;
     if (net->sides)
         return fmin(edges, 2 * edges / levels);
     return ceil(edges / (self->kind->combines == COMBINES_NONE ? sqrt(2 * levels) : 2));

@@ -18,7 +18,7 @@ typedef enum combining { COMBINES_NONE, COMBINES_ALL, COMBINES_PREFIX } combinin
 enum { COLLECTIVE_MOST_WORDS = 1 << 27 };
 #define COLLECTIVE_MOST_BYTES (UINT64_C(1) << 40) /* of a message */
 
-enum { TIMER_BYTES = 32 }; /* that the engine takes for one */
+enum { TIMER_BYTES = 64 }; /* that the engine takes for one that shares its step with few */
 
 /* All of this rank's values. */
 typedef struct value_arrays {
@@ -215,10 +215,10 @@ hop_status collective_check(hop_run *run, void *data);
 void collective_expect_check(const collective *self); /* declares its memory */
 hop_status collective_write(hop_run *run, void *data, const char *path);
 
-/* For `plan`. The second gives NULL if the plan in `method` is quickest, and `has_plan` lets it
- * run. */
+/* For `plan`. `best` is NULL if the plan in `method` stays; without `has_plan` that cannot run. */
 hop_status collective_choose_method(collective *self);
 hop_status collective_suited_method(const collective *self, bool has_plan, const hop_method **best);
+hop_status collective_forecast_plan(const collective *self, double *steps);
 
 /* Whether --method all includes a collective's first or second plan, and a method. */
 bool collective_offers_plan(const hop_algorithm *algorithm, const hop_topology *topology,

@@ -66,6 +66,7 @@ static hop_status run_on(const invocation *call, void *networks)
     run_request request = *(const run_request *)networks;
     request.ranks = call->ranks;
     request.options = call->options;
+    request.is_guarded = invocation_is_guarded(call);
     if (hop_option_given(call->options, "explore"))
         return explore_seeds(call, &request);
     /* In the scope, since the scope's clean-ups may point into it. */
@@ -83,7 +84,6 @@ static hop_status execute(const invocation *call)
         .algorithm = call->algorithm,
         .options = call->options,
         .catalog = call->catalog,
-        .is_guarded = invocation_is_guarded(call),
         .has_users_nodes = invocation_has_users_nodes(call),
     };
     HOP_TRY(topology_load_pair(&call->loader, call->arguments[1], &request.topology,
