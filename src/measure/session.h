@@ -74,9 +74,9 @@ const char *transport_calls(const hop_options *options);
 
 /* Each takes a session as session_plan does, emits its records, and fails if the data came out
  * wrong: for link and bandwidth, link --all-pairs, exchange and the collectives, and all others. */
-hop_status session_time_links(const comm *ranks, void *bench);
-hop_status session_time_all_pairs(const comm *ranks, void *bench);
-hop_status session_time_function(const comm *ranks, void *bench);
-hop_status session_time_algorithm(const comm *ranks, void *bench);
+hop_status session_time_links(const comm *ranks, void *user);
+hop_status session_time_all_pairs(const comm *ranks, void *user);
+hop_status session_time_function(const comm *ranks, void *user);
+hop_status session_time_algorithm(const comm *ranks, void *user);
 
 #endif

@@ -216,10 +216,10 @@ static hop_status emit_verdict(const tournament *self)
     return bench->emit(bench->user, &out);
 }
 
-hop_status session_time_all_pairs(const comm *ranks, void *bench)
+hop_status session_time_all_pairs(const comm *ranks, void *user)
 {
-    tournament self = {.bench = bench};
-    HOP_TRY(session_set_up(ranks, bench));
+    tournament self = {.bench = user};
+    HOP_TRY(session_set_up(ranks, self.bench));
     HOP_TRY(driver_execute(&self.bench->run));
     HOP_TRY(driver_finish(&self.bench->run));
     HOP_TRY(choose_players(&self));

@@ -176,3 +176,11 @@ class LimitedLinks(ClusterCase):
             self.write(name, self.bench("n1,n2", "bandwidth -m 32KiB:32KiB --window 4 -i 5"))
         self.assertEqual(self.record("compare old same")["result"]["same"], 1)
         self.assertEqual(self.record("compare old halved", status=1)["result"]["slower"], 1)
+
+    def test_a_model_with_the_fitted_figures_takes_as_long_as_the_hosts(self):
+        """MPI sends this size without a handshake, which would wait for the scheduler."""
+        self.limit(10, 10, 10)
+        times = json.loads(self.shell(SOURCE / "tests/cluster/fitted_machine.py", 1 << 15))
+        self.assertEqual(len(times), 3)
+        for line, (emulated, measured) in times.items():
+            self.assertAlmostEqual(emulated / measured, 1, delta=0.2, msg=line)
