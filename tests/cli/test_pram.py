@@ -105,5 +105,5 @@ class Pram(Case):
         self.refused("run pram ring:3 --program matmul --size 4294967296", "processors", status=3)
         self.refused("run pram hypercube:30 --program list-rank --size 4294967295",
                      "2^32 - 2 items", status=3)
-        self.refused("run pram hypercube:28 --program access --method sorting", "one word",
+        self.refused("run pram hypercube:28 --program access --method sorting", "63 bits",
                      status=3)
