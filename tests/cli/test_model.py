@@ -27,6 +27,16 @@ class Variants(Case):
         self.assertEqual(record["cost"]["steps"], 5 + 4 + 3)
         self.assertEqual(record["result"]["area_time_squared"], record["result"]["area"] * 144)
 
+    def test_area_and_time_follow_the_width_of_links_and_the_length_of_messages(self):
+        # The H-tree of 7 by 7 points has wires of 2 and of 1, which take a step each.
+        self.write("pair.txt", "0 15\n")
+        line = "run route tree:5 --input pair.txt"
+        for options, area, steps in (("--bandwidth 1bit --bytes 8", 49, 4 + 63),
+                                     ("--bandwidth 1bit --bytes 16", 49, 4 + 127),
+                                     ("--bandwidth 4bit --bytes 8 --wire-delay log", 784, 4 + 15)):
+            result = self.record(f"{line} {options}")["result"]
+            self.assertEqual((result["area"], result["area_time_squared"]), (area, area * steps**2))
+
     def test_variants_need_their_networks(self):
         self.refused("run token ring:8 --inter-delay 2", "two-level", "ring:8")
         self.refused("run token ring:8 --wire-delay log", "layout")

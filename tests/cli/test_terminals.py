@@ -41,3 +41,13 @@ class Terminals(harness.Case):
         record = self.record("run token ring:4 --on line:1 --terminals 4")
         self.assertEqual((record["topology"]["nodes"], record["result"]["embedding_slowdown"]),
                          (4, 2))
+
+    def test_the_sorting_router_runs_among_terminals(self):
+        record = self.record("run route fattree:4 --router sorting --pattern transpose")
+        self.assertEqual((record["result"]["delivered"], record["cost"]["steps"]), (16, 38))
+        self.refused("run route fattree:6 --router sorting", "number of terminals", "has 54")
+
+    def test_io_nodes_must_be_terminals_of_an_algorithm_with_data(self):
+        self.refused("run bitonic-sort fattree:4 --io-nodes 20", "is a switch")
+        self.refused("run bitonic-sort ring:8 --io-nodes roots", "family of trees")
+        self.refused("run token ring:8 --io-nodes 0", "does not apply to token")

@@ -22,15 +22,18 @@ static hop_status plan(hop_run *run, void *data)
     const hop_topology *const topology = hop_run_topology(run);
     const hop_facts facts = hop_topology_facts(topology), intact = hop_topology_facts(facts.intact);
     ((sorter *)data)->topology = topology;
-    if (intact.terminals != facts.nodes)
+    if (intact.terminals != facts.terminals)
+        return hop_fail(
+            scope, HOP_BAD_INPUT,
+            "--router sorting needs a packet from every terminal, but %s has failed nodes",
+            facts.spec);
+    if (hop_columns_rows(topology).crossing == HOP_CROSS_ROUTED &&
+        !hop_is_power_of_2(facts.terminals))
         return hop_fail(scope, HOP_BAD_INPUT,
-                        "--router sorting needs a packet from every node, but %s has %s",
-                        facts.spec, intact.nodes > facts.nodes ? "failed nodes" : "switches");
-    if (hop_columns_rows(topology).crossing == HOP_CROSS_ROUTED && !hop_is_power_of_2(facts.nodes))
-        return hop_fail(scope, HOP_BAD_INPUT,
-                        "--router sorting needs a cube-like network, or a number of nodes that is "
+                        "--router sorting needs a cube-like network, or a number of %s that is "
                         "a power of 2, but %s has %" PRIu64,
-                        facts.spec, facts.nodes);
+                        facts.terminals < facts.nodes ? "terminals" : "nodes", facts.spec,
+                        facts.terminals);
     hop_columns_expect_memory(run, STATE_WORDS);
     return hop_topology_require_connected(scope, topology, "--router sorting");
 }
