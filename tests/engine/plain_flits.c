@@ -28,7 +28,7 @@ typedef struct lane {
 typedef struct port {
     struct station *peer;
     int peer_port;
-    hop_time delay;
+    hop_time delay, packet_steps, free_at; /* the last in F-ths of a step */
     int grant, accept, pick;
 } port;
 
@@ -72,10 +72,19 @@ static int pick(const bool *candidates, int count, int pointer)
     return NONE;
 }
 
-static void join(station *one, int one_port, station *other, int other_port, hop_time delay)
+static void join(const machine *self, station *one, int one_port, station *other, int other_port,
+                 hop_time delay, hop_time packet_steps)
 {
-    one->ports[one_port] = (port){other, other_port, delay};
-    other->ports[other_port] = (port){one, one_port, delay};
+    delay += (packet_steps - 1) / self->is.flits;
+    one->ports[one_port] = (port){other, other_port, delay, packet_steps};
+    other->ports[other_port] = (port){one, one_port, delay, packet_steps};
+}
+
+static bool is_free(machine *self, const port *link)
+{
+    const bool within_step = link->free_at < (self->now + 1) * self->is.flits;
+    self->stirred |= !within_step;
+    return within_step;
 }
 
 static station *station_of(const machine *self, hop_id node)
@@ -105,18 +114,21 @@ static void build(machine *self)
         open_station(self, station_of(self, node), node, ports + !marked);
         if (!marked) {
             open_station(self, &self->terminals[node], node, 1);
-            join(&self->routers[node], ports, &self->terminals[node], 0, 1);
+            join(self, &self->routers[node], ports, &self->terminals[node], 0, 1, self->is.flits);
         }
     }
     for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);)
-        join(station_of(self, edge.from), edge.port, station_of(self, edge.to),
+        join(self, station_of(self, edge.from), edge.port, station_of(self, edge.to),
              topology_return_port(topology, edge.from, edge.port),
-             timing_delay(self->is.timing, edge.from, edge.port));
+             timing_delay(self->is.timing, edge.from, edge.port),
+             timing_occupancy(self->is.timing,
+                              timing_speed(self->is.timing, edge.from, edge.port).bandwidth,
+                              self->is.flits * sizeof(hop_word)));
 }
 
 static void send(machine *self, station *from, int number, plain_flit flit)
 {
-    const port *const link = &from->ports[number / self->vcs];
+    port *const link = &from->ports[number / self->vcs];
     const int far_lane = link->peer_port * self->vcs + number % self->vcs;
     const unsigned most_lag = flit.packet && !from->is_terminal ? 2 : 1;
     const traveller sent = {self->now + link->delay + hop_min(self->is.router_delay, most_lag),
@@ -126,6 +138,7 @@ static void send(machine *self, station *from, int number, plain_flit flit)
         link->peer->lanes[far_lane].under_way++;
         return;
     }
+    link->free_at = hop_max(link->free_at, self->now * self->is.flits) + link->packet_steps;
     from->lanes[number].credits--;
     from->lanes[number].under_way++;
     self->result.crossings += flit.number == 0 && link->peer->node != from->node;
@@ -160,6 +173,8 @@ static void arrive(machine *self, traveller came)
 
 static void inject(machine *self, station *source)
 {
+    if (!is_free(self, source->ports))
+        return;
     if (!source->sending.packet) {
         while (source->scanned < self->count && self->packets[source->scanned].from != source->node)
             source->scanned++;
@@ -313,7 +328,8 @@ static void allocate_switch(machine *self, station *router)
     for (int i = 0; i < count * self->vcs; i++) {
         const lane *const each = &router->lanes[i];
         ready[i] = each->count > 0 && each->holds != NONE && router->lanes[each->holds].credits &&
-                   (self->is.router_delay < 3 || each->allocated < self->now);
+                   (self->is.router_delay < 3 || each->allocated < self->now) &&
+                   is_free(self, &router->ports[each->port]);
         asks[each->port][i / self->vcs] |= ready[i];
         grants[i / self->vcs] = &router->ports[i / self->vcs].grant;
         accepts[i / self->vcs] = &router->ports[i / self->vcs].accept;

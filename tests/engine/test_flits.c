@@ -286,6 +286,8 @@ static const struct {
     {"torus:5x4", PLAIN_TORUS, 2},
     {"dragonfly:1x2x2 inter-delay=9", PLAIN_DRAGONFLY, 2},
     {"dragonfly:2x3x1", PLAIN_DRAGONFLY, 2},
+    {"dragonfly:1x2x1 inter-bandwidth=27bit", PLAIN_DRAGONFLY, 2},
+    {"fattree:4x2 terminal-bandwidth=50bit", PLAIN_ONE, 1},
     {"debruijn:3", PLAIN_HOPS, 3},
     {"complete:4", PLAIN_HOPS, 1},
     {"mot:2", PLAIN_HOPS, 4},

@@ -1,121 +1,115 @@
-/* VC allocation, switch allocation and the moves of one region. They are passes over flat lists,
- * which keep an item by adding a truth value to a count, since a branch would be mispredicted. */
+/* VC allocation, switch allocation and the moves of one region, as passes over flat lists. Rivals
+ * bid their ranks in one pass, and learn in the next whose was the least. Who wins cannot be
+ * predicted, so the passes use truth values as masks and counts, where they can, and not branches.
+ */
 #include "engine/flits/executor.h"
 
-/* An input lane asks for an output lane, or for its port. Of the requests for one output, the
- * least `for_output` wins, and of an input's winners the least `for_input`. No two rivals are
- * equal. */
+/* An input lane asks for the port of its output lane. */
 typedef struct request {
-    uint32_t in, out;
-    uint64_t for_output, for_input;
+    uint32_t in, out, rank;
 } request;
 
-static HOP_ALWAYS_INLINE void bid(uint64_t *best, uint64_t rank)
+/* The first candidate at or cyclically after a pointer has the least. */
+static HOP_ALWAYS_INLINE uint32_t rank_of(uint32_t candidate, uint32_t pointer)
 {
-    *best = hop_min(*best, rank);
+    return (candidate - pointer) & INT32_MAX;
 }
 
-/* The winner clears the bid, so that the table is ready for the next round. */
-static HOP_ALWAYS_INLINE bool wins(uint64_t *best, uint64_t rank)
+static HOP_ALWAYS_INLINE uint32_t rank_if(bool takes_part, uint32_t rank)
+{
+    return rank | ((uint32_t)takes_part - 1);
+}
+
+static HOP_ALWAYS_INLINE void bid(uint32_t *best, uint32_t rank)
+{
+    *best = rank < *best ? rank : *best;
+}
+
+/* The winner clears the bid for the next round. */
+static HOP_ALWAYS_INLINE bool wins(uint32_t *best, uint32_t rank)
 {
     const bool won = *best == rank;
-    *best |= -(uint64_t)won;
+    *best |= -(uint32_t)won;
     return won;
 }
 
-/* One round of iSLIP, between lanes or, with the bits of a VC as `shift`, between ports. Leaves the
- * matches at the front of the list, and returns their number. */
-static HOP_ALWAYS_INLINE size_t match(const flit_executor *self, uint32_t region, size_t count,
-                                      unsigned shift)
+static void bid_for_lanes(const flit_executor *restrict self, const hop_vector *routed)
 {
-    request *restrict const requests = self->requests.items;
-    uint64_t *restrict const outputs = self->best_outputs, *restrict const inputs =
-                                                               self->best_inputs;
-    const uint32_t first = region << REGION_BITS >> shift;
-    size_t granted = 0, accepted = 0;
-    for (size_t i = 0; i < count; i++)
-        bid(&outputs[(requests[i].out >> shift) - first], requests[i].for_output);
-    for (size_t i = 0; i < count; i++) {
-        const request asked = requests[granted] = requests[i];
-        granted += wins(&outputs[(asked.out >> shift) - first], asked.for_output);
-    }
-    for (size_t i = 0; i < granted; i++)
-        bid(&inputs[(requests[i].in >> shift) - first], requests[i].for_input);
-    for (size_t i = 0; i < granted; i++) {
-        const request asked = requests[accepted] = requests[i];
-        accepted += wins(&inputs[(asked.in >> shift) - first], asked.for_input);
-    }
-    return accepted;
-}
-
-/* Keeps the lanes that hold an output lane, or those that do not. */
-static HOP_ALWAYS_INLINE void keep_lanes(const flit_executor *self, hop_vector *list, bool holding)
-{
-    uint32_t *restrict const lanes = list->items;
-    const input_lane *const inputs = self->inputs;
-    size_t kept = 0;
-    for (size_t i = 0, count = list->count; i < count; i++) {
-        const uint32_t lane = lanes[kept] = lanes[i];
-        kept += (inputs[lane].left > 0) == holding;
-    }
-    list->count = kept;
-}
-
-static size_t ask_for_lanes(const flit_executor *self, const hop_vector *routed)
-{
-    request *restrict const requests = self->requests.items;
     const uint32_t *const lanes = routed->items, least = credits_for_head(self);
-    size_t count = 0;
     for (size_t i = 0; i < routed->count; i++) {
         const uint32_t in = lanes[i];
-        const input_lane head = self->inputs[in];
-        for (uint32_t out = head.out; out < head.out + head.wanted; out++) {
-            const output_lane *const wanted = &self->outputs[out];
-            requests[count] = (request){in, out, in - wanted->grant, out - head.accept};
-            count += !wanted->held & (wanted->credits >= least);
-        }
+        output_lane *out = &self->outputs[self->inputs[in].out];
+        for (const output_lane *const end = out + self->inputs[in].wanted; out < end; out++)
+            bid(&out->best, rank_if(!out->held & (out->credits >= least), rank_of(in, out->grant)));
     }
-    return count;
 }
 
-static void allocate_lanes(flit_executor *self, uint32_t region)
+/* Each head takes the first of the lanes that it has won, and joins the holders. */
+static void accept_lanes(flit_executor *restrict self, flit_region *restrict lists)
 {
-    flit_region *const lists = &self->regions[region];
-    const size_t count = match(self, region, ask_for_lanes(self, &lists->routed), 0);
-    uint32_t *restrict const holders =
-        count > 0 ? hop_vector_extend(self->net->scope, &lists->holders, count, sizeof *holders)
-                  : NULL;
-    if (!holders)
-        return;
-    const request *const matches = self->requests.items;
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t in = holders[i] = matches[i].in, out = matches[i].out;
+    uint32_t *const routed = lists->routed.items, *const holders = lists->holders.items;
+    size_t waiting = 0, holding = lists->holders.count;
+    for (size_t i = 0; i < lists->routed.count; i++) {
+        const uint32_t in = routed[i];
         input_lane *const head = &self->inputs[in];
+        uint32_t first = NO_BID;
+        for (uint32_t out = head->out, end = out + head->wanted; out < end; out++) {
+            output_lane *const wanted = &self->outputs[out];
+            bid(&first, rank_if(wins(&wanted->best, rank_of(in, wanted->grant)),
+                                rank_of(out, head->accept)));
+        }
+        if (first == NO_BID) {
+            routed[waiting++] = in;
+            continue;
+        }
+        const uint32_t out = (head->accept + first) & INT32_MAX;
         head->left = self->flow.flits;
         head->out = out;
         head->accept = out + 1;
         self->outputs[out].grant = in + 1;
         self->outputs[out].held = true;
+        holders[holding++] = in;
     }
-    keep_lanes(self, &lists->routed, false);
-    self->is_busy = true;
+    if (waiting < lists->routed.count)
+        stay_busy(self);
+    lists->routed.count = waiting;
+    lists->holders.count = holding;
 }
 
 /* An input port's pick among its lanes for one output is made at once, in the rank's low bits. */
-static size_t ask_for_ports(const flit_executor *self, const uint32_t *holders, size_t asking)
+static size_t bid_for_outputs(flit_executor *restrict self, const uint32_t *holders, size_t asking)
 {
-    enum { LANE_BITS = 31 };
-    request *restrict const requests = self->requests.items;
-    const unsigned bits = self->vc_bits;
+    request *const requests = self->requests.items;
+    const uint32_t vc_mask = vc_of(self, UINT32_MAX);
     size_t count = 0;
     for (size_t i = 0; i < asking; i++) {
         const uint32_t in = holders[i], out = self->inputs[in].out;
-        const flit_port *const from = port_of(self, in);
-        const uint64_t port_rank = (in >> bits) - port_of(self, out)->grant;
-        const uint64_t lane_rank = (in - from->turn) % hop_power_of_2(LANE_BITS);
-        requests[count] =
-            (request){in, out, port_rank << LANE_BITS | lane_rank, (out >> bits) - from->accept};
-        count += (self->inputs[in].flits > 0) & (self->outputs[out].credits > 0);
+        flit_port *const to = port_of(self, out);
+        const uint32_t rank =
+            rank_of(in & ~vc_mask, to->grant) | ((in - port_of(self, in)->turn) & vc_mask);
+        bool asks = (self->inputs[in].flits > 0) & (self->outputs[out].credits > 0);
+        if (self->paces && asks)
+            asks = flits_link_is_free(self, out);
+        bid(&to->best_input, rank_if(asks, rank));
+        requests[count] = (request){in, out, rank};
+        count += asks;
+    }
+    return count;
+}
+
+/* Keeps the requests that their outputs have picked, with their ranks for the inputs. */
+static size_t bid_for_inputs(const flit_executor *restrict self, size_t asking)
+{
+    request *const requests = self->requests.items;
+    size_t count = 0;
+    for (size_t i = 0; i < asking; i++) {
+        const request asked = requests[i];
+        flit_port *const from = port_of(self, asked.in);
+        const bool picked = wins(&port_of(self, asked.out)->best_input, asked.rank);
+        const uint32_t rank = rank_of(asked.out >> self->vc_bits, from->accept);
+        bid(&from->best_output, rank_if(picked, rank));
+        requests[count] = (request){asked.in, asked.out, rank};
+        count += picked;
     }
     return count;
 }
@@ -123,9 +117,9 @@ static size_t ask_for_ports(const flit_executor *self, const uint32_t *holders, 
 static HOP_ALWAYS_INLINE void move(flit_executor *self, uint32_t region, uint32_t in, uint32_t out)
 {
     flit_port *const from = port_of(self, in);
-    from->turn = in + 1;
+    from->turn = (uint16_t)(in + 1);
     from->accept = (out >> self->vc_bits) + 1;
-    port_of(self, out)->grant = (in >> self->vc_bits) + 1;
+    port_of(self, out)->grant = (in | vc_of(self, UINT32_MAX)) + 1;
 
     input_lane *const lane = &self->inputs[in];
     const bool is_head = lane->left == self->flow.flits;
@@ -139,26 +133,44 @@ static HOP_ALWAYS_INLINE void move(flit_executor *self, uint32_t region, uint32_
         list_number(self, &bin_after(self, region, 1 + self->routing_steps)->fronts, in);
 }
 
+static void move_winners(flit_executor *restrict self, uint32_t region, size_t count)
+{
+    const request *const requests = self->requests.items;
+    for (const request *each = requests; each < requests + count; each++)
+        if (wins(&port_of(self, each->in)->best_output, each->rank))
+            move(self, region, each->in, each->out);
+    self->last_move = self->now;
+    stay_busy(self);
+}
+
+static void drop_finished(const input_lane *inputs, hop_vector *holders)
+{
+    uint32_t *restrict const lanes = holders->items;
+    size_t kept = 0;
+    for (size_t i = 0; i < holders->count; i++) {
+        const uint32_t lane = lanes[kept] = lanes[i];
+        kept += inputs[lane].left > 0;
+    }
+    holders->count = kept;
+}
+
 void flits_allocate_and_move(flit_executor *self, uint32_t region)
 {
     enum { LEAST_DELAY_WITH_TWO_STAGES = 3 };
+    hop_scope *const scope = self->net->scope;
     flit_region *const lists = &self->regions[region];
-    const size_t older = lists->holders.count;
-    if (!hop_vector_reserve(self->net->scope, &self->requests,
-                            lists->routed.count * self->flow.vcs + older, sizeof(request)))
+    const size_t older = lists->holders.count, heads = lists->routed.count;
+    if (!hop_vector_reserve(scope, &lists->holders, heads, sizeof(uint32_t)) ||
+        !hop_vector_reserve(scope, &self->requests, older + heads, sizeof(request)))
         return;
-    allocate_lanes(self, region);
+    bid_for_lanes(self, &lists->routed);
+    accept_lanes(self, lists);
 
     const size_t asking =
         self->flow.router_delay >= LEAST_DELAY_WITH_TWO_STAGES ? older : lists->holders.count;
-    const size_t count =
-        match(self, region, ask_for_ports(self, lists->holders.items, asking), self->vc_bits);
-    if (count == 0)
+    const size_t picked = bid_for_inputs(self, bid_for_outputs(self, lists->holders.items, asking));
+    if (picked == 0)
         return;
-    const request *const matches = self->requests.items;
-    for (size_t i = 0; i < count; i++)
-        move(self, region, matches[i].in, matches[i].out);
-    keep_lanes(self, &lists->holders, true);
-    self->last_move = self->net->now;
-    self->is_busy = true;
+    move_winners(self, region, picked);
+    drop_finished(self->inputs, &lists->holders);
 }

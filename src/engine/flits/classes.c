@@ -3,9 +3,8 @@
 
 #include "engine/flits/executor.h"
 #include "engine/routed/junction.h"
-#include "topology/names.h"
 
-enum { LEAST_USUAL_VCS = 2, MOST_FLITS = INT32_MAX };
+enum { LEAST_USUAL_VCS = 2 };
 
 static const hop_topology *fabric_of(const hop_topology *topology)
 {
@@ -61,40 +60,6 @@ hop_status flits_count_classes(network *net, const hop_routed *program)
     return HOP_OK;
 }
 
-static uint64_t flits_on(const network *net, const edge_walk *link, uint64_t bytes)
-{
-    const link_timing *const timing = &net->model.timing;
-    return timing_occupancy(timing, timing_speed(timing, link->from, link->port).bandwidth, bytes);
-}
-
-static hop_status count_flits(network *net, const hop_routed *program)
-{
-    const link_timing *const timing = &net->model.timing;
-    const uint64_t bytes = program->bytes ? program->bytes : program->words * sizeof(hop_word);
-    edge_walk link = {.topology = net->topology};
-    const uint64_t flits =
-        edge_walk_next(&link)
-            ? flits_on(net, &link, bytes)
-            : timing_occupancy(timing, timing->options[ORDINARY_LINK].bandwidth, bytes);
-    while (timing->bandwidths_differ && edge_walk_next(&link))
-        if (flits_on(net, &link, bytes) != flits)
-            return hop_fail(net->scope, HOP_BAD_INPUT,
-                            "--buffer needs links of one bandwidth, but a packet has %" PRIu64
-                            " flits on the link %s:%s and %" PRIu64 " on others",
-                            flits_on(net, &link, bytes),
-                            hop_topology_name(net->topology, link.from).text,
-                            hop_topology_name(net->topology, link.to).text, flits);
-    if (flits > MOST_FLITS)
-        return hop_fail(net->scope, HOP_BAD_INPUT,
-                        "under --buffer a packet has fewer than 2^31 flits, not %" PRIu64, flits);
-    if (net->flow.cut_through && flits > net->flow.buffer)
-        return hop_fail(
-            net->scope, HOP_BAD_INPUT,
-            "--switching cut-through needs a --buffer of a whole packet, %" PRIu64 " flits", flits);
-    net->flow.flits = (uint32_t)flits;
-    return HOP_OK;
-}
-
 hop_status flits_choose(const hop_options *options, network *net)
 {
     static const char *const dependent[] = {"vcs", "router-delay", "vc-classes"};
@@ -136,7 +101,7 @@ hop_status flits_plan(network *net, const hop_routed *program, double packets)
     const hop_topology *const topology = net->topology;
     if (topology->nodes > UINT32_MAX)
         return hop_fail(net->scope, HOP_NO_RESOURCE, "--buffer takes fewer than 2^32 nodes");
-    HOP_TRY(count_flits(net, program));
+    HOP_TRY(flits_count(net, program));
     flow->rule = rule_of(topology);
     if (!flow->classless)
         HOP_TRY(flits_longest_route(

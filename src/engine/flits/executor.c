@@ -6,7 +6,7 @@
 
 #include "engine/trace.h"
 
-static void take_in_arrivals(flit_executor *self, uint32_t region, flit_bin *due)
+static void take_in_arrivals(flit_executor *restrict self, uint32_t region, flit_bin *due)
 {
     const uint32_t *const credits = due->credits.items;
     output_lane *const outputs = self->outputs;
@@ -128,12 +128,9 @@ static uint64_t lowest_busy(const void *executor)
     return index < UINT32_MAX ? index : HOP_UNKNOWN;
 }
 
-/* After a step without a move or an allocation, nothing changes before something arrives. */
 static hop_time next_step_with_work(const flit_executor *self)
 {
-    const hop_time now = self->net->now, later = calendar_next(&self->later);
-    if (self->is_busy)
-        return now + 1;
+    const hop_time now = self->now, later = hop_min(self->busy_at, calendar_next(&self->later));
     for (hop_time steps = 1; steps >> self->wheel_bits == 0 && now + steps < later; steps++)
         for (uint32_t region = 0; region < self->region_count; region++)
             if (!flit_bin_is_empty(bin_after(self, region, steps)))
@@ -151,7 +148,8 @@ static hop_time unless_over(const flit_executor *self, hop_time step)
 static hop_time play(void *executor)
 {
     flit_executor *const self = executor;
-    self->is_busy = false;
+    self->now = self->net->now;
+    self->busy_at = HOP_UNKNOWN;
     if (self->net->now == self->first_step)
         flits_start_sources(self);
     flits_bring_due(self);
@@ -166,7 +164,9 @@ static hop_time play(void *executor)
 
 static hop_time receive(void *executor)
 {
-    return unless_over(executor, flits_receive(executor));
+    flit_executor *const self = executor;
+    self->now = self->net->now;
+    return unless_over(self, flits_receive(self));
 }
 
 hop_status flits_run(network *net, const hop_routed *program)

@@ -17,6 +17,7 @@
 
 enum { NO_PACKET = 0 };
 #define NO_LANE UINT32_MAX
+#define NO_BID UINT32_MAX
 
 /* An entry of the store. */
 typedef struct stored_packet {
@@ -29,8 +30,7 @@ typedef struct packet_queue {
     uint32_t front, last;
 } packet_queue;
 
-/* The allocators' pointers are numbers of lanes or ports. A candidate's rank is its unsigned
- * distance from the pointer, so the first at or cyclically after that has the least. */
+/* `grant`, `accept` and `turn` are the allocators' pointers, and `best` is their least bid. */
 typedef struct input_lane {
     packet_queue heads; /* in the buffer; at a sink, that of the packet that is coming in */
     uint32_t flits;     /* in the buffer, or of that packet */
@@ -43,14 +43,16 @@ typedef struct input_lane {
 
 typedef struct output_lane {
     uint32_t credits;
-    uint32_t grant;
+    uint32_t grant, best;
     bool held;
 } output_lane;
 
 typedef struct flit_port {
     uint32_t peer;   /* lane 0 at the link's other end; NO_LANE for an empty port */
     uint32_t region; /* of that */
-    uint32_t grant, accept, turn;
+    uint32_t grant, best_input;
+    uint32_t accept, best_output;
+    uint16_t turn;
     uint16_t flight;  /* the link's delay; 0 for a far link */
     uint8_t crossing; /* a bit for the link's class; 0 if it is not the topology's */
     bool to_terminal;
@@ -64,6 +66,13 @@ typedef struct far_link {
     uint32_t node, port; /* at its other end */
     hop_vector *outbox;  /* NULL on this rank */
 } far_link;
+
+/* Where bandwidths differ: a link is free from so many F-ths into a step. */
+typedef struct link_pace {
+    hop_time free_at;
+    uint32_t parts;
+    uint32_t packet_steps; /* 0 for the link to a node's own terminal, which keeps up with any */
+} link_pace;
 
 typedef struct flit {
     uint32_t lane;
@@ -96,7 +105,7 @@ typedef struct flit_executor {
     network *net;
     const hop_routed *program;
     flow_control flow;
-    hop_time first_step;
+    hop_time first_step, now; /* the second is the network's, closer at hand */
     uint32_t tag_words;
     uint32_t routing_steps;       /* from a head's reaching the front to its route */
     uint32_t short_lag, long_lag; /* beyond a link's delay; the second for a router's flits */
@@ -106,21 +115,21 @@ typedef struct flit_executor {
     flit_port *ports;
     input_lane *inputs;
     output_lane *outputs;
-    source *sources; /* for each node */
+    link_pace *paces; /* for each port, or NULL */
+    source *sources;  /* for each node */
     flit_region *regions;
     flit_bin *bins;
     hop_vector far_links;
     calendar later; /* births, and what arrives beyond the wheel */
     packet_store store;
 
-    hop_vector requests;                  /* of an allocator */
-    uint64_t *best_outputs, *best_inputs; /* for each lane of a region; see allocators.c */
-    uint32_t *traced_fills;               /* for each lane, under --trace */
+    hop_vector requests;    /* of the switch allocator */
+    uint32_t *traced_fills; /* for each lane, under --trace */
     bool notes_crossings;
     hop_time last_move;
     uint64_t crossings;       /* of heads, in this step */
     unsigned classes_entered; /* by those; a bit for each */
-    bool is_busy;             /* a flit has moved or a lane has been allocated in this step */
+    hop_time busy_at; /* the next step in which something may move, although nothing arrives */
 } flit_executor;
 
 /* A region is the nodes whose first ports have the same lanes but for these bits. */
@@ -154,7 +163,7 @@ static inline stored_packet *packet_numbered(const flit_executor *self, uint32_t
 /* The bin of a region for so many steps from now. */
 static inline flit_bin *bin_after(const flit_executor *self, uint32_t region, hop_time steps)
 {
-    const size_t slot = (self->net->now + steps) & (hop_power_of_2(self->wheel_bits) - 1);
+    const size_t slot = (self->now + steps) & (hop_power_of_2(self->wheel_bits) - 1);
     return &self->bins[((size_t)region << self->wheel_bits) + slot];
 }
 
@@ -197,6 +206,17 @@ static inline uint32_t credits_for_head(const flit_executor *self)
     return self->flow.cut_through ? self->flow.flits : 0;
 }
 
+static inline void stay_busy(flit_executor *self)
+{
+    self->busy_at = self->now + 1;
+}
+
+/* slow_links.c: the first, for flits_plan, counts a packet's flits. The rest need `paces`. */
+hop_status flits_count(network *net, const hop_routed *program);
+hop_time flits_pace_link(flit_executor *self, const flit_port *port); /* returns the added delay */
+bool flits_link_is_free(flit_executor *self, uint32_t out); /* if not, `busy_at` notes when */
+void flits_occupy_link(flit_executor *self, uint32_t out);
+
 /* executor.c: a head enters a link of the topology, under --link-loads or --trace. */
 void flits_note_crossing(flit_executor *self, uint32_t out, uint32_t head, hop_time lag);
 
@@ -214,6 +234,8 @@ static HOP_ALWAYS_INLINE void send_flit(flit_executor *self, uint32_t out, uint3
     self->classes_entered |= crossing;
     if (self->notes_crossings && crossing)
         flits_note_crossing(self, out, head, lag);
+    if (self->paces)
+        flits_occupy_link(self, out);
 }
 
 static HOP_ALWAYS_INLINE void return_credit(const flit_executor *self, uint32_t in)

@@ -31,7 +31,7 @@ static void land(flit_executor *self, const transfer *sent, uint32_t head)
 {
     const size_t index = index_of(self, sent->node);
     const flit item = {(self->first_ports[index] << self->vc_bits) + sent->lane, head};
-    const hop_time steps = sent->arrival - self->net->now;
+    const hop_time steps = sent->arrival - self->now;
     if (steps >> self->wheel_bits == 0) {
         put_in_bin(self, index, steps, sent->kind, item);
         return;
@@ -48,7 +48,7 @@ static void pass_on(flit_executor *self, hop_time lag, flit_event kind, flit ite
 {
     const far_link *const link =
         (const far_link *)self->far_links.items + (item.lane >> self->vc_bits);
-    const transfer sent = {self->net->now + link->delay + lag, link->node,
+    const transfer sent = {self->now + link->delay + lag, link->node,
                            (link->port << self->vc_bits | vc_of(self, item.lane)) & 0x3fffffff,
                            kind & 3};
     if (!link->outbox) {
@@ -109,7 +109,7 @@ hop_time flits_receive(flit_executor *self)
 
 void flits_bring_due(flit_executor *self)
 {
-    while (calendar_next(&self->later) == self->net->now) {
+    while (calendar_next(&self->later) == self->now) {
         const event due = calendar_pop(&self->later);
         const flit item = {(uint32_t)due.tag, due.packet};
         if (due.kind == BIRTH)

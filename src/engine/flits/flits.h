@@ -21,7 +21,9 @@ typedef struct flow_control {
     bool cut_through, classless;
 
     /* From flits_plan. */
-    uint32_t flits; /* of a packet; 0 until a program has been planned */
+    uint64_t bytes;      /* of a packet */
+    uint32_t flits;      /* of one; 0 until a program has been planned */
+    bool has_slow_links; /* which carry less than a flit a step */
     uint32_t vcs, classes;
     class_rule rule;
     uint32_t rule_classes;  /* of one route, where the router follows the topology's; else 1 */

@@ -101,7 +101,7 @@ static void route_one(flit_executor *self, uint32_t lane)
 }
 
 /* The family's rule answers many questions at once, but none about the node itself. */
-static void route_batch(flit_executor *self, const uint32_t *lanes, size_t count)
+static void route_batch(flit_executor *restrict self, const uint32_t *lanes, size_t count)
 {
     const hop_topology *const topology = self->net->topology;
     uint32_t at[BATCH], to[BATCH], elsewhere[BATCH], next[BATCH];

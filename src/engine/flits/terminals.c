@@ -92,6 +92,8 @@ static void send_one_flit(flit_executor *self, size_t index)
     source *const sender = &self->sources[index];
     const uint32_t first = first_lane_of_source(self, index);
     uint32_t head = NO_PACKET;
+    if (self->paces && !flits_link_is_free(self, first))
+        return;
     if (sender->left == 0) {
         if (!pick_vc(self, sender, &self->outputs[first]) ||
             (sender->taken.front == NO_PACKET && !take(self, index)))
@@ -103,8 +105,8 @@ static void send_one_flit(flit_executor *self, size_t index)
     }
     send_flit(self, first + sender->vc, head, self->short_lag);
     sender->left--;
-    self->last_move = self->net->now;
-    self->is_busy = true;
+    self->last_move = self->now;
+    stay_busy(self);
 }
 
 void flits_inject(flit_executor *self, flit_region *region)
@@ -114,7 +116,7 @@ void flits_inject(flit_executor *self, flit_region *region)
     for (size_t i = 0; i < region->senders.count; i++) {
         const uint32_t index = senders[kept] = senders[i];
         send_one_flit(self, index);
-        kept += stays_awake(self, index, self->net->now + 1);
+        kept += stays_awake(self, index, self->now + 1);
     }
     region->senders.count = kept;
 }
@@ -130,9 +132,9 @@ void flits_consume(flit_executor *self, flit arrived)
     sink->flits = 0;
     const uint32_t number = queue_pop(self, &sink->heads);
     const stored_packet *const packet = packet_numbered(self, number);
-    const hop_outcome outcome = {port_of(self, arrived.lane)->node, packet->to, self->net->now,
+    const hop_outcome outcome = {port_of(self, arrived.lane)->node, packet->to, self->now,
                                  .words = packet->body + self->tag_words};
     self->program->end(self->program->user, &outcome, 1);
     store_release(&self->store, number);
-    self->net->tally.last_arrival = hop_max(self->net->tally.last_arrival, self->net->now);
+    self->net->tally.last_arrival = hop_max(self->net->tally.last_arrival, self->now);
 }

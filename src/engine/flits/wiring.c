@@ -33,7 +33,8 @@ double flits_bytes(const network *net, const hop_routed *program, double packets
     const double nodes = (double)net->topology->nodes;
     const double ports = network_link_slots(net->topology) + OWN_TERMINAL_PORTS * nodes;
     const double lanes = ports * (double)hop_power_of_2(hop_ceil_log2(net->flow.vcs));
-    return nodes * (sizeof(source) + sizeof(uint32_t) + sizeof(event)) + ports * sizeof(flit_port) +
+    return nodes * (sizeof(source) + sizeof(uint32_t) + sizeof(event)) +
+           ports * (sizeof(flit_port) + (net->flow.has_slow_links ? sizeof(link_pace) : 0.0)) +
            lanes * (sizeof(input_lane) + sizeof(output_lane)) +
            packets * (double)(entry_words(program) * sizeof(hop_word));
 }
@@ -71,7 +72,8 @@ static void join_link(flit_executor *self, flit_port *port)
     if (next == HOP_NO_NODE)
         return;
     const hop_port back = topology_return_port(topology, port->node, port->number);
-    const hop_time delay = link_delay(net, port->node, port->number);
+    const hop_time delay =
+        link_delay(net, port->node, port->number) + (self->paces ? flits_pace_link(self, port) : 0);
     const location there = placement_locate(&net->placement, next);
     const bool is_cut = there.rank != net->placement.rank;
     port->crossing = (uint8_t)(1 << topology_link_class(topology, port->node, port->number));
@@ -95,7 +97,8 @@ static void wire_node(flit_executor *self, size_t index)
     const hop_port links = topology_ports(self->net->topology, node);
     flit_port *const ports = &self->ports[first];
     for (hop_port number = 0; number < end - first; number++) {
-        ports[number] = (flit_port){NO_LANE, .node = (uint32_t)node, .number = number};
+        ports[number] = (flit_port){NO_LANE, .best_input = NO_BID, .best_output = NO_BID,
+                                    .node = (uint32_t)node, .number = number};
         if (number < links)
             join_link(self, &ports[number]);
     }
@@ -105,7 +108,7 @@ static void wire_node(flit_executor *self, size_t index)
         ports[links].to_terminal = true;
     }
     for (uint32_t lane = first << self->vc_bits; lane < end << self->vc_bits; lane++) {
-        self->outputs[lane].credits = self->flow.buffer;
+        self->outputs[lane] = (output_lane){self->flow.buffer, .best = NO_BID};
         self->inputs[lane].is_sink = lane >> self->vc_bits == end - 1;
     }
 }
@@ -131,23 +134,18 @@ static hop_status allocate(flit_executor *self)
     hop_scope *const scope = net->scope;
     const size_t nodes = net->placement.local_count, ports = self->first_ports[nodes];
     const size_t lanes = ports << self->vc_bits;
-    const size_t bids = hop_power_of_2(REGION_BITS) +
-                        (((size_t)net->topology->ports + OWN_TERMINAL_PORTS) << self->vc_bits);
     self->ports = hop_alloc(scope, ports, sizeof *self->ports);
     self->inputs = hop_alloc(scope, lanes, sizeof *self->inputs);
     self->outputs = hop_alloc(scope, lanes, sizeof *self->outputs);
     self->sources = hop_alloc(scope, nodes, sizeof *self->sources);
     self->regions = hop_alloc(scope, self->region_count, sizeof *self->regions);
-    self->best_outputs = hop_alloc(scope, bids, sizeof *self->best_outputs);
-    self->best_inputs = hop_alloc(scope, bids, sizeof *self->best_inputs);
+    if (self->flow.has_slow_links)
+        self->paces = hop_alloc(scope, ports, sizeof *self->paces);
     if (net->trace)
         self->traced_fills = hop_alloc(scope, lanes, sizeof *self->traced_fills);
     uint32_t no_packet;
     store_take(scope, &self->store, &no_packet);
-    HOP_TRY(scope->status);
-    memset(self->best_outputs, UINT8_MAX, bids * sizeof *self->best_outputs);
-    memset(self->best_inputs, UINT8_MAX, bids * sizeof *self->best_inputs);
-    return HOP_OK;
+    return scope->status;
 }
 
 hop_status flits_open(network *net, const hop_routed *program, flit_executor *self)
@@ -185,5 +183,5 @@ void flits_close(flit_executor *self)
     calendar_free(scope, &self->later);
     HOP_FREE_ALL(scope, self->first_ports, self->ports, self->inputs, self->outputs, self->sources,
                  self->regions, self->bins, self->far_links.items, self->store.entries.items,
-                 self->requests.items, self->best_outputs, self->best_inputs, self->traced_fills);
+                 self->requests.items, self->paces, self->traced_fills);
 }
