@@ -64,14 +64,14 @@ hop_time link_times_at(const link_times *self, hop_id node)
     return hop_min(survey_node(self, node, &(link_time){0}).occupancy, self->most.occupancy);
 }
 
-/* At most what flow control adds: the routers, the links to their terminals, and waits for credits.
- */
-static hop_time time_in_routers(const hop_model *model, link_time link, uint64_t hops)
+/* What flow control adds for a head. Marked terminals need have no routers; other nodes have one,
+ * and a link to it. */
+static hop_time time_in_routers(const link_times *self, uint64_t hops)
 {
-    enum { LAGS = 3 }; /* of a flit and its credit, beyond the link's delay */
-    const hop_time round_trip = 2 * link.delay + LAGS;
-    const hop_time stall = round_trip - hop_min(round_trip, model->buffer);
-    return (hops + 1) * model->router_delay + LAGS + (link.occupancy - 1) / model->buffer * stall;
+    const hop_facts facts = hop_topology_facts(hop_run_topology(self->run));
+    const hop_time delay = self->model.router_delay;
+    return hop_min(delay, 1) +
+           (facts.terminals < facts.nodes ? (hops - 1) * delay : (hops + 1) * delay + 2);
 }
 
 hop_time link_times_alone(const link_times *self, link_time link, uint64_t hops)
@@ -80,5 +80,15 @@ hop_time link_times_alone(const link_times *self, link_time link, uint64_t hops)
         return 0;
     const uint64_t stores = self->model.cut_through ? 1 : hops;
     return self->model.overhead + hops * link.delay + stores * (link.occupancy - 1) +
-           (self->model.buffer > 0 ? time_in_routers(&self->model, link, hops) : 0);
+           (self->model.buffer > 0 ? time_in_routers(self, hops) : 0);
+}
+
+hop_time link_times_slowest(const link_times *self, uint64_t hops)
+{
+    enum { LAGS = 3 }; /* at most, of a flit and its credit beyond the link's delay */
+    const hop_time alone = link_times_alone(self, self->most, hops), buffer = self->model.buffer;
+    const hop_time round_trip = 2 * self->most.delay + LAGS;
+    if (buffer == 0 || buffer >= round_trip)
+        return alone;
+    return alone + (self->least.occupancy - 1) / buffer * (round_trip - buffer);
 }

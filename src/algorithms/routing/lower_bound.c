@@ -60,6 +60,8 @@ static hop_time steps_through_links(const link_times *links, hop_id node, uint64
 {
     if (packets == 0)
         return 0;
+    if (links->model.buffer > 0) /* a terminal sends and takes one flit a step */
+        return (packets - 1) * links->least.occupancy + link_times_alone(links, links->least, 1);
     const link_time fastest = {links->least.delay, link_times_at(links, node)};
     const uint64_t on_one_link =
         packets == 1
