@@ -10,7 +10,7 @@ import sys
 
 from harness import PROGRAM, SOURCE, TIME_LIMIT
 
-SEEDS = range(1, 6)
+SEEDS, MOST_SEEDS = 5, 40
 LATENCY_TOLERANCES = {"idle": 0.03, "50%": 0.03, "80%": 0.05}  # at 95% it is too noisy
 ACCEPTED_TOLERANCE = 0.05
 
@@ -37,13 +37,24 @@ def command(row):
     return [PROGRAM, *line.split()]
 
 
-def measure(row, seeds=SEEDS):
-    """Our mean latency and accepted load."""
-    results = [json.loads(subprocess.run(
-        [*command(row), "--seed", str(seed)], capture_output=True, timeout=TIME_LIMIT,
-        check=True).stdout)["result"] for seed in seeds]
-    return (statistics.mean(result["latency"]["mean"] for result in results),
-            statistics.mean(result["accepted"] for result in results))
+def run(row, seed):
+    result = json.loads(subprocess.run([*command(row), "--seed", str(seed)], capture_output=True,
+                                       timeout=TIME_LIMIT, check=True).stdout)["result"]
+    return result["latency"]["mean"], result["accepted"]
+
+
+def is_settled(loads):
+    standard_error = statistics.stdev(loads) / len(loads) ** 0.5
+    return standard_error <= statistics.mean(loads) * ACCEPTED_TOLERANCE / 4
+
+
+def measure(row):
+    """Our mean latency and accepted load, and the number of seeds. What some overloaded networks
+    accept varies by more than the tolerance from seed to seed, and those get more."""
+    runs = [run(row, seed + 1) for seed in range(SEEDS)]
+    while len(runs) < MOST_SEEDS and not is_settled([accepted for _, accepted in runs]):
+        runs.append(run(row, len(runs) + 1))
+    return *map(statistics.mean, zip(*runs)), len(runs)
 
 
 def compare(row, latency, accepted):
@@ -68,10 +79,10 @@ def main():
     rows, agreeing = rows_with(*sys.argv[1:]), 0
     with open("validation.jsonl", "w", encoding="ascii") as out:
         for row in rows:
-            ours = measure(row)
+            *ours, seeds = measure(row)
             agrees, text = compare(row, *ours)
             agreeing += agrees
-            print(text, flush=True)
+            print(text + (f"  ({seeds} seeds)" if seeds > SEEDS else ""), flush=True)
             print(as_record(row, "hopstep", *ours), file=out)
             print(as_record(row, "BookSim2", row["latency"], float(row["accepted"])), file=out)
     print(f"{agreeing} of {len(rows)} rows agree with BookSim2")

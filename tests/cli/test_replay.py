@@ -112,6 +112,18 @@ class Replay(Case):
                               if "waits" not in row],
                              ["0 → 1", "1 → 2", "2 → 3", "delivered at 3"], line)
 
+    def test_gauges_show_the_fill_of_buffers(self):
+        self.write("pair.txt", "0 1\n")
+        self.replay("route line:2 --input pair.txt --buffer 2 --bytes 32")
+        seen = []
+        for _ in range(3):
+            self.page.click("#step")
+            seen.append([self.page.value(f"[...document.querySelectorAll('#buffers {each}')]"
+                                         ".map((gauge) => gauge.textContent.split(': ')[1])")
+                         for each in ("g", ".full")])
+        self.assertEqual(seen, [[["1 of 2 flits"], []], 2 * [["2 of 2 flits"]],
+                                [["1 of 2 flits"], []]])
+
     def test_failed_parts_and_dropped_packets(self):
         page = self.page
         self.replay("route mesh:3x3 --fail-nodes 0 --fail-links 7:8")

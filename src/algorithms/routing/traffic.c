@@ -97,7 +97,7 @@ static hop_time estimate_zero_load_latency(hop_run *run, const traffic_run *self
         hops = hop_max(hops, length == HOP_UNKNOWN ? 0 : length);
     }
     const link_times *const links = &self->from.links;
-    return link_times_alone(links, links->most, hops) + hops * links->model.jitter;
+    return link_times_slowest(links, hops) + hops * links->model.jitter;
 }
 
 /* Sets a length that the user has left open, and keeps an outgrown default out of the record. */
@@ -288,7 +288,7 @@ static bool falls_behind(const hop_run *run, const traffic_run *self)
     const double hops = (double)hop_run_cost(run).packets / (double)self->check.delivered.count;
     const link_times *const links = &self->from.links;
     if (links->model.buffer > 0)
-        return latency > 2 * (double)link_times_alone(links, links->most, (uint64_t)hops + 1);
+        return latency > 2 * (double)link_times_slowest(links, (uint64_t)hops + 1);
     const hop_time hop = links->most.delay + links->most.occupancy - 1 + links->model.jitter;
     return latency > 2 * (hops * (double)hop + (double)links->model.overhead);
 }
