@@ -103,6 +103,21 @@ static double bandwidth_of(size_curve steps, size_curve streams)
     return largest.bytes / largest.seconds;
 }
 
+/* At the largest size of the streams that went one way. */
+static double two_way_slowdown_of(row_list rows, link_kind links, size_curve streams)
+{
+    for (size_t i = rows.count; streams.count > 0 && i-- > 0;) {
+        const curve_point one_way = streams.points[streams.count - 1];
+        const result_row *const row = rows.items[i];
+        timing next;
+        if (timing_from_row(row, &next) && next.links == links &&
+            row_flag(row, "options.bidirectional") && !row_flag(row, "options.all-links") &&
+            (double)next.critical_words * sizeof(hop_word) == one_way.bytes)
+            return next.seconds / one_way.seconds;
+    }
+    return 0;
+}
+
 static double transmission(const link_figures *link, double bytes)
 {
     return link->bytes_per_second > 0 ? bytes / link->bytes_per_second : 0;
@@ -114,7 +129,8 @@ hop_status fit_link_figures(hop_scope *scope, row_list rows, link_kind links, li
     const size_curve streams = curve_of(scope, rows, links, true);
     double *const errors = hop_alloc(scope, steps.count, sizeof *errors);
     HOP_TRY(scope->status);
-    *out = (link_figures){.bytes_per_second = bandwidth_of(steps, streams)};
+    *out = (link_figures){.bytes_per_second = bandwidth_of(steps, streams),
+                          .two_way_slowdown = two_way_slowdown_of(rows, links, streams)};
     if (streams.count > 0 && streams.points->bytes <= SMALL_BYTES)
         out->overhead = streams.points->seconds;
     if (steps.count > 0) {

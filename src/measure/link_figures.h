@@ -9,7 +9,8 @@
 typedef struct link_figures {
     double delay, overhead; /* in seconds */
     double bytes_per_second;
-    residuals errors; /* of the times that these give for single messages */
+    double two_way_slowdown; /* of a stream, while another runs against it */
+    residuals errors;        /* of the times that these give for single messages */
 } link_figures;
 
 hop_status fit_link_figures(hop_scope *scope, row_list rows, link_kind links, link_figures *out);

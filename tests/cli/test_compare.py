@@ -127,6 +127,13 @@ class Links(ReportCase):
         self.assertIn("poorly", self.hopstep("fit r").stderr)
         self.assertTrue(self.record("fit r")["result"]["fitted"]["poor"])
 
+    def test_links_that_slow_down_when_used_both_ways_are_noticed(self):
+        for rate, is_said in (19000, False), (10000, True):
+            self.write("osu", f"{OSU}# OSU MPI Bi-Directional Bandwidth Test\n2097152 {rate}.00\n")
+            done = self.hopstep("fit osu")
+            self.assertIn(OF_OSU, done.stdout)
+            self.assertEqual("times as long" in done.stderr, is_said)
+
     def test_osu_tables_as_jobs_leave_them(self):
         labelled = "".join(f" 0: {line}\r\n" for line in OSU.splitlines())
         other = "# OSU MPI Allreduce Latency Test v7.5\n# Size  Avg Latency(us)\n4  900.00\n"

@@ -178,7 +178,7 @@ class LimitedLinks(ClusterCase):
         self.assertEqual(self.record("compare old halved", status=1)["result"]["slower"], 1)
 
     def test_a_model_with_the_fitted_figures_takes_as_long_as_the_hosts(self):
-        """MPI sends this size without a handshake, which would wait for the scheduler."""
+        """Open MPI sends this size eagerly. Larger messages lose rate to each other."""
         self.limit(10, 10, 10)
         times = json.loads(self.shell(SOURCE / "tests/cluster/fitted_machine.py", 1 << 15))
         self.assertEqual(len(times), 3)

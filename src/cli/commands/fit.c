@@ -12,6 +12,8 @@
 #define POOR_MEDIAN_ERROR 0.15
 #define POOR_MAX_ERROR 0.6
 
+#define NOTABLE_TWO_WAY_SLOWDOWN 1.25
+
 static const hop_option fit_options[] = {
     {.name = "output",
      .kind = HOP_OUTPUT_FILE,
@@ -186,6 +188,11 @@ static hop_status record_options(const invocation *call, const link_figures *lin
     if (link->bytes_per_second == 0)
         hop_warn(call->scope,
                  "the sizes are too small to show a bandwidth; give bench larger ones");
+    if (link->two_way_slowdown > NOTABLE_TWO_WAY_SLOWDOWN)
+        hop_warn(call->scope,
+                 "a stream took %.1f times as long while another ran against it; the model's links "
+                 "do not, so its times may be too short",
+                 link->two_way_slowdown);
     return link->errors.count < 2
                ? HOP_OK
                : record_quality(out, "options_fit", "one delay and bandwidth describe these links",
