@@ -70,7 +70,7 @@ HOP_BUILTIN const hop_algorithm bitonic_sort_algorithm = {
             "takes D(D+1)/2 steps on the hypercube. " ABOUT_COLUMNS,
     .examples = (const char *const[]){"hypercube:4", "butterfly:3 --keys-per-node 5",
                                       "shuffle-exchange:4 --key-type real",
-                                      "ring:6 --keys-per-node 2", NULL},
+                                      "ring:6 --keys-per-node 2", "mot:2 --io-nodes roots", NULL},
 };
 
 HOP_BUILTIN const hop_algorithm butterfly_sort_algorithm = {
