@@ -59,6 +59,7 @@ static const hop_protocol central = {
     .name = "central",
     .summary = "ask node 0: 3 messages an access",
     .type_names = (const char *const[]){"REQUEST", "GRANT", "RELEASE", NULL},
+    .answer_types = 1 << GRANT,
     .plan = plan,
     .request = request,
     .release = release,

@@ -58,15 +58,23 @@ typedef struct hop_peer {
     hop_id (*next_hop)(struct hop_peer *peer, hop_id to);
 } hop_peer;
 
+/* Which access an answer, such as a grant, serves. */
+typedef enum hop_answering {
+    HOP_ANSWERS_LATEST,  /* its receiver's latest */
+    HOP_ANSWERS_CERTAIN, /* the one that asked: each message of type 0 gets one, however late */
+    HOP_ANSWERS_RELAYED /* the one where it ends, as do the messages of the nodes that pass it on */
+} hop_answering;
+
 typedef struct hop_protocol {
     size_t size;         /* sizeof(hop_protocol) */
     const char *name;    /* for --protocol */
     const char *summary; /* one line */
     /* Of the message types 0, 1, ..., ending with NULL. Each is counted in `result.messages`. */
     const char *const *type_names;
-    /* Optional: a bit for each type that serves its receiver's latest access, as a grant does. If
-     * the others serve their senders', this gives `result.max_hops_per_access`. */
+    /* Optional, for `result.max_hops_per_access`: a bit for each type that is an answer. The others
+     * serve their sender's latest access. */
     uint64_t answer_types;
+    hop_answering answering;
     bool has_variants;  /* it reads --variant, which is otherwise refused */
     bool reads_quorums; /* likewise --quorums */
     size_t data_size;   /* zeroed bytes that all of a rank's nodes read: never nodes' data */

@@ -1,4 +1,6 @@
 /* Mutual exclusion on the network, and its check. */
+#include <string.h>
+
 #include <hopstep/bits.h>
 #include <hopstep/mutex.h>
 
@@ -39,6 +41,7 @@ START_TEST(one_requester_costs_what_the_table_says)
         ck_assert_uint_eq(recorded(alone, "result.max_hops_per_access"),
                           costs[_i].unicast_packets[p]);
         ck_assert_uint_eq(recorded(tree, "cost.packets"), costs[_i].tree_packets[p]);
+        ck_assert_uint_eq(recorded(tree, "result.max_hops_per_access"), costs[_i].tree_packets[p]);
         ck_assert_uint_eq(recorded(tree, "result.wait.max"), 2 * hop_ceil_div(dimension, 2));
         ck_assert(recorded_real(tree, "result.messages_per_access") ==
                   3.0 * (double)(costs[_i].size[p] - 1));
@@ -147,9 +150,33 @@ START_TEST(contention_adds_hops_to_an_access)
     const uint64_t most = recorded(run, "result.max_hops_per_access");
     ck_assert_uint_gt(most, 24);
     ck_assert_uint_ge(most * 48, recorded(run, "cost.packets"));
-    /* An end of the line is 1 + 2 + 3 hops from the others, with two messages each. */
-    run = RUN_LINE(mutex_algorithm, "line:4 protocol=ricart-agrawala accesses=3");
-    ck_assert_uint_eq(recorded(run, "result.max_hops_per_access"), 2 * 6);
+}
+END_TEST
+
+/* An end of line:4 is 1 + 2 + 3 hops from the others, and a multicast from it crosses 3 links. */
+static const struct {
+    const char *line;
+    uint64_t hops;
+} dearest[] = {
+    {"line:4 protocol=ricart-agrawala", 6 + 6},
+    {"line:4 protocol=ricart-agrawala delivery=tree", 3 + 6},
+    {"line:4 protocol=lamport jitter=9", 6 + 6 + 6},
+    {"line:4 protocol=lamport jitter=9 delivery=tree", 3 + 6 + 3},
+    {"line:4 protocol=lamport requesters=0 delivery=tree", 3 + 3 + 3},
+    {"line:4 protocol=suzuki-kasami requesters=0,3 delivery=tree", 3 + 3},
+    {"line:4 protocol=raymond requesters=0,3", 3 + 3},
+    {"line:4 protocol=raymond hold=9", 3 + 3}, /* the token returns from 3 to 0 */
+    {"line:4 protocol=raymond hold=9 accesses=1", 1 + 1},
+    {"fattree:4 protocol=lamport", 3 * (1 * 2 + 2 * 4 + 12 * 6)},
+    {"random-regular:6x5 protocol=lamport", 3 * 5}, /* complete, but without a rule */
+};
+
+START_TEST(the_dearest_access)
+{
+    const char *const line = dearest[_i].line;
+    const hop_run *const run =
+        RUN_LINE(mutex_algorithm, "%s%s", line, strstr(line, "accesses") ? "" : " accesses=5");
+    ck_assert_uint_eq(recorded(run, "result.max_hops_per_access"), dearest[_i].hops);
 }
 END_TEST
 
@@ -228,6 +255,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, full_contention_under_jitter, 0, 30); /* 4,200 runs */
     tcase_add_test(tests, a_token_costs_messages_only_when_it_moves);
     tcase_add_test(tests, contention_adds_hops_to_an_access);
+    tcase_add_loop_test(tests, the_dearest_access, 0, HOP_COUNT_OF(dearest));
     tcase_add_test(tests, tokens_under_a_heavy_load);
     tcase_add_loop_test(tests, only_terminals_are_asked, 0, HOP_COUNT_OF(deliveries));
     tcase_add_test(tests, the_figures_follow_from_the_times);

@@ -5,6 +5,8 @@
 
 #include <hopstep/bits.h>
 
+#include "algorithms/mutex/hops.h"
+
 hop_name contest_name(const contest *rules, hop_id peer)
 {
     return hop_topology_name(rules->topology, contest_node_of(rules, peer));
@@ -29,6 +31,7 @@ size_t contest_quorum_size(const contest *rules, hop_id peer)
 
 static void change_phase(turn *self, hop_peer_phase phase)
 {
+    hops_change_phase(self, phase);
     self->peer.phase = self->own->phase = phase;
     hop_set_waiting(self->node, phase == HOP_PEER_WAITING);
 }
@@ -88,8 +91,6 @@ static void timer(hop_node *node, void *state, uint64_t tag)
     turn self = begin_turn(node, own);
     if (own->phase == HOP_PEER_IDLE) {
         own->access->requested = hop_node_time(node);
-        own->earlier_hops += own->hops;
-        own->hops = 0;
         change_phase(&self, HOP_PEER_WAITING);
         self.rules->protocol->request(&self.peer);
     } else {
@@ -131,7 +132,7 @@ hop_program contest_program(const contest *rules, void *states)
         .states = states,
         .state_size = contender_size(rules),
         .max_words = rules->shape.max_words,
-        .header_words = rules->multicasts ? 1 + rules->mask_words : 0,
+        .header_words = rules->multicasts || contest_relays(rules) ? 1 + rules->mask_words : 0,
         .routed = true,
         .start = start,
         .receive = receive,

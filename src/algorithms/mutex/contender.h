@@ -12,6 +12,8 @@ typedef struct access_count {
     size_t done, total;
 } access_count;
 
+enum { ANSWERED_TYPE = 0 }; /* of the messages to which answers may be merged, or certain */
+
 /* What every node knows. */
 typedef struct contest {
     hop_run *run; /* only for progress, and the lengths of routes */
@@ -38,6 +40,7 @@ typedef struct contender {
     /* Its accesses that are not over. Until one begins, `requested` is its earliest step. */
     hop_access *access, *end;
     uint64_t hops, earlier_hops, most_hops; /* for its latest access, those before, and the worst */
+    uint64_t multicast_hops;                /* of each of its multicasts, from the first on */
     uint64_t sent[];                        /* to other nodes, by type */
 } contender;
 
@@ -62,6 +65,11 @@ static inline hop_id contest_node_of(const contest *rules, hop_id peer)
 static inline hop_id contest_peer_at(const contest *rules, hop_id node)
 {
     return rules->has_switches ? hop_topology_terminal_index(rules->topology, node) : node;
+}
+
+static inline bool contest_relays(const contest *rules)
+{
+    return rules->protocol->answering == HOP_ANSWERS_RELAYED;
 }
 
 hop_name contest_name(const contest *rules, hop_id peer);

@@ -1,5 +1,5 @@
 /* At a deadlock every waiting node lacks some arbiter, whose holder is waiting too. Following them
- * must lead into a cycle. */
+ * must lead into a cycle, which after a lost message may be of one node. */
 #include <stdlib.h>
 
 #include <hopstep/bits.h>
@@ -62,6 +62,11 @@ static hop_status name_cycle(hop_run *run, const contest *rules, const standstil
                              const standstill *first)
 {
     hop_scope *const scope = hop_run_scope(run);
+    if (awaited_by(all, first) == first)
+        return hop_fail(scope, HOP_FAILED,
+                        "deadlock: node %s waits for arbiter %s, which takes it for the holder",
+                        contest_name(rules, first->node).text,
+                        contest_name(rules, first->lacks).text);
     const char *text = "";
     size_t length = 0;
     for (const standstill *at = first; text && (length == 0 || at != first); length++) {

@@ -10,13 +10,11 @@
 #include <string.h>
 
 #include <hopstep/bits.h>
-#include <hopstep/routes.h>
 
 #include "algorithms/mutex/contender.h"
+#include "algorithms/mutex/hops.h"
 
 #define IS_ANSWER (UINT32_C(1) << 31)
-
-enum { ANSWERED_TYPE = 0 };
 
 typedef struct fork_state {
     hop_port port; /* back; HOP_NO_PORT at the requester */
@@ -41,18 +39,6 @@ static size_t slot_of(const contest *rules, hop_id node, hop_id member)
                                   : HOP_NO_SLOT;
 }
 
-/* Charges a message to this node's latest access, if it is of the kind that serves this end. */
-static void count_hops(const turn *self, hop_id from, hop_id to, uint16_t type, bool is_receiver)
-{
-    const contest *const rules = self->rules;
-    if (!rules->counts_hops || to >= rules->shape.peers ||
-        (type < 64 && rules->protocol->answer_types >> type & 1) != is_receiver)
-        return;
-    self->own->hops +=
-        hop_run_route_length(rules->run, contest_node_of(rules, from), contest_node_of(rules, to));
-    self->own->most_hops = hop_max(self->own->most_hops, self->own->hops);
-}
-
 static void hand_over(turn *self, hop_id from, const hop_message *message)
 {
     const hop_protocol *const protocol = self->rules->protocol;
@@ -61,7 +47,6 @@ static void hand_over(turn *self, hop_id from, const hop_message *message)
                                .type = message->type,
                                .port = HOP_NO_PORT,
                                .source = from};
-    count_hops(self, from, self->peer.node, message->type, true);
     if (!protocol->receive(&self->peer, &packet))
         hop_node_fail(self->node, "it gets a %s from node %s, which the protocol rules out",
                       protocol->type_names[packet.type], contest_name(self->rules, from).text);
@@ -90,12 +75,15 @@ static void merge(fork_state *into, uint16_t type, hop_word word, uint32_t answe
 static void send_alone(const turn *self, hop_id to, const hop_message *message)
 {
     const contest *const rules = self->rules;
-    count_hops(self, self->peer.node, to, message->type, false);
-    if (rules->has_switches && to >= rules->shape.peers)
-        hop_node_fail(self->node, "it sends to terminal %" PRIu64 ", and there are %" PRIu64, to,
-                      rules->shape.peers);
-    else
-        hop_send_to(self->node, contest_node_of(rules, to), message);
+    if (to >= rules->shape.peers) {
+        hop_node_fail(self->node, "it sends to %s %" PRIu64 ", and there are %" PRIu64,
+                      rules->has_switches ? "terminal" : "node", to, rules->shape.peers);
+        return;
+    }
+    hop_message sent = *message;
+    rules->scratch[0] = hops_send(self, to, message->type);
+    sent.header = contest_relays(rules) ? rules->scratch : NULL;
+    hop_send_to(self->node, contest_node_of(rules, to), &sent);
 }
 
 void delivery_send(hop_peer *peer, hop_id to, const hop_message *message)
@@ -229,7 +217,10 @@ void delivery_send_all(hop_peer *peer, const hop_message *message)
         else if (rules->mask_words)
             sent.slots[slot / 64] |= hop_power_of_2(slot % 64);
     }
-    const fork_state *const root = rules->multicasts ? branch(self, sent, HOP_NO_PORT, 0) : NULL;
+    if (!rules->multicasts)
+        return;
+    hops_multicast(self, message->type);
+    const fork_state *const root = branch(self, sent, HOP_NO_PORT, 0);
     if (root)
         close_if_complete(self, root);
 }
@@ -271,11 +262,18 @@ static void receive_answers(turn *self, const hop_packet *packet)
     close_if_complete(self, answered);
 }
 
+static void receive_alone(turn *self, const hop_packet *packet)
+{
+    const hop_id from = contest_peer_at(self->rules, packet->source);
+    const hop_message message = message_in(packet);
+    hops_receive(self, from, packet);
+    hand_over(self, from, &message);
+}
+
 void delivery_receive(turn *self, const hop_packet *packet)
 {
-    const hop_message alone = message_in(packet);
     if (packet->source != HOP_NO_NODE)
-        hand_over(self, contest_peer_at(self->rules, packet->source), &alone);
+        receive_alone(self, packet);
     else if (packet->header[0] & IS_ANSWER)
         receive_answers(self, packet);
     else

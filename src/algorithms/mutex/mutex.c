@@ -5,9 +5,9 @@
 #include <hopstep/bits.h>
 #include <hopstep/catalog.h>
 #include <hopstep/output.h>
-#include <hopstep/routes.h>
 
 #include "algorithms/mutex/contender.h"
+#include "algorithms/mutex/hops.h"
 #include "algorithms/mutex/workload.h"
 
 typedef struct mutex {
@@ -54,8 +54,7 @@ static hop_status plan_delivery(hop_run *run, contest *rules)
 {
     const hop_quorums *const sets = &rules->shape.quorums;
     rules->multicasts = hop_option_choice(hop_run_options(run), "delivery") == 1;
-    rules->counts_hops = !rules->multicasts && rules->protocol->answer_types &&
-                         hop_topology_rule(rules->topology) != HOP_NO_RULE;
+    rules->counts_hops = hops_plan(run, rules);
     if (!rules->multicasts)
         return HOP_OK;
     if (sets->slots == 0)
@@ -67,8 +66,7 @@ static hop_status plan_delivery(hop_run *run, contest *rules)
 }
 
 /* Every requester may ask its whole quorum at once, with a word. The check holds the accesses three
- * times more.
- */
+ * times more. */
 static void expect_memory(hop_run *run, const mutex *self)
 {
     const contest *const rules = &self->rules;
@@ -170,22 +168,6 @@ static hop_status report_messages(hop_run *run, const mutex *self)
     return HOP_OK;
 }
 
-/* Only if the routes' lengths account for every packet that the engine has counted. */
-static hop_status report_hops(hop_run *run, const mutex *self)
-{
-    uint64_t total = 0, most = 0;
-    for (size_t i = 0; i < hop_run_local_nodes(run); i++) {
-        const contender *const own = contender_at(&self->rules, self->states, i);
-        total += own->earlier_hops + own->hops;
-        most = hop_max(most, own->most_hops);
-    }
-    HOP_TRY(hop_run_reduce(run, HOP_SUM, &total, 1));
-    HOP_TRY(hop_run_reduce(run, HOP_MAX, &most, 1));
-    if (self->rules.counts_hops && total == hop_run_cost(run).packets)
-        hop_result_count(run, "max_hops_per_access", most);
-    return HOP_OK;
-}
-
 static hop_status check(hop_run *run, void *data)
 {
     const mutex *const self = data;
@@ -193,7 +175,7 @@ static hop_status check(hop_run *run, void *data)
     HOP_TRY(hop_check_mutex(run, self->demand.accesses, self->demand.count));
     HOP_TRY(report_quorum_size(run, self));
     HOP_TRY(report_messages(run, self));
-    HOP_TRY(report_hops(run, self));
+    HOP_TRY(hops_report(run, &self->rules, self->states));
     return protocol->report ? protocol->report(run, self->rules.data) : HOP_OK;
 }
 

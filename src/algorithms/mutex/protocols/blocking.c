@@ -6,9 +6,9 @@
 #include <hopstep/graph.h>
 #include <hopstep/share.h>
 
+#include "algorithms/mutex/hops.h"
 #include "algorithms/mutex/protocols/quorums.h"
 
-enum { MOST_TABLED_NODES = 4096 };
 #define MOST_WORK 0x1p29
 
 typedef struct metric {
@@ -45,10 +45,7 @@ static bool is_affordable(const hop_topology *topology, const quorums *sets)
     if (sets->nodes == 1 ||
         (double)releasers(sets) * (double)sets->slots * (double)possible_askers(sets) > MOST_WORK)
         return false;
-    const hop_facts facts = hop_topology_facts(topology);
-    return hop_topology_is(topology, "hypercube") ||
-           (facts.nodes <= MOST_TABLED_NODES &&
-            (double)facts.nodes * (double)facts.edges <= MOST_WORK);
+    return hop_topology_is(topology, "hypercube") || has_cheap_distances(topology);
 }
 
 double blocking_delay_bytes(const hop_topology *topology, const quorums *sets)
