@@ -6,8 +6,9 @@
 #
 set -eu
 export HOPSTEP=${HOPSTEP:-hopstep}
-claims=$(dirname "$0")/papers/claims.py
+claims=$(dirname "$(realpath "$0")")/papers/claims.py
 
+case " $* " in *" -h "* | *" --help "*) exec python3 "$claims" --help ;; esac
 python3 "$claims" --plan papers.plan "$@"
 echo "Running papers.plan; its progress and messages are in papers.log."
 status=0

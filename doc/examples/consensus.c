@@ -1,6 +1,7 @@
 /* Consensus despite crashes, on a complete graph. Every node proposes its id, and in each round
  * tells the others the lowest that it knew before. It tells one a step, so a crash may leave some
- * told and others not. Of F + 1 rounds one has none of F crashes, and after it all agree. */
+ * told and others not. Of F + 1 rounds one has none of F crashes, and after it all agree.
+ * That counts on links of one step: with --delay or --jitter they may not. */
 #include <hopstep/bits.h>
 #include <hopstep/node.h>
 #include <hopstep/plugin.h>

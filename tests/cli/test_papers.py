@@ -59,6 +59,9 @@ class Papers(Case):
                          {half: "holds", "Linear": "fits", "Logarithmic": "fails"})
         self.assertEqual(self.verdicts("ring.ini")[half], "fails")
 
+    def test_help_runs_nothing(self):
+        self.assertNotIn("Running", self.reproduce("--help").stdout)
+
     def test_a_failed_run_confirms_nothing(self):
         self.write("my.ini", "[Quick]\nn = 8\nrun = run token ring:<n> --max-steps 2\nholds = True")
         self.assertEqual(self.verdicts("my.ini", status=1), {"Quick": "error"})
