@@ -41,7 +41,7 @@ typedef struct hop_algorithm {
 
     bool maps_guests; /* calls hop_run_map_guests, and so takes --map */
     /* Its check knows that nodes may have crashed; see hop_run_has_crashed. Otherwise a run that
-     * ends with a terminal down is rejected, since a part of the answer is lost. */
+     * ends after a terminal's crash is rejected, since a part of the answer is lost. */
     bool judges_crashes;
 
     /* Optional; with it the algorithm takes --io-nodes. Adds the blocks of the input as `setup`
@@ -89,7 +89,7 @@ typedef struct hop_cost {
 HOP_API hop_cost hop_run_cost(const hop_run *run);
 HOP_API hop_time hop_run_now(const hop_run *run);
 
-/* Whether any node is down at that step, by --fail-nodes NODE@STEP. */
+/* Whether any node has failed by that step, through --fail-nodes NODE@STEP, and has no repair. */
 HOP_API bool hop_run_has_crashed(const hop_run *run, hop_id node);
 
 /* With either, a long run shows its share done and the time left. The first gives the steps that

@@ -41,7 +41,8 @@ bool faults_is_down(const network *net, hop_id node, hop_id neighbor)
 
 bool hop_run_has_crashed(const hop_run *run, hop_id node)
 {
-    return faults_is_down(&run->network, node, HOP_NO_NODE);
+    const network *const net = &run->network;
+    return outages_next_up(&net->model.faults.down, node, HOP_NO_NODE, net->now) == HOP_UNKNOWN;
 }
 
 static double draw(const network *net, const char *purpose, hop_id node, hop_port port)

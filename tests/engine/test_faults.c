@@ -218,6 +218,15 @@ static const struct {
     {"token ring:4 --fail-links 2:3@1 --reliable", HOP_OK, "\"lost_packets\": 0"},
     {"token ring:4 --fail-nodes 1@3", HOP_FAILED, "node 1 is down"}, /* with the right value */
     {"token ring:4 --fail-nodes 1@5", HOP_OK, "\"verified\": true"},
+    {"token ring:4 --fail-nodes 1@3-99", HOP_OK, "\"verified\": true"},
+    {"bitonic-sort butterfly:2 --fail-links 4:8@0", HOP_FAILED, "waits for a packet of its column"},
+    {"bitonic-sort butterfly:3 --fail-nodes random:9@0-9,random:9@20-40 --reliable", HOP_OK,
+     "resent"},
+    {"pram ring:6 --program access --pram-model crcw-sum --fail-nodes 1,2@0-50 --reliable", HOP_OK,
+     "resent"},
+    {"traffic ring:7 --load 1.5 --warmup-steps 9 --measure-steps 40 --queue-limit 3 --reliable "
+     "--fail-nodes 2@6-32",
+     HOP_OK, "\"dropped\": 0"},
     {"token ring:4 --loss 1", HOP_FAILED, "token from node 0 to 1 was lost (--loss)"},
     {"token ring:2 --loss 1 --reliable", HOP_FAILED, "gives up"},
     {"token ring:100 --duplicate 0.5", HOP_FAILED, "duplicates multiply"},

@@ -218,11 +218,20 @@ static bool breaks_chosen_model(const char *line, const char *message)
     return strstr(message, ending);
 }
 
+static bool lacks_a_repair(const char *line)
+{
+    for (const char *at = line; (at = strchr(at, '@')); at++)
+        if (at[strcspn(at, "- ")] != '-')
+            return true;
+    return false;
+}
+
 /* Only these may end a line that was accepted. */
 static bool is_sound(const char *line, outcome result)
 {
-    if (result.status == HOP_FAILED && strstr(result.text, "Faults met")) /* that nothing mends */
-        return !strstr(line, "--reliable") || strchr(line, '@');
+    if (result.status == HOP_FAILED && strstr(result.text, "Faults met") &&
+        (!strstr(line, "--reliable") || lacks_a_repair(line)))
+        return true;
     if (result.status == HOP_FAILED && strstr(result.text, "\"verified\": false"))
         return strstr(result.text, "no convergence");
     if (result.status == HOP_FAILED)
@@ -251,11 +260,11 @@ static hop_status try_case(dice random, const team *own, size_t place, bool *goo
         tested_algorithm((int)below(&random, (uint64_t)tested_algorithm_count()));
     draft line = draw_line(&random, algorithm);
     draw_way(random, place, &line);
-    const outcome got = without_wrong_value(team_execute(own, algorithm, line.text));
+    const outcome whole = team_execute(own, algorithm, line.text), got = without_wrong_value(whole);
     const outcome expected = outcome_of_rank_0(got);
     *good &= outcome_matches(own, line.text, expected, got);
-    if (test_ranks->rank == 0 && !is_sound(line.text, got)) {
-        fprintf(stderr, "# hopstep %s\n#   %s\n", line.text, got.text);
+    if (test_ranks->rank == 0 && !is_sound(line.text, whole)) {
+        fprintf(stderr, "# hopstep %s\n#   %s\n", line.text, whole.text);
         *good = false;
     }
     return expected.status;

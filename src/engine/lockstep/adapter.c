@@ -13,7 +13,7 @@ enum { WHOLE_STATE, FOR_PARTNER };
 
 typedef struct node_move {
     hop_column_map from, to;
-    size_t first_from, count_from, first_to; /* this rank's nodes on those rows */
+    size_t first_from, count_from, first_to, count_to; /* this rank's nodes on those rows */
     const hop_operation *operation;
     bool relocates;
 } node_move;
@@ -23,7 +23,7 @@ typedef struct adapter {
     const network *net;
     const hop_normal *normal;
     unsigned dimension;
-    size_t state_words, sent_words;
+    size_t state_words, sent_words, slots;
     bool routed, port_is_bit;
     const node_move *first, *end; /* the moves of this run of the executor */
     hop_time start;
@@ -31,7 +31,10 @@ typedef struct adapter {
     /* By a node's place among this rank's nodes of its row. One array serves all rows, since a
      * state is sent before the next one arrives. */
     hop_word *states, *partners;
-    uint8_t *arrived;
+    uint8_t *arrived; /* a bit for each type of packet */
+    /* The states at the start of a move. They are a copy where a node may be down, and start late.
+     */
+    hop_word *departing;
 } adapter;
 
 static hop_id column_on(const adapter *self, hop_column_map where, hop_id node)
@@ -128,7 +131,7 @@ static void start(hop_node *node, void *unused)
     const size_t slot = slot_of(self, node, move->first_from);
     if (!self->routed || slot < self->program->columns->count)
         set_out(self, node, move, column_on(self, move->from, node->id),
-                self->states + slot * self->state_words);
+                self->departing + slot * self->state_words);
 }
 
 static HOP_NEVER_INLINE void go_on(hop_node *node, void *unused, uint64_t tag)
@@ -140,6 +143,13 @@ static HOP_NEVER_INLINE void go_on(hop_node *node, void *unused, uint64_t tag)
             self->states + slot_of(self, node, move->first_to) * self->state_words);
 }
 
+static unsigned awaited_types(const adapter *self, const node_move *move, hop_id column)
+{
+    const unsigned moves = node_of(self, move->from, column) != node_of(self, move->to, column);
+    const unsigned combines = move->operation && takes_part(move->operation, column);
+    return moves << WHOLE_STATE | combines << FOR_PARTNER;
+}
+
 /* Stores one of the packets of a column that changes its node; true when it has them all. */
 static bool assemble(const adapter *self, const node_move *move, hop_id column, size_t slot,
                      const hop_packet *packet)
@@ -147,11 +157,11 @@ static bool assemble(const adapter *self, const node_move *move, hop_id column, 
     hop_word *const to = packet->type == WHOLE_STATE ? self->states + slot * self->state_words
                                                      : self->partners + slot * self->sent_words;
     memcpy(to, packet->words, packet->count * sizeof *to);
-    const int expected = (node_of(self, move->from, column) != node_of(self, move->to, column)) +
-                         (move->operation && takes_part(move->operation, column));
-    if (++self->arrived[slot] < expected)
+    self->arrived[slot] |= (uint8_t)(1U << packet->type);
+    if (self->arrived[slot] != awaited_types(self, move, column))
         return false;
-    self->arrived[slot] = 0;
+    if (!self->net->has_faults) /* or else require_arrivals does */
+        self->arrived[slot] = 0;
     return true;
 }
 
@@ -225,6 +235,7 @@ static hop_status plan_moves(adapter *self, node_move *moves)
                                !same_map(columns->map, move.to)};
         columns_set_map(columns, move.to);
         moves[i].first_to = columns->first;
+        moves[i].count_to = columns->count;
         slots = hop_max(slots, columns->count);
         crosses_on_the_way |= moves[i].relocates && move.operation;
     }
@@ -232,8 +243,26 @@ static hop_status plan_moves(adapter *self, node_move *moves)
     self->partners =
         hop_alloc(scope, crosses_on_the_way ? slots : 0, program->sent_words * sizeof(hop_word));
     self->arrived = hop_alloc(scope, slots, sizeof *self->arrived);
+    self->departing = self->net->has_faults
+                          ? hop_alloc(scope, slots, self->state_words * sizeof(hop_word))
+                          : self->states;
+    self->slots = slots;
     columns->states = self->states;
     return scope->status;
+}
+
+/* Collective. A column that has not come whole to its next node cannot go on: what lies in its
+ * place is another's state. */
+static hop_status require_arrivals(const adapter *self, const node_move *move)
+{
+    network *const net = self->program->columns->network;
+    for (size_t slot = 0; slot < move->count_to; slot++) {
+        const hop_id node = placement_node(&net->placement, move->first_to + slot);
+        if (self->arrived[slot] != awaited_types(self, move, column_on(self, move->to, node)))
+            clock_fail(net, node, "it waits for a packet of its column, and nothing can move");
+        self->arrived[slot] = 0;
+    }
+    return failure_report(net->ranks, &net->clock.failure);
 }
 
 static hop_status run_moves(adapter *self, executor *nodes, const node_move *moves)
@@ -243,7 +272,12 @@ static hop_status run_moves(adapter *self, executor *nodes, const node_move *mov
         self->first = moves + done;
         self->end = self->first + together;
         self->start = self->net->now;
+        if (self->departing != self->states)
+            memcpy(self->departing, self->states,
+                   self->slots * self->state_words * sizeof(hop_word));
         HOP_TRY(executor_run(nodes, self->first->first_from, self->first->count_from));
+        if (self->net->has_faults && self->first->relocates)
+            HOP_TRY(require_arrivals(self, self->first));
     }
     return HOP_OK;
 }
@@ -287,6 +321,7 @@ hop_status lockstep_adapt(const lockstep *program)
     HOP_TRY(executor_open(net, program->run, &adapted, &nodes));
     HOP_TRY(run_moves(&self, nodes, moves));
     executor_close(nodes);
-    HOP_FREE_ALL(net->scope, self.arrived, self.partners, moves);
+    HOP_FREE_ALL(net->scope, self.arrived, self.partners, moves,
+                 net->has_faults ? self.departing : NULL);
     return HOP_OK;
 }

@@ -53,7 +53,7 @@ static void pass_over_crashed_nodes(executor *self)
     const network *const net = self->net;
     for (size_t i = 0; self->waiting && i < net->placement.local_count; i++)
         if (self->waiting[i] &&
-            faults_is_down(net, placement_node(&net->placement, i), HOP_NO_NODE)) {
+            hop_run_has_crashed(self->run, placement_node(&net->placement, i))) {
             self->waiting[i] = false;
             self->waiting_count--;
         }

@@ -128,6 +128,8 @@ void executor_close(executor *self)
     hop_scope *const scope = self->net->scope;
     if (self->net->host)
         host_end(self);
+    if (self->past_outages.scope)
+        routing_close(&self->past_outages);
     pool_close(&self->pool);
     calendar_free(scope, &self->calendar);
     HOP_FREE_ALL(scope, self->current.words.items, self->current.latest, self->current.awake,

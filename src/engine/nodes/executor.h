@@ -100,7 +100,8 @@ struct executor {
 
     hop_program while_up; /* see losses.h */
     uint16_t generation;  /* of the packet that the program is reading, as in its flags */
-    channels channels;    /* see reliable.h */
+    routing past_outages;
+    channels channels;                    /* see reliable.h */
     size_t link_sequence_at, sequence_at; /* in a packet's body, or NO_WORD */
     uint64_t relayed_sequence;
 

@@ -51,6 +51,17 @@ void losses_follow_outages(executor *self)
         routes_prepare(self->net);
 }
 
+hop_port losses_port_to_cut(executor *self, hop_id source, hop_id to)
+{
+    const network *const net = self->net;
+    routing *const routes = &self->past_outages;
+    if (!routes->scope) {
+        *routes = (routing){net->scope, net->topology, .ranks = 1};
+        routing_prepare_searches(routes);
+    }
+    return net->scope->status == HOP_OK ? routing_port(routes, self->node.id, source, to) : 0;
+}
+
 void losses_lose(executor *self, size_t index, packet_id id, hop_port port, fault_kind cause,
                  hop_time when)
 {

@@ -12,6 +12,11 @@ void losses_open(executor *self);
 /* Before the turns of a step, and after a phase: has the routes avoid what is down. */
 void losses_follow_outages(executor *self);
 
+/* For hop_node_route, where outages have cut the current node off from another. Programs count on a
+ * network that was connected, so they get a port of the way there was, up to the link that is down.
+ */
+hop_port losses_port_to_cut(executor *self, hop_id source, hop_id to);
+
 /* Ends a packet at one of this rank's nodes: on the link that it has just entered, in the step
  * `when`, or for HOP_NO_PORT in the node. */
 void losses_lose(executor *self, size_t index, packet_id id, hop_port port, fault_kind cause,

@@ -283,7 +283,7 @@ void reliable_resend_message(executor *self, packet_id id)
         timed_take(self, again, READY_PORT);
 }
 
-/* It is in the destination's name also where a router has dropped the packet on its way. */
+/* It is in the destination's name also where a router has given the packet up. */
 static void send_receipt(executor *self, hop_id source, hop_id to, uint64_t sequence)
 {
     const channel at = node_channel(self->node.index, source);

@@ -5,7 +5,7 @@
 #include "engine/nodes/executor.h"
 #include "engine/nodes/host.h"
 #include "engine/nodes/inspect.h"
-#include "engine/nodes/timed.h"
+#include "engine/nodes/losses.h"
 #include "engine/routes.h"
 #include "topology/names.h"
 
@@ -266,7 +266,9 @@ hop_port hop_node_route_from(const hop_node *node, hop_id source, hop_id to)
         self->has_routes = routes_prepare(net) == HOP_OK;
     if (!self->has_routes || to == node->id || to >= net->topology->nodes)
         return HOP_NO_PORT;
-    return routing_port(&net->routes, node->id, source, to);
+    const hop_port port = routing_port(&net->routes, node->id, source, to);
+    return port == HOP_NO_PORT && routes_have_outages(net) ? losses_port_to_cut(self, source, to)
+                                                           : port;
 }
 
 hop_port hop_node_route(const hop_node *node, hop_id to)

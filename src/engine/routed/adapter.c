@@ -34,8 +34,8 @@ static uint32_t address_words(const hop_routed *program)
     return TAG + (routed_has_tags(program) ? TAG_WORDS : 0);
 }
 
-/* False if the queue is full. Its length includes the packet that leaves in this step, but at a
- * node with one port none is sure to. */
+/* False if the queue is full, but --reliable drops nothing. Its length includes the packet that
+ * leaves in this step, but at a node with one port none is sure to. */
 static bool joins_queue(const adapter *self, const hop_node *node, hop_port port)
 {
     const hop_routed *const program = self->program;
@@ -49,7 +49,8 @@ static bool joins_queue(const adapter *self, const hop_node *node, hop_port port
         if (packets)
             packets[one_port ? index : network_link(self->net, index, port)]++;
     }
-    return !program->queue_limit || length + one_port <= program->queue_limit;
+    return !program->queue_limit || self->net->model.faults.reliable ||
+           length + one_port <= program->queue_limit;
 }
 
 static hop_message message_in_hand(const adapter *self, uint64_t priority)
