@@ -1,5 +1,7 @@
 #include "graph/effort.h"
 
+#include <math.h>
+
 #include <hopstep/bits.h>
 
 enum { ROUNDS_IN_BUDGET = 16 };
@@ -12,7 +14,8 @@ bool rounds_next(rounds *plan)
     plan->work = 0;
     if (plan->end == plan->items || plan->spent >= plan->budget)
         return false;
-    hop_progress(plan->ranks->scope, plan->what, (double)plan->end, (double)plan->items);
+    const double items = (double)plan->items, used = (double)plan->spent / (double)plan->budget;
+    hop_progress(plan->ranks->scope, plan->what, fmax((double)plan->end, used * items), items);
     const uint64_t work_per_item = plan->spent / hop_max(plan->end, 1) + 1;
     const uint64_t size = hop_min(plan->end, plan->budget / ROUNDS_IN_BUDGET / work_per_item);
     plan->first = plan->end;

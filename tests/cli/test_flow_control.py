@@ -26,6 +26,11 @@ class FlowControl(ShellCase):
                             "--measure-steps 4096")["saturation_load"]
         self.assertAlmostEqual(found / (2 * float(row["load"])), 1, delta=0.07)
 
+    def test_an_overload_of_a_few_sources_is_saturation(self):
+        line = "traffic mesh:8x8 --pattern transpose --buffer 8 --bytes 64 --load"
+        self.assertEqual([self.result(f"{line} {load}")["saturated"] for load in (0.116, 0.16)],
+                         [False, True])
+
     def test_records_and_files_ignore_the_ranks(self):
         self.write("g.edges", "".join(f"n{i} n{(i + 1) % 9}\nn{i} n{i * i % 7 + 9}\n"
                                       for i in range(9)))

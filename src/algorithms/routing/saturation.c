@@ -42,11 +42,15 @@ hop_time saturation_usual_steps(const link_times *links, hop_time zero_load_late
                           0x1p62);
 }
 
+double saturation_backlog(const link_times *links, hop_time steps)
+{
+    return CRITICAL_BACKLOG * sqrt((double)steps * (double)service_time(links));
+}
+
 static hop_status try_load(const search *self, double load, trial *result)
 {
     sources *const from = self->from;
-    const double critical =
-        CRITICAL_BACKLOG * sqrt((double)self->steps * (double)service_time(&from->links));
+    const double critical = saturation_backlog(&from->links, self->steps);
     /* A longer queue would tell no more. */
     const double enough = 2 * critical + (double)self->zero_load_latency;
     self->program->queue_limit =

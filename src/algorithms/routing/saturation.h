@@ -14,4 +14,7 @@ hop_time saturation_usual_steps(const link_times *links, hop_time zero_load_late
 hop_status saturation_search(sources *from, hop_routed *program, hop_time steps,
                              hop_time zero_load_latency, double *load);
 
+/* The steps by which a network at its saturation load is behind, after so many steps of sending. */
+double saturation_backlog(const link_times *links, hop_time steps);
+
 #endif

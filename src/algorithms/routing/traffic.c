@@ -26,6 +26,7 @@ typedef struct traffic_run {
     delivery_check check;
     latencies latencies;
     hop_contention contention;
+    hop_time last_wait; /* under --buffer, the longest of any source's last packet at that source */
     uint64_t accepted, accepted_steps; /* packets, and their time on their first links */
     uint64_t measured_packets[2], latency_sums[2]; /* by the half in which they were sent */
 } traffic_run;
@@ -183,10 +184,15 @@ static hop_time next_due(void *user, size_t index)
 
 static hop_time take(void *user, size_t index, hop_id *to, hop_word *word)
 {
-    const hop_parcel *const next = &((const traffic_run *)user)->from.senders[index].next;
+    traffic_run *const self = user;
+    const hop_parcel *const next = &self->from.senders[index].next;
     *to = next->to;
     *word = next->word;
-    return next_due(user, index);
+    const hop_time due = next_due(user, index);
+    if (due == HOP_UNKNOWN && self->from.links.model.buffer > 0)
+        self->last_wait = hop_max(self->last_wait, hop_run_now(self->chosen.run) -
+                                                       sources_birth(&self->from, *word));
+    return due;
 }
 
 static bool is_measured(const traffic_run *self, hop_time step)
@@ -313,6 +319,14 @@ static hop_status find_overloaded_link(hop_run *run, const traffic_run *self, bo
     return HOP_OK;
 }
 
+/* Under --buffer an overload backs up to the sources, however few of them it concerns. */
+static hop_status find_late_source(hop_run *run, traffic_run *self, bool *found)
+{
+    HOP_TRY(hop_run_reduce(run, HOP_MAX, &self->last_wait, 1));
+    *found = (double)self->last_wait > saturation_backlog(&self->from.links, sending_steps(self));
+    return HOP_OK;
+}
+
 static hop_status report_search(hop_run *run, traffic_run *self)
 {
     hop_result_real(run, "saturation_load", self->load);
@@ -338,7 +352,8 @@ static hop_status traffic_check(hop_run *run, void *data)
     HOP_TRY(latencies_report(run, &self->latencies, dropped == 0));
 
     bool overloaded;
-    HOP_TRY(find_overloaded_link(run, self, &overloaded));
+    HOP_TRY(self->from.links.model.buffer > 0 ? find_late_source(run, self, &overloaded)
+                                              : find_overloaded_link(run, self, &overloaded));
     HOP_TRY(delivery_check_close(run, &self->check));
     hop_result_count(run, "dropped", self->check.dropped);
     const bool overflowed =
@@ -394,7 +409,9 @@ HOP_BUILTIN const hop_algorithm traffic_algorithm = {
             "ring:7 --load 1.5 --warmup-steps 10 --measure-steps 40 --queue-limit 6",
             "debruijn:4 --router adaptive --pattern transpose --warmup-steps 20 --measure-steps 40",
             "ring:5 --load saturation --measure-steps 64",
-            "crossbar:5 --router crossbar --load 0.9 --warmup-steps 5 --measure-steps 20", NULL},
+            "crossbar:5 --router crossbar --load 0.9 --warmup-steps 5 --measure-steps 20",
+            "torus:3x4 --buffer 4 --bytes 24 --load 0.4 --warmup-steps 10 --measure-steps 40",
+            NULL},
     .options = options,
     .data_size = sizeof(traffic_run),
     .plan = traffic_plan,

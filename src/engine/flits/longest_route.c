@@ -2,7 +2,7 @@
 #include "engine/flits/executor.h"
 #include "graph/effort.h"
 
-/* A second or two. On a network that would take longer, the routes to random nodes are tried. */
+/* A few seconds. On a network that would take longer, the routes to random nodes are tried. */
 #define MOST_WORK (USUAL_BUDGET / 8)
 enum { WORK_OF_A_RULE = 8 }; /* for one hop, beside one for scanning a link */
 
