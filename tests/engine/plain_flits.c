@@ -110,7 +110,7 @@ static void build(machine *self)
     self->routers = hop_alloc(test_scope, 2 * topology->nodes, sizeof(station));
     self->terminals = self->routers + topology->nodes;
     for (hop_id node = 0; node < topology->nodes; node++) {
-        const int ports = topology_ports(topology, node);
+        const int ports = (int)topology_ports(topology, node);
         open_station(self, station_of(self, node), node, ports + !marked);
         if (!marked) {
             open_station(self, &self->terminals[node], node, 1);
@@ -118,8 +118,8 @@ static void build(machine *self)
         }
     }
     for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);)
-        join(self, station_of(self, edge.from), edge.port, station_of(self, edge.to),
-             topology_return_port(topology, edge.from, edge.port),
+        join(self, station_of(self, edge.from), (int)edge.port, station_of(self, edge.to),
+             (int)topology_return_port(topology, edge.from, edge.port),
              timing_delay(self->is.timing, edge.from, edge.port),
              timing_occupancy(self->is.timing,
                               timing_speed(self->is.timing, edge.from, edge.port).bandwidth,
@@ -237,7 +237,8 @@ static void route(machine *self, station *router, lane *head)
         packet->hops = packet->globals = 0;
     }
     const bool to_stop = self->is.valiant && !packet->second_leg;
-    head->port = route_port(self->is.topology, router->node, to_stop ? packet->stop : packet->to);
+    head->port =
+        (int)route_port(self->is.topology, router->node, to_stop ? packet->stop : packet->to);
     head->routed = true;
     head->first_vc = 0;
     head->end_vc = self->vcs;
@@ -251,8 +252,8 @@ static void route(machine *self, station *router, lane *head)
     const unsigned number = packet->second_leg * self->is.classes +
                             class_in_leg(self, router->node, head->port, packet);
     const unsigned classes = self->is.classes * (self->is.valiant ? 2 : 1);
-    head->first_vc = number * self->vcs / classes;
-    head->end_vc = (number + 1) * self->vcs / classes;
+    head->first_vc = (int)(number * self->vcs / classes);
+    head->end_vc = (int)((number + 1) * self->vcs / classes);
 }
 
 /* One round of iSLIP. Gives each input its output, or NONE. */
@@ -398,7 +399,7 @@ static size_t awaited_by(const machine *self, size_t number)
 static bool holds_flits(const machine *self, size_t number)
 {
     const station *const router = &self->routers[number / MOST_LANES];
-    const int in = number % MOST_LANES;
+    const int in = (int)(number % MOST_LANES);
     return in < router->port_count * self->vcs && router->lanes[in].count > 0;
 }
 
@@ -424,7 +425,7 @@ static const char *name_cycle(const machine *self)
 plain_result plain_flits(const plain_settings *settings, plain_packet *packets, size_t count)
 {
     ck_assert(settings->vcs <= PLAIN_VCS && settings->buffer <= MOST_FLITS);
-    machine self = {*settings, settings->vcs, .packets = packets, .count = count};
+    machine self = {*settings, (int)settings->vcs, .packets = packets, .count = count};
     build(&self);
     for (; self.arrived < count && !self.result.deadlock; self.now++) {
         self.stirred = false;

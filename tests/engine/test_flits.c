@@ -72,7 +72,7 @@ static hop_status plan(hop_run *run, void *data)
                                  .router_data = self->router->data_size ? router_data : self,
                                  .transit = &self->transit,
                                  .takes_buffers = true};
-    hop_routed_expect_packets(run, &self->program, self->count);
+    hop_routed_expect_packets(run, &self->program, (double)self->count);
     return HOP_OK;
 }
 
