@@ -10,7 +10,7 @@
 #include "algorithms/matmul/method.h"
 
 enum { BLOCK_OF_A, BLOCK_OF_B };
-enum { MOST_BLOCK_BITS = 26 };
+enum { MOST_BLOCK_BITS = 26, ROWS_A_REPORT = 8 };
 
 /* A state is the blocks of A, of B and of the product, each row by row. */
 typedef struct cannon {
@@ -84,15 +84,35 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
            packet->count * sizeof(hop_word));
 }
 
-static void multiply(const cannon *self, double *state)
+static void multiply_row(const cannon *self, double *state, uint64_t row)
 {
-    const double *const b = b_in(self, state);
-    double *const sums = sums_in(self, state);
-    for (uint64_t row = 0; row < self->rows; row++)
-        for (uint64_t term = 0; term < self->terms; term++)
-            for (uint64_t column = 0; column < self->columns; column++)
-                sums[row * self->columns + column] +=
-                    state[row * self->terms + term] * b[term * self->columns + column];
+    const double *b = b_in(self, state);
+    double *const sums = sums_in(self, state) + row * self->columns;
+    for (uint64_t term = 0; term < self->terms; term++, b += self->columns) {
+        const double factor = state[row * self->terms + term];
+        for (uint64_t column = 0; column < self->columns; column++)
+            sums[column] += factor * b[column];
+    }
+}
+
+/* A large block takes minutes, so a signal can stop it between rows. */
+static hop_status multiply_blocks(hop_run *run, const cannon *self, hop_id round)
+{
+    const size_t nodes = hop_run_local_nodes(run);
+    const double rows_a_round = (double)nodes * (double)self->rows;
+    for (size_t index = 0; index < nodes; index++) {
+        if (!find_cell(self, hop_run_local_node(run, index), &(cell){0}))
+            continue;
+        for (uint64_t row = 0; row < self->rows; row++) {
+            multiply_row(self, self->states + index * state_words(self), row);
+            if (row % ROWS_A_REPORT == ROWS_A_REPORT - 1)
+                HOP_TRY(
+                    hop_progress(hop_run_scope(run), "multiplying",
+                                 (double)round + (double)(index * self->rows + row) / rows_a_round,
+                                 (double)self->side));
+        }
+    }
+    return HOP_OK;
 }
 
 static uint32_t most_words(const cannon *self)
@@ -115,9 +135,7 @@ static hop_status execute(hop_run *run, product *job)
     for (hop_id round = 0; round < self->side; round++) {
         self->skews = round == 0;
         HOP_TRY(hop_run_program(run, &program));
-        for (size_t index = 0; index < hop_run_local_nodes(run); index++)
-            if (find_cell(self, hop_run_local_node(run, index), &(cell){0}))
-                multiply(self, self->states + index * state_words(self));
+        HOP_TRY(multiply_blocks(run, self, round));
         hop_run_progress(run, (double)round + 1, (double)self->side);
     }
     return HOP_OK;
