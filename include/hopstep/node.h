@@ -92,6 +92,7 @@ typedef struct hop_model {
     hop_time overhead;             /* for which a node prepares each message of its own */
     double step_seconds;           /* the length of a step; 0 while no physical unit is in use */
     bool has_faults;               /* during the run, or --reliable is in use */
+    bool has_outages;              /* some are failures at a time, with which the routes change */
     uint32_t buffer, router_delay; /* in flits and steps; both 0 without flow control */
 } hop_model;
 

@@ -176,6 +176,7 @@ hop_model hop_run_model(const hop_run *run)
                        .links_differ = timing->delays_differ || timing->bandwidths_differ,
                        .overhead = variants->overhead,
                        .has_faults = faults_apply(&variants->faults),
+                       .has_outages = variants->faults.down.count > 0,
                        .step_seconds =
                            timing->physical ? (double)timing->step_picoseconds / 1e12 : 0};
 }

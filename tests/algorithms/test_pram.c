@@ -136,6 +136,19 @@ START_TEST(cells_that_differ_past_32_bits_are_not_combined)
 END_TEST
 
 /* Each write takes 128 steps to enter a link, and those that wait meanwhile become one. */
+START_TEST(concurrent_accesses_survive_routes_that_change)
+{
+    static const char *const networks[] = {"hypercube:3", "ring:6", "fattree:4"};
+    for (size_t i = 0; i < HOP_COUNT_OF(networks); i++)
+        for (int seed = 1; seed <= 4; seed++)
+            recorded(RUN_LINE(pram_algorithm,
+                              "%s program=access size=40 fail-links=random:2@2-9 jitter=2 "
+                              "reliable topology-seed=%d",
+                              networks[i], seed),
+                     "result.cells");
+}
+END_TEST
+
 START_TEST(writes_wait_in_the_node_for_a_narrow_link)
 {
     const hop_run *const run =
@@ -265,6 +278,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, the_efficiency_is_the_ratio_of_work);
     tcase_add_loop_test(tests, only_terminals_have_processors_and_cells, 0, HOP_COUNT_OF(methods));
     tcase_add_test(tests, cells_that_differ_past_32_bits_are_not_combined);
+    tcase_add_test(tests, concurrent_accesses_survive_routes_that_change);
     tcase_add_test(tests, writes_wait_in_the_node_for_a_narrow_link);
     tcase_add_test(tests, a_long_program_meets_no_old_accesses);
     tcase_add_loop_test(tests, the_interpreter_finds_wrong_cells_and_registers, 0, 2);

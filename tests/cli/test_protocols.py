@@ -80,6 +80,7 @@ class Protocols(ShellCase):
         self.hopstep(f"{RUN} line:4 --input work.txt --hold 4 -o out.csv")
         self.assertEqual(self.read("out.csv"), "node,requested,entered,left\n3,5,11,15\n")
         self.refused(f"{RUN} line:4 --delivery tree", "--delivery does not apply")
+        self.refused("run mutex ring:4 --delivery tree --fail-links 0:1@3", "routes that stay")
         self.refused(f"{RUN} line:4 --variant textbook", "--variant does not apply")
         self.refused("--plugin mine.so run mutex line:4 --protocol centrl", "central")
 

@@ -76,8 +76,8 @@ static void send_alone(const turn *self, hop_id to, const hop_message *message)
 {
     const contest *const rules = self->rules;
     if (to >= rules->shape.peers) {
-        hop_node_fail(self->node, "it sends to %s %" PRIu64 ", and there are %" PRIu64,
-                      rules->has_switches ? "terminal" : "node", to, rules->shape.peers);
+        hop_node_fail(self->node, "it sends to %s %" PRIu64 ", which does not exist",
+                      rules->has_switches ? "terminal" : "node", to);
         return;
     }
     hop_message sent = *message;

@@ -211,7 +211,14 @@ static void on_timer(hop_node *node, void *state, uint64_t port)
         release_write(node, rules, table, (hop_port)port);
 }
 
-static hop_status serve_exclusive(pram_machine *machine)
+/* A route that changes can bring a read back to a node that awaits its answer. */
+static bool combines(const pram_rules *rules, access_kind kind)
+{
+    return pram_allows_concurrent(rules->shape.model, kind) &&
+           !hop_run_model(rules->run).has_outages;
+}
+
+static hop_status serve_alone(pram_machine *machine)
 {
     request access;
     for (size_t i = 0, count = hop_run_local_nodes(machine->run); i < count; i++) {
@@ -225,8 +232,8 @@ static hop_status serve_exclusive(pram_machine *machine)
 
 static hop_status serve(pram_machine *machine)
 {
-    if (!pram_allows_concurrent(machine->rules.shape.model, machine->rules.kind))
-        return serve_exclusive(machine);
+    if (!combines(&machine->rules, machine->rules.kind))
+        return serve_alone(machine);
     ((combiner_pool *)machine->work)->entries.count = 0;
     hop_program program = pram_program(machine);
     program.start = start;
@@ -240,8 +247,12 @@ static hop_status serve(pram_machine *machine)
 
 static hop_status setup(pram_machine *machine)
 {
-    return pram_allows_concurrent(machine->rules.shape.model, READING) ? combiners_open(machine)
-                                                                       : HOP_OK;
+    if (combines(&machine->rules, READING))
+        return combiners_open(machine);
+    if (pram_allows_concurrent(machine->rules.shape.model, READING))
+        hop_warn(hop_run_scope(machine->run),
+                 "with failures during the run, --method hashing combines no accesses");
+    return HOP_OK;
 }
 
 /* As for random addresses. An access leaves an entry in each node that it passes, over half the
@@ -250,7 +261,7 @@ static void expect_memory(hop_run *run, const pram_rules *rules)
 {
     enum { WRITE_WORDS = 4 }; /* header, address and value */
     const double processors = (double)rules->shape.processors, cells = (double)rules->shape.cells;
-    if (!pram_allows_concurrent(rules->shape.model, READING)) {
+    if (!combines(rules, READING)) {
         messages_expect_memory(run, processors);
         return;
     }
@@ -274,7 +285,7 @@ static hop_status report(const pram_machine *machine)
     hop_run *const run = machine->run;
     hop_result_count(run, "read_steps.access", machine->part_steps[READING][PART_ACCESS]);
     hop_result_count(run, "write_steps.access", machine->part_steps[WRITING][PART_ACCESS]);
-    if (!pram_allows_concurrent(machine->rules.shape.model, WRITING))
+    if (!combines(&machine->rules, WRITING))
         return HOP_OK;
     uint64_t most = 0;
     for (size_t i = 0; i < hop_run_local_nodes(run); i++)

@@ -1,4 +1,4 @@
-/* Messages that travel alone, as a routed program: exclusive accesses, which cannot be combined,
+/* Messages that travel alone, as a routed program: accesses that cannot be combined,
  * and all that the sorting method routes. */
 #include <math.h>
 #include <stdlib.h>
