@@ -84,17 +84,17 @@ static uint32_t *last_page_of(calendar *self, hop_time time)
     return &self->lasts[time * golden_ratio >> (64 - OPEN_BUCKET_BITS)];
 }
 
-void calendar_add(hop_scope *scope, calendar *self, hop_time time, event entry)
+event *calendar_place(hop_scope *scope, calendar *self, hop_time time)
 {
     uint32_t *const last = last_page_of(self, time);
     calendar_page *page = *last ? page_at(self, *last) : NULL;
     const bool joins = page && page->time == time;
     if (!joins || page->count == page_capacity(page->size_class)) {
         if (!(*last = add_page(scope, self, time, joins ? *last : 0)))
-            return;
+            return NULL;
         page = page_at(self, *last);
     }
-    page->events[page->count++] = entry;
+    return &page->events[page->count++];
 }
 
 const event *calendar_peek(const calendar *self)

@@ -38,7 +38,16 @@ typedef struct calendar {
     uint64_t added;
 } calendar;
 
-void calendar_add(hop_scope *scope, calendar *self, hop_time time, event entry);
+/* Where to write an event of that time; NULL after recording a failure. */
+event *calendar_place(hop_scope *scope, calendar *self, hop_time time);
+
+static inline void calendar_add(hop_scope *scope, calendar *self, hop_time time, event entry)
+{
+    event *const added = calendar_place(scope, self, time);
+    if (added)
+        *added = entry;
+}
+
 const event *calendar_peek(const calendar *self);
 event calendar_pop(calendar *self);
 void calendar_free(hop_scope *scope, calendar *self);

@@ -141,16 +141,13 @@ static HOP_ALWAYS_INLINE void note_step(phase *self, uint64_t packets)
 {
     network *const net = self->net;
     tally *const counted = &net->tally;
-    if (packets > 0 || counted->step[LARGEST_PACKET] > 0)
-        counted->last_arrival = hop_max(counted->last_arrival, net->now + 1);
-    counted->step[PLAYED] = 1;
     /* A single rank has none to line its steps up with, so it leaves the idle ones out. */
     const size_t step = net->ranks->size == 1 ? self->end_noted : net->now - self->first;
     self->first_noted = hop_min(self->first_noted, step);
     self->end_noted = step + 1;
     net->clock.figures[LARGEST_PACKET][step] = counted->step[LARGEST_PACKET];
     for (size_t i = CLASS_ENTERED; i < self->figures; i++)
-        net->clock.figures[i][step] = counted->step[i];
+        net->clock.figures[i][step] = i == PLAYED || counted->step[i];
     memset(counted->step, 0, sizeof counted->step);
     if (packets >= LONG_STEP)
         network_progress(net, net->now, 0, 0);
@@ -166,9 +163,12 @@ static HOP_ALWAYS_INLINE void play_until(phase *self, hop_time end)
             break;
         self->last_played = net->now;
         self->next = self->steps->play(self->steps->executor);
-        if (net->tally.packets > self->packets || net->tally.step[LARGEST_PACKET] > 0 ||
-            self->figures > PLAYED)
+        if (net->tally.packets > self->packets || net->tally.step[LARGEST_PACKET] > 0) {
+            net->tally.last_arrival = hop_max(net->tally.last_arrival, net->now + 1);
             note_step(self, net->tally.packets - self->packets);
+        } else if (self->figures > PLAYED) {
+            note_step(self, 0);
+        }
         self->packets = net->tally.packets;
     }
     net->now = end;

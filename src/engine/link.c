@@ -142,22 +142,21 @@ static void add_jitter(const network *net, size_t index, hop_id node, hop_port p
     *last = hop_max(*last, way->tail);
 }
 
-passage link_enter(network *net, size_t index, hop_id node, hop_port port, uint64_t bytes,
-                   hop_time tail_here)
+void link_enter(network *net, size_t index, hop_id node, hop_port port, uint64_t bytes,
+                hop_time tail_here, passage *way)
 {
     link_count(net, index, node, port, bytes);
     const hop_time delay = link_delay(net, node, port);
     const hop_time free_at =
         hop_max(net->now + link_occupancy(net, node, port, bytes), tail_here + 1);
-    passage way = {net->now + delay, links_later(net, node, free_at - 1, delay), free_at,
-                   .fate = FAULT_KINDS};
+    *way = (passage){net->now + delay, links_later(net, node, free_at - 1, delay), free_at,
+                     .fate = FAULT_KINDS};
     if (net->model.jitter > 0)
-        add_jitter(net, index, node, port, &way);
+        add_jitter(net, index, node, port, way);
     if (net->has_faults)
-        faults_befall(net, node, port, &way);
-    net->tally.last_arrival = hop_max(net->tally.last_arrival, way.tail + way.copy_lag);
-    net->clock.longest_hop = hop_max(net->clock.longest_hop, way.tail - net->now);
-    return way;
+        faults_befall(net, node, port, way);
+    net->tally.last_arrival = hop_max(net->tally.last_arrival, way->tail + way->copy_lag);
+    net->clock.longest_hop = hop_max(net->clock.longest_hop, way->tail - net->now);
 }
 
 hop_model hop_run_model(const hop_run *run)

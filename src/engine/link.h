@@ -55,8 +55,8 @@ typedef struct passage {
 } passage;
 
 void link_count(struct network *net, size_t index, hop_id node, hop_port port, uint64_t bytes);
-passage link_enter(struct network *net, size_t index, hop_id node, hop_port port, uint64_t bytes,
-                   hop_time tail_here);
+void link_enter(struct network *net, size_t index, hop_id node, hop_port port, uint64_t bytes,
+                hop_time tail_here, passage *way);
 
 /* Whether it does not matter which link a packet enters. Then all arrive in the next step, and
  * links_count may stand for link_count. */

@@ -21,7 +21,12 @@ hop_status executor_run(executor *self, size_t first, size_t count);
 
 void executor_close(executor *self);
 
-/* As hop_run_program. See the executor's `relays`. */
-hop_status executor_run_phase(hop_run *run, const hop_program *program, bool relays);
+/* What a program that relays would do in `receive`, but on the packet where it lies: it gets the
+ * header, which the payload follows, and the port of arrival. Returns the port by which the packet
+ * goes on, or HOP_NO_PORT, and sends nothing itself. */
+typedef hop_port packet_relay(hop_node *node, hop_word *header, hop_port port, uint64_t *priority);
+
+/* As hop_run_program. With a `relay`, see the executor's `relays`. */
+hop_status executor_run_phase(hop_run *run, const hop_program *program, packet_relay *relay);
 
 #endif

@@ -398,11 +398,9 @@ static hop_port own_port(const hop_topology *topology, hop_id at, hop_id to)
                : HOP_NO_PORT;
 }
 
-hop_port routing_port(routing *self, hop_id at, hop_id source, hop_id to)
+static HOP_NEVER_INLINE hop_port quickest_port(routing *self, hop_id at, hop_id source, hop_id to)
 {
     const hop_topology *const topology = self->topology;
-    if (self->ports == BY_FAMILY)
-        return topology->family->route(topology->data, at, to);
     const hop_port *const ports = self->quickest;
     const hop_port count = self->ports == BY_DETOURS
                                ? detours_ports(self->detours, at, to, true, self->quickest)
@@ -415,6 +413,12 @@ hop_port routing_port(routing *self, hop_id at, hop_id source, hop_id to)
             return own;
     /* Without the node, all switches on a packet's way would make the same choice. */
     return ports[(hop_hash(at, source << 32 | to) >> 32) * count >> 32];
+}
+
+hop_port routing_port(routing *self, hop_id at, hop_id source, hop_id to)
+{
+    return self->ports == BY_FAMILY ? self->topology->family->route(self->topology->data, at, to)
+                                    : quickest_port(self, at, source, to);
 }
 
 uint64_t routing_distance(routing *self, hop_id from, hop_id to)

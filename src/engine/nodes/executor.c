@@ -78,8 +78,8 @@ static void lay_out_packets(executor *self)
     self->payload_at = self->header_at + program->header_words;
 }
 
-static hop_status open_as(network *net, hop_run *run, const hop_program *program, bool relays,
-                          executor **opened)
+static hop_status open_as(network *net, hop_run *run, const hop_program *program,
+                          packet_relay *relay, executor **opened)
 {
     const size_t nodes = net->placement.local_count;
     if (nodes >= UINT32_MAX)
@@ -97,7 +97,8 @@ static hop_status open_as(network *net, hop_run *run, const hop_program *program
         .queue_mask = net->model.one_port ? 0 : HOP_NO_PORT,
         .only_counts = links_are_alike(net),
         .timed = !model_has_unit_delays(&net->model) || program->sent || net->trace,
-        .relays = relays,
+        .relays = relay != NULL,
+        .relay = net->has_faults ? NULL : relay,
         .port_turns = hop_alloc(net->scope, net->topology->ports, sizeof(uint64_t)),
         .turn_has_tail = net->trace != NULL,
         .pool = {.scope = net->scope,
@@ -120,7 +121,7 @@ static hop_status open_as(network *net, hop_run *run, const hop_program *program
 
 hop_status executor_open(network *net, hop_run *run, const hop_program *program, executor **opened)
 {
-    return open_as(net, run, program, false, opened);
+    return open_as(net, run, program, NULL, opened);
 }
 
 void executor_close(executor *self)
@@ -152,10 +153,8 @@ static HOP_NEVER_INLINE void release_due(executor *self)
 }
 
 /* The first step with work, where `step` is that of the current inbox. */
-static hop_time next_busy_step(executor *self, hop_time step)
+static hop_time next_busy_step(const executor *self, hop_time step)
 {
-    if (RARELY(self->channels.count > 0))
-        reliable_drop_void(self);
     if (self->current.awake_count > 0 || self->busy_queues.count > 0)
         return step;
     return calendar_next(&self->calendar);
@@ -165,8 +164,6 @@ static hop_time play(void *user)
 {
     executor *const self = user;
     self->node.time = self->net->now;
-    if (RARELY(self->net->has_faults))
-        losses_follow_outages(self);
     if (self->starting > 0) {
         turns_start(self, self->first_starting, self->starting);
         self->starting = 0;
@@ -189,6 +186,15 @@ static hop_time play(void *user)
     return next_busy_step(self, self->net->now + 1);
 }
 
+static hop_time play_with_faults(void *user)
+{
+    executor *const self = user;
+    losses_follow_outages(self);
+    play(self);
+    reliable_drop_void(self);
+    return next_busy_step(self, self->net->now + 1);
+}
+
 /* A node without a link to another rank need not wait for that rank's packets. */
 static void play_interior(void *user)
 {
@@ -204,7 +210,7 @@ static void play_interior(void *user)
 static void play_and_note(void *user)
 {
     executor *const self = user;
-    self->next_step = play(self);
+    self->next_step = self->net->has_faults ? play_with_faults(self) : play(self);
 }
 
 static hop_time play_watched(void *user)
@@ -258,7 +264,9 @@ hop_status executor_run(executor *self, size_t first, size_t count)
     HOP_TRY(clock_run(
         self->net,
         &(stepper){.executor = self,
-                   .play = watched ? play_watched : play,
+                   .play = watched                 ? play_watched
+                           : self->net->has_faults ? play_with_faults
+                                                   : play,
                    .receive = receive,
                    .packet_words =
                        copies * (self->timed + packet_words(self, self->program.max_words, true)),
@@ -270,7 +278,7 @@ hop_status executor_run(executor *self, size_t first, size_t count)
     return self->net->has_faults ? comm_agree(self->net->ranks) : HOP_OK;
 }
 
-hop_status executor_run_phase(hop_run *run, const hop_program *program, bool relays)
+hop_status executor_run_phase(hop_run *run, const hop_program *program, packet_relay *relay)
 {
     network *const net = &run->network;
     HOP_TRY(run_require(run, NEEDS_CLOCK));
@@ -281,7 +289,7 @@ hop_status executor_run_phase(hop_run *run, const hop_program *program, bool rel
     if (program->by_clock)
         HOP_TRY(hop_run_require_plain_model(run, run->algorithm->name));
     executor *self = NULL;
-    HOP_TRY(open_as(net, run, program, relays, &self));
+    HOP_TRY(open_as(net, run, program, relay, &self));
     const size_t starting = program->start || net->trace ? net->placement.local_count : 0;
     if (net->rehearsal)
         isolation_check(self, starting);
@@ -296,5 +304,5 @@ hop_status executor_run_phase(hop_run *run, const hop_program *program, bool rel
 
 hop_status hop_run_program(hop_run *run, const hop_program *program)
 {
-    return executor_run_phase(run, program, false);
+    return executor_run_phase(run, program, NULL);
 }

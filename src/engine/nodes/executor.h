@@ -92,6 +92,7 @@ struct executor {
      * it sends has no overhead and cannot overtake the `relayed_tail`. Its header begins with the
      * address, and to a trace it is still the packet `relayed_number`, unless that is 0. */
     bool relays;
+    packet_relay *relay; /* NULL under faults, where the pool may move during the call */
     hop_time relayed_tail;
     uint64_t relayed_number;
     size_t priority_at, tail_at, sent_tag_at, number_at; /* in a packet's body, or NO_WORD */
@@ -228,6 +229,7 @@ void sending_accept(executor *self, const envelope *packet, hop_time arrival);
  * recording a failure. */
 envelope *sending_to_outbox(executor *self, location at, hop_port port, hop_time arrival,
                             size_t words);
+void sending_fail_at_port(executor *self, hop_port port);
 void sending_fail_to_route(executor *self, hop_id to);
 
 /* turns.c. The second gives the awake nodes their turns, but for those in the set `spared`, which

@@ -151,7 +151,7 @@ static HOP_ALWAYS_INLINE hop_id neighbor_at(const executor *self, hop_port port)
                : HOP_NO_NODE;
 }
 
-static void fail_to_send(executor *self, hop_port port)
+void sending_fail_at_port(executor *self, hop_port port)
 {
     hop_node_fail(&self->node, "it sends on port %" PRIu32 ", which has no link", port);
 }
@@ -159,7 +159,7 @@ static void fail_to_send(executor *self, hop_port port)
 static HOP_NEVER_INLINE void send_timed(executor *self, hop_port port, const hop_message *message)
 {
     if (!timed_has_link(self, port)) {
-        fail_to_send(self, port);
+        sending_fail_at_port(self, port);
         return;
     }
     envelope *const packet = is_sound(&self->node, message) ? timed_compose(self, message) : NULL;
@@ -182,7 +182,7 @@ static HOP_NEVER_INLINE void send_generally(executor *self, hop_port port,
     }
     const hop_id neighbor = neighbor_at(self, port);
     if (neighbor == HOP_NO_NODE) {
-        fail_to_send(self, port);
+        sending_fail_at_port(self, port);
         return;
     }
     envelope *const packet =

@@ -147,7 +147,8 @@ static void enter_link(executor *self, size_t index, hop_id node, packet_id id)
     const hop_port port = packet->port;
     const hop_message message = message_of(self, packet);
     const hop_time tail_here = self->tail_at != NO_WORD ? packet->body[self->tail_at] : 0;
-    const passage way = link_enter(net, index, node, port, length_of(&message), tail_here);
+    passage way;
+    link_enter(net, index, node, port, length_of(&message), tail_here, &way);
     if (net->trace)
         timed_trace(self, TRACE_HOP, node, port, way.tail, packet);
     timed_link *const link = link_at(self, index, port);
@@ -318,9 +319,36 @@ void timed_release(executor *self, const event *due)
     envelope *const number =
         inbox_add(self, &self->current, due->index, (hop_port)due->tag, ENVELOPE_WORDS);
     if (number)
-        number->form = (envelope){.count = due->packet, .flags = IS_IN_POOL}.form;
+        number->form =
+            due->packet * (envelope){.count = 1}.form + (envelope){.flags = IS_IN_POOL}.form;
     if (self->current.words.count < CACHED_NUMBERS)
         timed_prefetch(self, due->packet);
+}
+
+static HOP_ALWAYS_INLINE void note_relayed(executor *self, const envelope *packet)
+{
+    if (self->tail_at != NO_WORD)
+        self->relayed_tail = packet->body[self->tail_at];
+    if (RARELY(self->number_at != NO_WORD))
+        self->relayed_number = packet->body[self->number_at];
+    if (RARELY(self->sequence_at != NO_WORD))
+        self->relayed_sequence = packet->body[self->sequence_at + MESSAGE_SEQUENCE];
+}
+
+static void relay(executor *self, packet_id id, hop_port port)
+{
+    envelope *const packet = timed_packet(self, id);
+    uint64_t priority = 0;
+    note_relayed(self, packet);
+    port = self->relay(&self->node, packet->body + self->header_at, port, &priority);
+    if (self->program.prioritized)
+        packet->body[self->priority_at] = priority;
+    if (port == HOP_NO_PORT)
+        timed_discard(self, id);
+    else if (timed_has_link(self, port))
+        timed_offer(self, id, port);
+    else
+        sending_fail_at_port(self, port);
 }
 
 /* The pool may move while the program reads. */
@@ -334,12 +362,8 @@ void timed_hand_over(executor *self, packet_id id, hop_port port)
     envelope_copy(copy, timed_packet(self, id), words);
     copy->port = port;
     pool_release(&self->pool, id, words);
-    if (self->relays && self->tail_at != NO_WORD)
-        self->relayed_tail = copy->body[self->tail_at];
-    if (self->relays && self->number_at != NO_WORD)
-        self->relayed_number = copy->body[self->number_at];
-    if (self->relays && self->sequence_at != NO_WORD)
-        self->relayed_sequence = copy->body[self->sequence_at + MESSAGE_SEQUENCE];
+    if (self->relays)
+        note_relayed(self, copy);
     self->generation = copy->flags & LAST_GENERATION;
     turns_receive(self, copy);
     self->generation = 0;
@@ -349,7 +373,9 @@ void timed_take(executor *self, packet_id id, hop_port port)
 {
     const envelope *const packet = timed_packet(self, id);
     const bool is_own = port == READY_PORT, is_routed = packet->flags & IS_ROUTED;
-    if (is_routed && packet->body[ADDRESS_TO] != self->node.id)
+    if (self->relay)
+        relay(self, id, is_own ? HOP_NO_PORT : port);
+    else if (is_routed && packet->body[ADDRESS_TO] != self->node.id)
         route(self, id);
     else if (is_routed && RARELY(self->sequence_at != NO_WORD))
         reliable_receive_message(self, id, port);

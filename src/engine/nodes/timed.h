@@ -77,10 +77,11 @@ void timed_send(executor *self, envelope *packet, hop_port port);
 void timed_prepare(executor *self, const hop_message *message);
 
 /* Packets lie at random in the pool. Those of the first so many words of an inbox are fetched when
- * their numbers are put there, and the others shortly before their turns. */
+ * their numbers are put there, and the others shortly before their turns. GCC drops the call of a
+ * function that only prefetches, unless it is inlined early. */
 enum { CACHED_NUMBERS = 1 << 11 };
 
-static inline void timed_prefetch(const executor *self, packet_id id)
+static HOP_ALWAYS_INLINE void timed_prefetch(const executor *self, packet_id id)
 {
     __builtin_prefetch(pool_packet(&self->pool, id));
     __builtin_prefetch(pool_packet(&self->pool, id)->body + self->payload_at + 1);
@@ -89,6 +90,16 @@ static inline void timed_prefetch(const executor *self, packet_id id)
 /* Adds what happens to a packet at a node to the trace, which there must be. */
 void timed_trace(const executor *self, trace_kind kind, hop_id node, hop_port port,
                  hop_time arrival, const envelope *packet);
+
+/* Which links a node's packets will take is not known yet, but the more it has, the more of its
+ * links they need. So each packet fetches another cache line of them. */
+static HOP_ALWAYS_INLINE void timed_prefetch_links(const executor *self, size_t index,
+                                                   size_t packet)
+{
+    enum { LINKS_IN_A_LINE = 64 / sizeof(timed_link) };
+    const uint64_t link = network_link(self->net, index, 0) + packet * LINKS_IN_A_LINE;
+    __builtin_prefetch(&self->links[hop_min(link, self->net->local_links)]);
+}
 
 /* Acts on an event that is due. */
 void timed_release(executor *self, const event *due);

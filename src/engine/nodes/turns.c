@@ -339,18 +339,25 @@ enum { GROUP = 32 };
 static void fetch_chains(const executor *self, size_t first, size_t end)
 {
     const inbox *const box = &self->current;
-    uint32_t cursors[GROUP];
+    struct {
+        uint32_t number, index;
+    } cursors[GROUP];
     size_t count = 0;
-    for (size_t i = first; i < end; i++)
-        cursors[count++] = box->latest[box->awake[i]];
-    for (size_t kept = 0; count > 0; count = kept, kept = 0)
+    for (size_t i = first; i < end; i++, count++) {
+        cursors[count].index = box->awake[i];
+        cursors[count].number = box->latest[box->awake[i]];
+    }
+    for (size_t kept = 0, depth = 0; count > 0; count = kept, kept = 0, depth++)
         for (size_t i = 0; i < count; i++) {
-            const envelope *const packet = inbox_packet(box, cursors[i]);
-            if (packet->flags & IS_IN_POOL)
+            const envelope *const packet = inbox_packet(box, cursors[i].number);
+            if (packet->flags & IS_IN_POOL) {
                 timed_prefetch(self, packet->count);
-            else
+                timed_prefetch_links(self, cursors[i].index, depth);
+            } else {
                 __builtin_prefetch(packet->body + 2);
-            cursors[kept] = packet->next;
+            }
+            cursors[kept].index = cursors[i].index;
+            cursors[kept].number = packet->next;
             kept += packet->next != 0;
         }
 }

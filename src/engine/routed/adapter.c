@@ -113,48 +113,66 @@ static void leave_network(const adapter *self, hop_node *node, bool dropped)
     self->program->end(self->program->user, &outcome, 1);
 }
 
-static void count_transit(const adapter *self, hop_id at, const hop_packet *packet)
+static HOP_ALWAYS_INLINE void count_transit(const adapter *self, hop_id at, hop_port port)
 {
     hop_transit *const transit = transit_of_packet(self);
-    if (!transit || packet->port == HOP_NO_PORT)
+    if (!transit || port == HOP_NO_PORT)
         return;
-    const uint64_t bytes =
-        length_of(&(hop_message){.count = packet->count, .bytes = packet->bytes});
-    transit->propagation += link_delay(self->net, at, packet->port);
+    const hop_message message = message_in_hand(self, 0);
+    transit->propagation += link_delay(self->net, at, port);
     if (!self->net->model.cut_through)
-        transit->transmission += link_occupancy(self->net, at, packet->port, bytes) - 1;
+        transit->transmission += link_occupancy(self->net, at, port, length_of(&message)) - 1;
 }
 
-static void pass_on(const adapter *self, hop_node *node, hop_tag tag, uint16_t type)
+/* The port for the packet in hand, or HOP_NO_PORT once that has left the network. */
+static HOP_ALWAYS_INLINE hop_port choose_port(const adapter *self, hop_node *node, uint16_t *type,
+                                              uint64_t *priority)
 {
     const hop_routed *const program = self->program;
     const hop_id at = hop_node_id(node), to = self->packet[DESTINATION];
-    const bool tagged = routed_has_tags(program);
+    const bool tagged = self->address_words > TAG;
     const hop_junction junction = {self->net,
                                    at,
                                    self->packet[SOURCE],
                                    .node = tagged ? node : NULL,
                                    .known_port = HOP_NO_PORT,
                                    .known_target = at};
-    router_choice *const choose = type == DETOURED ? routed_take_route : routed_chooser(program);
+    hop_tag tag = {0};
+    if (tagged)
+        memcpy(&tag, self->packet + TAG, sizeof tag);
+    router_choice *const choose = *type == DETOURED ? routed_take_route : routed_chooser(program);
     hop_port port =
         at == to && !tagged ? HOP_NO_PORT : choose(program->router_data, &junction, to, &tag);
     if (RARELY(self->net->has_faults) && port != HOP_NO_PORT &&
         faults_is_down(self->net, at, hop_topology_neighbor(self->net->topology, at, port))) {
-        type = DETOURED;
+        *type = DETOURED;
         port = hop_junction_route(&junction, to);
     }
     if (port == HOP_NO_PORT || !joins_queue(self, node, port)) {
         leave_network(self, node, port != HOP_NO_PORT);
-        return;
+        return HOP_NO_PORT;
     }
     if (tagged)
         memcpy(self->packet + TAG, &tag, sizeof tag);
-    const uint64_t priority =
-        program->priority ? program->priority(program->user, at, to) : tag.priority;
-    hop_message message = message_in_hand(self, priority);
+    *priority = program->priority ? program->priority(program->user, at, to) : tag.priority;
+    return port;
+}
+
+static void pass_on(const adapter *self, hop_node *node, uint16_t type)
+{
+    hop_message message = message_in_hand(self, 0);
     message.type = type;
-    hop_send(node, port, &message);
+    const hop_port port = choose_port(self, node, &message.type, &message.priority);
+    if (port != HOP_NO_PORT)
+        hop_send(node, port, &message);
+}
+
+static hop_port relay(hop_node *node, hop_word *header, hop_port port, uint64_t *priority)
+{
+    adapter self = *(const adapter *)hop_node_user(node);
+    self.packet = header;
+    count_transit(&self, hop_node_id(node), port);
+    return choose_port(&self, node, &(uint16_t){BY_ROUTER}, priority);
 }
 
 static void launch(const adapter *self, hop_node *node, hop_tag tag)
@@ -168,7 +186,7 @@ static void launch(const adapter *self, hop_node *node, hop_tag tag)
     if (self->net->model.overhead > 0 && self->packet[DESTINATION] != hop_node_id(node))
         timed_prepare(executor_of(node), &message);
     else
-        pass_on(self, node, tag, BY_ROUTER);
+        pass_on(self, node, BY_ROUTER);
 }
 
 static void hand_over(hop_node *node, hop_time due)
@@ -211,11 +229,8 @@ static void on_receive(hop_node *node, void *state, const hop_packet *packet)
     const uint32_t header_words = self->address_words + self->program->header_words;
     copy_words(self->packet, packet->header, header_words);
     copy_words(self->packet + header_words, packet->words, packet->count);
-    count_transit(self, hop_node_id(node), packet);
-    hop_tag tag = {0};
-    if (routed_has_tags(self->program))
-        memcpy(&tag, self->packet + TAG, sizeof tag);
-    pass_on(self, node, tag, packet->type);
+    count_transit(self, hop_node_id(node), packet->port);
+    pass_on(self, node, packet->type);
 }
 
 static void describe(const void *user, const void *state, char *text, size_t size)
@@ -254,7 +269,7 @@ static hop_status run_as_nodes(hop_run *run, const hop_routed *program)
         .describe = program->describe ? describe : NULL,
         .describe_payload = program->describe_payload ? describe_payload : NULL,
     };
-    HOP_TRY(executor_run_phase(run, &nodes, true));
+    HOP_TRY(executor_run_phase(run, &nodes, relay));
     HOP_FREE_ALL(scope, self.packet, self.states);
     return HOP_OK;
 }
