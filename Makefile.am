@@ -18,7 +18,7 @@ lib_LTLIBRARIES = libhopstep.la
 libhopstep_la_SOURCES =
 libhopstep_la_LIBADD = libinternal.la
 # The first number rises, and the others return to 0, whenever HOP_INTERFACE_VERSION rises.
-libhopstep_la_LDFLAGS = -version-info 1:0:0 -no-undefined -export-symbols-regex '^hop_'
+libhopstep_la_LDFLAGS = -version-info 2:0:0 -no-undefined -export-symbols-regex '^hop_'
 if GNU_LD
 # A node's turn is a few calls of the library's own hop_ functions, which should not go by the PLT.
 libhopstep_la_LDFLAGS += -Wl,-Bsymbolic-functions

@@ -1,4 +1,4 @@
-AC_INIT([hopstep], [0.2.0])
+AC_INIT([hopstep], [0.3.0])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux/m4])
 AC_CONFIG_HEADERS([config.h])

@@ -5,7 +5,7 @@
 #include <hopstep/algorithm.h>
 
 /* Changes when code compiled with older headers would no longer work. */
-#define HOP_INTERFACE_VERSION 2
+#define HOP_INTERFACE_VERSION 3
 
 /* Each list ends with NULL, and may be NULL. */
 typedef struct hop_plugin {
