@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -9,14 +10,28 @@
 
 enum { COPY_SECONDS = 2, USUAL_FILES = 1024 };
 
+/* Before the handlers of MPI and the other libraries, which would clean up for the process. */
+static void end_at_once(void)
+{
+    _exit(EXIT_FAILURE);
+}
+
 static void cut_off(void)
 {
+    atexit(end_at_once);
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
     for (int descriptor = 0; descriptor < USUAL_FILES; descriptor++)
         close(descriptor);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){0});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+}
+
+/* By its alarm, or by a signal to the whole job: that says nothing of the work. */
+static bool was_interrupted(int status)
+{
+    const int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return number == SIGALRM || number == SIGTERM || number == SIGUSR1 || number == SIGKILL;
 }
 
 copy_end in_a_copy(void (*work)(void *user), void *user)
@@ -34,8 +49,8 @@ copy_end in_a_copy(void (*work)(void *user), void *user)
         continue;
     if (own_seconds > 0)
         alarm(own_seconds);
-    if (copy < 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM))
-        return COPY_TOO_SLOW;
+    if (copy < 0 || was_interrupted(status))
+        return COPY_INTERRUPTED;
     return status == 0 ? COPY_RETURNED : COPY_CRASHED;
 }
 

@@ -14,7 +14,7 @@ typedef struct rehearsal {
     char finding[MESSAGE_SIZE]; /* empty unless nodes share state */
 } rehearsal;
 
-typedef enum copy_end { COPY_RETURNED, COPY_CRASHED, COPY_TOO_SLOW } copy_end;
+typedef enum copy_end { COPY_RETURNED, COPY_CRASHED, COPY_INTERRUPTED } copy_end;
 
 /* Does the work in a copy of this process, and waits for it. The copy has two seconds. */
 copy_end in_a_copy(void (*work)(void *user), void *user);

@@ -5,6 +5,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -28,6 +29,7 @@ static struct {
     pulse last;
     unsigned still_ticks;
     volatile sig_atomic_t caught; /* the signal */
+    bool awaits_exit, has_exited;
     const void *address;
     double timeout;
     struct sigaction before[HOP_COUNT_OF(crashes) + 1];
@@ -81,6 +83,16 @@ static void on_tick(int number, siginfo_t *about, void *context)
         on_crash(number, NULL, context);
 }
 
+/* A callback's exit(0) would pass for a verified run. The C library lets a handler jump out. */
+static void on_exit_call(void)
+{
+    watch.awaits_exit = false;
+    if (!watch.net || !watch.net->turn.callback || watch.caught)
+        return;
+    watch.has_exited = true;
+    on_crash(SIGABRT, NULL, NULL);
+}
+
 static int signal_at(size_t index)
 {
     return index < HOP_COUNT_OF(crashes) ? crashes[index] : SIGRTMIN;
@@ -94,6 +106,7 @@ static void take_signals(void)
             .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
         sigaction(signal_at(i), &action, &watch.before[i]);
     }
+    watch.awaits_exit = watch.awaits_exit || atexit(on_exit_call) == 0;
 }
 
 static void return_signals(void)
@@ -106,6 +119,8 @@ static void return_signals(void)
 static const char *what_happened(const char *fence)
 {
     const uintptr_t address = (uintptr_t)watch.address, page = (uintptr_t)getpagesize();
+    if (watch.has_exited)
+        return "called exit(); a phase ends when nothing more is sent, or with hop_node_fail";
     if (watch.caught == SIGABRT)
         return "aborted, as a failed assertion does";
     if (watch.caught == SIGFPE)
@@ -147,6 +162,7 @@ hop_status watch_stage(hop_run *run, void *data, watched_stage stage)
     watch.thread = pthread_self();
     watch.timeout = stage.timeout;
     watch.caught = 0;
+    watch.has_exited = false;
     watch.still_ticks = 0;
     take_signals();
     const hop_status status = land_from_stage(run, data, &stage);

@@ -72,7 +72,7 @@ hop_status guard_run(hop_run *run, void *data, bool has_users_nodes)
     net->planning_seconds += seconds_now() - start;
     net->reference_only |= outcome->met_trouble; /* which then says where it is */
     hop_status status = HOP_OK;
-    if (!*outcome->finding || net->trace)
+    if (!*outcome->finding || net->trace || net->has_fences) /* which may know the cause */
         status = guard_stage(run, data, "run", run->algorithm->run);
     if (*outcome->finding)
         status = hop_fail(net->scope, HOP_FAILED, "%s", outcome->finding);

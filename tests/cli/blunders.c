@@ -12,7 +12,7 @@
 enum { CULPRIT = 3, MOST_NODES = 64 };
 
 typedef struct state {
-    hop_word heard, *own;
+    hop_word heard, *own, input;
 } state;
 
 typedef struct common {
@@ -48,6 +48,8 @@ __attribute__((no_sanitize("undefined"))) static void go_wrong(const char *where
         *nowhere = 1; /* NOLINT(clang-analyzer-core.NullDereference) */
     if (does("recursion"))
         descend(0);
+    if (does("exit"))
+        exit(0);
     assert(!does("assert"));
 }
 
@@ -83,18 +85,29 @@ static void receive(hop_node *node, void *memory, const hop_packet *packet)
                   : does("user")     ? all->board
                   : does("heap")     ? *all->heap
                   : does("state")    ? all->states[0].heard
+                  : does("input")    ? all->states[0].input
                   : does("table")    ? *table
                   : does("overread") ? packet->words[1]
                                      : packet->words[0];
     if (does("overwrite"))
         self[1].heard = 0;
+    if (does("overwrite-input"))
+        self[1].input = 1;
 }
 
 static void timer(hop_node *node, void *memory, uint64_t tag)
 {
-    (void)memory, (void)tag;
+    state *const self = memory;
+    self->heard = self->input + tag;
     if (hop_node_id(node) == CULPRIT)
         go_wrong("timer");
+}
+
+static void describe(const void *user, const void *memory, char *text, size_t size)
+{
+    (void)user, (void)memory;
+    go_wrong("describe");
+    snprintf(text, size, "busy");
 }
 
 static hop_status setup(hop_run *run, void *data)
@@ -117,7 +130,8 @@ static hop_status gossip(hop_run *run, void *data)
                                                .max_words = 2,
                                                .start = start,
                                                .receive = receive,
-                                               .timer = timer});
+                                               .timer = timer,
+                                               .describe = describe});
 }
 
 static hop_status check(hop_run *run, void *data)

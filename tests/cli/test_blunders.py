@@ -17,7 +17,7 @@ class Blunders(ShellCase):
             self.refused(line, *phrases, status=1, env={"BLUNDER": blunder, "WHERE": where}, **how)
 
     def test_shared_state_is_found_wherever_it_is_kept(self):
-        for place in ("global", "user", "heap", "state", "table"):
+        for place in ("global", "user", "heap", "state", "input", "table"):
             self.ends(place, RUN, "node 3, step 1: nodes share state", "`receive`")
         self.ends("rand", RUN, "node 1, step 0: nodes share state", "`start`", "hop_random")
         self.ends("rand", ROUTE, "nodes share state")
@@ -38,6 +38,8 @@ class Blunders(ShellCase):
             self.ends("null", RUN, f"node 3, step {step}: its `{where}` callback crashed at a null",
                       where=where)
         self.ends("assert", RUN, "node 3, step 2", "assertion", where="timer")
+        self.ends("exit", RUN, "node 3, step 2: its `timer` callback called exit()", where="timer")
+        self.ends("null", RUN + " --trace steps.txt", "`describe` callback", where="describe")
         self.ends("recursion", RUN, "node 3, step 1", "recursion", where="receive")
         self.ends("null", RUN, "the `setup` stage of blunder crashed", where="setup", ranks=2)
         self.ends("null", ROUTE, "node 3, step 0", "crashed", where="choose")
@@ -53,5 +55,6 @@ class Blunders(ShellCase):
 
     def test_the_strict_mode_keeps_to_the_state_and_the_packet(self):
         line = RUN + " --check-callbacks strict"
-        self.ends("overwrite", line, "node 3, step 1", "writes to byte 16 of a state of 16 bytes")
+        self.ends("overwrite", line, "node 3, step 1", "writes to byte 24 of a state of 24 bytes")
+        self.ends("overwrite-input", line, "node 3, step 1", "writes to byte 40")
         self.ends("overread", line, "node 3, step 1", "reads past the end of its packet")

@@ -4,7 +4,7 @@
 
 #include "engine/nodes/inspect.h"
 
-enum { MARGIN = 256, POISON = 0xa5 };
+enum { MARGIN = 256 };
 
 typedef struct fences {
     inspector between;

@@ -5,6 +5,8 @@
 
 #include "engine/nodes/executor.h"
 
+enum { POISON = 0xa5 }; /* fills the memory that a callback must leave alone */
+
 typedef enum callback_kind { CALLS_START, CALLS_RECEIVE, CALLS_TIMER, CALLS_SENT } callback_kind;
 
 /* One call to the node whose turn it is. */

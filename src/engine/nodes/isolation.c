@@ -1,8 +1,8 @@
 /* Finds state that nodes share, wherever it is kept, by what it does. One copy of the process logs
  * the first callbacks of a phase. Another replays them all, and notes what each does. Further
  * copies replay only the nodes that have one bit of their index set, or clear, and so part any two
- * nodes at some point. A node that then acts differently has learnt something without a packet.
- * Scratch space and counters change no node's acts, and pass. */
+ * nodes at some point; the others' states are spoilt. A node that then acts differently has learnt
+ * something without a packet. Scratch space and counters change no node's acts, and pass. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -12,7 +12,8 @@
 #include "engine/nodes/inspect.h"
 #include "engine/rehearsal.h"
 
-enum { LOG_WORDS = 1 << 20, LOG_TICKS = CLOCKS_PER_SEC / 20, CLEAN_STACK_BYTES = 1 << 11 };
+enum { LOG_WORDS = 1 << 20, LOG_TICKS = CLOCKS_PER_SEC / 20 };
+enum { USUAL_FRAME_WORDS = 1 << 8, MOST_BUFFER_WORDS = 1 << 13 };
 
 typedef struct entry {
     size_t index;
@@ -93,9 +94,9 @@ void isolation_note(executor *self, uint64_t where, const hop_message *message)
 }
 
 /* What the program leaves uninitialised, such as padding, then comes out alike in all replays. */
-static HOP_NEVER_INLINE void clean_stack(void)
+static HOP_NEVER_INLINE void clean_stack(const hop_program *program)
 {
-    char stack[CLEAN_STACK_BYTES];
+    hop_word stack[USUAL_FRAME_WORDS + hop_min(2 * (size_t)program->max_words, MOST_BUFFER_WORDS)];
     explicit_bzero(stack, sizeof stack);
 }
 
@@ -124,7 +125,7 @@ static bool acts_alike(trial *self, entry *noted)
     nodes->node.id = placement_node(&nodes->net->placement, noted->index);
     nodes->node.time = nodes->net->now = noted->time;
     self->acts = 0;
-    clean_stack();
+    clean_stack(&nodes->program);
     inspector_call(nodes, &nodes->program, &noted->call);
     const void *const state = state_of(nodes, noted->index);
     if (self->mask)
@@ -135,6 +136,20 @@ static bool acts_alike(trial *self, entry *noted)
     return true;
 }
 
+static bool is_replayed(const trial *self, size_t index)
+{
+    return (index & self->mask) == self->match;
+}
+
+/* Leaving callbacks out does not hide what the other nodes had from the start, their input. */
+static void spoil_other_states(const trial *self)
+{
+    const size_t size = self->nodes->program.state_size;
+    for (size_t index = 0; size > 0 && index < self->nodes->net->placement.local_count; index++)
+        if (!is_replayed(self, index))
+            memset(state_of(self->nodes, index), POISON, size);
+}
+
 static void replay(void *user)
 {
     trial *const self = user;
@@ -143,9 +158,10 @@ static void replay(void *user)
     nodes->inspector = &self->between;
     nodes->is_replaying = true;
     nodes->word_ports = nodes->shortcut.word_ports = nodes->shortcut.ports = 0;
+    spoil_other_states(self);
     for (log->at = 0; log->at < log->end;) {
         entry *const noted = (entry *)&log->words[log->at];
-        if ((noted->index & self->mask) == self->match && !acts_alike(self, noted))
+        if (is_replayed(self, noted->index) && !acts_alike(self, noted))
             return;
         log->at += entry_words(nodes, &noted->call);
     }
@@ -160,7 +176,7 @@ static const entry *first_difference(trial *self)
     for (unsigned half = 0; (self->nodes->net->placement.local_count - 1) >> half / 2; half++) {
         self->mask = hop_power_of_2(half / 2);
         self->match = half % 2 * self->mask;
-        if (in_a_copy(replay, self) != COPY_TOO_SLOW)
+        if (in_a_copy(replay, self) != COPY_INTERRUPTED)
             log->end = log->at;
     }
     return log->end < noted ? (const entry *)&log->words[log->end] : NULL;
@@ -172,9 +188,10 @@ static void explain(const network *net, const entry *differing)
         net->rehearsal->finding, MESSAGE_SIZE,
         "node %s, step %" PRIu64
         ": nodes share state. With the same packets and timers, its `%s` callback acts "
-        "differently when other nodes' callbacks are left out, so it learns of them through a "
+        "differently when other nodes are left out, so it learns of them through a "
         "global or static variable, the `user` pointer, another node's state or rand(). Keep "
-        "data in the node's state, send it in packets, and draw with hop_random",
+        "data in the node's state, send it in packets, set every word that is sent, and draw with "
+        "hop_random",
         hop_topology_name(net->topology, placement_node(&net->placement, differing->index)).text,
         differing->time, callback_name(differing->call.kind));
 }

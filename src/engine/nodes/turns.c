@@ -227,9 +227,13 @@ static HOP_NEVER_INLINE void finish_turn(executor *self)
     const hop_node *const node = &self->node;
     deliver_own(self);
     self->turn_has_tail = self->net->trace != NULL;
-    if (self->net->trace && self->program.describe)
-        trace_state(self->net, self->program.describe, node->user, node->id, node->time,
-                    state_of(self, node->index));
+    if (!self->net->trace || !self->program.describe)
+        return;
+    const char *const before = self->net->turn.callback;
+    self->net->turn.callback = "describe";
+    trace_state(self->net, self->program.describe, node->user, node->id, node->time,
+                state_of(self, node->index));
+    self->net->turn.callback = before;
 }
 
 static HOP_ALWAYS_INLINE void begin_turn(executor *self, size_t index, bool in_one_range)
