@@ -14,6 +14,7 @@
 
 #include <hopstep/table.h>
 
+#include "base/text.h"
 #include "io/cells.h"
 #include "io/lines.h"
 
@@ -99,6 +100,12 @@ hop_status table_with_decimal_point(const hop_table *in, const char **text);
 
 /* The same for a time, size or rate, which there is refused if it looks like 2.000. */
 hop_status table_quantity_text(const hop_table *in, const char **text);
+
+/* The last word of a heading such as "time (us)" or "size_KiB", if it is a unit; else "". */
+excerpt heading_unit(const char *heading, hop_dimension dimension);
+
+/* Whether a bare number was rounded up to steps. In a file it mostly stands for seconds or ms. */
+bool is_fraction_of_step(const char *text, hop_quantity value);
 
 /* Whether a row has a heading for each of the layout's fields. */
 bool row_names_fields(const hop_table *in, const cells *row);

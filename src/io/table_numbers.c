@@ -99,26 +99,44 @@ hop_status hop_table_real(const hop_table *in, size_t field, double *value)
                                : refuse_number(in, text, result, "about 5e-324 to 1.8e308 in size");
 }
 
-/* The last word of a heading such as "time (us)" or "size_KiB", if it is a unit; else "". */
-static hop_status unit_in_heading(const hop_table *in, size_t field, hop_dimension dimension,
-                                  excerpt *unit)
+static excerpt last_word(const char *heading)
 {
-    const char *const heading = table_heading(in, in->columns[field]);
     size_t end = strlen(heading);
     while (end > 0 && strchr(" )]", heading[end - 1]))
         end--;
     size_t start = end;
     while (start > 0 && !strchr(" _-.([", heading[start - 1]))
         start--;
-    *unit = excerpt_of(start > 0 ? heading + start : "");
-    unit->text[strcspn(unit->text, " )]")] = '\0';
-    if (!*unit->text || hop_quantity_parse(dimension, "1", unit->text, &(hop_quantity){0}))
+    excerpt word = excerpt_of(start > 0 ? heading + start : "");
+    word.text[strcspn(word.text, " )]")] = '\0';
+    return word;
+}
+
+excerpt heading_unit(const char *heading, hop_dimension dimension)
+{
+    const excerpt word = last_word(heading);
+    return hop_quantity_parse(dimension, "1", word.text, &(hop_quantity){0}) ? word : (excerpt){""};
+}
+
+static hop_status unit_in_heading(const hop_table *in, size_t field, hop_dimension dimension,
+                                  excerpt *unit)
+{
+    const char *const heading = table_heading(in, in->columns[field]);
+    *unit = heading_unit(heading, dimension);
+    if (*unit->text)
         return HOP_OK;
-    if (word_is_among(unit->text, strlen(unit->text), "b kb mb gb bit bits words flits min h"))
+    const excerpt word = last_word(heading);
+    if (word_is_among(word.text, strlen(word.text), "b kb mb gb bit bits words flits min h"))
         return table_fail_at(in, in->header->line, "the unit of '%s' is in doubt; it takes %s",
                              excerpt_of(heading).text, hop_dimension_forms(dimension));
-    *unit->text = '\0';
     return HOP_OK;
+}
+
+bool is_fraction_of_step(const char *text, hop_quantity value)
+{
+    double bare = 0;
+    return value.unit == HOP_STEPS && strpbrk(text, ".-") && parse_real(text, &bare) == NUMBER_OK &&
+           bare != (double)value.amount;
 }
 
 hop_status hop_table_quantity(const hop_table *in, size_t field, hop_dimension dimension,
@@ -126,15 +144,13 @@ hop_status hop_table_quantity(const hop_table *in, size_t field, hop_dimension d
 {
     const char *text = NULL;
     excerpt unit;
-    double bare = 0;
     HOP_TRY(hop_table_text(in, field, &text));
     HOP_TRY(table_quantity_text(in, &text));
     HOP_TRY(unit_in_heading(in, field, dimension, &unit));
     if (!hop_quantity_parse(dimension, text, *unit.text ? unit.text : NULL, value))
         return hop_table_fail(in, "'%s' is not %s", excerpt_of(text).text,
                               hop_dimension_forms(dimension));
-    if (value->unit == HOP_STEPS && strchr(text, '.') && parse_real(text, &bare) == NUMBER_OK &&
-        bare != (double)value->amount)
+    if (is_fraction_of_step(text, *value))
         return hop_table_fail(
             in, "%s is no whole number of steps; give it a unit, or the heading one, as in time_s",
             excerpt_of(text).text);

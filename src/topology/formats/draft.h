@@ -101,8 +101,14 @@ hop_status draft_choose_attribute(graph_draft *draft, edge_role role, const char
 hop_status draft_edge_attribute(graph_draft *draft, edge_facts *facts, const char *name,
                                 const char *value);
 
-/* Its two parts, for a reader that knows an attribute's role. */
-hop_status draft_edge_value(graph_draft *draft, edge_facts *facts, edge_role role,
+/* Whether the name is one of these, alone or with the role's unit, as in "delay (us)". */
+bool edge_name_is_among(const char *name, edge_role role, const char *names);
+
+/* The unit of bare numbers under that name: the option's, the name's own, or "". */
+excerpt draft_edge_unit(const graph_draft *draft, edge_role role, const char *name);
+
+/* The two parts of draft_edge_attribute, for a reader that knows an attribute's role. */
+hop_status draft_edge_value(graph_draft *draft, edge_facts *facts, edge_role role, const char *unit,
                             const char *value);
 hop_status draft_note_unused(graph_draft *draft, const char *name);
 

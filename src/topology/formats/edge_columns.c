@@ -27,15 +27,16 @@ static size_t ends_named(const char *word)
     return ends;
 }
 
-/* The column with the earliest of these headings, or NO_COLUMN. */
-static size_t column_headed(const hop_table *in, const char *headings)
+/* The column with the earliest of these headings, or NO_COLUMN. The role's unit may follow it. */
+static size_t column_headed(const hop_table *in, const char *headings, edge_role role)
 {
     for (size_t length; headings && *headings; headings += length + (headings[length] == ' ')) {
         length = strcspn(headings, " ");
+        excerpt wanted = excerpt_of(headings);
+        wanted.text[length] = '\0';
         for (size_t column = in->margin; column < in->width; column++)
-            if (strlen(table_heading(in, column)) == length && column != in->columns[0] &&
-                column != in->columns[1] &&
-                strncasecmp(table_heading(in, column), headings, length) == 0)
+            if (column != in->columns[0] && column != in->columns[1] &&
+                edge_name_is_among(table_heading(in, column), role, wanted.text))
                 return column;
     }
     return NO_COLUMN;
@@ -47,7 +48,7 @@ static hop_status find_role(edge_columns *columns, edge_role role)
     const edge_attribute *const chosen = &columns->draft->attributes[role];
     const char *const third = first_cell(in, in->margin + 2);
     size_t *const column = &columns->of_role[role];
-    *column = column_headed(in, chosen->usual_names);
+    *column = column_headed(in, chosen->usual_names, role);
     const bool may_have_dictionaries =
         *third == '{' || (!*third && !*table_heading(in, in->margin + 2));
     if (!chosen->name ||
@@ -73,12 +74,15 @@ bool edge_columns_use(const edge_columns *columns, size_t column)
 
 hop_status edge_columns_find(graph_draft *draft, const hop_table *in, edge_columns *columns)
 {
-    const size_t terminals = column_headed(in, TERMINALS_HEADING);
+    const size_t terminals = column_headed(in, TERMINALS_HEADING, EDGE_CLASS);
     const bool names_ends = ends_named(first_cell(in, terminals)) < HOP_COUNT_OF(terminal_ends);
     *columns = (edge_columns){
         .draft = draft, .in = in, .of_terminals = names_ends ? terminals : NO_COLUMN};
-    for (edge_role role = 0; role < EDGE_ROLES; role++)
+    for (edge_role role = 0; role < EDGE_ROLES; role++) {
         HOP_TRY(find_role(columns, role));
+        columns->units[role] =
+            draft_edge_unit(draft, role, table_heading(in, columns->of_role[role]));
+    }
     for (size_t column = 0; column < WATCHED_COLUMNS; column++)
         columns->settled |= (uint64_t)(column < in->margin || edge_columns_use(columns, column))
                             << column;
@@ -165,7 +169,7 @@ hop_status edge_columns_add_row(edge_columns *columns, const uint32_t ends[2])
             continue;
         const char *value = cell_at(&in->row, columns->of_role[role]);
         HOP_TRY(table_quantity_text(in, &value));
-        HOP_TRY(draft_edge_value(columns->draft, &facts, role, value));
+        HOP_TRY(draft_edge_value(columns->draft, &facts, role, columns->units[role].text, value));
     }
     for (size_t column = 0; column < hop_min(in->row.filled, WATCHED_COLUMNS); column++)
         if (!(columns->settled >> column & 1))

@@ -15,6 +15,7 @@ typedef struct edge_columns {
     graph_draft *draft;
     const hop_table *in;
     size_t of_role[EDGE_ROLES], of_terminals; /* or NO_COLUMN */
+    excerpt units[EDGE_ROLES];                /* of their bare numbers */
     uint64_t settled; /* a bit for each of the first 64 that is used, or named as unused */
 } edge_columns;
 

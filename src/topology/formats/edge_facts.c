@@ -39,11 +39,27 @@ hop_status draft_choose_attribute(graph_draft *draft, edge_role role, const char
     return draft->scope->status;
 }
 
+bool edge_name_is_among(const char *name, edge_role role, const char *names)
+{
+    static const char gaps[] = " _-.([";
+    const size_t stem = strcspn(name, gaps);
+    if (!word_is_among(name, stem, names))
+        return false;
+    const char *const rest = name + stem + strspn(name + stem, gaps);
+    return !name[stem] || (!strpbrk(rest, gaps) && *heading_unit(name, dimension_of(role)).text);
+}
+
+excerpt draft_edge_unit(const graph_draft *draft, edge_role role, const char *name)
+{
+    const char *const given = draft->attributes[role].unit;
+    return given ? excerpt_of(given) : heading_unit(name, dimension_of(role));
+}
+
 static bool is_wanted(const graph_draft *draft, edge_role role, const char *name)
 {
     const edge_attribute *const chosen = &draft->attributes[role];
     return chosen->name ? strcasecmp(name, chosen->name) == 0
-                        : word_is_among(name, strlen(name), chosen->usual_names);
+                        : edge_name_is_among(name, role, chosen->usual_names);
 }
 
 static hop_status read_class(const graph_draft *draft, edge_facts *facts, const char *value)
@@ -56,17 +72,21 @@ static hop_status read_class(const graph_draft *draft, edge_facts *facts, const 
                       draft->attributes[EDGE_CLASS].name, excerpt_of(value).text);
 }
 
-hop_status draft_edge_value(graph_draft *draft, edge_facts *facts, edge_role role,
+hop_status draft_edge_value(graph_draft *draft, edge_facts *facts, edge_role role, const char *unit,
                             const char *value)
 {
-    edge_attribute *const chosen = &draft->attributes[role];
-    chosen->found = true;
+    draft->attributes[role].found = true;
     if (role == EDGE_CLASS)
         return read_class(draft, facts, value);
     hop_quantity *const quantity =
         role == EDGE_DELAY ? &facts->speed.delay : &facts->speed.bandwidth;
-    if (hop_quantity_parse(dimension_of(role), value, chosen->unit, quantity) || !*value ||
-        word_is_among(value, strlen(value), "na n/a #n/a nan none null -"))
+    const bool is_valid = hop_quantity_parse(dimension_of(role), value, unit, quantity);
+    if (is_valid && !*unit && is_fraction_of_step(value, *quantity))
+        return draft_fail(draft,
+                          "the delay %s is no whole number of steps; name its unit, as in "
+                          "--link-delay NAME:ms or NAME:steps, or give --link-delay none",
+                          excerpt_of(value).text);
+    if (is_valid || !*value || word_is_among(value, strlen(value), "na n/a #n/a nan none null -"))
         return HOP_OK;
     return draft_fail(draft, "a %s is %s, not '%s'; --%s none ignores them",
                       edge_role_options[role] + strlen("link-"),
@@ -95,11 +115,11 @@ hop_status draft_edge_attribute(graph_draft *draft, edge_facts *facts, const cha
 {
     if (draft->attributes[EDGE_DELAY].usual_names && *value) {
         /* Of the two usual names, "delay" goes first. */
-        const bool is_latency = strcasecmp(name, "latency") == 0;
+        const bool is_latency = edge_name_is_among(name, EDGE_DELAY, "latency");
         if (is_latency && facts->has_delay)
             return draft_note_unused(draft, name);
         facts->has_latency |= is_latency;
-        facts->has_delay |= strcasecmp(name, "delay") == 0;
+        facts->has_delay |= edge_name_is_among(name, EDGE_DELAY, "delay");
         if (facts->has_delay && facts->has_latency)
             HOP_TRY(draft_note_unused(draft, "latency"));
     }
@@ -107,7 +127,8 @@ hop_status draft_edge_attribute(graph_draft *draft, edge_facts *facts, const cha
     for (edge_role role = 0; role < EDGE_ROLES; role++)
         if (is_wanted(draft, role, name)) {
             used = true;
-            HOP_TRY(draft_edge_value(draft, facts, role, value));
+            HOP_TRY(draft_edge_value(draft, facts, role, draft_edge_unit(draft, role, name).text,
+                                     value));
         }
     if (used || name_table_find(&draft->unused, name) != NO_NAME ||
         word_is_among(name, strlen(name), "id key label name") || !is_numeric(value))
