@@ -251,16 +251,9 @@ static hop_status do_nothing(hop_run *run, void *data)
     return HOP_OK;
 }
 
-static const char *const flaws[] = {NULL,
-                                    "before what it requires",
-                                    "exactly one message",
-                                    "exactly one message",
-                                    "another message",
-                                    "not for it",
-                                    "did not end when",
-                                    "that was busy",
-                                    "another time",
-                                    "too early"};
+static const char *const flaws[] = {
+    NULL,         "before what it requires", "never arrived", "more than once", "another message",
+    "not for it", "did not end when",        "that was busy", "another time",   "too early"};
 
 START_TEST(the_check_notices_each_flaw)
 {

@@ -22,6 +22,12 @@ class Workload(Case):
             record = self.record(f"run workload {LINKS} --input {table}")
             self.assertEqual(record["result"]["finish"], 12 if "map" in table else 21)
 
+    def test_what_would_mislead_is_said(self):
+        done = self.hopstep("run workload ring:4 --bytes 1MiB")
+        self.assertIn("lengths cost no time without --bandwidth", done.stderr)
+        self.refused("run workload torus:4x4 --on ring:4", "--on does not apply", "--map")
+        self.refused("run workload ring:4 --loss 0.9", "no message has come", "lost", status=1)
+
     def test_route_points_here(self):
         self.write("timed.csv", "time,from,to\n5,0,1\n")
         self.refused("run route ring:4 --input timed.csv", "timed.csv:2", "run workload")

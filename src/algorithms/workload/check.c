@@ -101,7 +101,8 @@ static hop_status check_operations(const checker *self)
                     times.end != HOP_UNKNOWN,
                 i, "started too early, or did not end");
         require(self, self->messages[i] == (op->kind != CALC), i,
-                "did not have exactly one message");
+                self->messages[i] ? "has a message that arrived more than once"
+                                  : "has a message that never arrived");
         require(self, op->kind != CALC || times.end - times.start == op->amount, i,
                 "computed for another time");
         if (op->kind == CALC && op->amount > 0)

@@ -250,8 +250,9 @@ static hop_status mark_held_sends(hop_run *run, player *self)
 /* Names a cause before any of its consequences. */
 static hop_status explain_deadlock(hop_run *run, const hop_program *program)
 {
-    static const char *const causes[] = {
-        "no send matches this receive",
+    const char *const causes[] = {
+        hop_run_model(run).has_faults ? "no message has come for this receive"
+                                      : "no send matches this receive",
         "this operation never starts, since its dependencies form a circle",
         "this receive waits for a send that waits in its turn",
     };

@@ -27,6 +27,7 @@ static hop_status workload_plan(hop_run *run, void *data)
     static const char *const stencil_options[] = {"pattern", "iterations", "compute", "grid"};
     workload *const self = data;
     double operations = 0;
+    HOP_TRY(hop_run_refuse_option(run, "on", "to workload, whose ranks --map places"));
     if ((self->path = hop_option_text(hop_run_options(run), "input"))) {
         for (size_t i = 0; i < HOP_COUNT_OF(stencil_options); i++) {
             HOP_TRY(hop_run_refuse_option(run, stencil_options[i], "with --input"));
@@ -98,9 +99,9 @@ static hop_status report_finish(hop_run *run, const workload *self, hop_time *fi
         *finish = hop_max(*finish, self->log.intervals[i].end);
     HOP_TRY(hop_run_reduce(run, HOP_MAX, finish, 1));
     hop_result_count(run, "finish", *finish);
-    const double step_seconds = hop_run_model(run).step_seconds;
-    if (step_seconds > 0)
-        hop_result_real(run, "finish_seconds", (double)*finish * step_seconds);
+    const double picoseconds = round(hop_run_model(run).step_seconds * 1e12); /* as cost.seconds */
+    if (picoseconds > 0)
+        hop_result_real(run, "finish_seconds", (double)*finish * picoseconds / 1e12);
     hop_result_count(run, "ranks", self->work.ranks);
     return HOP_OK;
 }
@@ -133,8 +134,10 @@ static hop_status report_messages(hop_run *run, const workload *self)
     HOP_TRY(total_of(run, bytes, &real, &whole));
     if (counts[1] > 0)
         hop_warn(hop_run_scope(run),
-                 "%s:%" PRIu64 ": no receive takes this message, one of %" PRIu64 " such",
+                 "%s:%" PRIu64 ": no receive takes this message (%" PRIu64 " in all)",
                  self->work.source, first_unreceived, counts[1]);
+    if (!hop_run_model(run).has_bandwidth && real > (double)counts[0] * sizeof(hop_word))
+        hop_warn(hop_run_scope(run), "the messages' lengths cost no time without --bandwidth");
     hop_result_count(run, "messages", counts[0]);
     if (whole != HOP_UNKNOWN)
         hop_result_count(run, "bytes", whole);
