@@ -16,13 +16,14 @@ typedef struct demand {
     hop_stream sender_stream;
 } demand;
 
-#define PATTERN_OPTIONS(usual)                                                                  \
-    {"pattern", HOP_TEXT, "NAME", usual, .help = "who sends to whom; `hopstep list` has them"}, \
-        {"target", HOP_TEXT, "NODES",                                                           \
-         .help = "the hot spots, such as 0,7 or random:4; by default the first"},               \
-    {                                                                                           \
-        "fraction", HOP_REAL, "F", "1",                                                         \
-            .help = "the share of the nodes, drawn at random, that send"                        \
+#define PATTERN_OPTIONS(usual)                                                    \
+    {"pattern", HOP_TEXT, "NAME", usual,                                          \
+     .help = "who sends to whom; see `hopstep list patterns`"},                   \
+        {"target", HOP_TEXT, "NODES",                                             \
+         .help = "the hot spots, such as 0,7 or random:4; by default the first"}, \
+    {                                                                             \
+        "fraction", HOP_REAL, "F", "1",                                           \
+            .help = "the share of the nodes, drawn at random, that send"          \
     }
 
 /* Reads those options, and refuses a pattern that does not fit. */

@@ -8,7 +8,7 @@
 
 #define ROUTER_OPTIONS                                                                           \
     {"router", HOP_TEXT, "NAME", "greedy",                                                       \
-     .help = "how packets find their way; `hopstep list` has them"},                             \
+     .help = "how packets find their way; see `hopstep list routers`"},                          \
         {"bytes",    HOP_SIZE,                                                                   \
          "SIZE",     .help = "the length of a packet, such as 800 or 1MiB; by default one word", \
          .least = 1, .most = UINT64_C(1) << 40},                                                 \

@@ -1,6 +1,9 @@
 // Draws one step of the trace: the states after its arrivals, and the packets that then wait or
 // are on a link. Lengths are in hundredths of the layout's unit, as browsers set tiny fonts badly.
-const COLOURS = ["#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"];
+const COLOURS = [
+  "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333",
+  "#882255", "#999933", "#332288",
+];
 const STATE_COLOURS = ["#ffffff", "#ffe2a8", "#bfe3f7", "#b9ebd5", "#f3cde2", "#f7f2a6", "#dddddd"];
 const MARGIN = 60;
 const DISC = 80 * trace.radius;
