@@ -14,6 +14,8 @@ const hop_option explore_options[] = {
     {0},
 };
 
+enum { REHEARSED_SEEDS = 8 }; /* the search for shared state takes far longer than a small run */
+
 /* One seed's run. It has a scope of its own, so that many take no more memory than one. */
 typedef struct trial {
     hop_scope scope;
@@ -67,6 +69,7 @@ static hop_status try_seed(const exploration *self, trial *attempt)
     run_request request = *self->request;
     request.ranks = &attempt->ranks;
     request.options = &attempt->options;
+    request.skips_rehearsal = self->tried > REHEARSED_SEEDS;
     HOP_TRY(driver_plan(&attempt->run, &request));
     if (self->call->validate_only)
         return HOP_OK;

@@ -168,7 +168,8 @@ static hop_status run_phases(driver *self)
 {
     if (self->io)
         HOP_TRY(io_nodes_send_input(self->io));
-    HOP_TRY(guard_run(&self->run, self->data, self->request.has_users_nodes));
+    HOP_TRY(guard_run(&self->run, self->data,
+                      self->request.has_users_nodes && !self->request.skips_rehearsal));
     return self->io ? io_nodes_send_answer(self->io, self->data) : HOP_OK;
 }
 

@@ -16,6 +16,7 @@ typedef struct run_request {
     const catalog *catalog;     /* or NULL */
     bool is_guarded;            /* by default: see guard.h */
     bool has_users_nodes;       /* which must not share state, and may be endless */
+    bool skips_rehearsal;       /* since runs like this one have shown that they share none */
 } run_request;
 
 /* Those that every algorithm takes: the seed, the output, the engine, the model's variants. */

@@ -59,11 +59,11 @@ static bool is_rehearsed(const network *net)
            memory_resident() <= MOST_REHEARSED_BYTES;
 }
 
-hop_status guard_run(hop_run *run, void *data, bool has_users_nodes)
+hop_status guard_run(hop_run *run, void *data, bool rehearses)
 {
     network *const net = &run->network;
     rehearsal *const outcome =
-        has_users_nodes && is_rehearsed(net) ? shared_with_copies(sizeof *outcome) : NULL;
+        rehearses && is_rehearsed(net) ? shared_with_copies(sizeof *outcome) : NULL;
     if (!outcome)
         return guard_stage(run, data, "run", run->algorithm->run);
     const double start = seconds_now();

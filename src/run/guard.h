@@ -13,8 +13,9 @@ void guard_plan(hop_run *run, bool by_default);
 hop_status guard_stage(hop_run *run, void *data, const char *name,
                        hop_status (*stage)(hop_run *run, void *data));
 
-/* The same for the `run` stage. A small run on one rank also fails if users' nodes share state.
- * The built-in ones are not asked, since some number their entries in a pool of the rank's. */
-hop_status guard_run(hop_run *run, void *data, bool has_users_nodes);
+/* The same for the `run` stage. If it `rehearses`, a small run on one rank also fails if nodes
+ * share state. The built-in ones are not asked, since some number their entries in a pool of the
+ * rank's. */
+hop_status guard_run(hop_run *run, void *data, bool rehearses);
 
 #endif
