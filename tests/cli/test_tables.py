@@ -61,8 +61,10 @@ class Tables(Case):
         self.refused("export ring:3 -o g.edges.gz", "plain text")
 
     def test_no_number_in_a_request_is_dropped(self):
-        for text in ("cycle,source,destination\n0,1,2\n", "%From To PIR\n1 2 0.5\n",
-                     "src_id,dst_id,start\n1,2,0\n", "start,end,src_id,dst_id\n0,1,2,3\n",
+        for text in "cycle,source,destination\n0,1,2\n", "src_id,dst_id,start\n1,2,0\n":
+            self.write("pairs", text)
+            self.refused("run route ring:4 --input pairs", "run workload")
+        for text in ("%From To PIR\n1 2 0.5\n", "start,end,src_id,dst_id\n0,1,2,3\n",
                      "from,to,Anzahl\n1,2,\n2,3,4\n"):
             self.write("pairs", text)
             self.refused("run route ring:4 --input pairs", "might change the answer")
