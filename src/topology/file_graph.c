@@ -10,6 +10,14 @@
 #include "topology/formats/format.h"
 #include "topology/formats/stored.h"
 
+/* Up to these, a byte for each link spares every hop the search for the link that leads back. */
+enum { MOST_LISTED_PORTS = UINT8_MAX, MOST_LISTED_LINKS = 1 << 22 };
+
+typedef struct file_graph {
+    stored_graph stored;   /* first, for the functions that need no more */
+    uint8_t *return_ports; /* for each link, or NULL */
+} file_graph;
+
 /* A stored graph travels as one block: the counts of its arrays, then each array. */
 static const struct {
     size_t offset, item_size;
@@ -142,10 +150,25 @@ static hop_id neighbor(const void *data, hop_id node, hop_port port)
 
 static hop_port return_port(const void *data, hop_id node, hop_port port)
 {
-    const stored_graph *const graph = data;
+    const file_graph *const self = data;
+    const uint32_t *const first = self->stored.first.items;
+    if (self->return_ports)
+        return self->return_ports[first[node] + port];
     const uint32_t other = (uint32_t)neighbor(data, node, port);
-    return stored_link(graph, other, (uint32_t)node) -
-           ((const uint32_t *)graph->first.items)[other];
+    return stored_link(&self->stored, other, (uint32_t)node) - first[other];
+}
+
+/* The links come by ascending node, which is also the order of each neighbour's ports. */
+static hop_status list_return_ports(hop_scope *scope, file_graph *self, hop_id nodes)
+{
+    const uint32_t *const links = self->stored.links.items;
+    uint8_t *const met = hop_alloc(scope, nodes, sizeof *met);
+    self->return_ports = hop_alloc(scope, self->stored.links.count, sizeof *self->return_ports);
+    HOP_TRY(scope->status);
+    for (size_t link = 0; link < self->stored.links.count; link++)
+        self->return_ports[link] = met[links[link] / 2]++;
+    hop_free(scope, met);
+    return HOP_OK;
 }
 
 static hop_link_speed link_speed(const void *data, hop_id node, hop_port port)
@@ -217,9 +240,10 @@ hop_status file_graph_load(const topology_loader *loader, const char *path, hop_
     if (!loader->reads_elsewhere)
         read_block(loader, path, &block, &size);
     HOP_TRY(loader->share ? loader->share(loader->user, &block, &size) : loader->scope->status);
-    stored_graph *const graph = hop_alloc(loader->scope, 1, sizeof *graph);
-    if (!graph)
+    file_graph *const self = hop_alloc(loader->scope, 1, sizeof *self);
+    if (!self)
         return HOP_NO_RESOURCE;
+    stored_graph *const graph = &self->stored;
     unpack(block, graph);
     const hop_family family = {
         .size = sizeof family,
@@ -232,9 +256,11 @@ hop_status file_graph_load(const topology_loader *loader, const char *path, hop_
         .label = label,
         .extras = graph->speeds.count ? &timed_extras : &extras,
     };
-    hop_shape shape = {graph, graph->names.keys.count, graph->links.count / 2, 0};
+    hop_shape shape = {self, graph->names.keys.count, graph->links.count / 2, 0};
     for (hop_id node = 0; node < shape.nodes; node++)
         shape.ports = (hop_port)hop_max(shape.ports, ports(graph, node));
+    if (shape.ports <= MOST_LISTED_PORTS && graph->links.count <= MOST_LISTED_LINKS)
+        HOP_TRY(list_return_ports(loader->scope, self, shape.nodes));
     HOP_TRY(topology_create(loader->scope, &family, &shape, path, topology));
     return graph->terminals.count ? list_terminals(loader->scope, graph, *topology) : HOP_OK;
 }
