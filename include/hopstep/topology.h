@@ -29,7 +29,8 @@ typedef struct hop_facts {
     uint64_t diameter;          /* by the family's formula, or HOP_UNKNOWN */
     const hop_topology *intact; /* the same without its faults; itself if it has none */
 
-    /* How a member is built; zero where it does not apply. */
+    /* How a member is built; zero where it does not apply. With --terminals the sides are those of
+     * the switches. */
     const hop_id *sides; /* mesh, torus: the slowest coordinate first; line, ring: one side */
     unsigned side_count;
     hop_id side;               /* the n of mct, mot, mmt, omult and crossbar */

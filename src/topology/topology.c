@@ -78,6 +78,8 @@ const char *hop_topology_family(const hop_topology *topology)
 
 hop_facts hop_topology_facts(const hop_topology *topology)
 {
+    const hop_topology *const grid =
+        topology->fabric && !topology->among_all ? topology->fabric : topology;
     return (hop_facts){.spec = topology->spec,
                        .nodes = topology->nodes,
                        .terminals = topology_terminal_count(topology),
@@ -88,8 +90,8 @@ hop_facts hop_topology_facts(const hop_topology *topology)
                        .two_level = topology->two_level,
                        .diameter = topology_formulas(topology).diameter,
                        .intact = topology_intact(topology),
-                       .sides = topology->sides,
-                       .side_count = topology->side_count,
+                       .sides = grid->sides,
+                       .side_count = grid->side_count,
                        .side = topology->side,
                        .group = topology->factor,
                        .groups = topology->groups};

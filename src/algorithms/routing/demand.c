@@ -78,7 +78,12 @@ hop_status demand_from_options(hop_run *run, endpoints ends, demand *wanted)
                         "--pattern %s needs a number of %s that is %s, but %s has %" PRIu64,
                         pattern->name, ends.count == intact.nodes ? "nodes" : "terminals",
                         pattern->needs, intact.spec, ends.count);
-    if (intact.groups > 0 && ends.count % intact.groups == 0)
+    /* Switches are numbered after all terminals, so together their groups are not consecutive. */
+    const bool with_switches = intact.switches > 0 && intact.terminals == intact.nodes;
+    if (pattern->needs_groups && intact.groups > 0 && with_switches)
+        return hop_fail(scope, HOP_BAD_INPUT, "--pattern %s does not apply with --among all",
+                        pattern->name);
+    if (intact.groups > 0 && !with_switches && ends.count % intact.groups == 0)
         wanted->numbered.groups = intact.groups;
     if (pattern->needs_groups && wanted->numbered.groups == 0)
         return hop_fail(
