@@ -34,7 +34,9 @@ class Terminals(RoutingCase):
         spots = collections.Counter(row[1] for row in self.arrivals("spots"))
         self.assertEqual(set(spots), {3, 8, 9})
         self.assertGreater(min(spots.values()), 270)
-        self.assertEqual([row[1] for row in self.arrivals("tornado")[:3]], [24, 25, 26])
+        self.assertEqual([row[1] for row in self.arrivals("tornado")[:10]],
+                         [24, 25, 26, 27, 28, 29, 20, 21, 22, 23])
+        self.refused("run route dragonfly:1 --pattern next-group --among all", "--among all")
 
     def test_valiant_stops_at_a_switch_and_starves_nobody(self):
         batch, steady = self.run_all(
@@ -161,6 +163,15 @@ class Saturation(RoutingCase):
         loads = [record["result"]["saturation_load"] for record in records]
         self.assertEqual(loads, sorted(loads, reverse=True))
         self.assertEqual(model_part(self.run_all(line + "30%", ranks=2)[0]), model_part(records[2]))
+
+    def test_the_network_must_stay_the_same(self):
+        self.refused("run traffic ring:9 --load saturation --fail-links 0:1@50-90", "same network")
+
+    def test_the_default_length_shows_an_overload_behind_a_fast_link(self):
+        for record in self.run_all("traffic ring:9 --pattern tornado --load 0.107 --overhead 10",
+                                   "traffic line:2 --terminals 1 --load 0.0535 --bytes 160 "
+                                   "--bandwidth 1 --terminal-bandwidth 20"):
+            self.assertTrue(record["result"]["saturated"])
 
     def test_packets_that_stay_saturate_nothing(self):
         (record,) = self.run_all("traffic line:2 --pattern identity --load saturation")

@@ -57,6 +57,11 @@ hop_status link_times_survey(hop_run *run, uint64_t bytes, link_times *self)
     return HOP_OK;
 }
 
+hop_time link_times_service(const link_times *self)
+{
+    return hop_max(self->most.occupancy, self->model.overhead);
+}
+
 hop_time link_times_at(const link_times *self, hop_id node)
 {
     if (self->least.occupancy == self->most.occupancy)

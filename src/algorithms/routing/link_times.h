@@ -23,6 +23,9 @@ hop_status link_times_survey(hop_run *run, uint64_t bytes, link_times *self);
 /* The occupancy of a node's fastest link. */
 hop_time link_times_at(const link_times *self, hop_id node);
 
+/* The longest that a packet keeps a link or a source from the next. */
+hop_time link_times_service(const link_times *self);
+
 /* The latency of a packet that is alone on so many links of this kind, without jitter and
  * without waits for credits. The second is for the slowest links, and includes those waits. */
 hop_time link_times_alone(const link_times *self, link_time link, uint64_t hops);

@@ -29,22 +29,16 @@ typedef struct trial {
     double excess; /* of the backlog over the critical one, as a share of that */
 } trial;
 
-/* The longest that a packet keeps a link or a source from the next. */
-static hop_time service_time(const link_times *links)
-{
-    return hop_max(links->most.occupancy, links->model.overhead);
-}
-
 hop_time saturation_usual_steps(const link_times *links, hop_time zero_load_latency)
 {
-    return (hop_time)fmin(fmax(USUAL_PACKETS * (double)service_time(links),
+    return (hop_time)fmin(fmax(USUAL_PACKETS * (double)link_times_service(links),
                                USUAL_LATENCIES * (double)zero_load_latency),
                           0x1p62);
 }
 
 double saturation_backlog(const link_times *links, hop_time steps)
 {
-    return CRITICAL_BACKLOG * sqrt((double)steps * (double)service_time(links));
+    return CRITICAL_BACKLOG * sqrt((double)steps * (double)link_times_service(links));
 }
 
 static hop_status try_load(const search *self, double load, trial *result)
@@ -96,7 +90,7 @@ static hop_status refine(const search *self, double ratio, double *load)
 hop_status saturation_search(sources *from, hop_routed *program, hop_time steps,
                              hop_time zero_load_latency, double *load)
 {
-    const double service = (double)service_time(&from->links);
+    const double service = (double)link_times_service(&from->links);
     *load = fmin((double)from->links.slowest_source / service, sources_most_load(from)) / 2;
     for (unsigned stage = STAGES; stage-- > 0 && !isnan(*load);) {
         const search self = {from, program, hop_max(steps >> stage * STAGE_BITS, 1),

@@ -1,6 +1,7 @@
 /* Sends packets at a steady rate, and measures what the network makes of them. */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include <hopstep/bits.h>
 #include <hopstep/routes.h>
@@ -31,6 +32,12 @@ typedef struct traffic_run {
     uint64_t measured_packets[2], latency_sums[2]; /* by the half in which they were sent */
 } traffic_run;
 
+static bool fails_at_a_step(const hop_run *run, const char *option)
+{
+    const char *const faults = hop_option_text(hop_run_options(run), option);
+    return hop_run_model(run).has_faults && faults && strchr(faults, '@');
+}
+
 static hop_status plan_load(hop_run *run, traffic_run *self)
 {
     const hop_options *const options = hop_run_options(run);
@@ -42,6 +49,11 @@ static hop_status plan_load(hop_run *run, traffic_run *self)
         HOP_TRY(refuse_and_omit(run, "queue-limit", "with --buffer"));
         self->chosen.program.queue_limit = UINT32_MAX; /* no buffer is as large */
     }
+    if (self->searches &&
+        (fails_at_a_step(run, "fail-nodes") || fails_at_a_step(run, "fail-links")))
+        return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
+                        "--load saturation needs the same network in all its trials, so a fault "
+                        "cannot have a step (@)");
     if (self->searches) {
         HOP_TRY(refuse_and_omit(run, "warmup-steps", "with --load saturation"));
         return refuse_and_omit(run, "queue-limit", "with --load saturation");
@@ -122,8 +134,12 @@ static void choose_steps(hop_run *run, traffic_run *self)
                    (double)saturation_usual_steps(links, self->zero_load_latency), &self->measured);
         return;
     }
-    const double stretch = fmax((double)links->slowest_source,
-                                WARMUP_LATENCIES * (double)self->zero_load_latency / USUAL_WARMUP);
+    /* A slower link or an overhead shows its overload only over as many of its own packets. That
+     * is granted as long as a source sends no more than at load 1. */
+    const double source = (double)links->slowest_source;
+    const double packet = fmin((double)link_times_service(links), source / fmin(self->load, 1));
+    const double stretch =
+        fmax(packet, WARMUP_LATENCIES * (double)self->zero_load_latency / USUAL_WARMUP);
     default_to(run, "warmup-steps", round(stretch * USUAL_WARMUP), &self->warmup);
     default_to(run, "measure-steps", round(stretch * (double)self->measured), &self->measured);
 }
@@ -394,15 +410,13 @@ HOP_BUILTIN const hop_algorithm traffic_algorithm = {
     .size = sizeof(hop_algorithm),
     .name = "traffic",
     .summary = "send packets at a steady rate, and measure throughput and latency",
-    .help = "Each terminal sends packets of one word, or of --bytes, at random times. `offered` "
-            "and `accepted` are the "
-            "shares of a source's link that the packets sent and delivered in the measured steps "
-            "would fill, and `latency` is that "
-            "of the packets sent in those steps. The network is `saturated` if a link is offered "
-            "more than it can carry, latencies keep rising, deliveries fall behind or a queue "
-            "reaches its limit. The run ends when the last packet has arrived. --load saturation "
-            "searches for the "
-            "`saturation_load`, to 2%.",
+    .help =
+        "Each terminal sends packets of one word, or of --bytes, at random times. `offered` and "
+        "`accepted` are the shares of a source's link that the packets sent and delivered in the "
+        "measured steps would fill, and `latency` is that of the packets sent in those steps. The "
+        "network is `saturated` if a link is offered more than it can carry, latencies keep "
+        "rising, deliveries fall behind or a queue reaches its limit. The run ends when the last "
+        "packet has arrived. --load saturation searches for the `saturation_load`, to 2%.",
     .examples =
         (const char *const[]){
             "torus:4x4 --load 0.5 --warmup-steps 30 --measure-steps 60",
