@@ -93,20 +93,21 @@ static hop_word *words_for(const side *half, int peer)
     return (hop_word *)((char *)half->slots + half->offsets[peer]);
 }
 
-/* Sends and receives what the two sides describe, as the collective would. */
+/* Sends and receives what the two sides describe, as the collective would. For why the sends come
+ * first, see native_start. */
 static void start_point_to_point(const exchange *x)
 {
     struct channel *const channel = x->channel;
     const side *const sent = &channel->sent, *const received = &channel->received;
     for (int peer = 0; peer < x->peer_count; peer++)
+        if (sent->counts[peer] > 0)
+            MPI_Isend(words_for(sent, peer), sent->counts[peer], MPI_UINT64_T, x->peers[peer], 0,
+                      channel->graph, &channel->requests[channel->request_count++]);
+    for (int peer = 0; peer < x->peer_count; peer++)
         if (received->counts[peer] > 0)
             MPI_Irecv(words_for(received, peer), received->counts[peer], MPI_UINT64_T,
                       x->peers[peer], 0, channel->graph,
                       &channel->requests[channel->request_count++]);
-    for (int peer = 0; peer < x->peer_count; peer++)
-        if (sent->counts[peer] > 0)
-            MPI_Isend(words_for(sent, peer), sent->counts[peer], MPI_UINT64_T, x->peers[peer], 0,
-                      channel->graph, &channel->requests[channel->request_count++]);
 }
 
 static HOP_NEVER_INLINE void move_slots_point_to_point(const exchange *x, int words)

@@ -47,7 +47,11 @@ typedef struct native_message {
 } native_message;
 
 /* Point to point, so only the peers take part. The last does both of the others, and moves a single
- * message with MPI_Send or MPI_Recv. */
+ * message with MPI_Send or MPI_Recv.
+ *
+ * They start in their order, and sends should come first. A late rank that begins with its receive
+ * clears its peer's long message before it has announced its own. The answer to that announcement
+ * then waits behind the peer's data, and the two messages go one after the other. */
 void native_start(const comm *ranks, native_message *messages, size_t count);
 void native_wait(const native_message *messages, size_t count);
 void native_exchange(const comm *ranks, native_message *messages, size_t count);

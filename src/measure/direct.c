@@ -121,7 +121,7 @@ static hop_status share_hops(const network *net, const trace *traced, rank_hops 
     return HOP_OK;
 }
 
-/* By step, and in a step the receives come first. */
+/* By step, and in a step the sends come first: see native_start. */
 static void add_steps(message_list *list, const rank_hops *hops)
 {
     const traced_hop *in = hops->arrived, *const in_end = in + hops->arrived_count;
@@ -129,10 +129,10 @@ static void add_steps(message_list *list, const rank_hops *hops)
     while (in < in_end || out < out_end) {
         const hop_time step =
             hop_min(in < in_end ? in->step : HOP_UNKNOWN, out < out_end ? out->step : HOP_UNKNOWN);
-        for (; in < in_end && in->step == step; in++)
-            messages_add(list, in->from, true, in->bytes);
         for (; out < out_end && out->step == step; out++)
             messages_add(list, out->to, false, out->bytes);
+        for (; in < in_end && in->step == step; in++)
+            messages_add(list, in->from, true, in->bytes);
         messages_add_wait(list);
     }
 }

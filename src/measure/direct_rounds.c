@@ -68,13 +68,14 @@ static hop_status add_round(player *self, uint64_t channel, uint64_t round, uint
     return hop_vector_append(self->ranks->scope, &self->moves, &in, sizeof in);
 }
 
-/* MPI matches the messages between two ranks by their order, so that is the same at both ends. */
+/* MPI matches the messages between two ranks by their order, so that is the same at both ends.
+ * For why the sends come first, see native_start. */
 static int compare_moves(const void *left, const void *right)
 {
     const move *const a = left, *const b = right;
     if (a->batch != b->batch)
         return hop_compare_words(&a->batch, &b->batch);
-    return a->receives != b->receives ? b->receives - a->receives
+    return a->receives != b->receives ? a->receives - b->receives
                                       : hop_compare_words(&a->content.channel, &b->content.channel);
 }
 

@@ -76,14 +76,14 @@ void messages_spoil(void *list)
 
 static void exchange_noting_arrival(message_list *self, native_message *batch, size_t count)
 {
-    size_t receives = 0;
-    while (receives < count && batch[receives].receives)
-        receives++;
+    size_t sends = 0;
+    while (sends < count && !batch[sends].receives)
+        sends++;
     native_start(self->ranks, batch, count);
-    native_wait(batch, receives);
-    if (receives > 0)
+    native_wait(batch + sends, count - sends);
+    if (sends < count)
         self->arrival = seconds_now();
-    native_wait(batch + receives, count - receives);
+    native_wait(batch, sends);
 }
 
 hop_status messages_exchange(void *list)

@@ -15,11 +15,11 @@ typedef struct message_list {
     hop_vector waits;    /* of size_t: after so many messages, the rank waits for them all */
     hop_word *sent;
     struct inbox *inboxes; /* one for each rank: as in OSU's loops, a peer's messages share it */
-    bool notes_arrival;
-    double arrival; /* by seconds_now, of the last message that was received */
+    bool notes_arrival;    /* then the sends must come first between two waits */
+    double arrival;        /* by seconds_now, of the last message that was received */
 } message_list;
 
-/* A failure is left in the scope. Between two waits, add the receives first. */
+/* A failure is left in the scope. */
 void messages_add(message_list *self, int peer, bool receives, uint64_t bytes);
 void messages_add_wait(message_list *self);
 

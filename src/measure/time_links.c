@@ -125,7 +125,8 @@ static void add_streams(link_test *self, bool receives, bool backwards, uint64_t
             messages_add(&self->list, pair->ends[!end], receives, bytes);
 }
 
-/* As osu_bw and osu_bibw: a window of messages at once, and one byte back if nothing else goes. */
+/* As osu_bw and osu_bibw: a window of messages at once, the receives first, and one byte back if
+ * nothing else goes. */
 static hop_status time_streams(link_test *self)
 {
     const hop_options *const options = &self->bench->options;

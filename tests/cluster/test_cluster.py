@@ -177,8 +177,15 @@ class LimitedLinks(ClusterCase):
         self.assertEqual(self.record("compare old same")["result"]["same"], 1)
         self.assertEqual(self.record("compare old halved", status=1)["result"]["slower"], 1)
 
+    def test_two_long_messages_cross_at_once(self):
+        """They take twice as long if the ranks post their receives first."""
+        self.limit(40, 40)
+        line = "allreduce --method ring -m 1MiB:1MiB -i 3"
+        one_way = 8 * (1 << 20) / 40e6
+        self.assertLess(json.loads(self.bench("n1,n2", line))["time"]["median"], 1.6 * one_way)
+
     def test_a_model_with_the_fitted_figures_takes_as_long_as_the_hosts(self):
-        """Open MPI sends this size eagerly. Larger messages lose rate to each other."""
+        """Open MPI sends this size eagerly. The handshake of larger ones is not in the model."""
         self.limit(10, 10, 10)
         times = json.loads(self.shell(SOURCE / "tests/cluster/fitted_machine.py", 1 << 15))
         self.assertEqual(len(times), 3)
