@@ -122,13 +122,22 @@ hop_status options_declare(hop_options *options, const hop_option *list)
     return HOP_OK;
 }
 
-hop_status options_declare_algorithm(hop_options *options, const hop_option *list)
+bool option_is_listed(const hop_option *option, const hop_option *list)
+{
+    while (list && list->name && list != option)
+        list++;
+    return list == option;
+}
+
+hop_status options_declare_algorithm(hop_options *options, const hop_option *list,
+                                     const hop_option *of_command)
 {
     option_value *const values = options->values.items;
     for (const hop_option *option = list; option && option->name; option++) {
         for (size_t i = 0; i < options->values.count; i++) {
             values[i].hidden |= strcmp(values[i].option->name, option->name) == 0;
-            if (values[i].hidden || values[i].letter == option->letter)
+            if (values[i].letter == option->letter ||
+                (values[i].hidden && !option_is_listed(values[i].option, of_command)))
                 values[i].letter = 0;
         }
     }
@@ -147,8 +156,11 @@ bool options_hides(const hop_options *options, const char *name)
 
 const option_value *options_in_force(const hop_options *options, const hop_option *option)
 {
-    const option_value *const value = find_named(options, option->name, false);
-    return value && value->option == option ? value : NULL;
+    const option_value *const values = options->values.items;
+    for (const option_value *value = values; value < values + options->values.count; value++)
+        if (value->option == option && (!value->hidden || value->letter))
+            return value;
+    return NULL;
 }
 
 static hop_status refuse_unknown(const hop_options *options, const char *name)
@@ -161,15 +173,18 @@ static hop_status refuse_unknown(const hop_options *options, const char *name)
                     best.hint);
 }
 
+hop_status option_value_set(hop_scope *scope, option_value *value, const char *text)
+{
+    if (value->given.count > 0 && !value->option->repeats)
+        return hop_fail(scope, HOP_BAD_INPUT, "--%s is given twice", value->option->name);
+    HOP_TRY(hop_vector_append(scope, &value->given, &text, sizeof text));
+    return read_value(scope, value, text);
+}
+
 hop_status options_set(hop_options *options, const char *name, const char *text)
 {
     option_value *const value = find_named(options, name, false);
-    if (!value)
-        return refuse_unknown(options, name);
-    if (value->given.count > 0 && !value->option->repeats)
-        return hop_fail(options->scope, HOP_BAD_INPUT, "--%s is given twice", name);
-    HOP_TRY(hop_vector_append(options->scope, &value->given, &text, sizeof text));
-    return read_value(options->scope, value, text);
+    return value ? option_value_set(options->scope, value, text) : refuse_unknown(options, name);
 }
 
 hop_status options_refuse(const hop_options *options, const char *name, const char *when)
@@ -221,7 +236,7 @@ void options_record(const hop_options *options, const hop_option *list, bool wit
         record_set(out, "options", json_object());
     for (const hop_option *option = list; option && option->name; option++) {
         const option_value *const value = options_in_force(options, option);
-        if (!value || option->unrecorded || option->kind == HOP_OUTPUT_FILE ||
+        if (!value || value->hidden || option->unrecorded || option->kind == HOP_OUTPUT_FILE ||
             !(value->given.count > 0 || (with_defaults && value->text)))
             continue;
         char path[128];

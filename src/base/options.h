@@ -15,7 +15,7 @@ typedef struct option_value {
     hop_unit unit;
     double real;
     char letter; /* the option's, unless an algorithm has taken it */
-    bool hidden; /* by an algorithm's option of the same name, so it keeps its default */
+    bool hidden; /* by an algorithm's option of the same name; only a letter can set it */
 } option_value;
 
 /* Start with {.scope = ...}. */
@@ -29,8 +29,12 @@ struct hop_options {
 hop_status options_declare(hop_options *options, const hop_option *list);
 
 /* Adds an algorithm's list. Its names and letters are no longer those of earlier options, so that
- * a new global option breaks no plug-in. */
-hop_status options_declare_algorithm(hop_options *options, const hop_option *list);
+ * a new global option breaks no plug-in. One in `of_command`, which may be NULL, keeps its letter
+ * if it loses only its name. */
+hop_status options_declare_algorithm(hop_options *options, const hop_option *list,
+                                     const hop_option *of_command);
+
+bool option_is_listed(const hop_option *option, const hop_option *list);
 
 /* The same values, as the algorithm reads them. No more options may be declared. */
 hop_options options_of_algorithm(const hop_options *options);
@@ -38,12 +42,13 @@ hop_options options_of_algorithm(const hop_options *options);
 /* Whether an algorithm's option has taken this name from another. */
 bool options_hides(const hop_options *options, const char *name);
 
-/* The value of exactly this option; NULL if it is not declared, or hidden. */
+/* The value of exactly this option; NULL if it is not declared, or cannot be given. */
 const option_value *options_in_force(const hop_options *options, const hop_option *option);
 
 /* Sets the option that a user means by this name. `text` is NULL for a flag, and must last as long
  * as the options. */
 hop_status options_set(hop_options *options, const char *name, const char *text);
+hop_status option_value_set(hop_scope *scope, option_value *value, const char *text);
 
 /* Whether an option's value, given or by default, is this word. */
 bool option_is(const hop_options *options, const char *name, const char *word);

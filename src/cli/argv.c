@@ -13,9 +13,9 @@ typedef struct reading {
     bool strict;
 } reading;
 
-static const option_value *value_at(const hop_options *options, size_t index)
+static option_value *value_at(const hop_options *options, size_t index)
 {
-    return (const option_value *)options->values.items + index;
+    return (option_value *)options->values.items + index;
 }
 
 /* popt reads 010 as 8 and clamps overflow, so it takes every value as a string. */
@@ -25,9 +25,9 @@ static struct poptOption *table_of(const hop_options *options)
         hop_alloc(options->scope, options->values.count + 1, sizeof *table);
     for (size_t i = 0, rows = 0; table && i < options->values.count; i++) {
         const option_value *const value = value_at(options, i);
-        if (!value->hidden)
+        if (!value->hidden || value->letter)
             table[rows++] = (struct poptOption){
-                .longName = value->option->name,
+                .longName = value->hidden ? NULL : value->option->name,
                 .shortName = value->letter,
                 .argInfo = value->option->kind == HOP_FLAG ? POPT_ARG_NONE : POPT_ARG_STRING,
                 .val = (int)i + 1,
@@ -69,7 +69,7 @@ static hop_status take_word(const reading *pass, poptContext parser, int code)
         return pass->arguments ? hop_vector_append(scope, pass->arguments, &text, sizeof text)
                                : HOP_OK;
     const bool sets = pass->values && (!pass->only || strcmp(option->name, pass->only) == 0);
-    return sets ? options_set(pass->values, option->name, text) : HOP_OK;
+    return sets ? option_value_set(scope, value_at(pass->values, (size_t)code - 1), text) : HOP_OK;
 }
 
 static hop_status take_words(const reading *pass, poptContext parser)

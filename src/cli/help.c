@@ -16,12 +16,13 @@ static void print_paragraph(FILE *out, const char *text)
     wrap_text(out, text, 0);
 }
 
-void help_print_option(FILE *out, const hop_option *option, char letter)
+void help_print_option(FILE *out, const option_value *value)
 {
-    char start[8] = "    ", term[256], meaning[1024];
-    if (letter)
-        snprintf(start, sizeof start, "-%c, ", letter);
-    snprintf(term, sizeof term, "%s--%s %s", start, option->name,
+    const hop_option *const option = value->option;
+    char start[8] = "    --", term[256], meaning[1024];
+    if (value->letter)
+        snprintf(start, sizeof start, value->hidden ? "-%c" : "-%c, --", value->letter);
+    snprintf(term, sizeof term, "%s%s %s", start, value->hidden ? "" : option->name,
              option->value ? option->value : "");
     const char *const help = option->help ? option->help : "";
     snprintf(meaning, sizeof meaning, option->fallback ? "%s (default: %s)" : "%s", help,
@@ -53,7 +54,7 @@ static void print_options(FILE *out, const command_line *line, const char **titl
         const option_value *const value = offered(line, option);
         if (value && !subject_of(option)) {
             print_title(out, title);
-            help_print_option(out, option, value->letter);
+            help_print_option(out, value);
         }
     }
 }

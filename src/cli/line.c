@@ -95,7 +95,8 @@ static hop_status find_algorithm(command_line *line, const char *const *words)
     for (size_t i = 1; i < found.count; i++) {
         line->call.algorithm = algorithm_named(line, &(suggestion){.typed = arguments[i]});
         if (line->call.algorithm)
-            return options_declare_algorithm(&line->options, line->call.algorithm->options);
+            return options_declare_algorithm(&line->options, line->call.algorithm->options,
+                                             line->command->options);
     }
     return HOP_OK;
 }

@@ -42,6 +42,6 @@ hop_status line_execute(command_line *line, const line_setting *setting);
 void help_print(FILE *out, const command_line *line);
 
 /* One option's entry, with this short form or none. */
-void help_print_option(FILE *out, const hop_option *option, char letter);
+void help_print_option(FILE *out, const option_value *value);
 
 #endif

@@ -37,7 +37,7 @@ static outcome attempt(const hop_algorithm *function, const hop_topology *topolo
     ranks.scope = &scope;
     hop_options options = {.scope = &scope};
     options_declare(&options, run_options);
-    options_declare_algorithm(&options, function->options);
+    options_declare_algorithm(&options, function->options, NULL);
     for (char *rest = hop_format(&scope, "%s", settings); rest;) {
         const char *const name = strsep(&rest, " ");
         options_set(&options, name, strsep(&rest, " "));

@@ -143,6 +143,12 @@ class Messages(Case):
                 for field in "verified", "digest", "cost":
                     self.assertEqual(record[field], run[field])
 
+    def test_the_letter_stays_where_an_algorithm_has_its_own_iterations(self):
+        record = self.record("bench workload ring:4 -i 3 --iterations 5 --samples")
+        self.assertEqual((len(record["time"]["samples"]), record["options"]["iterations"]), (3, 5))
+        self.assertEqual(record["cost"], self.record("run workload ring:4 --iterations 5")["cost"])
+        self.assertRegex(self.hopstep("bench workload --help").stdout, r"\n  -i N +timed runs")
+
     def test_every_method_gives_its_answer_and_the_library_competes(self):
         found = self.sweep("bench {broadcast,gather} --root 3 --method all -m 56:56 -i 2 -x 0 "
                            "{--native,--segments=3}",

@@ -61,13 +61,6 @@ static bool is_one_of(const char *name, field_list names)
     return false;
 }
 
-static bool is_listed(const hop_option *option, const hop_option *list)
-{
-    while (list->name && list != option)
-        list++;
-    return list == option;
-}
-
 /* The algorithm's option that -m sets, or NULL. Words are real data, so they come first. */
 static const char *size_option_of(const hop_algorithm *algorithm)
 {
@@ -96,10 +89,10 @@ static bool refuses(const hop_algorithm *algorithm, const hop_option *option)
     const benchmark *const kind = algorithm ? benchmark_of(algorithm) : &of_function;
     const bool is_any = kind->time == session_time_algorithm;
     const char *const name = option->name;
-    if (is_listed(option, bench_options))
+    if (option_is_listed(option, bench_options))
         return (strcmp(name, "native") == 0 && (is_any || kind == &of_bandwidth)) ||
                (option->letter == 'm' && algorithm && !size_option_of(algorithm));
-    if (!is_listed(option, run_options))
+    if (!option_is_listed(option, run_options))
         return is_one_of(name, FIELDS("words", "bytes")) && kind != &of_algorithm;
     if (strcmp(name, "engine") == 0)
         return kind->time == session_time_links;

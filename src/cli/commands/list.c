@@ -143,7 +143,7 @@ static void print_subjects(FILE *out, const json_t *result)
         fprintf(out, "%s%s (%s):\n", gap, each->title, each->name);
         gap = "\n";
         for (const char *const *name = each->options; *name; name++)
-            help_print_option(out, shared_option(*name), 0);
+            help_print_option(out, &(option_value){.option = shared_option(*name)});
     }
 }
 
