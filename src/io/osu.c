@@ -24,9 +24,8 @@ static const osu_test tests[] = {
     {"Bi-Directional Bandwidth Test", "osu_bibw", "(MB/s)", 2},
 };
 
-bool osu_recognizes(const line_reader *in)
+bool osu_recognizes(const char *text)
 {
-    const char *const text = lines_peek(in);
     return text[strspn(text, " \t\r\n")] != '{' && strcasestr(text, "OSU");
 }
 
@@ -77,7 +76,7 @@ static void record_row(const osu_reader *self, uint64_t bytes, double figure, co
         record_real(each, "time.messages_per_second", streams / seconds);
     record_text(each, "machine.link.kind", self->links);
     record_text(each, "machine.timed", self->test->program);
-    record_text(each, "machine.version", "OSU");
+    record_text(each, "machine.version", OSU_VERSION);
 }
 
 /* A job's output has other lines that begin with a digit: dates, lists of modules, "2 nodes". */

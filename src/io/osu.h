@@ -5,8 +5,10 @@
 #include "base/record.h"
 #include "io/lines.h"
 
-/* Before the first line is taken. */
-bool osu_recognizes(const line_reader *in);
+#define OSU_VERSION "OSU" /* the records' machine.version */
+
+/* Of a line, or of the beginning of a file. */
+bool osu_recognizes(const char *text);
 
 /* Start with {.links = ...}. */
 typedef struct osu_reader {

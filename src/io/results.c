@@ -94,6 +94,7 @@ static hop_status read_osu_line(osu_reader *table, const line_reader *in, char *
     return in->scope->status;
 }
 
+/* A job's output may have records, OSU's tables and anything else. */
 static hop_status read_file(const char *path, results_reading how, row_store *store)
 {
     hop_scope *const scope = store->scope;
@@ -101,12 +102,14 @@ static hop_status read_file(const char *path, results_reading how, row_store *st
     line_reader *in = NULL;
     char *line = NULL;
     HOP_TRY(lines_open(scope, path, &in));
-    const bool is_osu = osu_recognizes(in);
+    bool is_osu = osu_recognizes(lines_peek(in));
     osu_reader table = {.links = how.osu_links ? how.osu_links : "other-host"};
     while (lines_next(in, &line) == HOP_OK && line) {
-        if (is_osu)
+        const char first = line[strspn(line, " \t")];
+        is_osu = is_osu || osu_recognizes(line);
+        if (is_osu && !(first == '{' && strstr(line, "\"schema\"")))
             HOP_TRY(read_osu_line(&table, in, line, store));
-        else if (line[strspn(line, " \t")])
+        else if (first)
             HOP_TRY(read_line(in, line, store));
         hop_progress(scope, "reading records", (double)store->rows.count, 0);
     }

@@ -81,11 +81,17 @@ static double slope_between(curve_point small, curve_point large)
     return (large.seconds - small.seconds) / (large.bytes - small.bytes);
 }
 
+/* Then the sizes hardly add to the time, and show no bandwidth. */
+static bool is_flat(size_curve curve)
+{
+    return curve.count < 2 || curve.points[curve.count - 1].seconds < 1.5 * curve.points->seconds;
+}
+
 /* Between the two largest sizes, which a rate limiter's burst does not flatter; but no better than
- * over all sizes, which noise cannot flatter. 0 if the sizes hardly add to the time. */
+ * over all sizes, which noise cannot flatter. */
 static double bandwidth_of_steps(size_curve steps)
 {
-    if (steps.count < 2 || steps.points[steps.count - 1].seconds < 1.5 * steps.points->seconds)
+    if (is_flat(steps))
         return 0;
     const curve_point *const largest = &steps.points[steps.count - 1];
     return 1 / fmax(slope_between(largest[-1], *largest), slope_between(*steps.points, *largest));
@@ -97,7 +103,7 @@ static double bandwidth_of(size_curve steps, size_curve streams)
     if (streams.count == 0)
         return by_steps;
     const curve_point largest = streams.points[streams.count - 1];
-    if (largest.bytes <= SMALL_BYTES ||
+    if (largest.bytes <= SMALL_BYTES || (streams.count > 1 && is_flat(streams)) ||
         (by_steps > 0 && 4 * largest.bytes < steps.points[steps.count - 1].bytes))
         return by_steps;
     return largest.bytes / largest.seconds;

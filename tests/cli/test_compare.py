@@ -149,6 +149,23 @@ class Links(ReportCase):
             self.write("osu", text)
             self.refused("fit osu", phrase)
 
+    def test_osu_tables_and_records_are_fitted_together(self):
+        self.write("osu", OSU)
+        self.write_records("near", [timed(4e-7 + size / 8e9, size, links="same-host")
+                                    for size in (8, 1 << 19, 1 << 20)])
+        self.write("osu-first", OSU + self.read("near"))
+        self.write("osu-last", self.read("near") + OSU[OSU.index("#"):])
+        for files in "osu near", "near osu", "osu-first", "osu-last":
+            result = self.record(f"fit {files}")["result"]
+            self.assertEqual((result["options"], result["terminal_options"]),
+                             (OF_OSU, "--terminal-delay 200ns --terminal-bandwidth 64Gb/s"))
+
+    def test_a_stream_at_the_pace_of_its_messages_shows_no_bandwidth(self):
+        self.write_records("r", [timed(1e-6, size, function=function) for size in (8, 512)
+                                 for function in ("link", "bandwidth")])
+        self.assertNotIn("bandwidth", self.record("fit r")["result"])
+        self.assertIn("too small", self.hopstep("fit r").stderr)
+
     def test_all_pairs_are_drawn_as_a_matrix(self):
         record = timed(1, link={"hosts": ["a", "b", "<c>"]})
         record["time"].update(good_pair=1, pairs=[[None, 1, 9], [1, None, 9], [9, 9, None]])

@@ -1,10 +1,12 @@
 #include "measure/fit.h"
 
 #include <math.h>
+#include <string.h>
 
 #include <hopstep/units.h>
 
 #include "cli/command.h"
+#include "io/osu.h"
 #include "io/results.h"
 #include "measure/link_figures.h"
 
@@ -120,7 +122,13 @@ static hop_status record_errors(const record *out, const cost_model *model, row_
     return add_residuals(out, model, rows, set);
 }
 
-/* Versions differ in their speed, so a model is of one: that of the newest timing. */
+static bool is_of_osu(const result_row *row)
+{
+    const char *const version = row_text(row, "machine.version");
+    return version && strcmp(version, OSU_VERSION) == 0;
+}
+
+/* Versions of hopstep differ in their speed, so a model is of one: that of the newest timing. */
 static hop_status read_timings(const invocation *call, const char *const *paths, size_t count,
                                row_list *rows)
 {
@@ -128,20 +136,25 @@ static hop_status read_timings(const invocation *call, const char *const *paths,
     const results_reading how = {.osu_links = hop_option_text(call->options, "links")};
     results all;
     HOP_TRY(results_read(scope, paths, count, how, &all));
+    hop_vector own = {0};
+    for (const result_row **row = all.rows.items; row < all.rows.items + all.rows.count; row++)
+        if (row_is_of_bench(*row) && !is_of_osu(*row))
+            HOP_TRY(hop_vector_append(scope, &own, row, sizeof *row));
+    const result_row *const newest =
+        own.count > 0 ? rows_newest((row_list){own.items, own.count}) : NULL;
+    size_t outdated = 0;
     *rows = (row_list){.items = all.rows.items};
-    for (size_t i = 0; i < all.rows.count; i++)
-        if (row_is_of_bench(all.rows.items[i]))
-            rows->items[rows->count++] = all.rows.items[i];
-    if (!rows_differ(*rows, "machine.version"))
-        return HOP_OK;
-    const row_list timings = *rows;
-    const result_row *const newest = rows_newest(timings);
-    rows->count = 0;
-    for (size_t i = 0; i < timings.count; i++)
-        if (rows_agree(timings.items[i], newest, "machine.version"))
-            rows->items[rows->count++] = timings.items[i];
-    hop_warn(scope, "left out %zu timings of other versions than the newest record's",
-             timings.count - rows->count);
+    for (const result_row **row = all.rows.items; row < all.rows.items + all.rows.count; row++) {
+        if (!row_is_of_bench(*row))
+            continue;
+        if (is_of_osu(*row) || rows_agree(*row, newest, "machine.version"))
+            rows->items[rows->count++] = *row;
+        else
+            outdated++;
+    }
+    if (outdated > 0)
+        hop_warn(scope, "left out %zu timings of other versions than the newest record's",
+                 outdated);
     return HOP_OK;
 }
 
