@@ -106,6 +106,7 @@ class Bench(Case):
         self.refused("bench token ring:4 -m 8", "--message-size", "token")
         self.refused("bench token ring:4 --native", "--native", "token")
         self.refused("bench bandwidth line:2", "two or more")
+        self.refused("bench allreduce", "two or more", "topology")
         self.refused("bench link line:2 --slow-factor 2", "--all-pairs")
         self.refused("bench link line:1", "no link")
         self.refused("bench scan ring:4 --native", "one rank for each node")

@@ -219,6 +219,10 @@ static const benchmark *benchmark_for(const invocation *call)
  * topology, and a line spares each rank a connection to every other. */
 static hop_status load_topology(const invocation *call, run_request *request)
 {
+    if (call->argument_count == 1 && call->ranks->size == 1 && !call->validate_only)
+        return hop_fail(call->scope, HOP_BAD_INPUT,
+                        "one rank has no links to time; start two or more, as with mpirun -np 2, "
+                        "or name a topology to time the emulator");
     const char *const family = benchmark_for(call) == &of_all_pairs ? "line" : "complete";
     const char *const spec = call->argument_count > 1
                                  ? call->arguments[1]
