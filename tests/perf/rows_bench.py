@@ -45,8 +45,8 @@ def exchange_spike():
     return max(zip(times, times[1:]), key=lambda pair: pair[0] / pair[1])
 
 
-@row("alltoall, allgather and ring allreduce on three hosts of two ranks, the worst error of a run "
-     "with fit's options", at_most=0.2)
+@row("alltoall, allgather and ring allreduce on three hosts of two ranks, 1 MiB at 100 Mbit/s: the "
+     "worst error of a run with fit's options", at_most=0.2)
 def fitted_machine():
     if os.geteuid() != 0:
         raise Skip("needs root for its network namespaces")
