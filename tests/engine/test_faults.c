@@ -238,6 +238,9 @@ static const struct {
     {"route torus:4x4 --router valiant --fail-links 0:1,random:4@2,5:6@1-3 --reliable " CHANCE,
      HOP_OK, "\"lost_edges\": 1"},
     {"route ccc:3 --router multipath --fail-links random:3@0", HOP_OK, "\"lost_packets\": 0"},
+    /* Packets that wait for the link have already taken its port off their tags. */
+    {"route ring:5 --router multipath --pattern tornado --packets-per-node 9 --fail-links 0:1@2",
+     HOP_OK, "\"delivered\": 45"},
     {"route torus:4x4 --router adaptive --packets-per-node 9 --fail-links random:5@0", HOP_OK,
      "\"lost_packets\": 0"},
     {"token ring:8 --on hypercube:3 --fail-links 3:4@2 --reliable " CHANCE, HOP_OK,

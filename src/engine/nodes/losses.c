@@ -79,14 +79,16 @@ void losses_lose(executor *self, size_t index, packet_id id, hop_port port, faul
 void losses_turn_aside(executor *self, size_t index, packet_id id)
 {
     const network *const net = self->net;
-    const uint16_t flags = timed_packet(self, id)->flags;
+    envelope *const packet = timed_packet(self, id);
     const bool is_up = !faults_is_down(net, placement_node(&net->placement, index), HOP_NO_NODE);
-    if (flags & (IS_ACK | IS_RESENT))
+    if (packet->flags & (IS_ACK | IS_RESENT)) {
         reliable_turn_aside(self, index, id);
-    else if (is_up && (flags & IS_ROUTED || self->relays))
+    } else if (is_up && (packet->flags & IS_ROUTED || self->relays)) {
+        packet->type = self->relays ? DETOURED : packet->type;
         timed_schedule(self, PACKET_READY, net->now + 1, index, READY_PORT, id);
-    else
+    } else {
         losses_lose(self, index, id, HOP_NO_PORT, LOST_TO_OUTAGE, net->now);
+    }
 }
 
 void losses_watch_duplicates(executor *self, packet_id id, uint32_t waiting)

@@ -22,6 +22,10 @@ hop_port losses_port_to_cut(executor *self, hop_id source, hop_id to);
 void losses_lose(executor *self, size_t index, packet_id id, hop_port port, fault_kind cause,
                  hop_time when);
 
+/* The types of a relayed packet. Once the link that its router has chosen is down, it follows the
+ * routes: the router might lead it back there, and has noted on its tag that it has left. */
+enum { BY_ROUTER, DETOURED };
+
 /* Takes a packet whose link is down. One that is routed looks for another way in the next step. */
 void losses_turn_aside(executor *self, size_t index, packet_id id);
 

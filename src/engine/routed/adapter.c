@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "engine/nodes/losses.h"
 #include "engine/nodes/reliable.h"
 #include "engine/rehearsal.h"
 #include "engine/routed/junction.h"
@@ -16,10 +17,6 @@ enum {
     TAG,
     TAG_WORDS = sizeof(hop_tag) / sizeof(hop_word)
 };
-
-/* A packet whose router has chosen a link that is down follows the routes from then on, since the
- * router might lead it back there. */
-enum { BY_ROUTER, DETOURED };
 
 typedef struct adapter {
     const hop_routed *program;
