@@ -99,8 +99,8 @@ static hop_status require_links(hop_scope *scope, const hop_options *options,
     if (role == TERMINAL_LINK && topology_terminal_count(topology) == topology->nodes)
         return hop_fail(scope, HOP_BAD_INPUT,
                         "--%s needs a network of terminals and switches, such as fattree:4; %s "
-                        "has no switches",
-                        name, topology->spec);
+                        "has no switches%s",
+                        name, topology->spec, topology->among_all ? " under --among all" : "");
     return HOP_OK;
 }
 
