@@ -17,6 +17,7 @@ typedef struct script {
     unsigned flits;
     plain_packet *packets;
     size_t count;
+    unsigned later_flits; /* of another phase that the plan declares, or 0 */
 
     hop_run *run;
     hop_routed program;
@@ -73,6 +74,10 @@ static hop_status plan(hop_run *run, void *data)
                                  .transit = &self->transit,
                                  .takes_buffers = true};
     hop_routed_expect_packets(run, &self->program, (double)self->count);
+    hop_routed later = self->program;
+    later.bytes = self->later_flits * sizeof(hop_word);
+    if (later.bytes > 0)
+        hop_routed_expect_packets(run, &later, 1);
     return HOP_OK;
 }
 
@@ -131,6 +136,15 @@ START_TEST(two_packets_share_a_link)
     ck_assert_uint_eq(recorded(run, "cost.packets"), 3);
     ck_assert_uint_eq(recorded(run, "cost.words"), 3 * 4);
     ck_assert_uint_eq(recorded(run, "cost.max_link_load"), 2);
+}
+END_TEST
+
+START_TEST(a_phase_has_its_own_flits)
+{
+    script self = {.flits = 4, (plain_packet[]){{0, 1, 2}, {0, 0, 2}}, 2, .later_flits = 9};
+    const hop_run *const run = play("line:3 buffer=2 vcs=1", &self);
+    ck_assert_uint_eq(recorded(run, "cost.steps"), 30);
+    ck_assert_uint_eq(recorded(run, "cost.words"), 3 * 4);
 }
 END_TEST
 
@@ -403,6 +417,7 @@ END_TEST
 static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, two_packets_share_a_link, 0, 2);
+    tcase_add_test(tests, a_phase_has_its_own_flits);
     tcase_add_test(tests, max_steps_names_a_busy_node);
     tcase_add_test(tests, a_ring_without_classes_deadlocks);
     tcase_add_loop_test(tests, a_router_chooses_its_classes, 0, 2);

@@ -123,7 +123,7 @@ static HOP_ALWAYS_INLINE void move(flit_executor *self, uint32_t region, uint32_
 
     input_lane *const lane = &self->inputs[in];
     const bool is_head = lane->left == self->flow.flits;
-    send_flit(self, out, is_head ? queue_pop(self, &lane->heads) : NO_PACKET, self->long_lag);
+    send_flit(self, out, is_head ? pop_packet(self, &lane->heads) : NO_PACKET, self->long_lag);
     return_credit(self, in);
     lane->flits--;
     if (--lane->left > 0)

@@ -1,4 +1,4 @@
-/* The classes of VCs, which keep routes free of deadlock, and the rest of the plan. */
+/* The classes of VCs, which keep routes free of deadlock. */
 #include <inttypes.h>
 
 #include "engine/flits/executor.h"
@@ -28,6 +28,16 @@ static class_rule rule_of(const hop_topology *topology)
     return BY_HOPS;
 }
 
+hop_status flits_survey_routes(network *net)
+{
+    flow_control *const flow = &net->flow;
+    flow->rule = rule_of(net->topology);
+    const bool spans_diameter =
+        net->topology->extras->shortest_routes || flow->rule == BY_GLOBAL_LINKS;
+    return flow->classless ? HOP_OK
+                           : flits_longest_route(net, spans_diameter, &flow->longest_route);
+}
+
 static bool follows_routes(const hop_routed *program)
 {
     return routed_chooser(program) == routed_take_route || program->router->follows_routes;
@@ -46,6 +56,9 @@ static uint64_t classes_needed(const flow_control *flow, const hop_routed *progr
 hop_status flits_count_classes(network *net, const hop_routed *program)
 {
     flow_control *const flow = &net->flow;
+    flow->rule_classes = !follows_routes(program) || flow->rule == ONE_CLASS ? 1
+                         : flow->rule == BY_HOPS ? (uint32_t)hop_max(flow->longest_route, 1)
+                                                 : 2;
     const uint64_t needed = flow->classless ? 1 : classes_needed(flow, program);
     const uint64_t vcs = flow->given_vcs ? flow->given_vcs : hop_max(needed, LEAST_USUAL_VCS);
     if (needed > hop_min(vcs, MOST_VCS))
@@ -57,61 +70,6 @@ hop_status flits_count_classes(network *net, const hop_routed *program)
                         hop_min(vcs, MOST_VCS));
     flow->classes = (uint32_t)needed;
     flow->vcs = (uint32_t)vcs;
-    return HOP_OK;
-}
-
-hop_status flits_choose(const hop_options *options, network *net)
-{
-    static const char *const dependent[] = {"vcs", "router-delay", "vc-classes"};
-    static const char *const foreign[] = {"on",   "jitter",    "overhead",
-                                          "loss", "duplicate", "reliable"};
-    const bool wormhole = option_is(options, "switching", "wormhole");
-    net->flow = (flow_control){
-        .buffer = (uint32_t)hop_option_count(options, "buffer"),
-        .given_vcs = (uint32_t)hop_option_count(options, "vcs"),
-        .router_delay = (uint32_t)hop_option_count(options, "router-delay"),
-        .cut_through = hop_option_given(options, "switching") && !wormhole,
-        .classless = option_is(options, "vc-classes", "none"),
-    };
-    if (net->flow.buffer == 0) {
-        for (size_t i = 0; i < HOP_COUNT_OF(dependent); i++)
-            HOP_TRY(options_refuse(options, dependent[i], "without --buffer"));
-        return wormhole ? hop_fail(net->scope, HOP_BAD_INPUT, "--switching wormhole needs --buffer")
-                        : HOP_OK;
-    }
-    for (size_t i = 0; i < HOP_COUNT_OF(foreign); i++)
-        HOP_TRY(options_refuse(options, foreign[i], "with --buffer"));
-    if (net->model.faults.down.count > 0)
-        return hop_fail(net->scope, HOP_BAD_INPUT,
-                        "a failure at a time, as in 3:7@100, does not apply with --buffer");
-    if (net->model.one_port || option_is(options, "switching", "store"))
-        return hop_fail(net->scope, HOP_BAD_INPUT, "%s does not apply with --buffer",
-                        net->model.one_port ? "--ports one" : "--switching store");
-    link_timing *const timing = &net->model.timing;
-    hop_quantity *const bandwidth = &timing->options[ORDINARY_LINK].bandwidth;
-    if (bandwidth->unit == HOP_NO_VALUE)
-        hop_quantity_parse(HOP_OF_BANDWIDTH, "1", NULL, bandwidth);
-    net->model.cut_through = timing->has_bandwidth = true;
-    return HOP_OK;
-}
-
-hop_status flits_plan(network *net, const hop_routed *program, double packets)
-{
-    flow_control *const flow = &net->flow;
-    const hop_topology *const topology = net->topology;
-    if (topology->nodes > UINT32_MAX)
-        return hop_fail(net->scope, HOP_NO_RESOURCE, "--buffer takes fewer than 2^32 nodes");
-    HOP_TRY(flits_count(net, program));
-    flow->rule = rule_of(topology);
-    if (!flow->classless)
-        HOP_TRY(flits_longest_route(
-            net, topology->extras->shortest_routes || flow->rule == BY_GLOBAL_LINKS,
-            &flow->longest_route));
-    flow->rule_classes = !follows_routes(program) || flow->rule == ONE_CLASS ? 1
-                         : flow->rule == BY_HOPS ? (uint32_t)hop_max(flow->longest_route, 1)
-                                                 : 2;
-    HOP_TRY(flits_count_classes(net, program));
-    network_expect_phase(net, flits_bytes(net, program, packets), true);
     return HOP_OK;
 }
 
@@ -149,8 +107,7 @@ static uint32_t class_on_route(const flit_executor *self, const flit_port *in, c
     }
 }
 
-/* A packet carries no class: the VC in which it came tells. Past the last class it stays in that.
- */
+/* A packet carries no class: the VC in which it came tells. It never passes the last. */
 uint32_t flits_class(const flit_executor *self, uint32_t lane, const flit_port *out,
                      const stored_packet *packet, hop_id target)
 {

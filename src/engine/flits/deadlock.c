@@ -27,7 +27,7 @@ static lane_name awaited_by(const flit_executor *self, size_t index, uint32_t la
     const hop_topology *const topology = self->net->topology;
     const uint32_t out = self->inputs[lane].out;
     if (self->inputs[lane].left == 0 && self->outputs[out].held) {
-        uint32_t holder = self->first_ports[index] << self->vc_bits;
+        uint32_t holder = first_lane(self, index);
         while (self->inputs[holder].left == 0 || self->inputs[holder].out != out)
             holder++;
         return name_of_own(self, holder);
@@ -44,8 +44,7 @@ static hop_status follow(const flit_executor *self, lane_name *lane)
     const location at = placement_locate(where, *lane >> 32);
     *lane = at.rank != where->rank
                 ? HOP_UNKNOWN
-                : awaited_by(self, at.index,
-                             (self->first_ports[at.index] << self->vc_bits) + (uint32_t)*lane);
+                : awaited_by(self, at.index, first_lane(self, at.index) + (uint32_t)*lane);
     return comm_reduce(self->net->ranks, HOP_MIN, lane, 1);
 }
 
@@ -96,9 +95,8 @@ static hop_status report(const flit_executor *self, cycle found, hop_time last_m
 hop_status flits_check_deadlock(const flit_executor *self)
 {
     const comm *const ranks = self->net->ranks;
-    const uint32_t lanes = self->first_ports[self->net->placement.local_count] << self->vc_bits;
     lane_name first = HOP_UNKNOWN;
-    for (uint32_t lane = 0; lane < lanes && first == HOP_UNKNOWN; lane++)
+    for (uint32_t lane = 0; lane < lane_count(self) && first == HOP_UNKNOWN; lane++)
         if (self->inputs[lane].flits > 0 && !self->inputs[lane].is_sink)
             first = name_of_own(self, lane);
     HOP_TRY(comm_reduce(ranks, HOP_MIN, &first, 1));

@@ -28,7 +28,7 @@ static void take_in_arrivals(flit_executor *restrict self, uint32_t region, flit
             continue;
         if (lane->flits == 1)
             list_number(self, fronts, flits[i].lane);
-        queue_push(self, &lane->heads, flits[i].head);
+        push_packet(self, &lane->heads, flits[i].head);
     }
     self->net->tally.max_queue = fullest;
     due->flits.count = 0;
@@ -78,11 +78,6 @@ void flits_note_crossing(flit_executor *self, uint32_t out, uint32_t head, hop_t
                                   .message = {words + program->header_words, program->words}});
 }
 
-static uint32_t lane_count(const flit_executor *self)
-{
-    return self->first_ports[self->net->placement.local_count] << self->vc_bits;
-}
-
 static void trace_fills(const flit_executor *self)
 {
     for (uint32_t lane = 0; lane < lane_count(self); lane++) {
@@ -98,9 +93,7 @@ static void trace_fills(const flit_executor *self)
 static void count_crossings(flit_executor *self)
 {
     tally *const counted = &self->net->tally;
-    const uint64_t bytes = self->program->bytes;
-    links_count(counted, self->crossings,
-                bytes > 0 ? hop_ceil_div(bytes, sizeof(hop_word)) : self->program->words);
+    links_count(counted, self->crossings, hop_ceil_div(self->flow.bytes, sizeof(hop_word)));
     for (unsigned i = 0; self->net->topology->two_level && i <= HOP_INTER; i++)
         counted->step[CLASS_ENTERED + i] = self->classes_entered >> i & 1;
     self->crossings = self->classes_entered = 0;
@@ -172,7 +165,7 @@ static hop_time receive(void *executor)
 hop_status flits_run(network *net, const hop_routed *program)
 {
     flit_executor self = {0};
-    if (flits_count_classes(net, program) == HOP_OK)
+    if (flits_settle(net, program) == HOP_OK)
         flits_open(net, program, &self);
     HOP_TRY(comm_agree(net->ranks));
     HOP_TRY(clock_run(net, &(stepper){.executor = &self,

@@ -135,9 +135,20 @@ typedef struct flit_executor {
 /* A region is the nodes whose first ports have the same lanes but for these bits. */
 enum { REGION_BITS = 11 };
 
+/* Of one of this rank's nodes. */
+static inline uint32_t first_lane(const flit_executor *self, size_t index)
+{
+    return self->first_ports[index] << self->vc_bits;
+}
+
+static inline uint32_t lane_count(const flit_executor *self)
+{
+    return first_lane(self, self->net->placement.local_count);
+}
+
 static inline uint32_t region_of(const flit_executor *self, size_t index)
 {
-    return self->first_ports[index] << self->vc_bits >> REGION_BITS;
+    return first_lane(self, index) >> REGION_BITS;
 }
 
 static inline uint32_t vc_of(const flit_executor *self, uint32_t lane)
@@ -178,7 +189,7 @@ static inline void list_number(const flit_executor *self, hop_vector *list, uint
     hop_vector_append(self->net->scope, list, &number, sizeof number);
 }
 
-static inline void queue_push(const flit_executor *self, packet_queue *queue, uint32_t packet)
+static inline void push_packet(const flit_executor *self, packet_queue *queue, uint32_t packet)
 {
     if (queue->front == NO_PACKET)
         queue->front = packet;
@@ -187,7 +198,7 @@ static inline void queue_push(const flit_executor *self, packet_queue *queue, ui
     queue->last = packet;
 }
 
-static inline uint32_t queue_pop(const flit_executor *self, packet_queue *queue)
+static inline uint32_t pop_packet(const flit_executor *self, packet_queue *queue)
 {
     const uint32_t packet = queue->front;
     queue->front = packet == queue->last ? NO_PACKET : packet_numbered(self, packet)->next;
@@ -211,8 +222,7 @@ static inline void stay_busy(flit_executor *self)
     self->busy_at = self->now + 1;
 }
 
-/* slow_links.c: the first, for flits_plan, counts a packet's flits. The rest need `paces`. */
-hop_status flits_count(network *net, const hop_routed *program);
+/* slow_links.c: only with `paces`. */
 hop_time flits_pace_link(flit_executor *self, const flit_port *port); /* returns the added delay */
 bool flits_link_is_free(flit_executor *self, uint32_t out); /* if not, `busy_at` notes when */
 void flits_occupy_link(flit_executor *self, uint32_t out);
@@ -280,7 +290,12 @@ hop_status flits_check_deadlock(const flit_executor *self);
 /* longest_route.c: collective. `spans_diameter` says that none is longer than the diameter. */
 hop_status flits_longest_route(const network *net, bool spans_diameter, uint64_t *longest);
 
-/* classes.c: counts the classes and VCs anew, for a router that has had its `setup`. */
+/* plan.c: counts a program's flits, classes and VCs. Each phase does so anew, since its packets may
+ * be of another length, and its router has had its `setup`. */
+hop_status flits_settle(network *net, const hop_routed *program);
+
+/* classes.c: the first, collective, finds what the second needs to know of the topology. */
+hop_status flits_survey_routes(network *net);
 hop_status flits_count_classes(network *net, const hop_routed *program);
 
 /* The VCs of class k are those from this for k to this for k + 1. */

@@ -30,7 +30,7 @@ static void put_in_bin(flit_executor *self, size_t index, hop_time steps, flit_e
 static void land(flit_executor *self, const transfer *sent, uint32_t head)
 {
     const size_t index = index_of(self, sent->node);
-    const flit item = {(self->first_ports[index] << self->vc_bits) + sent->lane, head};
+    const flit item = {first_lane(self, index) + sent->lane, head};
     const hop_time steps = sent->arrival - self->now;
     if (steps >> self->wheel_bits == 0) {
         put_in_bin(self, index, steps, sent->kind, item);

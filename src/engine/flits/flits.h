@@ -9,8 +9,7 @@ struct network;
 
 enum { MOST_VCS = 1 << 12, MOST_ROUTER_DELAY = 1000 };
 
-/* How the topology's routes use classes of VCs, so that no buffers wait for each other in a cycle.
- */
+/* How the topology's routes use classes of VCs, so that no buffers wait in a cycle. */
 typedef enum class_rule { ONE_CLASS, BY_WRAP_AROUND, BY_GLOBAL_LINKS, BY_HOPS } class_rule;
 
 typedef struct flow_control {
@@ -20,7 +19,7 @@ typedef struct flow_control {
     uint32_t router_delay;
     bool cut_through, classless;
 
-    /* From flits_plan. */
+    /* From flits_plan, and then for the phase. */
     uint64_t bytes;      /* of a packet */
     uint32_t flits;      /* of one; 0 until a program has been planned */
     bool has_slow_links; /* which carry less than a flit a step */

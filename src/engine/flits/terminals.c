@@ -40,7 +40,7 @@ static bool take(flit_executor *self, size_t index)
         if (!flits_has_router(net->topology, from))
             flits_pass_source(self, packet);
     }
-    queue_push(self, &self->sources[index].taken, number);
+    push_packet(self, &self->sources[index].taken, number);
     count_transit(self, index, words[0]);
     return true;
 }
@@ -98,7 +98,7 @@ static void send_one_flit(flit_executor *self, size_t index)
         if (!pick_vc(self, sender, &self->outputs[first]) ||
             (sender->taken.front == NO_PACKET && !take(self, index)))
             return;
-        head = queue_pop(self, &sender->taken);
+        head = pop_packet(self, &sender->taken);
         sender->left = self->flow.flits;
     } else if (self->outputs[first + sender->vc].credits == 0) {
         return;
@@ -126,11 +126,11 @@ void flits_consume(flit_executor *self, flit arrived)
     input_lane *const sink = &self->inputs[arrived.lane];
     return_credit(self, arrived.lane);
     if (arrived.head != NO_PACKET)
-        queue_push(self, &sink->heads, arrived.head);
+        push_packet(self, &sink->heads, arrived.head);
     if (++sink->flits < self->flow.flits)
         return;
     sink->flits = 0;
-    const uint32_t number = queue_pop(self, &sink->heads);
+    const uint32_t number = pop_packet(self, &sink->heads);
     const stored_packet *const packet = packet_numbered(self, number);
     const hop_outcome outcome = {port_of(self, arrived.lane)->node, packet->to, self->now,
                                  .words = packet->body + self->tag_words};
