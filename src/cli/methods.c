@@ -6,6 +6,7 @@
 
 #include "algorithms/collectives/collective.h"
 #include "measure/session.h"
+#include "topology/timing.h"
 
 typedef struct comparison {
     const invocation *call;
@@ -27,13 +28,24 @@ static hop_status add_name(comparison *self, const char *name)
     return hop_vector_append(self->call->scope, &self->names, &name, sizeof name);
 }
 
+/* Otherwise a pipeline is the tree again. The runs themselves report what is amiss. */
+static bool has_bandwidth(const hop_options *options, const hop_topology *topology)
+{
+    hop_scope quiet = {0};
+    link_timing timing = {0};
+    (void)timing_resolve(&quiet, options, topology, &timing);
+    scope_close(&quiet);
+    return timing.has_bandwidth;
+}
+
 static hop_status add_all(comparison *self, const hop_topology *topology)
 {
     const invocation *const call = self->call;
     const collective_kind *const kind = call->algorithm->user;
     const hop_options options = options_of_algorithm(call->options);
-    for (unsigned plan = 0; plan < HOP_COUNT_OF(kind->names); plan++)
-        if (collective_offers_plan(call->algorithm, topology, &options, plan))
+    for (unsigned plan = 0; plan < MOST_PLANS; plan++)
+        if (collective_offers_plan(call->algorithm, topology, &options, plan) &&
+            (plan != PIPELINE_PLAN || has_bandwidth(call->options, topology)))
             HOP_TRY(add_name(self, kind->names[plan]));
     const hop_method *method;
     for (size_t i = 0; (method = catalog_at(call->catalog, HOP_METHOD_KIND, i)); i++)

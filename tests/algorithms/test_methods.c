@@ -9,6 +9,7 @@
 #include "base/catalog.h"
 #include "run/driver.h"
 #include "scratch.h"
+#include "topology/faults.h"
 #include "unit.h"
 
 typedef struct outcome {
@@ -141,16 +142,30 @@ static const hop_topology *cluster_of(int terminals)
         scratch_file("cluster.gml", TEXT("%sedge [ source 100 target 101 ] ]\n", text)));
 }
 
+/* The smallest that has so many, less the others. */
+static const hop_topology *fat_tree_of(int terminals)
+{
+    const hop_topology *const whole = test_topology(terminals <= 16 ? "fattree:4" : "fattree:6");
+    const hop_id last = hop_topology_facts(whole).terminals - 1;
+    hop_topology *part;
+    assert_ok(topology_with_faults(test_scope, whole,
+                                   terminals == 16 ? NULL : TEXT("%d-%" PRIu64, terminals, last),
+                                   NULL, 1, &part));
+    return part;
+}
+
 START_TEST(every_method_is_right_on_any_number_of_terminals)
 {
     const hop_topology *const networks[] = {
-        test_topology(TEXT("ring:%d", _i)), cluster_of(_i),
-        test_topology(_i == 16 ? "fattree:4" : TEXT("mesh:%dx%dx2", 1 + _i % 3, 1 + _i % 4))};
+        test_topology(TEXT("ring:%d", _i)), cluster_of(_i), fat_tree_of(_i),
+        test_topology(TEXT("mesh:%dx%dx2", 1 + _i % 3, 1 + _i % 4))};
     ck_assert_uint_eq(hop_topology_facts(networks[1]).terminals, _i);
+    ck_assert_uint_eq(hop_topology_facts(networks[2]).terminals, _i);
+    const size_t count = _i <= 12 ? 4 : 3; /* the meshes then repeat */
     uint64_t serial = 0;
     for (const hop_algorithm *const *function = collective_algorithms; *function; function++) {
         const collective_kind *const kind = (*function)->user;
-        for (size_t net = 0; net < HOP_COUNT_OF(networks) && kind->function; net++) {
+        for (size_t net = 0; net < count && kind->function; net++) {
             assert_equal_costs(*function, networks[net], kind->names[0],
                                hop_hash((uint64_t)_i, serial++));
             const hop_method *method;
@@ -263,6 +278,38 @@ START_TEST(a_switch_has_no_overhead)
 }
 END_TEST
 
+/* All of a value passes a terminal's one link, so a pipeline can come close to the bound. */
+START_TEST(a_long_value_is_pipelined)
+{
+    const hop_topology *const tree = test_topology("fattree:4");
+    const hop_algorithm *const function = named(_i ? "reduce" : "broadcast");
+    const outcome chosen = sound(function, tree, "bytes 1GiB bandwidth 16 delay 100");
+    ck_assert_str_eq(chosen.method, "pipeline");
+    ck_assert_uint_le(chosen.cost.steps, chosen.lower + chosen.lower / 40);
+    ck_assert_str_eq(sound(function, tree, "bytes 8 bandwidth 1bit delay 100 root 1").method,
+                     "tree");
+    ck_assert_uint_eq(sound(function, tree, "words 160 bandwidth 16 method tree").cost.steps, 60);
+}
+END_TEST
+
+static const struct {
+    const char *function, *topology, *settings, *quickest;
+} busy_senders[] = {
+    {"reduce-scatter", "fattree:4", "ports one terminal-bandwidth 10Gb/s bytes 20KiB", "best"},
+    {"gather", "slimfly:5", "overhead 300ns bytes 1000", "best"},
+    {"alltoall", "fattree:4", "terminal-bandwidth 800Gb/s bytes 5MiB", "pairwise"},
+};
+
+START_TEST(the_default_sees_what_holds_a_sender_up)
+{
+    ck_assert_str_eq(sound(named(busy_senders[_i].function),
+                           test_topology(busy_senders[_i].topology),
+                           TEXT("%s bandwidth 100Gb/s delay 50ns", busy_senders[_i].settings))
+                         .method,
+                     busy_senders[_i].quickest);
+}
+END_TEST
+
 START_TEST(the_default_suits_the_size)
 {
     static const char *const sizes[] = {"8", "64KiB", "64MiB"};
@@ -300,6 +347,9 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_thin_sample_keeps_the_lengths, 0, 4);
     tcase_add_loop_test(tests, a_broken_method_is_caught, 0, DEFECTS);
     tcase_add_test(tests, the_default_sees_which_links_are_fast);
+    tcase_add_loop_test(tests, a_long_value_is_pipelined, 0, 2);
+    tcase_add_loop_test(tests, the_default_sees_what_holds_a_sender_up, 0,
+                        HOP_COUNT_OF(busy_senders));
     tcase_add_test(tests, a_switch_has_no_overhead);
     tcase_add_loop_test(tests, the_default_suits_the_size, 0, HOP_COUNT_OF(compared));
 }

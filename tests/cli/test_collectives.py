@@ -125,6 +125,8 @@ class Collectives(Case):
             self.refused(f"run {function} --bytes 1TiB", "2^40 bytes", "--segments")
         self.refused("run alltoall ring:5 --segments 2", "--segments", "best")
         self.refused("run broadcast ring:5 --method chain --to 1,2", "--to", "chain")
+        for option, value in ("--on", "line:5"), ("--segments", 2):
+            self.refused(f"run reduce ring:5 --method pipeline {option} {value}", option)
 
     def test_refusals(self):
         self.write("apart.edges", "0 1\n2 3\n")

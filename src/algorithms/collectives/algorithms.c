@@ -28,7 +28,9 @@
 #define EXAMPLES(...) .examples = (const char *const[]){__VA_ARGS__, NULL}
 #define KIND(...) .user = &(const collective_kind){__VA_ARGS__}
 #define PLANNED(method) .names = {"best", "cheap"}, .methods = {&(method), &(method)}
-#define TREES .names = {"tree", "biswapped"}, .methods = {&tree_method, &biswapped_method}
+#define TREES \
+    .names = {"tree", "biswapped", "pipeline"}, \
+    .methods = {&tree_method, &biswapped_method, &pipeline_method}
 #define COLLECTIVE \
     .size = sizeof(hop_algorithm), .needs_connected = true, .data_size = sizeof(collective), \
     .plan = collective_plan, .setup = collective_setup, .run = collective_run, \
@@ -46,8 +48,9 @@ HOP_BUILTIN const hop_algorithm broadcast_algorithm = {
     EXAMPLES("hypercube:4 --root 5", "mot:4 --root 16 --to 0-3 --wire-delay log --words 3",
              "bsn-mot:2 --method biswapped --root 27",
              "fattree:4 --method scatter-allgather --root 3 --bytes 1KiB --bandwidth 8"),
-    OPTIONS(ROOT_OPTION, GROUP_OPTION("to", "the nodes that need the value"),
-            METHOD_OPTIONS("tree", "tree, biswapped, binomial, chain or scatter-allgather")),
+    OPTIONS(
+        ROOT_OPTION, GROUP_OPTION("to", "the nodes that need the value"),
+        METHOD_OPTIONS("tree", "tree, pipeline, biswapped, binomial, chain or scatter-allgather")),
     KIND(HOP_BROADCAST, .inputs = ROOT_HAS_ONE, .outputs = EACH_HAS_ONE, .group = "to", TREES),
 };
 
@@ -61,7 +64,7 @@ HOP_BUILTIN const hop_algorithm reduce_algorithm = {
              "bsn:line:3 --method biswapped --root 12 --words 2",
              "ring:7 --method chain --root 2 --words 6 --segments 3"),
     OPTIONS(ROOT_OPTION, OP_OPTION, GROUP_OPTION("from", "the nodes whose values count"),
-            METHOD_OPTIONS("tree", "tree, biswapped, binomial or chain")),
+            METHOD_OPTIONS("tree", "tree, pipeline, biswapped, binomial or chain")),
     KIND(HOP_REDUCE, .inputs = EACH_HAS_ONE, .outputs = ROOT_HAS_ONE, .combines = COMBINES_ALL,
          .dual = true, .group = "from", TREES),
 };

@@ -207,6 +207,8 @@ static void record_rates(const collective *self)
         return;
     if (self->method_name)
         hop_result_text(self->run, "method", self->method_name);
+    if (self->method == &pipeline_method)
+        hop_result_count(self->run, "segments", self->segments);
     hop_result_count(self->run, "bytes", self->bytes);
     if (hop_option_given(options, "bytes") && self->words < values_filled_parts(self))
         hop_result_real(self->run, "share_of_pieces_checked",

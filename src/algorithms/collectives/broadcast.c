@@ -5,6 +5,7 @@
 #include <hopstep/bits.h>
 
 #include "algorithms/collectives/branches.h"
+#include "algorithms/collectives/forecast.h"
 
 enum { DOWN, UP };
 static const char *const type_names[] = {"value", "partial", NULL};
@@ -173,6 +174,17 @@ static hop_status setup_tree(collective *self)
 
 const collective_method tree_method = {
     .plan_size = sizeof(branches), .cut = cut_in_segments, .plan = plan_tree, .setup = setup_tree};
+
+static hop_status cut_to_suit(collective *self, uint64_t *parts)
+{
+    plan_forecast best;
+    HOP_TRY(forecast_plan(self, &best));
+    *parts = self->segments = best.segments;
+    return HOP_OK;
+}
+
+const collective_method pipeline_method = {
+    .plan_size = sizeof(branches), .cut = cut_to_suit, .plan = plan_tree, .setup = setup_tree};
 
 static hop_status setup_allreduce(collective *self)
 {

@@ -1,10 +1,13 @@
 /* Which method runs: the one that --method names, or else the default. */
+#include <math.h>
 #include <strings.h>
 
 #include <hopstep/bits.h>
 #include <hopstep/catalog.h>
+#include <hopstep/routes.h>
 
-#include "algorithms/collectives/collective.h"
+#include "algorithms/collectives/forecast.h"
+#include "algorithms/collectives/paths.h"
 
 static bool is_given(const hop_options *options, const char *name, const char *usual)
 {
@@ -18,6 +21,10 @@ static const char *option_against(const collective_kind *kind, const collective_
 {
     if (method != &tree_method && is_given(options, kind->group, "all"))
         return kind->group;
+    if (method == &pipeline_method && hop_option_given(options, "segments"))
+        return "segments";
+    if (method == &pipeline_method && hop_option_given(options, "on"))
+        return "on"; /* the host's links are out of its sight */
     return !method->cut && hop_option_count(options, "segments") > 1 ? "segments" : NULL;
 }
 
@@ -57,7 +64,7 @@ static void use_plan(collective *self, unsigned plan)
 static hop_status use_named(collective *self, const char *name)
 {
     const char *known = "";
-    for (unsigned plan = 0; plan < HOP_COUNT_OF(self->kind->names) && known; plan++) {
+    for (unsigned plan = 0; plan < MOST_PLANS && self->kind->names[plan] && known; plan++) {
         if (strcasecmp(name, self->kind->names[plan]) == 0) {
             use_plan(self, plan);
             return HOP_OK;
@@ -78,26 +85,44 @@ static hop_status use_named(collective *self, const char *name)
                     hop_run_algorithm(self->run)->name, known ? known : "", name);
 }
 
-static hop_status use_default(collective *self, const hop_options *options)
+static bool offers(const collective *self, unsigned plan)
 {
-    const collective_kind *const kind = self->kind;
-    use_plan(self,
-             kind->special && kind->special == kind->methods[1] &&
-                 collective_offers_plan(hop_run_algorithm(self->run), self->topology, options, 1));
-    if (!self->model.has_bandwidth || !kind->function ||
-        option_against(kind, &rounds_method, options))
-        return HOP_OK;
+    return collective_offers_plan(hop_run_algorithm(self->run), self->topology,
+                                  hop_run_options(self->run), plan);
+}
+
+/* The plan or method with the best forecast. */
+static hop_status use_suited(collective *self, const hop_options *options)
+{
     /* That plan waits for a link's delay N/2 times; the cheap one sends for half as long again. */
-    if (self->method == &cube_alltoall_method && self->facts.edges > 0 &&
+    if (self->method == &cube_alltoall_method &&
         2 * hop_run_link_delay(self->run, 0, 0) >
             hop_run_link_occupancy(self->run, 0, 0, self->bytes) + 1)
         use_plan(self, 1);
+    if (offers(self, PIPELINE_PLAN))
+        use_plan(self, PIPELINE_PLAN);
+    plan_forecast plan;
+    HOP_TRY(forecast_plan(self, &plan));
+    if (self->method == &pipeline_method && plan.segments == 1)
+        use_plan(self, 0);
     const hop_method *quicker;
-    HOP_TRY(collective_suited_method(self, !option_against(kind, self->method, options), &quicker));
+    HOP_TRY(forecast_quicker_method(
+        self, option_against(self->kind, self->method, options) ? INFINITY : plan.steps, &quicker));
     if (quicker)
         use_described(self, quicker);
-    hop_run_omit_option(self->run, "method");
     return HOP_OK;
+}
+
+static hop_status use_default(collective *self, const hop_options *options)
+{
+    const collective_kind *const kind = self->kind;
+    use_plan(self, kind->special && kind->special == kind->methods[1] && offers(self, 1));
+    if (!self->model.has_bandwidth || !kind->function ||
+        option_against(kind, &rounds_method, options))
+        return HOP_OK;
+    hop_run_omit_option(self->run, "method");
+    const bool has_routes = is_small(self) || hop_topology_rule(self->topology) != HOP_NO_RULE;
+    return self->facts.terminals > 1 && has_routes ? use_suited(self, options) : HOP_OK;
 }
 
 hop_status collective_choose_method(collective *self)

@@ -50,15 +50,18 @@ typedef struct collective_method {
     hop_status (*run)(collective *self);
 } collective_method;
 
+/* The last is the pipeline of a broadcast or reduce. */
+enum { MOST_PLANS = 3, PIPELINE_PLAN = MOST_PLANS - 1 };
+
 /* The `user` of a collective's descriptor. */
 typedef struct collective_kind {
     hop_collective function; /* 0 for the scan, which has no hop_method */
     holding inputs, outputs;
     combining combines;
-    bool dual;            /* runs its method's plan backwards: reduce, gather, reduce-scatter */
-    const char *group;    /* the option that names the nodes that take part, or NULL */
-    const char *names[2]; /* of its plans, for --method */
-    const collective_method *methods[2]; /* one twice for best and cheap */
+    bool dual;         /* runs its method's plan backwards: reduce, gather, reduce-scatter */
+    const char *group; /* the option that names the nodes that take part, or NULL */
+    const char *names[MOST_PLANS];                /* of its plans, for --method */
+    const collective_method *methods[MOST_PLANS]; /* one twice for best and cheap */
     /* Where it applies, it replaces the first; or, if it is the second, it is the default. */
     const collective_method *special;
 } collective_kind;
@@ -215,12 +218,10 @@ hop_status collective_check(hop_run *run, void *data);
 void collective_expect_check(const collective *self); /* declares its memory */
 hop_status collective_write(hop_run *run, void *data, const char *path);
 
-/* For `plan`. `best` is NULL if the plan in `method` stays; without `has_plan` that cannot run. */
+/* For `plan`. */
 hop_status collective_choose_method(collective *self);
-hop_status collective_suited_method(const collective *self, bool has_plan, const hop_method **best);
-hop_status collective_forecast_plan(const collective *self, double *steps);
 
-/* Whether --method all includes a collective's first or second plan, and a method. */
+/* Whether --method all includes one of a collective's plans, and a method. */
 bool collective_offers_plan(const hop_algorithm *algorithm, const hop_topology *topology,
                             const hop_options *options, unsigned plan);
 bool collective_offers_method(const hop_algorithm *algorithm, const hop_options *options,
@@ -239,6 +240,6 @@ extern const hop_algorithm *const collective_algorithms[];
 extern const collective_method tree_method, scatter_method, cube_scatter_method, allgather_method;
 extern const collective_method alltoall_method, cube_alltoall_method;
 extern const collective_method allreduce_method, scan_method, dimension_exchange_method;
-extern const collective_method biswapped_method, rounds_method;
+extern const collective_method pipeline_method, biswapped_method, rounds_method;
 
 #endif

@@ -77,7 +77,8 @@ static holding outputs_kept(const collective *self)
 
 static size_t local_values(const collective *self, holding what)
 {
-    const size_t holders = held_by_root(what) ? has_root(self) : hop_run_local_nodes(self->run);
+    const bool has_root = hop_run_local_index(self->run, self->root) != HOP_NOT_LOCAL;
+    const size_t holders = held_by_root(what) ? has_root : hop_run_local_nodes(self->run);
     return holders * values_held(self, what);
 }
 

@@ -25,12 +25,6 @@ static inline bool has_pieces(const collective_kind *kind)
     return holds_all(kind->inputs) || holds_all(kind->outputs);
 }
 
-/* Whether this rank plays the root. */
-static inline bool has_root(const collective *self)
-{
-    return hop_run_local_index(self->run, self->root) != HOP_NOT_LOCAL;
-}
-
 /* The values of one node that has any. */
 static inline size_t values_held(const collective *self, holding what)
 {

@@ -1,8 +1,7 @@
 /* Methods for the collectives that have a root. */
 #include "algorithms/collectives/methods/methods.h"
 
-/* The farthest subtree is served first. If the pieces are one for each terminal, it gets its own.
- */
+/* The farthest subtree is served first. In a scatter it gets only its own pieces. */
 static hop_round down_binomial_tree(const hop_call *call, hop_id me, uint64_t round, bool scatters)
 {
     const hop_id distance = hop_power_of_2(hop_ceil_log2(call->terminals) - 1 - (unsigned)round);

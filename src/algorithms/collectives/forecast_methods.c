@@ -1,12 +1,12 @@
-/* The method that suits the size of the values, where links have a bandwidth. Each one's steps are
- * forecast from some of its rounds: a round lasts as long as a message's way over idle links, or as
- * its busiest link is in use. No forecast enters a record, and none depends on the ranks. */
+/* A method's steps are forecast from some of its rounds: a round lasts as long as a message's way
+ * over idle links, or as its busiest link is in use. */
 #include <math.h>
 #include <stdlib.h>
 
 #include <hopstep/graph.h>
 #include <hopstep/routes.h>
 
+#include "algorithms/collectives/forecast.h"
 #include "algorithms/collectives/methods/methods.h"
 #include "algorithms/collectives/paths.h"
 #include "algorithms/collectives/rounds.h"
@@ -29,7 +29,7 @@ static const hop_method *const candidates[] = {&recursive_doubling_method,
                                                &pairwise_method};
 
 typedef struct crossing {
-    uint64_t link;
+    uint64_t link; /* with one port, all those of a node count as one */
     double steps;
 } crossing;
 
@@ -108,7 +108,7 @@ static hop_status follow(forecast *all, sampled_round *sample, hop_id from, hop_
     double delays = 0, sending = 0;
     for (hop_id at = from; at != to; all->hops++) {
         const hop_port port = port_towards(all, from, at, to);
-        const crossing hop = {at * self->facts.ports + port,
+        const crossing hop = {at * self->facts.ports + (self->model.one_port ? 0 : port),
                               fmax(1, bytes / link_bytes_per_step(self->run, at, port))};
         HOP_TRY(hop_vector_append(self->scope, &sample->crossings, &hop, sizeof hop));
         delays += (double)hop_run_link_delay(self->run, at, port) - !self->model.cut_through;
@@ -146,8 +146,7 @@ static hop_status follow_messages_to(forecast *all, hop_id receiver)
     return HOP_OK;
 }
 
-/* Those of all terminals, or else of the ones that a root sends to and of as many as work allows.
- */
+/* To the terminals that a root sends to, and to as many others as the work allows. */
 static hop_status follow_messages(forecast *all)
 {
     const hop_id terminals = all->self->facts.terminals;
@@ -210,21 +209,15 @@ static hop_status forecast_methods(const collective *self, double steps[])
     return HOP_OK;
 }
 
-hop_status collective_suited_method(const collective *self, bool has_plan, const hop_method **best)
+hop_status forecast_quicker_method(const collective *self, double steps, const hop_method **best)
 {
+    double own[HOP_COUNT_OF(candidates)] = {0};
+    if (is_small(self) || self->facts.diameter <= MOST_DIAMETER)
+        HOP_TRY(forecast_methods(self, own));
     *best = NULL;
-    if (self->facts.terminals < 2 ||
-        (!is_small(self) && (!has_rule(self) || self->facts.diameter > MOST_DIAMETER)))
-        return HOP_OK;
-    HOP_TRY(hop_topology_require_connected(self->scope, self->topology,
-                                           hop_run_algorithm(self->run)->name));
-    double steps[HOP_COUNT_OF(candidates)] = {0}, least = INFINITY;
-    HOP_TRY(forecast_methods(self, steps));
-    if (has_plan)
-        HOP_TRY(collective_forecast_plan(self, &least));
     for (size_t i = 0; i < HOP_COUNT_OF(candidates); i++) {
-        if (steps[i] > 0 && steps[i] < least) {
-            least = steps[i];
+        if (own[i] > 0 && own[i] < steps) {
+            steps = own[i];
             *best = candidates[i];
         }
     }
