@@ -227,6 +227,8 @@ static const struct {
     {"traffic ring:7 --load 1.5 --warmup-steps 9 --measure-steps 40 --queue-limit 3 --reliable "
      "--fail-nodes 2@6-32",
      HOP_OK, "\"dropped\": 0"},
+    {"workload ring:4 --pattern stencil --compute 5 --fail-nodes 2@3-30 --reliable", HOP_OK,
+     "resent"},
     {"token ring:4 --loss 1", HOP_FAILED, "token from node 0 to 1 was lost (--loss)"},
     {"token ring:2 --loss 1 --reliable", HOP_FAILED, "gives up"},
     {"token ring:100 --duplicate 0.5", HOP_FAILED, "duplicates multiply"},

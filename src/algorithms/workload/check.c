@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include <hopstep/bits.h>
+#include <hopstep/node.h>
 #include <hopstep/ranks.h>
 
 typedef struct checker {
@@ -11,7 +12,8 @@ typedef struct checker {
     const schedule *work;
     const event_log *log;
     uint32_t
-        *messages; /* for each operation: those that arrived of a send, or that a receive took */
+        *messages;    /* for each operation: those that arrived of a send, or that a receive took */
+    bool has_outages; /* which may put off the end of a calc or a send */
 } checker;
 
 static void require(const checker *self, bool holds, size_t index, const char *flaw)
@@ -72,7 +74,9 @@ static void check_arrival(const checker *self, const arrival *message, delivery 
                 self->work->node_of[op->peer] == message->node && op->tag == message->tag &&
                 op->amount == message->bytes,
             index, "sent another message than arrived");
-    require(self, message->time >= (message->node == message->source ? times.start : times.end),
+    require(self,
+            message->time >=
+                (message->node == message->source || self->has_outages ? times.start : times.end),
             index, "sent a message that arrived before it had left");
     deliveries[index] = (delivery){message->time, message->received};
 }
@@ -103,8 +107,11 @@ static hop_status check_operations(const checker *self)
         require(self, self->messages[i] == (op->kind != CALC), i,
                 self->messages[i] ? "has a message that arrived more than once"
                                   : "has a message that never arrived");
-        require(self, op->kind != CALC || times.end - times.start == op->amount, i,
-                "computed for another time");
+        const hop_time length = times.end - times.start;
+        require(self,
+                op->kind != CALC ||
+                    (self->has_outages ? length >= op->amount : length == op->amount),
+                i, "computed for another time");
         if (op->kind == CALC && op->amount > 0)
             HOP_TRY(hop_vector_append(hop_run_scope(self->run), &busy,
                                       &(busy_time){(uint64_t)op->rank << 32 | op->peer, times, i},
@@ -127,7 +134,8 @@ hop_status log_check(hop_run *run, const schedule *work, const event_log *log,
 {
     hop_scope *const scope = hop_run_scope(run);
     const checker self = {run, work, log,
-                          hop_alloc(scope, work->operations.count, sizeof *self.messages)};
+                          hop_alloc(scope, work->operations.count, sizeof *self.messages),
+                          .has_outages = hop_run_model(run).has_outages};
     *deliveries = hop_alloc(scope, work->operations.count, sizeof **deliveries);
     HOP_TRY(hop_scope_status(scope));
     check_dependencies(&self);

@@ -19,6 +19,7 @@ typedef struct mailbox {
         hop_time busy_until; /* of a processor */
         uint64_t held_sends; /* at a deadlock */
     };
+    hop_time computes_until; /* the end of the calc that it has started last */
 } mailbox;
 
 typedef struct mailboxes {

@@ -101,7 +101,14 @@ static void begin_receive(player *self, const hop_node *node, uint32_t index)
 
 static void compute(player *self, hop_node *node, uint32_t index)
 {
-    const hop_time length = operation_at(self->work, index)->amount;
+    const hop_time length = operation_at(self->work, index)->amount, now = hop_node_time(node);
+    mailbox *const processor = mailbox_of(&self->boxes, operation_at(self->work, index));
+    if (processor->computes_until > now) { /* after a repair, all that was due starts at once */
+        hop_set_timer(node, processor->computes_until - now,
+                      (uint64_t)index * TIMER_KINDS + CALC_STARTS);
+        return;
+    }
+    processor->computes_until = now + length;
     note(self, node, index, true);
     if (length > 0)
         hop_set_timer(node, length, (uint64_t)index * TIMER_KINDS + CALC_ENDS);
@@ -268,7 +275,7 @@ static hop_status explain_deadlock(hop_run *run, const hop_program *program)
         const size_t cause = !box ? 1 : box->held_sends > 0 ? 2 : 0;
         if (cause == 2)
             box->held_sends--;
-        hop_run_note_failure(run, cause, op->line,
+        hop_run_note_failure(run, (uint64_t)cause << 62 | op->line, op->rank,
                              "deadlock: rank %" PRIu32 " waits at %s:%" PRIu64 "; %s", op->rank,
                              self->work->source, op->line, causes[cause]);
     }
