@@ -17,8 +17,7 @@
 #define NO_KEY ((hop_word)INT64_MAX)
 #define SIGN_BIT (UINT64_C(1) << 63)
 
-/* Without the priority for first legs, which makes the long queues of large blocks slow to emulate.
- */
+/* With first-come queues: priorities make the long queues of large blocks slow to emulate. */
 extern const hop_router valiant_router;
 #define VALIANT (valiant_router.steady)
 
@@ -31,13 +30,14 @@ typedef struct column {
     hop_vector bucket;   /* of keys, each followed by its value if it has one */
     uint64_t first;      /* the place of the bucket's first key in the answer */
     size_t sent, due;    /* packets of this phase */
+    hop_id passed;       /* the splitters below the last key sent */
 } column;
 
 /* A phase in which columns send each other packets. The first word of one is its header. */
 typedef struct transfer {
     const char *name;
     const hop_router *router;
-    hop_id (*make)(const sample_sorter *self, const column *from, hop_word *packet);
+    hop_id (*make)(const sample_sorter *self, column *from, hop_word *packet);
     void (*arrive)(const sample_sorter *self, column *at, const hop_word *packet);
 } transfer;
 
@@ -191,7 +191,7 @@ static hop_status sort_samples(sample_sorter *self)
 }
 
 /* A column knows the splitters of those that differ from it only above the stride's bit. */
-static hop_id list_splitters(const sample_sorter *self, const column *from, hop_word *packet)
+static hop_id list_splitters(const sample_sorter *self, column *from, hop_word *packet)
 {
     const hop_id gap = 2 * self->stride;
     packet[0] = from->id;
@@ -223,17 +223,21 @@ static hop_status share_splitters(sample_sorter *self)
 }
 
 /* A key that equals splitters fits several buckets. Drawing one spreads a key that is frequent. */
-static hop_id find_bucket(const sample_sorter *self, const column *from, hop_word *packet)
+static hop_id find_bucket(const sample_sorter *self, column *from, hop_word *packet)
 {
     packet[0] = (self->turn * self->all_columns + from->id) * self->block_keys + from->sent;
     for (size_t word = 0; word < self->item_words; word++)
         packet[1 + word] = from->block[word * self->block_keys + from->sent];
     const hop_word key = packet[1] ^ SIGN_BIT;
-    const hop_id first = hop_count_below(from->splitters, self->all_columns - 1, key);
+    hop_id first = from->sent > 0 ? from->passed : 0;
+    while (first < self->all_columns - 1 && from->splitters[first] < key)
+        first++;
+    from->passed = first;
     if (from->splitters[first] != key)
         return first;
-    const hop_id last = hop_count_below(from->splitters, self->all_columns - 1, key + 1);
-    return first + hop_random_below(self->ties, packet[0], 0, last - first + 1);
+    const hop_id equal =
+        hop_count_below(from->splitters + first, self->all_columns - 1 - first, key + 1);
+    return first + hop_random_below(self->ties, packet[0], 0, equal + 1);
 }
 
 static void join_bucket(const sample_sorter *self, column *at, const hop_word *packet)
@@ -289,7 +293,7 @@ static hop_status place_buckets(sample_sorter *self)
     return HOP_OK;
 }
 
-static hop_id find_place(const sample_sorter *self, const column *from, hop_word *packet)
+static hop_id find_place(const sample_sorter *self, column *from, hop_word *packet)
 {
     packet[0] = from->first + from->sent;
     memcpy(packet + 1, (const hop_word *)from->bucket.items + from->sent * self->item_words,

@@ -103,6 +103,14 @@ static void decide_all(routed_executor *self, hops *batch)
         memset(batch->priorities, 0, sizeof batch->priorities);
 }
 
+/* A tag may lie across two cache lines. */
+static HOP_ALWAYS_INLINE void prefetch_tag(const packet_store *store, hop_word packet)
+{
+    const hop_tag *const tag = (const hop_tag *)store_entry(store, (uint32_t)packet);
+    __builtin_prefetch(tag, 1);
+    __builtin_prefetch(&tag->priority, 1);
+}
+
 /* A router mostly asks the way to the node that it asked for at the last hop, and looking those
  * routes up together is several times faster than on demand. Where that cannot be done, each target
  * is the packet's own node, to which there is no port. */
@@ -112,7 +120,7 @@ HOP_CPU_DISPATCH static void look_ahead(const routed_executor *self, hops *restr
     const hop_topology *const topology = self->net->topology;
     const size_t count = batch->count;
     for (size_t i = 0; self->tag_words > 0 && i < hop_min(count, AHEAD); i++)
-        __builtin_prefetch(store_entry(&self->store, (uint32_t)batch->words[i]), 1);
+        prefetch_tag(&self->store, batch->words[i]);
     if (self->tag_words == 0 || !topology->extras->route_many || topology->nodes == 1) {
         memcpy(targets, batch->at, count * sizeof *targets);
         memset(batch->ports, UINT8_MAX, count * sizeof *batch->ports);
@@ -156,7 +164,7 @@ static HOP_ALWAYS_INLINE void decide_each(routed_executor *self, hops *batch, bo
         if (tagged && i + AHEAD < count) {
             const uint32_t soon =
                 slot_of(queues.region_bits, batch->links[i + AHEAD], batch->ports[i + AHEAD]);
-            __builtin_prefetch(store_entry(&store, (uint32_t)batch->words[i + AHEAD]), 1);
+            prefetch_tag(&store, batch->words[i + AHEAD]);
             __builtin_prefetch(&queues.marks[soon < queues.links ? soon : 0], 1);
         }
         if (fetches_routes && i + ROUTES_AHEAD < count)
