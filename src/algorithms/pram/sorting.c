@@ -12,7 +12,7 @@
 
 #include "algorithms/pram/machine.h"
 #include "algorithms/pram/scan.h"
-#include "algorithms/sorting/sample_sort.h"
+#include "algorithms/sorting/sample_sorter.h"
 #include "algorithms/sorting/schedule.h"
 
 #define IDLE_KEY ((hop_word)INT64_MAX)
