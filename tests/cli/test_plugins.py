@@ -82,14 +82,14 @@ class Plugins(ShellCase):
             self.refused(f"--plugin mine.so run route broken:{member}", "node 0", "port 0")
 
     def test_what_is_no_plug_in_for_this_program_is_refused(self):
-        for mistake, phrase in (("INTERFACE", "interface version 3"), ("SIZE", "sizeof"),
+        for mistake, phrase in (("INTERFACE", "interface version 4"), ("SIZE", "sizeof"),
                                 ("NAME_TAKEN", "token is taken"), ("FAMILY_TAKEN", "Ring is taken"),
                                 ("NO_CHECK", "needs .check")):
             with self.subTest(mistake):
                 self.compile(MISTAKES, f"-DMISTAKE={mistake}")
                 self.refused("--plugin mine.so list", "mine.so", phrase)
         self.compile(MISTAKES, "-DMISTAKE=INTERFACE -Dhop_option_text=hop_of_a_later_version")
-        self.refused("--plugin mine.so list", "interface version 3")
+        self.refused("--plugin mine.so list", "interface version 4")
         self.compile(MISTAKES, "-Dhop_option_text=hop_misspelt")
         self.refused("--plugin mine.so list", "hop_misspelt")
         self.compile(MISTAKES, "-Dhop_plugin_contents=other")
