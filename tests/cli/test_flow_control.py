@@ -86,6 +86,7 @@ class FlowControl(ShellCase):
     def test_refusals(self):
         for line, phrase in (
                 ("bitonic-sort hypercube:2 --buffer 4", "flow control is for `route` and"),
+                ("route line:4 --buffer 4 --vcs 1 --fail-nodes 0", "on line:4 with faults"),
                 ("route ring:4 --vcs 2", "without --buffer"),
                 ("route ring:4 --buffer 4 --jitter 1", "--jitter does not apply"),
                 ("route ring:4 --buffer 4 --switching cut-through --bytes 40", "5 flits")):

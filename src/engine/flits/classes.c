@@ -64,10 +64,10 @@ hop_status flits_count_classes(network *net, const hop_routed *program)
     if (needed > hop_min(vcs, MOST_VCS))
         return hop_fail(net->scope, HOP_BAD_INPUT,
                         "--router %s needs %" PRIu64 " virtual channels to be free of deadlock on "
-                        "%s, but --vcs is %s%" PRIu64 "; --vc-classes none takes the risk",
+                        "%s%s, but --vcs is %s%" PRIu64 "; --vc-classes none takes the risk",
                         program->router ? program->router->name : "greedy", needed,
-                        net->topology->spec, flow->given_vcs ? "" : "at most ",
-                        hop_min(vcs, MOST_VCS));
+                        net->topology->spec, net->topology->intact ? " with faults" : "",
+                        flow->given_vcs ? "" : "at most ", hop_min(vcs, MOST_VCS));
     flow->classes = (uint32_t)needed;
     flow->vcs = (uint32_t)vcs;
     return HOP_OK;
