@@ -141,7 +141,7 @@ static double search_bytes(const inquiry *self)
     if ((wants(self, MEASURE_VERTEX_CONNECTIVITY) && known->vertex_connectivity == HOP_UNKNOWN) ||
         (wants(self, MEASURE_EDGE_CONNECTIVITY) && known->edge_connectivity == HOP_UNKNOWN))
         bytes = fmax(bytes, flow_bytes(topology));
-    if ((wants(self, MEASURE_BISECTION) || wants(self, MEASURE_LAYOUT_AREA)) &&
+    if ((wants(self, MEASURE_BISECTION) || wants(self, MEASURE_LAYOUT_AREA_LOWER)) &&
         known->bisection == HOP_UNKNOWN)
         bytes = fmax(bytes, bisection_bytes(topology));
     return bytes;
@@ -407,7 +407,6 @@ static hop_status report_wide_diameter(inquiry *self)
     return HOP_OK;
 }
 
-/* Thompson: some line across the shorter side of a chip, with one jog, cuts a bisection. */
 static hop_status report_layout_area(inquiry *self)
 {
     const double area = vlsi_area(self->topology);
@@ -418,8 +417,15 @@ static hop_status report_layout_area(inquiry *self)
         put(self, "layout_area", "", vlsi_area_json(area), is_checked ? "computed" : "formula");
     else
         hop_warn(self->ranks->scope,
-                 "layout_area: %s has no layout, so only a lower bound is given",
-                 self->topology->spec);
+                 "layout_area: %s%s has no layout, so only a lower bound is given",
+                 self->topology->spec,
+                 topology_intact(self->topology)->fabric ? " with --terminals" : "");
+    return HOP_OK;
+}
+
+/* Thompson: some line across the shorter side of a chip, with one jog, cuts a bisection. */
+static hop_status report_layout_area_lower(inquiry *self)
+{
     HOP_TRY(find_bisection(self));
     const double width = (double)self->halves.lower;
     put(self, "layout_area", "_lower", vlsi_area_json(ceil(width * width / 4)), "bound");
@@ -448,6 +454,7 @@ hop_status measures_record(const comm *ranks, const hop_topology *topology,
         [MEASURE_FAULT_DIAMETER] = report_fault_diameter,
         [MEASURE_WIDE_DIAMETER] = report_wide_diameter,
         [MEASURE_LAYOUT_AREA] = report_layout_area,
+        [MEASURE_LAYOUT_AREA_LOWER] = report_layout_area_lower,
     };
     const hop_topology without_formulas = {.extras = &(hop_family_extras){0}};
     inquiry self = {.ranks = ranks, .topology = topology, .request = request, .out = out};

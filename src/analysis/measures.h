@@ -15,6 +15,7 @@ typedef enum optional_measure {
     MEASURE_FAULT_DIAMETER,
     MEASURE_WIDE_DIAMETER,
     MEASURE_LAYOUT_AREA,
+    MEASURE_LAYOUT_AREA_LOWER,
     MEASURE_COUNT
 } optional_measure;
 

@@ -40,6 +40,7 @@ class Info(harness.Case):
                             ("ccc:3", [None, 4])):
             result = self.record(f"info {spec} --measure layout_area")["result"]
             self.assertEqual([result.get("layout_area"), result["layout_area_lower"]], areas)
+        self.assertEqual(self.hopstep("info ccc:3 --measure layout_area_lower").stderr, "")
         cuts = self.record("info shuffle-exchange:5 --measure bisection")["result"]
         self.assertEqual((cuts["bisection_upper"], cuts["complex_plane_cut"]), (6, 12))
 
