@@ -38,6 +38,18 @@ class Terminals(RoutingCase):
                          [24, 25, 26, 27, 28, 29, 20, 21, 22, 23])
         self.refused("run route dragonfly:1 --pattern next-group --among all", "--among all")
 
+    def test_sets_of_hot_spots(self):
+        many = "--packets-per-node 20 --pattern hotspot --target"
+        self.run_all(f"route butterfly:3 {many} all -o all",
+                     f"route butterfly:3 {many} random:50% -o half",
+                     f"route benes:2 {many} random:3 -o three",
+                     f"route tree:3 {many} roots -o root")
+        spots = {name: {row[1] for row in self.arrivals(name)}
+                 for name in ("all", "half", "three", "root")}
+        self.assertEqual((spots["all"], spots["root"]), (set(range(24, 32)), {0}))
+        self.assertEqual((len(spots["half"]), len(spots["three"])), (4, 3))
+        self.refused(f"run route butterfly:3 {many} random:9", "from 1 to 8")
+
     def test_valiant_stops_at_a_switch_and_starves_nobody(self):
         batch, steady = self.run_all(
             "route line:1 --terminals 9 --pattern tornado --router valiant",

@@ -13,7 +13,9 @@ static hop_status read_target_nodes(hop_run *run, const endpoints *ends, const c
                                     hop_id **nodes, hop_id *count)
 {
     hop_scope *const scope = hop_run_scope(run);
-    const bool is_single = !strpbrk(text, ",-:") && strcasecmp(text, "all") != 0;
+    const bool is_single =
+        !strpbrk(text, ",-:") && strcasecmp(text, "all") != 0 &&
+        (strcasecmp(text, "roots") != 0 || hop_topology_is(ends->intact, "file"));
     hop_node_set set = {.count = 1};
     if (!is_single) {
         HOP_TRY(hop_run_count_nodes(run, "target", count));
@@ -28,6 +30,31 @@ static hop_status read_target_nodes(hop_run *run, const endpoints *ends, const c
     return HOP_OK;
 }
 
+/* Where the sinks are not the terminals, `all` and `random:` choose among the sinks. */
+static hop_status draw_targets(hop_run *run, demand *wanted, const char *text)
+{
+    const hop_id sinks = wanted->ends.count;
+    hop_id count;
+    HOP_TRY(hop_run_count_nodes(run, "target", &count));
+    if (strchr(text, '%') || strcasecmp(text, "all") == 0) {
+        const hop_id terminals = hop_topology_facts(wanted->ends.topology).terminals;
+        count = (hop_id)llround((double)count / (double)terminals * (double)sinks);
+    }
+    if (count == 0 || count > sinks)
+        return hop_fail(wanted->scope, HOP_BAD_INPUT,
+                        "--target must name from 1 to %" PRIu64 " nodes here", sinks);
+    hop_id *const drawn = hop_alloc(wanted->scope, count, sizeof *drawn);
+    if (!drawn)
+        return HOP_NO_RESOURCE;
+    const hop_stream stream = hop_run_stream(run, "hot spots");
+    for (hop_id i = 0; i < count; i++)
+        drawn[i] = hop_random_permuted(stream, sinks, i);
+    wanted->numbered.targets = drawn;
+    wanted->numbered.target_count = count;
+    wanted->numbered.target = drawn[0];
+    return HOP_OK;
+}
+
 static hop_status read_targets(hop_run *run, demand *wanted)
 {
     static const hop_id first_sink = 0;
@@ -39,6 +66,9 @@ static hop_status read_targets(hop_run *run, demand *wanted)
         return hop_run_refuse_option(run, "target", "without --pattern hotspot");
     if (!text)
         return HOP_OK;
+    if (wanted->ends.kind != AT_TERMINALS &&
+        (strcasecmp(text, "all") == 0 || strncasecmp(text, "random:", strlen("random:")) == 0))
+        return draw_targets(run, wanted, text);
     hop_id *sinks;
     HOP_TRY(read_target_nodes(run, &wanted->ends, text, &sinks, &numbered->target_count));
     for (hop_id i = 0; i < numbered->target_count; i++) {

@@ -83,5 +83,8 @@ hop_status router_require_family(hop_run *run, const char *router, const char *f
     const hop_facts facts = hop_topology_facts(topology);
     return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                     "--router %s runs only on the %s family without faults, not on %s%s", router,
-                    family, facts.spec, facts.intact != topology ? " with faults" : "");
+                    family, facts.spec,
+                    facts.intact != topology                ? " with faults"
+                    : hop_topology_is(topology, "switched") ? " with --terminals"
+                                                            : "");
 }
