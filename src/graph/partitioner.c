@@ -128,6 +128,8 @@ hop_status partitioner_cut(hop_scope *scope, const hop_adjacency *graph, uint32_
         side[node] = parts[self.cluster_of[node]] != 0;
     HOP_FREE_ALL(scope, self.members, self.cluster_of, self.sizes, self.first, self.neighbors,
                  self.weights, parts);
+    if (outcome == METIS_ERROR) /* a stop by a signal is no failure of the command */
+        HOP_TRY(hop_progress(scope, "partitioning", 0, 1));
     if (outcome != METIS_OK)
         return hop_fail(scope, HOP_NO_RESOURCE, "METIS could not cut the graph: %s",
                         outcome == METIS_ERROR_MEMORY ? "out of memory"

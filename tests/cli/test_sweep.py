@@ -115,7 +115,8 @@ class Resuming(SweepCase):
         self.write("plan", "bench exchange ring:3 -m 8:64 -i 2 -x 0\n")
         lines = [SWEEP, "fit results", "report results -o r.html", "run token ring:3",
                  "bench link line:2 -m 8 -i 2", "info ring:3", "path ring:3 0 1", "list",
-                 "embed ring:4 hypercube:2", "draw ring:3 -o r.svg", "export ring:3 -o r.edges"]
+                 "embed ring:4 hypercube:2", "draw ring:3 -o r.svg", "export ring:3 -o r.edges",
+                 "compare results results"]
         self.assertEqual({line.split()[0] for line in lines}, set(self.commands()))
         for line in lines:
             before = datetime.now(timezone.utc).replace(microsecond=0)

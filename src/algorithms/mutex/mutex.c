@@ -69,8 +69,8 @@ static hop_status plan_delivery(hop_run *run, contest *rules)
     return HOP_OK;
 }
 
-/* Every requester may ask its whole quorum at once, with a word. The check holds the accesses three
- * times more. */
+/* Every requester may ask its whole quorum at once, with a word. The check holds the accesses
+ * twice more. */
 static void expect_memory(hop_run *run, const mutex *self)
 {
     const contest *const rules = &self->rules;
@@ -79,7 +79,7 @@ static void expect_memory(hop_run *run, const mutex *self)
     const double access_bytes = (double)self->demand.total * sizeof(hop_access);
     hop_run_expect_memory(run,
                           nodes * (double)contender_size(rules) +
-                              requesters * (double)rules->shape.notes_size + 4 * access_bytes,
+                              requesters * (double)rules->shape.notes_size + 3 * access_bytes,
                           0);
     hop_run_expect_packets(run, requesters * (double)hop_max(rules->shape.quorums.slots, 1),
                            1 + (rules->multicasts ? 1.0 + rules->mask_words : 0), true);

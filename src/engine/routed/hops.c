@@ -314,6 +314,8 @@ static HOP_ALWAYS_INLINE void send(routed_executor *self, const hops *batch, con
     hop_vector *const busy = &self->regions[batch->region].busy_links;
     if (!hop_vector_reserve(self->net->scope, busy, batch->count, sizeof(busy_link)))
         return;
+    if (self->program->transit) /* before packets that leave the rank give up their stored words */
+        count_transit(self, batch);
     const destinations here = routed_destinations(self, &self->arriving);
     binning plan;
     plan.held = held;
@@ -340,8 +342,6 @@ static HOP_ALWAYS_INLINE void send(routed_executor *self, const hops *batch, con
     busy->count = (size_t)(newly_busy - (busy_link *)busy->items);
     if (self->program->contention)
         count_contention(self, batch, &plan, aside);
-    if (self->program->transit)
-        count_transit(self, batch);
     count_links(self, batch);
 }
 
