@@ -58,11 +58,11 @@ const hop_option topology_options[] = {
     {.name = "link-delay",
      .kind = HOP_TEXT,
      .value = "NAME[:UNIT]",
-     .help = "its column or attribute for the links' delays, or none (default delay or latency)"},
+     .help = "its column or attribute for the links' delays, or none (default: delay or latency)"},
     {.name = "link-bandwidth",
      .kind = HOP_TEXT,
      .value = "NAME[:UNIT]",
-     .help = "the same for their bandwidths, as in speed:Gb/s (default bandwidth)"},
+     .help = "the same for their bandwidths, as in speed:Gb/s (default: bandwidth)"},
     FILE_OPTIONS,
     {0},
 };

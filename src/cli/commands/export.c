@@ -85,9 +85,8 @@ HOP_BUILTIN const command export_command = {
     .name = "export",
     .arguments = "TOPOLOGY -o FILE",
     .summary = "write a topology as a graph file",
-    .help = "Writes the graph in the format of FILE's extension: .edges, .csv, .graph (METIS), "
-            ".mtx, .gml, .graphml, .dot, .json, .anynet or .ns3. Reading the file gives the same "
-            "graph. "
+    .help = "Writes the graph in the format of FILE's extension, as `hopstep list formats` has "
+            "them; ibnetdiscover and slurm are only read. Reading the file gives the same graph. "
             "CSV, GML, GraphML, DOT and JSON keep terminals, delays, bandwidths, and a two-level "
             "network's classes: read those with --link-class class. A warning names what another "
             "format loses. The limit is 2^24 nodes and 2^27 edges.",

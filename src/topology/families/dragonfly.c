@@ -206,9 +206,10 @@ HOP_BUILTIN const hop_family dragonfly_family = {
     .size = sizeof(hop_family),
     .name = "dragonfly",
     .parameters = "H|PxAxH",
-    .summary = "AH+1 groups of A (2H) routers, each with P (H) hosts and H global links",
-    .numbering = "The hosts, then the routers, group by group. A host has one port. A router's "
-                 "ports: its hosts, the other routers of its group, its global links (inter).",
+    .summary = "AH+1 groups of A (2H) routers, each with P (H) terminals and H global links",
+    .numbering = "The terminals, then the routers, group by group. A terminal has one port. A "
+                 "router's ports: its terminals, the other routers of its group, its global links "
+                 "(inter).",
     .example = "dragonfly:2",
     .create = create,
     .neighbor = neighbor,

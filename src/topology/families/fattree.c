@@ -195,10 +195,10 @@ HOP_BUILTIN const hop_family fattree_family = {
     .size = sizeof(hop_family),
     .name = "fattree",
     .parameters = "K[xL]",
-    .summary = "L levels (3) of switches with K ports, over 2(K/2)^L hosts",
-    .numbering = "The hosts, then the switches, level by level upwards. A host has one port. A "
-                 "switch's first K/2 ports lead down and the others up; on the top level all lead "
-                 "down. With --terminals P, a lowest switch has P ports down.",
+    .summary = "L levels (3) of switches with K ports, over 2(K/2)^L terminals",
+    .numbering = "The terminals, then the switches, level by level upwards. A terminal has one "
+                 "port. A switch's first K/2 ports lead down and the others up; on the top level "
+                 "all lead down. With --terminals P, a lowest switch has P ports down.",
     .example = "fattree:4",
     .create = create,
     .neighbor = neighbor,
