@@ -7,11 +7,19 @@ from pages import ShellCase, commands_in, output_in
 PAGES = [*SOURCE.glob("*.md"), *sorted(SOURCE.glob("doc/**/*.md"))]
 
 
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 class Manual(ShellCase):
     def test_links_lead_somewhere(self):
         for page in PAGES:
-            for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
-                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+            for name, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+                target = page.parent / name if name else page
+                self.assertTrue(target.exists(), f"{page.name}: {name}")
+                if anchor:
+                    self.assertIn(anchor, anchors_in(target), f"{page.name}: {name}")
 
     def test_the_man_page_has_every_command_and_shared_option(self):
         source = (SOURCE / "doc/hopstep.1").read_text().replace("\\-", "-")
