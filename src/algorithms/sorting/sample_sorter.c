@@ -56,6 +56,7 @@ struct sample_sorter {
     void *valiant;    /* the router's data */
     hop_stream sampling, ties;
     uint64_t largest_bucket;
+    hop_vector scratch; /* empty, with room for a bucket's keys */
 
     uint64_t turn; /* another in each sort */
     size_t item_words;
@@ -253,6 +254,21 @@ static int compare_keys(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static hop_status sort_bucket(sample_sorter *self, const hop_vector *bucket)
+{
+    if (bucket->count < 2)
+        return HOP_OK;
+    if (self->item_words > 1 || bucket->count > UINT32_MAX) {
+        qsort(bucket->items, bucket->count, self->item_words * sizeof(hop_word), compare_keys);
+        return HOP_OK;
+    }
+    if (!hop_vector_reserve(hop_run_scope(self->run), &self->scratch, bucket->count,
+                            sizeof(int64_t)))
+        return HOP_NO_RESOURCE;
+    sort_block(&(block_space){bucket->count, self->scratch.items}, bucket->items);
+    return HOP_OK;
+}
+
 static hop_status fill_buckets(sample_sorter *self)
 {
     const transfer keys = {"TO_BUCKET", VALIANT, find_bucket, join_bucket};
@@ -262,9 +278,7 @@ static hop_status fill_buckets(sample_sorter *self)
     HOP_TRY(send_all(self, &keys, self->item_words));
     for (column *own = self->columns; own < self->columns + self->count; own++) {
         self->largest_bucket = hop_max(self->largest_bucket, own->bucket.count);
-        if (own->bucket.count > 1)
-            qsort(own->bucket.items, own->bucket.count, self->item_words * sizeof(hop_word),
-                  compare_keys);
+        HOP_TRY(sort_bucket(self, &own->bucket));
     }
     return HOP_OK;
 }
