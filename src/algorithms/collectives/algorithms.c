@@ -15,7 +15,7 @@
              "one that suits the size replaces the default"}, \
     {.name = "segments", .kind = HOP_COUNT, .value = "K", .least = 1, .most = 1 << 20, \
      .help = "send each value in K parts, one behind another"}
-#define PLANNERS "best (the best plan that the size allows), cheap (that of large networks), "
+#define PLANNERS "best (the best schedule for the size), cheap (that of large networks), "
 #define VALUE_OPTIONS \
     {.name = "words", .kind = HOP_COUNT, .value = "W", .fallback = "1", .least = 1, \
      .most = COLLECTIVE_MOST_WORDS, .help = "64-bit words in a value"}, \
@@ -37,7 +37,7 @@
     .check = collective_check, .write = collective_write
 /* clang-format on */
 
-#define PACKETS "In the plans a packet holds one value. "
+#define PACKETS "In the network's own schedule a packet holds one value. "
 
 HOP_BUILTIN const hop_algorithm broadcast_algorithm = {
     COLLECTIVE,

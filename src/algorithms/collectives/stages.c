@@ -71,10 +71,11 @@ hop_status collective_require_small(const collective *self)
 {
     if (self->facts.nodes <= hop_power_of_2(31))
         return HOP_OK;
-    return hop_fail(self->scope, HOP_NO_RESOURCE,
-                    "%s is too large: this plan must fit in each rank's memory, and takes at most "
-                    "2^31 nodes",
-                    self->facts.spec);
+    return hop_fail(
+        self->scope, HOP_NO_RESOURCE,
+        "%s is too large: its schedule must fit in each rank's memory, and takes at most "
+        "2^31 nodes",
+        self->facts.spec);
 }
 
 hop_status collective_use_program(collective *self, hop_program program)
