@@ -42,11 +42,11 @@ START_TEST(detours_are_the_shortest_paths)
     const hop_topology *const intact = test_topology(families[_i]);
     for (unsigned seed = 0; seed < 12; seed++) {
         const unsigned nodes = (unsigned)intact->nodes * (seed % 3) / 12;
-        const unsigned links = 1 + (unsigned)intact->edges * (seed % 4) / 10;
+        const char *const links[] = {"random:1", "random:15%", "random:30%", "random:45%"};
         hop_topology *faulty = NULL;
         assert_ok(topology_with_faults(test_scope, intact,
                                        nodes ? hop_format(test_scope, "random:%u", nodes) : NULL,
-                                       hop_format(test_scope, "random:%u", links), seed, &faulty));
+                                       links[seed % 4], seed, &faulty));
         ck_assert(detours_apply(faulty));
         ck_assert_uint_eq(count_wrong_routes(faulty), 0);
     }
