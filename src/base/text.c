@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -13,6 +14,19 @@ bool ends_with(const char *text, const char *end)
 {
     const size_t length = strlen(text), tail = strlen(end);
     return length >= tail && strcasecmp(text + length - tail, end) == 0;
+}
+
+bool word_is_among(const char *text, size_t length, const char *words)
+{
+    for (size_t size; words && *words; words += size + (words[size] == ' '))
+        if ((size = strcspn(words, " ")) == length && strncasecmp(text, words, length) == 0)
+            return true;
+    return false;
+}
+
+bool is_one_of(const char *text, const char *words)
+{
+    return word_is_among(text, strlen(text), words);
 }
 
 char *next_list_item(char **list)
@@ -45,4 +59,21 @@ excerpt excerpt_of(const char *text)
         if ((unsigned char)*at < ' ')
             *at = '?';
     return shown;
+}
+
+uint64_t text_hash(const char *text)
+{
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = hop_hash(hash, (unsigned char)*text);
+    return hash;
+}
+
+void text_append(char *text, size_t size, const char *format, ...)
+{
+    const size_t used = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + used, size - used, format, arguments);
+    va_end(arguments);
 }

@@ -1,6 +1,7 @@
 /* The help, written from the descriptors. */
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/line.h"
 #include "cli/subjects.h"
 #include "output/wrap.h"
@@ -66,7 +67,7 @@ static void print_subjects(FILE *out, const command_line *line)
         char names[1024] = "";
         for (const char *const *name = each->options; *name; name++)
             if (offered(line, shared_option(*name)))
-                snprintf(names + strlen(names), sizeof names - strlen(names), " --%s", *name);
+                text_append(names, sizeof names, " --%s", *name);
         if (*names) {
             print_title(out, &title);
             wrap_entry(out, each->name, names + 1, SUBJECT_WIDTH);

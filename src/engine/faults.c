@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "engine/run.h"
 #include "topology/names.h"
 
@@ -93,15 +94,6 @@ void faults_note(network *net, fault_kind kind, hop_id node, hop_port port, cons
              events[kind]);
 }
 
-static HOP_PRINTF(2) void add_clause(char *text, const char *format, ...)
-{
-    const size_t used = strlen(text);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text + used, MESSAGE_SIZE - used, format, arguments);
-    va_end(arguments);
-}
-
 static void recount_outages(const network *net, hop_time end, char *text)
 {
     const outages *const down = &net->model.faults.down;
@@ -114,12 +106,12 @@ static void recount_outages(const network *net, hop_time end, char *text)
     if (!first || count == 0)
         return;
     const bool is_link = first->other != HOP_NO_NODE;
-    add_clause(text, "; in step %" PRIu64 " %s %.48s%s%.48s failed", first->from,
-               is_link ? "link" : "node", hop_topology_name(net->topology, first->one).text,
-               is_link ? ":" : "",
-               is_link ? hop_topology_name(net->topology, first->other).text : "");
+    text_append(text, MESSAGE_SIZE, "; in step %" PRIu64 " %s %.48s%s%.48s failed", first->from,
+                is_link ? "link" : "node", hop_topology_name(net->topology, first->one).text,
+                is_link ? ":" : "",
+                is_link ? hop_topology_name(net->topology, first->other).text : "");
     if (count > 1)
-        add_clause(text, ", the first of %zu failures", count);
+        text_append(text, MESSAGE_SIZE, ", the first of %zu failures", count);
 }
 
 /* Ranks may have played on past a node's failure, and what they met there does not count. */
@@ -133,7 +125,7 @@ hop_status faults_recount(network *net, char *text)
         first_failure *const first = &net->faults.first[kind];
         HOP_TRY(failure_share(net->ranks, first));
         if (first->found && first->keys[0] <= end)
-            add_clause(text, "; %s", first->message);
+            text_append(text, MESSAGE_SIZE, "; %s", first->message);
     }
     return HOP_OK;
 }

@@ -7,6 +7,8 @@
 
 #include <hopstep/bits.h>
 
+#include "base/text.h"
+
 typedef struct traced_node {
     uint64_t state_hash; /* of its last description */
     uint64_t packets;    /* that it has made */
@@ -83,14 +85,6 @@ void trace_packet(const network *net, trace_kind kind, hop_id node, hop_port por
     snprintf(event->payload, sizeof event->payload, "%s", packet->payload ? packet->payload : "");
 }
 
-static uint64_t hash_of(const char *text)
-{
-    uint64_t hash = 0;
-    for (; *text; text++)
-        hash = hop_hash(hash, (hop_word)*text);
-    return hash;
-}
-
 void trace_state(const network *net, state_describer *describe, const void *user, hop_id node,
                  hop_time time, const void *state)
 {
@@ -98,11 +92,12 @@ void trace_state(const network *net, state_describer *describe, const void *user
     char text[TRACE_TEXT] = "";
     if (state)
         describe(user, state, text, sizeof text);
-    trace_event *const change =
-        last && hash_of(text) != last->state_hash ? add_event(net, TRACE_STATE, node, time) : NULL;
+    trace_event *const change = last && text_hash(text) != last->state_hash
+                                    ? add_event(net, TRACE_STATE, node, time)
+                                    : NULL;
     if (!change)
         return;
-    last->state_hash = hash_of(text);
+    last->state_hash = text_hash(text);
     change->arrival = net->trace->events.count; /* orders a node's changes within a step */
     memcpy(change->text, text, sizeof text);
 }

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
+
 static bool is_padding(char c, char separator)
 {
     return c == ' ' || (c == '\t' && separator != '\t');
@@ -146,14 +148,5 @@ bool cell_resembles_number(const char *text)
         letters += isalpha((unsigned char)*at) != 0;
     }
     return digits > letters || (isdigit((unsigned char)*text) && !strchr(text, ' ')) ||
-           word_is_among(text, strlen(text), "nan inf infinity na n/a null none") ||
-           is_formula_error(text);
-}
-
-bool word_is_among(const char *text, size_t length, const char *words)
-{
-    for (size_t size; words && *words; words += size + (words[size] == ' '))
-        if ((size = strcspn(words, " ")) == length && strncasecmp(text, words, length) == 0)
-            return true;
-    return false;
+           is_one_of(text, "nan inf infinity na n/a null none") || is_formula_error(text);
 }

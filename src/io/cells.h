@@ -43,7 +43,4 @@ line_kind line_kind_of(const char *line);
  * missing value. To take these for headings would lose a row in silence. */
 bool cell_resembles_number(const char *text);
 
-/* Whether one of a list of words, with blanks between them, is the first `length` bytes. */
-bool word_is_among(const char *text, size_t length, const char *words);
-
 #endif

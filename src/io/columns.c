@@ -56,11 +56,9 @@ hop_status table_find_column(const hop_table *in, const char *option, const char
 static excerpt row_pattern(const hop_table *in)
 {
     excerpt pattern = {0};
-    for (const char *const *names = in->layout.fields; *names; names++) {
-        const size_t used = strlen(pattern.text);
-        snprintf(pattern.text + used, sizeof pattern.text - used, "%s%.*s", used ? " " : "",
-                 (int)strcspn(*names, " "), *names);
-    }
+    for (const char *const *names = in->layout.fields; *names; names++)
+        text_append(pattern.text, sizeof pattern.text, "%s%.*s", *pattern.text ? " " : "",
+                    (int)strcspn(*names, " "), *names);
     for (char *at = pattern.text; *at; at++)
         *at = (char)toupper((unsigned char)*at);
     return pattern;

@@ -228,15 +228,14 @@ static bool is_plain_header(const hop_table *in)
         return words && !(words >> in->margin & 3);
     const char *const word = cell_at(&in->header->cells, hop_lowest_bit(words));
     return hop_count_ones(words) > 1 ||
-           word_is_among(word, strlen(word),
-                         "key keys value values number numbers data coefficient coefficients");
+           is_one_of(word, "key keys value values number numbers data coefficient coefficients");
 }
 
 static hop_status read_header_choice(hop_table *in)
 {
     const char *given = NULL;
     HOP_TRY(file_option(&in->file, "header", &given));
-    if (given && !word_is_among(given, strlen(given), "yes no"))
+    if (given && !is_one_of(given, "yes no"))
         return hop_fail(in->file.scope, HOP_BAD_INPUT, "--header takes yes|no, not '%s'", given);
     in->header_choice = !given ? HEADER_UNSAID : starts_with(given, "y") ? HEADER_YES : HEADER_NO;
     return HOP_OK;

@@ -28,7 +28,7 @@ static bool match(const char *heading, const char *names, excerpt *rest)
     bool found = false;
     size_t words = 0, kept = 0;
     *rest = (excerpt){0};
-    if (word_is_among(heading, strlen(heading), names))
+    if (is_one_of(heading, names))
         return true;
     for (const char *at = heading; *at;) {
         const size_t length = word_length(at);

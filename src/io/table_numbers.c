@@ -126,7 +126,7 @@ static hop_status unit_in_heading(const hop_table *in, size_t field, hop_dimensi
     if (*unit->text)
         return HOP_OK;
     const excerpt word = last_word(heading);
-    if (word_is_among(word.text, strlen(word.text), "b kb mb gb bit bits words flits min h"))
+    if (is_one_of(word.text, "b kb mb gb bit bits words flits min h"))
         return table_fail_at(in, in->header->line, "the unit of '%s' is in doubt; it takes %s",
                              excerpt_of(heading).text, hop_dimension_forms(dimension));
     return HOP_OK;

@@ -6,6 +6,7 @@
 
 #include <hopstep/bits.h>
 
+#include "base/text.h"
 #include "comm/hosts.h"
 #include "comm/memory.h"
 #include "engine/routes.h"
@@ -132,9 +133,8 @@ static double planning_seconds(hop_run *run)
 static void add_faults_met(const hop_run *run, char *reason)
 {
     static const char opening[] = ". Faults met:";
-    const size_t used = strlen(reason);
     if (*run->faults_met && !strstr(reason, opening))
-        snprintf(reason + used, MESSAGE_SIZE - used, "%s%s", opening, run->faults_met + 1);
+        text_append(reason, MESSAGE_SIZE, "%s%s", opening, run->faults_met + 1);
 }
 
 static hop_status with_faults_met(const hop_run *run, hop_status status)

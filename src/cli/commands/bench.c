@@ -53,20 +53,12 @@ static const hop_option bench_options[] = {
     {0},
 };
 
-static bool is_one_of(const char *name, field_list names)
-{
-    for (size_t i = 0; i < names.count; i++)
-        if (strcmp(name, names.items[i]) == 0)
-            return true;
-    return false;
-}
-
 /* The algorithm's option that -m sets, or NULL. Words are real data, so they come first. */
 static const char *size_option_of(const hop_algorithm *algorithm)
 {
     const char *found = NULL;
     for (const hop_option *option = algorithm->options; option && option->name; option++)
-        if (is_one_of(option->name, FIELDS("words", "bytes")) && !(found && *found == 'w'))
+        if (is_one_of(option->name, "words bytes") && !(found && *found == 'w'))
             found = option->name;
     return found;
 }
@@ -93,15 +85,14 @@ static bool refuses(const hop_algorithm *algorithm, const hop_option *option)
         return (strcmp(name, "native") == 0 && (is_any || kind == &of_bandwidth)) ||
                (option->letter == 'm' && algorithm && !size_option_of(algorithm));
     if (!option_is_listed(option, run_options))
-        return is_one_of(name, FIELDS("words", "bytes")) && kind != &of_algorithm;
+        return is_one_of(name, "words bytes") && kind != &of_algorithm;
     if (strcmp(name, "engine") == 0)
         return kind->time == session_time_links;
     if (strcmp(name, "ports") == 0) /* those are one step by definition */
         return kind->time == session_time_links || algorithm == bench_functions[EXCHANGE_FUNCTION];
     if (strcmp(name, "transport") == 0)
         return kind == &of_bandwidth;
-    return !is_one_of(name, FIELDS("seed", "placement", "bind")) &&
-           !(is_any && strcmp(name, "max-steps") == 0);
+    return !is_one_of(name, "seed placement bind") && !(is_any && strcmp(name, "max-steps") == 0);
 }
 
 static hop_status check_native(const run_request *request)

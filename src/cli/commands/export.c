@@ -20,11 +20,11 @@ static void warn_of_losses(hop_scope *scope, const char *path, unsigned lost)
     char list[64] = "";
     for (size_t i = 0; i < HOP_COUNT_OF(contents); i++)
         if (lost >> i & 1)
-            snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s",
-                     !*list          ? ""
-                     : lost >> i > 1 ? ", "
-                                     : " and ",
-                     contents[i]);
+            text_append(list, sizeof list, "%s%s",
+                        !*list          ? ""
+                        : lost >> i > 1 ? ", "
+                                        : " and ",
+                        contents[i]);
     if (lost)
         hop_warn(scope, "%s does not keep the %s; csv, gml, graphml, dot and node-link do", path,
                  list);

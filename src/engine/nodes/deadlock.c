@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "engine/nodes/executor.h"
 #include "engine/run.h"
 #include "topology/names.h"
@@ -37,9 +38,8 @@ static hop_status name_waiting_nodes(const executor *self, uint64_t waiting)
     for (uint64_t named = 0; named < hop_min(waiting, MOST_NAMED); named++) {
         hop_id node = next_waiting(self, from);
         HOP_TRY(comm_reduce(net->ranks, HOP_MIN, &node, 1));
-        const size_t length = strlen(names);
-        snprintf(names + length, sizeof names - length, "%s%.48s", named > 0 ? ", " : "",
-                 hop_topology_name(net->topology, node).text);
+        text_append(names, sizeof names, "%s%.48s", named > 0 ? ", " : "",
+                    hop_topology_name(net->topology, node).text);
         from = node + 1;
     }
     return hop_fail(net->scope, HOP_FAILED,

@@ -39,10 +39,9 @@ value_text flaws_text(unsigned flaws)
 {
     static const char *const names[] = {"saturated", "undeliverable packets", "dropped packets"};
     value_text shown = {""};
-    for (size_t bit = 0, length = 0; bit < HOP_COUNT_OF(names); bit++)
+    for (size_t bit = 0; bit < HOP_COUNT_OF(names); bit++)
         if (flaws >> bit & 1)
-            length += (size_t)snprintf(shown.text + length, sizeof shown.text - length, "%s%s",
-                                       length ? "; " : "", names[bit]);
+            text_append(shown.text, sizeof shown.text, "%s%s", *shown.text ? "; " : "", names[bit]);
     return shown;
 }
 

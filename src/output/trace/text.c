@@ -4,23 +4,22 @@
 
 #include <hopstep/bits.h>
 
+#include "base/text.h"
 #include "output/trace/writers.h"
 #include "topology/names.h"
 
 payload_text payload_of(const trace_event *hop)
 {
     payload_text shown = {""};
-    size_t length = 0;
     if (*hop->payload) {
         memcpy(shown.text, hop->payload, sizeof hop->payload);
         return shown;
     }
     for (uint32_t i = 0; i < hop_min(hop->count, TRACE_WORDS); i++)
-        length += (size_t)snprintf(shown.text + length, sizeof shown.text - length, "%s%" PRId64,
-                                   i ? " " : "", (int64_t)hop->words[i]);
+        text_append(shown.text, sizeof shown.text, "%s%" PRId64, i ? " " : "",
+                    (int64_t)hop->words[i]);
     if (hop->count > TRACE_WORDS)
-        snprintf(shown.text + length, sizeof shown.text - length, " ... (%" PRIu32 " words)",
-                 hop->count);
+        text_append(shown.text, sizeof shown.text, " ... (%" PRIu32 " words)", hop->count);
     return shown;
 }
 

@@ -15,14 +15,6 @@
 
 static const table_layout any_rows = {.ragged = true};
 
-static uint64_t hash_of_name(const char *name)
-{
-    uint64_t hash = 0;
-    for (; *name; name++)
-        hash = hop_hash(hash, (unsigned char)*name);
-    return hash;
-}
-
 static void add_pair(listing *rows, listing_kind kind, uint64_t node, uint64_t neighbor)
 {
     if (!rows->ruled_out[kind])
@@ -37,7 +29,7 @@ void listing_add(listing *rows, const cells *row, size_t margin)
         uint64_t node = 0;
         if (!name_is_number(cell_at(row, column), &node)) {
             rows->ruled_out[ROWS_FROM_0] = rows->ruled_out[ROWS_FROM_1] = true;
-            node = rows->ruled_out[HEADED_ROWS] ? 0 : hash_of_name(cell_at(row, column));
+            node = rows->ruled_out[HEADED_ROWS] ? 0 : text_hash(cell_at(row, column));
         }
         add_pair(rows, ROWS_FROM_0, rows->rows, node);
         add_pair(rows, ROWS_FROM_1, rows->rows + 1, node);
@@ -161,7 +153,7 @@ static bool is_title(const hop_table *in)
     const char *const first = cell_at(&in->row, 0);
     if (in->header_choice != HEADER_UNSAID || has_colon(first))
         return false;
-    if (word_is_among(first, strlen(first), "node vertex id"))
+    if (is_one_of(first, "node vertex id"))
         return !cell_resembles_number(cell_at(&in->row, 1));
     return in->value_columns & 1 && !cell_resembles_number(first) &&
            !cell_resembles_number(cell_at(&in->row, 1));

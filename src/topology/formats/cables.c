@@ -213,17 +213,6 @@ static hop_status merge_speeds(merger *self)
     return join_directions(self, speeds);
 }
 
-HOP_PRINTF(2) static void add_clause(char line[MESSAGE_SIZE], const char *format, ...)
-{
-    size_t length = strlen(line);
-    length += (size_t)snprintf(line + length, MESSAGE_SIZE - length, "%s", length ? "; " : "");
-    va_list arguments;
-    va_start(arguments, format);
-    if (length < MESSAGE_SIZE)
-        vsnprintf(line + length, MESSAGE_SIZE - length, format, arguments);
-    va_end(arguments);
-}
-
 static void report(const merger *self)
 {
     const graph_draft *const draft = self->draft;
@@ -234,24 +223,27 @@ static void report(const merger *self)
                                                           : self->parallel;
     char line[MESSAGE_SIZE] = "";
     if (draft->unused.keys.count > 0)
-        add_clause(line, "did not use %s", draft_list_unused(draft).text);
+        text_append(line, sizeof line, "; did not use %s", draft_list_unused(draft).text);
     if (repeats || draft->loops)
-        add_clause(line, "dropped %" PRIu64 " loop%s and %" PRIu64 " repeated edge%s", draft->loops,
-                   plural(draft->loops), repeats, plural(repeats));
+        text_append(line, sizeof line,
+                    "; dropped %" PRIu64 " loop%s and %" PRIu64 " repeated edge%s", draft->loops,
+                    plural(draft->loops), repeats, plural(repeats));
     if (has_speeds && self->parallel)
-        add_clause(line, "merged %" PRIu64 " parallel cable%s", self->parallel,
-                   plural(self->parallel));
+        text_append(line, sizeof line, "; merged %" PRIu64 " parallel cable%s", self->parallel,
+                    plural(self->parallel));
     /* Where the format does not say so, only the many reverses show that the rows are arcs. */
     if (one_way->count > 0 && (draft->direction == ARCS || self->paired >= one_way->count))
-        add_clause(line, "added the reverse of %" PRIu64 " arc%s, first from %s to %s",
-                   one_way->count, plural(one_way->count), name_of(self, one_way->from).text,
-                   name_of(self, one_way->to).text);
+        text_append(line, sizeof line,
+                    "; added the reverse of %" PRIu64 " arc%s, first from %s to %s", one_way->count,
+                    plural(one_way->count), name_of(self, one_way->from).text,
+                    name_of(self, one_way->to).text);
     if (uneven->count > 0)
-        add_clause(line, "took the slower direction of %" PRIu64 " edge%s, first between %s and %s",
-                   uneven->count, plural(uneven->count), name_of(self, uneven->from).text,
-                   name_of(self, uneven->to).text);
+        text_append(line, sizeof line,
+                    "; took the slower direction of %" PRIu64 " edge%s, first between %s and %s",
+                    uneven->count, plural(uneven->count), name_of(self, uneven->from).text,
+                    name_of(self, uneven->to).text);
     if (*line)
-        hop_warn(draft->scope, "%s: %s", draft->path, line);
+        hop_warn(draft->scope, "%s: %s", draft->path, line + strlen("; "));
 }
 
 hop_status cables_merge(graph_draft *draft, const uint32_t *place, stored_graph *graph)

@@ -31,7 +31,7 @@ static hop_status read_line(dimacs_reader *dimacs)
 {
     word_reader *const in = &dimacs->in;
     const char *const kind = words_take(in);
-    if (!word_is_among(kind, strlen(kind), "e a n v d x"))
+    if (!is_one_of(kind, "e a n v d x"))
         return draft_fail(in->draft, "'%s' stands where 'e' or 'a' should", excerpt_of(kind).text);
     if (!word_is_among(kind, 1, "e a"))
         return draft_note_unused(in->draft, "the lines about nodes");

@@ -86,7 +86,7 @@ hop_status draft_edge_value(graph_draft *draft, edge_facts *facts, edge_role rol
                           "the delay %s is no whole number of steps; name its unit, as in "
                           "--link-delay NAME:ms or NAME:steps, or give --link-delay none",
                           excerpt_of(value).text);
-    if (is_valid || !*value || word_is_among(value, strlen(value), "na n/a #n/a nan none null -"))
+    if (is_valid || !*value || is_one_of(value, "na n/a #n/a nan none null -"))
         return HOP_OK;
     return draft_fail(draft, "a %s is %s, not '%s'; --%s none ignores them",
                       edge_role_options[role] + strlen("link-"),
@@ -131,7 +131,7 @@ hop_status draft_edge_attribute(graph_draft *draft, edge_facts *facts, const cha
                                      value));
         }
     if (used || name_table_find(&draft->unused, name) != NO_NAME ||
-        word_is_among(name, strlen(name), "id key label name") || !is_numeric(value))
+        is_one_of(name, "id key label name") || !is_numeric(value))
         return HOP_OK;
     return draft_note_unused(draft, name);
 }
@@ -167,12 +167,11 @@ unused_list draft_list_unused(const graph_draft *draft)
         excerpt name = {"others"};
         if (i < MOST_UNUSED_NAMED)
             name_table_print(&draft->unused, i, name.text, sizeof name.text);
-        const size_t length = strlen(list.text);
-        snprintf(list.text + length, sizeof list.text - length, "%s%s",
-                 i == 0                             ? ""
-                 : i + 1 < draft->unused.keys.count ? ", "
-                                                    : " and ",
-                 name.text);
+        text_append(list.text, sizeof list.text, "%s%s",
+                    i == 0                             ? ""
+                    : i + 1 < draft->unused.keys.count ? ", "
+                                                       : " and ",
+                    name.text);
     }
     return list;
 }

@@ -24,8 +24,7 @@ hop_status graph_format_choose(hop_scope *scope, const char *option, const char 
     for (size_t i = 0; (*format = catalog_at(NULL, GRAPH_FORMAT_KIND, i)); i++) {
         if (has_extension(*format, word))
             return HOP_OK;
-        const size_t length = strlen(known);
-        snprintf(known + length, sizeof known - length, "%s%s", length ? "|" : "", (*format)->name);
+        text_append(known, sizeof known, "%s%s", *known ? "|" : "", (*format)->name);
     }
     if (name)
         return hop_fail(scope, HOP_BAD_INPUT, "%s takes %s, not '%s'", option, known, name);
