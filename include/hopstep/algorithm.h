@@ -58,9 +58,10 @@ HOP_API const hop_options *hop_run_options(const hop_run *run);
 HOP_API const void *hop_run_user(const hop_run *run);
 HOP_API hop_stream hop_run_stream(const hop_run *run, const char *purpose);
 
-/* For `plan`. These fail with HOP_BAD_INPUT: "--NAME does not apply WHEN" if the option was given,
- * and "WHAT runs by the clock, ..." if a hop may take more than one step. */
-HOP_API hop_status hop_run_refuse_option(const hop_run *run, const char *name, const char *when);
+/* For `plan`. These fail with HOP_BAD_INPUT: "--NAME does not apply WHEN" if one of the options was
+ * given, whose names have blanks between them; and "WHAT runs by the clock, ..." if a hop may take
+ * more than one step. */
+HOP_API hop_status hop_run_refuse_option(const hop_run *run, const char *names, const char *when);
 HOP_API hop_status hop_run_require_plain_model(const hop_run *run, const char *what);
 
 /* Leaves an option out of the record, where its default would mislead. */

@@ -187,11 +187,30 @@ hop_status options_set(hop_options *options, const char *name, const char *text)
     return value ? option_value_set(options->scope, value, text) : refuse_unknown(options, name);
 }
 
-hop_status options_refuse(const hop_options *options, const char *name, const char *when)
+hop_status options_copy(hop_scope *scope, const hop_options *options, hop_options *copy)
 {
-    if (!hop_option_given(options, name))
-        return HOP_OK;
-    return hop_fail(options->scope, HOP_BAD_INPUT, "--%s does not apply %s", name, when);
+    const size_t count = options->values.count;
+    option_value *const values = hop_alloc(scope, count, sizeof *values);
+    if (!values)
+        return HOP_NO_RESOURCE;
+    memcpy(values, options->values.items, count * sizeof *values);
+    *copy = (hop_options){.scope = scope, .values = {values, count, count}};
+    return HOP_OK;
+}
+
+option_value *options_value(const hop_options *options, const char *name)
+{
+    return find_named(options, name, false);
+}
+
+hop_status options_refuse(const hop_options *options, const char *names, const char *when)
+{
+    char *const copy = hop_format(options->scope, "%s", names);
+    for (char *rest = copy, *name; (name = strsep(&rest, " "));)
+        if (hop_option_given(options, name))
+            return hop_fail(options->scope, HOP_BAD_INPUT, "--%s does not apply %s", name, when);
+    hop_free(options->scope, copy);
+    return copy ? HOP_OK : HOP_NO_RESOURCE;
 }
 
 /* One spelling for each value, and a number where it has no unit. */

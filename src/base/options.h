@@ -55,8 +55,14 @@ bool option_is(const hop_options *options, const char *name, const char *word);
 /* For a count whose default depends on the run. */
 uint64_t option_count_or(const hop_options *options, const char *name, uint64_t otherwise);
 
-/* Refuses an option that was given although it has no effect: "--NAME does not apply WHEN". */
-hop_status options_refuse(const hop_options *options, const char *name, const char *when);
+/* A copy for one of several runs, in which a value may be changed; what was given is shared, so
+ * `given` may only be replaced. The second is NULL for a name that is not declared. */
+hop_status options_copy(hop_scope *scope, const hop_options *options, hop_options *copy);
+option_value *options_value(const hop_options *options, const char *name);
+
+/* Refuses the first of these options, with blanks between them, that was given although it has no
+ * effect: "--NAME does not apply WHEN". */
+hop_status options_refuse(const hop_options *options, const char *names, const char *when);
 
 /* The given options that are `wanted`, each after a space, for a POSIX shell. Like shell_word, it
  * is "" after recording a failure. */

@@ -32,15 +32,11 @@ typedef struct exploration {
     bool varies; /* some seed's run was unlike the first's */
 } exploration;
 
-static bool is_option(const hop_option *option, const char *name)
-{
-    return strcmp(option->name, name) == 0;
-}
-
 /* Without the options that cannot change the run, so that it is the same however that was done. */
 static bool is_repeated(const hop_option *option)
 {
-    return option != explore_options && (!option->unrecorded || is_option(option, "plugin"));
+    return option != explore_options &&
+           (!option->unrecorded || strcmp(option->name, "plugin") == 0);
 }
 
 static const char *repeating_command(const exploration *self)
@@ -57,15 +53,8 @@ static const char *repeating_command(const exploration *self)
 
 static hop_status try_seed(const exploration *self, trial *attempt)
 {
-    const hop_vector *const values = &self->call->options->values;
-    option_value *const copies = hop_alloc(&attempt->scope, values->count, sizeof *copies);
-    if (!copies)
-        return HOP_NO_RESOURCE;
-    memcpy(copies, values->items, values->count * sizeof *copies);
-    for (size_t i = 0; i < values->count; i++)
-        if (is_option(copies[i].option, "seed"))
-            copies[i].count = self->seed;
-    attempt->options = (hop_options){.scope = &attempt->scope, .values = {copies, values->count}};
+    HOP_TRY(options_copy(&attempt->scope, self->call->options, &attempt->options));
+    options_value(&attempt->options, "seed")->count = self->seed;
     run_request request = *self->request;
     request.ranks = &attempt->ranks;
     request.options = &attempt->options;
@@ -125,10 +114,8 @@ static hop_status judge(exploration *self, trial *attempt)
 
 hop_status explore_seeds(const invocation *call, const run_request *request)
 {
-    static const char *const refused[] = {"output",   "link-loads-file", "trace",
-                                          "timeline", "predict",         "dry-run"};
-    for (size_t i = 0; i < HOP_COUNT_OF(refused); i++)
-        HOP_TRY(options_refuse(call->options, refused[i], "with --explore, which makes many runs"));
+    HOP_TRY(options_refuse(call->options, "output link-loads-file trace timeline predict dry-run",
+                           "with --explore, which makes many runs"));
     HOP_TRY(dry_run_refuse_options(call->options));
     if (options_hides(call->options, "seed"))
         HOP_TRY(options_refuse(call->options, "explore", "to an algorithm with its own --seed"));

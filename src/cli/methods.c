@@ -84,20 +84,14 @@ static hop_status keep_record(void *user, const record *result)
 static hop_status perform_one(const comm *ranks, void *user)
 {
     const comparison *const self = user;
-    const hop_vector *const given = &self->call->options->values;
     hop_options *const options = hop_alloc(ranks->scope, 1, sizeof *options);
     if (!options)
         return HOP_NO_RESOURCE;
-    options->scope = ranks->scope;
-    for (size_t i = 0; i < given->count; i++) {
-        option_value value = ((const option_value *)given->items)[i];
-        if (strcmp(value.option->name, "method") == 0)
-            value.text = self->name;
-        if (strcmp(value.option->name, "native") == 0 &&
-            self->name != *(const char *const *)self->names.items)
-            value.given = (hop_vector){0};
-        HOP_TRY(hop_vector_append(ranks->scope, &options->values, &value, sizeof value));
-    }
+    HOP_TRY(options_copy(ranks->scope, self->call->options, options));
+    options_value(options, "method")->text = self->name;
+    if (hop_option_given(options, "native") &&
+        self->name != *(const char *const *)self->names.items)
+        options_value(options, "native")->given = (hop_vector){0};
     if (self->validates)
         ranks->scope->listener.warn = NULL;
     invocation one = *self->call;

@@ -33,9 +33,9 @@ hop_stream hop_run_stream(const hop_run *run, const char *purpose)
     return hop_stream_for(run->network.seed, purpose);
 }
 
-hop_status hop_run_refuse_option(const hop_run *run, const char *name, const char *when)
+hop_status hop_run_refuse_option(const hop_run *run, const char *names, const char *when)
 {
-    return options_refuse(hop_run_options(run), name, when);
+    return options_refuse(hop_run_options(run), names, when);
 }
 
 void hop_run_omit_option(hop_run *run, const char *name)

@@ -26,13 +26,9 @@ hop_status in_own_scope(const comm *outer, hop_status (*work)(const comm *ranks,
                                   : hop_fail(outer->scope, scope.status, "%s", scope.message);
 }
 
-/* In a copy of the options, which shares the lists of what was given with the original. */
 static hop_status override_option(hop_options *options, const char *name, uint64_t count)
 {
-    option_value *const values = options->values.items;
-    for (size_t i = 0; i < options->values.count; i++)
-        if (!values[i].hidden && strcmp(values[i].option->name, name) == 0)
-            values[i].given = (hop_vector){0};
+    options_value(options, name)->given = (hop_vector){0};
     const char *const text = hop_format(options->scope, "%" PRIu64, count);
     return text ? options_set(options, name, text) : HOP_NO_RESOURCE;
 }
@@ -40,13 +36,7 @@ static hop_status override_option(hop_options *options, const char *name, uint64
 static hop_status copy_options(session *self)
 {
     const hop_options *const given = self->request->options;
-    hop_scope *const scope = self->ranks->scope;
-    self->options = (hop_options){.scope = scope};
-    void *const copy =
-        hop_vector_extend(scope, &self->options.values, given->values.count, sizeof(option_value));
-    if (!copy)
-        return HOP_NO_RESOURCE;
-    memcpy(copy, given->values.items, given->values.count * sizeof(option_value));
+    HOP_TRY(options_copy(self->ranks->scope, given, &self->options));
     if (self->seed_offset > 0)
         HOP_TRY(override_option(&self->options, "seed",
                                 hop_option_count(given, "seed") + self->seed_offset));

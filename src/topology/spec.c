@@ -224,10 +224,9 @@ static hop_status refuse_unused_options(const loading *self)
     if (options && !self->used_the_seed)
         HOP_TRY(
             options_refuse(options, "topology-seed", "without a random graph or random faults"));
-    static const char *const for_files[] = {"graph-format", "link-class", "link-delay",
-                                            "link-bandwidth"};
-    for (size_t i = 0; options && self->read == NO_GRAPH_FILE && i < HOP_COUNT_OF(for_files); i++)
-        HOP_TRY(options_refuse(options, for_files[i], "unless the topology is a graph file"));
+    if (options && self->read == NO_GRAPH_FILE)
+        HOP_TRY(options_refuse(options, "graph-format link-class link-delay link-bandwidth",
+                               "unless the topology is a graph file"));
     return HOP_OK;
 }
 

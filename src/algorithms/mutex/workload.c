@@ -58,13 +58,11 @@ static hop_status read_file(hop_run *run, const char *path, workload *demand)
 
 hop_status workload_plan(hop_run *run, workload *demand)
 {
-    static const char *const replaced[] = {"requesters", "accesses", "think"};
     const hop_options *const options = hop_run_options(run);
     const char *const path = hop_option_text(options, "input");
     if (path) {
-        for (size_t i = 0; i < HOP_COUNT_OF(replaced); i++)
-            HOP_TRY(
-                hop_run_refuse_option(run, replaced[i], "with --input, which lists the requests"));
+        HOP_TRY(hop_run_refuse_option(run, "requesters accesses think",
+                                      "with --input, which lists the requests"));
         *demand = (workload){.requesters = 1, .total = (uint64_t)hop_table_likely_rows(path)};
         return HOP_OK;
     }

@@ -27,8 +27,7 @@ static hop_status refuse_unread_options(const hop_run *run, const hop_pram_progr
             HOP_TRY(hop_run_refuse_option(run, names[i], when));
     if (!hop_option_given(options, "input"))
         return hop_run_refuse_option(run, "column", "without --input");
-    HOP_TRY(hop_run_refuse_option(run, "size", "with --input"));
-    return hop_run_refuse_option(run, "pattern", "with --input");
+    return hop_run_refuse_option(run, "size pattern", "with --input");
 }
 
 hop_status pram_choose_program(hop_run *run, const hop_pram_program **program)

@@ -51,11 +51,9 @@ hop_status router_plan(hop_run *run, bool steady, chosen_router *self)
                     .router_data = data, .takes_buffers = true},
         .data = data,
     };
-    if (router->deliver) {
-        HOP_TRY(hop_run_refuse_option(run, "bytes", "with a router that moves packets of its own"));
-        HOP_TRY(
-            hop_run_refuse_option(run, "buffer", "with a router that moves packets of its own"));
-    }
+    if (router->deliver)
+        HOP_TRY(hop_run_refuse_option(run, "bytes buffer",
+                                      "with a router that moves packets of its own"));
     HOP_TRY(endpoints_of_router(run, router, data, &self->ends));
     return plan_queues(run, &self->program);
 }

@@ -98,9 +98,7 @@ static bool refuses(const hop_algorithm *algorithm, const hop_option *option)
 static hop_status check_native(const run_request *request)
 {
     const hop_options *const options = request->options;
-    HOP_TRY(options_refuse(options, "to", "with --native"));
-    HOP_TRY(options_refuse(options, "from", "with --native"));
-    HOP_TRY(options_refuse(options, "engine", "with --native"));
+    HOP_TRY(options_refuse(options, "to from engine", "with --native"));
     const hop_topology *const topology = request->topology;
     if (hop_topology_facts(topology).terminals != topology->nodes)
         return hop_fail(options->scope, HOP_BAD_INPUT,
@@ -117,15 +115,11 @@ static hop_status check_native(const run_request *request)
 
 static hop_status check_options(const run_request *request, const benchmark *kind)
 {
-    static const char *const of_one_pair[] = {"per-link", "native", "transport", "samples"};
     const hop_options *const options = request->options;
     const hop_algorithm *const algorithm = request->algorithm;
-    if (kind != &of_algorithm || hop_option_given(options, "message-size")) {
-        HOP_TRY(
-            options_refuse(options, "words", "to bench, which takes its sizes from -m MIN:MAX"));
-        HOP_TRY(
-            options_refuse(options, "bytes", "to bench, which takes its sizes from -m MIN:MAX"));
-    }
+    if (kind != &of_algorithm || hop_option_given(options, "message-size"))
+        HOP_TRY(options_refuse(options, "words bytes",
+                               "to bench, which takes its sizes from -m MIN:MAX"));
     HOP_TRY(
         options_refuse(options, "output", "to bench; save its records with --format json >FILE"));
     const option_value *const values = options->values.items;
@@ -133,8 +127,8 @@ static hop_status check_options(const run_request *request, const benchmark *kin
         if (value->given.count > 0 && refuses(algorithm, value->option))
             return hop_fail(options->scope, HOP_BAD_INPUT, "--%s does not apply to bench %s",
                             value->option->name, algorithm->name);
-    for (size_t i = 0; kind == &of_all_pairs && i < HOP_COUNT_OF(of_one_pair); i++)
-        HOP_TRY(options_refuse(options, of_one_pair[i], "with --all-pairs"));
+    if (kind == &of_all_pairs)
+        HOP_TRY(options_refuse(options, "per-link native transport samples", "with --all-pairs"));
     if (kind == &of_bandwidth && hop_option_given(options, "all-links"))
         HOP_TRY(options_refuse(options, "per-link", "with --all-links"));
     return kind == &of_function && hop_option_given(options, "native") ? check_native(request)

@@ -112,10 +112,8 @@ static hop_status check(const question *asked, double *bytes)
     const hop_topology *const topology = asked->topology;
     if (!hop_topology_is(topology, "shuffle-exchange"))
         HOP_TRY(options_refuse(given, "cards", "to topologies other than shuffle-exchange"));
-    if (hop_option_given(given, "cards")) {
-        HOP_TRY(options_refuse(given, "disjoint", "with --cards"));
-        return options_refuse(given, "shortest", "with --cards");
-    }
+    if (hop_option_given(given, "cards"))
+        return options_refuse(given, "disjoint shortest", "with --cards");
     if (hop_option_given(given, "disjoint")) {
         HOP_TRY(options_refuse(given, "shortest", "with --disjoint"));
         if (asked->from == asked->to)

@@ -50,15 +50,13 @@ static hop_status check_options(const invocation *call, const struct chart_form 
         return hop_fail(call->scope, HOP_BAD_INPUT,
                         "a chart or table needs both --x and --y, as in --x topology.nodes --y "
                         "cost.steps");
-    static const char *const of_charts[] = {"by", "x-label", "y-label"};
-    static const char *const of_figures[] = {"x-range", "y-range", "x-scale", "y-scale"};
+    if (!has_x)
+        return options_refuse(call->options, "by x-label y-label x-range y-range x-scale y-scale",
+                              "without --x and --y");
     const bool is_table = *form && (*form)->write != charts_write_svg;
-    for (size_t i = 0; !has_x && i < HOP_COUNT_OF(of_charts); i++)
-        HOP_TRY(options_refuse(call->options, of_charts[i], "without --x and --y"));
-    for (size_t i = 0; (!has_x || is_table) && i < HOP_COUNT_OF(of_figures); i++)
-        HOP_TRY(options_refuse(call->options, of_figures[i],
-                               has_x ? "to a table" : "without --x and --y"));
-    return is_table ? options_refuse(call->options, "title", "to a table") : HOP_OK;
+    return is_table ? options_refuse(call->options, "x-range y-range x-scale y-scale title",
+                                     "to a table")
+                    : HOP_OK;
 }
 
 /* Where a short name is looked for first: y is an outcome, and x and the series are settings. */
@@ -190,8 +188,7 @@ static hop_status fill_chart(const invocation *call, const report *page, chart *
                  flawed, plural(flawed), plot->y);
     if (plot->categories.count == 0)
         return HOP_OK;
-    HOP_TRY(options_refuse(call->options, "x-range", "to an x that is no number"));
-    return options_refuse(call->options, "x-scale", "to an x that is no number");
+    return options_refuse(call->options, "x-range x-scale", "to an x that is no number");
 }
 
 static hop_status build_charts(const invocation *call, const report *page, chart_list *charts)
