@@ -63,6 +63,13 @@ hop_status hop_fail(hop_scope *scope, hop_status status, const char *format, ...
     return scope->status;
 }
 
+void scope_take_failure(hop_scope *scope, char message[MESSAGE_SIZE])
+{
+    memcpy(message, scope->message, MESSAGE_SIZE);
+    scope->status = HOP_OK;
+    scope->agreed = false;
+}
+
 hop_status hop_scope_status(const hop_scope *scope)
 {
     return scope->status;

@@ -40,6 +40,10 @@ struct hop_scope {
 /* Runs the clean-ups, last first, and frees the memory. The status and message stay. */
 void scope_close(hop_scope *scope);
 
+/* Takes the failure out of a scope, with its message, for work that must be done before it is
+ * reported. All ranks do so together. */
+void scope_take_failure(hop_scope *scope, char message[MESSAGE_SIZE]);
+
 /* Has scope_close call release(resource). If that cannot be noted, it is called at once. */
 hop_status scope_defer(hop_scope *scope, void (*release)(void *), void *resource);
 

@@ -67,3 +67,8 @@ hop_status graph_record_emit(const invocation *call, double loaded, const record
     HOP_TRY(hosts_record(call->ranks, result));
     return invocation_emit(call, result);
 }
+
+hop_status keep_record(void *array, const record *result)
+{
+    return json_push(result->scope, array, json_deep_copy(result->root));
+}

@@ -16,6 +16,9 @@ typedef struct record_sink {
     hop_status (*take)(void *user, const record *result);
 } record_sink;
 
+/* A `take` that appends a copy to a JSON array. */
+hop_status keep_record(void *array, const record *result);
+
 typedef struct digest_text {
     char text[17];
 } digest_text;

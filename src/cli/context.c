@@ -61,7 +61,7 @@ hop_status hop_register(hop_context *context, const hop_plugin *plugin)
     return HOP_OK;
 }
 
-static hop_status keep_record(void *user, const record *result)
+static hop_status append_record(void *user, const record *result)
 {
     hop_context *const context = user;
     return json_append(&context->scope, &context->records, result->root, 0, "\n") == HOP_OK
@@ -76,7 +76,7 @@ hop_status hop_execute(hop_context *context, const char *const *words)
     const line_setting setting = {
         .ranks = &context->ranks,
         .listener = console_open(&errors),
-        .sink = {context, keep_record},
+        .sink = {context, append_record},
     };
     forget_outcome(context);
     command_line line;

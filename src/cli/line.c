@@ -7,6 +7,7 @@
 #include "cli/files.h"
 #include "comm/memory.h"
 #include "run/driver.h"
+#include "run/networks.h"
 #include "run/placing.h"
 #include "run/plugin.h"
 
@@ -177,11 +178,6 @@ bool line_needs_ranks(const command_line *line)
            !line->wants_version;
 }
 
-static hop_status share_from_rank_0(void *ranks, void **bytes, size_t *size)
-{
-    return comm_share(ranks, bytes, size);
-}
-
 static hop_status invoke(command_line *line, const line_setting *setting)
 {
     invocation *const call = &line->call;
@@ -192,15 +188,10 @@ static hop_status invoke(command_line *line, const line_setting *setting)
     call->command = line->command;
     call->validate_only = setting->validate_only;
     call->sink = setting->sink;
-    call->loader = (topology_loader){
-        .scope = &line->scope,
-        .options = &line->options,
-        .catalog = &line->catalog,
-        .is_for_run = line->command->takes_algorithm,
-        .reads_elsewhere = line->ranks.rank != 0,
-        .share = share_from_rank_0,
-        .user = &line->ranks,
-    };
+    call->loader = loader_for(&line->ranks);
+    call->loader.options = &line->options;
+    call->loader.catalog = &line->catalog;
+    call->loader.is_for_run = line->command->takes_algorithm;
     if (line->ranks.rank == 0)
         HOP_TRY(files_check(call, setting->sweep));
     if (line->ranks.rank == 0 && !setting->sweep)

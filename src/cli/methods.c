@@ -5,7 +5,6 @@
 #include <hopstep/bits.h>
 
 #include "algorithms/collectives/collective.h"
-#include "measure/session.h"
 #include "topology/timing.h"
 
 typedef struct comparison {
@@ -74,11 +73,6 @@ static hop_status refuse_files(const hop_options *options)
         if (values[i].option->kind == HOP_OUTPUT_FILE)
             HOP_TRY(options_refuse(options, values[i].option->name, "to several methods at once"));
     return HOP_OK;
-}
-
-static hop_status keep_record(void *user, const record *result)
-{
-    return json_push(result->scope, user, json_deep_copy(result->root));
 }
 
 static hop_status perform_one(const comm *ranks, void *user)

@@ -41,7 +41,7 @@ static hop_status take_record(void *user, const record *result)
     }
     if (!self->held)
         self->held = json_array();
-    return json_push(result->scope, self->held, json_deep_copy(result->root));
+    return keep_record(self->held, result);
 }
 
 static hop_status print_held(program *self)

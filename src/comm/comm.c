@@ -170,3 +170,19 @@ hop_status comm_gather(const comm *ranks, const void *items, size_t count, size_
     hop_free(ranks->scope, counts);
     return HOP_OK;
 }
+
+hop_status in_own_scope(const comm *outer, hop_status (*work)(const comm *ranks, void *user),
+                        void *user)
+{
+    HOP_TRY(comm_agree(outer));
+    hop_scope scope = {.listener = outer->scope->listener,
+                       .bound = outer->scope->bound,
+                       .cache = outer->scope->cache};
+    comm ranks = *outer;
+    ranks.scope = &scope;
+    const hop_status status = work(&ranks, user);
+    comm_agree(&ranks);
+    scope_close(&scope);
+    return scope.status == HOP_OK ? status
+                                  : hop_fail(outer->scope, scope.status, "%s", scope.message);
+}

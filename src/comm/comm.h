@@ -33,6 +33,11 @@ void comm_release(comm *ranks);
  * above need not call it: whoever opened the scope does so before closing it. */
 hop_status comm_agree(const comm *ranks);
 
+/* Does some work in a new scope, whose memory and communicators end with it and whose failure
+ * becomes that of the outer one. */
+hop_status in_own_scope(const comm *outer, hop_status (*work)(const comm *ranks, void *user),
+                        void *user);
+
 hop_status comm_reduce(const comm *ranks, hop_reduction how, uint64_t *values, size_t count);
 hop_status comm_reduce_reals(const comm *ranks, hop_reduction how, double *values, size_t count);
 

@@ -10,22 +10,6 @@
 
 #define SHOWS_PROGRESS 0.001 /* seconds of a run, beside which that costs nothing */
 
-hop_status in_own_scope(const comm *outer, hop_status (*work)(const comm *ranks, void *user),
-                        void *user)
-{
-    HOP_TRY(comm_agree(outer));
-    hop_scope scope = {.listener = outer->scope->listener,
-                       .bound = outer->scope->bound,
-                       .cache = outer->scope->cache};
-    comm ranks = *outer;
-    ranks.scope = &scope;
-    const hop_status status = work(&ranks, user);
-    comm_agree(&ranks);
-    scope_close(&scope);
-    return scope.status == HOP_OK ? status
-                                  : hop_fail(outer->scope, scope.status, "%s", scope.message);
-}
-
 static hop_status override_option(hop_options *options, const char *name, uint64_t count)
 {
     options_value(options, name)->given = (hop_vector){0};

@@ -26,11 +26,6 @@ typedef struct session {
     driver run;
 } session;
 
-/* Does some work in a new scope, whose memory and communicators end with it and whose failure
- * becomes that of the outer one. */
-hop_status in_own_scope(const comm *outer, hop_status (*work)(const comm *ranks, void *user),
-                        void *user);
-
 /* Takes the run of a session, whose first group of fields is set, through its `plan` stage. */
 hop_status session_plan(const comm *ranks, void *bench);
 hop_status session_set_up(const comm *ranks, session *bench);

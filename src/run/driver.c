@@ -152,9 +152,7 @@ static hop_status recount_faults(hop_run *run)
     if (status != HOP_OK && status != HOP_FAILED)
         return status;
     char reason[MESSAGE_SIZE];
-    memcpy(reason, scope->message, sizeof reason);
-    scope->status = HOP_OK;
-    scope->agreed = false;
+    scope_take_failure(scope, reason);
     *run->faults_met = '\0';
     HOP_TRY(faults_recount(&run->network, run->faults_met));
     if (run->network.host)

@@ -131,3 +131,16 @@ hop_status networks_open(const run_request *request, hop_run *run)
     HOP_TRY(place_guest(request->options, &run->network));
     return network_open(&run->network, how);
 }
+
+static hop_status share_graph(void *ranks, void **bytes, size_t *size)
+{
+    return comm_share(ranks, bytes, size);
+}
+
+topology_loader loader_for(const comm *ranks)
+{
+    return (topology_loader){.scope = ranks->scope,
+                             .reads_elsewhere = ranks->rank != 0,
+                             .share = share_graph,
+                             .user = (void *)ranks};
+}

@@ -3,6 +3,10 @@
 #define RUN_NETWORKS_H
 
 #include "run/driver.h"
+#include "topology/spec.h"
+
+/* With it rank 0 reads a graph file, and gives it to the others. */
+topology_loader loader_for(const comm *ranks);
 
 /* Collective. The first checks the options and declares the memory; the second places the nodes
  * and connects the ranks. */

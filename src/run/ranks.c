@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "engine/run.h"
+#include "run/networks.h"
 #include "topology/spec.h"
 
 unsigned hop_run_rank(const hop_run *run)
@@ -81,20 +82,12 @@ hop_status hop_run_deal(hop_run *run, const void *items, size_t count, size_t si
     return HOP_OK;
 }
 
-static hop_status share_graph(void *ranks, void **bytes, size_t *size)
-{
-    return comm_share(ranks, bytes, size);
-}
-
 hop_status hop_run_load_topology(hop_run *run, const char *spec, const hop_topology **topology)
 {
     const comm *ranks = NULL;
     HOP_TRY(run_ranks(run, &ranks));
-    const topology_loader loader = {.scope = ranks->scope,
-                                    .file_options = run->options,
-                                    .reads_elsewhere = ranks->rank != 0,
-                                    .share = share_graph,
-                                    .user = (void *)ranks};
+    topology_loader loader = loader_for(ranks);
+    loader.file_options = run->options;
     return topology_load(&loader, spec, topology);
 }
 

@@ -31,9 +31,7 @@ static hop_status fail_with_trace(const invocation *call, const driver *run)
     if (comm_agree(call->ranks) != HOP_FAILED || !hop_option_given(call->options, "trace"))
         return scope->status;
     char reason[MESSAGE_SIZE];
-    memcpy(reason, scope->message, sizeof reason);
-    scope->status = HOP_OK;
-    scope->agreed = false;
+    scope_take_failure(scope, reason);
     trace_files_write(run, reason);
     HOP_TRY(comm_agree(call->ranks));
     return hop_fail(scope, HOP_FAILED, "%s", reason);

@@ -51,12 +51,6 @@ static bool is_mine(const sweep *self, size_t index)
     return (index + 1) % self->shards == self->shard % self->shards;
 }
 
-static hop_status take_record(void *user, const record *result)
-{
-    sweep *const self = user;
-    return json_push(result->scope, self->records, json_deep_copy(result->root));
-}
-
 static void pass_warning(void *user, const char *message)
 {
     const sweep *const self = user;
@@ -158,7 +152,7 @@ static hop_status execute_line(sweep *self, command_line *line, bool validate_on
     const line_setting setting = {
         .ranks = line_needs_ranks(line) ? &ranks : &alone,
         .listener = validate_only ? (listener){0} : (listener){self, pass_warning, pass_progress},
-        .sink = {self, take_record},
+        .sink = {self->records, keep_record},
         .sweep = self->call,
         .validate_only = validate_only,
     };
@@ -208,7 +202,7 @@ static hop_status store(sweep *self, const command_line *line, const journal_ent
             record_flag(&bare, "verified", false);
         record_count(&bare, "machine.ranks", (uint64_t)self->call->ranks->size);
         invocation_stamp(&line->call, &bare);
-        HOP_TRY(take_record(self, &bare));
+        HOP_TRY(keep_record(self->records, &bare));
     }
     if (failed) {
         const record last = {scope, last_record(self)};
