@@ -9,7 +9,6 @@
 
 #define NO_STATION UINT32_MAX
 
-enum { SPREAD, FOLD };
 enum { ALONG, LINE, STATION, CAME_FROM, OFFSET, HEADER_WORDS };
 
 typedef struct station {
@@ -21,11 +20,6 @@ typedef struct partial_sums {
     uint16_t heard[2];
     uint32_t of_relay;
 } partial_sums;
-
-typedef struct running {
-    const biswapped *net;
-    const line_phase *what;
-} running;
 
 static bool is_mmt(const biswapped *net)
 {
@@ -152,7 +146,7 @@ static void add_up(hop_node *node, void *state, const hop_word *at, hop_word val
 static void start_spread(hop_node *node, void *state)
 {
     const running *const self = hop_node_user(node);
-    const line_phase *const what = self->what;
+    const phase *const what = self->what;
     const site at = array_site(self->net, hop_node_id(node));
     if (at.part == NO_PART || (what->sends && !what->sends(what->user, at, state)))
         return;
@@ -184,35 +178,21 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
     (packet->type == SPREAD ? flood : add_up)(node, state, packet->header, packet->words[0]);
 }
 
-static void describe_payload(const void *user, const hop_message *message, char *text, size_t size)
-{
-    hop_keys_describe(((const running *)user)->what->keys, message->words, message->count, text,
-                      size);
-}
-
-static hop_status run_phase(const biswapped *net, const line_phase *what,
+static hop_status run_phase(const biswapped *net, phase what,
                             void (*start)(hop_node *node, void *state))
 {
-    static const char *const types[] = {[SPREAD] = "spread", [FOLD] = "fold", NULL};
-    const hop_program program = {.size = sizeof program,
-                                 .user = &(running){net, what},
-                                 .states = net->states,
-                                 .state_size = net->state_size,
-                                 .max_words = 1,
-                                 .header_words = HEADER_WORDS,
-                                 .start = start,
-                                 .receive = receive,
-                                 .type_names = types,
-                                 .describe_payload = what->keys ? describe_payload : NULL};
-    return hop_run_program(net->run, &program);
+    what.words = 1;
+    return biswapped_run(
+        net, &what,
+        (hop_program){.header_words = HEADER_WORDS, .start = start, .receive = receive});
 }
 
-hop_status array_spread(const biswapped *net, const line_phase *what)
+hop_status array_spread(const biswapped *net, const phase *what)
 {
-    return run_phase(net, what, start_spread);
+    return run_phase(net, *what, start_spread);
 }
 
 hop_status array_sum_rows(const biswapped *net, size_t offset)
 {
-    return run_phase(net, &(line_phase){.along[OWN_ROW] = offset}, start_sum);
+    return run_phase(net, (phase){.along[OWN_ROW] = offset}, start_sum);
 }

@@ -109,7 +109,7 @@ static hop_status line_run(hop_run *run, void *data)
     const line_broadcast *const self = data;
     const size_t value = offsetof(line_node, value);
     if (self->net.layout != TWO_PARTS) {
-        line_phase whole = {.user = self, .sends = is_source};
+        phase whole = {.user = self, .sends = is_source};
         whole.along[self->along] = value;
         return array_spread(&self->net, &whole);
     }

@@ -2,13 +2,6 @@
 
 #include <string.h>
 
-enum { SWAP, SPREAD, FOLD };
-
-typedef struct running {
-    const biswapped *net;
-    const phase *what;
-} running;
-
 bool is_first_processor(const void *user, site at, const void *state)
 {
     (void)user, (void)state;
@@ -31,7 +24,7 @@ static void describe_payload(const void *user, const hop_message *message, char 
                       size);
 }
 
-static hop_status run_phase(const biswapped *net, const phase *what, hop_program program)
+hop_status biswapped_run(const biswapped *net, const phase *what, hop_program program)
 {
     static const char *const types[] = {
         [SWAP] = "swap", [SPREAD] = "spread", [FOLD] = "fold", NULL};
@@ -69,7 +62,7 @@ static void receive_swap(hop_node *node, void *state, const hop_packet *packet)
 
 hop_status biswapped_swap(const biswapped *net, const phase *what)
 {
-    return run_phase(net, what, (hop_program){.start = start_swap, .receive = receive_swap});
+    return biswapped_run(net, what, (hop_program){.start = start_swap, .receive = receive_swap});
 }
 
 static bool is_within(const biswapped *net, reach how_far, hop_id one, hop_id other)
@@ -122,10 +115,10 @@ static void receive_spread(hop_node *node, void *state, const hop_packet *packet
 
 hop_status biswapped_spread(const biswapped *net, const phase *what)
 {
-    return run_phase(net, what,
-                     (hop_program){.header_words = SPREAD_HEADER_WORDS,
-                                   .start = start_spread,
-                                   .receive = receive_spread});
+    return biswapped_run(net, what,
+                         (hop_program){.header_words = SPREAD_HEADER_WORDS,
+                                       .start = start_spread,
+                                       .receive = receive_spread});
 }
 
 static hop_id root_of(const phase *what, site at)
@@ -174,5 +167,5 @@ static void receive_fold(hop_node *node, void *state, const hop_packet *packet)
 
 hop_status biswapped_fold(const biswapped *net, const phase *what)
 {
-    return run_phase(net, what, (hop_program){.start = start_fold, .receive = receive_fold});
+    return biswapped_run(net, what, (hop_program){.start = start_fold, .receive = receive_fold});
 }

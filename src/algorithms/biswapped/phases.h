@@ -90,7 +90,22 @@ typedef struct phase {
     /* Folds: the processor that gets the group's result (NULL: 0), or HOP_NO_NODE to rest. */
     hop_id (*root)(const void *user, site at);
     void (*combine)(const void *user, void *into, const hop_word *received);
+
+    /* Spreads in an array, in place of `from` and `words`. */
+    size_t along[OWN_COLUMN + 1]; /* by reach: the word's offset in a state, or 0 for none */
+    bool gathers;                 /* that is an array, with a word for each cell of the line */
 } phase;
+
+enum { SWAP, SPREAD, FOLD }; /* the types of packets */
+
+/* A phase's hop_node_user. */
+typedef struct running {
+    const biswapped *net;
+    const phase *what;
+} running;
+
+/* Collective. The program needs only its callbacks and the length of its header. */
+hop_status biswapped_run(const biswapped *net, const phase *what, hop_program program);
 
 /* Collective. A spread goes down the sender's tree, and a fold up the root's. */
 hop_status biswapped_swap(const biswapped *net, const phase *what);

@@ -121,7 +121,7 @@ static hop_status multiply_on_array(const biswapped *net)
 {
     const size_t row = offsetof(product_node, line), column = row + net->size * sizeof(double);
     HOP_TRY(array_spread(
-        net, &(line_phase){.along = {[OWN_ROW] = row, [OWN_COLUMN] = column}, .gathers = true}));
+        net, &(phase){.along = {[OWN_ROW] = row, [OWN_COLUMN] = column}, .gathers = true}));
     biswapped_compute(net, net, add_all_terms);
     return HOP_OK;
 }

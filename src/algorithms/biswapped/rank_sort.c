@@ -109,14 +109,14 @@ static hop_status sort_on_array(const biswapped *net, const hop_keys *keys)
 {
     const size_t own = offsetof(ranking_node, own), other = offsetof(ranking_node, other);
     biswapped_compute(net, NULL, offer_own_key);
-    HOP_TRY(array_spread(net, &(line_phase){.sends = is_on_diagonal,
-                                            .along = {[OWN_ROW] = own, [OWN_COLUMN] = other},
-                                            .keys = keys}));
+    HOP_TRY(array_spread(net, &(phase){.sends = is_on_diagonal,
+                                       .along = {[OWN_ROW] = own, [OWN_COLUMN] = other},
+                                       .keys = keys}));
     biswapped_compute(net, NULL, compare);
     HOP_TRY(array_sum_rows(net, offsetof(ranking_node, rank)));
     biswapped_compute(net, NULL, offer_own_key);
     return array_spread(
-        net, &(line_phase){.sends = is_at_its_rank, .along[OWN_COLUMN] = other, .keys = keys});
+        net, &(phase){.sends = is_at_its_rank, .along[OWN_COLUMN] = other, .keys = keys});
 }
 
 static hop_status rank_run(hop_run *run, void *data)
