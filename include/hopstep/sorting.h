@@ -61,9 +61,8 @@ HOP_API hop_columns *hop_keys_columns(const hop_keys *keys);
 HOP_API hop_word *hop_keys_words(const hop_keys *keys);
 HOP_API size_t hop_keys_per_block(const hop_keys *keys);
 
-/* The keys of all ranks, without the padding; and one key as the output shows it. */
+/* The keys of all ranks, without the padding. */
 HOP_API uint64_t hop_keys_count(const hop_keys *keys);
-HOP_API void hop_keys_print(FILE *out, const hop_keys *keys, hop_word key);
 
 /* For traces: a few keys, or the ends of many, with "pad" for the padding. */
 HOP_API void hop_keys_describe(const hop_keys *keys, const hop_word *block, size_t count,

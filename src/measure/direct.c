@@ -7,7 +7,7 @@
 #include "engine/trace.h"
 
 typedef struct traced_hop {
-    hop_time step;
+    hop_time step; /* first, for hop_compare_words */
     hop_word name; /* the first word */
     uint64_t bytes;
     int from, to; /* ranks */
@@ -91,11 +91,6 @@ static hop_status run_with_names(rehearsal *self, driver *run, value_namer *name
     return status;
 }
 
-static int compare_hops(const void *left, const void *right)
-{
-    return hop_compare_words(&((const traced_hop *)left)->step, &((const traced_hop *)right)->step);
-}
-
 /* Collective. `traced` has this rank's own events. */
 static hop_status share_hops(const network *net, const trace *traced, rank_hops *hops)
 {
@@ -116,8 +111,8 @@ static hop_status share_hops(const network *net, const trace *traced, rank_hops 
     HOP_TRY(comm_deal(net->ranks, hops->sent, receivers, hops->sent_count, sizeof(traced_hop),
                       &arrived, &hops->arrived_count));
     hops->arrived = arrived;
-    qsort(hops->sent, hops->sent_count, sizeof(traced_hop), compare_hops);
-    qsort(hops->arrived, hops->arrived_count, sizeof(traced_hop), compare_hops);
+    qsort(hops->sent, hops->sent_count, sizeof(traced_hop), hop_compare_words);
+    qsort(hops->arrived, hops->arrived_count, sizeof(traced_hop), hop_compare_words);
     return HOP_OK;
 }
 

@@ -79,16 +79,6 @@ static hop_status read_item(void *user, const hop_table *row)
     return HOP_OK;
 }
 
-hop_status hop_table_terminal(const hop_table *in, size_t field, const hop_topology *topology,
-                              hop_id *node)
-{
-    HOP_TRY(hop_table_node(in, field, topology, node));
-    if (hop_topology_is_terminal(topology, *node))
-        return HOP_OK;
-    return hop_table_fail(in, "node %s is a switch; name a terminal, or give --among all",
-                          hop_topology_name(topology, *node).text);
-}
-
 /* Cuts the cells that name no node at the punctuation of lists. */
 static hop_status split_list(const reading *self, hop_vector *words)
 {

@@ -174,6 +174,16 @@ hop_status hop_table_node(const hop_table *in, size_t field, const hop_topology 
     return hop_topology_parse_node(in->file.scope, topology, where, text, node);
 }
 
+hop_status hop_table_terminal(const hop_table *in, size_t field, const hop_topology *topology,
+                              hop_id *node)
+{
+    HOP_TRY(hop_table_node(in, field, topology, node));
+    if (hop_topology_is_terminal(topology, *node))
+        return HOP_OK;
+    return hop_table_fail(in, "node %s is a switch; name a terminal, or give --among all",
+                          hop_topology_name(topology, *node).text);
+}
+
 bool topology_has_name(const void *topology, const char *text)
 {
     return find_intact(topology_intact(topology), csv_unguarded(text)) != HOP_NO_NODE;

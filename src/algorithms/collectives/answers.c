@@ -189,7 +189,12 @@ static hop_status record_value(const collective *self)
     return HOP_OK;
 }
 
-rated_bytes collective_rated_bytes(const collective *self)
+/* What nccl-tests divides by the time, for the algorithm's bandwidth and for the bus bandwidth. */
+typedef struct rated_bytes {
+    double algorithm, bus;
+} rated_bytes;
+
+static rated_bytes rated_bytes_of(const collective *self)
 {
     const double all = (double)self->facts.terminals, value = (double)self->bytes;
     if (has_pieces(self->kind))
@@ -218,7 +223,7 @@ static void record_rates(const collective *self)
     const bool in_seconds = self->model.step_seconds > 0;
     const double time =
         (double)hop_run_cost(self->run).steps * (in_seconds ? self->model.step_seconds : 1);
-    const rated_bytes rated = collective_rated_bytes(self);
+    const rated_bytes rated = rated_bytes_of(self);
     hop_result_real(self->run,
                     in_seconds ? "algorithm_bytes_per_second" : "algorithm_bytes_per_step",
                     rated.algorithm / time);

@@ -227,13 +227,6 @@ bool collective_offers_plan(const hop_algorithm *algorithm, const hop_topology *
 bool collective_offers_method(const hop_algorithm *algorithm, const hop_options *options,
                               const hop_method *method);
 
-/* What nccl-tests divides by the time, for the algorithm's bandwidth and for the bus bandwidth. */
-typedef struct rated_bytes {
-    double algorithm, bus;
-} rated_bytes;
-
-rated_bytes collective_rated_bytes(const collective *self);
-
 /* The nine, ending with NULL. */
 extern const hop_algorithm *const collective_algorithms[];
 

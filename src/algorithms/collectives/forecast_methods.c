@@ -29,7 +29,7 @@ static const hop_method *const candidates[] = {&recursive_doubling_method,
                                                &pairwise_method};
 
 typedef struct crossing {
-    uint64_t link; /* with one port, all those of a node count as one */
+    uint64_t link; /* first, for hop_compare_words; with one port, a node's count as one */
     double steps;
 } crossing;
 
@@ -161,19 +161,13 @@ static hop_status follow_messages(forecast *all)
     return HOP_OK;
 }
 
-static int compare_links(const void *left, const void *right)
-{
-    const uint64_t a = ((const crossing *)left)->link, b = ((const crossing *)right)->link;
-    return (a > b) - (a < b);
-}
-
 /* In many rounds a terminal depends on all ways in turn, and in few on the longest. */
 static double steps_of_round(const collective *self, const hop_call *call, sampled_round *sample)
 {
     crossing *const hops = sample->crossings.items;
     if (sample->crossings.count == 0)
         return 0;
-    qsort(hops, sample->crossings.count, sizeof *hops, compare_links);
+    qsort(hops, sample->crossings.count, sizeof *hops, hop_compare_words);
     double busiest = 0, load = 0;
     for (size_t i = 0; i < sample->crossings.count; i++) {
         load = hops[i].steps + (i > 0 && hops[i].link == hops[i - 1].link ? load : 0);

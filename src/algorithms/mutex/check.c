@@ -5,8 +5,8 @@
 #include <hopstep/mutex.h>
 #include <hopstep/names.h>
 
+#include "algorithms/mutex/requests.h"
 #include "algorithms/mutex/timeline.h"
-#include "algorithms/mutex/workload.h"
 
 int compare_accesses(const void *left, const void *right)
 {

@@ -1,4 +1,4 @@
-/* The algorithm `mutex`: takes a protocol and a workload through the stages of a run. */
+/* The algorithm `mutex`: takes a protocol and requests through the stages of a run. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -8,11 +8,11 @@
 
 #include "algorithms/mutex/contender.h"
 #include "algorithms/mutex/hops.h"
-#include "algorithms/mutex/workload.h"
+#include "algorithms/mutex/requests.h"
 
 typedef struct mutex {
     contest rules;
-    workload demand;
+    request_list demand;
     access_count progress;
     void *states; /* of this rank's nodes */
 } mutex;
@@ -90,7 +90,7 @@ static hop_status plan(hop_run *run, void *data)
     mutex *const self = data;
     contest *const rules = &self->rules;
     HOP_TRY(plan_protocol(run, rules));
-    HOP_TRY(workload_plan(run, &self->demand));
+    HOP_TRY(requests_plan(run, &self->demand));
     HOP_TRY(plan_delivery(run, rules));
     rules->hold = hop_option_count(hop_run_options(run), "hold");
     rules->think = hop_option_count(hop_run_options(run), "think");
@@ -105,7 +105,7 @@ static hop_status setup(hop_run *run, void *data)
     hop_scope *const scope = hop_run_scope(run);
     if (rules->protocol->setup)
         HOP_TRY(rules->protocol->setup(run, rules->data));
-    HOP_TRY(workload_list(run, &self->demand));
+    HOP_TRY(requests_setup(run, &self->demand));
     rules->merges = rules->multicasts && rules->shape.answers_merge && self->demand.requesters == 1;
     rules->progress = &self->progress;
     self->progress = (access_count){0, self->demand.count};

@@ -19,15 +19,16 @@ axis axis_for(const char *field, axis_wishes wishes)
                   .most = -INFINITY};
 }
 
-static bool is_wanted(const axis_wishes *wishes, double value)
+bool axis_shows(const axis *line, double value)
 {
+    const axis_wishes *const wishes = &line->wishes;
     return isfinite(value) && !(wishes->has_least && value < wishes->least) &&
            !(wishes->has_most && value > wishes->most) && (wishes->scale != SCALE_LOG || value > 0);
 }
 
 void axis_include(axis *line, double value)
 {
-    if (!is_wanted(&line->wishes, value))
+    if (!axis_shows(line, value))
         return;
     int exponent = 0;
     line->least = fmin(line->least, value);
@@ -40,7 +41,7 @@ static void add_tick(axis *line, double value)
 {
     const double slack = fabs(value) * 1e-9;
     if (line->tick_count < MOST_TICKS &&
-        (is_wanted(&line->wishes, value - slack) || is_wanted(&line->wishes, value + slack)))
+        (axis_shows(line, value - slack) || axis_shows(line, value + slack)))
         line->ticks[line->tick_count++] = value;
 }
 
@@ -108,11 +109,6 @@ double axis_fraction(const axis *line, double value)
                                 ? log(value / line->least) / log(line->most / line->least)
                                 : (value - line->least) / (line->most - line->least);
     return fmin(fmax(fraction, -FARTHEST), FARTHEST);
-}
-
-bool axis_shows(const axis *line, double value)
-{
-    return is_wanted(&line->wishes, value);
 }
 
 tick_text quantity_text(field_unit unit, double value)

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "io/xml.h"
 #include "output/page.h"
-#include "output/report/pair_matrix.h"
+#include "output/report/all_pairs.h"
 
 static const char script[] = {
 #include "assets/report.js.inc"
@@ -32,7 +32,7 @@ hop_status report_add_matrix(report *page, const result_row *all_pairs)
 {
     open_section(page);
     page->charts++;
-    return pair_matrix_write(page->scope, page->out, all_pairs);
+    return all_pairs_write(page->scope, page->out, all_pairs);
 }
 
 void report_add_chart(report *page, const chart *plot)

@@ -196,7 +196,7 @@ double real_of_key(hop_word key)
     return hop_real_of_word(key_recoded(KEY_REAL, key));
 }
 
-void hop_keys_print(FILE *out, const hop_keys *keys, hop_word key)
+static void print_key(FILE *out, const hop_keys *keys, hop_word key)
 {
     if (keys->type == KEY_REAL)
         hop_print_real(out, real_of_key(key));
@@ -210,7 +210,7 @@ static void describe_key(FILE *out, const hop_keys *keys, const char *before, ho
     if (key == INT64_MAX && keys->count < keys->blocks * keys->block_keys)
         fputs("pad", out);
     else
-        hop_keys_print(out, keys, key);
+        print_key(out, keys, key);
 }
 
 void hop_keys_describe(const hop_keys *keys, const hop_word *block, size_t count, char *text,
@@ -241,7 +241,7 @@ static uint64_t position_of(const void *keys, size_t index)
 static void print_line(const void *user, size_t index, FILE *out)
 {
     const hop_keys *const keys = user;
-    hop_keys_print(out, keys, hop_keys_words(keys)[index]);
+    print_key(out, keys, hop_keys_words(keys)[index]);
     putc('\n', out);
 }
 

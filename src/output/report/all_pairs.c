@@ -1,4 +1,4 @@
-#include "output/report/pair_matrix.h"
+#include "output/report/all_pairs.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -111,7 +111,7 @@ static const json_t *list_in(hop_scope *scope, const result_row *row, const char
                : NULL;
 }
 
-hop_status pair_matrix_write(hop_scope *scope, FILE *out, const result_row *row)
+hop_status all_pairs_write(hop_scope *scope, FILE *out, const result_row *row)
 {
     matrix self = {out, list_in(scope, row, "time.pairs"),
                    list_in(scope, row, "machine.link.hosts"),

@@ -1,4 +1,4 @@
-#include "algorithms/mutex/workload.h"
+#include "algorithms/mutex/requests.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -31,7 +31,7 @@ static int compare_requests(const void *left, const void *right)
                               : hop_compare_words(&a->requested, &b->requested);
 }
 
-static hop_status read_file(hop_run *run, const char *path, workload *demand)
+static hop_status read_file(hop_run *run, const char *path, request_list *demand)
 {
     const hop_input input = {
         .size = sizeof input,
@@ -48,7 +48,7 @@ static hop_status read_file(hop_run *run, const char *path, workload *demand)
     if (requests.rows == 0)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "%s: the file has no entries", path);
     *demand =
-        (workload){.total = requests.rows, .accesses = requests.items, .count = requests.count};
+        (request_list){.total = requests.rows, .accesses = requests.items, .count = requests.count};
     if (demand->count > 0)
         qsort(demand->accesses, demand->count, sizeof(hop_access), compare_requests);
     for (size_t i = 0; i < demand->count; i++)
@@ -56,14 +56,14 @@ static hop_status read_file(hop_run *run, const char *path, workload *demand)
     return hop_run_reduce(run, HOP_SUM, &demand->requesters, 1);
 }
 
-hop_status workload_plan(hop_run *run, workload *demand)
+hop_status requests_plan(hop_run *run, request_list *demand)
 {
     const hop_options *const options = hop_run_options(run);
     const char *const path = hop_option_text(options, "input");
     if (path) {
         HOP_TRY(hop_run_refuse_option(run, "requesters accesses think",
                                       "with --input, which lists the requests"));
-        *demand = (workload){.requesters = 1, .total = (uint64_t)hop_table_likely_rows(path)};
+        *demand = (request_list){.requesters = 1, .total = (uint64_t)hop_table_likely_rows(path)};
         return HOP_OK;
     }
     HOP_TRY(hop_run_count_nodes(run, "requesters", &demand->requesters));
@@ -77,7 +77,7 @@ hop_status workload_plan(hop_run *run, workload *demand)
     return HOP_OK;
 }
 
-hop_status workload_list(hop_run *run, workload *demand)
+hop_status requests_setup(hop_run *run, request_list *demand)
 {
     const hop_options *const options = hop_run_options(run);
     if (hop_option_given(options, "input"))
