@@ -15,6 +15,12 @@ network *physical_network(hop_run *run)
     return run->network.host ? &run->network.host->network : &run->network;
 }
 
+bool has_faults(hop_run *run)
+{
+    return faults_apply(&run->network.model.faults) ||
+           faults_apply(&physical_network(run)->model.faults);
+}
+
 static bool counts_link_loads(const hop_options *options)
 {
     return hop_option_given(options, "link-loads") || hop_option_given(options, "link-loads-file");

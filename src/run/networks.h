@@ -19,4 +19,7 @@ hop_status networks_finish_plan(const run_request *request, hop_run *run);
 /* The network whose links carry the packets, and whose cost is reported. */
 network *physical_network(hop_run *run);
 
+/* Whether either network has faults during the run. */
+bool has_faults(hop_run *run);
+
 #endif
