@@ -2,6 +2,7 @@
 #ifndef ENGINE_CALENDAR_H
 #define ENGINE_CALENDAR_H
 
+#include <hopstep/bits.h>
 #include <hopstep/vector.h>
 
 /* Something that happens at this rank's node `index`; of kind 0, a timer. */
@@ -38,18 +39,54 @@ typedef struct calendar {
     uint64_t added;
 } calendar;
 
-/* Where to write an event of that time; NULL after recording a failure. */
-event *calendar_place(hop_scope *scope, calendar *self, hop_time time);
-
-static inline void calendar_add(hop_scope *scope, calendar *self, hop_time time, event entry)
+static inline calendar_page *calendar_page_at(const calendar *self, uint32_t id)
 {
-    event *const added = calendar_place(scope, self, time);
-    if (added)
-        *added = entry;
+    return (calendar_page *)((hop_word *)self->words.items + (id - 1));
 }
 
-const event *calendar_peek(const calendar *self);
-event calendar_pop(calendar *self);
+static inline unsigned calendar_page_capacity(unsigned size_class)
+{
+    return 1U << 2 * size_class;
+}
+
+/* The first continues the bucket of the page `full`, or begins one if that is 0, and returns the
+ * page, or 0 after recording a failure. The second frees the earliest page, which has been read. */
+uint32_t calendar_add_page(hop_scope *scope, calendar *self, hop_time time, uint32_t full);
+void calendar_drop_page(calendar *self);
+
+static HOP_ALWAYS_INLINE void calendar_add(hop_scope *scope, calendar *self, hop_time time,
+                                           event entry)
+{
+    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+    uint32_t *const last = &self->lasts[time * golden_ratio >> (64 - OPEN_BUCKET_BITS)];
+    calendar_page *page = *last ? calendar_page_at(self, *last) : NULL;
+    const bool joins = page && page->time == time;
+    if (!joins || page->count == calendar_page_capacity(page->size_class)) {
+        if (!(*last = calendar_add_page(scope, self, time, joins ? *last : 0)))
+            return;
+        page = calendar_page_at(self, *last);
+    }
+    page->events[page->count++] = entry;
+}
+
+static inline const event *calendar_peek(const calendar *self)
+{
+    const calendar_page *const page =
+        calendar_page_at(self, ((const bucket *)self->buckets.items)->first);
+    return &page->events[page->read];
+}
+
+static inline event calendar_pop(calendar *self)
+{
+    calendar_page *const page = calendar_page_at(self, ((bucket *)self->buckets.items)->first);
+    const event first = page->events[page->read];
+    if (page->next)
+        __builtin_prefetch(&calendar_page_at(self, page->next)->events[page->read]);
+    if (++page->read == page->count)
+        calendar_drop_page(self);
+    return first;
+}
+
 void calendar_free(hop_scope *scope, calendar *self);
 
 /* Of its events; HOP_UNKNOWN if it has none. `is_void`, unless NULL, says which do not count. */

@@ -22,6 +22,7 @@ typedef struct phase {
     hop_time first, end; /* of the window */
     hop_time next;       /* the step that the executor has asked for */
     hop_time last_played;
+    bool is_alone;                 /* the only rank */
     size_t first_noted, end_noted; /* the window's figures are 0 outside these */
     uint64_t packets;              /* of the tally, before this step */
 } phase;
@@ -142,7 +143,7 @@ static HOP_ALWAYS_INLINE void note_step(phase *self, uint64_t packets)
     network *const net = self->net;
     tally *const counted = &net->tally;
     /* A single rank has none to line its steps up with, so it leaves the idle ones out. */
-    const size_t step = net->ranks->size == 1 ? self->end_noted : net->now - self->first;
+    const size_t step = self->is_alone ? self->end_noted : net->now - self->first;
     self->first_noted = hop_min(self->first_noted, step);
     self->end_noted = step + 1;
     net->clock.figures[LARGEST_PACKET][step] = counted->step[LARGEST_PACKET];
@@ -292,13 +293,17 @@ static hop_status count_phase(const phase *self)
 
 hop_status clock_run(network *net, const stepper *steps)
 {
-    phase self = {.net = net, .steps = steps, .figures = figures_in_use(net), .next = net->now};
+    phase self = {.net = net,
+                  .steps = steps,
+                  .figures = figures_in_use(net),
+                  .next = net->now,
+                  .is_alone = net->ranks->size == 1};
     net->tally = (tally){0};
     hop_time window = 0;
     while (net->now != HOP_UNKNOWN) {
         if (net->now > net->max_steps)
             HOP_TRY(reach_limit(&self));
-        const bool idles_for_free = net->ranks->size == 1 && !steps->carry;
+        const bool idles_for_free = self.is_alone && !steps->carry;
         window = window > 0 && (net->now < self.end + net->clock.round || idles_for_free)
                      ? 2 * window
                      : FIRST_ROUNDS * net->clock.round;

@@ -2,6 +2,7 @@
 
 #include <hopstep/node.h>
 
+#include "engine/crossing.h"
 #include "engine/run.h"
 
 hop_status model_choose(hop_scope *scope, const hop_options *options, const hop_topology *topology,
@@ -39,11 +40,11 @@ static hop_status number_links(network *net)
         net->local_links = count * net->topology->ports;
         return HOP_OK;
     }
-    if (!(net->first_links = hop_alloc(net->scope, count, sizeof *net->first_links)))
+    if (!(net->first_links = hop_alloc(net->scope, count + 1, sizeof *net->first_links)))
         return HOP_NO_RESOURCE;
     for (size_t index = 0; index < count; index++) {
-        net->first_links[index] = net->local_links;
         net->local_links += topology_ports(net->topology, placement_node(&net->placement, index));
+        net->first_links[index + 1] = net->local_links;
     }
     return HOP_OK;
 }
@@ -64,6 +65,7 @@ hop_status links_open(network *net)
     else if (!timing->delays_differ && edge_walk_next(&any))
         net->common_delay = timing_delay(timing, any.from, any.port);
     net->has_faults = faults_apply(&net->model.faults);
+    net->jitter_stream = hop_stream_for(net->seed, "jitter");
     HOP_TRY(number_links(net));
     if (net->counts_link_loads)
         net->link_loads = hop_alloc(net->scope, net->local_links, sizeof *net->link_loads);
@@ -90,73 +92,6 @@ hop_time links_least_cut_delay(const network *net)
 bool links_are_alike(const network *net)
 {
     return model_has_unit_delays(&net->model) && !net->topology->two_level && !net->link_loads;
-}
-
-hop_time link_delay(const network *net, hop_id node, hop_port port)
-{
-    return net->common_delay ? net->common_delay : timing_delay(&net->model.timing, node, port);
-}
-
-/* Most messages have the length of the one before, and a wide division takes long. */
-hop_time link_occupancy(network *net, hop_id node, hop_port port, uint64_t bytes)
-{
-    const link_timing *const timing = &net->model.timing;
-    if (!timing->has_bandwidth)
-        return 1;
-    if (timing->bandwidths_differ || bytes != net->last_length || !net->last_occupancy) {
-        net->last_length = bytes;
-        net->last_occupancy =
-            timing_occupancy(timing, timing_speed(timing, node, port).bandwidth, bytes);
-    }
-    return net->last_occupancy;
-}
-
-hop_time links_later(network *net, hop_id node, hop_time time, hop_time steps)
-{
-    if (time + steps < LAST_STEP)
-        return time + steps;
-    clock_fail(net, node, "its packet would arrive after step 2^62");
-    return LAST_STEP;
-}
-
-void link_count(network *net, size_t index, hop_id node, hop_port port, uint64_t bytes)
-{
-    links_count(&net->tally, 1, hop_ceil_div(bytes, sizeof(hop_word)));
-    if (net->topology->two_level)
-        net->tally.step[CLASS_ENTERED + topology_link_class(net->topology, node, port)] = 1;
-    if (net->link_loads)
-        net->link_loads[network_link(net, index, port)]++;
-}
-
-/* Without --reorder no packet overtakes another, or arrives with it. */
-static void add_jitter(const network *net, size_t index, hop_id node, hop_port port, passage *way)
-{
-    hop_time lag = hop_random_below(hop_stream_for(net->seed, "jitter"), node,
-                                    net->now * net->topology->ports + port, net->model.jitter + 1);
-    hop_time *const last = &net->last_arrivals[network_link(net, index, port)];
-    if (!net->model.faults.reorder)
-        lag = hop_max(way->head + lag, *last + 1) - way->head;
-    way->head += lag;
-    way->tail += lag;
-    way->overtakes = way->tail < *last;
-    *last = hop_max(*last, way->tail);
-}
-
-void link_enter(network *net, size_t index, hop_id node, hop_port port, uint64_t bytes,
-                hop_time tail_here, passage *way)
-{
-    link_count(net, index, node, port, bytes);
-    const hop_time delay = link_delay(net, node, port);
-    const hop_time free_at =
-        hop_max(net->now + link_occupancy(net, node, port, bytes), tail_here + 1);
-    *way = (passage){net->now + delay, links_later(net, node, free_at - 1, delay), free_at,
-                     .fate = FAULT_KINDS};
-    if (net->model.jitter > 0)
-        add_jitter(net, index, node, port, way);
-    if (net->has_faults)
-        faults_befall(net, node, port, way);
-    net->tally.last_arrival = hop_max(net->tally.last_arrival, way->tail + way->copy_lag);
-    net->clock.longest_hop = hop_max(net->clock.longest_hop, way->tail - net->now);
 }
 
 hop_model hop_run_model(const hop_run *run)

@@ -36,27 +36,14 @@ hop_status links_open(struct network *net);
  * none. */
 hop_time links_least_cut_delay(const struct network *net);
 
-/* As timing_delay, and timing_occupancy for the link's bandwidth, but quicker. */
-hop_time link_delay(const struct network *net, hop_id node, hop_port port);
-hop_time link_occupancy(struct network *net, hop_id node, hop_port port, uint64_t bytes);
-
-/* So many steps after a time. Past the last step it fails the node. */
-hop_time links_later(struct network *net, hop_id node, hop_time time, hop_time steps);
-
-/* A packet of so many bytes enters, in this step, the link at a port of this rank's node `index`.
- * The first counts the crossing. The second also times it, for a packet whose tail reaches this
- * node at `tail_here`, which may be past. */
+/* A packet's way over a link; see crossing.h. */
 typedef struct passage {
     hop_time head, tail; /* the steps in which they reach the next node */
     hop_time free_at;    /* from which the next packet may enter */
+    hop_time copy_lag;   /* of a duplicate */
     fault_kind fate;     /* FAULT_KINDS for none; the `tail` of one that is lost is when it is */
     bool overtakes;
-    hop_time copy_lag; /* of a duplicate */
 } passage;
-
-void link_count(struct network *net, size_t index, hop_id node, hop_port port, uint64_t bytes);
-void link_enter(struct network *net, size_t index, hop_id node, hop_port port, uint64_t bytes,
-                hop_time tail_here, passage *way);
 
 /* Whether it does not matter which link a packet enters. Then all arrive in the next step, and
  * links_count may stand for link_count. */

@@ -2,6 +2,8 @@
 #ifndef ENGINE_NETWORK_H
 #define ENGINE_NETWORK_H
 
+#include <hopstep/base.h>
+
 #include "comm/exchange.h"
 #include "engine/flits/flits.h"
 #include "engine/link.h"
@@ -44,8 +46,9 @@ typedef struct network {
     uint64_t local_links;    /* the ports of this rank's nodes */
     uint64_t *link_loads;    /* crossings of each of those, or NULL when not counted */
     hop_time *last_arrivals; /* on each of those, under --jitter */
-    hop_time common_delay;   /* of all links; 0 if they may differ */
-    uint64_t last_length;    /* for link_occupancy, with its answer */
+    hop_stream jitter_stream;
+    hop_time common_delay; /* of all links; 0 if they may differ */
+    uint64_t last_length;  /* for link_occupancy, with its answer */
     hop_time last_occupancy;
     bool has_faults; /* as faults_apply says */
     fault_log faults;
@@ -82,7 +85,8 @@ void network_progress(const network *net, hop_time step, double done, double tot
 /* Whether a lockstep or routed program may use its fast executor instead of node programs. */
 bool network_allows_fast(const network *net);
 
-/* Numbers the links that leave this rank's nodes, from 0 to local_links - 1. */
+/* Numbers the links that leave this rank's nodes, from 0 to local_links - 1. A node's end where
+ * those of the next index begin. */
 static inline uint64_t network_link(const network *net, size_t index, hop_port port)
 {
     return (net->first_links ? net->first_links[index] : index * net->topology->ports) + port;

@@ -1,6 +1,7 @@
 /* What is settled before a run under flow control: the options, and a packet's flits. */
 #include <inttypes.h>
 
+#include "engine/crossing.h"
 #include "engine/flits/executor.h"
 
 hop_status flits_choose(const hop_options *options, network *net)

@@ -1,5 +1,6 @@
 /* Links of several bandwidths. A flit is what the fastest carries in a step; a link that a packet
  * of F flits occupies for s steps takes s/F steps for each. */
+#include "engine/crossing.h"
 #include "engine/flits/executor.h"
 
 hop_time flits_pace_link(flit_executor *self, const flit_port *port)

@@ -1,6 +1,7 @@
 /* Numbers a rank's ports and lanes, and joins each port to its peer. */
 #include <inttypes.h>
 
+#include "engine/crossing.h"
 #include "engine/flits/executor.h"
 #include "engine/routed/junction.h"
 

@@ -25,6 +25,7 @@ typedef struct adapter {
     unsigned dimension;
     size_t state_words, sent_words, slots;
     bool routed, port_is_bit;
+    bool sends_word;              /* a bare one, to a neighbour */
     const node_move *first, *end; /* the moves of this run of the executor */
     hop_time start;
     bool chained;
@@ -190,15 +191,18 @@ static HOP_ALWAYS_INLINE void send_in_place(const adapter *self, hop_node *node,
                                             const node_move *move, const hop_word *state)
 {
     const hop_operation *const operation = move->operation;
-    const hop_message message = {state, (uint32_t)self->sent_words, .type = FOR_PARTNER,
-                                 .bytes = self->normal->bytes};
     if (!takes_part(operation, node->id)) {
         if (self->chained)
             hop_set_timer(node, 1, 0);
-    } else if (self->routed) {
-        hop_send_to(node, node->id ^ hop_power_of_2(operation->bit), &message);
+    } else if (self->sends_word) {
+        hop_send_word(node, operation->bit, *state, FOR_PARTNER);
     } else {
-        hop_send(node, operation->bit, &message);
+        const hop_message message = {state, (uint32_t)self->sent_words, .type = FOR_PARTNER,
+                                     .bytes = self->normal->bytes};
+        if (self->routed)
+            hop_send_to(node, node->id ^ hop_power_of_2(operation->bit), &message);
+        else
+            hop_send(node, operation->bit, &message);
     }
 }
 
@@ -295,6 +299,7 @@ hop_status lockstep_adapt(const lockstep *program)
         .state_words = program->columns->state_words,
         .sent_words = program->sent_words,
         .routed = !host,
+        .sends_word = host && program->sent_words == 1 && program->normal->bytes == 0,
         .port_is_bit = host && host->style == HOP_CROSS_ANY_BIT,
         .chained = host && model_is_plain(&net->model),
     };

@@ -140,24 +140,19 @@ void executor_close(executor *self)
                  self->links, self->nodes, self->channels.slots, self);
 }
 
-/* Moves what is due now from the calendar to the inbox. */
-static HOP_NEVER_INLINE void release_due(executor *self)
-{
-    while (calendar_next(&self->calendar) == self->net->now) {
-        const event due = calendar_pop(&self->calendar);
-        if (due.kind == TIMER_ENDS)
-            inbox_add_timer(self, &self->current, due.index, CALENDAR_PORT, due.tag);
-        else
-            timed_release(self, &due);
-    }
-}
-
 /* The first step with work, where `step` is that of the current inbox. */
 static hop_time next_busy_step(const executor *self, hop_time step)
 {
     if (self->current.awake_count > 0 || self->busy_queues.count > 0)
         return step;
     return calendar_next(&self->calendar);
+}
+
+static HOP_ALWAYS_INLINE void deliver_in_turns(executor *self, const uint64_t *spared)
+{
+    self->net->turn.callback = "receive";
+    turns_deliver(self, spared);
+    self->net->turn.callback = NULL;
 }
 
 static hop_time play(void *user)
@@ -169,8 +164,8 @@ static hop_time play(void *user)
         self->starting = 0;
     }
     if (calendar_next(&self->calendar) == self->node.time)
-        release_due(self);
-    turns_deliver(self, NULL);
+        timed_release_due(self);
+    deliver_in_turns(self, NULL);
     if (self->busy_queues.count > 0 && self->net->scope->status == HOP_OK)
         (self->timed ? timed_serve_queues : sending_serve_queues)(self);
     if (self->is_dense && self->quick_words > 0)
@@ -203,8 +198,8 @@ static void play_interior(void *user)
     if (!border || self->net->has_faults)
         return;
     self->node.time = self->net->now;
-    release_due(self);
-    turns_deliver(self, border);
+    timed_release_due(self);
+    deliver_in_turns(self, border);
 }
 
 static void play_and_note(void *user)

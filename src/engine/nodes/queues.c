@@ -25,41 +25,15 @@ bool reserve_packet_words(hop_scope *scope, hop_vector *words, size_t extra)
     return grown;
 }
 
-/* A size's class has its four highest bits, rounded up, and their place. */
-static unsigned class_shift(size_t words)
+packet_id pool_extend(packet_pool *pool, size_t words)
 {
-    return hop_floor_log2((words - 1) | 8) - 3;
-}
-
-static packet_id *free_list(packet_pool *pool, size_t words)
-{
-    const unsigned shift = class_shift(words);
-    return &pool->first_free[8 * (size_t)shift + ((words - 1) >> shift)];
-}
-
-packet_id pool_take(packet_pool *pool, size_t words)
-{
-    packet_id *const first_free = free_list(pool, words);
-    const packet_id id = *first_free;
-    if (id) {
-        *first_free = pool_packet(pool, id)->next;
-        __builtin_prefetch(pool_packet(pool, *first_free));
-        return id;
-    }
     const size_t before = pool->prioritized ? HEAP_WORDS : pool->words.count == 0;
-    const size_t rounded = ((words - 1) | (hop_power_of_2(class_shift(words)) - 1)) + 1;
+    const size_t rounded = ((words - 1) | (hop_power_of_2(pool_class_shift(words)) - 1)) + 1;
     if (before + rounded > pool->words.capacity - pool->words.count &&
         !reserve_packet_words(pool->scope, &pool->words, before + rounded))
         return 0;
     pool->words.count += before + rounded;
     return (packet_id)(pool->words.count - rounded);
-}
-
-void pool_release(packet_pool *pool, packet_id id, size_t words)
-{
-    packet_id *const first_free = free_list(pool, words);
-    pool_packet(pool, id)->next = *first_free;
-    *first_free = id;
 }
 
 void pool_close(packet_pool *pool)

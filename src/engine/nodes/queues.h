@@ -33,9 +33,40 @@ static inline envelope *pool_packet(const packet_pool *pool, packet_id id)
     return (envelope *)((hop_word *)pool->words.items + id);
 }
 
+/* For pool_take, where no packet of that size is free. */
+packet_id pool_extend(packet_pool *pool, size_t words);
+
+/* A size's class has its four highest bits, rounded up, and their place. */
+static inline unsigned pool_class_shift(size_t words)
+{
+    return hop_floor_log2((words - 1) | 8) - 3;
+}
+
+static inline packet_id *pool_free_list(packet_pool *pool, size_t words)
+{
+    const unsigned shift = pool_class_shift(words);
+    return &pool->first_free[8 * (size_t)shift + ((words - 1) >> shift)];
+}
+
 /* Room for a packet of so many words; 0 after recording a failure. The others may move. */
-packet_id pool_take(packet_pool *pool, size_t words);
-void pool_release(packet_pool *pool, packet_id id, size_t words);
+static inline packet_id pool_take(packet_pool *pool, size_t words)
+{
+    packet_id *const first_free = pool_free_list(pool, words);
+    const packet_id id = *first_free;
+    if (!id)
+        return pool_extend(pool, words);
+    *first_free = pool_packet(pool, id)->next;
+    __builtin_prefetch(pool_packet(pool, *first_free));
+    return id;
+}
+
+static inline void pool_release(packet_pool *pool, packet_id id, size_t words)
+{
+    packet_id *const first_free = pool_free_list(pool, words);
+    pool_packet(pool, id)->next = *first_free;
+    *first_free = id;
+}
+
 void pool_close(packet_pool *pool);
 
 /* Makes room for so many more words in an array whose places are numbered in 32 bits. False after

@@ -26,19 +26,21 @@ static timed_link *link_at(const executor *self, size_t index, hop_port port)
     return &self->links[network_link(self->net, index, port)];
 }
 
-/* A family may take longer to compute the far end of a link than all the rest of a hop does. */
-bool timed_has_link(const executor *self, hop_port port)
+static HOP_NEVER_INLINE bool find_far_end(const executor *self, timed_link *link, hop_port port)
 {
     const hop_topology *const topology = self->net->topology;
-    if (port >= topology_ports(topology, self->node.id))
-        return false;
-    timed_link *const link = link_at(self, self->node.index, port);
-    if (RARELY(!link->neighbor_plus_1)) {
-        link->neighbor_plus_1 = topology_neighbor(topology, self->node.id, port) + 1;
-        if (link->neighbor_plus_1)
-            link->return_port = topology_return_port(topology, self->node.id, port);
-    }
+    link->neighbor_plus_1 = topology_neighbor(topology, self->node.id, port) + 1;
+    if (link->neighbor_plus_1)
+        link->return_port = topology_return_port(topology, self->node.id, port);
     return link->neighbor_plus_1 != 0;
+}
+
+/* A family may take longer to compute the far end of a link than all the rest of a hop does. */
+HOP_ALWAYS_INLINE bool timed_has_link(const executor *self, hop_port port)
+{
+    timed_link *const links = link_at(self, self->node.index, 0);
+    return port < link_at(self, self->node.index + 1, 0) - links &&
+           (links[port].neighbor_plus_1 || find_far_end(self, &links[port], port));
 }
 
 /* The queue in which a packet waits for a port, and the step from which its first can leave. */
@@ -52,24 +54,28 @@ static hop_time free_at(const executor *self, size_t index, hop_port port)
     return self->queue_mask ? link_at(self, index, port)->free_at : self->nodes[index].port_free_at;
 }
 
-/* Hands a packet on a link to the rank of its receiver. */
-static void carry(executor *self, hop_id node, const timed_link *link, packet_id id,
-                  hop_time arrival)
+static HOP_NEVER_INLINE void carry_away(executor *self, hop_id node, const timed_link *link,
+                                        packet_id id, location at, hop_time arrival)
 {
-    const network *const net = self->net;
-    const hop_id neighbor = link->neighbor_plus_1 - 1;
-    const location at = placement_locate(&net->placement, neighbor);
-    if (at.rank == net->placement.rank && !net->host) {
-        timed_schedule(self, PACKET_ARRIVES, arrival, at.index, link->return_port, id);
-        return;
-    }
     const size_t words = words_of(self, timed_packet(self, id));
-    envelope *const copy = net->host
-                               ? host_load(self, node, neighbor, link->return_port, words)
-                               : sending_to_outbox(self, at, link->return_port, arrival, words);
+    envelope *const copy =
+        self->net->host ? host_load(self, node, link->neighbor_plus_1 - 1, link->return_port, words)
+                        : sending_to_outbox(self, at, link->return_port, arrival, words);
     if (copy)
         envelope_copy(copy, timed_packet(self, id), words);
     pool_release(&self->pool, id, words);
+}
+
+/* Hands a packet on a link to the rank of its receiver. */
+static HOP_ALWAYS_INLINE void carry(executor *self, hop_id node, const timed_link *link,
+                                    packet_id id, hop_time arrival)
+{
+    const network *const net = self->net;
+    const location at = placement_locate(&net->placement, link->neighbor_plus_1 - 1);
+    if (at.rank == net->placement.rank && !net->host)
+        timed_schedule(self, PACKET_ARRIVES, arrival, at.index, link->return_port, id);
+    else
+        carry_away(self, node, link, id, at, arrival);
 }
 
 /* Whether the next node passes the packet on without looking at it. */
@@ -174,7 +180,7 @@ static void note_queue(const executor *self, uint32_t waiting)
     self->net->tally.max_queue = hop_max(self->net->tally.max_queue, waiting);
 }
 
-static void serve_in_this_step(executor *self, size_t index, hop_port port)
+static inline void serve_in_this_step(executor *self, size_t index, hop_port port)
 {
     const busy_queue entry = {(uint32_t)index, port & self->queue_mask};
     hop_vector_append(self->net->scope, &self->busy_queues, &entry, sizeof entry);
@@ -192,22 +198,12 @@ static uint64_t priority_of(const executor *self, const envelope *packet)
     return RARELY(self->link_sequence_at != NO_WORD) ? reliable_priority(packet, own) : own;
 }
 
-/* Under priorities a packet waits for the end of the step, since a better one may follow. */
-void timed_offer(executor *self, packet_id id, hop_port port)
+static HOP_NEVER_INLINE void wait_for_link(executor *self, packet_id id, hop_port port)
 {
     const size_t index = self->node.index;
     const hop_time from = free_at(self, index, port);
     const bool is_free = from <= self->net->now;
     queue *const line = line_for(self, index, port);
-    timed_packet(self, id)->port = port;
-    if (is_down(self, index, self->node.id, port)) {
-        losses_turn_aside(self, index, id);
-        return;
-    }
-    if (is_free && !line->first && !self->program.prioritized) {
-        enter_link(self, index, self->node.id, id);
-        return;
-    }
     if (RARELY(self->net->trace != NULL))
         timed_trace(self, TRACE_WAIT, self->node.id, port, 0, timed_packet(self, id));
     if (!line->first && is_free)
@@ -220,6 +216,20 @@ void timed_offer(executor *self, packet_id id, hop_port port)
         note_queue(self, waiting);
     if (RARELY(timed_packet(self, id)->flags >= GENERATION))
         losses_watch_duplicates(self, id, waiting);
+}
+
+/* Under priorities a packet waits for the end of the step, since a better one may follow. */
+void timed_offer(executor *self, packet_id id, hop_port port)
+{
+    const size_t index = self->node.index;
+    timed_packet(self, id)->port = port;
+    if (is_down(self, index, self->node.id, port))
+        losses_turn_aside(self, index, id);
+    else if (free_at(self, index, port) > self->net->now || line_for(self, index, port)->first ||
+             self->program.prioritized)
+        wait_for_link(self, id, port);
+    else
+        enter_link(self, index, self->node.id, id);
 }
 
 /* Under reliable.h, a message to a neighbour takes their link while that is up. */
@@ -306,23 +316,29 @@ void timed_prepare(executor *self, const hop_message *message)
     prepare(self, timed_id(self, packet), HOP_NO_PORT);
 }
 
-void timed_release(executor *self, const event *due)
+static void release_packet(executor *self, event due)
 {
-    if (due->kind == LINK_FREE) {
-        serve_in_this_step(self, due->index, (hop_port)due->tag);
-        return;
-    }
-    if (due->kind == MESSAGE_SENT) {
-        inbox_add_timer(self, &self->current, due->index, SENT_PORT, due->tag);
-        return;
-    }
     envelope *const number =
-        inbox_add(self, &self->current, due->index, (hop_port)due->tag, ENVELOPE_WORDS);
+        inbox_add(self, &self->current, due.index, (hop_port)due.tag, ENVELOPE_WORDS);
     if (number)
         number->form =
-            due->packet * (envelope){.count = 1}.form + (envelope){.flags = IS_IN_POOL}.form;
+            due.packet * (envelope){.count = 1}.form + (envelope){.flags = IS_IN_POOL}.form;
     if (self->current.words.count < CACHED_NUMBERS)
-        timed_prefetch(self, due->packet);
+        timed_prefetch(self, due.packet);
+}
+
+void timed_release_due(executor *self)
+{
+    while (calendar_next(&self->calendar) == self->net->now) {
+        const event due = calendar_pop(&self->calendar);
+        if (due.kind == LINK_FREE)
+            serve_in_this_step(self, due.index, (hop_port)due.tag);
+        else if (due.kind == TIMER_ENDS || due.kind == MESSAGE_SENT)
+            inbox_add_timer(self, &self->current, due.index,
+                            due.kind == TIMER_ENDS ? CALENDAR_PORT : SENT_PORT, due.tag);
+        else
+            release_packet(self, due);
+    }
 }
 
 static HOP_ALWAYS_INLINE void note_relayed(executor *self, const envelope *packet)
@@ -335,7 +351,7 @@ static HOP_ALWAYS_INLINE void note_relayed(executor *self, const envelope *packe
         self->relayed_sequence = packet->body[self->sequence_at + MESSAGE_SEQUENCE];
 }
 
-static void relay(executor *self, packet_id id, hop_port port)
+static HOP_NEVER_INLINE void relay(executor *self, packet_id id, hop_port port)
 {
     envelope *const packet = timed_packet(self, id);
     uint64_t priority = 0;

@@ -7,6 +7,7 @@
 #ifndef ENGINE_NODES_TIMED_H
 #define ENGINE_NODES_TIMED_H
 
+#include "engine/crossing.h"
 #include "engine/nodes/executor.h"
 #include "engine/trace.h"
 
@@ -52,8 +53,8 @@ static inline void timed_discard(executor *self, packet_id id)
 /* 0 after recording a failure. The pool may move. */
 packet_id timed_clone(executor *self, packet_id id);
 
-static inline void timed_schedule(executor *self, event_kind kind, hop_time time, size_t index,
-                                  uint64_t tag, packet_id id)
+static HOP_ALWAYS_INLINE void timed_schedule(executor *self, event_kind kind, hop_time time,
+                                             size_t index, uint64_t tag, packet_id id)
 {
     calendar_add(self->net->scope, &self->calendar, time, (event){(uint32_t)index, kind, tag, id});
 }
@@ -101,8 +102,8 @@ static HOP_ALWAYS_INLINE void timed_prefetch_links(const executor *self, size_t 
     __builtin_prefetch(&self->links[hop_min(link, self->net->local_links)]);
 }
 
-/* Acts on an event that is due. */
-void timed_release(executor *self, const event *due);
+/* Moves what is due now from the calendar to the inbox. For the timers of any executor too. */
+void timed_release_due(executor *self);
 
 /* The current node's. The first takes a packet that it has found at a port of its inbox, the second
  * gives one to the program, and the third sends one as soon as the link is free. */

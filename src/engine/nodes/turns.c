@@ -103,9 +103,10 @@ static HOP_ALWAYS_INLINE void deliver(executor *self, const envelope *packet)
 {
     if (packet->flags & IS_TIMER)
         call_with_tag(self, packet->port == SENT_PORT, packet->body[0]);
+    else if (packet->flags & IS_IN_POOL && RARELY(self->net->has_faults))
+        losses_deliver(self, packet->count, packet->port);
     else if (packet->flags & IS_IN_POOL)
-        (RARELY(self->net->has_faults) ? losses_deliver : timed_take)(self, packet->count,
-                                                                      packet->port);
+        timed_take(self, packet->count, packet->port);
     else if (!(packet->flags & IS_ROUTED))
         call_receive(self, packet, HOP_NO_NODE);
     else if (packet->body[ADDRESS_TO] == self->node.id)
@@ -225,14 +226,14 @@ static void deliver_own(executor *self)
 static HOP_NEVER_INLINE void finish_turn(executor *self)
 {
     const hop_node *const node = &self->node;
+    const char *const before = self->net->turn.callback;
+    self->net->turn.callback = "receive";
     deliver_own(self);
     self->turn_has_tail = self->net->trace != NULL;
-    if (!self->net->trace || !self->program.describe)
-        return;
-    const char *const before = self->net->turn.callback;
     self->net->turn.callback = "describe";
-    trace_state(self->net, self->program.describe, node->user, node->id, node->time,
-                state_of(self, node->index));
+    if (self->net->trace && self->program.describe)
+        trace_state(self->net, self->program.describe, node->user, node->id, node->time,
+                    state_of(self, node->index));
     self->net->turn.callback = before;
 }
 
@@ -254,11 +255,10 @@ static HOP_ALWAYS_INLINE void end_turn(executor *self)
 void turns_start(executor *self, size_t first, size_t count)
 {
     self->is_dense = count >= self->net->placement.local_count / DENSE;
+    self->net->turn.callback = "start";
     for (size_t index = first; index < first + count; index++) {
         begin_turn(self, index, false);
-        self->net->turn.callback = "start";
         self->program.start(&self->node, state_of(self, index));
-        self->net->turn.callback = "receive";
         end_turn(self);
     }
     self->net->turn.callback = NULL;
@@ -396,12 +396,10 @@ void turns_deliver(executor *self, const uint64_t *spared)
     enum { FEW = 128 }; /* nodes, whose order in memory does not matter */
     inbox *const box = &self->current;
     const size_t awake = box->awake_count;
-    self->net->turn.callback = "receive";
     if (awake > FEW || spared) {
         take_many_turns(self, spared);
     } else {
         box->awake_count = 0;
         take_turns(self, box->awake, box->awake + awake);
     }
-    self->net->turn.callback = NULL;
 }

@@ -36,8 +36,6 @@ static uint32_t address_words(const hop_routed *program)
 static bool joins_queue(const adapter *self, const hop_node *node, hop_port port)
 {
     const hop_routed *const program = self->program;
-    if (!program->contention && !program->queue_limit)
-        return true;
     const bool one_port = self->net->model.one_port;
     const uint64_t length = hop_queue_length(node, port);
     if (program->contention && (length > 0 || one_port)) {
@@ -137,15 +135,17 @@ static HOP_ALWAYS_INLINE hop_port choose_port(const adapter *self, hop_node *nod
     hop_tag tag = {0};
     if (tagged)
         memcpy(&tag, self->packet + TAG, sizeof tag);
-    router_choice *const choose = *type == DETOURED ? routed_take_route : routed_chooser(program);
-    hop_port port =
-        at == to && !tagged ? HOP_NO_PORT : choose(program->router_data, &junction, to, &tag);
+    const bool chooses = *type != DETOURED && program->router && program->router->choose;
+    hop_port port = at == to && !tagged ? HOP_NO_PORT
+                    : chooses ? program->router->choose(program->router_data, &junction, to, &tag)
+                              : hop_junction_route(&junction, to);
     if (RARELY(self->net->has_faults) && port != HOP_NO_PORT &&
         faults_is_down(self->net, at, hop_topology_neighbor(self->net->topology, at, port))) {
         *type = DETOURED;
         port = hop_junction_route(&junction, to);
     }
-    if (port == HOP_NO_PORT || !joins_queue(self, node, port)) {
+    const bool minds_queues = program->contention || program->queue_limit;
+    if (port == HOP_NO_PORT || (minds_queues && !joins_queue(self, node, port))) {
         leave_network(self, node, port != HOP_NO_PORT);
         return HOP_NO_PORT;
     }

@@ -40,7 +40,7 @@ HOP_CPU_DISPATCH static void route_many(const void *data, const hop_route_batch 
     }
 }
 
-static uint64_t distance(const void *data, hop_id one, hop_id other)
+HOP_CPU_DISPATCH static uint64_t distance(const void *data, hop_id one, hop_id other)
 {
     (void)data;
     return hop_count_ones(one ^ other);
