@@ -12,15 +12,6 @@ hop_name contest_name(const contest *rules, hop_id peer)
     return hop_topology_name(rules->topology, contest_node_of(rules, peer));
 }
 
-hop_peer contender_peer(const contest *rules, contender *own, hop_id peer)
-{
-    return (hop_peer){.node = peer,
-                      .phase = own->phase,
-                      .data = rules->data,
-                      .state = own->sent + rules->types,
-                      .notes = own->notes};
-}
-
 size_t contest_quorum_size(const contest *rules, hop_id peer)
 {
     size_t size = 0;
@@ -56,17 +47,25 @@ static hop_id next_hop(hop_peer *peer, hop_id to)
                                : hop_topology_neighbor(self->rules->topology, peer->node, port);
 }
 
-static turn begin_turn(hop_node *node, contender *own)
+hop_peer contender_peer(const contest *rules, contender *own, hop_id peer)
+{
+    return (hop_peer){.node = peer,
+                      .phase = own->phase,
+                      .data = rules->data,
+                      .state = own->sent + rules->types,
+                      .notes = own->notes,
+                      .scope = hop_run_scope(rules->run),
+                      .send = delivery_send,
+                      .send_all = delivery_send_all,
+                      .enter = enter,
+                      .next_hop = next_hop};
+}
+
+static HOP_ALWAYS_INLINE turn begin_turn(hop_node *node, contender *own)
 {
     const contest *const rules = hop_node_user(node);
-    turn self = {contender_peer(rules, own, contest_peer_at(rules, hop_node_id(node))), node, rules,
-                 own, NULL};
-    self.peer.scope = hop_node_scope(node);
-    self.peer.send = delivery_send;
-    self.peer.send_all = delivery_send_all;
-    self.peer.enter = enter;
-    self.peer.next_hop = next_hop;
-    return self;
+    return (turn){contender_peer(rules, own, contest_peer_at(rules, hop_node_id(node))), node,
+                  rules, own, NULL};
 }
 
 static void await_access(hop_node *node, const contender *own, hop_time pause)

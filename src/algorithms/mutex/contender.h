@@ -94,7 +94,7 @@ typedef struct turn {
 /* The node program, for this rank's nodes. */
 hop_program contest_program(const contest *rules, void *states);
 
-/* A node as the protocol sees it, without the calls. */
+/* A node as the protocol sees it. Its calls work only within a turn. */
 hop_peer contender_peer(const contest *rules, contender *own, hop_id peer);
 
 /* The members of a node's quorum, with itself. */
