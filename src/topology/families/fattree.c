@@ -56,8 +56,10 @@ static place place_of(const fattree *self, hop_id node)
 {
     if (node < self->hosts)
         return (place){0, node};
-    node -= self->hosts;
-    return (place){1 + (unsigned)(node / self->width), node % self->width};
+    place at = {1, node - self->hosts};
+    for (; at.index >= self->width; at.level++) /* quicker than a division, with so few levels */
+        at.index -= self->width;
+    return at;
 }
 
 static hop_port digit(const fattree *self, hop_id index, unsigned level)
@@ -120,9 +122,10 @@ static hop_port route(const void *data, hop_id from, hop_id to)
         return 0;
     const hop_id index = goal.level ? goal.index : to / self->hosts_each,
                  weight = self->weights[at.level];
+    const hop_id low_digits = at.index % weight, first_alike = at.index - low_digits;
     const bool up = at.level <= goal.level
-                        ? at.index % weight == index % weight
-                        : at.level < self->levels && at.index / weight != index / weight;
+                        ? low_digits == index % weight
+                        : at.level < self->levels && index - first_alike >= weight;
     if (up)
         return first_up(self, at.level) + (hop_port)(goal.index / weight % self->half);
     return at.level == 1 ? (hop_port)(to % self->hosts_each) : digit(self, index, at.level - 1);
