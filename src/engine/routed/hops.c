@@ -148,15 +148,16 @@ static HOP_ALWAYS_INLINE bool follow_port(network *net, hops *batch, size_t i, h
 }
 
 /* Asks the router about one packet at a time. Each joins its queue at once, where the router sees
- * it. The loop is compiled apart for routers with tags. */
-static HOP_ALWAYS_INLINE void decide_each(routed_executor *self, hops *batch, bool tagged)
+ * it. The loop is compiled apart for routers with tags, and for those on a family's routes. */
+static HOP_ALWAYS_INLINE void decide_each(routed_executor *self, hops *batch, bool tagged,
+                                          bool by_family)
 {
     router_choice *const choose = routed_chooser(self->program);
     const void *const data = self->program->router_data;
     const backlog queues = self->backlog; /* copies, which the calls cannot change */
     const packet_store store = self->store;
-    const bool has_rule = self->net->topology->family->route;
-    const bool fetches_routes = routing_gains_by_prefetch(&self->net->routes);
+    const bool has_rule = by_family || self->net->topology->family->route;
+    const bool fetches_routes = !by_family && routing_gains_by_prefetch(&self->net->routes);
     uint32_t targets[BATCH];
     look_ahead(self, batch, targets);
     hop_junction junction = {self->net, .backlog = tagged ? &self->backlog : NULL};
@@ -173,7 +174,8 @@ static HOP_ALWAYS_INLINE void decide_each(routed_executor *self, hops *batch, bo
         hop_tag *const tag =
             tagged ? (hop_tag *)store_entry(&store, (uint32_t)batch->words[i]) : &(hop_tag){0};
         junction.at = batch->at[i];
-        junction.source = batch->words[i] >> 32;
+        if (!by_family)
+            junction.source = batch->words[i] >> 32;
         junction.slot = batch->links[i];
         junction.known_target = targets[i];
         junction.known_port = batch->ports[i];
@@ -354,10 +356,12 @@ static void decide(routed_executor *self, hops *batch)
     }
     memset(batch->next, 0, batch->count * sizeof *batch->next); /* for the packets that stay */
     memset(batch->return_ports, 0, batch->count * sizeof *batch->return_ports);
-    if (self->tag_words > 0)
-        decide_each(self, batch, true);
+    if (self->tag_words == 0)
+        decide_each(self, batch, false, false);
+    else if (self->net->routes.ports == BY_FAMILY)
+        decide_each(self, batch, true, true);
     else
-        decide_each(self, batch, false);
+        decide_each(self, batch, true, false);
 }
 
 void routed_pass_on(routed_executor *self, uint32_t region, const routed_packet *packets,
