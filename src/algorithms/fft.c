@@ -41,9 +41,15 @@ typedef struct fft {
     uint64_t rows_read;
 } fft;
 
+/* C11's CMPLX, which the C library hides from Clang. */
+static double complex complex_of(double real, double imaginary)
+{
+    return __builtin_complex(real, imaginary);
+}
+
 static double complex load(const hop_word *block, size_t place)
 {
-    return CMPLX(hop_real_of_word(block[2 * place]), hop_real_of_word(block[2 * place + 1]));
+    return complex_of(hop_real_of_word(block[2 * place]), hop_real_of_word(block[2 * place + 1]));
 }
 
 static void store(hop_word *block, size_t place, double complex value)
@@ -56,10 +62,11 @@ static void store(hop_word *block, size_t place, double complex value)
  * sines have the same bits in every C library. */
 static double complex *powers_of(hop_scope *scope, unsigned bits, unsigned shift, unsigned count)
 {
-    double complex roots[MOST_BITS + 1] = {1, -1, CMPLX(0, -1)}; /* of the orders 1, 2, 4, ... */
+    double complex roots[MOST_BITS + 1] = {1, -1,
+                                           complex_of(0, -1)}; /* of the orders 1, 2, 4, ... */
     for (unsigned order = 3; order <= bits; order++) {
         const double cosine = sqrt((1 + creal(roots[order - 1])) / 2);
-        roots[order] = CMPLX(cosine, cimag(roots[order - 1]) / (2 * cosine));
+        roots[order] = complex_of(cosine, cimag(roots[order - 1]) / (2 * cosine));
     }
     double complex *const powers = hop_alloc(scope, hop_power_of_2(count), sizeof *powers);
     for (size_t e = 0; powers && e < hop_power_of_2(count); e++)
@@ -183,8 +190,8 @@ static hop_status draw_input(hop_run *run, fft *self)
         const uint64_t index = place_of(self, i);
         self->input.items[i] =
             (point){.index = index,
-                    .value = CMPLX(2 * hop_random_fraction(stream, index, 0) - 1,
-                                   2 * hop_random_fraction(stream, index, 1) - 1)};
+                    .value = complex_of(2 * hop_random_fraction(stream, index, 0) - 1,
+                                        2 * hop_random_fraction(stream, index, 1) - 1)};
     }
     return HOP_OK;
 }
@@ -198,7 +205,7 @@ static hop_status read_point(void *user, const hop_table *in, void *item)
             return hop_table_fail(in, "a value must be within %g of 0, not %g", MOST_VALUE,
                                   parts[i]);
     }
-    *(point *)item = (point){0, ((fft *)user)->rows_read++, CMPLX(parts[0], parts[1])};
+    *(point *)item = (point){0, ((fft *)user)->rows_read++, complex_of(parts[0], parts[1])};
     return HOP_OK;
 }
 
@@ -254,7 +261,7 @@ static double complex residual(points terms, double sign, uint64_t n, uint64_t k
     long double complex sum = 0;
     for (const point *term = terms.items; term < terms.items + terms.count; term++) {
         const double angle = sign * 2 * M_PI * (double)(term->index * k & (n - 1)) / (double)n;
-        sum += term->value * CMPLX(cos(angle), sin(angle));
+        sum += term->value * complex_of(cos(angle), sin(angle));
     }
     const point *const own =
         bsearch(&(point){.index = k}, sums.items, sums.count, sizeof(point), compare_indices);

@@ -61,7 +61,7 @@ static void stop(int number)
     is_stopping = true;
     scopes_stop(number == SIGTERM ? "SIGTERM" : "SIGUSR1");
     file_remove_temporaries();
-    signal(SIGALRM, give_up);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_up}, NULL);
     alarm(is_speaker ? GRACE_SECONDS : GRACE_SECONDS + 1);
 }
 

@@ -164,7 +164,8 @@ static void record_links(const link_test *self, const record *out)
     const machine *const layout = self->list.ranks->machine;
     link_kind farthest = SAME_RANK;
     for (const rank_pair *pair = self->pairs; pair < self->pairs + self->pair_count; pair++)
-        farthest = hop_max(farthest, link_kind_between(layout, pair->ends[0], pair->ends[1]));
+        farthest =
+            (link_kind)hop_max(farthest, link_kind_between(layout, pair->ends[0], pair->ends[1]));
     record_set(out, "digest", json_sprintf("%016" PRIx64, self->digest));
     record_timed(out, farthest, self->timed);
     if (self->native_figures) {

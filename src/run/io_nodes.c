@@ -72,7 +72,7 @@ hop_status io_nodes_plan(hop_run *run, io_nodes **planned)
     io_nodes *const self = *planned = hop_alloc(scope, 1, sizeof *self);
     if (!self)
         return HOP_NO_RESOURCE;
-    *self = (io_nodes){run, .blocks = {run}};
+    *self = (io_nodes){run, .blocks = {.run = run}};
     HOP_TRY(topology_parse_set(scope, topology, "--io-nodes", text, SET_OF_TERMINALS,
                                hop_run_stream(run, "io-nodes"), &self->nodes));
     if (self->nodes.count == 0)

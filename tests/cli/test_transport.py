@@ -30,7 +30,7 @@ class Transport(Case):
             with self.subTest(engine):
                 sums = self.check(f"{SORT} --engine {engine}", SORT_CROSSING_BYTES,
                                   [[1, 2], [0, 3], [0, 3], [1, 2]])
-                self.assertLess(sums["global"] + sums["dealt"], 8192 * 8, "not one block fits in these")
+                self.assertLess(sums["global"] + sums["dealt"], 8192 * 8, "no block fits in these")
 
     def test_routed_packets_do_too_and_only_between_neighbours(self):
         # Each packet goes to the mirror image of its node, over one or three borders of ranks.

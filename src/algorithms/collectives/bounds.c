@@ -19,7 +19,9 @@ static hop_status open_marked(hop_scope *scope, const hop_topology *topology,
 {
     *self = (marked_graph){graph, hop_alloc(scope, graph->nodes, sizeof(bool)),
                            .terminals = hop_topology_facts(topology).terminals};
-    for (uint32_t node = 0; self->is_terminal && node < graph->nodes; node++)
+    if (!self->is_terminal)
+        return HOP_NO_RESOURCE;
+    for (uint32_t node = 0; node < graph->nodes; node++)
         self->is_terminal[node] = hop_topology_is_terminal(topology, node);
     HOP_TRY(hop_search_open(scope, graph, &self->near));
     return hop_search_open(scope, graph, &self->far);

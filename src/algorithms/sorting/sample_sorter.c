@@ -100,7 +100,7 @@ hop_status sample_sorter_create(hop_run *run, hop_columns *blocks, size_t block_
     *self = (sample_sorter){.run = run,
                             .all_columns = hop_power_of_2(dimension),
                             .block_keys = block_keys,
-                            .sample_space = {samples_for(run, block_keys, samples)},
+                            .sample_space = {.keys = samples_for(run, block_keys, samples)},
                             .sort_samples = {sizeof(hop_normal), self, .combine = combine_blocks},
                             .blocks = blocks,
                             .count = hop_columns_local(blocks),

@@ -74,8 +74,9 @@ void flits_note_crossing(flit_executor *self, uint32_t out, uint32_t head, hop_t
     /* A packet has no room for a number, but its address and first word stay the same. */
     const uint64_t number = hop_hash(hop_hash(packet->from, packet->to), words[0]);
     trace_packet(net, TRACE_HOP, port->node, port->number, net->now + port_delay(self, port) + lag,
-                 &(traced_packet){number, packet->from, packet->to, name,
-                                  .message = {words + program->header_words, program->words}});
+                 &(traced_packet){
+                     number, packet->from, packet->to, name,
+                     .message = {.words = words + program->header_words, .count = program->words}});
 }
 
 static void trace_fills(const flit_executor *self)
