@@ -70,7 +70,7 @@ class Plugins(ShellCase):
         self.assertIn("(void)channel;", source)
         self.write("flat.c", source.replace(
             "(void)channel;", "if (call->terminals == 6 && round == 2 && me == 3)\n"
-            "return *(volatile hop_round *)channel;"))
+            "__builtin_trap();\n(void)channel;"))
         self.compile("flat.c")
         line = "--plugin mine.so run broadcast complete:{} --method all --bytes 1KiB --bandwidth 1"
         self.assertRegex(self.hopstep(line.format(5)).stdout, r"\n +flat +128 ")
