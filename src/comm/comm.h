@@ -58,6 +58,17 @@ hop_status comm_gather(const comm *ranks, const void *items, size_t count, size_
 hop_status comm_deal(const comm *ranks, const void *items, const int *owners, size_t count,
                      size_t size, void **received, size_t *total);
 
+/* Gets the items that one rank has dealt to this one. */
+typedef struct lot_taker {
+    void *user;
+    void (*take)(void *user, void *items, size_t count);
+    void *returned; /* optional: room for this rank's items, which come back as `take` left them */
+} lot_taker;
+
+/* Like comm_deal, but a rank holds one sender's items at a time, however many address it. */
+hop_status comm_deal_in_turn(const comm *ranks, const void *items, const int *owners, size_t count,
+                             size_t size, lot_taker taker);
+
 /* Like comm_gather, but only the root gets the items. */
 hop_status comm_collect(const comm *ranks, int root, const void *items, size_t count, size_t size,
                         void **all, size_t *total);

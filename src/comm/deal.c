@@ -9,12 +9,12 @@
 
 #include "comm/comm.h"
 
-enum { COUNT_TAG = 1, ITEMS_TAG };
+enum { COUNT_TAG = 1, ITEMS_TAG, RETURN_TAG };
 
 /* The items between this rank and another, in one direction. */
 typedef struct lot {
     uint64_t rank, count;
-    MPI_Request request;
+    MPI_Request request, returning;
 } lot;
 
 static void note_sender(const comm *ranks, int sender, hop_vector *coming)
@@ -56,6 +56,14 @@ static void wait_for(lot *lots, size_t count)
 }
 
 /* `items` has the lots one after another. */
+static void start_sends(const comm *ranks, const char *items, lot *going, size_t lots, size_t size,
+                        MPI_Datatype item)
+{
+    for (size_t i = 0, at = 0; i < lots; at += going[i++].count)
+        MPI_Isend(items + at * size, (int)going[i].count, item, (int)going[i].rank, ITEMS_TAG,
+                  ranks->handle, &going[i].request);
+}
+
 static hop_status send_lots(const comm *ranks, const char *items, lot *going, size_t lots,
                             size_t size, void **received, size_t *total)
 {
@@ -70,9 +78,7 @@ static hop_status send_lots(const comm *ranks, const char *items, lot *going, si
     for (size_t i = 0, at = 0; i < senders.count; at += coming[i++].count)
         MPI_Irecv((char *)*received + at * size, (int)coming[i].count, item, (int)coming[i].rank,
                   ITEMS_TAG, ranks->handle, &coming[i].request);
-    for (size_t i = 0, at = 0; i < lots; at += going[i++].count)
-        MPI_Isend(items + at * size, (int)going[i].count, item, (int)going[i].rank, ITEMS_TAG,
-                  ranks->handle, &going[i].request);
+    start_sends(ranks, items, going, lots, size, item);
     wait_for(coming, senders.count);
     wait_for(going, lots);
     MPI_Type_free(&item);
@@ -80,9 +86,41 @@ static hop_status send_lots(const comm *ranks, const char *items, lot *going, si
     return HOP_OK;
 }
 
+/* Every rank has posted its own sends and receives before it blocks on another's. */
+static hop_status send_lots_in_turn(const comm *ranks, const char *items, lot *going, size_t lots,
+                                    size_t size, lot_taker taker)
+{
+    hop_vector senders = {0};
+    HOP_TRY(announce(ranks, going, lots, &senders));
+    const lot *const coming = senders.items;
+    size_t largest = 0;
+    for (size_t i = 0; i < senders.count; i++)
+        largest = hop_max(largest, coming[i].count);
+    void *held = NULL;
+    MPI_Datatype item;
+    HOP_TRY(comm_prepare_arrival(ranks, largest, size, &held, &item));
+    start_sends(ranks, items, going, lots, size, item);
+    for (size_t i = 0, at = 0; taker.returned && i < lots; at += going[i++].count)
+        MPI_Irecv((char *)taker.returned + at * size, (int)going[i].count, item, (int)going[i].rank,
+                  RETURN_TAG, ranks->handle, &going[i].returning);
+    for (size_t i = 0; i < senders.count; i++) {
+        const int count = (int)coming[i].count, sender = (int)coming[i].rank;
+        MPI_Recv(held, count, item, sender, ITEMS_TAG, ranks->handle, MPI_STATUS_IGNORE);
+        taker.take(taker.user, held, coming[i].count);
+        if (taker.returned)
+            MPI_Send(held, count, item, sender, RETURN_TAG, ranks->handle);
+    }
+    wait_for(going, lots);
+    for (size_t i = 0; taker.returned && i < lots; i++)
+        MPI_Wait(&going[i].returning, MPI_STATUS_IGNORE);
+    MPI_Type_free(&item);
+    HOP_FREE_ALL(ranks->scope, senders.items, held);
+    return HOP_OK;
+}
+
 /* A counting sort over the range of ranks that get anything. */
 static hop_status form_lots(hop_scope *scope, const char *items, const int *owners, size_t count,
-                            size_t size, char *by_owner, hop_vector *going)
+                            size_t size, char **sorted, hop_vector *going)
 {
     int lowest = INT_MAX, highest = -1;
     for (size_t i = 0; i < count; i++) {
@@ -90,6 +128,7 @@ static hop_status form_lots(hop_scope *scope, const char *items, const int *owne
         highest = owners[i] > highest ? owners[i] : highest;
     }
     size_t *const next = hop_alloc(scope, count ? (size_t)(highest - lowest) + 1 : 0, sizeof *next);
+    char *const by_owner = *sorted = hop_alloc(scope, count, size);
     HOP_TRY(scope->status);
     for (size_t i = 0; i < count; i++)
         next[owners[i] - lowest]++;
@@ -110,14 +149,22 @@ static hop_status form_lots(hop_scope *scope, const char *items, const int *owne
 hop_status comm_deal(const comm *ranks, const void *items, const int *owners, size_t count,
                      size_t size, void **received, size_t *total)
 {
-    char *const by_owner = hop_alloc(ranks->scope, count, size);
-    if (!by_owner)
-        return HOP_NO_RESOURCE;
+    char *by_owner = NULL;
     hop_vector going = {0};
-    HOP_TRY(form_lots(ranks->scope, items, owners, count, size, by_owner, &going));
+    HOP_TRY(form_lots(ranks->scope, items, owners, count, size, &by_owner, &going));
     HOP_TRY(send_lots(ranks, by_owner, going.items, going.count, size, received, total));
-    hop_vector_free(ranks->scope, &going);
-    hop_free(ranks->scope, by_owner);
+    HOP_FREE_ALL(ranks->scope, going.items, by_owner);
+    return HOP_OK;
+}
+
+hop_status comm_deal_in_turn(const comm *ranks, const void *items, const int *owners, size_t count,
+                             size_t size, lot_taker taker)
+{
+    char *by_owner = NULL;
+    hop_vector going = {0};
+    HOP_TRY(form_lots(ranks->scope, items, owners, count, size, &by_owner, &going));
+    HOP_TRY(send_lots_in_turn(ranks, by_owner, going.items, going.count, size, taker));
+    HOP_FREE_ALL(ranks->scope, going.items, by_owner);
     return HOP_OK;
 }
 

@@ -23,8 +23,7 @@ typedef struct batch {
 /* An index on its way to its owner, and then the word on its way back. */
 typedef struct query {
     hop_word word;
-    int rank;
-    uint32_t number; /* in that rank's batch */
+    size_t number; /* in the asker's batch */
 } query;
 
 hop_share hop_share_of(const hop_run *run, uint64_t total)
@@ -77,39 +76,28 @@ static size_t batch_add(batch *self, bool merges)
     return self->count++;
 }
 
-/* Empties all ranks' batches. `received` stays NULL if they were empty, which ends the work. */
-static hop_status batch_deal(batch *self, void **received, size_t *count)
+/* Empties all ranks' batches. If they were all empty already, the work `is_over`. */
+static hop_status batch_deal(batch *self, lot_taker taker, bool *is_over)
 {
     uint64_t largest = self->count;
-    *received = NULL;
     HOP_TRY(comm_reduce(self->ranks, HOP_MAX, &largest, 1));
-    if (largest == 0) {
+    *is_over = largest == 0;
+    if (*is_over) {
         HOP_FREE_ALL(self->ranks->scope, self->items, self->owners, self->table);
         return HOP_OK;
     }
-    HOP_TRY(comm_deal(self->ranks, self->items, self->owners, self->count, self->item_size,
-                      received, count));
+    HOP_TRY(comm_deal_in_turn(self->ranks, self->items, self->owners, self->count, self->item_size,
+                              taker));
     memset(self->table, 0, 2 * self->capacity * sizeof *self->table);
     self->count = 0;
     return HOP_OK;
 }
 
-/* Answers the queries that have come, and puts the answers to this rank's in its batch. */
-static hop_status answer(const batch *own, const hop_share *share, query *asked, size_t count)
+static void answer(void *user, void *items, size_t count)
 {
-    int *const askers = hop_alloc(own->ranks->scope, count, sizeof *askers);
-    if (!askers)
-        return HOP_NO_RESOURCE;
-    for (size_t i = 0; i < count; i++) {
-        asked[i].word = share->words[asked[i].word - share->first];
-        askers[i] = asked[i].rank;
-    }
-    void *answers = NULL;
-    HOP_TRY(comm_deal(own->ranks, asked, askers, count, sizeof *asked, &answers, &count));
-    for (const query *got = answers; got < (const query *)answers + count; got++)
-        *(query *)batch_item(own, got->number) = *got;
-    HOP_FREE_ALL(own->ranks->scope, asked, askers, answers);
-    return HOP_OK;
+    const hop_share *const share = user;
+    for (query *asked = items; asked < (query *)items + count; asked++)
+        asked->word = share->words[asked->word - share->first];
 }
 
 hop_status hop_share_fetch(hop_run *run, const hop_share *share, hop_word *indices, size_t count)
@@ -117,31 +105,31 @@ hop_status hop_share_fetch(hop_run *run, const hop_share *share, hop_word *indic
     batch own;
     HOP_TRY(batch_open(run, share, count, sizeof(query), &own));
     hop_word **const waiting = hop_alloc(own.ranks->scope, own.capacity, sizeof *waiting);
-    if (!waiting)
+    query *const answers = hop_alloc(own.ranks->scope, own.capacity, sizeof *answers);
+    if (!waiting || !answers)
         return HOP_NO_RESOURCE;
-    for (hop_word *next = indices;;) {
-        size_t waits = 0, arrived = 0;
+    hop_word *next = indices;
+    for (bool is_over = false; !is_over;) {
+        size_t waits = 0;
         for (; next < indices + count && waits < own.capacity; next++) {
             if (*next - share->first < share->count) {
                 *next = share->words[*next - share->first];
             } else if (*next >= share->total) {
                 *next = 0;
             } else {
-                *(query *)batch_item(&own, own.count) =
-                    (query){*next, own.ranks->rank, (uint32_t)own.count};
+                *(query *)batch_item(&own, own.count) = (query){*next, own.count};
                 *next = batch_add(&own, true);
                 waiting[waits++] = next;
             }
         }
-        void *asked = NULL;
-        HOP_TRY(batch_deal(&own, &asked, &arrived));
-        if (!asked)
-            break;
-        HOP_TRY(answer(&own, share, asked, arrived));
+        const size_t asked = own.count;
+        HOP_TRY(batch_deal(&own, (lot_taker){(void *)share, answer, answers}, &is_over));
+        for (size_t i = 0; i < asked; i++)
+            *(query *)batch_item(&own, answers[i].number) = answers[i];
         for (size_t i = 0; i < waits; i++)
             *waiting[i] = ((const query *)batch_item(&own, *waiting[i]))->word;
     }
-    hop_free(own.ranks->scope, (void *)waiting);
+    HOP_FREE_ALL(own.ranks->scope, (void *)waiting, answers);
     return HOP_OK;
 }
 
@@ -163,6 +151,13 @@ static hop_status take_update(batch *own, const hop_share *share, const hop_upda
     return HOP_OK;
 }
 
+static void apply_lot(void *user, void *items, size_t count)
+{
+    const hop_updates *const updates = user;
+    for (size_t i = 0; i < count; i++)
+        updates->apply(updates->user, (const char *)items + i * updates->item_size);
+}
+
 hop_status hop_share_update(hop_run *run, const hop_share *share, const hop_updates *updates)
 {
     if (!updates->make || !updates->apply || updates->item_size < sizeof(uint64_t))
@@ -170,17 +165,12 @@ hop_status hop_share_update(hop_run *run, const hop_share *share, const hop_upda
                         "hop_share_update needs `make`, `apply`, and items that hold an index");
     batch own;
     HOP_TRY(batch_open(run, share, updates->count, updates->item_size, &own));
-    for (size_t next = 0;;) {
+    size_t next = 0;
+    for (bool is_over = false; !is_over;) {
         for (; next < updates->count && own.count < own.capacity; next++)
             if (updates->make(updates->user, next, batch_item(&own, own.count)))
                 HOP_TRY(take_update(&own, share, updates));
-        void *received = NULL;
-        size_t count = 0;
-        HOP_TRY(batch_deal(&own, &received, &count));
-        if (!received)
-            return HOP_OK;
-        for (size_t i = 0; i < count; i++)
-            updates->apply(updates->user, (const char *)received + i * own.item_size);
-        hop_free(own.ranks->scope, received);
+        HOP_TRY(batch_deal(&own, (lot_taker){(void *)updates, apply_lot, NULL}, &is_over));
     }
+    return HOP_OK;
 }

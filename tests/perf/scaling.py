@@ -59,6 +59,8 @@ def count(line: str, ranks: int, audit: Path) -> Counts:
         reports = [json.loads(path.read_text()) for path in Path(directory).glob("audit-*.json")]
     for report in reports:
         report["peers"] = len(report["peers"])
+        # Every rank counts the pages of the MPI library's shared memory that it has read.
+        report["peak"] -= report["shared"]
     return Counts(json.loads(output), {key: max(r[key] for r in reports) for key in reports[0]})
 
 
@@ -79,7 +81,8 @@ def scale(name: str, audit: Path, idle: dict[int, int]) -> bool:
         has_cores = ranks <= len(os.sched_getaffinity(0))
         seconds = f"{run.record['time']['run']:.3f}" if has_cores else "-"
         print(f"{name:10} {ranks:5} {run.record['cost']['steps']:7} {run.windows():7} "
-              f"{memory / 1e6:7.1f} {most['global_calls']:7} {most['global'] / 1e3:9.1f} "
+              f"{memory / 1e6:7.1f} {most['shared'] / 1e6:7.1f} "
+              f"{most['global_calls']:7} {most['global'] / 1e3:9.1f} "
               f"{most['peers']:5} {most['neighborhood_calls']:9} {most['neighborhood'] / 1e6:9.1f} "
               f"{most['dealt'] / 1e6:8.1f} {seconds:>7} {' '.join(faults)}", flush=True)
         holds = holds and not faults
@@ -93,10 +96,10 @@ def main() -> int:
     arguments = parser.parse_args()
     audit = arguments.audit.resolve()
     idle = {ranks: count(IDLE, ranks, audit).most["peak"] for ranks in RANKS}
-    print("The busiest rank's counts; memory is less that of an idle run.")
-    print(f"{'':32} memory  global collectives      neighborhood calls    dealt")
-    print("algorithm  ranks   steps windows      MB   calls        kB peers     calls        MB"
-          "       MB seconds")
+    print("The busiest rank's counts; memory is less that of an idle run, and MPI's is its shared.")
+    print(f"{'':32} memory   MPI's  global collectives      neighborhood calls    dealt")
+    print("algorithm  ranks   steps windows      MB      MB   calls        kB peers     calls"
+          "        MB       MB seconds")
     return 0 if all([scale(name, audit, idle) for name in arguments.rows or RUNS]) else 1
 
 

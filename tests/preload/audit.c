@@ -132,14 +132,14 @@ int MPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int so
                                            comm_dist_graph);
 }
 
-static long long peak_bytes(void)
+static long long status_bytes(const char *field)
 {
     FILE *const status = fopen("/proc/self/status", "r");
     long long kibibytes = 0;
     char line[256];
     while (status && fgets(line, sizeof line, status))
-        if (strncmp(line, "VmHWM:", 6) == 0)
-            kibibytes = strtoll(line + 6, NULL, 10);
+        if (strncmp(line, field, strlen(field)) == 0)
+            kibibytes = strtoll(line + strlen(field), NULL, 10);
     if (status)
         fclose(status);
     return 1024 * kibibytes;
@@ -156,10 +156,11 @@ int MPI_Finalize(void)
         fprintf(out,
                 "{\"neighborhood\": %lld, \"point_to_point\": %lld, \"global\": %lld, "
                 "\"neighborhood_calls\": %lld, \"global_calls\": %lld, "
-                "\"dealt\": %lld, \"dealt_calls\": %lld, \"peak\": %lld, "
+                "\"dealt\": %lld, \"dealt_calls\": %lld, \"peak\": %lld, \"shared\": %lld, "
                 "\"graphs\": %d, \"peers\": [",
                 neighborhood.bytes, point_to_point.bytes, global.bytes, neighborhood.calls,
-                global.calls, dealt.bytes, dealt.calls, peak_bytes(), graphs);
+                global.calls, dealt.bytes, dealt.calls, status_bytes("VmHWM:"),
+                status_bytes("RssShmem:"), graphs);
         for (int i = 0; i < peer_count; i++)
             fprintf(out, i ? ", %d" : "%d", peers[i]);
         fputs("]}\n", out);
