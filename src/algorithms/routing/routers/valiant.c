@@ -66,16 +66,16 @@ static uint64_t leg_of(const void *data, hop_id at, hop_port port, hop_id to, co
     return tag->notes[STOP] == HOP_NO_NODE;
 }
 
-#define VALIANT                                                                                \
-    .size = sizeof(hop_router), .name = "valiant", .data_size = sizeof(valiant), .plan = plan, \
-    .launch = launch, .choose = choose, .classes = legs, .choose_class = leg_of,               \
-    .follows_routes = true
+#define VALIANT                                                                               \
+    .size = sizeof(hop_router), .data_size = sizeof(valiant), .plan = plan, .launch = launch, \
+    .choose = choose, .classes = legs, .choose_class = leg_of, .follows_routes = true
 
 /* While new packets keep coming, a priority for first legs would starve the second. */
-static const hop_router steady_valiant = {VALIANT};
+static const hop_router steady_valiant = {VALIANT, .name = "valiant"};
 
 HOP_BUILTIN const hop_router valiant_router = {
     VALIANT,
+    .name = "valiant",
     .summary = "greedy to a random switch or node, and then to the destination",
     .prioritized = true,
     .steady = &steady_valiant,
