@@ -15,7 +15,7 @@ hop_status record_print_json(hop_scope *scope, FILE *out, const json_t *root);
 /* `records` is an array. A row for each, under a header with every field that one of them has. */
 hop_status records_print_csv(hop_scope *scope, FILE *out, const json_t *records);
 
-/* For people: the fields that the records share, then a table of those that differ. */
+/* For people: the fields that the records share, then a table of times and of what differs. */
 hop_status records_print_text(hop_scope *scope, FILE *out, const json_t *records);
 
 /* Records without nesting. Both members last as long as the scope. */

@@ -347,11 +347,13 @@ static hop_status print_fields(const printer *to, json_t *fields)
     return HOP_OK;
 }
 
+/* Measured times are equal only by chance, which must not take a column out of the table. */
 static bool is_shared(const json_t *rows, const char *path)
 {
     const json_t *const first = json_object_get(json_array_get(rows, 0), path);
     for (size_t i = 1; i < json_array_size(rows); i++)
-        if (!json_equal(first, json_object_get(json_array_get(rows, i), path)))
+        if (starts_with(path, "time.") ||
+            !json_equal(first, json_object_get(json_array_get(rows, i), path)))
             return false;
     return true;
 }
