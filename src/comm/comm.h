@@ -65,7 +65,7 @@ typedef struct lot_taker {
     void *returned; /* optional: room for this rank's items, which come back as `take` left them */
 } lot_taker;
 
-/* Like comm_deal, but a rank holds one sender's items at a time, however many address it. */
+/* Like comm_deal, but a rank holds one sender's items at a time, in any order of the senders. */
 hop_status comm_deal_in_turn(const comm *ranks, const void *items, const int *owners, size_t count,
                              size_t size, lot_taker taker);
 

@@ -86,7 +86,8 @@ static hop_status send_lots(const comm *ranks, const char *items, lot *going, si
     return HOP_OK;
 }
 
-/* Every rank has posted its own sends and receives before it blocks on another's. */
+/* Every rank has posted its own sends and receives before it blocks on another's. The ranks begin
+ * with different senders, or all would wait for the first one's link. */
 static hop_status send_lots_in_turn(const comm *ranks, const char *items, lot *going, size_t lots,
                                     size_t size, lot_taker taker)
 {
@@ -104,9 +105,10 @@ static hop_status send_lots_in_turn(const comm *ranks, const char *items, lot *g
         MPI_Irecv((char *)taker.returned + at * size, (int)going[i].count, item, (int)going[i].rank,
                   RETURN_TAG, ranks->handle, &going[i].returning);
     for (size_t i = 0; i < senders.count; i++) {
-        const int count = (int)coming[i].count, sender = (int)coming[i].rank;
+        const lot *const next = &coming[((size_t)ranks->rank + i) % senders.count];
+        const int count = (int)next->count, sender = (int)next->rank;
         MPI_Recv(held, count, item, sender, ITEMS_TAG, ranks->handle, MPI_STATUS_IGNORE);
-        taker.take(taker.user, held, coming[i].count);
+        taker.take(taker.user, held, next->count);
         if (taker.returned)
             MPI_Send(held, count, item, sender, RETURN_TAG, ranks->handle);
     }
