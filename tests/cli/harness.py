@@ -1,6 +1,7 @@
 """Runs the program as a user does. HOPSTEP names it, and MPIEXEC its launcher."""
 import json
 import os
+import re
 import shlex
 import subprocess
 import tempfile
@@ -12,6 +13,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(PROGRAM).parent
 LAUNCHER = [str(SOURCE / "tests/mpirun")]
 TIME_LIMIT = 120
+PROGRESS = re.compile(r"^hopstep: (?!error: |warning: ).* \d+%?, \d+ s(?:, about .*)?\n", re.M)
 
 
 class Case(unittest.TestCase):
@@ -32,13 +34,15 @@ class Case(unittest.TestCase):
     def hopstep(self, line, ranks=None, status=0, env=None, through=()):
         """Runs `hopstep LINE`, under the launcher if `ranks` is given, and checks its status.
 
-        `through` is a command, such as env, by which each rank starts the program."""
+        `through` is a command, such as env, by which each rank starts the program. Any command may
+        be slow enough to show progress, so those lines are moved from `stderr` to `progress`."""
         launch = [*LAUNCHER, "-np", str(ranks), *through] if ranks else through
         done = subprocess.run(
             ["timeout", "-k", "5", str(TIME_LIMIT), *launch, PROGRAM, *shlex.split(line)],
             cwd=self.directory, env={**os.environ, **(env or {})}, stdin=subprocess.DEVNULL,
             capture_output=True, text=True, errors="replace", check=False)
         self.assertEqual(done.returncode, status, f"hopstep {line}\n{done.stderr}")
+        done.progress, done.stderr = PROGRESS.findall(done.stderr), PROGRESS.sub("", done.stderr)
         return done
 
     def records(self, line, **how):

@@ -94,8 +94,8 @@ class Records(Case):
 
     def test_short_work_leaves_standard_error_empty_on_a_terminal(self):
         ours, theirs = pty.openpty()
-        subprocess.run([PROGRAM, *SORT.split()], stdout=subprocess.DEVNULL, stderr=theirs,
-                       timeout=120, check=True)
+        subprocess.run([*self.preloading("clock", "TICK_MILLISECONDS=1"), PROGRAM, *SORT.split()],
+                       stdout=subprocess.DEVNULL, stderr=theirs, timeout=120, check=True)
         os.write(theirs, b"end")
         self.assertEqual(os.read(ours, 1000), b"end")
         os.close(ours)

@@ -32,18 +32,19 @@ class Locales(ShellCase):
 
 
 class Signals(Case):
-    def signalled(self, number, before=signal.SIG_DFL):
-        """Signals an export once its temporary file is there, and returns its status."""
+    def signalled(self, *numbers, before=signal.SIG_DFL):
+        """Signals an export that has begun to write over a gigabyte, and returns its status."""
         # UCX, which some MPI libraries load, would take SIGHUP for its debugging.
-        with subprocess.Popen([PROGRAM, "export", "hypercube:18", "-q", "-o", "g.edges"],
+        with subprocess.Popen([PROGRAM, "export", "hypercube:23", "-q", "-o", "g.edges"],
                               cwd=self.directory, stdout=subprocess.DEVNULL,
                               stderr=subprocess.DEVNULL,
                               env={**os.environ, "UCX_DEBUG_SIGNO": "0"},
-                              preexec_fn=lambda: signal.signal(number, before)) as writer:
+                              preexec_fn=lambda: signal.signal(numbers[0], before)) as writer:
             while writer.poll() is None and not any(
                     path.stat().st_size for path in self.directory.glob(".hopstep-*")):
                 time.sleep(0.005)
-            writer.send_signal(number)
+            for number in numbers:
+                writer.send_signal(number)
             return writer.wait(TIME_LIMIT)
 
     def test_an_ended_program_leaves_only_the_old_file(self):
@@ -54,7 +55,7 @@ class Signals(Case):
             self.assertEqual(self.read("g.edges"), "old")
 
     def test_nohup_still_protects(self):
-        self.assertEqual(self.signalled(signal.SIGHUP, signal.SIG_IGN), 0)
+        self.assertEqual(self.signalled(signal.SIGHUP, signal.SIGTERM, before=signal.SIG_IGN), 75)
 
 
 class Paths(Case):

@@ -224,38 +224,42 @@ class Termination(SweepCase):
 
 
 class Interruptions(SweepCase):
-    """Rank 1 of two gets a signal while most of the plan is still to do."""
-
-    POINTS = 24
+    """Rank 1 of two gets a signal in the third point of five. That point cannot end before it,
+    since its output is a pipe, which does not hold all its keys."""
 
     def interrupt(self, number):
         self.write("plan", "".join(
-            f"run bitonic-sort hypercube:15 --seed {seed} -o sorted-{seed}\n"
-            for seed in range(self.POINTS)))
+            f"run bitonic-sort hypercube:16 --seed {seed} -o sorted-{seed}\n" for seed in range(5)))
+        pipe = self.directory / "sorted-2"
+        os.mkfifo(pipe)
         note_pid = 'echo $$ >"pid-${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"; exec "$@"'
-        job = subprocess.Popen(
-            [*LAUNCHER, "-np", "2", "sh", "-c", note_pid, "sh", PROGRAM, *SWEEP.split()],
-            cwd=self.directory, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL)
-        self.addCleanup(job.wait, TIME_LIMIT)
-        wait_until(lambda: self.results() or job.poll() is not None)
-        os.kill(int(self.read("pid-1")), number)
-        status = job.wait(TIME_LIMIT)
-        self.assertLess(len(self.results()), self.POINTS)
+        with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as keys:
+            job = subprocess.Popen(
+                [*LAUNCHER, "-np", "2", "sh", "-c", note_pid, "sh", PROGRAM, *SWEEP.split()],
+                cwd=self.directory, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL)
+            self.addCleanup(job.wait, TIME_LIMIT)
+            wait_until(lambda: keys.read(1) or job.poll() is not None)
+            os.kill(int(self.read("pid-1")), number)
+            if number != signal.SIGKILL:
+                os.set_blocking(keys.fileno(), True)
+                keys.read()
+            status = job.wait(TIME_LIMIT)
+        pipe.unlink()
+        self.write(pipe.name, "")
         return status
 
-    def check_outputs_and_resume(self):
-        for output in self.directory.glob("sorted-*"):
-            self.assertEqual(output.read_text().count("\n"), 1 << 15, output.name)
-        done = len(self.results())
-        self.assertEqual(self.counts(ranks=2), (done, self.POINTS - done, 0))
-        self.assertEqual([int(record["seed"]) for record in self.results()],
-                         list(range(self.POINTS)))
+    def check_resumption(self, done):
+        self.assertEqual(len(self.results()), done)
+        self.assertEqual(self.counts(ranks=2), (done, 5 - done, 0))
+        self.assertEqual([int(record["seed"]) for record in self.results()], list(range(5)))
+        for seed in 0, 1, 3, 4:
+            self.assertEqual(self.read(f"sorted-{seed}").count("\n"), 1 << 16)
 
-    def test_sigusr1_stops_it_cleanly(self):
+    def test_sigusr1_stops_it_after_the_present_point(self):
         self.assertEqual(self.interrupt(signal.SIGUSR1), 75)
-        self.check_outputs_and_resume()
+        self.check_resumption(3)
 
-    def test_a_killed_rank_ends_the_job(self):
+    def test_a_killed_rank_ends_the_job_and_loses_the_present_point(self):
         self.assertNotEqual(self.interrupt(signal.SIGKILL), 0)
-        self.check_outputs_and_resume()
+        self.check_resumption(2)
