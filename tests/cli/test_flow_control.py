@@ -58,6 +58,15 @@ class FlowControl(ShellCase):
             self.assertEqual([self.result(f"{line} --router {each}")["saturated"]
                               for each in ("greedy", router)], [True, False], router)
 
+    def test_a_network_without_cycles_needs_one_class(self):
+        self.write("forest.edges", "a b\nb c\nc d\nx y\n")
+        self.write("cycle.edges", "a b\nb c\nc d\nd e\ne a\nx y\n")
+        self.write("plan", "run route {forest.edges,cycle.edges,ring:7 --fail-nodes 2,tree:4} "
+                   "--router {greedy,valiant} --buffer 1 --bytes 40 --packets-per-node 9")
+        self.hopstep("sweep plan -o runs.jsonl")
+        runs = records_in(self.directory / "runs.jsonl")
+        self.assertEqual([run["result"]["vc_classes"] for run in runs], [1, 2, 2, 4, 1, 2, 1, 2])
+
     def test_a_lone_packet_meets_the_lower_bound(self):
         self.write("pair", "0 15\n")
         for network in "fattree:4", "mesh:4x4 --router-delay 0":
@@ -86,7 +95,7 @@ class FlowControl(ShellCase):
     def test_refusals(self):
         for line, phrase in (
                 ("bitonic-sort hypercube:2 --buffer 4", "flow control is for `route` and"),
-                ("route line:4 --buffer 4 --vcs 1 --fail-nodes 0", "on line:4 with faults"),
+                ("route mesh:3x3 --buffer 4 --vcs 1 --fail-nodes 0", "on mesh:3x3 with faults"),
                 ("route ring:4 --vcs 2", "without --buffer"),
                 ("route ring:4 --buffer 4 --jitter 1", "--jitter does not apply"),
                 ("route ring:4 --buffer 4 --switching cut-through --bytes 40", "5 flits")):

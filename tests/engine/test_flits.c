@@ -295,6 +295,7 @@ static const struct {
     {"hypercube:3", PLAIN_ONE, 1},
     {"fattree:4x2", PLAIN_ONE, 1},
     {"fattree:4 terminal-delay=2", PLAIN_ONE, 1},
+    {"tree:3", PLAIN_ONE, 1},
     {"ring:6", PLAIN_TORUS, 2},
     {"ring:9", PLAIN_TORUS, 2},
     {"torus:5x4", PLAIN_TORUS, 2},

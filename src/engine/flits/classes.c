@@ -1,8 +1,11 @@
 /* The classes of VCs, which keep routes free of deadlock. */
 #include <inttypes.h>
 
+#include <hopstep/routes.h>
+
 #include "engine/flits/executor.h"
 #include "engine/routed/junction.h"
+#include "graph/search.h"
 
 enum { LEAST_USUAL_VCS = 2 };
 
@@ -28,10 +31,26 @@ static class_rule rule_of(const hop_topology *topology)
     return BY_HOPS;
 }
 
+/* Shortest routes never turn back, so without a cycle of links no buffers can wait in one. */
+static hop_status find_forest(const network *net, bool *found)
+{
+    const hop_topology *const topology = net->topology;
+    *found = topology->edges < topology->nodes && hop_topology_rule(topology) != HOP_OTHER_RULE;
+    if (!*found || topology->extras->connected)
+        return HOP_OK;
+    components parts;
+    HOP_TRY(components_find(net->scope, topology, &parts));
+    hop_free(net->scope, parts.lowest);
+    *found = topology->edges + parts.count == topology->nodes;
+    return HOP_OK;
+}
+
 hop_status flits_survey_routes(network *net)
 {
     flow_control *const flow = &net->flow;
-    flow->rule = rule_of(net->topology);
+    bool is_forest;
+    HOP_TRY(find_forest(net, &is_forest));
+    flow->rule = is_forest ? ONE_CLASS : rule_of(net->topology);
     const bool spans_diameter =
         net->topology->extras->shortest_routes || flow->rule == BY_GLOBAL_LINKS;
     return flow->classless ? HOP_OK
