@@ -167,6 +167,14 @@ class Route(RoutingCase):
         self.assertLess(adaptive["cost"]["steps"], greedy["cost"]["steps"])
         self.assertEqual(adaptive["cost"]["packets"], 160)
 
+    def test_multipath_weighs_delays_against_waits(self):
+        """The two ways round have one link and four."""
+        self.write_pairs("pair", [(0, 1)] * 9)
+        records = self.run_all("route ring:5 --input pair --router multipath "
+                               "{--delay 100,--bytes 80 --bandwidth 1 --switching "
+                               "{cut-through,store}}")
+        self.assertEqual([record["cost"]["steps"] for record in records], [108, 50, 60])
+
     def test_adaptive_is_minimal_where_the_rule_is_not(self):
         self.write_pairs("pair", [(1, 32)])
         greedy, adaptive = self.run_all(

@@ -5,6 +5,7 @@
 
 #include <hopstep/bits.h>
 #include <hopstep/graph.h>
+#include <hopstep/node.h>
 #include <hopstep/ranks.h>
 
 #include "algorithms/routing/batch.h"
@@ -26,7 +27,7 @@ typedef struct multipath {
 /* A path while packets are assigned to it. */
 typedef struct path_choice {
     uint64_t place;
-    hop_time next_arrival;
+    hop_time next_arrival, interval; /* between two packets' arrivals */
 } path_choice;
 
 static int compare_by_pair(const void *left, const void *right)
@@ -69,15 +70,28 @@ static hop_status refuse_too_many_pairs(hop_run *run, const hop_parcel *sorted, 
                     MOST_SCANNED_EDGES / edges / degree, facts.spec, pairs);
 }
 
-static hop_status append_path(hop_run *run, const hop_vector *path, hop_vector *ports)
+/* Appends the ports of a path, and works out when packets that had it to themselves would arrive.
+ */
+static hop_status append_path(hop_run *run, const hop_vector *path, hop_vector *ports,
+                              path_choice *choice)
 {
+    const hop_model model = hop_run_model(run);
+    const uint64_t bytes = hop_option_count(hop_run_options(run), "bytes");
     const hop_id *const nodes = path->items;
+    *choice = (path_choice){.place = ports->count};
     hop_port *const added =
         hop_vector_extend(hop_run_scope(run), ports, path->count, sizeof *added);
     if (!added)
         return HOP_NO_RESOURCE;
-    for (size_t hop = 0; hop + 1 < path->count; hop++)
+    for (size_t hop = 0; hop + 1 < path->count; hop++) {
         added[hop] = hop_topology_port_to(hop_run_topology(run), nodes[hop], nodes[hop + 1]);
+        const hop_time occupancy =
+            hop_run_link_occupancy(run, nodes[hop], added[hop], bytes ? bytes : sizeof(hop_word));
+        choice->next_arrival += hop_run_link_delay(run, nodes[hop], added[hop]) +
+                                model.router_delay + (model.cut_through ? 0 : occupancy - 1);
+        choice->interval = hop_max(choice->interval, occupancy);
+    }
+    choice->next_arrival += model.cut_through ? choice->interval - 1 : 0;
     added[path->count - 1] = HOP_NO_PORT;
     return HOP_OK;
 }
@@ -95,8 +109,7 @@ static hop_status spread_pair(hop_run *run, const multipath *self, const hop_par
     if (!choices)
         return HOP_NO_RESOURCE;
     for (size_t path = 0; path < found.count; path++) {
-        choices[path] = (path_choice){ports->count, paths[path].count - 1};
-        HOP_TRY(append_path(run, &paths[path], ports));
+        HOP_TRY(append_path(run, &paths[path], ports, &choices[path]));
         hop_vector_free(scope, &paths[path]);
     }
     for (size_t i = 0; i < size && found.count > 0; i++) {
@@ -104,7 +117,7 @@ static hop_status spread_pair(hop_run *run, const multipath *self, const hop_par
         for (path_choice *other = choices; other < choices + found.count; other++)
             best = other->next_arrival < best->next_arrival ? other : best;
         self->places[pair + i - self->parcels] = best->place;
-        best->next_arrival++;
+        best->next_arrival += best->interval;
     }
     hop_free(scope, choices);
     hop_vector_free(scope, &found);
