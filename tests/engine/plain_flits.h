@@ -1,4 +1,4 @@
-/* Flow control as doc/flow-control.md words it, in one process and without regard to speed: every
+/* Flow control as engine/flits/flits.h words it, in one process and without regard to speed: every
  * flit is stored, and every router is visited in every step. It shares no code with the engine. */
 #ifndef TESTS_ENGINE_PLAIN_FLITS_H
 #define TESTS_ENGINE_PLAIN_FLITS_H

@@ -1,5 +1,6 @@
 /* Names a cycle of buffers that wait for each other. Once nothing moves, every lane that holds
- * flits waits for exactly one other such lane, so following those from anywhere ends in a cycle. */
+ * flits waits for exactly one other such lane, so following those from anywhere ends in a cycle.
+ * The search starts at the first of them. */
 #include <inttypes.h>
 #include <stdio.h>
 

@@ -1,5 +1,6 @@
 /* Links of several bandwidths. A flit is what the fastest carries in a step; a link that a packet
- * of F flits occupies for s steps takes s/F steps for each. */
+ * of F flits occupies for s steps takes s/F steps for each, and its delay grows by ceil(s/F) - 1,
+ * for credits too. */
 #include "engine/crossing.h"
 #include "engine/flits/executor.h"
 
