@@ -1,4 +1,5 @@
-/* The fast executor of routed programs, for the parts of the engine that drive it. */
+/* The adapter and the fast executor of routed programs, for the parts of the engine that drive
+ * them. */
 #ifndef ENGINE_ROUTED_H
 #define ENGINE_ROUTED_H
 
@@ -6,9 +7,15 @@
 
 #include "engine/network.h"
 
+/* The words that the adapter puts before a packet's header. */
+uint32_t routed_address_words(const hop_routed *program);
+
+/* Collective. Runs one phase through the adapter. */
+hop_status routed_run_as_nodes(hop_run *run, const hop_routed *program);
+
 typedef struct hop_routed_executor routed_executor;
 
-/* Whether the network's topology and options allow it. */
+/* Whether the network's topology and options allow the fast executor. */
 bool routed_runs_fast(const network *net);
 
 /* What it takes on all ranks, with so many packets under way. */

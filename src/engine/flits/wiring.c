@@ -18,15 +18,10 @@ bool flits_has_router(const hop_topology *topology, hop_id node)
     return neighbor == HOP_NO_NODE || !hop_topology_is_switch(topology, neighbor);
 }
 
-static uint32_t tag_words(const hop_routed *program)
-{
-    return routed_has_tags(program) ? sizeof(hop_tag) / sizeof(hop_word) : 0;
-}
-
 static size_t entry_words(const hop_routed *program)
 {
-    return sizeof(stored_packet) / sizeof(hop_word) + tag_words(program) + program->header_words +
-           program->words;
+    return sizeof(stored_packet) / sizeof(hop_word) + routed_tag_words(program) +
+           program->header_words + program->words;
 }
 
 double flits_bytes(const network *net, const hop_routed *program, double packets)
@@ -157,7 +152,7 @@ hop_status flits_open(network *net, const hop_routed *program, flit_executor *se
         .program = program,
         .flow = net->flow,
         .first_step = net->now,
-        .tag_words = tag_words(program),
+        .tag_words = routed_tag_words(program),
         .routing_steps = delay > 3 ? delay - 3 : 0,
         .short_lag = (uint32_t)hop_min(delay, 1),
         .long_lag = (uint32_t)hop_min(delay, 2),

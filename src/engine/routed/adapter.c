@@ -1,22 +1,15 @@
-/* The meaning of a routed program, as a node program, and the choice of its executor. */
-#include <math.h>
+/* The meaning of a routed program, as a node program. */
 #include <string.h>
 
 #include "engine/nodes/losses.h"
 #include "engine/nodes/reliable.h"
-#include "engine/rehearsal.h"
 #include "engine/routed/junction.h"
 #include "engine/routes.h"
 #include "engine/run.h"
 
 /* The node program's header is the source, the destination, the tag if the router has any, and then
  * the routed program's header. */
-enum {
-    SOURCE = ADDRESS_SOURCE,
-    DESTINATION = ADDRESS_TO,
-    TAG,
-    TAG_WORDS = sizeof(hop_tag) / sizeof(hop_word)
-};
+enum { SOURCE = ADDRESS_SOURCE, DESTINATION = ADDRESS_TO, TAG };
 
 typedef struct adapter {
     const hop_routed *program;
@@ -26,9 +19,9 @@ typedef struct adapter {
     char *states;           /* a byte for each node, by which `describe` tells them apart */
 } adapter;
 
-static uint32_t address_words(const hop_routed *program)
+uint32_t routed_address_words(const hop_routed *program)
 {
-    return TAG + (routed_has_tags(program) ? TAG_WORDS : 0);
+    return TAG + routed_tag_words(program);
 }
 
 /* False if the queue is full, but --reliable drops nothing. Its length includes the packet that
@@ -243,11 +236,11 @@ static void describe_payload(const void *user, const hop_message *message, char 
     program->describe_payload(program->user, message, text, size);
 }
 
-static hop_status run_as_nodes(hop_run *run, const hop_routed *program)
+hop_status routed_run_as_nodes(hop_run *run, const hop_routed *program)
 {
     hop_scope *const scope = hop_run_scope(run);
-    const uint32_t header_words = address_words(program) + program->header_words;
-    const adapter self = {program, &run->network, address_words(program),
+    const uint32_t header_words = routed_address_words(program) + program->header_words;
+    const adapter self = {program, &run->network, routed_address_words(program),
                           hop_alloc(scope, (size_t)header_words + program->words, sizeof(hop_word)),
                           hop_alloc(scope, hop_run_local_nodes(run), 1)};
     HOP_TRY(scope->status);
@@ -268,74 +261,5 @@ static hop_status run_as_nodes(hop_run *run, const hop_routed *program)
     };
     HOP_TRY(executor_run_phase(run, &nodes, relay));
     HOP_FREE_ALL(scope, self.packet, self.states);
-    return HOP_OK;
-}
-
-void hop_routed_expect_packets(hop_run *run, const hop_routed *program, double packets)
-{
-    network *const net = &run->network;
-    const double words = (double)address_words(program) + program->header_words + program->words;
-    net->routed_packets = (uint64_t)fmin(fmax((double)net->routed_packets, packets), 0x1p62);
-    if (net->flow.buffer > 0 && program->takes_buffers)
-        flits_plan(net, program, packets);
-    else if (routed_runs_fast(net))
-        network_expect_phase(net, routed_bytes(net, program, packets), true);
-    else
-        hop_run_expect_packets(run, packets, words, false);
-}
-
-static hop_status check_program(hop_scope *scope, const hop_routed *program)
-{
-    enum { MOST_WORDS = 1 << 30 };
-    const uint64_t words = (uint64_t)program->header_words + program->words;
-    if (program->size != sizeof *program)
-        return hop_fail(scope, HOP_FAILED, "a hop_routed's size must be sizeof(hop_routed)");
-    if (words == 0 || words > MOST_WORDS)
-        return hop_fail(scope, HOP_FAILED, "a hop_routed's packets must have 1 to 2^30 words");
-    if (!program->first_due || !program->take || !program->end)
-        return hop_fail(scope, HOP_FAILED, "a hop_routed needs first_due, take and end");
-    if (program->bytes > LONGEST_MESSAGE)
-        return hop_fail(scope, HOP_FAILED, "a hop_routed's packets have at most 2^40 bytes");
-    if (program->router && program->router->data_size > 0 && !program->router_data)
-        return hop_fail(scope, HOP_FAILED,
-                        "a hop_routed needs the router_data of its router, filled by that router's "
-                        "plan and setup");
-    return HOP_OK;
-}
-
-hop_status hop_routed_prepare(hop_run *run, hop_routed *program, size_t packets)
-{
-    HOP_TRY(run_require(run, NEEDS_PLACEMENT));
-    HOP_TRY(check_program(hop_run_scope(run), program));
-    if (!routed_runs_fast(&run->network))
-        return HOP_OK;
-    program->prepared = routed_open(&run->network, program);
-    return program->prepared ? routed_reserve(program->prepared, packets) : HOP_NO_RESOURCE;
-}
-
-static bool is_built_in(const hop_algorithm *algorithm)
-{
-    return catalog_find(NULL, HOP_ALGORITHM_KIND, &(suggestion){.typed = algorithm->name}) != NULL;
-}
-
-hop_status hop_run_routed(hop_run *run, hop_routed *program)
-{
-    network *const net = &run->network;
-    HOP_TRY(run_require(run, NEEDS_CLOCK));
-    HOP_TRY(check_program(net->scope, program));
-    HOP_TRY(routes_prepare(net));
-    if (net->rehearsal && !is_built_in(run->algorithm)) /* whose `take` may keep a cursor */
-        net->rehearsal->may_share = true;
-    if (net->flow.buffer > 0 && program->takes_buffers)
-        return flits_run(net, program);
-    if (!routed_runs_fast(net))
-        return run_as_nodes(run, program);
-
-    routed_executor *const fast = program->prepared ? program->prepared : routed_open(net, program);
-    program->prepared = NULL;
-    HOP_TRY(comm_agree(net->ranks));
-    HOP_TRY(routed_execute(fast));
-    routed_close(fast);
-    net->cost.phases++;
     return HOP_OK;
 }

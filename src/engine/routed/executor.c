@@ -35,14 +35,9 @@ static double chunks_for(const hop_topology *topology, double regions, double pa
     return packets * sizeof(routed_packet) / CHUNK_BYTES + fmin(bins, packets);
 }
 
-static size_t tag_words(const hop_routed *program)
-{
-    return routed_has_tags(program) ? sizeof(hop_tag) / sizeof(hop_word) : 0;
-}
-
 static size_t entry_words(const network *net, const hop_routed *program)
 {
-    const size_t words = tag_words(program) + program->header_words + program->words;
+    const size_t words = routed_tag_words(program) + program->header_words + program->words;
     return words > 1 || !net->topology->family->route ? words : 0;
 }
 
@@ -275,7 +270,7 @@ routed_executor *routed_open(network *net, const hop_routed *program)
     *self = (routed_executor){
         .net = net,
         .program = program,
-        .tag_words = tag_words(program),
+        .tag_words = routed_tag_words(program),
         .prioritized = routed_has_priorities(program),
         .region_bits = region_bits(net->topology),
         .pool = {.scope = scope},

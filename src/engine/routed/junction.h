@@ -1,4 +1,4 @@
-/* What both executors of routed programs ask of a router, and what they tell it. */
+/* What all executors of routed programs ask of a router, and what they tell it. */
 #ifndef ENGINE_ROUTED_JUNCTION_H
 #define ENGINE_ROUTED_JUNCTION_H
 
@@ -22,13 +22,18 @@ struct hop_junction {
     /* A route that has been looked up in advance; at worst that to `at`, which has no port. */
     hop_port known_port;
     hop_id known_target;
-    hop_word
-        *word; /* optional: its high half gets any other node to which the router asks the way */
+    /* Optional. Its high half gets any other node to which the router asks the way. */
+    hop_word *word;
 };
 
 static inline bool routed_has_tags(const hop_routed *program)
 {
     return program->router && !program->router->oblivious;
+}
+
+static inline uint32_t routed_tag_words(const hop_routed *program)
+{
+    return routed_has_tags(program) ? sizeof(hop_tag) / sizeof(hop_word) : 0;
 }
 
 static inline bool routed_has_priorities(const hop_routed *program)
