@@ -7,7 +7,7 @@
 #include "algorithms/collectives/collective.h"
 #include "topology/timing.h"
 
-typedef struct comparison {
+typedef struct race {
     const invocation *call;
     hop_status (*perform)(const invocation *call, void *user);
     void *user;
@@ -16,9 +16,9 @@ typedef struct comparison {
 
     const char *name; /* in hand */
     bool validates;
-} comparison;
+} race;
 
-static hop_status add_name(comparison *self, const char *name)
+static hop_status add_name(race *self, const char *name)
 {
     const char *const *const names = self->names.items;
     for (size_t i = 0; i < self->names.count; i++)
@@ -37,7 +37,7 @@ static bool has_bandwidth(const hop_options *options, const hop_topology *topolo
     return timing.has_bandwidth;
 }
 
-static hop_status add_all(comparison *self, const hop_topology *topology)
+static hop_status add_all(race *self, const hop_topology *topology)
 {
     const invocation *const call = self->call;
     const collective_kind *const kind = call->algorithm->user;
@@ -53,7 +53,7 @@ static hop_status add_all(comparison *self, const hop_topology *topology)
     return HOP_OK;
 }
 
-static hop_status read_names(comparison *self, const hop_topology *topology, const char *text)
+static hop_status read_names(race *self, const hop_topology *topology, const char *text)
 {
     char *rest = hop_format(self->call->scope, "%s", text);
     if (!rest)
@@ -77,7 +77,7 @@ static hop_status refuse_files(const hop_options *options)
 
 static hop_status perform_one(const comm *ranks, void *user)
 {
-    const comparison *const self = user;
+    const race *const self = user;
     hop_options *const options = hop_alloc(ranks->scope, 1, sizeof *options);
     if (!options)
         return HOP_NO_RESOURCE;
@@ -97,7 +97,7 @@ static hop_status perform_one(const comm *ranks, void *user)
     return self->perform(&one, self->user);
 }
 
-static hop_status perform_all(comparison *self, bool validates)
+static hop_status perform_all(race *self, bool validates)
 {
     self->validates = validates;
     for (size_t i = 0; i < self->names.count; i++) {
@@ -130,7 +130,7 @@ static json_t *quickest_beside(const json_t *records, const json_t *root)
 }
 
 /* After a failure the records so far still go out, but none is called the quickest. */
-static void pass_records_on(const comparison *self, bool are_all)
+static void pass_records_on(const race *self, bool are_all)
 {
     const invocation *const call = self->call;
     for (size_t i = 0; i < json_array_size(self->records) && call->sink.take; i++) {
@@ -149,7 +149,7 @@ hop_status each_method(const invocation *call, const hop_topology *topology,
     if (call->algorithm->run != collective_run || !text ||
         (!strchr(text, ',') && strcasecmp(text, "all") != 0))
         return perform(call, user);
-    comparison self = {call, perform, user, .records = json_keep(call->scope, json_array())};
+    race self = {call, perform, user, .records = json_keep(call->scope, json_array())};
     HOP_TRY(read_names(&self, topology, text));
     HOP_TRY(refuse_files(call->options));
     HOP_TRY(perform_all(&self, true));

@@ -16,6 +16,23 @@ bool field_is_derived(const char *field)
            strcmp(field, "machine.nodes_per_rank") == 0;
 }
 
+bool row_failed(const result_row *row)
+{
+    return (row_has(row, "verified") && !row_flag(row, "verified")) || row_has(row, "error");
+}
+
+bool field_is_seed(const char *field)
+{
+    return strcmp(field, "seed") == 0 ||
+           (starts_with(field, "options.") && ends_with(field, "seed"));
+}
+
+bool row_is_of_bench(const result_row *row)
+{
+    const char *const command = row_text(row, "command");
+    return command && strcmp(command, "bench") == 0;
+}
+
 /* "bsn:mesh:3x3" is of the family "bsn:mesh". A file is a family of its own. */
 static json_t *family_of(const char *spec)
 {

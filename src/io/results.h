@@ -25,4 +25,11 @@ hop_status results_read(hop_scope *scope, const char *const *paths, size_t count
 /* Whether the reader adds this field: file, topology.family or machine.nodes_per_rank. */
 bool field_is_derived(const char *field);
 
+/* A failed point of a sweep, or a wrong answer. */
+bool row_failed(const result_row *row);
+
+bool field_is_seed(const char *field);
+
+bool row_is_of_bench(const result_row *row);
+
 #endif

@@ -1,13 +1,17 @@
 #include "io/rows.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdalign.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include <hopstep/bits.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+
+#include "base/text.h"
 
 enum { CHUNK_BYTES = 1 << 20 };
 
@@ -124,6 +128,35 @@ bool row_flag(const result_row *row, const char *field)
 {
     const field_value value = value_or_null(row, field);
     return value.kind == VALUE_FLAG && value.integer;
+}
+
+static value_text shortened(const char *text)
+{
+    value_text shown;
+    const size_t length = text_fitting(text, sizeof shown.text - sizeof "…");
+    snprintf(shown.text, sizeof shown.text, "%.*s%s", (int)length, text, text[length] ? "…" : "");
+    return shown;
+}
+
+value_text value_text_of(const field_value *value)
+{
+    value_text shown = {""};
+    switch (value ? value->kind : VALUE_NULL) {
+    case VALUE_NULL:
+        break;
+    case VALUE_FLAG:
+        return shortened(value->integer ? "true" : "false");
+    case VALUE_INTEGER:
+        snprintf(shown.text, sizeof shown.text, "%" PRId64, value->integer);
+        break;
+    case VALUE_REAL:
+        snprintf(shown.text, sizeof shown.text, "%.6g", value->real);
+        break;
+    case VALUE_TEXT:
+    case VALUE_LIST:
+        return shortened(value->text);
+    }
+    return shown;
 }
 
 bool row_has(const result_row *row, const char *field)

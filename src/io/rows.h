@@ -58,6 +58,13 @@ double row_number(const result_row *row, const char *field);    /* NAN unless it
 const char *row_text(const result_row *row, const char *field); /* NULL unless it is a text */
 bool row_flag(const result_row *row, const char *field);        /* whether it is true */
 
+/* A field's value as it is shown; "" for none. */
+typedef struct value_text {
+    char text[256];
+} value_text;
+
+value_text value_text_of(const field_value *value);
+
 /* In these three, a field that a row lacks is null. */
 bool row_has(const result_row *row, const char *field);
 bool rows_agree(const result_row *one, const result_row *other, const char *field);

@@ -13,12 +13,6 @@ enum { BINS_PER_OCTAVE = 4, MOST_BINS = 32 * BINS_PER_OCTAVE, PARAMETERS_PER_PIE
 
 #define NOISE 0.02 /* a smaller relative error is no better */
 
-bool row_is_of_bench(const result_row *row)
-{
-    const char *const command = row_text(row, "command");
-    return command && strcmp(command, "bench") == 0;
-}
-
 bool timing_from_row(const result_row *row, timing *out)
 {
     const double steps = row_number(row, "cost.steps");

@@ -2,7 +2,7 @@
 #ifndef MEASURE_FIT_H
 #define MEASURE_FIT_H
 
-#include "io/rows.h"
+#include "io/results.h"
 #include "measure/cost_model.h"
 
 typedef struct timing {
@@ -12,8 +12,6 @@ typedef struct timing {
     double seconds;
     bool is_stream; /* then the time is that between two messages, and no step's */
 } timing;
-
-bool row_is_of_bench(const result_row *row);
 
 /* False for any but a verified record of `bench` in which something moved. */
 bool timing_from_row(const result_row *row, timing *out);

@@ -1,39 +1,8 @@
 #include "output/report/chart.h"
 
-#include <inttypes.h>
-
 #include <hopstep/bits.h>
 
 #include "base/text.h"
-
-static value_text shortened(const char *text)
-{
-    value_text shown;
-    const size_t length = text_fitting(text, sizeof shown.text - sizeof "…");
-    snprintf(shown.text, sizeof shown.text, "%.*s%s", (int)length, text, text[length] ? "…" : "");
-    return shown;
-}
-
-value_text value_text_of(const field_value *value)
-{
-    value_text shown = {""};
-    switch (value ? value->kind : VALUE_NULL) {
-    case VALUE_NULL:
-        break;
-    case VALUE_FLAG:
-        return shortened(value->integer ? "true" : "false");
-    case VALUE_INTEGER:
-        snprintf(shown.text, sizeof shown.text, "%" PRId64, value->integer);
-        break;
-    case VALUE_REAL:
-        snprintf(shown.text, sizeof shown.text, "%.6g", value->real);
-        break;
-    case VALUE_TEXT:
-    case VALUE_LIST:
-        return shortened(value->text);
-    }
-    return shown;
-}
 
 value_text flaws_text(unsigned flaws)
 {

@@ -81,12 +81,6 @@ void charts_write_svg(FILE *out, chart_list charts);
 void charts_write_csv(FILE *out, chart_list charts);
 void charts_write_tex(FILE *out, chart_list charts);
 
-/* A field's value as it is shown; "" for none. */
-typedef struct value_text {
-    char text[256];
-} value_text;
-
-value_text value_text_of(const field_value *value);
 value_text flaws_text(unsigned flaws);
 
 /* The name of the category at x. */

@@ -8,11 +8,6 @@
 
 #include "base/text.h"
 
-bool row_failed(const result_row *row)
-{
-    return (row_has(row, "verified") && !row_flag(row, "verified")) || row_has(row, "error");
-}
-
 unsigned row_flaws(const result_row *row)
 {
     return (row_flag(row, "result.saturated") ? FLAW_SATURATED : 0U) |
@@ -49,12 +44,6 @@ row_list rows_with(hop_scope *scope, row_list rows, const char *x, const char *y
 static bool is_measured(const char *field)
 {
     return starts_with(field, "time.") || starts_with(field, "machine.");
-}
-
-bool field_is_seed(const char *field)
-{
-    return strcmp(field, "seed") == 0 ||
-           (starts_with(field, "options.") && ends_with(field, "seed"));
 }
 
 static bool is_option(const char *field)

@@ -2,12 +2,8 @@
 #ifndef OUTPUT_REPORT_MERGE_H
 #define OUTPUT_REPORT_MERGE_H
 
+#include "io/results.h"
 #include "output/report/chart.h"
-
-/* A failed point of a sweep, or a wrong answer. */
-bool row_failed(const result_row *row);
-
-bool field_is_seed(const char *field);
 
 /* A set of `flaw`. */
 unsigned row_flaws(const result_row *row);

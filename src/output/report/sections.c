@@ -99,23 +99,6 @@ static hop_status draw_steps(report *page, row_list rows)
     return HOP_OK;
 }
 
-static hop_status draw_traffic(report *page, row_list rows)
-{
-    static const struct {
-        const char *title, *y, *y_label;
-    } charts[] = {{"latency", "result.latency.mean", "mean latency (steps)"},
-                  {"throughput", "result.accepted", "accepted load"}};
-    for (size_t i = 0; i < HOP_COUNT_OF(charts); i++) {
-        chart plot = {.title = charts[i].title,
-                      .x = "options.load",
-                      .x_axis.label = "offered load",
-                      .y_axis.label = charts[i].y_label};
-        HOP_TRY(fill(page, &plot, rows, FIELDS("topology.spec"), (curve){.y = charts[i].y}));
-        report_add_chart(page, &plot);
-    }
-    return HOP_OK;
-}
-
 /* A cost model of one series alone. */
 static hop_status add_fit(chart *plot, size_t measured)
 {
@@ -151,33 +134,6 @@ static hop_status draw_times(report *page, row_list rows)
             HOP_TRY(add_fit(&plot, i));
         HOP_TRY(chart_add(&plot, rows, &(curve){"time.native.median", .style = DOTTED}));
     }
-    report_add_chart(page, &plot);
-    return HOP_OK;
-}
-
-static hop_status draw_rates(report *page, row_list rows)
-{
-    static const char *const rates[][2] = {{"time.bytes_per_second", "bandwidth"},
-                                           {"time.messages_per_second", "messages a second"}};
-    for (size_t i = 0; i < HOP_COUNT_OF(rates); i++) {
-        chart plot = {.title = rates[i][1],
-                      .x = "result.bytes",
-                      .x_axis.label = "message size",
-                      .y_axis.label = rates[i][1]};
-        HOP_TRY(fill(page, &plot, rows, FIELDS("machine.link.kind"), (curve){.y = rates[i][0]}));
-        report_add_chart(page, &plot);
-    }
-    return HOP_OK;
-}
-
-static hop_status draw_bisection(report *page, row_list rows)
-{
-    chart plot = {.title = "random permutations",
-                  .x = "result.bytes",
-                  .x_axis.label = "message size",
-                  .y_axis.label = "bandwidth"};
-    HOP_TRY(fill(page, &plot, rows, FIELDS("topology.spec"),
-                 (curve){.y = "time.effective_bisection_bytes_per_second"}));
     report_add_chart(page, &plot);
     return HOP_OK;
 }
@@ -258,20 +214,56 @@ static hop_status draw_scaling(report *page, row_list rows)
     return HOP_OK;
 }
 
-static hop_status draw_measures(report *page, row_list rows)
+/* A chart that is nothing but the series of one field. */
+typedef struct plain_chart {
+    const char *title, *y, *y_label;
+} plain_chart;
+
+/* `charts` ends with an empty one. */
+static hop_status draw_plain(report *page, row_list rows, const char *x, const char *x_label,
+                             const char *by, const plain_chart *charts)
 {
-    static const char *const measures[][3] = {
-        {"result.diameter", "diameter", "links"},
-        {"result.max_degree", "largest degree", "links"},
-        {"result.mean_distance", "mean distance", "links"},
-        {"result.bisection_upper", "bisection width", "edges cut"}};
-    for (size_t i = 0; i < HOP_COUNT_OF(measures); i++) {
+    for (const plain_chart *each = charts; each->title; each++) {
         chart plot = {
-            .title = measures[i][1], .y_axis.label = measures[i][2], .x = choose_x(page, rows)};
-        HOP_TRY(fill(page, &plot, rows, FIELDS("topology.family"), (curve){.y = measures[i][0]}));
+            .title = each->title, .x = x, .x_axis.label = x_label, .y_axis.label = each->y_label};
+        HOP_TRY(fill(page, &plot, rows, FIELDS(by), (curve){.y = each->y}));
         report_add_chart(page, &plot);
     }
     return HOP_OK;
+}
+
+static hop_status draw_traffic(report *page, row_list rows)
+{
+    static const plain_chart charts[] = {{"latency", "result.latency.mean", "mean latency (steps)"},
+                                         {"throughput", "result.accepted", "accepted load"},
+                                         {0}};
+    return draw_plain(page, rows, "options.load", "offered load", "topology.spec", charts);
+}
+
+static hop_status draw_rates(report *page, row_list rows)
+{
+    static const plain_chart charts[] = {
+        {"bandwidth", "time.bytes_per_second", "bandwidth"},
+        {"messages a second", "time.messages_per_second", "messages a second"},
+        {0}};
+    return draw_plain(page, rows, "result.bytes", "message size", "machine.link.kind", charts);
+}
+
+static hop_status draw_bisection(report *page, row_list rows)
+{
+    static const plain_chart charts[] = {
+        {"random permutations", "time.effective_bisection_bytes_per_second", "bandwidth"}, {0}};
+    return draw_plain(page, rows, "result.bytes", "message size", "topology.spec", charts);
+}
+
+static hop_status draw_measures(report *page, row_list rows)
+{
+    static const plain_chart charts[] = {{"diameter", "result.diameter", "links"},
+                                         {"largest degree", "result.max_degree", "links"},
+                                         {"mean distance", "result.mean_distance", "links"},
+                                         {"bisection width", "result.bisection_upper", "edges cut"},
+                                         {0}};
+    return draw_plain(page, rows, choose_x(page, rows), NULL, "topology.family", charts);
 }
 
 static const struct section {

@@ -1,6 +1,6 @@
 /* Two files of records, point by point. */
-#ifndef OUTPUT_REPORT_COMPARISON_H
-#define OUTPUT_REPORT_COMPARISON_H
+#ifndef MEASURE_COMPARISON_H
+#define MEASURE_COMPARISON_H
 
 #include "io/results.h"
 

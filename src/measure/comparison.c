@@ -1,4 +1,4 @@
-#include "output/report/comparison.h"
+#include "measure/comparison.h"
 
 #include <math.h>
 #include <string.h>
@@ -6,9 +6,7 @@
 #include <hopstep/bits.h>
 
 #include "base/text.h"
-#include "measure/fit.h"
 #include "measure/statistics.h"
-#include "output/report/merge.h"
 
 /* A run is timed once, and any run may lose a time slice. */
 #define TIME_SLICE 0.01
