@@ -128,15 +128,30 @@ static void print_command_help(FILE *out, const command_line *line)
     fprintf(out, "\nExample:\n  hopstep %s\n", chosen->example);
 }
 
+static bool has_refused_option(const command_line *line, const char *example)
+{
+    for (const char *at = example; (at = strstr(at, " --")); at++) {
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(at + 3, " ="), at + 3);
+        const option_value *const value = options_value(&line->options, name);
+        if (value && !offered(line, value->option))
+            return true;
+    }
+    return false;
+}
+
+/* The examples are written for `run`, so another command may take only their topology. */
 static void print_algorithm_help(FILE *out, const command_line *line)
 {
     const hop_algorithm *const algorithm = line->call.algorithm;
     const char *const verb = line->command->name;
-    fprintf(out, "Usage: hopstep %s %s TOPOLOGY [OPTION...]\n", verb, algorithm->name);
+    fprintf(out, "Usage: hopstep %s %s%s [OPTION...]\n", verb, algorithm->name,
+            strchr(line->command->arguments, ' '));
     print_paragraph(out, algorithm->help ? algorithm->help : algorithm->summary);
-    if (algorithm->examples && algorithm->examples[0])
-        fprintf(out, "\nExample:\n  hopstep %s %s %s\n", verb, algorithm->name,
-                algorithm->examples[0]);
+    const char *const example = algorithm->examples ? algorithm->examples[0] : NULL;
+    if (example)
+        fprintf(out, "\nExample:\n  hopstep %s %s %.*s\n", verb, algorithm->name,
+                (int)strcspn(example, has_refused_option(line, example) ? " " : ""), example);
     print_options(out, line, &(const char *){"Options of the algorithm"}, algorithm->options);
 }
 

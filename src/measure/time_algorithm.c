@@ -17,15 +17,21 @@ typedef struct algorithm_timer {
     record first; /* of the turn with the user's own seed */
     double *samples;
     uint64_t taken, turns, idle_turns;
+    bool has_moved;           /* a packet, in any turn */
     double flow_rates, flows; /* this rank's sum of bytes a second, and its terms */
 } algorithm_timer;
+
+static bool is_route(const session *bench)
+{
+    return strcmp(bench->request->algorithm->name, "route") == 0;
+}
 
 /* Then every sample is of another permutation. */
 static bool draws_permutations(const session *bench)
 {
     const hop_options *const options = bench->request->options;
-    return strcmp(bench->request->algorithm->name, "route") == 0 &&
-           option_is(options, "pattern", "random") && !hop_option_given(options, "input");
+    return is_route(bench) && option_is(options, "pattern", "random") &&
+           !hop_option_given(options, "input");
 }
 
 typedef struct clocked_list {
@@ -97,6 +103,7 @@ static hop_status take_turn(const comm *ranks, void *user)
     HOP_TRY(session_link_kind(bench, &self->kind));
     HOP_TRY(self->kind == EMULATED ? time_emulator(self) : time_messages(self));
     HOP_TRY(driver_finish(&bench->run));
+    self->has_moved |= bench->run.run.network.cost.packets > 0;
     if (self->turns++ == 0)
         self->first.root = json_keep(self->first.scope, json_incref(bench->run.run.record.root));
     return driver_verdict(&bench->run);
@@ -128,6 +135,10 @@ hop_status session_time_algorithm(const comm *ranks, void *user)
     HOP_TRY(figures_of(ranks, &bench->size, self.samples, &figures));
     HOP_TRY(trial_record(bench, &self.first, figures, &out));
     record_timed(&out, self.kind, NONBLOCKING_CALLS);
+    record_flag(&out, "machine.stepwise", false);
+    /* Others send any number of messages, and the emulator only counts a message's bytes. */
+    if (self.kind == EMULATED || !is_route(bench) || !self.has_moved)
+        json_object_del(figures, "bytes_per_second");
     if (flows[1] > 0)
         record_real(&out, "time.effective_bisection_bytes_per_second", flows[0] / flows[1]);
     else if (draws_permutations(bench) && self.kind == EMULATED)

@@ -192,6 +192,8 @@ hop_status session_time_function(const comm *ranks, void *user)
     record out;
     HOP_TRY(trial_record(bench, &bench->run.run.record, figures, &out));
     record_timed(&out, kind, self.timed);
+    if (self.collective && (self.collective->described || self.collective->parts > 1))
+        record_flag(&out, "machine.stepwise", false);
     if (native_figures) {
         record_set(&out, "time.native", json_incref(native_figures));
         record_text(&out, "machine.native_call",

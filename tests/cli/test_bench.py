@@ -94,12 +94,13 @@ class Bench(Case):
         self.assertIn("oversubscribed", done.stderr)
 
     def test_the_help_offers_only_what_works(self):
-        for name in ["link", "exchange"] + COLLECTIVES:
+        examples = []
+        for name in ["link", "exchange", "workload"] + COLLECTIVES:
             text = self.hopstep(f"bench {name} --help").stdout
-            example = text.split("Example:\n  hopstep ")[1].splitlines()[0]
-            self.write("plan", example)
-            self.hopstep("sweep plan --dry-run")
-            self.assertEqual("--ports" in text.split(), name in COLLECTIVES)
+            examples.append(text.split("Example:\n  hopstep ")[1].splitlines()[0])
+            self.assertEqual("--ports" in text.split(), name not in ("link", "exchange"))
+        self.write("plan", "\n".join(examples))
+        self.hopstep("sweep plan --dry-run")
 
     def test_refusals(self):
         self.refused("bench exchange ring:4 --ports one", "--ports", "exchange")
@@ -143,6 +144,20 @@ class Messages(Case):
                 self.assertEqual([sample > 0 for sample in record["time"]["samples"]], [True] * 3)
                 for field in "verified", "digest", "cost":
                     self.assertEqual(record[field], run[field])
+
+    def test_a_rate_is_given_only_for_bytes_that_moved(self):
+        found = self.sweep("bench {route line:2,route line:4,route line:2 --pattern tornado,"
+                           "workload line:2} -m 64:64 -i 2 -x 0", ranks=2)
+        self.assertEqual(["bytes_per_second" in each["time"] for each in found],
+                         [True, False, False, False])
+
+    def test_only_what_is_timed_step_by_step_is_fitted(self):
+        self.sweep("bench {workload --compute 1000,allreduce {--method ring,--segments 2}} "
+                   "-m 16:32 -i 2 -x 0", ranks=2)
+        self.refused("fit r2", "time of a step", "--test")
+        self.sweep("bench {exchange,allreduce} -m 16:32 -i 2 -x 0", ranks=2)
+        result = self.record("fit r2 --test r2")["result"]
+        self.assertEqual((result["fitted"]["records"], result["test"]["records"]), (4, 10))
 
     def test_the_letter_stays_where_an_algorithm_has_its_own_iterations(self):
         record = self.record("bench workload ring:4 -i 3 --iterations 5 --samples")

@@ -5,6 +5,7 @@
 
 #include <hopstep/units.h>
 
+#include "base/text.h"
 #include "cli/command.h"
 #include "io/osu.h"
 #include "io/results.h"
@@ -69,8 +70,8 @@ static hop_status choose_links(const invocation *call, row_list rows, link_kind 
                               "with one rank for each node");
     if (unusable > 0)
         hop_warn(call->scope,
-                 "left out %zu records of bench, which failed, moved nothing or lack a field",
-                 unusable);
+                 "left out %zu record%s of bench that failed, moved nothing or lacked a field",
+                 unusable, plural(unusable));
     if (rows_differ(rows, "machine.tag"))
         hop_warn(call->scope, "the records have different tags, and one model is fitted to all");
     if (crowded > 0)
@@ -158,6 +159,28 @@ static hop_status read_timings(const invocation *call, const char *const *paths,
     return HOP_OK;
 }
 
+/* Idle steps, or a route's hops where a message went straight to its rank, were not timed, and
+ * would make a step seem shorter than it is. */
+static hop_status keep_stepwise(hop_scope *scope, row_list *rows)
+{
+    const size_t all = rows->count;
+    rows->count = 0;
+    for (size_t i = 0; i < all; i++)
+        if (!row_has(rows->items[i], "machine.stepwise") ||
+            row_flag(rows->items[i], "machine.stepwise"))
+            rows->items[rows->count++] = rows->items[i];
+    if (rows->count == 0 && all > 0)
+        return hop_fail(scope, HOP_BAD_INPUT,
+                        "these timings do not tell the time of a step; fit those of bench link, "
+                        "exchange or a collective without --method, and give these to --test");
+    if (rows->count < all)
+        hop_warn(scope,
+                 "left out %zu timing%s of methods and algorithms that are not timed step by step; "
+                 "--test takes them",
+                 all - rows->count, plural(all - rows->count));
+    return HOP_OK;
+}
+
 /* Sets the field of this name in `result`, and returns `line` with the option appended; NULL after
  * a failure. `amount` is rounded to three digits, and one of 0 is not known. */
 static const char *add_option(const record *out, const char *line, const char *name,
@@ -236,6 +259,7 @@ static hop_status fit_and_write(const invocation *call, const record *out)
     link_figures link;
     cost_model model;
     HOP_TRY(read_timings(call, call->arguments, call->argument_count, &fitted));
+    HOP_TRY(keep_stepwise(call->scope, &fitted));
     HOP_TRY(choose_links(call, fitted, &links));
     HOP_TRY(fit_link_figures(call->scope, fitted, links, &link));
     const bool has_model = fit_model(fitted, links, &model);
