@@ -269,6 +269,15 @@ START_TEST(the_default_sees_which_links_are_fast)
 }
 END_TEST
 
+/* 64 values of 100 words leave each half of the terminals on one link. */
+START_TEST(the_busiest_link_bounds_links_that_differ)
+{
+    const outcome exchange =
+        sound(named("alltoall"), cluster_of(16), "words 100 bandwidth 1 method best");
+    ck_assert_uint_eq(exchange.lower, 6400);
+}
+END_TEST
+
 /* Six links, and one terminal's overhead on the way. */
 START_TEST(a_switch_has_no_overhead)
 {
@@ -350,6 +359,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_long_value_is_pipelined, 0, 2);
     tcase_add_loop_test(tests, the_default_sees_what_holds_a_sender_up, 0,
                         HOP_COUNT_OF(busy_senders));
+    tcase_add_test(tests, the_busiest_link_bounds_links_that_differ);
     tcase_add_test(tests, a_switch_has_no_overhead);
     tcase_add_loop_test(tests, the_default_suits_the_size, 0, HOP_COUNT_OF(compared));
 }

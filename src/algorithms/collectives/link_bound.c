@@ -20,16 +20,36 @@ double link_bytes_per_step(const hop_run *run, hop_id node, hop_port port)
     return (double)longest / (double)(hop_run_link_occupancy(run, node, port, longest) - 1);
 }
 
+static funnel link_at(const collective *self, hop_id node, hop_port port)
+{
+    if (hop_topology_neighbor(self->topology, node, port) == HOP_NO_NODE)
+        return (funnel){.delay = HOP_UNKNOWN};
+    return (funnel){link_bytes_per_step(self->run, node, port),
+                    hop_run_link_delay(self->run, node, port)};
+}
+
 static funnel links_of(const collective *self, hop_id node)
 {
     funnel all = {.delay = HOP_UNKNOWN};
     for (hop_port port = 0; port < hop_topology_ports(self->topology, node); port++) {
-        if (hop_topology_neighbor(self->topology, node, port) == HOP_NO_NODE)
-            continue;
-        all.bytes_per_step += link_bytes_per_step(self->run, node, port);
-        all.delay = hop_min(all.delay, hop_run_link_delay(self->run, node, port));
+        const funnel link = link_at(self, node, port);
+        all = (funnel){all.bytes_per_step + link.bytes_per_step, hop_min(all.delay, link.delay)};
     }
     return all;
+}
+
+/* No link has more bandwidth or less delay. Where links are alike, one node's speak for all. */
+static funnel quickest_link(const collective *self)
+{
+    funnel best = {.delay = HOP_UNKNOWN};
+    for (hop_id node = 0; node < (self->model.links_differ ? self->facts.nodes : 1); node++) {
+        for (hop_port port = 0; port < hop_topology_ports(self->topology, node); port++) {
+            const funnel link = link_at(self, node, port);
+            best = (funnel){fmax(best.bytes_per_step, link.bytes_per_step),
+                            hop_min(best.delay, link.delay)};
+        }
+    }
+    return best;
 }
 
 /* Until the last of so many values has passed, and gone on for `delay` steps. */
@@ -83,13 +103,11 @@ hop_status collective_bound_by_links(const collective *self, hop_time *steps)
         return HOP_OK;
     *steps = hop_max(bound_at(self, paths.root, paths.steps),
                      bound_at(self, paths.farthest, paths.steps));
-    if (self->model.links_differ || !self->model.has_bandwidth)
-        return HOP_OK;
-    const hop_port port = first_port(self, self->root);
-    const funnel any = {link_bytes_per_step(self->run, self->root, port),
-                        hop_run_link_delay(self->run, self->root, port)};
     double load = 0;
-    HOP_TRY(collective_least_link_load(self, &load));
-    *steps = hop_max(*steps, steps_through(self, any, load));
+    if (self->model.has_bandwidth &&
+        (!self->model.links_differ || hop_adjacency_fits(self->topology)))
+        HOP_TRY(collective_least_link_load(self, &load));
+    if (load > 0)
+        *steps = hop_max(*steps, steps_through(self, quickest_link(self), load));
     return HOP_OK;
 }
