@@ -220,6 +220,7 @@ START_TEST(all_are_right_on_any_network_and_model)
         const collective_kind *const kind = (*each)->user;
         const outcome plain = perform(name, topology, WITH("words", "3"));
         ck_assert_uint_eq(perform(name, topology, WITH("jitter", "3")).packets, plain.packets);
+        perform(name, topology, WITH("jitter", "20", "reorder", NULL));
         ck_assert_uint_ge(perform(name, topology, WITH("ports", "one")).steps, plain.lower);
         perform(name, topology, WITH("delay", "5", "bandwidth", "2", "words", "7"));
         if (kind->combines != COMBINES_NONE) {

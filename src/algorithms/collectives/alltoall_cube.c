@@ -5,6 +5,9 @@
 
 #include "algorithms/collectives/collective.h"
 
+/* A packet's type is the parity of its round, so that it may overtake the one before. */
+static const char *const type_names[] = {"even", "odd", NULL};
+
 typedef struct swapper {
     hop_word *values; /* its outputs */
     hop_word *early;  /* for each port, a value that came before this node began its round */
@@ -32,7 +35,8 @@ static void begin_round(hop_node *node, swapper *me)
     const collective *const self = hop_node_user(node);
     for (unsigned bit = 0; bit < self->facts.ports; bit++) {
         hop_word *const value = swapped(node, me, bit);
-        const hop_message message = value_message(self, value);
+        hop_message message = value_message(self, value);
+        message.type = me->round % 2;
         hop_send(node, bit, &message);
         if (me->is_early >> bit & 1)
             collective_copy(self, value, me->early + (size_t)bit * self->words);
@@ -56,7 +60,7 @@ static void receive(hop_node *node, void *state, const hop_packet *packet)
     const collective *const self = hop_node_user(node);
     swapper *const me = state;
     const uint32_t port = UINT32_C(1) << packet->port;
-    if (me->arrived & port) {
+    if (packet->type != me->round % 2 || me->arrived & port) {
         collective_copy(self, me->early + (size_t)packet->port * self->words, packet->words);
         me->is_early |= port;
         return;
@@ -86,8 +90,10 @@ static hop_status setup(collective *self)
     hop_word *const early = hop_alloc(self->scope, count, row * sizeof *early);
     if (!early)
         return HOP_NO_RESOURCE;
-    HOP_TRY(collective_use_program(
-        self, (hop_program){.state_size = sizeof(swapper), .start = start, .receive = receive}));
+    HOP_TRY(collective_use_program(self, (hop_program){.state_size = sizeof(swapper),
+                                                       .start = start,
+                                                       .receive = receive,
+                                                       .type_names = type_names}));
     for (size_t index = 0; index < count; index++)
         ((swapper *)self->program.states)[index].early = early + index * row;
     self->schedule = "tag-order";
