@@ -82,6 +82,7 @@ static hop_status broadcast(const biswapped *net, phase step)
     return biswapped_swap(net, &step);
 }
 
+/* Folds every group, swaps the totals into two groups, folds those, and joins the two. */
 static hop_status reduce(const biswapped *net, phase step)
 {
     phase merge = step;

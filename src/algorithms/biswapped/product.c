@@ -117,6 +117,7 @@ static void add_all_terms(const void *user, site at, void *state)
         me->sum += me->line[term] * me->line[size + term];
 }
 
+/* Every entry of A spreads along its row, and of B along its column. */
 static hop_status multiply_on_array(const biswapped *net)
 {
     const size_t row = offsetof(product_node, line), column = row + net->size * sizeof(double);

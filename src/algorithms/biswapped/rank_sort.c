@@ -105,6 +105,8 @@ static void offer_own_key(const void *user, site at, void *state)
     ((ranking_node *)state)->other = ((ranking_node *)state)->own;
 }
 
+/* Key i spreads from cell (i,i) along its row and its column. Each row adds up its rank, and the
+ * key spreads along the column of that number. */
 static hop_status sort_on_array(const biswapped *net, const hop_keys *keys)
 {
     const size_t own = offsetof(ranking_node, own), other = offsetof(ranking_node, other);

@@ -14,7 +14,7 @@
      .help = names "; several of them, or all, to compare. Where links have a bandwidth, the " \
              "one that suits the size replaces the default"}, \
     {.name = "segments", .kind = HOP_COUNT, .value = "K", .least = 1, .most = 1 << 20, \
-     .help = "send each value in K parts, one behind another"}
+     .help = "in a tree or a method, send each value in K parts, one behind another"}
 #define PLANNERS "best (the best schedule for the size), cheap (that of large networks), "
 #define VALUE_OPTIONS \
     {.name = "words", .kind = HOP_COUNT, .value = "W", .fallback = "1", .least = 1, \
@@ -22,7 +22,8 @@
     {.name = "bytes", .kind = HOP_SIZE, .value = "B", .least = 1, .most = COLLECTIVE_MOST_BYTES, \
      .help = "the length of a value, of which only a sample is carried and checked"}, \
     {.name = "values", .kind = HOP_CHOICE, .value = "random|ids", .fallback = "random", \
-     .help = "the input: seeded words, or 0, 1, 2, ... through the nodes"}
+     .help = "the input: seeded words (of 31 bits where they are combined), or 0, 1, 2, ... " \
+             "through the terminals"}
 
 #define OPTIONS(...) .options = (const hop_option[]){__VA_ARGS__, VALUE_OPTIONS, {0}}
 #define EXAMPLES(...) .examples = (const char *const[]){__VA_ARGS__, NULL}
@@ -49,7 +50,7 @@ HOP_BUILTIN const hop_algorithm broadcast_algorithm = {
              "bsn-mot:2 --method biswapped --root 27",
              "fattree:4 --method scatter-allgather --root 3 --bytes 1KiB --bandwidth 8"),
     OPTIONS(
-        ROOT_OPTION, GROUP_OPTION("to", "the nodes that need the value"),
+        ROOT_OPTION, GROUP_OPTION("to", "the terminals that need the value; others may relay"),
         METHOD_OPTIONS("tree", "tree, pipeline, biswapped, binomial, chain or scatter-allgather")),
     KIND(HOP_BROADCAST, .inputs = ROOT_HAS_ONE, .outputs = EACH_HAS_ONE, .group = "to", TREES),
 };
@@ -63,7 +64,8 @@ HOP_BUILTIN const hop_algorithm reduce_algorithm = {
     EXAMPLES("torus:4x4 --op max", "ccc:3 --root 7 --from random:5 --op min --words 2",
              "bsn:line:3 --method biswapped --root 12 --words 2",
              "ring:7 --method chain --root 2 --words 6 --segments 3"),
-    OPTIONS(ROOT_OPTION, OP_OPTION, GROUP_OPTION("from", "the nodes whose values count"),
+    OPTIONS(ROOT_OPTION, OP_OPTION,
+            GROUP_OPTION("from", "the terminals whose values count; others may relay"),
             METHOD_OPTIONS("tree", "tree, pipeline, biswapped, binomial or chain")),
     KIND(HOP_REDUCE, .inputs = EACH_HAS_ONE, .outputs = ROOT_HAS_ONE, .combines = COMBINES_ALL,
          .dual = true, .group = "from", TREES),
