@@ -273,7 +273,7 @@ END_TEST
 START_TEST(the_busiest_link_bounds_links_that_differ)
 {
     const outcome exchange =
-        sound(named("alltoall"), cluster_of(16), "words 100 bandwidth 1 method best");
+        sound(named("alltoall"), cluster_of(16), "words 100 bandwidth 1 delay 1 method best");
     ck_assert_uint_eq(exchange.lower, 6400);
 }
 END_TEST
