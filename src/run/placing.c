@@ -76,6 +76,16 @@ static bool has_local_ids(const hop_topology *core)
     return core->family->route && !core->extras->scattered;
 }
 
+static bool may_bisect(const hop_topology *topology)
+{
+    return topology->nodes <= MOST_TABLE_NODES && topology->edges <= MOST_BISECTED_EDGES;
+}
+
+static bool spans_hosts(const machine *layout)
+{
+    return layout && machine_separation(layout, 0, layout->ranks - 1) == APART_BY_HOST;
+}
+
 /* "tiles" or "groups" if a rule serves, or else NULL. Blocks would part added terminals from their
  * switches. */
 static const char *choose_rule(const network *net)
@@ -86,6 +96,10 @@ static const char *choose_rule(const network *net)
     if (core->side_count > 0)
         return (added_terminals || slabs_are_thin(net, core)) && rule_is_even(net, 5) ? "tiles"
                                                                                       : NULL;
+    /* Such a rule cuts more edges than a bisection, and on one host costs more than it saves. */
+    if (core->extras->scattered &&
+        (may_bisect(net->topology) || (!added_terminals && !spans_hosts(net->ranks->machine))))
+        return NULL;
     if (!rule_counts(core))
         return fits_table ? "groups" : NULL;
     const bool applies =
@@ -107,7 +121,7 @@ static const char *choose(const network *net)
     if (by_rule)
         return by_rule;
     if ((has_local_ids(topology_core(topology)) && !intact->extras->period) ||
-        topology->nodes > MOST_TABLE_NODES || topology->edges > MOST_BISECTED_EDGES)
+        !may_bisect(topology))
         return "block";
     return partitioner_available() ? "metis" : "bisection";
 }

@@ -158,11 +158,34 @@ START_TEST(a_dense_family_gets_its_groups)
     ck_assert_uint_eq(2 * net.placement.local_count, net.topology->nodes);
 }
 
+/* Blocks would cut nearly all edges. */
+START_TEST(a_large_kautz_graph_on_two_hosts_gets_its_groups)
+{
+    hop_options options = {.scope = test_scope};
+    assert_ok(options_declare(&options, run_options));
+    comm ranks = *test_ranks;
+    ranks.machine = machine_imagine(test_scope, 8, 4);
+    const hop_topology *const graph = test_topology("kautz:2x30");
+    network net = {.scope = test_scope, .ranks = &ranks, .topology = graph};
+    placing_plan(&options, &net);
+    assert_ok(placing_divide(&net));
+    ck_assert_str_eq(net.placement.name, "groups");
+    enum { SAMPLES = 1000 };
+    unsigned cut = 0;
+    for (unsigned i = 0; i < SAMPLES; i++) {
+        const hop_id node = hop_random_below(hop_stream_for(1, "cut"), i, 0, graph->nodes);
+        cut += placement_locate(&net.placement, node).rank !=
+               placement_locate(&net.placement, topology_neighbor(graph, node, i % 2)).rank;
+    }
+    ck_assert_uint_lt(cut, SAMPLES / 5);
+    ck_assert_str_ne(place("kautz:2x6", "auto", ranks.machine).name, "groups");
+}
+
 START_TEST(a_rule_counts_and_lists_its_parts)
 {
     static const char *const specs[] = {
-        "torus:9x7x5", "ring:3",      "tree:6",      "mot:4x4x4", "mct:6",
-        "fattree:6",   "dragonfly:2", "butterfly:3", "star:4",    "double-rooted-tree:5"};
+        "kautz:2x8", "kautz:3x5", "torus:9x7x5", "ring:3",      "tree:6", "mot:4x4x4",
+        "mct:6",     "fattree:6", "dragonfly:2", "butterfly:3", "star:4", "double-rooted-tree:5"};
     enum { PARTS = 7 };
     for (unsigned variant = 0; variant < 4 * HOP_COUNT_OF(specs); variant++) {
         const hop_topology *graph = test_topology(specs[variant / 4]);
@@ -276,6 +299,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, bisection_balances_exactly);
     tcase_add_test(tests, a_large_graph_is_cut_well);
     tcase_add_test(tests, a_dense_family_gets_its_groups);
+    tcase_add_test(tests, a_large_kautz_graph_on_two_hosts_gets_its_groups);
     tcase_add_test(tests, a_rule_counts_and_lists_its_parts);
     tcase_add_test(tests, many_ranks_get_computed_tiles);
     tcase_add_test(tests, ranks_are_ordered_by_host_then_package);

@@ -4,6 +4,7 @@
 
 #include <hopstep/bits.h>
 
+#include "topology/families/parts.h"
 #include "topology/families/plane.h"
 #include "topology/families/sizes.h"
 
@@ -106,6 +107,38 @@ static void known_measures(const void *data, hop_formulas *known)
     known->diameter = self->length;
 }
 
+/* A shift moves an id's digits by one place. So the digits that follow the first occurrence of a
+ * marker, 1 and some zeros, stay the same unless the marker is shifted out. They are the node's
+ * cell; without a marker, the last digits are. Returns the ids that agree up to those digits. */
+static cell_row row_of(const kautz *self, hop_id node, int parts)
+{
+    const hop_id degree = self->degree, digits = node % self->tails;
+    hop_id cells = 1, marker = 1, span = self->tails;
+    while (cells < self->tails && cells % (hop_id)parts != 0 && cells < 8 * (hop_id)parts)
+        cells *= degree;
+    /* A longer marker is shifted out less often, but more words lack it. */
+    while (2 * marker * degree * degree <= self->length)
+        marker *= degree;
+    for (bool found = false; span > cells && !found;) {
+        span /= degree;
+        found = digits / span % (marker * degree) == marker;
+    }
+    return (cell_row){node - node % span, cells, span / cells};
+}
+
+static int part(const void *data, hop_id node, int parts)
+{
+    const cell_row row = row_of(data, node, parts);
+    return part_of_cell((node - row.first) / row.cell_nodes, row.cells, parts);
+}
+
+/* In each of the earlier rows, all cells have the same size. */
+static hop_id part_below(const void *data, int part, int parts, hop_id node)
+{
+    const cell_row row = row_of(data, node, parts), earlier = {0, row.cells, row.first / row.cells};
+    return cell_row_below(earlier, part, parts, row.first) + cell_row_below(row, part, parts, node);
+}
+
 static void position(const void *data, hop_id node, double xy[2])
 {
     const kautz *const self = data;
@@ -121,7 +154,12 @@ static void label(const void *data, hop_id node, char *text, size_t size)
 }
 
 static const hop_family_extras extras = {
-    .connected = true, .scattered = true, .formulas = known_measures};
+    .connected = true,
+    .scattered = true,
+    .formulas = known_measures,
+    .part = part,
+    .part_below = part_below,
+};
 
 HOP_BUILTIN const hop_family kautz_family = {
     .size = sizeof(hop_family),
