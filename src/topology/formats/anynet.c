@@ -51,7 +51,7 @@ static hop_status read_line(word_reader *in)
 static hop_status read_anynet(graph_draft *draft)
 {
     word_reader in = words_begin(draft);
-    draft->direction = AT_EITHER_END;
+    draft->direction = BOTH_WAYS;
     if (!draft->options || !hop_option_given(draft->options, "delay"))
         draft->usual_delay = (hop_quantity){1, HOP_STEPS};
     for (;;) {

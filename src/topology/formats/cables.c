@@ -88,7 +88,7 @@ static void count_rows(merger *self, uint32_t lower, uint32_t higher, uint32_t f
     const bool two_way = self->draft->direction == TWO_WAY;
     self->parallel += (two_way ? forth + back : hop_max(forth, back)) - 1;
     self->paired += two_way ? 0 : hop_min(forth, back);
-    if (!two_way && (forth == 0 || back == 0))
+    if (!two_way && self->draft->direction != BOTH_WAYS && (forth == 0 || back == 0))
         note(&self->one_way, forth ? lower : higher, forth ? higher : lower);
 }
 
@@ -218,9 +218,10 @@ static void report(const merger *self)
     const graph_draft *const draft = self->draft;
     const finding *const one_way = &self->one_way, *const uneven = &self->uneven;
     const bool has_speeds = self->graph->speeds.count > 0;
-    const uint64_t repeats = has_speeds || draft->direction == AT_EITHER_END ? 0
-                             : draft->direction == UNSAID ? self->parallel + self->paired
-                                                          : self->parallel;
+    const uint64_t repeats =
+        has_speeds || draft->direction == AT_EITHER_END || draft->direction == BOTH_WAYS ? 0
+        : draft->direction == UNSAID ? self->parallel + self->paired
+                                     : self->parallel;
     char line[MESSAGE_SIZE] = "";
     if (draft->unused.keys.count > 0)
         text_append(line, sizeof line, "; did not use %s", draft_list_unused(draft).text);

@@ -41,6 +41,7 @@ typedef struct edge_attribute {
 typedef enum edge_direction {
     UNSAID,        /* one cable; the repeat is reported unless it has a delay or a bandwidth */
     AT_EITHER_END, /* one cable, and no repeat is a surprise */
+    BOTH_WAYS,     /* the same, and it is no surprise either that some edges have no repeat */
     ARCS,          /* one cable, and an arc without its reverse is reported */
     TWO_WAY        /* two parallel cables */
 } edge_direction;

@@ -201,8 +201,22 @@ static hop_status next_statement(graph_draft *draft, hop_vector *text)
     return hop_vector_append(draft->scope, text, "", 1);
 }
 
+/* Each item of topology.yaml's list begins with its name. */
+static bool is_yaml(const char *text)
+{
+    text = first_statement(text);
+    while (*text == '%' || starts_with(text, "---"))
+        text = first_statement(text + strcspn(text, "\n"));
+    return *text == '-' && starts_with(text + 1 + strspn(text + 1, " \n{"), "topology:");
+}
+
 static hop_status read_slurm(graph_draft *draft)
 {
+    if (is_yaml(lines_peek(draft->source)))
+        return draft_fail(draft,
+                          "Slurm's topology.yaml is not read; write its tree as in "
+                          "topology.conf, a line for each switch: 'SwitchName=s1 "
+                          "Nodes=n[1-4]', or for `children` 'SwitchName=top Switches=s[1-2]'");
     hop_vector text = {0};
     while (next_statement(draft, &text) == HOP_OK && text.count > 1)
         HOP_TRY(read_switch(draft, text.items));
@@ -210,8 +224,10 @@ static hop_status read_slurm(graph_draft *draft)
     return draft_require_declared(draft);
 }
 
-static bool has_slurm_key(const char *text)
+static bool is_of_slurm(const char *text)
 {
+    if (is_yaml(text))
+        return true;
     text = first_statement(text);
     const size_t length = strcspn(text, "= \t\n");
     return word_is_among(text, length, "SwitchName BlockName BlockSizes RingName") &&
@@ -222,6 +238,6 @@ HOP_BUILTIN const graph_format slurm_format = {
     .name = "slurm",
     .extensions = ".slurm .conf",
     .summary = "Slurm's topology.conf: a tree of switches, with the nodes as terminals",
-    .recognises = has_slurm_key,
+    .recognises = is_of_slurm,
     .read = read_slurm,
 };
