@@ -49,8 +49,11 @@ hop_status embedding_check(hop_scope *scope, const embedding *wanted)
         return HOP_OK;
     for (const construction *way = constructions; wanted->method && way->name; way++)
         if (is_asked_for(wanted, way->name))
-            return hop_fail(scope, HOP_BAD_INPUT, "--method %s embeds %s, not %s in %s", way->name,
-                            way->needs, guest->spec, host->spec);
+            return hop_fail(scope, HOP_BAD_INPUT, "--method %s embeds %s, not %s in %s%s",
+                            way->name, way->needs, guest->spec, host->spec,
+                            host->intact   ? " with faults"
+                            : host->fabric ? " with --terminals"
+                                           : "");
     return is_asked_for(wanted, "heuristic") ? adjacency_require_fit(scope, host) : HOP_OK;
 }
 
@@ -137,7 +140,7 @@ hop_status embedding_measure(hop_scope *scope, const embedding *placed, embeddin
     const hop_topology *const guest = placed->guest;
     edge_router self = {.placed = placed, .quality = quality};
     *quality = (embedding_quality){0};
-    HOP_TRY(pathfinder_open(scope, placed->host, true, &self.finder));
+    HOP_TRY(pathfinder_open(scope, placed->host, NULL, true, &self.finder));
     for (edge_walk edge = {.topology = guest}; edge_walk_next(&edge);) {
         HOP_TRY(route_edge(&self, edge.from, edge.to));
         if (edge.from % 1024 == 0)

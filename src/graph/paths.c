@@ -24,18 +24,12 @@ bool pathfinder_has_rule(const hop_topology *topology, bool shortest)
             (!shortest && (is_textbook || !hop_adjacency_fits(topology))));
 }
 
-hop_status pathfinder_open_timed(hop_scope *scope, const hop_topology *topology,
-                                 const link_timing *timing, bool shortest, pathfinder *finder)
+hop_status pathfinder_open(hop_scope *scope, const hop_topology *topology,
+                           const link_timing *timing, bool shortest, pathfinder *finder)
 {
     *finder = (pathfinder){scope, topology, .by_rule = pathfinder_has_rule(topology, shortest),
                            .routes = {scope, topology, .ranks = 1, .timing = timing}};
     return finder->by_rule ? HOP_OK : routing_prepare_searches(&finder->routes);
-}
-
-hop_status pathfinder_open(hop_scope *scope, const hop_topology *topology, bool shortest,
-                           pathfinder *finder)
-{
-    return pathfinder_open_timed(scope, topology, NULL, shortest, finder);
 }
 
 static hop_status follow_rule(pathfinder *finder, hop_id at, hop_id to)

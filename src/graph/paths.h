@@ -21,12 +21,10 @@ typedef struct pathfinder {
  * or the topology is too large to search. */
 bool pathfinder_has_rule(const hop_topology *topology, bool shortest);
 
-/* The pathfinder must not move afterwards. */
-hop_status pathfinder_open(hop_scope *scope, const hop_topology *topology, bool shortest,
-                           pathfinder *finder);
-/* The same, but where it searches, it finds the quickest paths and not those of fewest hops. */
-hop_status pathfinder_open_timed(hop_scope *scope, const hop_topology *topology,
-                                 const link_timing *timing, bool shortest, pathfinder *finder);
+/* A search finds the quickest paths, or without `timing` those of fewest hops. The pathfinder must
+ * not move afterwards. */
+hop_status pathfinder_open(hop_scope *scope, const hop_topology *topology,
+                           const link_timing *timing, bool shortest, pathfinder *finder);
 hop_status pathfinder_find(pathfinder *finder, hop_id from, hop_id to);
 
 /* What paths_disjoint needs. */

@@ -331,7 +331,7 @@ static hop_status add_roots(set_reader *reader)
     const hop_id terminals = topology_intact(topology)->nodes - core->nodes;
     if (!core->extras->root)
         return hop_fail(reader->scope, HOP_BAD_INPUT,
-                        "%s: `roots` needs a family of trees, such as mot:8; %s has none",
+                        "%s: `roots` needs a family such as mot, mct or tree, not %s",
                         reader->where, topology->spec);
     for (hop_id index = 0, root; (root = core->extras->root(core->data, index)) != HOP_NO_NODE;
          index++) {

@@ -165,7 +165,7 @@ static hop_status judge_survey(hop_scope *scope, const survey *found, hop_quanti
     return HOP_OK;
 }
 
-static hop_status survey_links(hop_scope *scope, link_timing *timing)
+static hop_status survey_links(hop_scope *scope, bool needs_bandwidths, link_timing *timing)
 {
     const hop_topology *const topology = timing->topology;
     survey delays = {.name = "delay"}, bandwidths = {.name = "bandwidth"};
@@ -185,7 +185,9 @@ static hop_status survey_links(hop_scope *scope, link_timing *timing)
     timing->bandwidths_differ =
         bandwidths.differs || (timing->has_bandwidth && bandwidths.lacking.topology);
     HOP_TRY(judge_survey(scope, &delays, timing->options[ORDINARY_LINK].delay));
-    return judge_survey(scope, &bandwidths, timing->options[ORDINARY_LINK].bandwidth);
+    return needs_bandwidths
+               ? judge_survey(scope, &bandwidths, timing->options[ORDINARY_LINK].bandwidth)
+               : HOP_OK;
 }
 
 hop_status timing_resolve(hop_scope *scope, const hop_options *options,
@@ -200,5 +202,17 @@ hop_status timing_resolve(hop_scope *scope, const hop_options *options,
                             .step_picoseconds = step.amount,
                             .physical = hop_option_given(options, "step")};
     HOP_TRY(read_options(scope, options, timing));
-    return topology->extras->link_speed ? survey_links(scope, timing) : HOP_OK;
+    const bool needs_bandwidths = options_value(options, "bandwidth") != NULL;
+    return topology->extras->link_speed ? survey_links(scope, needs_bandwidths, timing) : HOP_OK;
+}
+
+link_timing timing_without_options(const hop_topology *topology)
+{
+    const bool has_values = topology->extras->link_speed != NULL;
+    return (link_timing){topology,
+                         .step_picoseconds = 1000,
+                         .slow = has_values,
+                         .has_bandwidth = has_values,
+                         .delays_differ = has_values,
+                         .bandwidths_differ = has_values};
 }

@@ -45,6 +45,9 @@ typedef struct link_timing {
 hop_status timing_resolve(hop_scope *scope, const hop_options *options,
                           const hop_topology *topology, link_timing *timing);
 
+/* For a command without those options: the links' own values, in steps of 1 ns. */
+link_timing timing_without_options(const hop_topology *topology);
+
 /* A time in steps, rounded up; 0 if it has no value. */
 hop_time timing_steps(const link_timing *timing, hop_quantity time);
 

@@ -65,6 +65,14 @@ class Path(harness.Case):
                 for flag in ("", " --shortest")]
         self.assertEqual(hops, [3, 1])
 
+    def test_delays_choose_the_route_and_bandwidths_do_not_matter(self):
+        self.write("g.csv", "from,to,delay,bandwidth\na,b,1,1\nb,c,1,\na,c,9,1\n")
+        self.assertEqual(self.record("path g.csv a c")["result"]["path"], list("abc"))
+        self.assertEqual(self.record("path g.csv a c --shortest")["result"]["path"], list("ac"))
+        self.assertEqual(self.record("draw g.csv --path a:c -o g.svg")["result"]["hops"], 2)
+        self.refused("path g.csv a c --disjoint nodes --delay 2", "--delay does not apply")
+        self.refused("path bsn-mot:2 0 20 --inter-delay 50", "the family's rule")
+
     def test_the_card_trick(self):
         result = self.record("path shuffle-exchange:5 3 0b10110 --cards")["result"]
         self.assertEqual(result["shuffles"], ["in", "out", "in", "out", "in"])

@@ -28,8 +28,10 @@ class GraphFiles(Case):
         self.assertEqual(self.hopstep("export line:3 -o /dev/stdout --to edges").stdout,
                          "0 1\n1 2\n")
 
-    def test_export_says_when_survivors_lose_their_ids(self):
-        self.assertIn("anew", self.hopstep("export ring:5 --fail-nodes 2 -o g.mtx").stderr)
+    def test_export_says_when_nodes_lose_their_names(self):
+        self.write("g.edges", "a b\nb c\n")
+        for graph in ("ring:5 --fail-nodes 2", "g.edges --terminals 1", "ccc:3 --labels native"):
+            self.assertIn("anew", self.hopstep(f"export {graph} -o g.mtx").stderr)
 
     def test_a_refused_export_leaves_nothing(self):
         self.refused("export ring:3 -o g.png", "--to")

@@ -49,5 +49,5 @@ class Terminals(harness.Case):
 
     def test_io_nodes_must_be_terminals_of_an_algorithm_with_data(self):
         self.refused("run bitonic-sort fattree:4 --io-nodes 20", "is a switch")
-        self.refused("run bitonic-sort ring:8 --io-nodes roots", "family of trees")
+        self.refused("run bitonic-sort ring:8 --io-nodes roots", "mot, mct or tree")
         self.refused("run token ring:8 --io-nodes 0", "does not apply to token")

@@ -34,7 +34,7 @@ START_TEST(worked_paths)
     };
     for (size_t i = 0; i < HOP_COUNT_OF(cases); i++) {
         pathfinder finder;
-        assert_ok(pathfinder_open(test_scope, test_topology(cases[i].spec), false, &finder));
+        assert_ok(pathfinder_open(test_scope, test_topology(cases[i].spec), NULL, false, &finder));
         assert_ok(pathfinder_find(&finder, cases[i].from, cases[i].to));
         assert_nodes(finder.path.items, finder.path.count, cases[i].path);
     }

@@ -77,7 +77,8 @@ static hop_status find_paths(drawing *self, bool disjoint, size_t *count)
         return HOP_OK;
     }
     pathfinder finder;
-    HOP_TRY(pathfinder_open(self->scope, shown->topology, false, &finder));
+    const link_timing timing = timing_without_options(shown->topology);
+    HOP_TRY(pathfinder_open(self->scope, shown->topology, &timing, false, &finder));
     HOP_TRY(pathfinder_find(&finder, from, to));
     mark_path(shown, &finder.path, 1);
     *count = finder.path.count > 0 ? finder.path.count - 1 : 0;

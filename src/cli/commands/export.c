@@ -34,18 +34,16 @@ static hop_status write_graph(const invocation *call, const hop_topology *topolo
                               const graph_format *format, const char *path)
 {
     hop_scope *const scope = call->scope;
-    const link_timing network = {
-        .topology = topology,
-        .options[ORDINARY_LINK] = {hop_option_quantity(call->options, "delay"),
-                                   hop_option_quantity(call->options, "bandwidth")},
-        .step_picoseconds = 1000, /* the default, for a format that counts cycles */
-    };
+    link_timing network = timing_without_options(topology);
+    network.options[ORDINARY_LINK] =
+        (hop_link_speed){hop_option_quantity(call->options, "delay"),
+                         hop_option_quantity(call->options, "bandwidth")};
     output_file *file = NULL;
     HOP_TRY(file_create(scope, path, &file));
     HOP_TRY(format->write(scope, &network, file->stream));
     HOP_TRY(file_commit(file));
     warn_of_losses(scope, path, graph_contents(&network) & ~format->keeps);
-    if (format->bare && (hop_topology_is(topology, "file") || topology->intact))
+    if (format->bare && (topology->extras->namer || topology->native_labels || topology->intact))
         hop_warn(scope, "%s numbers the nodes anew: the format has no names", path);
     return HOP_OK;
 }

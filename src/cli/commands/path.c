@@ -46,8 +46,8 @@ static void warn_unconnected(const question *asked)
 static hop_status answer_route(const question *asked, bool shortest)
 {
     pathfinder finder;
-    HOP_TRY(pathfinder_open_timed(asked->call->scope, asked->topology,
-                                  shortest ? NULL : &asked->timing, shortest, &finder));
+    HOP_TRY(pathfinder_open(asked->call->scope, asked->topology, shortest ? NULL : &asked->timing,
+                            shortest, &finder));
     HOP_TRY(pathfinder_find(&finder, asked->from, asked->to));
     const size_t count = finder.path.count;
     if (count == 0)
@@ -126,6 +126,18 @@ static hop_status check(const question *asked, double *bytes)
     return *bytes > 0 ? adjacency_require_fit(asked->call->scope, topology) : HOP_OK;
 }
 
+/* Only the search for a route goes by them. */
+static hop_status read_delays(question *asked)
+{
+    static const char names[] = "delay inter-delay terminal-delay wire-delay step";
+    const hop_options *const given = asked->call->options;
+    if (hop_option_given(given, "shortest") || hop_option_given(given, "disjoint"))
+        return options_refuse(given, names, "with --shortest or --disjoint, which count hops");
+    if (pathfinder_has_rule(asked->topology, false))
+        return options_refuse(given, names, "where the family's rule gives the route");
+    return timing_resolve(asked->call->scope, given, asked->topology, &asked->timing);
+}
+
 static hop_status execute(const invocation *call)
 {
     question asked = {.call = call};
@@ -135,8 +147,8 @@ static hop_status execute(const invocation *call)
                                     &asked.from));
     HOP_TRY(
         hop_topology_parse_node(call->scope, asked.topology, "TO", call->arguments[2], &asked.to));
-    HOP_TRY(timing_resolve(call->scope, call->options, asked.topology, &asked.timing));
     HOP_TRY(check(&asked, &bytes));
+    HOP_TRY(read_delays(&asked));
     if (call->validate_only)
         return HOP_OK;
     HOP_TRY(memory_require(call->ranks, call->ranks->rank == 0 ? bytes : 0, "the search"));
