@@ -35,7 +35,11 @@ hop_stream hop_run_stream(const hop_run *run, const char *purpose)
 
 hop_status hop_run_refuse_option(const hop_run *run, const char *names, const char *when)
 {
-    return options_refuse(hop_run_options(run), names, when);
+    HOP_TRY(options_refuse(hop_run_options(run), names, when));
+    char name[64];
+    for (int length; sscanf(names, "%63s%n", name, &length) == 1; names += length)
+        json_object_del(json_at(run->record.root, "options"), name);
+    return HOP_OK;
 }
 
 void hop_run_omit_option(hop_run *run, const char *name)

@@ -154,10 +154,8 @@ static hop_status plan_link(hop_run *run, void *data)
                         topology->spec);
     if (hop_option_given(options, "all-pairs") && hop_option_real(options, "slow-factor") <= 1)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "--slow-factor must be above 1");
-    if (!hop_option_given(options, "all-pairs")) {
+    if (!hop_option_given(options, "all-pairs"))
         HOP_TRY(hop_run_refuse_option(run, "slow-factor", "without --all-pairs"));
-        hop_run_omit_option(run, "slow-factor");
-    }
     self->ball.bytes = hop_option_count(options, "bytes");
     /* What is sent, what the check expects, and an inbox for each peer. */
     const double peers = hop_option_given(options, "all-links")

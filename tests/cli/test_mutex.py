@@ -6,7 +6,9 @@ class Mutex(Case):
     def test_only_the_textbook_deadlocks(self):
         self.write("requests.txt", "0 4\n1 2\n2 1\n")
         line = "run mutex hypercube:3 --protocol bae --input requests.txt"
-        self.assertEqual(self.record(line)["result"]["accesses"], 3)
+        record = self.record(line)
+        self.assertEqual(record["result"]["accesses"], 3)
+        self.assertEqual(set(record["options"]), {"protocol", "input", "hold", "delivery"})
         for ranks in None, 3:
             self.refused(line + " --variant textbook", "deadlock",
                          "node 1 waits for node 2, which holds arbiter 3",

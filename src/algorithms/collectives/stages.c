@@ -23,7 +23,6 @@ static hop_status read_size(collective *self, const hop_options *options)
     self->bytes = hop_option_count(options, "words") * sizeof(hop_word);
     if (hop_option_given(options, "bytes")) {
         HOP_TRY(hop_run_refuse_option(self->run, "words", "with --bytes"));
-        hop_run_omit_option(self->run, "words");
         self->bytes = hop_option_count(options, "bytes");
     }
     if (self->segments <= self->bytes)

@@ -125,9 +125,7 @@ hop_status demand_from_options(hop_run *run, endpoints ends, demand *wanted)
 
 hop_status demand_refuse_options(hop_run *run)
 {
-    HOP_TRY(refuse_and_omit(run, "pattern", "with --input"));
-    HOP_TRY(refuse_and_omit(run, "target", "with --input"));
-    return refuse_and_omit(run, "fraction", "with --input");
+    return hop_run_refuse_option(run, "pattern target fraction", "with --input");
 }
 
 double demand_targets(const demand *wanted)

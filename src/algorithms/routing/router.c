@@ -18,7 +18,7 @@ static uint64_t farthest_first(void *user, hop_id at, hop_id to)
 static hop_status plan_queues(hop_run *run, hop_routed *program)
 {
     if (hop_run_model(run).buffer > 0)
-        return refuse_and_omit(run, "queue", "with --buffer");
+        return hop_run_refuse_option(run, "queue", "with --buffer");
     if (program->router->prioritized)
         return hop_run_refuse_option(run, "queue",
                                      "with a router that gives priorities of its own");

@@ -46,7 +46,7 @@ static hop_status plan_load(hop_run *run, traffic_run *self)
     self->warmup = hop_option_count(options, "warmup-steps");
     self->measured = hop_option_count(options, "measure-steps");
     if (hop_run_model(run).buffer > 0) {
-        HOP_TRY(refuse_and_omit(run, "queue-limit", "with --buffer"));
+        HOP_TRY(hop_run_refuse_option(run, "queue-limit", "with --buffer"));
         self->chosen.program.queue_limit = UINT32_MAX; /* no buffer is as large */
     }
     if (self->searches &&
@@ -55,8 +55,8 @@ static hop_status plan_load(hop_run *run, traffic_run *self)
                         "--load saturation needs the same network in all its trials, so a fault "
                         "cannot have a step (@)");
     if (self->searches) {
-        HOP_TRY(refuse_and_omit(run, "warmup-steps", "with --load saturation"));
-        return refuse_and_omit(run, "queue-limit", "with --load saturation");
+        HOP_TRY(hop_run_refuse_option(run, "warmup-steps", "with --load saturation"));
+        return hop_run_refuse_option(run, "queue-limit", "with --load saturation");
     }
     if (self->load <= 0 || self->load > MOST_LOAD)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,

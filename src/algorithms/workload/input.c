@@ -112,7 +112,6 @@ static hop_status read_statements(hop_run *run, uint64_t bytes, schedule *self, 
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT, "%s has no messages", self->source);
     if (!self->has_receives)
         return HOP_OK;
-    hop_run_omit_option(run, "bytes");
     return hop_run_refuse_option(run, "bytes", "to a GOAL schedule");
 }
 

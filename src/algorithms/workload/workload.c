@@ -24,15 +24,11 @@ typedef struct workload {
 
 static hop_status workload_plan(hop_run *run, void *data)
 {
-    static const char *const stencil_options[] = {"pattern", "iterations", "compute", "grid"};
     workload *const self = data;
     double operations = 0;
     HOP_TRY(hop_run_refuse_option(run, "on", "to workload, whose ranks --map places"));
     if ((self->path = hop_option_text(hop_run_options(run), "input"))) {
-        for (size_t i = 0; i < HOP_COUNT_OF(stencil_options); i++) {
-            HOP_TRY(hop_run_refuse_option(run, stencil_options[i], "with --input"));
-            hop_run_omit_option(run, stencil_options[i]);
-        }
+        HOP_TRY(hop_run_refuse_option(run, "pattern iterations compute grid", "with --input"));
         operations = hop_table_likely_rows(self->path);
     } else {
         HOP_TRY(stencil_plan(run, &self->shape, &operations));
