@@ -60,7 +60,7 @@ HOP_API hop_stream hop_run_stream(const hop_run *run, const char *purpose);
 
 /* For `plan`. These fail with HOP_BAD_INPUT: "--NAME does not apply WHEN" if one of the options was
  * given, whose names have blanks between them; and "WHAT runs by the clock, ..." if a hop may take
- * more than one step. */
+ * more than one step. The first also leaves the options' defaults out of the record. */
 HOP_API hop_status hop_run_refuse_option(const hop_run *run, const char *names, const char *when);
 HOP_API hop_status hop_run_require_plain_model(const hop_run *run, const char *what);
 
@@ -83,7 +83,8 @@ HOP_API void hop_run_expect_on_one_rank(hop_run *run, double bytes);
 /* As in the record's `cost`, on the algorithm's own network. It is the same on all ranks. */
 typedef struct hop_cost {
     uint64_t steps, packets, words, critical_words, max_queue, phases;
-    uint64_t class_steps[2]; /* by hop_link_class */
+    uint64_t class_steps[2];   /* by hop_link_class */
+    uint64_t reliable_packets; /* `acknowledgements` and `resent_packets` together */
 } hop_cost;
 
 /* The cost of the phases so far, and the step at which the next one starts. */

@@ -279,12 +279,14 @@ static hop_status count_phase(const phase *self)
 {
     network *const net = self->net;
     const tally *const mine = &net->tally;
-    uint64_t sums[] = {mine->packets, mine->words};
+    uint64_t sums[] = {mine->packets, mine->words,
+                       net->faults.acknowledgements + net->faults.resent};
     uint64_t maxima[] = {mine->max_queue, mine->last_arrival, self->last_played};
     HOP_TRY(comm_reduce(net->ranks, HOP_SUM, sums, HOP_COUNT_OF(sums)));
     HOP_TRY(comm_reduce(net->ranks, HOP_MAX, maxima, HOP_COUNT_OF(maxima)));
     net->cost.packets += sums[0];
     net->cost.words += sums[1];
+    net->cost.reliable_packets = sums[2]; /* the log spans all phases */
     net->cost.max_queue = hop_max(net->cost.max_queue, maxima[0]);
     net->cost.steps = hop_max(net->cost.steps, maxima[1]);
     net->now = hop_max(maxima[1], maxima[2]);

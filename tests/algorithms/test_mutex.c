@@ -161,6 +161,7 @@ static const struct {
     {"line:4 protocol=ricart-agrawala", 6 + 6},
     {"line:4 protocol=ricart-agrawala delivery=tree", 3 + 6},
     {"line:4 protocol=lamport jitter=9", 6 + 6 + 6},
+    {"line:4 protocol=lamport loss=0.2 duplicate=0.2 reliable", 6 + 6 + 6},
     {"line:4 protocol=lamport jitter=9 delivery=tree", 3 + 6 + 3},
     {"line:4 protocol=lamport requesters=0 delivery=tree", 3 + 3 + 3},
     {"line:4 protocol=suzuki-kasami requesters=0,3 delivery=tree", 3 + 3},

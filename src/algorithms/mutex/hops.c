@@ -160,7 +160,8 @@ hop_status hops_report(hop_run *run, const contest *rules, void *states)
     }
     HOP_TRY(hop_run_reduce(run, HOP_SUM, &total, 1));
     HOP_TRY(hop_run_reduce(run, HOP_MAX, &most, 1));
-    if (rules->counts_hops && total == hop_run_cost(run).packets)
+    const hop_cost cost = hop_run_cost(run);
+    if (rules->counts_hops && total == cost.packets - cost.reliable_packets)
         hop_result_count(run, "max_hops_per_access", most);
     return HOP_OK;
 }

@@ -1,6 +1,7 @@
 /* The link crossings that each access costs, for `result.max_hops_per_access`. The engine forwards
  * a message without telling the program, so one of its two ends charges the route's length to its
- * own latest access. The engine's count of packets must then confirm the sum of all charges. */
+ * own latest access. The engine's count of packets, less those that --reliable adds, must then
+ * confirm the sum of all charges. */
 #ifndef ALGORITHMS_MUTEX_HOPS_H
 #define ALGORITHMS_MUTEX_HOPS_H
 
