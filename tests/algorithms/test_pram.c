@@ -135,7 +135,16 @@ START_TEST(cells_that_differ_past_32_bits_are_not_combined)
 }
 END_TEST
 
-/* Each write takes 128 steps to enter a link, and those that wait meanwhile become one. */
+/* Only the 16 terminals count, so all addresses are on the first, behind its one link. */
+START_TEST(strided_addresses_share_a_terminal)
+{
+    const hop_run *const run =
+        RUN_LINE(pram_algorithm, "fattree:4 program=access pattern=strided method=sorting");
+    ck_assert_uint_eq(recorded(run, "result.processors"), 16 * 4);
+    ck_assert_uint_ge(recorded(run, "result.write_steps.access"), 15 * 4);
+}
+END_TEST
+
 START_TEST(concurrent_accesses_survive_routes_that_change)
 {
     static const char *const networks[] = {"hypercube:3", "ring:6", "fattree:4"};
@@ -149,6 +158,7 @@ START_TEST(concurrent_accesses_survive_routes_that_change)
 }
 END_TEST
 
+/* Each write takes 128 steps to enter a link, and those that wait meanwhile become one. */
 START_TEST(writes_wait_in_the_node_for_a_narrow_link)
 {
     const hop_run *const run =
@@ -278,6 +288,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, the_efficiency_is_the_ratio_of_work);
     tcase_add_loop_test(tests, only_terminals_have_processors_and_cells, 0, HOP_COUNT_OF(methods));
     tcase_add_test(tests, cells_that_differ_past_32_bits_are_not_combined);
+    tcase_add_test(tests, strided_addresses_share_a_terminal);
     tcase_add_test(tests, concurrent_accesses_survive_routes_that_change);
     tcase_add_test(tests, writes_wait_in_the_node_for_a_narrow_link);
     tcase_add_test(tests, a_long_program_meets_no_old_accesses);

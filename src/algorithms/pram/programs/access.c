@@ -32,8 +32,9 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
 {
     access_round *const self = data;
     const hop_options *const options = hop_run_options(run);
-    const hop_id nodes = hop_topology_nodes(hop_run_topology(run));
-    HOP_TRY(value_list_open(run, nodes * hop_max(1, hop_ceil_log2(nodes)), &self->addresses));
+    const hop_id terminals = hop_topology_facts(hop_run_topology(run)).terminals;
+    HOP_TRY(
+        value_list_open(run, terminals * hop_max(1, hop_ceil_log2(terminals)), &self->addresses));
     self->pattern = (pattern)hop_option_choice(options, "pattern");
     shape->processors = self->addresses.count;
     shape->cells = self->pattern == HOT ? 1 : shape->processors;
@@ -41,7 +42,7 @@ static hop_status plan(hop_run *run, void *data, hop_pram_shape *shape)
     if (self->addresses.values)
         HOP_TRY(count_cells(run, &self->addresses, &shape->cells));
     if (self->pattern == STRIDED) {
-        shape->spacing = nodes; /* without hashing, all on one node */
+        shape->spacing = terminals; /* without hashing, all on one node */
         if (!hop_option_given(options, "pram-model"))
             shape->model = HOP_EREW;
     }
