@@ -5,19 +5,7 @@
 #include <hopstep/mutex.h>
 #include <hopstep/names.h>
 
-#include "algorithms/mutex/requests.h"
-#include "algorithms/mutex/timeline.h"
-
-int compare_accesses(const void *left, const void *right)
-{
-    const hop_access *const a = left, *const b = right;
-    if (a->entered != b->entered)
-        return hop_compare_words(&a->entered, &b->entered);
-    if (a->node != b->node)
-        return hop_compare_words(&a->node, &b->node);
-    return a->left != b->left ? hop_compare_words(&a->left, &b->left)
-                              : hop_compare_words(&a->requested, &b->requested);
-}
+#include "algorithms/mutex/sorted_accesses.h"
 
 static bool was_served(hop_run *run, const hop_access *one)
 {
@@ -37,7 +25,7 @@ static bool was_served(hop_run *run, const hop_access *one)
 }
 
 /* In the order of entry, any overlap shows between neighbours. */
-static bool are_exclusive(hop_run *run, const timeline *own)
+static bool are_exclusive(hop_run *run, const sorted_accesses *own)
 {
     const hop_topology *const topology = hop_run_topology(run);
     const hop_access *before = own->first > 0 ? &own->before : NULL;
@@ -67,13 +55,13 @@ static int compare_requests(const void *left, const void *right)
 /* An access falls behind by as many places as pass it, less those that it passes. And among the
  * most bypassed, the last to enter has passed none: one that it passed would be bypassed no less.
  * The times of entry give way to the places. */
-static hop_status report_bypass(hop_run *run, const timeline *by_entry, uint64_t total)
+static hop_status report_bypass(hop_run *run, const sorted_accesses *by_entry, uint64_t total)
 {
     for (size_t i = 0; i < by_entry->count; i++)
         by_entry->items[i].entered = by_entry->first + i;
-    timeline by_request;
+    sorted_accesses by_request;
     HOP_TRY(
-        timeline_sort(run, by_entry->items, by_entry->count, total, compare_requests, &by_request));
+        sort_accesses(run, by_entry->items, by_entry->count, total, compare_requests, &by_request));
     uint64_t most = 0;
     for (size_t i = 0; i < by_request.count; i++) {
         const uint64_t place = by_request.items[i].entered;
@@ -86,7 +74,7 @@ static hop_status report_bypass(hop_run *run, const timeline *by_entry, uint64_t
 }
 
 /* The sums are whole numbers, so that they do not depend on the ranks. */
-static hop_status report_times(hop_run *run, const timeline *own, uint64_t total)
+static hop_status report_times(hop_run *run, const sorted_accesses *own, uint64_t total)
 {
     enum { WAITED_LOW, WAITED_HIGH, VACANT, SUMS };
     uint64_t least = HOP_UNKNOWN, most = 0, sums[SUMS] = {0};
@@ -128,8 +116,8 @@ hop_status hop_check_mutex(hop_run *run, const hop_access *accesses, size_t coun
         hop_run_reject(run, "there is no access to check");
         return HOP_OK;
     }
-    timeline own;
-    HOP_TRY(timeline_sort(run, accesses, count, total, compare_accesses, &own));
+    sorted_accesses own;
+    HOP_TRY(sort_accesses(run, accesses, count, total, compare_accesses, &own));
     uint64_t exclusive = are_exclusive(run, &own);
     HOP_TRY(hop_run_reduce(run, HOP_MIN, &exclusive, 1));
     if (exclusive) {

@@ -9,6 +9,7 @@
 #include "algorithms/mutex/contender.h"
 #include "algorithms/mutex/hops.h"
 #include "algorithms/mutex/requests.h"
+#include "algorithms/mutex/sorted_accesses.h"
 
 typedef struct mutex {
     contest rules;

@@ -20,7 +20,4 @@ hop_status requests_plan(hop_run *run, request_list *demand);
  * requested. */
 hop_status requests_setup(hop_run *run, request_list *demand);
 
-/* check.c: for qsort, in the order of entry. */
-int compare_accesses(const void *left, const void *right);
-
 #endif

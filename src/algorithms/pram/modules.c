@@ -57,6 +57,7 @@ static memory_cell *find_cell(const memory_module *memory, uint64_t address)
     return &memory->cells[slot];
 }
 
+/* A polynomial with about log N coefficients, whose values at so many addresses are independent. */
 static void draw_hash(hop_run *run, pram_rules *rules)
 {
     const hop_stream stream = hop_run_stream(run, "pram-hash");
@@ -66,13 +67,13 @@ static void draw_hash(hop_run *run, pram_rules *rules)
 }
 
 /* What this rank has got in one deal. */
-typedef struct consignment {
+typedef struct dealt_cells {
     void *values;
     size_t count;
-} consignment;
+} dealt_cells;
 
 /* Evaluates a part of this rank's share of the cells, and sends it to their homes. */
-static hop_status deal_cells(const pram_machine *machine, size_t part, consignment *got)
+static hop_status deal_cells(const pram_machine *machine, size_t part, dealt_cells *got)
 {
     hop_run *const run = machine->run;
     const pram_rules *const rules = &machine->rules;
@@ -130,7 +131,7 @@ hop_status modules_setup(hop_run *run, pram_machine *machine)
         draw_hash(run, &machine->rules);
     const size_t parts =
         hop_ceil_div(machine->rules.shape.cells, (uint64_t)hop_run_rank_count(run) * DEALT_CELLS);
-    consignment *const got = hop_alloc(hop_run_scope(run), parts, sizeof *got);
+    dealt_cells *const got = hop_alloc(hop_run_scope(run), parts, sizeof *got);
     if (!got)
         return HOP_NO_RESOURCE;
     for (size_t part = 0; part < parts; part++) {

@@ -21,10 +21,10 @@ typedef struct position {
     hop_id column;
 } position;
 
-/* In a packet's header. */
-typedef struct voyage {
+/* How far a packet has come along its carry chain. */
+typedef struct chain_header {
     unsigned round, bit; /* the next bit to flip */
-} voyage;
+} chain_header;
 
 static position position_of(hop_node *node)
 {
@@ -45,7 +45,7 @@ static hop_time departure(const position *at, unsigned round)
     return (at->stacked ? 2 : 1) * (hop_time)(3 * ones + 4 * (round - 1 - ones));
 }
 
-static void send_on(const position *at, hop_id to, hop_message message, voyage way)
+static void send_on(const position *at, hop_id to, hop_message message, chain_header way)
 {
     message.header = &(hop_word){(hop_word)way.round << 32 | way.bit};
     const hop_id from = hop_node_id(at->node);
@@ -54,13 +54,13 @@ static void send_on(const position *at, hop_id to, hop_message message, voyage w
     hop_send(at->node, port, &message);
 }
 
-static void descend(const position *at, hop_message message, voyage way)
+static void descend(const position *at, hop_message message, chain_header way)
 {
     message.type = MESSAGE_OFFER;
     send_on(at, hop_node_id(at->node) + at->tiers->columns, message, way);
 }
 
-static void flip_bit(const position *at, hop_message message, voyage way)
+static void flip_bit(const position *at, hop_message message, chain_header way)
 {
     const bool carries = at->column >> way.bit & 1 && way.bit + 1 < at->tiers->dimension;
     const hop_id across = hop_node_id(at->node) ^ hop_power_of_2(way.bit);
@@ -102,7 +102,7 @@ static void act(hop_node *node, void *state, uint64_t round)
         known[message.count / 2] = self->best[tier];
         message.count += self->best[tier].key ? 2 : 0;
     }
-    const voyage way = {(unsigned)round, dimension - (unsigned)round};
+    const chain_header way = {(unsigned)round, dimension - (unsigned)round};
     if (at.stacked || at.column + hop_power_of_2(way.bit) < at.tiers->columns)
         flip_bit(&at, message, way);
     if (at.stacked && round < dimension)
@@ -113,7 +113,7 @@ static void act(hop_node *node, void *state, uint64_t round)
 static void receive(hop_node *node, void *state, const hop_packet *packet)
 {
     const position at = position_of(node);
-    const voyage way = {(unsigned)(packet->header[0] >> 32), (unsigned)packet->header[0]};
+    const chain_header way = {(unsigned)(packet->header[0] >> 32), (unsigned)packet->header[0]};
     const hop_message message = {.words = packet->words, .count = packet->count};
     if (packet->type == MESSAGE_CARRY) {
         flip_bit(&at, message, way);

@@ -9,26 +9,30 @@ enum { KEYS_BETWEEN_REPORTS = 1 << 16 };
 
 const hop_option key_sort_options[] = {HOP_BLOCK_OPTION, HOP_KEY_OPTIONS, {0}};
 
-hop_status key_sort_plan(hop_run *run, unsigned flags, size_t *block_keys)
+hop_status key_sort_plan(hop_run *run, key_sort *self, unsigned flags)
 {
-    HOP_TRY(hop_keys_plan(run, flags, block_keys));
+    self->layout = flags | HOP_KEYS_IN_BLOCKS;
+    HOP_TRY(hop_keys_plan(run, self->layout, &self->space.keys));
     /* A rank's scratch block is touched only if it has keys. */
     const double columns = ldexp(1, (int)hop_columns_dimension(hop_run_topology(run)));
     const double sorters = fmin(hop_run_rank_count(run), columns);
-    hop_run_expect_memory(run, sorters * (double)*block_keys * sizeof(hop_word), 0);
+    hop_run_expect_memory(run, sorters * (double)self->space.keys * sizeof(hop_word), 0);
     return HOP_OK;
 }
 
-hop_status key_sort_load(hop_run *run, unsigned flags, key_sort *self)
+hop_status key_sort_load(hop_run *run, void *sort)
 {
-    HOP_TRY(hop_keys_load(run, flags, &self->keys));
+    key_sort *const self = sort;
+    HOP_TRY(hop_keys_load(run, self->layout, &self->keys));
     self->space.keys = hop_keys_per_block(self->keys);
     self->space.scratch = hop_alloc(hop_run_scope(run), self->space.keys, sizeof(int64_t));
     return self->space.scratch ? HOP_OK : HOP_NO_RESOURCE;
 }
 
-hop_status key_sort_blocks(hop_run *run, const key_sort *self, size_t count)
+hop_status key_sort_blocks(hop_run *run, const key_sort *self)
 {
+    const hop_columns *const columns = hop_keys_columns(self->keys);
+    const size_t count = columns ? hop_columns_local(columns) : hop_run_local_nodes(run);
     hop_word *const blocks = hop_keys_words(self->keys);
     const size_t between_reports = hop_ceil_div(KEYS_BETWEEN_REPORTS, self->space.keys);
     for (size_t i = 0; self->space.keys > 1 && i < count; i++) {

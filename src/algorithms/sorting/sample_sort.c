@@ -9,18 +9,17 @@ typedef struct sample_sort {
 
 static hop_status plan(hop_run *run, void *data)
 {
-    (void)data;
-    size_t block_keys;
-    HOP_TRY(key_sort_plan(run, HOP_KEYS_IN_BLOCKS, &block_keys));
-    sample_sorter_expect_memory(run, block_keys, hop_option_count(hop_run_options(run), "samples"),
-                                false);
+    key_sort *const self = data;
+    HOP_TRY(key_sort_plan(run, self, 0));
+    sample_sorter_expect_memory(run, self->space.keys,
+                                hop_option_count(hop_run_options(run), "samples"), false);
     return HOP_OK;
 }
 
 static hop_status setup(hop_run *run, void *data)
 {
     sample_sort *const self = data;
-    HOP_TRY(key_sort_load(run, HOP_KEYS_IN_BLOCKS, &self->sort));
+    HOP_TRY(key_sort_load(run, &self->sort));
     HOP_TRY(sample_sorter_create(run, hop_keys_columns(self->sort.keys), self->sort.space.keys,
                                  hop_option_count(hop_run_options(run), "samples"), &self->sorter));
     sample_sorter_trace_as(self->sorter, self->sort.keys);
@@ -30,8 +29,7 @@ static hop_status setup(hop_run *run, void *data)
 static hop_status sort(hop_run *run, void *data)
 {
     const sample_sort *const self = data;
-    HOP_TRY(
-        key_sort_blocks(run, &self->sort, hop_columns_local(hop_keys_columns(self->sort.keys))));
+    HOP_TRY(key_sort_blocks(run, &self->sort));
     return sample_sorter_run(self->sorter, self->sort.space.keys, false);
 }
 

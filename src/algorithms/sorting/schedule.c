@@ -2,7 +2,8 @@
 
 #include <hopstep/bits.h>
 
-/* Merges the blocks of 2^stage columns, of which every second one is to descend. */
+/* Merges the blocks of 2^stage columns, of which every second one is to descend: a column keeps the
+ * lesser state if its bits `bit` and `stage` are equal. */
 static hop_operation *bitonic_stage(hop_operation *next, unsigned stage, unsigned dimension)
 {
     const hop_id reverse = stage < dimension ? hop_power_of_2(stage) : 0;
@@ -11,7 +12,8 @@ static hop_operation *bitonic_stage(hop_operation *next, unsigned stage, unsigne
     return next;
 }
 
-/* Reverses the lower half of each block of 2^stage columns, and merges it with the upper. */
+/* Reverses the lower half of each block of 2^stage columns, and merges it with the upper, always
+ * ascending. That climbs the butterfly and comes down again. */
 static hop_operation *butterfly_stage(hop_operation *next, unsigned stage)
 {
     for (unsigned bit = 0; bit + 1 < stage; bit++)

@@ -6,8 +6,6 @@
 #include "algorithms/sorting/key_sort.h"
 #include "algorithms/sorting/schedule.h"
 
-enum { LAYOUT = HOP_KEYS_ON_NODES | HOP_KEYS_IN_BLOCKS | HOP_KEYS_IN_SNAKE };
-
 /* The rows of the mesh, or its columns. */
 typedef struct lines {
     hop_id length, stride;
@@ -52,15 +50,9 @@ static hop_status plan(hop_run *run, void *data)
                         "without faults or switches; --on runs it on any other network");
     self->rows = (lines){facts.sides[facts.side_count - 1], 1};
     self->columns = (lines){facts.nodes / self->rows.length, self->rows.length};
-    size_t block_keys;
-    HOP_TRY(key_sort_plan(run, LAYOUT, &block_keys));
-    hop_run_expect_packets(run, (double)facts.nodes, (double)block_keys, false);
+    HOP_TRY(key_sort_plan(run, &self->sort, HOP_KEYS_ON_NODES | HOP_KEYS_IN_SNAKE));
+    hop_run_expect_packets(run, (double)facts.nodes, (double)self->sort.space.keys, false);
     return HOP_OK;
-}
-
-static hop_status setup(hop_run *run, void *data)
-{
-    return key_sort_load(run, LAYOUT, data);
 }
 
 /* In this round; HOP_NO_NODE at the end of a line. */
@@ -119,7 +111,7 @@ static hop_status shear(hop_run *run, void *data)
     shearsort *const self = data;
     if (hop_run_model(run).plain)
         hop_run_expect_steps(run, expected_steps(self));
-    HOP_TRY(key_sort_blocks(run, &self->sort, hop_run_local_nodes(run)));
+    HOP_TRY(key_sort_blocks(run, &self->sort));
     for (unsigned i = 0; i < halvings(self); i++) {
         HOP_TRY(sort_lines(run, self, self->rows));
         HOP_TRY(sort_lines(run, self, self->columns));
@@ -147,7 +139,7 @@ HOP_BUILTIN const hop_algorithm shearsort_algorithm = {
     .options = key_sort_options,
     .data_size = sizeof(shearsort),
     .plan = plan,
-    .setup = setup,
+    .setup = key_sort_load,
     .run = shear,
     .check = check,
     .write = key_sort_write,

@@ -11,8 +11,7 @@ static sort_method method_of(const hop_run *run)
 
 static hop_status sort_plan(hop_run *run, void *data)
 {
-    (void)data;
-    return key_sort_plan(run, HOP_KEYS_IN_BLOCKS, &(size_t){0});
+    return key_sort_plan(run, data, 0);
 }
 
 static void describe(const void *user, const hop_word *state, char *text, size_t size)
@@ -23,7 +22,7 @@ static void describe(const void *user, const hop_word *state, char *text, size_t
 static hop_status sort_setup(hop_run *run, void *data)
 {
     key_sort *const self = data;
-    HOP_TRY(key_sort_load(run, HOP_KEYS_IN_BLOCKS, self));
+    HOP_TRY(key_sort_load(run, self));
     const bool blocks = self->space.keys > 1;
     self->program = (hop_normal){.size = sizeof(hop_normal),
                                  .user = self,
@@ -37,11 +36,10 @@ static hop_status sort_setup(hop_run *run, void *data)
 static hop_status sort_run(hop_run *run, void *data)
 {
     key_sort *const self = data;
-    hop_columns *const columns = hop_keys_columns(self->keys);
-    HOP_TRY(key_sort_blocks(run, self, hop_columns_local(columns)));
+    HOP_TRY(key_sort_blocks(run, self));
     if (hop_run_model(run).plain)
         hop_run_expect_steps(run, sort_expected_steps(method_of(run), hop_run_topology(run)));
-    return hop_run_normal(run, columns, &self->program);
+    return hop_run_normal(run, hop_keys_columns(self->keys), &self->program);
 }
 
 static hop_status sort_check(hop_run *run, void *data)

@@ -151,7 +151,8 @@ static hop_status check(hop_run *run, void *data, const hop_share *cells)
 HOP_BUILTIN const hop_pram_program list_rank_program = {
     .size = sizeof(hop_pram_program),
     .name = "list-rank",
-    .summary = "each item's distance from the end of a linked list, by pointer jumping (erew)",
+    .summary =
+        "each item's distance from its list's end, by pointer jumping on n processors (erew)",
     .options = (const char *const[]){"size", "input", "column", NULL},
     .data_size = sizeof(list_rank),
     .model = HOP_EREW,

@@ -1,6 +1,6 @@
 /* A sample sort. Rank 0 picks an access for each rank from a random sample, and a rank gets those
  * up to its own. */
-#include "algorithms/mutex/timeline.h"
+#include "algorithms/mutex/sorted_accesses.h"
 
 #include <stdlib.h>
 
@@ -25,6 +25,17 @@ typedef struct sorting {
     size_t splitter_count;
     hop_vector received;
 } sorting;
+
+int compare_accesses(const void *left, const void *right)
+{
+    const hop_access *const a = left, *const b = right;
+    if (a->entered != b->entered)
+        return hop_compare_words(&a->entered, &b->entered);
+    if (a->node != b->node)
+        return hop_compare_words(&a->node, &b->node);
+    return a->left != b->left ? hop_compare_words(&a->left, &b->left)
+                              : hop_compare_words(&a->requested, &b->requested);
+}
 
 static bool sample(void *user, size_t number, void *item)
 {
@@ -65,8 +76,8 @@ static hop_status send_and_sort(sorting *self, size_t count, bool (*make)(void *
     return HOP_OK;
 }
 
-hop_status timeline_sort(hop_run *run, const hop_access *accesses, size_t count, uint64_t total,
-                         access_order *compare, timeline *sorted)
+hop_status sort_accesses(hop_run *run, const hop_access *accesses, size_t count, uint64_t total,
+                         access_order *compare, sorted_accesses *sorted)
 {
     const uint64_t ranks = hop_run_rank_count(run), rank = hop_run_rank(run);
     sorting self = {run, accesses, compare, .sampled = total / ranks / SAMPLES_PER_RANK + 1};
@@ -82,7 +93,8 @@ hop_status timeline_sort(hop_run *run, const hop_access *accesses, size_t count,
     HOP_TRY(hop_run_gather(run, picked, picks, sizeof *picked, &splitters, &self.splitter_count));
     self.splitters = splitters;
     HOP_TRY(send_and_sort(&self, count, address));
-    *sorted = (timeline){self.received.items, self.received.count, .first = self.received.count};
+    *sorted =
+        (sorted_accesses){self.received.items, self.received.count, .first = self.received.count};
     if (rank > 0 && rank <= self.splitter_count)
         sorted->before = self.splitters[rank - 1];
     hop_free(hop_run_scope(run), splitters);
