@@ -12,7 +12,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -28,9 +27,11 @@ VERDICTS = {
     "fits": f"an order of growth: the ratio to it is at most {MOST_GROWTH} times as large at the "
             "last size as at the first, which is evidence and no proof",
     "fails": "false as printed, at the marked sizes",
-    "not reached": "the paper's algorithm is not known and hopstep's misses, which refutes nothing",
+    "not reached": "hopstep's algorithm misses the figure; the paper's is not known, so this "
+                   "refutes nothing",
     "error": "a command failed, or its records lack a field",
 }
+OURS = "The algorithm is hopstep's, not the paper's."
 Values = dict[str, Any]
 
 
@@ -42,6 +43,8 @@ class Claim:
     rows: list[Values] = field(default_factory=list)  # the columns at each size
     wrong: list[int] = field(default_factory=list)  # the sizes at which it is false
     error: str = ""
+    number: int = 0  # among all papers' claims
+    figure: bytes = b""  # as SVG
 
     @property
     def verdict(self) -> str:
@@ -132,10 +135,10 @@ def judge(claim: Claim, records: dict[str, Values]) -> None:
         claim.error = f"{type(error).__name__}: {error}"
 
 
-def draw(claims: list[Claim]) -> dict[int, bytes]:
-    """Has `hopstep report` draw each claim's figure. They are keyed by the claim's id()."""
+def draw(claims: list[Claim]) -> None:
+    """Has `hopstep report` draw each claim's figure."""
     if not claims:
-        return {}
+        return
     with tempfile.TemporaryDirectory() as directory:
         folder, plan = Path(directory), ""
         for number, claim in enumerate(claims):
@@ -150,8 +153,8 @@ def draw(claims: list[Claim]) -> dict[int, bytes]:
         program = os.environ.get("HOPSTEP", "hopstep")
         subprocess.run([os.path.abspath(program) if "/" in program else program, "sweep", "plan",
                         "-o", "done.jsonl"], cwd=folder, stdout=subprocess.DEVNULL, check=True)
-        return {id(claim): (folder / f"{number}.svg").read_bytes()
-                for number, claim in enumerate(claims)}
+        for number, claim in enumerate(claims):
+            claim.figure = (folder / f"{number}.svg").read_bytes()
 
 
 def text_of(value: Any) -> str:
@@ -176,13 +179,13 @@ def table_html(claim: Claim) -> str:
     return f"<div class='values'><table>{line('n', claim.sizes)}{''.join(lines)}</table></div>"
 
 
-def claim_html(claim: Claim, figure: bytes | None) -> str:
+def claim_html(claim: Claim) -> str:
     parts = [f"<h3>{badge(claim.verdict)} {escape(claim.text)}</h3>",
              f"<p>{escape(claim.error)}</p>" if claim.error else table_html(claim)]
-    if figure:
+    if claim.figure:
         parts.append(f"<img alt='a chart of the table' "
-                     f"src='data:image/svg+xml;base64,{base64.b64encode(figure).decode()}'>")
-    remarks = [claim.keys.get("note"), "ours" in claim.keys and "The algorithm is hopstep's own."]
+                     f"src='data:image/svg+xml;base64,{base64.b64encode(claim.figure).decode()}'>")
+    remarks = [claim.keys.get("note"), "ours" in claim.keys and OURS]
     if any(remarks):
         parts.append(f"<p>{escape(' '.join(filter(None, remarks)))}</p>")
     size = claim.sizes[-1]
@@ -191,18 +194,24 @@ def claim_html(claim: Claim, figure: bytes | None) -> str:
     lines += [f"# {key}: {' '.join(claim.keys[key].split())}"
               for key in ("holds", "bounded") if key in claim.keys]
     parts.append(f"<pre>{escape(os.linesep.join(lines))}</pre>")
-    return "<section>" + "\n".join(parts) + "</section>"
+    return f"<section id='claim{claim.number}'>" + "\n".join(parts) + "</section>"
+
+
+def legend_html(verdict: str, claims: list[Claim]) -> str:
+    """The claims that are not confirmed are few, and are named here."""
+    links = "".join(f"<li><a href='#claim{claim.number}'>{escape(claim.text)}</a></li>"
+                    for claim in claims if claim.wrong or claim.error)
+    return f"<li>{badge(verdict)} {len(claims)}: {VERDICTS[verdict]}<ul>{links}</ul></li>"
 
 
 def page_html(papers: list[Paper], claims: list[Claim]) -> str:
-    figures = draw([claim for claim in claims if "figure" in claim.keys and not claim.error])
-    counts = Counter(claim.verdict for claim in claims)
-    legend = "".join(f"<li>{badge(verdict)} {counts[verdict]}: {meaning}</li>"
-                     for verdict, meaning in VERDICTS.items() if counts[verdict])
+    draw([claim for claim in claims if "figure" in claim.keys and not claim.error])
+    legend = "".join(legend_html(verdict, those) for verdict in VERDICTS
+                     if (those := [claim for claim in claims if claim.verdict == verdict]))
     contents = "".join(f"<li><a href='#paper{number}'>{escape(paper.title)}</a></li>"
                        for number, paper in enumerate(papers))
     body = "\n".join(f"<h2 id='paper{number}'>{escape(paper.title)}</h2>\n" +
-                     "\n".join(claim_html(claim, figures.get(id(claim))) for claim in paper.claims)
+                     "\n".join(map(claim_html, paper.claims))
                      for number, paper in enumerate(papers))
     return (HERE / "page.html").read_text(encoding="utf-8").replace(
         "<main></main>", f"<main><ul>{legend}</ul><ol>{contents}</ol>\n{body}</main>")
@@ -212,7 +221,8 @@ def write_page(papers: list[Paper], claims: list[Claim], source: Path, page: Pat
     with source.open(encoding="utf-8") as lines:
         records = {record["machine"]["sweep"]["command"]: record
                    for record in map(json.loads, lines)}
-    for claim in claims:
+    for number, claim in enumerate(claims):
+        claim.number = number
         judge(claim, records)
         print(f"{claim.verdict:12}{claim.text}", *filter(None, [claim.error]), sep="\n" + " " * 12)
     page.write_text(page_html(papers, claims), encoding="utf-8")

@@ -49,6 +49,11 @@ class Papers(Case):
         self.assertEqual(len(found), len(failing), found)
         for claim, phrase in zip(found, failing):
             self.assertIn(phrase, claim)
+        self.assertEqual(list(verdicts.values()).count("not reached"), 5)
+        links = re.findall(r"href='#(claim\d+)'>(.*?)</a>", self.read("papers.html"))
+        self.assertEqual(len(links), len(failing) + 5)
+        for anchor, claim in links:
+            self.assertRegex(self.read("papers.html"), f"id='{anchor}'>.*{re.escape(claim)}")
         self.assertEqual(sum(claim.startswith("Table 1") for claim in verdicts), 15)
         self.assertEqual(self.read("papers.html").count("<img"), 7)
 
