@@ -42,10 +42,10 @@ static hop_status add_all(race *self, const hop_topology *topology)
     const invocation *const call = self->call;
     const collective_kind *const kind = call->algorithm->user;
     const hop_options options = options_of_algorithm(call->options);
-    for (unsigned plan = 0; plan < MOST_PLANS; plan++)
-        if (collective_offers_plan(call->algorithm, topology, &options, plan) &&
-            (plan != PIPELINE_PLAN || has_bandwidth(call->options, topology)))
-            HOP_TRY(add_name(self, kind->names[plan]));
+    for (const named_schedule *each = kind->schedules; each->method; each++)
+        if (collective_offers_schedule(call->algorithm, topology, &options, each) &&
+            (each->method != &pipeline_method || has_bandwidth(call->options, topology)))
+            HOP_TRY(add_name(self, each->name));
     const hop_method *method;
     for (size_t i = 0; (method = catalog_at(call->catalog, HOP_METHOD_KIND, i)); i++)
         if (collective_offers_method(call->algorithm, &options, method))

@@ -227,7 +227,7 @@ START_TEST(all_are_right_on_any_network_and_model)
             perform(name, topology, WITH("op", "min"));
             perform(name, topology, WITH("op", "max", "words", "2"));
         }
-        if (kind->methods[0] == kind->methods[1])
+        if (has_pieces(kind))
             ck_assert(perform(name, topology, WITH("method", "cheap")).cheap);
     }
 }

@@ -113,6 +113,12 @@ START_TEST(segments_pipeline_a_tree)
 }
 END_TEST
 
+/* One that any network has. */
+static const char *usual_schedule(const collective_kind *kind)
+{
+    return has_pieces(kind) ? "best" : "tree";
+}
+
 static void assert_equal_costs(const hop_algorithm *function, const hop_topology *topology,
                                const char *method, uint64_t variety)
 {
@@ -120,7 +126,7 @@ static void assert_equal_costs(const hop_algorithm *function, const hop_topology
     const uint64_t terminals = hop_topology_facts(topology).terminals;
     const uint64_t words = 1 + variety % (has_pieces(kind) ? 4 : 3 * terminals);
     const hop_id root = hop_topology_terminal(topology, variety / 3 % terminals);
-    const bool is_cut = !has_pieces(kind) || strcmp(method, kind->names[0]) != 0;
+    const bool is_cut = !has_pieces(kind) || strcmp(method, usual_schedule(kind)) != 0;
     const char *const common = TEXT("method %s segments %d bandwidth 2 delay 3 overhead %d%s%s",
                                     method, is_cut ? 1 + (int)(variety / 7 % 3) : 1,
                                     (int)(variety / 5 % 2), is_rooted(kind) ? " root " : "",
@@ -166,7 +172,7 @@ START_TEST(every_method_is_right_on_any_number_of_terminals)
     for (const hop_algorithm *const *function = collective_algorithms; *function; function++) {
         const collective_kind *const kind = (*function)->user;
         for (size_t net = 0; net < count && kind->function; net++) {
-            assert_equal_costs(*function, networks[net], kind->names[0],
+            assert_equal_costs(*function, networks[net], usual_schedule(kind),
                                hop_hash((uint64_t)_i, serial++));
             const hop_method *method;
             for (size_t i = 0; (method = catalog_at(NULL, HOP_METHOD_KIND, i)); i++)
@@ -335,7 +341,7 @@ START_TEST(the_default_suits_the_size)
                     continue;
                 const outcome other =
                     sound(*function, topology,
-                          TEXT("%s method %s", line, method ? method->name : kind->names[0]));
+                          TEXT("%s method %s", line, method ? method->name : usual_schedule(kind)));
                 ck_assert_uint_eq(other.lower, chosen.lower);
                 ck_assert_msg(2 * chosen.cost.steps <= 3 * other.cost.steps,
                               "%s %s %s takes %s, not %s", (*function)->name, topology->spec, line,

@@ -28,10 +28,12 @@
 #define OPTIONS(...) .options = (const hop_option[]){__VA_ARGS__, VALUE_OPTIONS, {0}}
 #define EXAMPLES(...) .examples = (const char *const[]){__VA_ARGS__, NULL}
 #define KIND(...) .user = &(const collective_kind){__VA_ARGS__}
-#define PLANNED(method) .names = {"best", "cheap"}, .methods = {&(method), &(method)}
+#define SCHEDULES(...) .schedules = (const named_schedule[]){__VA_ARGS__, {0}}
+#define BEST(planner) {.name = "best", .method = &(planner)}
+#define BEST_OR_CHEAP(planner) BEST(planner), {"cheap", &(planner), .cheap = true}
 #define TREES \
-    .names = {"tree", "biswapped", "pipeline"}, \
-    .methods = {&tree_method, &biswapped_method, &pipeline_method}
+    SCHEDULES({"tree", .method = &tree_method}, {"biswapped", .method = &biswapped_method}, \
+              {"pipeline", .method = &pipeline_method})
 #define COLLECTIVE \
     .size = sizeof(hop_algorithm), .needs_connected = true, .data_size = sizeof(collective), \
     .plan = collective_plan, .setup = collective_setup, .run = collective_run, \
@@ -80,8 +82,8 @@ HOP_BUILTIN const hop_algorithm scatter_algorithm = {
                     "lower bound.",
     EXAMPLES("hypercube:4 --root 3", "mesh:4x5 --root 6 --words 2"),
     OPTIONS(ROOT_OPTION, METHOD_OPTIONS("best", PLANNERS "or binomial")),
-    KIND(HOP_SCATTER, .inputs = ROOT_HAS_ALL, .outputs = EACH_HAS_ONE, PLANNED(scatter_method),
-         .special = &cube_scatter_method),
+    KIND(HOP_SCATTER, .inputs = ROOT_HAS_ALL, .outputs = EACH_HAS_ONE,
+         SCHEDULES(BEST(cube_scatter_method), BEST_OR_CHEAP(scatter_method))),
 };
 
 HOP_BUILTIN const hop_algorithm gather_algorithm = {
@@ -92,7 +94,7 @@ HOP_BUILTIN const hop_algorithm gather_algorithm = {
     EXAMPLES("ring:9", "mesh:4x5 --root 6 --words 2", "torus:3x4 --method binomial --root 5"),
     OPTIONS(ROOT_OPTION, METHOD_OPTIONS("best", PLANNERS "or binomial")),
     KIND(HOP_GATHER, .inputs = EACH_HAS_ONE, .outputs = ROOT_HAS_ALL, .dual = true,
-         PLANNED(scatter_method), .special = &cube_scatter_method),
+         SCHEDULES(BEST(cube_scatter_method), BEST_OR_CHEAP(scatter_method))),
 };
 
 HOP_BUILTIN const hop_algorithm allgather_algorithm = {
@@ -104,7 +106,8 @@ HOP_BUILTIN const hop_algorithm allgather_algorithm = {
     EXAMPLES("hypercube:4", "mesh:3x4 --method cheap --words 2",
              "fattree:4 --method bruck --bytes 1KiB"),
     OPTIONS(METHOD_OPTIONS("best", PLANNERS "ring, recursive-doubling or bruck")),
-    KIND(HOP_ALLGATHER, .inputs = EACH_HAS_ONE, .outputs = EACH_HAS_ALL, PLANNED(allgather_method)),
+    KIND(HOP_ALLGATHER, .inputs = EACH_HAS_ONE, .outputs = EACH_HAS_ALL,
+         SCHEDULES(BEST_OR_CHEAP(allgather_method))),
 };
 
 HOP_BUILTIN const hop_algorithm reduce_scatter_algorithm = {
@@ -116,7 +119,7 @@ HOP_BUILTIN const hop_algorithm reduce_scatter_algorithm = {
     EXAMPLES("torus:3x4", "ring:6 --op min --words 2", "ccc:3 --method recursive-halving"),
     OPTIONS(OP_OPTION, METHOD_OPTIONS("best", PLANNERS "ring or recursive-halving")),
     KIND(HOP_REDUCE_SCATTER, .inputs = EACH_HAS_ALL, .outputs = EACH_HAS_ONE,
-         .combines = COMBINES_ALL, .dual = true, PLANNED(allgather_method)),
+         .combines = COMBINES_ALL, .dual = true, SCHEDULES(BEST_OR_CHEAP(allgather_method))),
 };
 
 HOP_BUILTIN const hop_algorithm alltoall_algorithm = {
@@ -128,8 +131,8 @@ HOP_BUILTIN const hop_algorithm alltoall_algorithm = {
     EXAMPLES("hypercube:4", "mesh:3x4 --words 2", "ccc:3 --method cheap", "ring:7 --method bruck",
              "fattree:4 --method pairwise --bytes 100 --bandwidth 4"),
     OPTIONS(METHOD_OPTIONS("best", PLANNERS "pairwise or bruck")),
-    KIND(HOP_ALLTOALL, .inputs = EACH_HAS_ALL, .outputs = EACH_HAS_ALL, PLANNED(alltoall_method),
-         .special = &cube_alltoall_method),
+    KIND(HOP_ALLTOALL, .inputs = EACH_HAS_ALL, .outputs = EACH_HAS_ALL,
+         SCHEDULES(BEST(cube_alltoall_method), BEST_OR_CHEAP(alltoall_method))),
 };
 
 HOP_BUILTIN const hop_algorithm allreduce_algorithm = {
@@ -144,11 +147,10 @@ HOP_BUILTIN const hop_algorithm allreduce_algorithm = {
     OPTIONS(
         OP_OPTION,
         METHOD_OPTIONS(
-            NULL, "tree, dimension-exchange, ring, recursive-doubling, rabenseifner or bucket")),
+            NULL, "dimension-exchange, tree, ring, recursive-doubling, rabenseifner or bucket")),
     KIND(HOP_ALLREDUCE, .inputs = EACH_HAS_ONE, .outputs = EACH_HAS_ONE, .combines = COMBINES_ALL,
-         .names = {"tree", "dimension-exchange"},
-         .methods = {&allreduce_method, &dimension_exchange_method},
-         .special = &dimension_exchange_method),
+         SCHEDULES({"dimension-exchange", .method = &dimension_exchange_method},
+                   {"tree", .method = &allreduce_method})),
 };
 
 HOP_BUILTIN const hop_algorithm scan_algorithm = {
@@ -161,7 +163,7 @@ HOP_BUILTIN const hop_algorithm scan_algorithm = {
     EXAMPLES("hypercube:4 --values ids", "torus:3x5 --op min --words 2"),
     OPTIONS(OP_OPTION),
     KIND(.inputs = EACH_HAS_ONE, .outputs = EACH_HAS_ONE, .combines = COMBINES_PREFIX,
-         .methods = {&scan_method}, .special = &dimension_exchange_method),
+         SCHEDULES({.method = &dimension_exchange_method}, {.method = &scan_method})),
 };
 
 const hop_algorithm *const collective_algorithms[] = {

@@ -177,8 +177,8 @@ const collective_method tree_method = {
 
 static hop_status cut_to_suit(collective *self, uint64_t *parts)
 {
-    plan_forecast best;
-    HOP_TRY(forecast_plan(self, &best));
+    schedule_forecast best;
+    HOP_TRY(forecast_schedule(self, &best));
     *parts = self->segments = best.segments;
     return HOP_OK;
 }

@@ -28,13 +28,16 @@ static const char *option_against(const collective_kind *kind, const collective_
     return !method->cut && hop_option_count(options, "segments") > 1 ? "segments" : NULL;
 }
 
-bool collective_offers_plan(const hop_algorithm *algorithm, const hop_topology *topology,
-                            const hop_options *options, unsigned plan)
+static bool applies(const named_schedule *schedule, const hop_topology *topology)
 {
-    const collective_kind *const kind = algorithm->user;
-    const collective_method *const method = kind->methods[plan];
-    return kind->names[plan] && (!method->applies || method->applies(topology)) &&
-           !option_against(kind, method, options);
+    return !schedule->method->applies || schedule->method->applies(topology);
+}
+
+bool collective_offers_schedule(const hop_algorithm *algorithm, const hop_topology *topology,
+                                const hop_options *options, const named_schedule *schedule)
+{
+    return applies(schedule, topology) &&
+           !option_against(algorithm->user, schedule->method, options);
 }
 
 bool collective_offers_method(const hop_algorithm *algorithm, const hop_options *options,
@@ -51,26 +54,33 @@ static void use_described(collective *self, const hop_method *method)
     self->method_name = method->name;
 }
 
-static void use_plan(collective *self, unsigned plan)
+static void use_schedule(collective *self, const named_schedule *schedule)
 {
-    const collective_kind *const kind = self->kind;
-    const bool is_special = plan == 0 && kind->special && kind->special != kind->methods[1] &&
-                            kind->special->applies(self->topology);
-    self->method = is_special ? kind->special : kind->methods[plan];
-    self->method_name = kind->names[plan];
-    self->cheap = plan == 1 && kind->methods[1] == kind->methods[0];
+    self->method = schedule->method;
+    self->method_name = schedule->name;
+    self->cheap = schedule->cheap;
+}
+
+/* NULL if there is none of that name. One that does not apply will refuse to plan. */
+static const named_schedule *find_schedule(const collective *self, const char *name)
+{
+    const named_schedule *found = NULL;
+    for (const named_schedule *each = self->kind->schedules; each->method; each++)
+        if (strcasecmp(name, each->name) == 0 && !(found && applies(found, self->topology)))
+            found = each;
+    return found;
 }
 
 static hop_status use_named(collective *self, const char *name)
 {
-    const char *known = "";
-    for (unsigned plan = 0; plan < MOST_PLANS && self->kind->names[plan] && known; plan++) {
-        if (strcasecmp(name, self->kind->names[plan]) == 0) {
-            use_plan(self, plan);
-            return HOP_OK;
-        }
-        known = hop_format(self->scope, "%s%s|", known, self->kind->names[plan]);
+    if (find_schedule(self, name)) {
+        use_schedule(self, find_schedule(self, name));
+        return HOP_OK;
     }
+    const char *known = "";
+    for (const named_schedule *each = self->kind->schedules; each->method && known; each++)
+        if (each == find_schedule(self, each->name))
+            known = hop_format(self->scope, "%s%s|", known, each->name);
     const hop_method *method;
     for (size_t i = 0; known && (method = hop_run_descriptor(self->run, HOP_METHOD_KIND, i)); i++) {
         if (!(method->functions & self->kind->function))
@@ -85,38 +95,47 @@ static hop_status use_named(collective *self, const char *name)
                     hop_run_algorithm(self->run)->name, known ? known : "", name);
 }
 
-static bool offers(const collective *self, unsigned plan)
+static bool offers(const collective *self, const named_schedule *schedule)
 {
-    return collective_offers_plan(hop_run_algorithm(self->run), self->topology,
-                                  hop_run_options(self->run), plan);
+    return schedule && collective_offers_schedule(hop_run_algorithm(self->run), self->topology,
+                                                  hop_run_options(self->run), schedule);
 }
 
-/* The plan or method with the best forecast. */
+/* The schedule or method with the best forecast. */
 static hop_status use_suited(collective *self, const hop_options *options)
 {
-    /* That plan waits for a link's delay N/2 times; the cheap one sends for half as long again. */
+    /* That one waits for a link's delay N/2 times; the cheap one sends for half as long again. */
     if (self->method == &cube_alltoall_method &&
         2 * hop_run_link_delay(self->run, 0, 0) >
             hop_run_link_occupancy(self->run, 0, 0, self->bytes) + 1)
-        use_plan(self, 1);
-    if (offers(self, PIPELINE_PLAN))
-        use_plan(self, PIPELINE_PLAN);
-    plan_forecast plan;
-    HOP_TRY(forecast_plan(self, &plan));
-    if (self->method == &pipeline_method && plan.segments == 1)
-        use_plan(self, 0);
+        use_schedule(self, find_schedule(self, "cheap"));
+    if (offers(self, find_schedule(self, "pipeline")))
+        use_schedule(self, find_schedule(self, "pipeline"));
+    schedule_forecast own;
+    HOP_TRY(forecast_schedule(self, &own));
+    if (self->method == &pipeline_method && own.segments == 1)
+        use_schedule(self, find_schedule(self, "tree"));
     const hop_method *quicker;
     HOP_TRY(forecast_quicker_method(
-        self, option_against(self->kind, self->method, options) ? INFINITY : plan.steps, &quicker));
+        self, option_against(self->kind, self->method, options) ? INFINITY : own.steps, &quicker));
     if (quicker)
         use_described(self, quicker);
     return HOP_OK;
 }
 
+/* If the options rule them all out, the first is there to be refused or replaced. */
+static const named_schedule *first_on_offer(const collective *self)
+{
+    for (const named_schedule *each = self->kind->schedules; each->method; each++)
+        if (offers(self, each))
+            return each;
+    return find_schedule(self, self->kind->schedules->name);
+}
+
 static hop_status use_default(collective *self, const hop_options *options)
 {
     const collective_kind *const kind = self->kind;
-    use_plan(self, kind->special && kind->special == kind->methods[1] && offers(self, 1));
+    use_schedule(self, first_on_offer(self));
     if (!self->model.has_bandwidth || !kind->function ||
         option_against(kind, &rounds_method, options))
         return HOP_OK;

@@ -35,7 +35,7 @@ typedef struct value_namer {
 
 typedef struct collective collective;
 
-/* A plan for the network, or the program that runs every hop_method. */
+/* A schedule that is made for the network, or the program that runs every hop_method. */
 typedef struct collective_method {
     bool (*applies)(const hop_topology *topology); /* NULL if it always does */
     size_t plan_size;                              /* of the collective's `plan` */
@@ -50,20 +50,21 @@ typedef struct collective_method {
     hop_status (*run)(collective *self);
 } collective_method;
 
-/* The last is the pipeline of a broadcast or reduce. */
-enum { MOST_PLANS = 3, PIPELINE_PLAN = MOST_PLANS - 1 };
+/* A schedule as --method names it. Of several with one name, the first that applies is meant. */
+typedef struct named_schedule {
+    const char *name; /* NULL in the scan, which has no --method */
+    const collective_method *method;
+    bool cheap; /* it plans as for a large network */
+} named_schedule;
 
 /* The `user` of a collective's descriptor. */
 typedef struct collective_kind {
     hop_collective function; /* 0 for the scan, which has no hop_method */
     holding inputs, outputs;
     combining combines;
-    bool dual;         /* runs its method's plan backwards: reduce, gather, reduce-scatter */
+    bool dual;         /* runs its schedule backwards: reduce, gather, reduce-scatter */
     const char *group; /* the option that names the nodes that take part, or NULL */
-    const char *names[MOST_PLANS];                /* of its plans, for --method */
-    const collective_method *methods[MOST_PLANS]; /* one twice for best and cheap */
-    /* Where it applies, it replaces the first; or, if it is the second, it is the default. */
-    const collective_method *special;
+    const named_schedule *schedules; /* up to a zeroed one; the first on offer is the default */
 } collective_kind;
 
 /* The `data` of a collective's descriptor. */
@@ -75,7 +76,7 @@ struct collective {
     hop_model model;
     const collective_kind *kind;
     const collective_method *method;
-    const hop_method *described; /* what `method` runs, or NULL for a plan */
+    const hop_method *described; /* what `method` runs, or NULL for a schedule */
     const char *method_name;
 
     hop_id root, root_index; /* the latter among the terminals */
@@ -158,7 +159,7 @@ buffers collective_buffers(const collective *self, size_t index);
  * is the collective, and its states are zero. */
 hop_status collective_use_program(collective *self, hop_program program);
 
-/* For `plan`: refuses a network whose nodes a plan cannot number in 32 bits. */
+/* For `plan`: refuses a network whose nodes a schedule cannot number in 32 bits. */
 hop_status collective_require_small(const collective *self);
 
 /* The values that the busiest link carries under any method; unchanged if none is known. */
@@ -221,9 +222,9 @@ hop_status collective_write(hop_run *run, void *data, const char *path);
 /* For `plan`. */
 hop_status collective_choose_method(collective *self);
 
-/* Whether --method all includes one of a collective's plans, and a method. */
-bool collective_offers_plan(const hop_algorithm *algorithm, const hop_topology *topology,
-                            const hop_options *options, unsigned plan);
+/* Whether a schedule, or a method, suits the network and the options. */
+bool collective_offers_schedule(const hop_algorithm *algorithm, const hop_topology *topology,
+                                const hop_options *options, const named_schedule *schedule);
 bool collective_offers_method(const hop_algorithm *algorithm, const hop_options *options,
                               const hop_method *method);
 

@@ -1,4 +1,4 @@
-/* A plan's steps are forecast from its longest way and its busiest link or node. */
+/* A schedule's steps are forecast from its longest way and its busiest link or node. */
 #include <math.h>
 
 #include <hopstep/bits.h>
@@ -14,7 +14,7 @@ static const double usual_excess = 1.2;
 static const double clear_gain = 0.99;
 enum { MOST_SEGMENTS_OF_ALL_NODES = 1 << 23 };
 
-/* The longest way of a plan's packet, which each node on it receives whole. */
+/* The longest way of a schedule's packet, which each node on it receives whole. */
 typedef struct reach {
     hop_id start, end;
     double hops, steps;
@@ -128,9 +128,9 @@ static uint64_t most_segments(const collective *self)
     return hop_min(self->bytes / sizeof(hop_word), MOST_SEGMENTS_OF_ALL_NODES / self->facts.nodes);
 }
 
-hop_status forecast_plan(const collective *self, plan_forecast *found)
+hop_status forecast_schedule(const collective *self, schedule_forecast *found)
 {
-    *found = (plan_forecast){.segments = self->segments};
+    *found = (schedule_forecast){.segments = self->segments};
     HOP_TRY(hop_topology_require_connected(self->scope, self->topology,
                                            hop_run_algorithm(self->run)->name));
     if (self->facts.terminals < 2)
@@ -142,7 +142,7 @@ hop_status forecast_plan(const collective *self, plan_forecast *found)
         HOP_TRY(forecast_steps(&finer, &steps));
         if (steps > clear_gain * found->steps)
             break;
-        *found = (plan_forecast){steps, finer.segments};
+        *found = (schedule_forecast){steps, finer.segments};
     }
     return HOP_OK;
 }
