@@ -105,7 +105,7 @@ static bool applies(const hop_topology *topology)
 static hop_status plan(const collective *call)
 {
     biswapped *const net = &((rooted *)call->plan)->net;
-    HOP_TRY(biswapped_plan(call->run, "--method biswapped", false, net));
+    HOP_TRY(biswapped_plan(call->run, "--method biswapped", net));
     biswapped_plan_memory(net, sizeof(value_node) + call->words * sizeof(hop_word), 2, call->words);
     return HOP_OK;
 }

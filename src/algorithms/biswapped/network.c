@@ -20,9 +20,9 @@ static hop_status plan_parts(hop_run *run, const char *who, bool needs_rows, con
     return HOP_OK;
 }
 
-hop_status biswapped_plan(hop_run *run, const char *who, bool needs_rows, biswapped *net)
+hop_status biswapped_plan(hop_run *run, const char *who, biswapped *net)
 {
-    return plan_parts(run, who, needs_rows, "", net);
+    return plan_parts(run, who, false, "", net);
 }
 
 hop_status biswapped_plan_or_array(hop_run *run, const char *who, bool needs_rows, biswapped *net)
@@ -123,8 +123,8 @@ void *biswapped_state(const biswapped *net, size_t index)
     return net->states + index * net->state_size;
 }
 
-static hop_status gather_line(const biswapped *net, reach along, size_t from, size_t words,
-                              hop_word **all)
+hop_status biswapped_gather(const biswapped *net, reach along, size_t from, size_t words,
+                            hop_word **all)
 {
     if (!(*all = hop_alloc(hop_run_scope(net->run), net->size, words * sizeof **all)))
         return HOP_NO_RESOURCE;
@@ -138,16 +138,6 @@ static hop_status gather_line(const biswapped *net, reach along, size_t from, si
                    words * sizeof **all);
     }
     return hop_run_reduce(net->run, HOP_SUM, *all, net->size * words);
-}
-
-hop_status biswapped_gather_heads(const biswapped *net, size_t from, size_t words, hop_word **all)
-{
-    return gather_line(net, OWN_COLUMN, from, words, all);
-}
-
-hop_status biswapped_gather_group(const biswapped *net, size_t from, size_t words, hop_word **all)
-{
-    return gather_line(net, OWN_ROW, from, words, all);
 }
 
 void biswapped_compute(const biswapped *net, const void *user,

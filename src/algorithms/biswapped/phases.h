@@ -37,10 +37,10 @@ typedef struct biswapped {
     struct station *stations; /* of an array, in place of the last two */
 } biswapped;
 
-/* For `plan`. Refuses another network than bsn:F or, if the algorithm needs rows, bsn-mot. */
-hop_status biswapped_plan(hop_run *run, const char *who, bool needs_rows, biswapped *net);
+/* For `plan`. Refuses another network than bsn:F. */
+hop_status biswapped_plan(hop_run *run, const char *who, biswapped *net);
 
-/* The same for an algorithm that also runs on an array. */
+/* The same for an algorithm that also runs on an array. If it needs rows, F must be mct. */
 hop_status biswapped_plan_or_array(hop_run *run, const char *who, bool needs_rows, biswapped *net);
 
 /* Sets the size of a state. Declares the states, so many trees, and a packet of so many words for
@@ -61,16 +61,16 @@ site biswapped_site(const biswapped *net, hop_id node);
 site biswapped_local_site(const biswapped *net, size_t index);
 void *biswapped_state(const biswapped *net, size_t index);
 
+typedef enum reach { WHOLE_GROUP, OWN_ROW, OWN_COLUMN } reach;
+
 /* Collective, for checks. Gives every rank, in new memory, so many words from this offset in the
- * state of each node (0,g,0), or of each node (0,0,p). */
-hop_status biswapped_gather_heads(const biswapped *net, size_t from, size_t words, hop_word **all);
-hop_status biswapped_gather_group(const biswapped *net, size_t from, size_t words, hop_word **all);
+ * state of each node (0,0,p), which are a row, or of each node (0,g,0), which are a column. */
+hop_status biswapped_gather(const biswapped *net, reach along, size_t from, size_t words,
+                            hop_word **all);
 
 /* Lets every node, or every cell of an array, compute on its own state. */
 void biswapped_compute(const biswapped *net, const void *user,
                        void (*compute)(const void *user, site at, void *state));
-
-typedef enum reach { WHOLE_GROUP, OWN_ROW, OWN_COLUMN } reach;
 
 typedef struct phase {
     const void *user;

@@ -157,7 +157,7 @@ static hop_status rank_check(hop_run *run, void *data)
 {
     const rank_sort *const self = data;
     hop_word *sorted;
-    HOP_TRY(biswapped_gather_group(&self->net, offsetof(ranking_node, other), 1, &sorted));
+    HOP_TRY(biswapped_gather(&self->net, OWN_ROW, offsetof(ranking_node, other), 1, &sorted));
     for (size_t index = 0; hop_run_local_node(run, index) < self->net.size; index++)
         hop_keys_words(self->keys)[index] = sorted[hop_run_local_node(run, index)];
     HOP_TRY(hop_keys_check(run, self->keys));
@@ -174,7 +174,7 @@ static hop_status rank_check(hop_run *run, void *data)
     if (self->net.layout == TWO_PARTS)
         hop_run_bounds(run, 3 * self->net.trees[0].height + diameter + 3, HOP_UNKNOWN);
     hop_word *ranks; /* from 1, for the keys as they were given */
-    HOP_TRY(biswapped_gather_heads(&self->net, offsetof(ranking_node, rank), 1, &ranks));
+    HOP_TRY(biswapped_gather(&self->net, OWN_COLUMN, offsetof(ranking_node, rank), 1, &ranks));
     hop_result_ints(run, "ranks", (const int64_t *)ranks, hop_keys_count(self->keys));
     return HOP_OK;
 }

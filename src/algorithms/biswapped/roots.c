@@ -50,7 +50,7 @@ typedef struct root_search {
 static hop_status roots_plan(hop_run *run, void *data)
 {
     root_search *const self = data;
-    HOP_TRY(biswapped_plan(run, "roots", false, &self->net));
+    HOP_TRY(biswapped_plan(run, "roots", &self->net));
     biswapped_plan_memory(&self->net, sizeof(root_node), 1, 2);
     if (!hop_option_given(hop_run_options(run), "input"))
         return hop_run_refuse_option(run, "column", "without --input");
@@ -280,8 +280,8 @@ static hop_status roots_check(hop_run *run, void *data)
 {
     root_search *const self = data;
     hop_word *approximations, *verdicts;
-    HOP_TRY(biswapped_gather_heads(&self->net, offsetof(root_node, own), 2, &approximations));
-    HOP_TRY(biswapped_gather_heads(&self->net, offsetof(root_node, verdict), 1, &verdicts));
+    HOP_TRY(biswapped_gather(&self->net, OWN_COLUMN, offsetof(root_node, own), 2, &approximations));
+    HOP_TRY(biswapped_gather(&self->net, OWN_COLUMN, offsetof(root_node, verdict), 1, &verdicts));
     const double complex *const roots = &((const number *)approximations)->value;
     const hop_word outcome = verdicts[0]; /* the nodes have agreed on it */
     hop_result_count(run, "degree", self->given.degree);
