@@ -5,7 +5,7 @@
 
 #include <hopstep/bits.h>
 
-#include "algorithms/collectives/rounds.h"
+#include "algorithms/collectives/methods/rounds.h"
 #include "algorithms/collectives/values.h"
 #include "comm/native.h"
 

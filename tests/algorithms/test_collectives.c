@@ -3,7 +3,7 @@
 
 #include <hopstep/bits.h>
 
-#include "algorithms/collectives/cube.h"
+#include "algorithms/collectives/schedules/link_schedules.h"
 #include "algorithms/collectives/values.h"
 #include "run/driver.h"
 #include "unit.h"

@@ -7,7 +7,7 @@
 #include <hopstep/routes.h>
 
 #include "algorithms/collectives/forecast.h"
-#include "algorithms/collectives/paths.h"
+#include "algorithms/collectives/trees/paths.h"
 
 static bool is_given(const hop_options *options, const char *name, const char *usual)
 {

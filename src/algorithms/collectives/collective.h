@@ -1,5 +1,6 @@
-/* What the nine collectives share: their options, the terminals' values, and the methods that
- * move them. */
+/* What the nine collectives share: their options, the terminals' values, and how --method moves
+ * them. That is either one of schedules/, which are made for the network, or one of methods/, those
+ * of MPI libraries. Both find their trees and distances with trees/. */
 #ifndef ALGORITHMS_COLLECTIVES_COLLECTIVE_H
 #define ALGORITHMS_COLLECTIVES_COLLECTIVE_H
 

@@ -8,8 +8,8 @@
 
 #include "algorithms/collectives/forecast.h"
 #include "algorithms/collectives/methods/methods.h"
-#include "algorithms/collectives/paths.h"
-#include "algorithms/collectives/rounds.h"
+#include "algorithms/collectives/methods/rounds.h"
+#include "algorithms/collectives/trees/paths.h"
 
 enum { MOST_DIAMETER = 1 << 12, MOST_MESSAGES = 1 << 30 };
 enum { MOST_HOPS = 1 << 19, MOST_LINKS_SCANNED = 1 << 24, LATER_ROUNDS = 12 };

@@ -4,7 +4,7 @@
 #include <hopstep/bits.h>
 
 #include "algorithms/collectives/forecast.h"
-#include "algorithms/collectives/paths.h"
+#include "algorithms/collectives/trees/paths.h"
 #include "algorithms/collectives/values.h"
 
 /* Of an alltoall's busiest link over the least possible load. */

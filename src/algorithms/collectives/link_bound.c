@@ -5,7 +5,7 @@
 #include <hopstep/bits.h>
 
 #include "algorithms/collectives/bounds.h"
-#include "algorithms/collectives/paths.h"
+#include "algorithms/collectives/trees/paths.h"
 #include "algorithms/collectives/values.h"
 
 /* Some links side by side. */

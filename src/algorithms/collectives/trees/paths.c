@@ -1,4 +1,4 @@
-#include "algorithms/collectives/paths.h"
+#include "algorithms/collectives/trees/paths.h"
 
 #include <hopstep/bits.h>
 #include <hopstep/ranks.h>

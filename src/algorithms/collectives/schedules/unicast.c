@@ -1,4 +1,4 @@
-#include "algorithms/collectives/unicast.h"
+#include "algorithms/collectives/schedules/unicast.h"
 
 #include "algorithms/collectives/values.h"
 

@@ -1,9 +1,9 @@
 /* A tree of quickest paths that reaches a collective's members, as this rank's nodes see it: each
  * knows the ports of its parent and of its children. */
-#ifndef ALGORITHMS_COLLECTIVES_BRANCHES_H
-#define ALGORITHMS_COLLECTIVES_BRANCHES_H
+#ifndef ALGORITHMS_COLLECTIVES_TREES_BRANCHES_H
+#define ALGORITHMS_COLLECTIVES_TREES_BRANCHES_H
 
-#include "algorithms/collectives/paths.h"
+#include "algorithms/collectives/trees/paths.h"
 
 /* The first two are computed, and span the whole network. */
 typedef enum tree_form { BINOMIAL, OF_RULE, LISTED } tree_form;

@@ -1,15 +1,15 @@
-/* Plans an allgather by rehearsals, in which each link brings a value that its sender has and its
+/* Plans an allgather by trial runs, in which each link brings a value that its sender has and its
  * receiver lacks. In the first run that is the oldest. If this misses the lower bound, further runs
  * prefer what the receiver's other neighbours lack: they can use it, and can bring the rest. */
 #include <hopstep/bits.h>
 
-#include "algorithms/collectives/link_schedules.h"
+#include "algorithms/collectives/schedules/link_schedules.h"
 
 enum { MOST_WORK = 1 << 30, RETRY_WORK = 1 << 27, MOST_ATTEMPTS = 64 }; /* in bits tested */
 enum { CAREFUL_MOST_DEGREE = 12, GOOD_ENOUGH = 32 }; /* one step in so many above the bound */
 
 /* The tables have a row for each node. */
-typedef struct rehearsal {
+typedef struct allgather_trial {
     const hop_adjacency *graph;
     uint32_t attempt, step;
     uint32_t *arrivals;       /* the node's values, oldest first */
@@ -18,16 +18,16 @@ typedef struct rehearsal {
     uint32_t *count, *usable; /* of its arrivals: now, and before this step */
     uint32_t *examined;       /* for each link, the far end's arrivals that are no use */
     uint64_t work;
-} rehearsal;
+} allgather_trial;
 
-static bool has(rehearsal *self, uint32_t node, uint32_t value)
+static bool has(allgather_trial *self, uint32_t node, uint32_t value)
 {
     const size_t bit = (size_t)node * self->graph->nodes + value;
     self->work++;
     return self->has[bit / 8] >> bit % 8 & 1;
 }
 
-static void give(rehearsal *self, uint32_t node, uint32_t value, uint32_t sender)
+static void give(allgather_trial *self, uint32_t node, uint32_t value, uint32_t sender)
 {
     const size_t row = (size_t)node * self->graph->nodes, bit = row + value;
     self->has[bit / 8] |= (uint8_t)(1U << bit % 8);
@@ -36,7 +36,7 @@ static void give(rehearsal *self, uint32_t node, uint32_t value, uint32_t sender
 }
 
 /* What a link could bring: the far end's arrivals from the first that the node lacks. */
-static const uint32_t *offers(rehearsal *self, uint32_t node, uint32_t link, uint32_t *count)
+static const uint32_t *offers(allgather_trial *self, uint32_t node, uint32_t link, uint32_t *count)
 {
     const uint32_t sender = self->graph->neighbors[link];
     const uint32_t *const offered = self->arrivals + (size_t)sender * self->graph->nodes;
@@ -49,7 +49,7 @@ static const uint32_t *offers(rehearsal *self, uint32_t node, uint32_t link, uin
     return offered + next;
 }
 
-static void fetch_oldest(rehearsal *self, uint32_t node)
+static void fetch_oldest(allgather_trial *self, uint32_t node)
 {
     const uint32_t first = self->graph->first[node],
                    degree = hop_adjacency_degree(self->graph, node);
@@ -66,7 +66,7 @@ typedef struct choice {
 } choice;
 
 /* Of a link's oldest and newest offers, the one that the fewest of the node's neighbours have. */
-static choice choose_rarest(rehearsal *self, uint32_t node, uint32_t link)
+static choice choose_rarest(allgather_trial *self, uint32_t node, uint32_t link)
 {
     const hop_adjacency *const graph = self->graph;
     uint32_t count = 0, fewest = UINT32_MAX;
@@ -91,7 +91,7 @@ static choice choose_rarest(rehearsal *self, uint32_t node, uint32_t link)
 }
 
 /* The link with the least choice goes first; the attempt decides ties. */
-static void fetch_rarest(rehearsal *self, uint32_t node)
+static void fetch_rarest(allgather_trial *self, uint32_t node)
 {
     const uint32_t first = self->graph->first[node],
                    degree = hop_adjacency_degree(self->graph, node);
@@ -118,7 +118,7 @@ static void fetch_rarest(rehearsal *self, uint32_t node)
 }
 
 /* Returns whether a node still lacks a value. */
-static bool take_step(rehearsal *self)
+static bool take_step(allgather_trial *self)
 {
     const hop_adjacency *const graph = self->graph;
     bool lacking = false;
@@ -136,7 +136,7 @@ static bool take_step(rehearsal *self)
 }
 
 /* Returns its steps, or HOP_UNKNOWN if the work runs out. */
-static hop_time attempt(hop_scope *scope, rehearsal *self, uint32_t number)
+static hop_time attempt(hop_scope *scope, allgather_trial *self, uint32_t number)
 {
     const uint32_t nodes = self->graph->nodes;
     const uint64_t limit = self->work + (number == 0 ? MOST_WORK : RETRY_WORK);
@@ -154,7 +154,7 @@ static hop_time attempt(hop_scope *scope, rehearsal *self, uint32_t number)
 }
 
 /* Leaves the best attempt in the tables. */
-static hop_time best_attempt(hop_scope *scope, rehearsal *self, hop_time lower_steps)
+static hop_time best_attempt(hop_scope *scope, allgather_trial *self, hop_time lower_steps)
 {
     hop_time best_steps = attempt(scope, self, 0);
     uint32_t best = 0;
@@ -170,7 +170,7 @@ static hop_time best_attempt(hop_scope *scope, rehearsal *self, hop_time lower_s
 }
 
 /* Sorts a node's arrivals by sender, so that each link into it gets a stretch of the row. */
-static void split_row(const rehearsal *self, uint32_t node, const uint32_t *opposite,
+static void split_row(const allgather_trial *self, uint32_t node, const uint32_t *opposite,
                       link_schedule *schedules)
 {
     const uint32_t nodes = self->graph->nodes, *const into = opposite + self->graph->first[node];
@@ -194,13 +194,13 @@ hop_status link_schedules_plan_greedily(collective *self, const hop_adjacency *g
 {
     hop_scope *const scope = self->scope;
     const uint32_t nodes = graph->nodes;
-    rehearsal trial = {.graph = graph,
-                       .arrivals = hop_alloc(scope, nodes, nodes * sizeof(uint32_t)),
-                       .senders = hop_alloc(scope, nodes, nodes * sizeof(uint16_t)),
-                       .has = hop_alloc(scope, nodes, nodes / 8 + 1),
-                       .count = hop_alloc(scope, nodes, sizeof(uint32_t)),
-                       .usable = hop_alloc(scope, nodes, sizeof(uint32_t)),
-                       .examined = hop_alloc(scope, graph->links, sizeof(uint32_t))};
+    allgather_trial trial = {.graph = graph,
+                             .arrivals = hop_alloc(scope, nodes, nodes * sizeof(uint32_t)),
+                             .senders = hop_alloc(scope, nodes, nodes * sizeof(uint16_t)),
+                             .has = hop_alloc(scope, nodes, nodes / 8 + 1),
+                             .count = hop_alloc(scope, nodes, sizeof(uint32_t)),
+                             .usable = hop_alloc(scope, nodes, sizeof(uint32_t)),
+                             .examined = hop_alloc(scope, graph->links, sizeof(uint32_t))};
     HOP_TRY(hop_scope_status(scope));
     self->expected_steps = best_attempt(scope, &trial, self->lower_steps);
     if (self->expected_steps == HOP_UNKNOWN) {

@@ -1,8 +1,8 @@
 /* A hop_method applied to the terminals' values: where its pieces lie, and which of them each
  * message holds. The node program in rounds_program.c plays these messages, and `bench` may play
  * them with MPI. Nothing here is collective. */
-#ifndef ALGORITHMS_COLLECTIVES_ROUNDS_H
-#define ALGORITHMS_COLLECTIVES_ROUNDS_H
+#ifndef ALGORITHMS_COLLECTIVES_METHODS_ROUNDS_H
+#define ALGORITHMS_COLLECTIVES_METHODS_ROUNDS_H
 
 #include "algorithms/collectives/collective.h"
 

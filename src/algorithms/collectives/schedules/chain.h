@@ -1,7 +1,7 @@
 /* A connected network in which no node has more than two neighbours: a line or a ring, however
  * its nodes are numbered. */
-#ifndef ALGORITHMS_COLLECTIVES_CHAIN_H
-#define ALGORITHMS_COLLECTIVES_CHAIN_H
+#ifndef ALGORITHMS_COLLECTIVES_SCHEDULES_CHAIN_H
+#define ALGORITHMS_COLLECTIVES_SCHEDULES_CHAIN_H
 
 #include <hopstep/graph.h>
 

@@ -3,8 +3,8 @@
 #include <hopstep/bits.h>
 
 #include "algorithms/collectives/bounds.h"
-#include "algorithms/collectives/chain.h"
-#include "algorithms/collectives/path_table.h"
+#include "algorithms/collectives/schedules/chain.h"
+#include "algorithms/collectives/schedules/path_table.h"
 
 enum { TABLE_MOST_NODES = 1536, TABLE_MOST_HOPS = 1 << 26 };
 enum { TABLE_MOST_WORK = 1 << 27 }; /* in links scanned to find all distances */
@@ -63,7 +63,7 @@ static hop_status use_chain(collective *self, const hop_adjacency *graph)
 static hop_status use_table(collective *self, const hop_adjacency *graph, uint64_t hops)
 {
     path_table *const table = &((alltoall_plan *)self->plan)->table;
-    HOP_TRY(paths_for_alltoall(self, graph, hops, table));
+    HOP_TRY(alltoall_balance_paths(self, graph, hops, table));
     self->schedule = "balanced-paths";
     return unicasts_use(
         self, (unicast_plan){

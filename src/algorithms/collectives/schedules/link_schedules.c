@@ -1,8 +1,7 @@
-#include "algorithms/collectives/link_schedules.h"
+#include "algorithms/collectives/schedules/link_schedules.h"
 
-#include "algorithms/collectives/chain.h"
-#include "algorithms/collectives/cube.h"
-#include "algorithms/collectives/paths.h"
+#include "algorithms/collectives/schedules/chain.h"
+#include "algorithms/collectives/trees/paths.h"
 
 enum { GREEDY_MOST_NODES = 8192 };
 

@@ -4,7 +4,7 @@
 #include <hopstep/bits.h>
 
 #include "algorithms/collectives/bounds.h"
-#include "algorithms/collectives/link_schedules.h"
+#include "algorithms/collectives/schedules/link_schedules.h"
 
 /* Marks the count of a value of which a switch has no partial result yet. */
 #define STILL_EMPTY (UINT32_C(1) << 31)

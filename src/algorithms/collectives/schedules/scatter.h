@@ -2,11 +2,11 @@
  * carries, and then which ones and when; both take time and memory in proportion to the hops. On
  * an irregular network that may lose a few steps, which an exact search wins back on a small one.
  */
-#ifndef ALGORITHMS_COLLECTIVES_SCATTER_H
-#define ALGORITHMS_COLLECTIVES_SCATTER_H
+#ifndef ALGORITHMS_COLLECTIVES_SCHEDULES_SCATTER_H
+#define ALGORITHMS_COLLECTIVES_SCHEDULES_SCATTER_H
 
-#include "algorithms/collectives/path_table.h"
-#include "algorithms/collectives/tree.h"
+#include "algorithms/collectives/schedules/path_table.h"
+#include "algorithms/collectives/trees/tree.h"
 
 typedef struct scatter_search {
     hop_adjacency graph;

@@ -1,10 +1,10 @@
 /* The quickest paths from one node to all others. On a family with a rule no rank holds them
  * whole. Unless they are WHOLE, the calls that return a status are collective, for `setup`. */
-#ifndef ALGORITHMS_COLLECTIVES_PATHS_H
-#define ALGORITHMS_COLLECTIVES_PATHS_H
+#ifndef ALGORITHMS_COLLECTIVES_TREES_PATHS_H
+#define ALGORITHMS_COLLECTIVES_TREES_PATHS_H
 
 #include "algorithms/collectives/collective.h"
-#include "algorithms/collectives/tree.h"
+#include "algorithms/collectives/trees/tree.h"
 
 typedef enum path_source {
     BY_RULE, /* computed by a rule that takes shortest paths */

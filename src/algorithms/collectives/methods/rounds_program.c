@@ -5,8 +5,8 @@
 
 #include <hopstep/bits.h>
 
-#include "algorithms/collectives/paths.h"
-#include "algorithms/collectives/rounds.h"
+#include "algorithms/collectives/methods/rounds.h"
+#include "algorithms/collectives/trees/paths.h"
 #include "algorithms/collectives/values.h"
 
 /* A message that has come before its round. */

@@ -1,10 +1,10 @@
 /* Plans that give each value its own path. Every rank computes and holds the whole table. */
-#ifndef ALGORITHMS_COLLECTIVES_PATH_TABLE_H
-#define ALGORITHMS_COLLECTIVES_PATH_TABLE_H
+#ifndef ALGORITHMS_COLLECTIVES_SCHEDULES_PATH_TABLE_H
+#define ALGORITHMS_COLLECTIVES_SCHEDULES_PATH_TABLE_H
 
 #include <hopstep/graph.h>
 
-#include "algorithms/collectives/unicast.h"
+#include "algorithms/collectives/schedules/unicast.h"
 
 typedef struct path {
     uint32_t first, length; /* in the table's arrays of hops */
@@ -25,7 +25,7 @@ static inline const path *path_of(const path_table *table, unicast trip)
 }
 
 /* A shortest path for every pair of terminals. `hops` is the sum of their lengths. */
-hop_status paths_for_alltoall(const collective *call, const hop_adjacency *graph, uint64_t hops,
-                              path_table *table);
+hop_status alltoall_balance_paths(const collective *call, const hop_adjacency *graph, uint64_t hops,
+                                  path_table *table);
 
 #endif

@@ -1,4 +1,4 @@
-#include "algorithms/collectives/rounds.h"
+#include "algorithms/collectives/methods/rounds.h"
 
 #include <inttypes.h>
 

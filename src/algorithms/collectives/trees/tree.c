@@ -1,4 +1,4 @@
-#include "algorithms/collectives/tree.h"
+#include "algorithms/collectives/trees/tree.h"
 
 #include <string.h>
 

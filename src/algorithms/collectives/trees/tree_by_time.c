@@ -1,5 +1,5 @@
 /* The tree of the quickest paths, by Dijkstra's method. */
-#include "algorithms/collectives/tree.h"
+#include "algorithms/collectives/trees/tree.h"
 
 /* The nodes that have been reached, but whose paths are not final. */
 typedef struct frontier {

@@ -3,7 +3,7 @@
  * The flow starts as a tree's, and the horizon grows from the lower bound until all are served. */
 #include <hopstep/bits.h>
 
-#include "algorithms/collectives/scatter.h"
+#include "algorithms/collectives/schedules/scatter.h"
 
 enum { MOST_SLOTS = 1 << 24, MOST_WORK = 1 << 28 }; /* the work is in slots scanned */
 

@@ -1,6 +1,6 @@
 /* Spanning trees, which every rank holds whole. Nothing here is collective. */
-#ifndef ALGORITHMS_COLLECTIVES_TREE_H
-#define ALGORITHMS_COLLECTIVES_TREE_H
+#ifndef ALGORITHMS_COLLECTIVES_TREES_TREE_H
+#define ALGORITHMS_COLLECTIVES_TREES_TREE_H
 
 #include <hopstep/graph.h>
 

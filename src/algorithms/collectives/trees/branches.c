@@ -1,4 +1,4 @@
-#include "algorithms/collectives/branches.h"
+#include "algorithms/collectives/trees/branches.h"
 
 #include <stdlib.h>
 

@@ -4,8 +4,8 @@
 
 #include <hopstep/bits.h>
 
-#include "algorithms/collectives/branches.h"
 #include "algorithms/collectives/forecast.h"
+#include "algorithms/collectives/trees/branches.h"
 
 enum { DOWN, UP };
 static const char *const type_names[] = {"value", "partial", NULL};

@@ -2,7 +2,7 @@
  * of load^4. */
 #include <hopstep/graph.h>
 
-#include "algorithms/collectives/path_table.h"
+#include "algorithms/collectives/schedules/path_table.h"
 
 /* In links scanned. Once it is spent, the remaining pairs look only one hop ahead. */
 #define MOST_WORK (UINT64_C(1) << 29)
@@ -69,8 +69,8 @@ static void give_paths_their_room(const collective *call, const uint16_t *distan
             paths[pair] = (path){.first = first, .length = distances[pair]};
 }
 
-hop_status paths_for_alltoall(const collective *call, const hop_adjacency *graph, uint64_t hops,
-                              path_table *table)
+hop_status alltoall_balance_paths(const collective *call, const hop_adjacency *graph, uint64_t hops,
+                                  path_table *table)
 {
     hop_scope *const scope = call->scope;
     const uint32_t nodes = graph->nodes, pairs = nodes * nodes;

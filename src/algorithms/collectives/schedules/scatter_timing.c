@@ -4,7 +4,7 @@
 
 #include <hopstep/bits.h>
 
-#include "algorithms/collectives/scatter.h"
+#include "algorithms/collectives/schedules/scatter.h"
 
 /* A loaded link, in the direction of the gather. */
 typedef struct outlet {

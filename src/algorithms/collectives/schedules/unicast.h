@@ -1,7 +1,7 @@
 /* The node program of scatter, gather and total exchange: every value travels alone, from its
  * source to its destination, as a plan directs. */
-#ifndef ALGORITHMS_COLLECTIVES_UNICAST_H
-#define ALGORITHMS_COLLECTIVES_UNICAST_H
+#ifndef ALGORITHMS_COLLECTIVES_SCHEDULES_UNICAST_H
+#define ALGORITHMS_COLLECTIVES_SCHEDULES_UNICAST_H
 
 #include "algorithms/collectives/collective.h"
 

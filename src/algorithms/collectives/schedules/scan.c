@@ -4,7 +4,7 @@
  * ring a path. */
 #include <hopstep/bits.h>
 
-#include "algorithms/collectives/paths.h"
+#include "algorithms/collectives/trees/paths.h"
 
 enum { PREFIX, TOTAL };
 static const char *const type_names[] = {"prefix", "total", NULL};

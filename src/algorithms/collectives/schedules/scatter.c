@@ -1,7 +1,7 @@
 /* Scatter and gather. Each value leaves at its planned step. Along a tree none waits, and they take
  * as many steps as the largest branch has nodes. If that misses the bound, and there are no
  * switches, each gets its own path. */
-#include "algorithms/collectives/scatter.h"
+#include "algorithms/collectives/schedules/scatter.h"
 
 #include <hopstep/bits.h>
 

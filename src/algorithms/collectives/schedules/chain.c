@@ -1,4 +1,4 @@
-#include "algorithms/collectives/chain.h"
+#include "algorithms/collectives/schedules/chain.h"
 
 hop_status chain_walk(hop_scope *scope, const hop_adjacency *graph, chain *self)
 {

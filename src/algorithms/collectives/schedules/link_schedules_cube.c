@@ -1,9 +1,8 @@
-#include "algorithms/collectives/cube.h"
-
-#include <string.h>
-
+/* The optimal allgather of the hypercube, after Bertsekas, Ozveren, Stamoulis, Tseng and
+ * Tsitsiklis. Port b flips bit b. */
 #include <hopstep/bits.h>
-#include <hopstep/graph.h>
+
+#include "algorithms/collectives/schedules/link_schedules.h"
 
 /* Lists 0..2^dimension-1 by their number of ones, and then by value. */
 static void sort_by_weight(unsigned dimension, uint32_t *order)

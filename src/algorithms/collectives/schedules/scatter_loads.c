@@ -3,7 +3,7 @@
  * grows from the lower bound until all nodes are served. */
 #include <hopstep/bits.h>
 
-#include "algorithms/collectives/scatter.h"
+#include "algorithms/collectives/schedules/scatter.h"
 
 enum { MOST_WORK = 1 << 28 }; /* of all attempts together */
 
