@@ -76,6 +76,21 @@ static hop_status try_partitioner(trials *self, uint64_t trial)
     return refine(self, "metis");
 }
 
+void cut_in_complex_plane(uint32_t nodes, uint8_t *side)
+{
+    const unsigned bits = hop_floor_log2(nodes);
+    const double tolerance = 1e-9;
+    double heights[32];
+    for (unsigned bit = 0; bit < bits; bit++)
+        heights[bit] = sin(2 * M_PI * bit / bits);
+    for (uint32_t node = 0; node < nodes; node++) {
+        double height = 0;
+        for (uint32_t rest = node; rest; rest &= rest - 1)
+            height += heights[hop_lowest_bit(rest)];
+        side[node] = fabs(height) > tolerance ? height > 0 : node < nodes / 2;
+    }
+}
+
 hop_status bisection_cut(hop_scope *scope, const hop_topology *topology, const hop_adjacency *graph,
                          bisection *best)
 {

@@ -22,4 +22,8 @@ double bisection_bytes(const hop_topology *topology);
 hop_status bisection_bound(hop_scope *scope, const hop_topology *topology,
                            const hop_adjacency *graph, uint64_t budget, bisection *best);
 
+/* The cut of shuffle-exchange:D along the real axis, when node x lies at the sum of
+ * exp(2 pi i k / D) over its set bits k. */
+void cut_in_complex_plane(uint32_t nodes, uint8_t *side);
+
 #endif

@@ -1,6 +1,5 @@
 #include "graph/cut.h"
 
-#include <math.h>
 #include <string.h>
 
 #include <hopstep/bits.h>
@@ -146,19 +145,4 @@ hop_status cut_refine(hop_scope *scope, const hop_adjacency *graph, uint32_t one
     *work += self.work;
     HOP_FREE_ALL(scope, self.candidates, self.lists[0], self.moves);
     return HOP_OK;
-}
-
-void cut_in_complex_plane(uint32_t nodes, uint8_t *side)
-{
-    const unsigned bits = hop_floor_log2(nodes);
-    const double tolerance = 1e-9;
-    double heights[32];
-    for (unsigned bit = 0; bit < bits; bit++)
-        heights[bit] = sin(2 * M_PI * bit / bits);
-    for (uint32_t node = 0; node < nodes; node++) {
-        double height = 0;
-        for (uint32_t rest = node; rest; rest &= rest - 1)
-            height += heights[hop_lowest_bit(rest)];
-        side[node] = fabs(height) > tolerance ? height > 0 : node < nodes / 2;
-    }
 }

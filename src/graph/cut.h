@@ -14,8 +14,4 @@ hop_status cut_refine(hop_scope *scope, const hop_adjacency *graph, uint32_t one
 
 enum { CUT_BYTES_PER_NODE = 17 };
 
-/* The cut of shuffle-exchange:D along the real axis, when node x lies at the sum of
- * exp(2 pi i k / D) over its set bits k. */
-void cut_in_complex_plane(uint32_t nodes, uint8_t *side);
-
 #endif

@@ -23,7 +23,7 @@ double delay_tables_bytes(const hop_adjacency *graph, double destinations)
            (double)graph->links * (sizeof(hop_time) + sizeof(visit));
 }
 
-delay_tables *delay_tables_open(hop_scope *scope, const core *network)
+delay_tables *delay_tables_open(hop_scope *scope, const backbone *network)
 {
     const hop_adjacency *const graph = &network->graph;
     delay_tables *const self = hop_alloc(scope, 1, sizeof *self);

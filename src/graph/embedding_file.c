@@ -18,11 +18,7 @@ static hop_status read_row(const hop_table *in, const embedding *placed)
 {
     hop_id guest = 0, host = 0;
     HOP_TRY(hop_table_node(in, 0, placed->guest, &guest));
-    HOP_TRY(hop_table_node(in, 1, placed->host, &host));
-    if (!hop_topology_is_terminal(placed->host, host))
-        return hop_table_fail(in,
-                              "the host node %s is a switch; name a terminal, or give --among all",
-                              hop_topology_name(placed->host, host).text);
+    HOP_TRY(hop_table_terminal(in, 1, placed->host, &host));
     if (placed->map[guest] != HOP_NO_NODE)
         return hop_table_fail(in, "the guest node %s has a host already",
                               hop_topology_name(placed->guest, guest).text);

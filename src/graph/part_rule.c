@@ -69,7 +69,7 @@ part_rule *part_rule_create(hop_scope *scope, const hop_topology *topology,
     if (!self)
         return NULL;
     const hop_topology *const core = topology_core(topology);
-    const hop_id terminals = topology_intact(topology)->nodes - core->nodes;
+    const hop_id terminals = topology_added_terminals(topology);
     const hop_id period = core->extras->period ? core->extras->period(core->data) : 0;
     *self = (part_rule){topology,
                         core,

@@ -29,17 +29,19 @@ enum { MANY_LINKS = 64 }; /* of one node */
 /* Of the table of distances. */
 enum { NO_PATH = UINT16_MAX, MOST_TABLE_NODES = UINT16_MAX, MOST_TABLE_EDGES = 1 << 20 };
 
-static hop_status open_core(routing *self)
+static hop_status open_backbone(routing *self)
 {
-    return self->core.anchors ? self->scope->status
-                              : core_open(self->scope, self->topology, self->timing, &self->core);
+    return self->backbone.anchors
+               ? self->scope->status
+               : backbone_open(self->scope, self->topology, self->timing, &self->backbone);
 }
 
 static hop_status open_search(routing *self)
 {
-    HOP_TRY(open_core(self));
-    return self->search.on_paths ? HOP_OK
-                                 : pair_search_open(self->scope, &self->core.graph, &self->search);
+    HOP_TRY(open_backbone(self));
+    return self->search.on_paths
+               ? HOP_OK
+               : pair_search_open(self->scope, &self->backbone.graph, &self->search);
 }
 
 /* Spares a hub, or a node of a dense graph, the look at all its links. It finds the link to a
@@ -57,10 +59,10 @@ static uint32_t short_cut(const hop_adjacency *graph, uint32_t from, uint32_t to
 /* Between two different nodes. */
 static uint32_t search_distance(routing *self, hop_id from, hop_id to)
 {
-    const anchor here = self->core.anchors[from], there = self->core.anchors[to];
+    const anchor here = self->backbone.anchors[from], there = self->backbone.anchors[to];
     if (here.component != there.component)
         return HOP_UNREACHED;
-    const bool adjacent = short_cut(&self->core.graph, here.node, there.node) != HOP_NO_LINK;
+    const bool adjacent = short_cut(&self->backbone.graph, here.node, there.node) != HOP_NO_LINK;
     return anchor_is_leaf(here) + anchor_is_leaf(there) +
            (adjacent ? 1 : pair_search_distance(&self->search, here.node, there.node));
 }
@@ -82,16 +84,16 @@ static double search_work(routing *self)
     return work / PAIRS;
 }
 
-/* Both are the core's, once that is known. */
+/* Both are the backbone's, once that is known. */
 static double routed_nodes(const routing *self)
 {
-    return self->core.anchors ? self->core.graph.nodes : (double)self->topology->nodes;
+    return self->backbone.anchors ? self->backbone.graph.nodes : (double)self->topology->nodes;
 }
 
 static double whole_search_work(const routing *self)
 {
-    return routed_nodes(self) +
-           (self->core.anchors ? self->core.graph.links : 2 * (double)self->topology->edges);
+    return routed_nodes(self) + (self->backbone.anchors ? self->backbone.graph.links
+                                                        : 2 * (double)self->topology->edges);
 }
 
 static double table_work(const routing *self)
@@ -179,8 +181,8 @@ static hop_status plan_ports(routing *self, detours_cost trial)
 {
     const bool small = self->topology->edges <= MOST_PLANNED_EDGES;
     if (self->timing && self->timing->delays_differ)
-        HOP_TRY(open_core(self));
-    if (self->core.delays)
+        HOP_TRY(open_backbone(self));
+    if (self->backbone.delays)
         return plan_delay_tables(self);
     if (detours_beat_tables(self, trial, tables_take_too_long(self))) {
         self->ports = self->distances = BY_DETOURS;
@@ -203,13 +205,14 @@ static routing_bytes planned_bytes(const routing *self, detours_cost trial)
     if (self->ports == BY_TABLES)
         bytes.divided += route_tables_bytes(nodes) * table_copies(self);
     if (self->ports == BY_DELAYS)
-        bytes.replicated += delay_tables_bytes(&self->core.graph, expected_targets(self, nodes));
+        bytes.replicated +=
+            delay_tables_bytes(&self->backbone.graph, expected_targets(self, nodes));
     if (self->distances == BY_TABLES)
         bytes.divided += distance_table_bytes(topology) * table_copies(self);
     if (self->distances == BY_DETOURS)
         bytes.replicated += cost_of_lists(self, trial).bytes;
     if (self->ports != BY_DETOURS)
-        bytes.replicated += core_bytes(topology) + nodes * PAIR_SEARCH_BYTES_PER_NODE;
+        bytes.replicated += backbone_bytes(topology) + nodes * PAIR_SEARCH_BYTES_PER_NODE;
     return bytes;
 }
 
@@ -284,15 +287,15 @@ static hop_status build_distance_rows(routing *self, const local_nodes *nodes)
 static hop_status build_port_tables(routing *self, const local_nodes *nodes)
 {
     HOP_TRY(refuse_long_work(self, table_work(self)));
-    HOP_TRY(open_core(self));
-    bool *const is_local = hop_alloc(self->scope, self->core.graph.nodes, sizeof *is_local);
+    HOP_TRY(open_backbone(self));
+    bool *const is_local = hop_alloc(self->scope, self->backbone.graph.nodes, sizeof *is_local);
     if (!is_local)
         return HOP_NO_RESOURCE;
     for (size_t index = 0; index < nodes->count; index++) {
-        const anchor place = self->core.anchors[nodes->node(nodes->owner, index)];
+        const anchor place = self->backbone.anchors[nodes->node(nodes->owner, index)];
         is_local[place.node] |= !anchor_is_leaf(place);
     }
-    self->port_tables = route_tables_build(self->scope, &self->core.graph, is_local);
+    self->port_tables = route_tables_build(self->scope, &self->backbone.graph, is_local);
     hop_free(self->scope, is_local);
     return self->port_tables ? HOP_OK : HOP_NO_RESOURCE;
 }
@@ -305,7 +308,7 @@ static hop_status prepare_ports(routing *self, const local_nodes *nodes)
     if (self->ports == BY_TABLES && !self->port_tables)
         return build_port_tables(self, nodes);
     if (self->ports == BY_DELAYS && !self->delay_tables)
-        self->delay_tables = delay_tables_open(self->scope, &self->core);
+        self->delay_tables = delay_tables_open(self->scope, &self->backbone);
     if (self->ports == BY_SEARCHES && open_search(self) == HOP_OK && self->demand.packets > 1)
         return refuse_long_work(self, self->demand.packets * search_work(self));
     return self->scope->status;
@@ -326,8 +329,8 @@ hop_status routing_prepare(routing *self, const local_nodes *nodes)
 
 hop_status routing_prepare_searches(routing *self)
 {
-    HOP_TRY(open_core(self));
-    self->ports = self->core.delays ? BY_DELAYS : BY_SEARCHES;
+    HOP_TRY(open_backbone(self));
+    self->ports = self->backbone.delays ? BY_DELAYS : BY_SEARCHES;
     return prepare_ports(self, NULL);
 }
 
@@ -341,7 +344,7 @@ void routing_close(routing *self)
     route_tables_free(scope, self->port_tables);
     delay_tables_close(self->delay_tables);
     pair_search_close(scope, &self->search);
-    core_close(scope, &self->core);
+    backbone_close(scope, &self->backbone);
     *self = (routing){scope, self->topology, self->ranks, self->timing, .demand = self->demand};
 }
 
@@ -351,18 +354,18 @@ static hop_port list_one(routing *self, hop_port port)
     return 1;
 }
 
-static hop_port list_in_core(routing *self, hop_id at, hop_id to)
+static hop_port list_in_backbone(routing *self, hop_id at, hop_id to)
 {
-    const anchor here = self->core.anchors[at], there = self->core.anchors[to];
+    const anchor here = self->backbone.anchors[at], there = self->backbone.anchors[to];
     if (here.component != there.component)
         return 0;
     if (anchor_is_leaf(here) || here.node == there.node)
         return list_one(self, anchor_is_leaf(here) ? here.up : there.down);
     if (self->ports == BY_DELAYS)
         return delay_tables_ports(self->delay_tables, here.node, there.node, self->quickest);
-    const uint32_t direct = short_cut(&self->core.graph, here.node, there.node);
+    const uint32_t direct = short_cut(&self->backbone.graph, here.node, there.node);
     if (direct != HOP_NO_LINK)
-        return list_one(self, self->core.graph.ports[direct]);
+        return list_one(self, self->backbone.graph.ports[direct]);
     if (self->ports == BY_TABLES)
         return route_tables_ports(self->port_tables, here.node, there.node, self->quickest);
     if (++self->searches % SEARCHES_PER_REPORT == 0)
@@ -372,12 +375,12 @@ static hop_port list_in_core(routing *self, hop_id at, hop_id to)
 
 bool routing_gains_by_prefetch(const routing *self)
 {
-    return self->ports == BY_TABLES && self->core.graph.nodes > MOST_CACHED_NODES;
+    return self->ports == BY_TABLES && self->backbone.graph.nodes > MOST_CACHED_NODES;
 }
 
 void routing_prefetch(const routing *self, hop_id at, hop_id to)
 {
-    const anchor *const anchors = self->core.anchors;
+    const anchor *const anchors = self->backbone.anchors;
     if (!anchor_is_leaf(anchors[at]))
         route_tables_prefetch(self->port_tables, anchors[at].node, anchors[to].node);
 }
@@ -385,7 +388,7 @@ void routing_prefetch(const routing *self, hop_id at, hop_id to)
 hop_port routing_quickest_ports(routing *self, hop_id at, hop_id to)
 {
     return self->ports == BY_DETOURS ? detours_ports(self->detours, at, to, false, self->quickest)
-                                     : list_in_core(self, at, to);
+                                     : list_in_backbone(self, at, to);
 }
 
 /* The port that the family's rule takes where nothing has failed, or HOP_NO_PORT. */
@@ -404,7 +407,7 @@ static HOP_NEVER_INLINE hop_port quickest_port(routing *self, hop_id at, hop_id 
     const hop_port *const ports = self->quickest;
     const hop_port count = self->ports == BY_DETOURS
                                ? detours_ports(self->detours, at, to, true, self->quickest)
-                               : list_in_core(self, at, to);
+                               : list_in_backbone(self, at, to);
     if (count <= 1)
         return count == 1 ? ports[0] : HOP_NO_PORT;
     const hop_port own = own_port(topology, at, to);

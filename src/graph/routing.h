@@ -30,7 +30,7 @@ typedef enum routing_source {
     BY_DETOURS,
     BY_TABLES,
     BY_SEARCHES,
-    BY_DELAYS /* the only one for the ports of a core whose links differ */
+    BY_DELAYS /* the only one for the ports of a backbone whose links differ */
 } routing_source;
 
 /* Start with the scope, the topology, the number of ranks and the timing, and add to the demand. */
@@ -46,7 +46,7 @@ typedef struct routing {
     detours *detours;
     route_tables *port_tables;
     uint16_t **distance_rows; /* for each node; NULL but for this rank's and their neighbours */
-    core core;
+    backbone backbone;
     delay_tables *delay_tables;
     pair_search search;
     uint64_t searches;  /* so far */

@@ -295,7 +295,7 @@ static void write_node(const canvas *self, hop_id node)
     const paint with = choose_paint(self, id);
     const spot at = in_pixels(self, self->shown->places.nodes[node]);
     const double width = node_width(self, node), radius = self->radius;
-    const double corner = topology_is_terminal(self->intact, node) ? radius : radius / 4;
+    const double corner = hop_topology_is_terminal(self->intact, node) ? radius : radius / 4;
     fprintf(self->stream, "<g class=\"%s\"><title>", with.classes);
     xml_write_text(self->stream, hop_topology_name(self->intact, node).text);
     fprintf(self->stream,

@@ -194,7 +194,7 @@ static void reject_crashes(hop_run *run)
     const outages *const down = &net->model.faults.down;
     for (size_t i = 0; i < down->count && !run->algorithm->judges_crashes; i++) {
         const hop_id node = down->items[i].one;
-        if (hop_run_has_crashed(run, node) && topology_is_terminal(net->topology, node))
+        if (hop_run_has_crashed(run, node) && hop_topology_is_terminal(net->topology, node))
             hop_run_reject(run, "node %s is down, and its part of the answer is lost",
                            hop_topology_name(net->topology, node).text);
     }

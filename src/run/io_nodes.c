@@ -9,7 +9,7 @@
 #include <hopstep/routes.h>
 
 #include "graph/catchments.h"
-#include "topology/names.h"
+#include "topology/node_sets.h"
 
 typedef struct block {
     hop_id node;

@@ -2,7 +2,7 @@
 #include <hopstep/names.h>
 
 #include "base/number.h"
-#include "topology/names.h"
+#include "topology/node_sets.h"
 
 hop_status hop_run_read_node(hop_run *run, const char *option, hop_id *node)
 {

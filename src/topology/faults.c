@@ -7,7 +7,7 @@
 #include <hopstep/bits.h>
 
 #include "base/text.h"
-#include "topology/names.h"
+#include "topology/node_sets.h"
 
 enum { MOST_LOST_EDGES = 1 << 28 }; /* each is visited, to count the others */
 

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "topology/faults.h"
-#include "topology/names.h"
+#include "topology/node_sets.h"
 
 /* A file's names may hold an @ too, also that of a link's second end. */
 static char *find_time(const hop_topology *topology, char *item)

@@ -13,31 +13,31 @@
 
 #define INFIX ".h" /* between a switch's name and the number of its terminal */
 
-typedef struct machine {
+typedef struct switched {
     const hop_topology *fabric;
     hop_port each;
     hop_id terminals;
-} machine;
+} switched;
 
-static bool is_terminal(const machine *self, hop_id node)
+static bool is_terminal(const switched *self, hop_id node)
 {
     return node < self->terminals;
 }
 
 /* The fabric's node that it is, or hangs on. */
-static hop_id switch_of(const machine *self, hop_id node)
+static hop_id switch_of(const switched *self, hop_id node)
 {
     return is_terminal(self, node) ? node / self->each : node - self->terminals;
 }
 
-static bool is_in_fabric(const machine *self, hop_id node, hop_port port)
+static bool is_in_fabric(const switched *self, hop_id node, hop_port port)
 {
     return !is_terminal(self, node) && port >= self->each;
 }
 
 static hop_port ports(const void *data, hop_id node)
 {
-    const machine *const self = data;
+    const switched *const self = data;
     return is_terminal(self, node)
                ? 1
                : self->each + topology_ports(self->fabric, switch_of(self, node));
@@ -45,7 +45,7 @@ static hop_port ports(const void *data, hop_id node)
 
 static hop_id neighbor(const void *data, hop_id node, hop_port port)
 {
-    const machine *const self = data;
+    const switched *const self = data;
     const hop_id at = switch_of(self, node);
     if (!is_in_fabric(self, node, port))
         return is_terminal(self, node) ? self->terminals + at : at * self->each + port;
@@ -55,7 +55,7 @@ static hop_id neighbor(const void *data, hop_id node, hop_port port)
 
 static hop_port return_port(const void *data, hop_id node, hop_port port)
 {
-    const machine *const self = data;
+    const switched *const self = data;
     if (!is_in_fabric(self, node, port))
         return is_terminal(self, node) ? (hop_port)(node % self->each) : 0;
     return self->each +
@@ -64,7 +64,7 @@ static hop_port return_port(const void *data, hop_id node, hop_port port)
 
 static hop_port route(const void *data, hop_id from, hop_id to)
 {
-    const machine *const self = data;
+    const switched *const self = data;
     if (is_terminal(self, from))
         return 0;
     const hop_id at = switch_of(self, from), goal = switch_of(self, to);
@@ -74,7 +74,7 @@ static hop_port route(const void *data, hop_id from, hop_id to)
 
 static uint64_t distance(const void *data, hop_id one, hop_id other)
 {
-    const machine *const self = data;
+    const switched *const self = data;
     if (one == other)
         return 0;
     return topology_distance(self->fabric, switch_of(self, one), switch_of(self, other)) +
@@ -83,7 +83,7 @@ static uint64_t distance(const void *data, hop_id one, hop_id other)
 
 static hop_link_class link_class(const void *data, hop_id node, hop_port port)
 {
-    const machine *const self = data;
+    const switched *const self = data;
     return is_in_fabric(self, node, port)
                ? topology_link_class(self->fabric, switch_of(self, node), port - self->each)
                : HOP_INTRA;
@@ -91,7 +91,7 @@ static hop_link_class link_class(const void *data, hop_id node, hop_port port)
 
 static hop_link_speed link_speed(const void *data, hop_id node, hop_port port)
 {
-    const machine *const self = data;
+    const switched *const self = data;
     const hop_topology *const fabric = self->fabric;
     return is_in_fabric(self, node, port)
                ? fabric->extras->link_speed(fabric->data, switch_of(self, node), port - self->each)
@@ -100,7 +100,7 @@ static hop_link_speed link_speed(const void *data, hop_id node, hop_port port)
 
 static void known_measures(const void *data, hop_formulas *known)
 {
-    const machine *const self = data;
+    const switched *const self = data;
     const hop_formulas fabric = topology_formulas(self->fabric);
     known->min_degree = 1;
     known->max_degree = count_sum(fabric.max_degree, self->each);
@@ -123,7 +123,7 @@ static void known_measures(const void *data, hop_formulas *known)
 /* The fabric's picture, enlarged to make room for a wreath of terminals round each switch. */
 static void position(const void *data, hop_id node, double xy[2])
 {
-    const machine *const self = data;
+    const switched *const self = data;
     const double radius = fmax(1, 0.8 * self->each / FULL_TURN);
     self->fabric->family->position(self->fabric->data, switch_of(self, node), xy);
     xy[0] *= 2 * radius + 1;
@@ -137,7 +137,7 @@ static void position(const void *data, hop_id node, double xy[2])
 
 static void label(const void *data, hop_id node, char *text, size_t size)
 {
-    const machine *const self = data;
+    const switched *const self = data;
     const hop_topology *const fabric = self->fabric;
     if (fabric->family->label)
         fabric->family->label(fabric->data, switch_of(self, node), text, size);
@@ -148,7 +148,7 @@ static void label(const void *data, hop_id node, char *text, size_t size)
         snprintf(text + used, size - used, INFIX "%" PRIu64, node % self->each);
 }
 
-static hop_id find_terminal(const machine *self, const char *name)
+static hop_id find_terminal(const switched *self, const char *name)
 {
     const char *const infix = strrchr(name, INFIX[0]);
     uint64_t number = 0;
@@ -163,7 +163,7 @@ static hop_id find_terminal(const machine *self, const char *name)
 
 static hop_id find(const void *data, const char *name)
 {
-    const machine *const self = data;
+    const switched *const self = data;
     const hop_id at = topology_find_node(self->fabric, name);
     return at == HOP_NO_NODE ? find_terminal(self, name) : self->terminals + at;
 }
@@ -177,7 +177,7 @@ static bool all_numbers(const void *data)
 static void refine(const void *data, hop_family *family, hop_family_extras *extras)
 {
     static const hop_node_namer namer = {find, all_numbers};
-    const hop_topology *const fabric = ((const machine *)data)->fabric;
+    const hop_topology *const fabric = ((const switched *)data)->fabric;
     family->route = fabric->family->route ? route : NULL;
     family->link_class = fabric->two_level ? link_class : NULL;
     family->position = fabric->family->position ? position : NULL;
@@ -190,7 +190,7 @@ static void refine(const void *data, hop_family *family, hop_family_extras *extr
 
 static void describe(const void *data, hop_facts *facts)
 {
-    const machine *const self = data;
+    const switched *const self = data;
     facts->terminals = self->terminals;
     facts->groups = self->fabric->groups;
 }
@@ -209,7 +209,7 @@ static const hop_family switched_family = {
 };
 
 /* A file's own names must leave those of the terminals free. */
-static hop_status require_free_names(hop_scope *scope, const machine *self)
+static hop_status require_free_names(hop_scope *scope, const switched *self)
 {
     for (hop_id at = 0; self->fabric->extras->namer && at < self->fabric->nodes; at++) {
         const hop_name name = hop_topology_name(self->fabric, at);
@@ -230,10 +230,10 @@ hop_status topology_with_terminals(hop_scope *scope, const hop_topology *fabric,
         return hop_fail(scope, HOP_BAD_INPUT,
                         "--terminals does not apply to %s, which has terminals of its own",
                         fabric->spec);
-    machine *const self = hop_alloc(scope, 1, sizeof *self);
+    switched *const self = hop_alloc(scope, 1, sizeof *self);
     if (!self)
         return HOP_NO_RESOURCE;
-    *self = (machine){fabric, each, count_product(fabric->nodes, each)};
+    *self = (switched){fabric, each, count_product(fabric->nodes, each)};
     const hop_shape shape = {self, count_sum(fabric->nodes, self->terminals),
                              count_sum(fabric->edges, self->terminals), fabric->ports + each};
     if (shape.nodes > MOST_NODES || shape.edges == HOP_UNKNOWN || shape.ports < each ||

@@ -41,8 +41,8 @@ hop_link_speed timing_speed(const link_timing *timing, hop_id node, hop_port por
     const hop_link_speed *const options = timing->options;
     hop_link_speed speed = own_speed(topology, node, port);
     if (has_any(options[TERMINAL_LINK]) &&
-        (topology_is_terminal(topology, node) ||
-         topology_is_terminal(topology, topology_neighbor(topology, node, port))))
+        (hop_topology_is_terminal(topology, node) ||
+         hop_topology_is_terminal(topology, topology_neighbor(topology, node, port))))
         speed = completed(speed, options[TERMINAL_LINK]);
     if (has_any(options[INTER_LINK]) && topology_link_class(topology, node, port) == HOP_INTER)
         speed = completed(speed, options[INTER_LINK]);

@@ -54,6 +54,12 @@ static inline const hop_topology *topology_core(const hop_topology *topology)
     return intact->fabric ? intact->fabric : intact;
 }
 
+/* Those of --terminals, which come before the core's nodes among the intact ids. */
+static inline hop_id topology_added_terminals(const hop_topology *topology)
+{
+    return topology_intact(topology)->nodes - topology_core(topology)->nodes;
+}
+
 static inline bool topology_is_complete(const hop_topology *topology)
 {
     const hop_id nodes = topology->nodes;
@@ -90,11 +96,6 @@ static inline hop_id topology_terminal(const hop_topology *topology, hop_id inde
 {
     const hop_node_set terminals = topology_participants(topology);
     return node_set_member(&terminals, index);
-}
-
-static inline bool topology_is_terminal(const hop_topology *topology, hop_id node)
-{
-    return hop_topology_is_terminal(topology, node);
 }
 
 /* Whether the edge has a marked terminal at an end. --among all does not change that. */

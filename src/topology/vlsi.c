@@ -40,8 +40,8 @@ static uint64_t length_of(hop_wire wire)
 uint64_t vlsi_wire_length(const hop_topology *topology, hop_id node, hop_port port)
 {
     const hop_topology *const core = topology_core(topology);
-    const hop_id terminals = topology_intact(topology)->nodes - core->nodes;
-    const hop_id each = terminals ? terminals / core->nodes : 0;
+    const hop_id terminals = topology_added_terminals(topology);
+    const hop_id each = terminals / core->nodes;
     const hop_id id = hop_topology_intact_id(topology, node);
     if (id < terminals || port < each)
         return 1;

@@ -3,6 +3,7 @@
 
 #include <hopstep/bits.h>
 
+#include "analysis/bisection.h"
 #include "graph/cut.h"
 #include "graph/embedding.h"
 #include "graph/paths.h"

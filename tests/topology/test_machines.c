@@ -5,7 +5,7 @@
 #include <hopstep/bits.h>
 #include <hopstep/graph.h>
 
-#include "topology/names.h"
+#include "topology/node_sets.h"
 #include "topology/spec.h"
 #include "unit.h"
 

@@ -8,7 +8,7 @@
 #include <hopstep/bits.h>
 
 #include "topology/faults.h"
-#include "topology/names.h"
+#include "topology/node_sets.h"
 #include "topology/spec.h"
 #include "topology/verify.h"
 #include "topology/vlsi.h"
@@ -254,7 +254,8 @@ START_TEST(faults_remove_exactly_what_is_asked)
         for (hop_id node = 0; node < graph->nodes; node++) {
             const hop_id id = hop_topology_intact_id(graph, node);
             ck_assert(hop_topology_surviving_id(graph, id) == node &&
-                      topology_is_terminal(graph, node) == topology_is_terminal(intact, id));
+                      hop_topology_is_terminal(graph, node) ==
+                          hop_topology_is_terminal(intact, id));
         }
     }
 }

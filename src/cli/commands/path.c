@@ -121,7 +121,7 @@ static hop_status check(const question *asked, double *bytes)
                             "--disjoint needs two different nodes");
         *bytes = paths_disjoint_bytes(topology);
     } else if (!pathfinder_has_rule(topology, hop_option_given(given, "shortest"))) {
-        *bytes = core_bytes(topology) + PAIR_SEARCH_BYTES_PER_NODE * (double)topology->nodes;
+        *bytes = backbone_bytes(topology) + PAIR_SEARCH_BYTES_PER_NODE * (double)topology->nodes;
     }
     return *bytes > 0 ? adjacency_require_fit(asked->call->scope, topology) : HOP_OK;
 }

@@ -299,7 +299,7 @@ void timed_send(executor *self, envelope *packet, hop_port port)
         port = HOP_NO_PORT;
     }
     if (self->net->model.overhead > 0 && !self->relays &&
-        topology_is_terminal(self->net->topology, self->node.id))
+        hop_topology_is_terminal(self->net->topology, self->node.id))
         prepare(self, id, port);
     else if (port == HOP_NO_PORT)
         route(self, id);

@@ -1,3 +1,4 @@
+/* Products of lines, or of rings: the line, the ring, the mesh and the torus. */
 #include "topology/families/grid.h"
 
 #include <inttypes.h>
@@ -56,7 +57,7 @@ hop_status grid_create(const hop_spec *spec, const hop_id *sides, unsigned count
     return HOP_OK;
 }
 
-hop_id grid_neighbor(const void *data, hop_id node, hop_port port)
+static hop_id neighbor(const void *data, hop_id node, hop_port port)
 {
     const grid *const self = data;
     const unsigned axis = port / AXIS_PORTS;
@@ -66,7 +67,7 @@ hop_id grid_neighbor(const void *data, hop_id node, hop_port port)
     return next == HOP_NO_NODE ? next : node + (next - at) * self->strides[axis];
 }
 
-hop_port grid_return_port(const void *data, hop_id node, hop_port port)
+static hop_port return_port(const void *data, hop_id node, hop_port port)
 {
     (void)node;
     const grid *const self = data;
@@ -74,7 +75,7 @@ hop_port grid_return_port(const void *data, hop_id node, hop_port port)
 }
 
 /* Dimension order, from the first coordinate. */
-hop_port grid_route(const void *data, hop_id at, hop_id to)
+static hop_port route(const void *data, hop_id at, hop_id to)
 {
     const grid *const self = data;
     unsigned axis = 0;
@@ -127,7 +128,7 @@ static void route_many(const void *data, const hop_route_batch *batch)
         route_along(self, axis, batch);
 }
 
-uint64_t grid_distance(const void *data, hop_id one, hop_id other)
+static uint64_t distance(const void *data, hop_id one, hop_id other)
 {
     const grid *const self = data;
     uint64_t sum = 0;
@@ -175,7 +176,7 @@ static double mean_axis_distance(hop_id side, bool wraps)
     return wraps ? (length - (double)(side % 2) / length) / 4 : (length - 1 / length) / 3;
 }
 
-void grid_formulas(const void *data, hop_formulas *known)
+static void known_measures(const void *data, hop_formulas *known)
 {
     const grid *const self = data;
     hop_id nodes = 1;
@@ -208,7 +209,7 @@ static hop_point chip_place(const void *data, hop_id node)
 
 static const hop_vlsi_layout layout = {.size = chip_size, .place = chip_place};
 
-void grid_refine(const void *data, hop_family *family, hop_family_extras *extras)
+static void refine(const void *data, hop_family *family, hop_family_extras *extras)
 {
     (void)family;
     const grid *const self = data;
@@ -218,7 +219,7 @@ void grid_refine(const void *data, hop_family *family, hop_family_extras *extras
         extras->layout = &layout;
 }
 
-void grid_describe(const void *data, hop_facts *facts)
+static void describe(const void *data, hop_facts *facts)
 {
     const grid *const self = data;
     facts->sides = self->sides;
@@ -240,3 +241,123 @@ void grid_label(const void *data, hop_id node, char *text, size_t size)
             (size_t)snprintf(text + used, size - used, "%c%" PRIu64 "%s", axis ? ',' : '(',
                              grid_coordinate(self, node, axis), axis + 1 < self->count ? "" : ")");
 }
+
+#define GRID_CALLBACKS .neighbor = neighbor, .return_port = return_port, .route = route
+#define GRID_EXTRAS                                                                               \
+    .connected = true, .shortest_routes = true, .formulas = known_measures, .distance = distance, \
+    .refine = refine, .describe = describe
+
+static hop_status create_row(const hop_spec *spec, bool wraps, hop_shape *shape)
+{
+    uint64_t nodes = 0;
+    HOP_TRY(hop_spec_number(spec, 1, MOST_NODES, &nodes));
+    return grid_create(spec, &nodes, 1, wraps, shape);
+}
+
+static hop_status create_line(const hop_spec *spec, hop_shape *shape)
+{
+    return create_row(spec, false, shape);
+}
+
+static hop_status create_ring(const hop_spec *spec, hop_shape *shape)
+{
+    return create_row(spec, true, shape);
+}
+
+static uint64_t edges_between(const void *data, hop_id_range one, hop_id_range other)
+{
+    const grid *const self = data;
+    if (one.first >= one.end || other.first >= other.end)
+        return 0;
+    const uint64_t touch = one.end == other.first || other.end == one.first;
+    const bool hold_both_ends =
+        hop_min(one.first, other.first) == 0 && hop_max(one.end, other.end) == self->sides[0];
+    return touch + (hold_both_ends && self->wraps && self->sides[0] > 2);
+}
+
+static void ring_position(const void *data, hop_id node, double xy[2])
+{
+    circle_position(node, ((const grid *)data)->sides[0], 1, xy);
+}
+
+static const hop_family_extras row_extras = {GRID_EXTRAS, .edges_between = edges_between};
+
+HOP_BUILTIN const hop_family line_family = {
+    .size = sizeof(hop_family),
+    .name = "line",
+    .parameters = "N",
+    .summary = "N nodes in a row",
+    .numbering = "Port 0 leads to the next node, port 1 to the one before.",
+    .example = "line:8",
+    .create = create_line,
+    .position = grid_position,
+    .extras = &row_extras,
+    GRID_CALLBACKS,
+};
+
+HOP_BUILTIN const hop_family ring_family = {
+    .size = sizeof(hop_family),
+    .name = "ring",
+    .parameters = "N",
+    .summary = "N nodes in a cycle",
+    .numbering = "Port 0 leads to the next node, port 1 to the one before.",
+    .example = "ring:8",
+    .create = create_ring,
+    .position = ring_position,
+    .extras = &row_extras,
+    GRID_CALLBACKS,
+};
+
+#define NUMBERING                                                                                 \
+    "The last coordinate counts fastest: r*C + c. Port 2i raises coordinate i, port 2i+1 lowers " \
+    "it."
+
+static hop_status create_grid(const hop_spec *spec, bool wraps, hop_shape *shape)
+{
+    hop_id sides[MOST_SIDES];
+    const unsigned count = spec_read_sizes(spec, sides, MOST_SIDES);
+    if (count == 0)
+        return spec_refuse(spec, "the size must be 1 to %d whole numbers from 1, joined by x",
+                           MOST_SIDES);
+    return grid_create(spec, sides, count, wraps, shape);
+}
+
+static hop_status create_mesh(const hop_spec *spec, hop_shape *shape)
+{
+    return create_grid(spec, false, shape);
+}
+
+static hop_status create_torus(const hop_spec *spec, hop_shape *shape)
+{
+    return create_grid(spec, true, shape);
+}
+
+static const hop_family_extras extras = {GRID_EXTRAS};
+
+HOP_BUILTIN const hop_family mesh_family = {
+    .size = sizeof(hop_family),
+    .name = "mesh",
+    .parameters = "RxC[x...]",
+    .summary = "a grid with these sides, in any number of dimensions",
+    .numbering = NUMBERING,
+    .example = "mesh:4x4",
+    .create = create_mesh,
+    .position = grid_position,
+    .label = grid_label,
+    .extras = &extras,
+    GRID_CALLBACKS,
+};
+
+HOP_BUILTIN const hop_family torus_family = {
+    .size = sizeof(hop_family),
+    .name = "torus",
+    .parameters = "RxC[x...]",
+    .summary = "a mesh with these sides, in which every coordinate wraps round",
+    .numbering = NUMBERING,
+    .example = "torus:4x4",
+    .create = create_torus,
+    .position = grid_position,
+    .label = grid_label,
+    .extras = &extras,
+    GRID_CALLBACKS,
+};

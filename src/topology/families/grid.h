@@ -1,4 +1,4 @@
-/* Products of lines, or of rings: what the line, the ring, the mesh and the torus share. */
+/* Nodes that are the points of a grid, as those of a mesh and of HyperX are. */
 #ifndef TOPOLOGY_FAMILIES_GRID_H
 #define TOPOLOGY_FAMILIES_GRID_H
 
@@ -20,20 +20,7 @@ static inline hop_id grid_coordinate(const grid *self, hop_id node, unsigned axi
     return axis > 0 ? above % self->sides[axis] : above;
 }
 
-hop_id grid_neighbor(const void *data, hop_id node, hop_port port);
-hop_port grid_return_port(const void *data, hop_id node, hop_port port);
-hop_port grid_route(const void *data, hop_id at, hop_id to);
-uint64_t grid_distance(const void *data, hop_id one, hop_id other);
-void grid_formulas(const void *data, hop_formulas *known);
-void grid_refine(const void *data, hop_family *family, hop_family_extras *extras);
-void grid_describe(const void *data, hop_facts *facts);
 void grid_position(const void *data, hop_id node, double xy[2]);
 void grid_label(const void *data, hop_id node, char *text, size_t size);
-
-#define GRID_CALLBACKS \
-    .neighbor = grid_neighbor, .return_port = grid_return_port, .route = grid_route
-#define GRID_EXTRAS                                                        \
-    .connected = true, .shortest_routes = true, .formulas = grid_formulas, \
-    .distance = grid_distance, .refine = grid_refine, .describe = grid_describe
 
 #endif

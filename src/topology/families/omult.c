@@ -14,8 +14,10 @@ typedef struct place {
 
 static hop_status create(const hop_spec *spec, hop_shape *shape)
 {
-    HOP_TRY(spec_create_binary_side(spec, MOST_SIDE, shape));
+    HOP_TRY(spec_create_side(spec, 2, MOST_SIDE, shape));
     const hop_id side = side_of(shape->data);
+    if (!hop_is_power_of_2(side))
+        return spec_refuse(spec, "N must be a power of 2 from 2 to %d", MOST_SIDE);
     shape->nodes = side * side * (2 * side - 1);
     shape->edges = 3 * side * side * (side - 1);
     shape->ports = HEAP_PORTS;

@@ -53,16 +53,6 @@ hop_status spec_create_side(const hop_spec *spec, hop_id least, hop_id most, hop
     return shape->data ? hop_spec_number(spec, least, most, shape->data) : HOP_NO_RESOURCE;
 }
 
-hop_status spec_create_binary_side(const hop_spec *spec, hop_id most, hop_shape *shape)
-{
-    uint64_t side = 0;
-    if (parse_unsigned(spec->text, &side) == NUMBER_OK && hop_is_power_of_2(side) && side >= 2 &&
-        side <= most)
-        return spec_create_side(spec, 2, most, shape);
-    return spec_refuse(spec, "%s must be a power of 2 from 2 to %" PRIu64, spec->family->parameters,
-                       most);
-}
-
 void describe_side(const void *data, hop_facts *facts)
 {
     facts->side = side_of(data);

@@ -11,9 +11,8 @@ hop_status spec_refuse(const hop_spec *spec, const char *format, ...) HOP_PRINTF
  * numbers from 1. One that is too large to count becomes HOP_UNKNOWN. */
 unsigned spec_read_sizes(const hop_spec *spec, uint64_t *sizes, unsigned most);
 
-/* For a family whose data is one number: any in a range, or a power of 2 from 2. */
+/* For a family whose data is one number. */
 hop_status spec_create_side(const hop_spec *spec, hop_id least, hop_id most, hop_shape *shape);
-hop_status spec_create_binary_side(const hop_spec *spec, hop_id most, hop_shape *shape);
 void describe_side(const void *data, hop_facts *facts);
 
 /* For a family whose nodes are words over the letters 0..alphabet-1: "bca", or "1.30.0" where the

@@ -145,8 +145,8 @@ static void write_cells(FILE *out, const link_timing *network, const edge_walk *
             fprintf(out, ",%s", cells[role].text);
     if (contents & KEEPS_TERMINALS)
         fprintf(out, ",%s",
-                terminal_ends[topology_is_terminal(edge->topology, edge->from) +
-                              2 * topology_is_terminal(edge->topology, edge->to)]);
+                terminal_ends[hop_topology_is_terminal(edge->topology, edge->from) +
+                              2 * hop_topology_is_terminal(edge->topology, edge->to)]);
 }
 
 static void write_row(FILE *out, const link_timing *network, const edge_walk *edge, char separator,
@@ -206,7 +206,7 @@ static bool is_numbered(const hop_topology *topology)
 
 static bool follows_as_terminal(const hop_topology *topology, hop_id node)
 {
-    return node < topology->nodes && topology_is_terminal(topology, node) &&
+    return node < topology->nodes && hop_topology_is_terminal(topology, node) &&
            strtoull(hop_topology_name(topology, node).text, NULL, 10) ==
                strtoull(hop_topology_name(topology, node - 1).text, NULL, 10) + 1;
 }
@@ -216,7 +216,7 @@ static void write_terminals(FILE *out, const hop_topology *topology)
     const bool has_ranges = is_numbered(topology);
     fputs(TERMINALS_MARK, out);
     for (hop_id node = 0; node < topology->nodes; node++) {
-        if (!topology_is_terminal(topology, node))
+        if (!hop_topology_is_terminal(topology, node))
             continue;
         const hop_id first = node;
         fputc(' ', out);

@@ -105,5 +105,5 @@ bool graph_position(const hop_topology *topology, hop_id node, double xy[2])
 bool graph_marks_terminal(const hop_topology *topology, hop_id node)
 {
     return topology_terminal_count(topology) < topology->nodes &&
-           topology_is_terminal(topology, node);
+           hop_topology_is_terminal(topology, node);
 }

@@ -169,7 +169,7 @@ static hop_status write_ns3(hop_scope *scope, const link_timing *network, FILE *
     fprintf(out, "%" PRIu64 " %" PRIu64 " %" PRIu64 "\n", topology->nodes,
             topology->nodes - topology_terminal_count(topology), topology->edges);
     for (hop_id node = 0; node < topology->nodes; node++)
-        if (!topology_is_terminal(topology, node))
+        if (!hop_topology_is_terminal(topology, node))
             fprintf(out, "%" PRIu64 " ", node);
     fputc('\n', out);
     for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);)

@@ -1,11 +1,11 @@
-#include "graph/core.h"
+#include "graph/backbone.h"
 
-double core_bytes(const hop_topology *topology)
+double backbone_bytes(const hop_topology *topology)
 {
     return hop_adjacency_bytes(topology) + (double)topology->nodes * sizeof(anchor);
 }
 
-/* Of two nodes that have only each other, the lower is in the core. */
+/* Of two nodes that have only each other, the lower is in the backbone. */
 static bool is_leaf(const hop_adjacency *graph, uint32_t node)
 {
     if (hop_adjacency_degree(graph, node) != 1)
@@ -31,7 +31,7 @@ static void place_anchors(const hop_adjacency *graph, const uint32_t *components
 }
 
 /* In place. Returns whether the delays of the links that are left differ. */
-static bool drop_leaves(core *self, const link_timing *timing)
+static bool drop_leaves(backbone *self, const link_timing *timing)
 {
     hop_adjacency *const graph = &self->graph;
     uint32_t nodes = 0, links = 0;
@@ -57,11 +57,11 @@ static bool drop_leaves(core *self, const link_timing *timing)
     return delays_differ;
 }
 
-hop_status core_open(hop_scope *scope, const hop_topology *topology, const link_timing *timing,
-                     core *self)
+hop_status backbone_open(hop_scope *scope, const hop_topology *topology, const link_timing *timing,
+                         backbone *self)
 {
     uint32_t *components;
-    *self = (core){0};
+    *self = (backbone){0};
     HOP_TRY(hop_adjacency_build(scope, topology, &self->graph));
     HOP_TRY(hop_topology_components(scope, topology, &components));
     if (timing && timing->delays_differ &&
@@ -78,9 +78,9 @@ hop_status core_open(hop_scope *scope, const hop_topology *topology, const link_
     return HOP_OK;
 }
 
-void core_close(hop_scope *scope, core *self)
+void backbone_close(hop_scope *scope, backbone *self)
 {
     hop_adjacency_free(scope, &self->graph);
     HOP_FREE_ALL(scope, self->anchors, self->delays);
-    *self = (core){0};
+    *self = (backbone){0};
 }
