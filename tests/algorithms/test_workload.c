@@ -4,6 +4,7 @@
 
 #include "algorithms/lines.h"
 #include "algorithms/workload/check.h"
+#include "algorithms/workload/goal.h"
 #include "scratch.h"
 
 extern const hop_algorithm workload_algorithm;
@@ -103,6 +104,13 @@ START_TEST(a_mistake_names_its_place)
     run_file("line:5", "w", mistakes[_i].text);
     ck_assert_int_eq(test_scope->status, mistakes[_i].status);
     ck_assert_msg(strstr(test_scope->message, mistakes[_i].message), "%s", test_scope->message);
+}
+END_TEST
+
+START_TEST(only_the_extension_names_a_schedule)
+{
+    ck_assert(goal_recognises("a.GOAL", "") && goal_recognises("a.goal.gz", ""));
+    ck_assert(!goal_recognises("a.goal/b.csv", "0 1\n") && !goal_recognises("a.goal.csv", "0 1\n"));
 }
 END_TEST
 
@@ -269,6 +277,7 @@ END_TEST
 
 static void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, only_the_extension_names_a_schedule);
     tcase_add_loop_test(tests, worked_examples, 0, HOP_COUNT_OF(examples));
     tcase_add_loop_test(tests, a_mistake_names_its_place, 0, HOP_COUNT_OF(mistakes));
     tcase_add_loop_test(tests, without_contention_the_finish_is_the_longest_path, 0, 40);

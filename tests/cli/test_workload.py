@@ -32,3 +32,5 @@ class Workload(Case):
         self.write("timed.csv", "time,from,to\n5,0,1\n")
         self.refused("run route ring:4 --input timed.csv", "timed.csv:2", "run workload")
         self.record("run route ring:4 --input timed.csv --columns from,to")
+        self.write("trace", "num_ranks 1\nrank 0 {\n}\n")
+        self.refused("run route ring:4 --input trace", "GOAL", "run workload")

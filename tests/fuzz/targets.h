@@ -87,7 +87,7 @@ static bool try_goal(hop_scope *scope, const char *path)
     char *line = NULL;
     if (lines_open(scope, path, &reader) != HOP_OK)
         return true;
-    goal_recognises(lines_peek(reader));
+    goal_recognises(path, lines_peek(reader));
     while (lines_next(reader, &line) == HOP_OK &&
            goal_parse_line(&parser, line, &statements) == HOP_OK && line)
         continue;

@@ -8,6 +8,8 @@
 #include <hopstep/ranks.h>
 #include <hopstep/table.h>
 
+#include "algorithms/workload/goal.h"
+
 hop_status batch_draw(hop_run *run, const demand *wanted, uint64_t rounds, delivery_check *sent,
                       hop_vector *batch)
 {
@@ -26,9 +28,28 @@ hop_status batch_draw(hop_run *run, const demand *wanted, uint64_t rounds, deliv
     return HOP_OK;
 }
 
+typedef struct batch_file {
+    hop_scope *scope;
+    const char *path;
+    pair_reader pairs;
+} batch_file;
+
+static bool is_goal(void *user, const char *beginning)
+{
+    return goal_recognises(((const batch_file *)user)->path, beginning);
+}
+
+static hop_status refuse_goal(void *user, char *line, hop_vector *items)
+{
+    (void)line, (void)items;
+    const batch_file *const file = user;
+    return hop_fail(file->scope, HOP_BAD_INPUT, "%s is a GOAL schedule; use `hopstep run workload`",
+                    file->path);
+}
+
 static hop_status read_pair(void *user, const hop_table *in, void *item)
 {
-    pair_reader *const reader = user;
+    pair_reader *const reader = &((batch_file *)user)->pairs;
     hop_parcel *const parcel = item;
     if (hop_table_has(in, 2))
         return hop_table_fail(in, "route sends all packets at step 0; for a file with times use "
@@ -70,7 +91,7 @@ static hop_status number_parcels(hop_run *run, delivery_check *sent, hop_vector 
 hop_status batch_read(hop_run *run, const endpoints *ends, const char *path, delivery_check *sent,
                       hop_vector *batch)
 {
-    pair_reader reader = {.ends = ends};
+    batch_file file = {hop_run_scope(run), path, {.ends = ends}};
     const hop_input input = {
         .size = sizeof input,
         .path = path,
@@ -80,16 +101,18 @@ hop_status batch_read(hop_run *run, const endpoints *ends, const char *path, del
         .ignorable = hop_run_model(run).has_bandwidth ? NULL : "bytes size",
         .recipient = HOP_TO_NODE,
         .item_size = sizeof(hop_parcel),
-        .user = &reader,
-        .read_item = read_pair};
+        .user = &file,
+        .read_item = read_pair,
+        .is_no_table = is_goal,
+        .read_line = refuse_goal};
     hop_items pairs;
     HOP_TRY(hop_run_read(run, &input, &pairs));
     *batch = (hop_vector){pairs.items, pairs.count, pairs.count};
     if (pairs.rows == 0)
         hop_warn(hop_run_scope(run), "%s has no pairs, so nothing is sent", path);
-    if (reader.from_failed_nodes > 0)
+    if (file.pairs.from_failed_nodes > 0)
         hop_warn(hop_run_scope(run), "%s: left out %" PRIu64 " packets whose sources have failed",
-                 path, reader.from_failed_nodes);
+                 path, file.pairs.from_failed_nodes);
     return number_parcels(run, sent, batch);
 }
 

@@ -340,12 +340,18 @@ hop_status goal_parse_line(goal_parser *parser, char *line, hop_vector *statemen
     return peek(at).length == 0 ? HOP_OK : refuse(parser, at, "the line's end");
 }
 
-bool goal_recognises(const char *beginning)
+static bool has_extension(const char *path, const char *extension)
+{
+    const size_t length = strlen(path), tail = strlen(extension);
+    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
+}
+
+bool goal_recognises(const char *path, const char *beginning)
 {
     for (const char *at = beginning; at; at = strpbrk(at, "\n/")) {
         at += strspn(at, " \t\n/");
         if (skip(&at, "num_ranks"))
             return true;
     }
-    return false;
+    return has_extension(path, ".goal") || has_extension(path, ".goal.gz");
 }

@@ -27,8 +27,8 @@ typedef struct goal_parser {
     hop_vector text, labels, requirements;
 } goal_parser;
 
-/* Whether a file that begins so is a schedule. */
-bool goal_recognises(const char *beginning);
+/* Whether a file is a schedule, by its extension or by its beginning. */
+bool goal_recognises(const char *path, const char *beginning);
 
 /* Appends the line's statements; a block's dependencies come at its end. The line is changed, and
  * is NULL at the end of the file. Fails with HOP_BAD_INPUT and "PATH:LINE: cause". */

@@ -19,18 +19,10 @@ typedef struct reader {
     uint64_t bytes, ranks, messages;
 } reader;
 
-static bool is_named_goal(const char *path)
-{
-    const char *dot = strchr(path, '.');
-    while (dot && strncasecmp(dot, ".goal", strlen(".goal")) != 0)
-        dot = strchr(dot + 1, '.');
-    return dot != NULL;
-}
-
 static bool is_goal(void *user, const char *beginning)
 {
     reader *const self = user;
-    return self->is_goal = is_named_goal(self->goal.path) || goal_recognises(beginning);
+    return self->is_goal = goal_recognises(self->goal.path, beginning);
 }
 
 static hop_status read_goal_line(void *user, char *line, hop_vector *statements)
