@@ -8,6 +8,7 @@ import json
 import math
 import os
 import re
+import shlex
 import statistics
 import subprocess
 import sys
@@ -82,6 +83,26 @@ def expand(line: str) -> list[str]:
             for command in expand(f"{line[:braces.start()]}{word}{line[braces.end():]}")]
 
 
+def vet(claim: Claim) -> None:
+    """Finds the mistakes that need no run to show."""
+    keys = claim.keys
+    if not (keys.get("run") and claim.sizes and (keys.get("holds") or keys.get("bounded"))):
+        raise ValueError("needs n, run, and holds or bounded")
+    if "bounded" in keys and len(claim.sizes) < 2:
+        raise ValueError("needs two sizes to show a growth")
+    _, colon, curves = (keys.get("figure") or "").rpartition(":")
+    if "figure" in keys and not (colon and curves.strip()):
+        raise ValueError("needs a label, a colon and values as its figure")
+    for name in curves.split() + (keys.get("bounded") or "").split():
+        if name not in keys or name in KEYWORDS:
+            raise ValueError(f"has no value {name}")
+    try:
+        for size in claim.sizes:
+            claim.commands(size)
+    except Exception as error:  # an expression can raise any
+        raise ValueError(f"has a bad expression in run: {error}") from error
+
+
 def read_paper(path: Path, small: bool) -> Paper:
     parser = configparser.ConfigParser(allow_no_value=True, interpolation=None, delimiters="=")
     parser.optionxform = str
@@ -92,10 +113,10 @@ def read_paper(path: Path, small: bool) -> Paper:
         keys = parser[text]
         sizes = (keys.get("n") or "").split("|")[:1 if small else None]
         claim = Claim(text, keys, [int(size) for size in " ".join(sizes).split()])
-        if not (keys.get("run") and claim.sizes and (keys.get("holds") or keys.get("bounded"))):
-            raise ValueError(f"{path}: [{text}] needs n, run, and holds or bounded")
-        if "bounded" in keys and len(claim.sizes) < 2:
-            raise ValueError(f"{path}: [{text}] needs two sizes to show a growth")
+        try:
+            vet(claim)
+        except ValueError as error:
+            raise ValueError(f"{path}: [{text}] {error}") from error
         paper.claims.append(claim)
     return paper
 
@@ -142,13 +163,13 @@ def draw(claims: list[Claim]) -> None:
     with tempfile.TemporaryDirectory() as directory:
         folder, plan = Path(directory), ""
         for number, claim in enumerate(claims):
-            label, columns = claim.keys["figure"].split(":")
+            label, columns = claim.keys["figure"].rsplit(":", 1)
             (folder / f"{number}.jsonl").write_text("".join(
                 json.dumps({"schema": 1, "command": "run", "result": {"value": row[column]},
                             "options": {"n": size, "curve": column.replace("_", " ")}}) + "\n"
                 for column in columns.split() for size, row in zip(claim.sizes, claim.rows)))
-            plan += (f"report {number}.jsonl --x n --y value --by curve --y-label '{label}' "
-                     f"--title ' ' -o {number}.svg\n")
+            plan += (f"report {number}.jsonl --x n --y value --by curve "
+                     f"--y-label {shlex.quote(label)} --title ' ' -o {number}.svg\n")
         (folder / "plan").write_text(plan)
         program = os.environ.get("HOPSTEP", "hopstep")
         subprocess.run([os.path.abspath(program) if "/" in program else program, "sweep", "plan",
@@ -226,7 +247,7 @@ def write_page(papers: list[Paper], claims: list[Claim], source: Path, page: Pat
         judge(claim, records)
         print(f"{claim.verdict:12}{claim.text}", *filter(None, [claim.error]), sep="\n" + " " * 12)
     page.write_text(page_html(papers, claims), encoding="utf-8")
-    print(f"{len(claims)} claims are in {page}")
+    print(f"The claims, {len(claims)} in all, are in {page}")
     return any(claim.error for claim in claims)
 
 
@@ -245,8 +266,7 @@ def main() -> int:
             return write_page(papers, claims, given.records, given.page)
         given.plan.write_text("".join(f"{command}\n" for claim in claims for size in claim.sizes
                                       for command in claim.commands(size)), encoding="utf-8")
-    except (OSError, ValueError, NameError, SyntaxError, configparser.Error,
-            subprocess.CalledProcessError) as error:
+    except (OSError, ValueError, configparser.Error, subprocess.CalledProcessError) as error:
         parser.exit(2, f"reproduce.sh: error: {error}\n")
     return 0
 

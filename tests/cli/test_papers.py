@@ -11,6 +11,7 @@ n = 4 16 | 17
 run = info ring:<n>
 diameter
 holds = 2 * diameter == n
+figure = the ring's size: diameter
 
 [Linear]
 n = 4 16
@@ -72,3 +73,13 @@ class Papers(Case):
         self.assertEqual(self.verdicts("my.ini", status=1), {"Quick": "error"})
         self.write("my.ini", "[Idle]\nn = 8\nrun = run token ring:<n>")
         self.assertIn("[Idle] needs", self.reproduce("my.ini", status=2).stderr)
+
+    def test_a_mistake_is_named_before_anything_runs(self):
+        for right, wrong, cause in ((": diameter", ": diametre", "has no value diametre"),
+                                    ("size: ", "", "needs a label"),
+                                    ("= ratio", "= ration", "[Linear] has no value ration"),
+                                    ("ring:<n>", "ring:<n / 0>", "division by zero")):
+            self.write("my.ini", RING.replace(right, wrong))
+            done = self.reproduce("my.ini", status=2)
+            self.assertIn(cause, done.stderr)
+            self.assertEqual(done.stdout, "")
