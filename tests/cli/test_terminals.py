@@ -15,6 +15,10 @@ class Terminals(harness.Case):
             self.assertAlmostEqual(result["switch_mean_distance"], 13 / 7)
             self.assertAlmostEqual(result["terminal_mean_distance"], (6 + 28 * 3 + 168 * 4) / 199)
 
+    def test_the_list_of_families_tells_their_numbering(self):
+        self.assertIn("Port b flips bit b.", self.hopstep("list topologies").stdout)
+        self.assertNotIn("Port b", self.hopstep("list").stdout)
+
     def test_a_lost_switch_strands_its_terminals(self):
         result = self.record("info fattree:4 --fail-nodes 16")["result"]
         self.assertIsNone(result["terminal_diameter"])

@@ -167,6 +167,8 @@ static hop_status print_text(hop_scope *scope, FILE *out, const json_t *records)
                                                    text_at(item, "summary"), extensions);
             HOP_TRY(scope->status);
             wrap_entry(out, term, meaning, TERM_WIDTH);
+            if (json_object_size(result) == 1 && text_at(item, "numbering"))
+                wrap_entry(out, "", text_at(item, "numbering"), TERM_WIDTH);
         }
     }
     print_subjects(out, result);
@@ -177,11 +179,13 @@ HOP_BUILTIN const command list_command = {
     .name = "list",
     .arguments = "[TOPIC]",
     .summary = "name the topologies, algorithms, routers and all else on offer",
-    .help = "Names what a command line can ask for, with plug-ins' additions. TOPIC is topologies, "
-            "algorithms, methods, routers, patterns, programs, protocols or formats. As JSON the "
-            "list also has each family's numbering and each algorithm's examples.\n\nThe topic "
-            "`options` explains the options that commands share. So do, each for a part of them, "
-            "nodes, links, buffers, faults, debugging, files and ranks.",
+    .help =
+        "Names what a command line can ask for, with plug-ins' additions. TOPIC is topologies, "
+        "algorithms, methods, routers, patterns, programs, protocols or formats. The first also "
+        "shows how each family numbers its nodes and ports. As JSON the list has each "
+        "algorithm's examples too.\n\nThe topic "
+        "`options` explains the options that commands share. So do, each for a part of them, "
+        "nodes, links, buffers, faults, debugging, files and ranks.",
     .example = "list topologies",
     .without_mpi = true,
     .most_arguments = 1,

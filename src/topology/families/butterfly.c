@@ -280,7 +280,8 @@ HOP_BUILTIN const hop_family benes_family = {
     .name = "benes",
     .parameters = "D",
     .summary = "two butterflies back to back: 2D+1 rows, from 2^D inputs to 2^D outputs",
-    .numbering = "Node row*2^D + column. " PORT_ORDER,
+    .numbering = "Node row*2^D + column. " PORT_ORDER
+                 " The cross edges below row r flip bit D-1-r, and from row D on bit r-D.",
     .example = "benes:3",
     .create = create_benes,
     .neighbor = benes_neighbor,

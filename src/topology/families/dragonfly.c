@@ -209,7 +209,7 @@ HOP_BUILTIN const hop_family dragonfly_family = {
     .summary = "AH+1 groups of A (2H) routers, each with P (H) terminals and H global links",
     .numbering = "The terminals, then the routers, group by group. A terminal has one port. A "
                  "router's ports: its terminals, the other routers of its group, its global links "
-                 "(inter).",
+                 "(inter). A group's global links lead to the other groups in ascending order.",
     .example = "dragonfly:2",
     .create = create,
     .neighbor = neighbor,

@@ -227,7 +227,7 @@ HOP_BUILTIN const hop_family mmt_family = {
     .parameters = "N",
     .summary = "multi-mesh of trees, a reconstruction: NxN blocks of mct:N, joined at the borders",
     .numbering = "Node ((a*N + b)*N + x)*N + y, all from 0. Ports 0 to 5 are mct's; port 6 joins "
-                 "(a,b,x,0) and (a,x,b,N-1), port 7 (a,b,0,y) and (y,b,N-1,a).",
+                 "(a,b,x,0) and (a,x,b,N-1), port 7 (a,b,0,y) and (y,b,N-1,a) (inter).",
     .example = "mmt:3",
     .create = create_mmt,
     .neighbor = mmt_neighbor,

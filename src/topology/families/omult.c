@@ -90,8 +90,8 @@ HOP_BUILTIN const hop_family omult_family = {
     .parameters = "N",
     .summary = "optical multi-trees: NxN binary trees of N leaves, joined at the leaves",
     .numbering = "Node (i*N + j)*(2N-1) + x-1, for the heap label x of tree (i,j). Ports: 0 "
-                 "parent, 1 and 2 children. From leaf l, port 1 leads to tree (i,l), port 2 to "
-                 "(l,j).",
+                 "parent, 1 and 2 children. From the leaf (i,j,l), port 1 leads to (i,l,j) and "
+                 "port 2 to (l,j,i) (inter).",
     .example = "omult:4",
     .create = create,
     .neighbor = neighbor,

@@ -1,6 +1,6 @@
 /* A random regular graph: a circulant, shuffled by trading the ends of pairs of edges. Unlike
- * pairing at random and starting again after a collision, that ends at any density. Every rank
- * builds the same table. */
+ * pairing at random and starting again after a collision, that ends at any density. The graph is
+ * close to uniform, but not exactly. Every rank builds the same table. */
 #include <stdlib.h>
 
 #include <hopstep/bits.h>

@@ -303,7 +303,7 @@ HOP_BUILTIN const hop_family bsn_mot_family = {
     .name = "bsn-mot",
     .parameters = "N",
     .summary = "Li and Sun's BSN-MOT, of 2N^4 nodes: it is bsn:mct:N, not bsn:mot:N",
-    .numbering = "Node (i*M + g)*M + p with M = N^2, as in bsn. " PORT_ORDER,
+    .numbering = "As in bsn, with M = N^2.",
     .example = "bsn-mot:3",
     .create = create_bsn_mot,
     .route = bsn_route,
