@@ -2,30 +2,7 @@
 
 #include <hopstep/bits.h>
 
-#include "cli/signals.h"
 #include "comm/hosts.h"
-
-static bool is_users(const invocation *call, hop_kind kind, const char *name)
-{
-    suggestion wanted = {.typed = name};
-    return name && catalog_find(call->catalog, kind, &wanted) != catalog_find(NULL, kind, &wanted);
-}
-
-bool invocation_has_users_nodes(const invocation *call)
-{
-    return is_users(call, HOP_ALGORITHM_KIND, call->algorithm->name) ||
-           is_users(call, HOP_ROUTER_KIND, hop_option_text(call->options, "router")) ||
-           is_users(call, HOP_PROTOCOL_KIND, hop_option_text(call->options, "protocol"));
-}
-
-bool invocation_is_guarded(const invocation *call)
-{
-    return signals_are_ours() &&
-           (invocation_has_users_nodes(call) ||
-            is_users(call, HOP_PATTERN_KIND, hop_option_text(call->options, "pattern")) ||
-            is_users(call, HOP_METHOD_KIND, hop_option_text(call->options, "method")) ||
-            is_users(call, HOP_PRAM_PROGRAM_KIND, hop_option_text(call->options, "program")));
-}
 
 void invocation_stamp(const invocation *call, const record *result)
 {

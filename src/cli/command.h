@@ -69,12 +69,6 @@ typedef struct command {
     hop_status (*print_text)(hop_scope *scope, FILE *out, const json_t *records);
 } command;
 
-/* Whether a plug-in decides what nodes do: it has the algorithm, the router or the protocol. */
-bool invocation_has_users_nodes(const invocation *call);
-
-/* Whether the run has users' code, and may take signals to watch it without being asked. */
-bool invocation_is_guarded(const invocation *call);
-
 /* Adds machine.version, .started, .tag and .inputs. */
 void invocation_stamp(const invocation *call, const record *result);
 

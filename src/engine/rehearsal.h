@@ -1,6 +1,6 @@
 /* A rehearsal plays the start of a run in a copy of the process, as node programs, to find state
  * that nodes share. The copy has no files and no signal handlers, so nothing that users' code does
- * in it shows. It needs one rank, and makes no MPI call that communicates. */
+ * in it shows. It needs one rank. */
 #ifndef ENGINE_REHEARSAL_H
 #define ENGINE_REHEARSAL_H
 
@@ -9,9 +9,13 @@
 /* In memory that the copies share with the process. */
 typedef struct rehearsal {
     unsigned phases_left;
-    bool may_share;             /* in the next phase */
-    bool met_trouble;           /* a callback has crashed, or taken seconds */
-    char finding[MESSAGE_SIZE]; /* empty unless nodes share state */
+    bool met_trouble; /* a callback has crashed, or taken seconds */
+
+    /* The first call that acts differently when other nodes are left out. */
+    const char *callback; /* NULL for none */
+    hop_id node;
+    hop_time step;
+    bool draws; /* it gets a new number each time, as from a pool, and sends the same ways */
 } rehearsal;
 
 typedef enum copy_end { COPY_RETURNED, COPY_CRASHED, COPY_INTERRUPTED } copy_end;

@@ -17,8 +17,6 @@
 #include "run/networks.h"
 #include "run/placing.h"
 
-enum { DEFAULT_MAX_STEPS = 1000000 };
-
 /* The fields in their order; most get their values later. */
 static hop_status open_record(driver *self)
 {
@@ -40,15 +38,6 @@ static hop_status open_record(driver *self)
     return out->scope->status;
 }
 
-/* Under faults that nothing mends, a built-in algorithm may be endless too. */
-static void limit_steps(const run_request *request, hop_run *run)
-{
-    const bool is_exposed = has_faults(run) && !physical_network(run)->model.faults.reliable;
-    if ((request->has_users_nodes || is_exposed) &&
-        !hop_option_given(request->options, "max-steps"))
-        run->network.max_steps = run->network.patience = DEFAULT_MAX_STEPS;
-}
-
 hop_status driver_estimate(driver *self, const run_request *request)
 {
     const hop_algorithm *const algorithm = request->algorithm;
@@ -67,8 +56,7 @@ hop_status driver_estimate(driver *self, const run_request *request)
         return HOP_NO_RESOURCE;
     const double start = seconds_now();
     HOP_TRY(networks_plan(request, &self->run));
-    limit_steps(request, &self->run);
-    guard_plan(&self->run, request->is_guarded);
+    guard_plan(&self->run, request->owns_signals);
     HOP_TRY(open_record(self));
     if (!algorithm->write && hop_option_given(request->options, "output"))
         return hop_fail(request->ranks->scope, HOP_BAD_INPUT,
@@ -160,8 +148,7 @@ static hop_status run_phases(driver *self)
 {
     if (self->io)
         HOP_TRY(io_nodes_send_input(self->io));
-    HOP_TRY(guard_run(&self->run, self->data,
-                      self->request.has_users_nodes && !self->request.skips_rehearsal));
+    HOP_TRY(guard_run(&self->run, self->data, self->request.skips_rehearsal));
     return self->io ? io_nodes_send_answer(self->io, self->data) : HOP_OK;
 }
 

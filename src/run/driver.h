@@ -14,9 +14,8 @@ typedef struct run_request {
     const hop_topology *host;   /* of --on, or NULL */
     const hop_options *options; /* run_options, topology_options and the algorithm's own */
     const catalog *catalog;     /* or NULL */
-    bool is_guarded;            /* by default: see guard.h */
-    bool has_users_nodes;       /* which must not share state, and may be endless */
-    bool skips_rehearsal;       /* since runs like this one have shown that they share none */
+    bool owns_signals;          /* so users' code is watched without being asked; see guard.h */
+    bool skips_rehearsal;       /* since runs like this one have shown that nodes share no state */
 } run_request;
 
 /* Those that every algorithm takes: the seed, the output, the engine, the model's variants. */

@@ -1,10 +1,15 @@
 #include "run/guard.h"
 
+#include <inttypes.h>
 #include <sys/mman.h>
+
+#include <hopstep/names.h>
 
 #include "comm/memory.h"
 #include "engine/rehearsal.h"
+#include "run/networks.h"
 
+enum { DEFAULT_MAX_STEPS = 1000000 };
 enum { MOST_REHEARSED_NODES = 1 << 10, MOST_REHEARSED_BYTES = 1 << 30, REHEARSED_PHASES = 8 };
 
 const hop_option guard_options[] = {
@@ -16,12 +21,41 @@ const hop_option guard_options[] = {
     {0},
 };
 
-void guard_plan(hop_run *run, bool by_default)
+static bool is_users(const hop_run *run, hop_kind kind, const char *name)
+{
+    suggestion wanted = {.typed = name};
+    return name && catalog_find(run->catalog, kind, &wanted) != catalog_find(NULL, kind, &wanted);
+}
+
+/* With USERS_NODES a plug-in decides what nodes do, so they may share state or never end. */
+typedef enum users_code { NO_USERS_CODE, USERS_FUNCTIONS, USERS_NODES } users_code;
+
+static users_code users_code_in(const hop_run *run)
 {
     const hop_options *const options = run->options;
-    const bool is_on = (by_default || hop_option_given(options, "check-callbacks") ||
-                        hop_option_given(options, "callback-timeout")) &&
-                       !option_is(options, "check-callbacks", "none");
+    if (is_users(run, HOP_ALGORITHM_KIND, run->algorithm->name) ||
+        is_users(run, HOP_ROUTER_KIND, hop_option_text(options, "router")) ||
+        is_users(run, HOP_PROTOCOL_KIND, hop_option_text(options, "protocol")))
+        return USERS_NODES;
+    if (is_users(run, HOP_PATTERN_KIND, hop_option_text(options, "pattern")) ||
+        is_users(run, HOP_METHOD_KIND, hop_option_text(options, "method")) ||
+        is_users(run, HOP_PRAM_PROGRAM_KIND, hop_option_text(options, "program")))
+        return USERS_FUNCTIONS;
+    return NO_USERS_CODE;
+}
+
+void guard_plan(hop_run *run, bool owns_signals)
+{
+    const hop_options *const options = run->options;
+    const users_code code = users_code_in(run);
+    /* Under faults that nothing mends, a built-in algorithm may be endless too. */
+    const bool is_exposed = has_faults(run) && !physical_network(run)->model.faults.reliable;
+    if ((code == USERS_NODES || is_exposed) && !hop_option_given(options, "max-steps"))
+        run->network.max_steps = run->network.patience = DEFAULT_MAX_STEPS;
+    const bool is_on =
+        ((owns_signals && code != NO_USERS_CODE) || hop_option_given(options, "check-callbacks") ||
+         hop_option_given(options, "callback-timeout")) &&
+        !option_is(options, "check-callbacks", "none");
     run->network.is_watched = is_on;
     run->network.has_fences = is_on && option_is(options, "check-callbacks", "strict");
     run->network.reference_only |= run->network.has_fences;
@@ -36,46 +70,107 @@ hop_status guard_stage(hop_run *run, void *data, const char *name,
     return watch_stage(run, data, (watched_stage){name, stage, timeout});
 }
 
+/* In memory that the copies of the process share with it. */
 typedef struct performance {
     hop_run *run;
     void *data;
-    rehearsal *outcome;
+    rehearsal notes;
+    bool backwards;
+    uint64_t outcome; /* a hash of the answer and the cost; 0 if the run has failed */
 } performance;
+
+static hop_status play(const performance *self)
+{
+    network *const net = &self->run->network;
+    net->reference_only = true;
+    net->is_watched = net->has_fences = false;
+    net->turns_descend = self->backwards;
+    return self->run->algorithm->run(self->run, self->data);
+}
 
 static void rehearse(void *user)
 {
-    const performance *const self = user;
-    network *const net = &self->run->network;
-    net->rehearsal = self->outcome;
-    net->reference_only = true;
-    net->is_watched = net->has_fences = false;
-    self->run->algorithm->run(self->run, self->data);
+    performance *const self = user;
+    self->run->network.rehearsal = &self->notes;
+    play(self);
 }
 
-static bool is_rehearsed(const network *net)
+static void play_and_check(void *user)
 {
-    return net->is_watched && net->ranks->size == 1 &&
+    performance *const self = user;
+    hop_run *const run = self->run;
+    const hop_cost *const cost = &run->network.cost;
+    self->outcome = 0;
+    if (play(self) == HOP_OK && run_end_stage(run) == HOP_OK &&
+        run->algorithm->check(run, self->data) == HOP_OK && !run->rejected)
+        self->outcome = hop_hash(hop_hash(cost->steps, cost->packets), run->digest);
+}
+
+/* The order of the nodes' turns within a step means nothing in the model, but changes who draws
+ * which number. False also if that cannot be tried. */
+static bool depends_on_order(performance *self)
+{
+    /* A check may call MPI, which in a copy could take messages that are meant for the process. */
+    if (!comm_job_is_one_process() || in_a_copy(play_and_check, self) != COPY_RETURNED)
+        return false;
+    const uint64_t forwards = self->outcome;
+    self->backwards = true;
+    return in_a_copy(play_and_check, self) != COPY_INTERRUPTED && self->outcome != forwards;
+}
+
+static bool finds_shared_state(performance *self)
+{
+    const network *const net = &self->run->network;
+    const rehearsal *const notes = &self->notes;
+    in_a_copy(rehearse, self);
+    if (!notes->callback || !notes->draws || depends_on_order(self))
+        return notes->callback != NULL;
+    hop_warn(net->scope,
+             "node %s, step %" PRIu64 ": its `%s` callback draws a number from something that "
+             "nodes share, such as a pool or malloc. That is harmless if the number only names an "
+             "entry, but the search for shared state ends here; compare a run on several ranks",
+             hop_topology_name(net->topology, notes->node).text, notes->step, notes->callback);
+    return false;
+}
+
+static hop_status fail_at_shared_state(const network *net, const rehearsal *notes)
+{
+    return hop_fail(
+        net->scope, HOP_FAILED,
+        "node %s, step %" PRIu64
+        ": nodes share state. With the same packets and timers, its `%s` callback acts "
+        "differently when other nodes are left out, so it learns of them through a "
+        "global or static variable, the `user` pointer, another node's state or rand(). Keep "
+        "data in the node's state, send it in packets, set every word that is sent, and draw with "
+        "hop_random",
+        hop_topology_name(net->topology, notes->node).text, notes->step, notes->callback);
+}
+
+static bool is_rehearsed(const hop_run *run)
+{
+    const network *const net = &run->network;
+    return net->is_watched && net->ranks->size == 1 && users_code_in(run) == USERS_NODES &&
            net->topology->nodes <= MOST_REHEARSED_NODES &&
            memory_resident() <= MOST_REHEARSED_BYTES;
 }
 
-hop_status guard_run(hop_run *run, void *data, bool rehearses)
+hop_status guard_run(hop_run *run, void *data, bool skips_rehearsal)
 {
     network *const net = &run->network;
-    rehearsal *const outcome =
-        rehearses && is_rehearsed(net) ? shared_with_copies(sizeof *outcome) : NULL;
-    if (!outcome)
+    performance *const self =
+        !skips_rehearsal && is_rehearsed(run) ? shared_with_copies(sizeof *self) : NULL;
+    if (!self)
         return guard_stage(run, data, "run", run->algorithm->run);
     const double start = seconds_now();
-    outcome->phases_left = REHEARSED_PHASES;
-    in_a_copy(rehearse, &(performance){run, data, outcome});
+    *self = (performance){run, data, .notes = {.phases_left = REHEARSED_PHASES}};
+    const bool shares = finds_shared_state(self);
     net->planning_seconds += seconds_now() - start;
-    net->reference_only |= outcome->met_trouble; /* which then says where it is */
+    net->reference_only |= self->notes.met_trouble; /* which then says where it is */
     hop_status status = HOP_OK;
-    if (!*outcome->finding || net->trace || net->has_fences) /* which may know the cause */
+    if (!shares || net->trace || net->has_fences) /* which may know the cause */
         status = guard_stage(run, data, "run", run->algorithm->run);
-    if (*outcome->finding)
-        status = hop_fail(net->scope, HOP_FAILED, "%s", outcome->finding);
-    munmap(outcome, sizeof *outcome);
+    if (shares)
+        status = fail_at_shared_state(net, &self->notes);
+    munmap(self, sizeof *self);
     return status;
 }

@@ -6,16 +6,16 @@
 
 extern const hop_option guard_options[];
 
-/* For the plan: turns the checks on, `by_default` or as the options say. */
-void guard_plan(hop_run *run, bool by_default);
+/* For the plan. Gives a run that may be endless a limit of steps, and turns the checks on: as the
+ * options say, or for users' code if hopstep `owns_signals`. */
+void guard_plan(hop_run *run, bool owns_signals);
 
 /* Calls one of the algorithm's stages, under the watch if the run is checked. */
 hop_status guard_stage(hop_run *run, void *data, const char *name,
                        hop_status (*stage)(hop_run *run, void *data));
 
-/* The same for the `run` stage. If it `rehearses`, a small run on one rank also fails if nodes
- * share state. The built-in ones are not asked, since some number their entries in a pool of the
- * rank's. */
-hop_status guard_run(hop_run *run, void *data, bool rehearses);
+/* The same for the `run` stage. A small run of users' nodes on one rank also fails if those share
+ * state, unless it `skips_rehearsal`. */
+hop_status guard_run(hop_run *run, void *data, bool skips_rehearsal);
 
 #endif

@@ -12,7 +12,7 @@
 enum { CULPRIT = 3, MOST_NODES = 64 };
 
 typedef struct state {
-    hop_word heard, *own, input;
+    hop_word heard, *own, input, entry;
 } state;
 
 typedef struct common {
@@ -65,8 +65,11 @@ static void start(hop_node *node, void *memory)
         table = hop_alloc(hop_node_scope(node), 1, sizeof *table);
     }
     scratch = does("rand") ? (hop_word)rand() : id; /* NOLINT(cert-msc30-c,cert-msc50-cpp) */
-    slots[id % MOST_NODES] = id;
     calls++;
+    self->entry = does("pool") || does("numbering") ? calls : id;
+    slots[self->entry % MOST_NODES] = id;
+    if (does("pool"))
+        scratch = self->entry;
     self->own = hop_alloc(hop_node_scope(node), 1, sizeof *self->own);
     if (does("print"))
         fprintf(stderr, "node starts\n");
@@ -77,7 +80,9 @@ static void receive(hop_node *node, void *memory, const hop_packet *packet)
 {
     state *const self = memory;
     const common *const all = hop_node_user(node);
-    hop_set_timer(node, 1, slots[hop_node_id(node) % MOST_NODES]);
+    hop_set_timer(node, 1,
+                  does("pointer") ? (uintptr_t)hop_alloc(hop_node_scope(node), 1, 1)
+                                  : slots[self->entry % MOST_NODES]);
     if (hop_node_id(node) != CULPRIT)
         return;
     go_wrong("receive");
@@ -136,7 +141,10 @@ static hop_status gossip(hop_run *run, void *data)
 
 static hop_status check(hop_run *run, void *data)
 {
-    (void)data;
+    const state *const states = ((const common *)data)->states;
+    for (size_t i = 0; i < hop_run_local_nodes(run); i++)
+        hop_run_digest(run, hop_run_local_node(run, i),
+                       does("numbering") ? states[i].entry : slots[states[i].entry % MOST_NODES]);
     HOP_TRY(hop_run_reduce(run, HOP_SUM, &calls, 1));
     hop_result_count(run, "starts", calls);
     return HOP_OK;

@@ -33,6 +33,12 @@ class Blunders(ShellCase):
         self.assertEqual(printed.count("node starts"), 8)
         self.assertEqual(self.record(ROUTE)["machine"]["engine"], "fast")
 
+    def test_a_number_from_a_common_pool_passes_unless_the_answer_depends_on_it(self):
+        for habit, callback in ("pool", "start"), ("pointer", "receive"):
+            self.assertRegex(self.hopstep(RUN, env={"BLUNDER": habit}).stderr,
+                             f"warning: node .*: its `{callback}` callback draws a number")
+        self.ends("numbering", RUN, "node 1, step 0: nodes share state")
+
     def test_a_crash_names_node_step_and_callback_and_keeps_the_trace(self):
         for step, where in enumerate(("start", "receive", "timer")):
             self.ends("null", RUN, f"node 3, step {step}: its `{where}` callback crashed at a null",
@@ -55,6 +61,6 @@ class Blunders(ShellCase):
 
     def test_the_strict_mode_keeps_to_the_state_and_the_packet(self):
         line = RUN + " --check-callbacks strict"
-        self.ends("overwrite", line, "node 3, step 1", "writes to byte 24 of a state of 24 bytes")
-        self.ends("overwrite-input", line, "node 3, step 1", "writes to byte 40")
+        self.ends("overwrite", line, "node 3, step 1", "writes to byte 32 of a state of 32 bytes")
+        self.ends("overwrite-input", line, "node 3, step 1", "writes to byte 48")
         self.ends("overread", line, "node 3, step 1", "reads past the end of its packet")

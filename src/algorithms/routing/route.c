@@ -84,17 +84,10 @@ static hop_time due_from(const route_run *self, hop_id node)
     return self->taken < self->batch.count && parcels[self->taken].from == node ? 0 : HOP_UNKNOWN;
 }
 
-/* The search for state that nodes share asks only some of them. */
 static hop_time first_due(void *user, size_t index)
 {
-    route_run *const self = user;
-    const hop_run *const run = self->chosen.run;
-    const hop_parcel *const parcels = self->batch.items;
-    const hop_id node = hop_run_local_node(run, index);
-    while (self->taken < self->batch.count && parcels[self->taken].from != node &&
-           hop_run_local_index(run, parcels[self->taken].from) < index)
-        self->taken++;
-    return due_from(self, node);
+    const route_run *const self = user;
+    return due_from(self, hop_run_local_node(self->chosen.run, index));
 }
 
 static hop_time take(void *user, size_t index, hop_id *to, hop_word *word)

@@ -245,9 +245,7 @@ static hop_status time_sizes(const invocation *call, void *networks)
 
 static hop_status execute(const invocation *call)
 {
-    run_request request = {.algorithm = call->algorithm,
-                           .catalog = call->catalog,
-                           .has_users_nodes = invocation_has_users_nodes(call)};
+    run_request request = {.algorithm = call->algorithm, .catalog = call->catalog};
     HOP_TRY(load_topology(call, &request));
     return each_method(call, request.topology, time_sizes, &request);
 }

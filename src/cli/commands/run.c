@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/explore.h"
 #include "cli/methods.h"
+#include "cli/signals.h"
 #include "measure/cost_model.h"
 #include "output/records.h"
 #include "output/trace/trace_files.h"
@@ -64,7 +65,6 @@ static hop_status run_on(const invocation *call, void *networks)
     run_request request = *(const run_request *)networks;
     request.ranks = call->ranks;
     request.options = call->options;
-    request.is_guarded = invocation_is_guarded(call);
     if (hop_option_given(call->options, "explore"))
         return explore_seeds(call, &request);
     /* In the scope, since the scope's clean-ups may point into it. */
@@ -82,7 +82,7 @@ static hop_status execute(const invocation *call)
         .algorithm = call->algorithm,
         .options = call->options,
         .catalog = call->catalog,
-        .has_users_nodes = invocation_has_users_nodes(call),
+        .owns_signals = signals_are_ours(),
     };
     HOP_TRY(topology_load_pair(&call->loader, call->arguments[1], &request.topology,
                                hop_option_text(call->options, "on"), &request.host));

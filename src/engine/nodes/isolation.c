@@ -2,9 +2,11 @@
  * the first callbacks of a phase. Another replays them all, and notes what each does. Further
  * copies replay only the nodes that have one bit of their index set, or clear, and so part any two
  * nodes at some point; the others' states are spoilt. A node that then acts differently has learnt
- * something without a packet. Scratch space and counters change no node's acts, and pass. */
-#include <inttypes.h>
-#include <stdio.h>
+ * something without a packet. Scratch space and counters change no node's acts, and pass.
+ *
+ * The number of an entry in a common pool differs too, and may be harmless. Such a number is known
+ * by being new in each of two calls from the same state; run/guard.c then judges the outcome. */
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,11 +17,16 @@
 enum { LOG_WORDS = 1 << 20, LOG_TICKS = CLOCKS_PER_SEC / 20 };
 enum { USUAL_FRAME_WORDS = 1 << 8, MOST_BUFFER_WORDS = 1 << 13 };
 
+/* Hashes of a call's messages and timers: where and when they go, and the words and tags. */
+typedef struct acts {
+    uint64_t ways, words;
+} acts;
+
 typedef struct entry {
     size_t index;
     hop_time time;
     callback call;
-    uint64_t acts;    /* a hash of the messages and timers */
+    acts done;
     hop_word words[]; /* the state after the call, the packet's header, and its payload */
 } entry;
 
@@ -36,7 +43,7 @@ typedef struct trial {
     size_t starting;
     phase_log *log;
     size_t mask, match; /* the indices to replay; without a mask, all are noted */
-    uint64_t acts;
+    acts done;
 } trial;
 
 static size_t state_words(const executor *self)
@@ -56,7 +63,7 @@ static void log_call(executor *self, const callback *call)
     if (log->end + entry_words(self, call) > LOG_WORDS || clock() > LOG_TICKS)
         _exit(0);
     entry *const noted = (entry *)&log->words[log->end];
-    *noted = (entry){self->node.index, self->node.time, *call, 0};
+    *noted = (entry){self->node.index, self->node.time, *call, {0}};
     if (call->kind == CALLS_RECEIVE) {
         hop_word *const header = noted->words + state_words(self);
         const size_t header_words = self->program.header_words;
@@ -85,12 +92,13 @@ static void mix(uint64_t *hash, const hop_word *words, size_t count)
 
 void isolation_note(executor *self, uint64_t where, const hop_message *message)
 {
-    uint64_t *const acts = &((trial *)self->inspector)->acts;
-    const hop_word facts[] = {where,          message->count,    message->type,
-                              message->bytes, message->priority, message->sent_tag};
-    mix(acts, facts, HOP_COUNT_OF(facts));
-    mix(acts, message->header, self->program.header_words);
-    mix(acts, message->words, hop_min(message->count, self->program.max_words));
+    acts *const done = &((trial *)self->inspector)->done;
+    const hop_word ways[] = {where, message->count, message->type, message->bytes,
+                             message->priority};
+    mix(&done->ways, ways, HOP_COUNT_OF(ways));
+    mix(&done->words, &message->sent_tag, 1);
+    mix(&done->words, message->header, self->program.header_words);
+    mix(&done->words, message->words, hop_min(message->count, self->program.max_words));
 }
 
 /* What the program leaves uninitialised, such as padding, then comes out alike in all replays. */
@@ -118,22 +126,29 @@ static bool is_same_state(const char *state, const hop_word *noted, size_t size)
     return true;
 }
 
-static bool acts_alike(trial *self, entry *noted)
+/* Returns the node's state. */
+static void *replay_call(trial *self, const entry *noted)
 {
     executor *const nodes = self->nodes;
     nodes->node.index = noted->index;
     nodes->node.id = placement_node(&nodes->net->placement, noted->index);
     nodes->node.time = nodes->net->now = noted->time;
-    self->acts = 0;
+    self->done = (acts){0};
     clean_stack(&nodes->program);
     inspector_call(nodes, &nodes->program, &noted->call);
-    const void *const state = state_of(nodes, noted->index);
-    if (self->mask)
-        return self->acts == noted->acts &&
-               is_same_state(state, noted->words, nodes->program.state_size);
-    noted->acts = self->acts;
-    memcpy(noted->words, state, nodes->program.state_size);
-    return true;
+    return state_of(nodes, noted->index);
+}
+
+static void note_acts(trial *self, entry *noted)
+{
+    memcpy(noted->words, replay_call(self, noted), self->nodes->program.state_size);
+    noted->done = self->done;
+}
+
+static bool acts_alike(trial *self, const entry *noted)
+{
+    return is_same_state(replay_call(self, noted), noted->words, self->nodes->program.state_size) &&
+           self->done.ways == noted->done.ways && self->done.words == noted->done.words;
 }
 
 static bool is_replayed(const trial *self, size_t index)
@@ -161,39 +176,65 @@ static void replay(void *user)
     spoil_other_states(self);
     for (log->at = 0; log->at < log->end;) {
         entry *const noted = (entry *)&log->words[log->at];
-        if (is_replayed(self, noted->index) && !acts_alike(self, noted))
+        nodes->is_left_out = !is_replayed(self, noted->index);
+        if (!self->mask)
+            note_acts(self, noted);
+        else if (!nodes->is_left_out && !acts_alike(self, noted))
             return;
+        else if (nodes->is_left_out && nodes->relays && noted->call.kind != CALLS_RECEIVE)
+            replay_call(self, noted); /* a routed program's `take` may keep one cursor for all */
         log->at += entry_words(nodes, &noted->call);
     }
 }
 
-/* The earliest entry at which some half of the nodes differs or crashes; NULL for none. */
-static const entry *first_difference(trial *self)
+/* Ends the log at the earliest entry at which some half of the nodes differs or crashes, and
+ * chooses that half. False if there is none. */
+static bool find_difference(trial *self)
 {
     phase_log *const log = self->log;
     in_a_copy(replay, self);
-    const size_t noted = log->end = log->at;
+    log->end = log->at;
+    trial part = *self;
     for (unsigned half = 0; (self->nodes->net->placement.local_count - 1) >> half / 2; half++) {
-        self->mask = hop_power_of_2(half / 2);
-        self->match = half % 2 * self->mask;
-        if (in_a_copy(replay, self) != COPY_INTERRUPTED)
+        part.mask = hop_power_of_2(half / 2);
+        part.match = half % 2 * part.mask;
+        if (in_a_copy(replay, &part) != COPY_INTERRUPTED && log->at < log->end) {
             log->end = log->at;
+            *self = part;
+        }
     }
-    return log->end < noted ? (const entry *)&log->words[log->end] : NULL;
+    return self->mask != 0;
 }
 
-static void explain(const network *net, const entry *differing)
+static void seed_c_library(void)
 {
-    snprintf(
-        net->rehearsal->finding, MESSAGE_SIZE,
-        "node %s, step %" PRIu64
-        ": nodes share state. With the same packets and timers, its `%s` callback acts "
-        "differently when other nodes are left out, so it learns of them through a "
-        "global or static variable, the `user` pointer, another node's state or rand(). Keep "
-        "data in the node's state, send it in packets, set every word that is sent, and draw with "
-        "hop_random",
-        hop_topology_name(net->topology, placement_node(&net->placement, differing->index)).text,
-        differing->time, callback_name(differing->call.kind));
+    srand(1); /* NOLINT(cert-msc32-c,cert-msc51-cpp) */
+    srand48(1);
+}
+
+/* Makes the call that differs twice. What rand() gives is never just a name, so it is repeated. */
+static void ask_if_it_draws(void *user)
+{
+    trial *const self = user;
+    executor *const nodes = self->nodes;
+    replay(self);
+    entry *const differing = (entry *)&self->log->words[self->log->end];
+    const uint64_t ways = differing->done.ways;
+    const size_t size = nodes->program.state_size;
+    void *const state = state_of(nodes, differing->index);
+    void *const before = hop_alloc(nodes->net->scope, 1, size);
+    if (!before)
+        return;
+    memcpy(before, state, size);
+    nodes->is_left_out = false;
+    seed_c_library();
+    note_acts(self, differing);
+    if (differing->done.ways != ways)
+        return;
+    nodes->net->rehearsal->draws = true; /* also if a second call is too much for it */
+    memcpy(state, before, size);
+    seed_c_library();
+    nodes->net->rehearsal->draws = !acts_alike(self, differing);
 }
 
 void isolation_check(executor *self, size_t starting)
@@ -204,12 +245,14 @@ void isolation_check(executor *self, size_t starting)
     if (!phase.log)
         _exit(0);
     outcome->met_trouble = in_a_copy(log_phase, &phase) != COPY_RETURNED;
-    const entry *const differing =
-        outcome->met_trouble || outcome->may_share ? NULL : first_difference(&phase);
-    outcome->may_share = false;
-    if (differing)
-        explain(self->net, differing);
-    if (differing || !phase.log->is_complete || --outcome->phases_left == 0)
+    if (!outcome->met_trouble && find_difference(&phase)) {
+        const entry *const differing = (const entry *)&phase.log->words[phase.log->end];
+        outcome->callback = callback_name(differing->call.kind);
+        outcome->node = placement_node(&self->net->placement, differing->index);
+        outcome->step = differing->time;
+        in_a_copy(ask_if_it_draws, &phase);
+    }
+    if (outcome->callback || !phase.log->is_complete || --outcome->phases_left == 0)
         _exit(0);
     munmap(phase.log, sizeof(phase_log));
 }

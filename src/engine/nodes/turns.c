@@ -47,7 +47,7 @@ void hop_set_timer(hop_node *node, hop_time delay, uint64_t tag)
     executor *const self = executor_of(node);
     hop_scope *const scope = self->net->scope;
     if (RARELY(self->is_replaying)) {
-        isolation_note(self, ~delay, &(hop_message){.priority = tag});
+        isolation_note(self, ~delay, &(hop_message){.sent_tag = tag});
     } else if (delay == 1) {
         inbox_add_timer(self, &self->next, node->index, TIMER_PORT, tag);
     } else if (delay == 0) {
@@ -402,4 +402,15 @@ void turns_deliver(executor *self, const uint64_t *spared)
         box->awake_count = 0;
         take_turns(self, box->awake, box->awake + awake);
     }
+}
+
+void turns_take_descending(executor *self)
+{
+    inbox *const box = &self->current;
+    while (self->starting > 0)
+        turns_start(self, self->first_starting + --self->starting, 1);
+    timed_release_due(self);
+    turns_list_awake(box, self->net->placement.local_count);
+    for (; box->awake_count > 0; box->awake_count--)
+        take_turns(self, box->awake + box->awake_count - 1, box->awake + box->awake_count);
 }

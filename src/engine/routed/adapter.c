@@ -192,7 +192,8 @@ static void hand_over(hop_node *node, hop_time due)
         *to = HOP_NO_NODE;
         self->packet[SOURCE] = hop_node_id(node);
         due = program->take(program->user, hop_node_index(node), to, words);
-        if (routed_check_destination(self->net, hop_node_id(node), *to))
+        if (routed_check_destination(self->net, hop_node_id(node), *to) &&
+            !executor_of(node)->is_left_out)
             launch(self, node, routed_launch(program, hop_node_id(node), *to, words[0]));
     }
     if (due != HOP_UNKNOWN)

@@ -1,7 +1,6 @@
 /* The public calls on a routed program, which choose its executor. */
 #include <math.h>
 
-#include "engine/rehearsal.h"
 #include "engine/routed.h"
 #include "engine/routes.h"
 #include "engine/run.h"
@@ -49,19 +48,12 @@ hop_status hop_routed_prepare(hop_run *run, hop_routed *program, size_t packets)
     return program->prepared ? routed_reserve(program->prepared, packets) : HOP_NO_RESOURCE;
 }
 
-static bool is_built_in(const hop_algorithm *algorithm)
-{
-    return catalog_find(NULL, HOP_ALGORITHM_KIND, &(suggestion){.typed = algorithm->name}) != NULL;
-}
-
 hop_status hop_run_routed(hop_run *run, hop_routed *program)
 {
     network *const net = &run->network;
     HOP_TRY(run_require(run, NEEDS_CLOCK));
     HOP_TRY(check_program(net->scope, program));
     HOP_TRY(routes_prepare(net));
-    if (net->rehearsal && !is_built_in(run->algorithm)) /* whose `take` may keep a cursor */
-        net->rehearsal->may_share = true;
     if (net->flow.buffer > 0 && program->takes_buffers)
         return flits_run(net, program);
     if (!routed_runs_fast(net))
