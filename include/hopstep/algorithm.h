@@ -91,7 +91,7 @@ typedef struct hop_cost {
 HOP_API hop_cost hop_run_cost(const hop_run *run);
 HOP_API hop_time hop_run_now(const hop_run *run);
 
-/* Whether any node has failed by that step, through --fail-nodes NODE@STEP, and has no repair. */
+/* Whether a node, on whichever rank, has failed by that step and has no repair to come. */
 HOP_API bool hop_run_has_crashed(const hop_run *run, hop_id node);
 
 /* With either, a long run shows its share done and the time left. The first gives the steps that

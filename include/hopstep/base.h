@@ -1,4 +1,5 @@
-/* Types, failures, memory and random numbers: what every other header builds on. */
+/* Types, failures, memory and random numbers: what every other header builds on. All names
+ * in these headers start with hop_ or HOP_. */
 #ifndef HOPSTEP_BASE_H
 #define HOPSTEP_BASE_H
 

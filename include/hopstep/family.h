@@ -106,8 +106,8 @@ typedef struct hop_family_extras {
      * blocks of ids. */
     hop_id (*period)(const void *data);
     int (*part)(const void *data, hop_id node, int parts);
-    /* How many of the nodes below `node`, which may be N, a part has. With it `part` needs no
-     * table, and serves at any size. */
+    /* How many of the nodes below `node`, which may be N, a part has. Without it `part` fills a
+     * table on every rank, and serves only up to 2^22 nodes. */
     hop_id (*part_below)(const void *data, int part, int parts, hop_id node);
     const hop_node_namer *namer;
     /* Takes from copies of the descriptors what this one member lacks, or adds to them. */

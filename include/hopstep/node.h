@@ -82,7 +82,7 @@ HOP_API void hop_run_expect_packets(hop_run *run, double packets, double words, 
 /* The variants of the model, as the run's options choose them. With --on they are the host's, and
  * the algorithm's own network is plain. */
 typedef struct hop_model {
-    bool plain;                    /* none of the others applies */
+    bool plain;                    /* a hop takes one step and nothing fails, flow control apart */
     bool one_port;                 /* a node sends one packet a step */
     bool slow_links;               /* a link may take more than one step, apart from jitter */
     hop_time jitter;               /* the most steps that chance adds to a crossing */
@@ -136,7 +136,8 @@ HOP_API const hop_topology *hop_node_topology(const hop_node *node);
 /* For a state that grows during a phase. A failed allocation in it ends the phase. */
 HOP_API hop_scope *hop_node_scope(const hop_node *node);
 
-/* The port that hop_send_to would take; HOP_NO_PORT to the node itself, and where no path leads. */
+/* The port that hop_send_to would take; HOP_NO_PORT to the node itself, and where no path leads.
+ * For a node that failures during the run have cut off, it leads towards a link that is down. */
 HOP_API hop_port hop_node_route(const hop_node *node, hop_id to);
 
 /* The same for a message that another node has sent, and that passes through this one. */
@@ -156,8 +157,9 @@ static inline void hop_send(hop_node *node, hop_port port, const hop_message *me
         hop_send_message(node, port, message);
 }
 
-/* Sends hop by hop along the topology's route, in order for each pair and priority. The nodes
- * on the way do not see it. A message to the node itself is free and arrives in this step. */
+/* Sends hop by hop along the topology's route, in order for each pair and priority unless
+ * there are faults. The nodes on the way do not see it. A message to the node itself is free and
+ * arrives in this step. */
 HOP_API void hop_send_to(hop_node *node, hop_id to, const hop_message *message);
 
 HOP_API void hop_set_timer(hop_node *node, hop_time delay, uint64_t tag);

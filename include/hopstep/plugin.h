@@ -1,4 +1,5 @@
-/* Users' own descriptors, for hop_register or in a shared object for --plugin. */
+/* Users' own descriptors, for hop_register or in a shared object for --plugin. Each has a
+ * `user` pointer, so that several can share their callbacks. */
 #ifndef HOPSTEP_PLUGIN_H
 #define HOPSTEP_PLUGIN_H
 

@@ -150,7 +150,7 @@ static bool is_rehearsed(const hop_run *run)
 {
     const network *const net = &run->network;
     return net->is_watched && net->ranks->size == 1 && users_code_in(run) == USERS_NODES &&
-           net->topology->nodes <= MOST_REHEARSED_NODES &&
+           net->flow.buffer == 0 && net->topology->nodes <= MOST_REHEARSED_NODES &&
            memory_resident() <= MOST_REHEARSED_BYTES;
 }
 

@@ -87,7 +87,7 @@ static bool spans_hosts(const machine *layout)
 }
 
 /* "tiles" or "groups" if a rule serves, or else NULL. Blocks would part added terminals from their
- * switches. */
+ * switches. Faults move no node out of its part. */
 static const char *choose_rule(const network *net)
 {
     const hop_topology *const core = topology_core(net->topology);

@@ -4,7 +4,8 @@
  * The link layer mends what chance does to a crossing, and resends after a time-out. Doing that at
  * each hop keeps long routes as cheap as short ones. It cannot bring back what an outage takes, so
  * where there are outages, a message is also numbered from its source to its destination. That
- * layer needs no time-out: its source resends whenever the routes change. */
+ * layer needs no time-out: its source resends whenever the routes change. What a node has yet to
+ * resend survives its failure, as its state does. */
 #ifndef ENGINE_NODES_RELIABLE_H
 #define ENGINE_NODES_RELIABLE_H
 

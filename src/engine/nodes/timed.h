@@ -22,7 +22,7 @@ typedef enum event_kind {
     NODE_STARTS     /* see losses.h */
 } event_kind;
 
-/* Zeroed, it has not been used. */
+/* 32 bytes for each link. Zeroed, it has not been used. */
 typedef struct timed_link {
     link_queue queue;
     hop_port return_port;
