@@ -16,6 +16,7 @@ hop_status network_open(network *net, transport how)
     if (!net->host) /* whose own exchange then moves the packets */
         HOP_TRY(placement_count_links(net->scope, &net->placement, net->topology, links_to));
     HOP_TRY(exchange_open(net->ranks, how, links_to, &net->exchange));
+    hop_free(net->scope, links_to);
     return clock_open(net);
 }
 

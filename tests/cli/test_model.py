@@ -86,6 +86,10 @@ class Hosts(Case):
         self.assertEqual((record["cost"]["steps"], record["cost"]["packets"]), (12, 12))
         self.assertEqual(record["result"]["embedding_slowdown"], 3)
 
+    def test_a_guest_step_within_one_host_node_takes_a_step_too(self):
+        for host in "hypercube:2", "line:1":
+            self.assertEqual(self.record(f"run token ring:16 --on {host}")["cost"]["steps"], 16)
+
     def test_the_guest_keeps_its_answer_and_its_time(self):
         for guest in ["route hypercube:5 --pattern hotspot", "bitonic-sort ccc:3"]:
             alone = self.record(f"run {guest}")

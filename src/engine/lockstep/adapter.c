@@ -323,7 +323,7 @@ hop_status lockstep_adapt(const lockstep *program)
         .describe_payload = describe_payload,
     };
     executor *nodes = NULL;
-    HOP_TRY(executor_open(net, program->run, &adapted, &nodes));
+    HOP_TRY(executor_open(net, program->run, &adapted, NULL, &nodes));
     HOP_TRY(run_moves(&self, nodes, moves));
     executor_close(nodes);
     HOP_FREE_ALL(net->scope, self.arrived, self.partners, moves,

@@ -78,8 +78,8 @@ static void lay_out_packets(executor *self)
     self->payload_at = self->header_at + program->header_words;
 }
 
-static hop_status open_as(network *net, hop_run *run, const hop_program *program,
-                          packet_relay *relay, executor **opened)
+hop_status executor_open(network *net, hop_run *run, const hop_program *program,
+                         packet_relay *relay, executor **opened)
 {
     const size_t nodes = net->placement.local_count;
     if (nodes >= UINT32_MAX)
@@ -117,11 +117,6 @@ static hop_status open_as(network *net, hop_run *run, const hop_program *program
     if (self->program.routed)
         HOP_TRY(routes_prepare(net));
     return net->host ? host_begin(self) : comm_agree(net->ranks);
-}
-
-hop_status executor_open(network *net, hop_run *run, const hop_program *program, executor **opened)
-{
-    return open_as(net, run, program, NULL, opened);
 }
 
 void executor_close(executor *self)
@@ -295,7 +290,7 @@ hop_status executor_run_phase(hop_run *run, const hop_program *program, packet_r
     if (program->by_clock)
         HOP_TRY(hop_run_require_plain_model(run, run->algorithm->name));
     executor *self = NULL;
-    HOP_TRY(open_as(net, run, program, relay, &self));
+    HOP_TRY(executor_open(net, run, program, relay, &self));
     const size_t starting = program->start || net->trace ? net->placement.local_count : 0;
     if (net->rehearsal)
         isolation_check(self, starting);

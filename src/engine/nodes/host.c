@@ -41,7 +41,7 @@ hop_status host_begin(executor *guest)
         .timer = send_guest_packet,
     };
     self->guest = guest;
-    return executor_open(&self->network, NULL, &routing, &self->routing);
+    return executor_open(&self->network, NULL, &routing, NULL, &self->routing);
 }
 
 void host_end(executor *guest)
@@ -101,6 +101,8 @@ hop_status host_carry(void *guest)
         inbox_add_timer(self->routing, &self->routing->current, at.index, TIMER_PORT, i);
     }
     HOP_TRY(executor_run(self->routing, 0, 0));
+    /* Packets between guests on one host node cross no link, and still arrive a step later. */
+    self->network.cost.steps = hop_max(self->network.cost.steps, self->host_time + 1);
     self->packets.count = self->words.count = 0;
     return HOP_OK;
 }
