@@ -32,13 +32,6 @@ hop_status demand_from_options(hop_run *run, endpoints ends, demand *wanted);
 /* For a run whose --input takes their place. */
 hop_status demand_refuse_options(hop_run *run);
 
-/* Refuses an option that was given, and keeps its default out of the record. */
-static inline hop_status refuse_and_omit(hop_run *run, const char *option, const char *when)
-{
-    hop_run_omit_option(run, option);
-    return hop_run_refuse_option(run, option, when);
-}
-
 /* For estimates: about how many senders faults leave, together with their destinations. */
 double demand_live_pairs(const demand *wanted);
 

@@ -51,7 +51,7 @@ static hop_status plan_pattern(hop_run *run, route_run *self)
 static hop_status plan_input(hop_run *run)
 {
     HOP_TRY(demand_refuse_options(run));
-    return refuse_and_omit(run, "packets-per-node", "with --input");
+    return hop_run_refuse_option(run, "packets-per-node", "with --input");
 }
 
 static void expect_memory(hop_run *run, const route_run *self)
