@@ -98,6 +98,7 @@ hop_status executor_open(network *net, hop_run *run, const hop_program *program,
         .only_counts = links_are_alike(net),
         .timed = !model_has_unit_delays(&net->model) || program->sent || net->trace,
         .relays = relay != NULL,
+        .may_be_down = net->model.faults.down.count > 0 && !relay,
         .relay = net->has_faults ? NULL : relay,
         .port_turns = hop_alloc(net->scope, net->topology->ports, sizeof(uint64_t)),
         .turn_has_tail = net->trace != NULL,
@@ -106,7 +107,6 @@ hop_status executor_open(network *net, hop_run *run, const hop_program *program,
         .channels = {.scope = net->scope},
     };
     self->program.routed |= reliable_end_to_end(&net->model.faults);
-    losses_open(self);
     lay_out_packets(self);
     if (self->timed)
         timed_open(self);

@@ -99,8 +99,8 @@ struct executor {
     struct timed_link *links;                            /* by network_link */
     struct timed_node *nodes;
 
-    hop_program while_up; /* see losses.h */
-    uint16_t generation;  /* of the packet that the program is reading, as in its flags */
+    bool may_be_down; /* not the nodes of a routed program, which hand packets over and lose them */
+    uint16_t generation; /* of the packet that the program is reading, as in its flags */
     routing past_outages;
     channels channels;                    /* see reliable.h */
     size_t link_sequence_at, sequence_at; /* in a packet's body, or NO_WORD */

@@ -3,45 +3,15 @@
 #include "engine/nodes/reliable.h"
 #include "engine/routes.h"
 
-/* Has the event happen at the node's repair, if it is down. */
-static bool is_put_off(hop_node *node, event_kind kind, uint64_t tag)
+bool losses_put_off(executor *self, event_kind kind, uint64_t tag)
 {
-    executor *const self = executor_of(node);
+    const hop_node *const node = &self->node;
     const hop_time up =
         outages_next_up(&self->net->model.faults.down, node->id, HOP_NO_NODE, node->time);
     if (up != node->time && up != HOP_UNKNOWN) /* a start passes the inbox as an empty packet */
         timed_schedule(self, kind, up, node->index, tag,
                        kind == NODE_STARTS ? pool_take(&self->pool, ENVELOPE_WORDS) : 0);
     return up != node->time;
-}
-
-static void start_if_up(hop_node *node, void *state)
-{
-    if (!is_put_off(node, NODE_STARTS, START_PORT))
-        executor_of(node)->while_up.start(node, state);
-}
-
-static void timer_if_up(hop_node *node, void *state, uint64_t tag)
-{
-    if (!is_put_off(node, TIMER_ENDS, tag))
-        executor_of(node)->while_up.timer(node, state, tag);
-}
-
-static void sent_if_up(hop_node *node, void *state, uint64_t tag)
-{
-    if (!is_put_off(node, MESSAGE_SENT, tag))
-        executor_of(node)->while_up.sent(node, state, tag);
-}
-
-/* A routed program's nodes hand their packets over all the same, and so lose them. */
-void losses_open(executor *self)
-{
-    if (self->net->model.faults.down.count == 0 || self->relays)
-        return;
-    self->while_up = self->program;
-    self->program.start = start_if_up;
-    self->program.timer = timer_if_up;
-    self->program.sent = self->program.sent ? sent_if_up : NULL;
 }
 
 void losses_follow_outages(executor *self)

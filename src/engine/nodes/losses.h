@@ -5,9 +5,9 @@
 
 #include "engine/nodes/timed.h"
 
-/* A node that is down gets no callbacks. It keeps its state, and with a repair it gets the start,
- * the timers and the calls of `sent` that it has missed. */
-void losses_open(executor *self);
+/* True if the current node is down. It then gets no callbacks, but keeps its state, and this start,
+ * timer or call of `sent` happens at its repair. */
+bool losses_put_off(executor *self, event_kind kind, uint64_t tag);
 
 /* Before the turns of a step, and after a phase: has the routes avoid what is down. */
 void losses_follow_outages(executor *self);

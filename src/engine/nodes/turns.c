@@ -85,6 +85,8 @@ static HOP_ALWAYS_INLINE void call_receive(executor *self, const envelope *packe
 /* Most calls are of `receive`, so only the others note their name for the watch. */
 static HOP_ALWAYS_INLINE void call_with_tag(executor *self, bool is_sent, uint64_t tag)
 {
+    if (RARELY(self->may_be_down) && losses_put_off(self, is_sent ? MESSAGE_SENT : TIMER_ENDS, tag))
+        return;
     whereabouts *const turn = &self->net->turn;
     const char *const before = turn->callback;
     turn->callback = is_sent ? "sent" : "timer";
@@ -258,7 +260,8 @@ void turns_start(executor *self, size_t first, size_t count)
     self->net->turn.callback = "start";
     for (size_t index = first; index < first + count; index++) {
         begin_turn(self, index, false);
-        self->program.start(&self->node, state_of(self, index));
+        if (!RARELY(self->may_be_down) || !losses_put_off(self, NODE_STARTS, START_PORT))
+            self->program.start(&self->node, state_of(self, index));
         end_turn(self);
     }
     self->net->turn.callback = NULL;
