@@ -18,6 +18,9 @@ hop_status records_print_csv(hop_scope *scope, FILE *out, const json_t *records)
 /* For people: the fields that the records share, then a table of times and of what differs. */
 hop_status records_print_text(hop_scope *scope, FILE *out, const json_t *records);
 
+/* The same with only the chief fields of `bench`, and a column for each of several methods. */
+hop_status timings_print_text(hop_scope *scope, FILE *out, const json_t *records);
+
 /* Records without nesting. Both members last as long as the scope. */
 typedef struct flat_records {
     json_t *rows;    /* an array of objects, whose keys are dotted paths */

@@ -86,6 +86,12 @@ class Bench(Case):
         self.assertEqual([each["verified"] for each in records_in(self.directory / "r")],
                          [False] * len(names))
 
+    def test_the_delays_of_a_file_are_not_timed(self):
+        self.write("slow.csv", "from,to,delay,bandwidth\n0,1,5,1\n")
+        done = self.hopstep("bench exchange slow.csv -m 64:64 -i 2 -x 0 --format json")
+        self.assertEqual(json.loads(done.stdout)["cost"]["steps"], 1)
+        self.assertIn("ignores the delays", done.stderr)
+
     def test_ranks_on_one_processor_are_flagged(self):
         confined = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
         done = self.hopstep("bench exchange line:2 -m 8 -i 2 -x 0 --format json", ranks=2,
@@ -113,6 +119,7 @@ class Bench(Case):
         self.refused("bench scan ring:4 --native", "one rank for each node")
         self.refused("bench scan ring:4 --words 2", "-m")
         self.refused("bench scan ring:4 --jitter 2", "--jitter")
+        self.refused("bench link ring:4 --fail-links 0:1@0", "--fail-links", "at a time")
         self.refused("bench scan ring:4 --per-link", "--per-link")
         for sizes in "64:8", "4Q", "1:2:3", "99999999999":
             self.refused(f"bench exchange ring:4 -m {sizes}", "-m", sizes)
@@ -181,8 +188,13 @@ class Messages(Case):
                          {min(times.values())})
 
     def test_methods_are_the_columns_of_a_table(self):
-        lines = self.hopstep(f"bench alltoall ring:3 --method bruck,pairwise -m 16 {QUICK}").stdout
-        self.assertRegex(lines, r"bytes .*bruck +pairwise\n +8 .*s\n +16 .*s\n$")
+        """On these clocks all times are equal, and even 0."""
+        for tick in 0, 1:
+            clock = self.preloading("clock", f"TICK_MILLISECONDS={tick}")
+            text = self.hopstep(f"bench alltoall ring:3 --method bruck,pairwise -m 16 {QUICK}",
+                                through=clock).stdout
+            self.assertRegex(text, r"bytes +quickest +bruck +pairwise\n"
+                                   r" +8 +\w+( +\d+ m?s){2}\n +16 +\w+( +\d+ m?s){2}\n$")
 
     def test_all_pairs_meet_on_an_odd_and_an_even_number_of_ranks(self):
         for ranks, rounds in (4, 3), (5, 5):
@@ -249,6 +261,8 @@ class Fit(Case):
         self.refused("fit run.jsonl", "no verified timings")
         self.refused("run scan ring:4 --predict run.jsonl", "not a cost model")
         self.hopstep("fit a.jsonl -o m.model")
+        for options in "--bandwidth 2", "--delay 1us", "--buffer 2":
+            self.refused(f"run route line:4 --predict m.model {options}", "--predict", "hop")
         for old, new, phrase in (('"version": 1', '"version": 2', "version"),
                                  ('"word_seconds": ', '"word_seconds": -', "negative"),
                                  ('"step_seconds"', '"step"', "step_seconds")):

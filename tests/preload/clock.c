@@ -14,17 +14,17 @@ static long setting(const char *name)
     return text ? strtol(text, NULL, 10) : 0;
 }
 
-int clock_gettime(clockid_t id, struct timespec *now)
+int clock_gettime(clockid_t id, struct timespec *tp)
 {
     static long milliseconds;
     Dl_info caller;
     if (!dladdr(__builtin_return_address(0), &caller) ||
         !strstr(basename(caller.dli_fname), "hopstep"))
-        return ((int (*)(clockid_t, struct timespec *))dlsym(RTLD_NEXT, "clock_gettime"))(id, now);
+        return ((int (*)(clockid_t, struct timespec *))dlsym(RTLD_NEXT, "clock_gettime"))(id, tp);
     milliseconds += setting("TICK_MILLISECONDS");
     if (milliseconds > 0 && milliseconds == 1000 * setting("SIGTERM_AT_SECONDS"))
         raise(SIGTERM);
-    *now = (struct timespec){1 + milliseconds / 1000, milliseconds % 1000 * 1000000};
+    *tp = (struct timespec){1 + milliseconds / 1000, milliseconds % 1000 * 1000000};
     return 0;
 }
 

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/methods.h"
-#include "io/rows.h"
 #include "measure/functions.h"
 #include "measure/session.h"
 #include "output/records.h"
@@ -32,20 +31,20 @@ static const hop_option bench_options[] = {
     {.name = "message-size",
      .kind = HOP_TEXT,
      .value = "[MIN:]MAX",
-     .help = "bytes in a value or message, doubling (default: 8:1MiB; for link and bandwidth "
-             "8:4MiB; for route and --all-pairs 1MiB alone)",
+     .help = "bytes in a value or message, doubling (default: 8:4MiB for link and bandwidth, "
+             "8:1MiB for exchange and collectives, 1MiB alone for route and --all-pairs)",
      .letter = 'm'},
     {.name = "iterations",
      .kind = HOP_COUNT,
      .value = "N",
-     .help = "timed runs (default: as in the OSU benchmarks, 20 to 10000)",
+     .help = "timed runs (default: as in the OSU benchmarks, 10 to 10000)",
      .least = 1,
      .most = MOST_ITERATIONS,
      .letter = 'i'},
     {.name = "warmup",
      .kind = HOP_COUNT,
      .value = "N",
-     .help = "runs before those (default: likewise, 2 to 100)",
+     .help = "runs before those (default: likewise, 1 to 100)",
      .most = MOST_ITERATIONS,
      .letter = 'x'},
     {.name = "samples", .kind = HOP_FLAG, .help = "report every sample"},
@@ -200,6 +199,24 @@ static const benchmark *benchmark_for(const invocation *call)
     return kind == &of_link && hop_option_given(call->options, "all-pairs") ? &of_all_pairs : kind;
 }
 
+/* Like the model's options, a file's delays and bandwidths describe another machine. */
+static hop_status drop_link_speeds(hop_scope *scope, const hop_topology **topology)
+{
+    if (!(*topology)->extras->link_speed)
+        return HOP_OK;
+    hop_topology *const plain = hop_alloc(scope, 1, sizeof *plain);
+    hop_family_extras *const extras = hop_alloc(scope, 1, sizeof *extras);
+    HOP_TRY(scope->status);
+    *plain = **topology;
+    *extras = *plain->extras;
+    extras->link_speed = NULL;
+    plain->extras = extras;
+    *topology = plain;
+    hop_warn(scope, "bench times this machine, and ignores the delays and bandwidths of %s",
+             plain->spec);
+    return HOP_OK;
+}
+
 /* Without a topology, each rank is a node and a neighbour of all others. All pairs meet on any
  * topology, and a line spares each rank a connection to every other. */
 static hop_status load_topology(const invocation *call, run_request *request)
@@ -212,8 +229,11 @@ static hop_status load_topology(const invocation *call, run_request *request)
     const char *const spec = call->argument_count > 1
                                  ? call->arguments[1]
                                  : hop_format(call->scope, "%s:%d", family, call->ranks->size);
-    return spec ? topology_load_pair(&call->loader, spec, &request->topology, NULL, &request->host)
-                : HOP_NO_RESOURCE;
+    topology_loader loader = call->loader;
+    loader.is_for_run = false; /* so no failure may have a time */
+    HOP_TRY(call->scope->status);
+    HOP_TRY(topology_load_pair(&loader, spec, &request->topology, NULL, &request->host));
+    return drop_link_speeds(call->scope, &request->topology);
 }
 
 static hop_status time_sizes(const invocation *call, void *networks)
@@ -250,101 +270,6 @@ static hop_status execute(const invocation *call)
     return each_method(call, request.topology, time_sizes, &request);
 }
 
-/* A table of all that varies would be too wide to read. A second path moves a field. */
-static const char *const shown[][2] = {
-    {"command"},
-    {"algorithm"},
-    {"topology"},
-    {"verified"},
-    {"options"},
-    {"result.schedule"},
-    {"machine.link.kind", "result.link"},
-    {"machine.link.ranks", "result.ranks"},
-    {"machine.link.hosts", "result.hosts"},
-    {"machine.link.pairs", "result.pairs"},
-    {"result.slow_hosts"},
-    {"result.slow_links"},
-    {"result.bytes"},
-    {"result.iterations"},
-    {"cost.steps"},
-    {"cost.packets"},
-    {"time.median"},
-    {"time.ci_low"},
-    {"time.ci_high"},
-    {"time.min"},
-    {"time.mean"},
-    {"time.p99"},
-    {"time.bytes_per_second"},
-    {"time.messages_per_second"},
-    {"time.effective_bisection_bytes_per_second"},
-    {"time.good_pair"},
-    {"time.slowest_pair.median", "time.slowest_pair"},
-    {"time.native.median"},
-    {"time.samples"},
-    {"machine.ranks"},
-    {"machine.hosts"},
-    {"machine.engine"},
-    {"machine.timed", "result.timed"},
-    {"machine.oversubscribed"},
-    {"machine.native_call"},
-    {"machine.mpi"},
-    {"machine.started"},
-    {"machine.tag"},
-};
-
-static hop_status add_row(hop_scope *scope, json_t *table, const json_t *whole)
-{
-    const record row = {scope, json_object()};
-    HOP_TRY(json_push(scope, table, row.root));
-    for (size_t field = 0; field < HOP_COUNT_OF(shown); field++) {
-        json_t *const value = json_at(whole, shown[field][0]);
-        if (value)
-            record_set(&row, shown[field][shown[field][1] != NULL], json_incref(value));
-    }
-    return scope->status;
-}
-
-/* Of several methods, each size has a row, and each method a column with its median. */
-static hop_status add_method(hop_scope *scope, json_t *table, const json_t *whole)
-{
-    static const char *const kept[] = {
-        "command",       "algorithm",      "topology",        "verified",
-        "options",       "result.bytes",   "result.quickest", "machine.ranks",
-        "machine.hosts", "machine.engine", "machine.mpi",     "machine.oversubscribed"};
-    record row = {scope, NULL};
-    for (size_t i = 0; i < json_array_size(table); i++)
-        if (json_equal(json_at(json_array_get(table, i), "result.bytes"),
-                       json_at(whole, "result.bytes")))
-            row.root = json_array_get(table, i);
-    if (!row.root) {
-        HOP_TRY(json_push(scope, table, row.root = json_object()));
-        for (size_t i = 0; i < HOP_COUNT_OF(kept); i++)
-            if (json_at(whole, kept[i]))
-                record_set(&row, kept[i], json_deep_copy(json_at(whole, kept[i])));
-        json_object_del(json_at(row.root, "options"), "method");
-        record_text(&row, "result.times", "medians");
-    }
-    static const char *const times[][2] = {{"machine.native_call", "time.native.median"},
-                                           {"result.method", "time.median"}};
-    for (size_t i = 0; i < HOP_COUNT_OF(times); i++) {
-        const char *const name = json_string_value(json_at(whole, times[i][0]));
-        const char *const path = name ? hop_format(scope, "time.%s", name) : NULL;
-        if (path)
-            record_set(&row, path, json_incref(json_at(whole, times[i][1])));
-    }
-    return scope->status;
-}
-
-static hop_status print_text(hop_scope *scope, FILE *out, const json_t *records)
-{
-    json_t *const table = json_keep(scope, json_array());
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        const json_t *const whole = json_array_get(records, i);
-        HOP_TRY((json_at(whole, "result.quickest") ? add_method : add_row)(scope, table, whole));
-    }
-    return records_print_text(scope, out, table);
-}
-
 HOP_BUILTIN const command bench_command = {
     .name = "bench",
     .arguments = "FUNCTION [TOPOLOGY]",
@@ -363,5 +288,5 @@ HOP_BUILTIN const command bench_command = {
     .least_arguments = 1,
     .most_arguments = 2,
     .execute = execute,
-    .print_text = print_text,
+    .print_text = timings_print_text,
 };

@@ -18,9 +18,7 @@ static const hop_option predict_options[] = {
 
 static hop_status estimate(const invocation *call, driver *run, const run_request *request)
 {
-    HOP_TRY(options_refuse(call->options, "predict", "with --dry-run"));
-    for (const hop_option *option = trace_options; option->name; option++)
-        HOP_TRY(options_refuse(call->options, option->name, "with --dry-run"));
+    HOP_TRY(options_refuse(call->options, "predict trace timeline", "with --dry-run"));
     HOP_TRY(dry_run(run, request));
     return call->validate_only ? HOP_OK : invocation_emit(call, &run->run.record);
 }
@@ -38,6 +36,17 @@ static hop_status fail_with_trace(const invocation *call, const driver *run)
     return hop_fail(scope, HOP_FAILED, "%s", reason);
 }
 
+/* A cost model takes each step for the hop of a whole packet. */
+static hop_status check_prediction(const hop_options *options, const network *net)
+{
+    const link_timing *const timing = &net->model.timing;
+    return timing->physical || timing->has_bandwidth || net->flow.buffer > 0
+               ? options_refuse(options, "predict",
+                                "with bandwidths, times in seconds or flow control, where a step "
+                                "is not a packet's hop")
+               : HOP_OK;
+}
+
 static hop_status perform(const invocation *call, driver *run, const run_request *request)
 {
     const char *const model_file =
@@ -47,6 +56,7 @@ static hop_status perform(const invocation *call, driver *run, const run_request
         HOP_TRY(cost_model_read(call->scope, model_file, &links));
     HOP_TRY(dry_run_refuse_options(call->options));
     HOP_TRY(driver_plan(run, request));
+    HOP_TRY(check_prediction(call->options, &run->run.network));
     HOP_TRY(trace_files_check(run));
     if (call->validate_only)
         return HOP_OK;
@@ -104,10 +114,8 @@ static hop_status print_text(hop_scope *scope, FILE *out, const json_t *records)
 
 static bool refuses(const hop_algorithm *algorithm, const hop_option *option)
 {
-    for (const hop_option *global = run_options; global->name; global++)
-        if (global == option)
-            return algorithm && !algorithm->write && strcmp(option->name, "output") == 0;
-    return false;
+    return option_is_listed(option, run_options) && algorithm && !algorithm->write &&
+           strcmp(option->name, "output") == 0;
 }
 
 HOP_BUILTIN const command run_command = {
