@@ -4,7 +4,6 @@ import os
 import signal
 import struct
 import subprocess
-import time
 import unittest
 
 from harness import PROGRAM, SOURCE, TIME_LIMIT, Case
@@ -32,20 +31,14 @@ class Locales(ShellCase):
 
 
 class Signals(Case):
-    def signalled(self, *numbers, before=signal.SIG_DFL):
-        """Signals an export that has begun to write over a gigabyte, and returns its status."""
+    def signalled(self, number, before=signal.SIG_DFL):
+        """Signals an export once its temporary file is full, and returns its status."""
         # UCX, which some MPI libraries load, would take SIGHUP for its debugging.
-        with subprocess.Popen([PROGRAM, "export", "hypercube:23", "-q", "-o", "g.edges"],
-                              cwd=self.directory, stdout=subprocess.DEVNULL,
-                              stderr=subprocess.DEVNULL,
-                              env={**os.environ, "UCX_DEBUG_SIGNO": "0"},
-                              preexec_fn=lambda: signal.signal(numbers[0], before)) as writer:
-            while writer.poll() is None and not any(
-                    path.stat().st_size for path in self.directory.glob(".hopstep-*")):
-                time.sleep(0.005)
-            for number in numbers:
-                writer.send_signal(number)
-            return writer.wait(TIME_LIMIT)
+        through = self.preloading("storage", f"SIGNAL_AT_SYNC={number:d}", "UCX_DEBUG_SIGNO=0")
+        return subprocess.run([*through, PROGRAM, "export", "ring:3", "-o", "g.edges"],
+                              cwd=self.directory, capture_output=True, timeout=TIME_LIMIT,
+                              preexec_fn=lambda: signal.signal(number, before),
+                              check=False).returncode
 
     def test_an_ended_program_leaves_only_the_old_file(self):
         self.write("g.edges", "old")
@@ -55,7 +48,7 @@ class Signals(Case):
             self.assertEqual(self.read("g.edges"), "old")
 
     def test_nohup_still_protects(self):
-        self.assertEqual(self.signalled(signal.SIGHUP, signal.SIGTERM, before=signal.SIG_IGN), 75)
+        self.assertEqual(self.signalled(signal.SIGHUP, signal.SIG_IGN), 0)
 
 
 class Paths(Case):

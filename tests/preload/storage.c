@@ -1,9 +1,10 @@
 /* With NO_LOCKS, a file system that has no locks. With SYNC_LOG, each fsync appends the path of its
- * file to that log. */
+ * file to that log. With SIGNAL_AT_SYNC, it raises the signal of that number. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,5 +33,8 @@ int fsync(int fd)
         fprintf(log, "%.*s\n", (int)readlink(link, path, sizeof path), path);
         fclose(log);
     }
+    const char *const number = getenv("SIGNAL_AT_SYNC");
+    if (number)
+        raise((int)strtol(number, NULL, 10));
     return ((int (*)(int))dlsym(RTLD_NEXT, "fsync"))(fd);
 }
