@@ -44,13 +44,6 @@ hop_status comm_free_with_scope(hop_scope *scope, MPI_Comm *handle)
     return scope_defer(scope, release_communicator, handle);
 }
 
-bool comm_job_is_one_process(void)
-{
-    int size;
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
-    return size == 1;
-}
-
 MPI_Op comm_operation(hop_reduction how)
 {
     return how == HOP_SUM ? MPI_SUM : how == HOP_MIN ? MPI_MIN : MPI_MAX;

@@ -21,7 +21,6 @@ typedef struct comm {
 
 /* Not collective. */
 comm comm_attach(hop_scope *scope, MPI_Comm handle);
-bool comm_job_is_one_process(void);
 /* One process, for commands that never start MPI. Only comm_agree may be called on it. */
 comm comm_alone(hop_scope *scope);
 

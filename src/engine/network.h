@@ -63,7 +63,6 @@ typedef struct network {
 
     /* The checks on users' code. */
     bool is_watched, has_fences;
-    bool turns_descend; /* within a step, in a copy of the process */
     whereabouts turn;
     struct rehearsal *rehearsal; /* only in a process that rehearses */
 } network;

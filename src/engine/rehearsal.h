@@ -1,6 +1,6 @@
 /* A rehearsal plays the start of a run in a copy of the process, as node programs, to find state
  * that nodes share. The copy has no files and no signal handlers, so nothing that users' code does
- * in it shows. It needs one rank. */
+ * in it shows. It needs one rank, and makes no MPI call that communicates. */
 #ifndef ENGINE_REHEARSAL_H
 #define ENGINE_REHEARSAL_H
 
@@ -15,7 +15,6 @@ typedef struct rehearsal {
     const char *callback; /* NULL for none */
     hop_id node;
     hop_time step;
-    bool draws; /* it gets a new number each time, as from a pool, and sends the same ways */
 } rehearsal;
 
 typedef enum copy_end { COPY_RETURNED, COPY_CRASHED, COPY_INTERRUPTED } copy_end;

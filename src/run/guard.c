@@ -75,62 +75,16 @@ typedef struct performance {
     hop_run *run;
     void *data;
     rehearsal notes;
-    bool backwards;
-    uint64_t outcome; /* a hash of the answer and the cost; 0 if the run has failed */
 } performance;
-
-static hop_status play(const performance *self)
-{
-    network *const net = &self->run->network;
-    net->reference_only = true;
-    net->is_watched = net->has_fences = false;
-    net->turns_descend = self->backwards;
-    return self->run->algorithm->run(self->run, self->data);
-}
 
 static void rehearse(void *user)
 {
     performance *const self = user;
-    self->run->network.rehearsal = &self->notes;
-    play(self);
-}
-
-static void play_and_check(void *user)
-{
-    performance *const self = user;
-    hop_run *const run = self->run;
-    const hop_cost *const cost = &run->network.cost;
-    self->outcome = 0;
-    if (play(self) == HOP_OK && run_end_stage(run) == HOP_OK &&
-        run->algorithm->check(run, self->data) == HOP_OK && !run->rejected)
-        self->outcome = hop_hash(hop_hash(cost->steps, cost->packets), run->digest);
-}
-
-/* The order of the nodes' turns within a step means nothing in the model, but changes who draws
- * which number. False also if that cannot be tried. */
-static bool depends_on_order(performance *self)
-{
-    /* A check may call MPI, which in a copy could take messages that are meant for the process. */
-    if (!comm_job_is_one_process() || in_a_copy(play_and_check, self) != COPY_RETURNED)
-        return false;
-    const uint64_t forwards = self->outcome;
-    self->backwards = true;
-    return in_a_copy(play_and_check, self) != COPY_INTERRUPTED && self->outcome != forwards;
-}
-
-static bool finds_shared_state(performance *self)
-{
-    const network *const net = &self->run->network;
-    const rehearsal *const notes = &self->notes;
-    in_a_copy(rehearse, self);
-    if (!notes->callback || !notes->draws || depends_on_order(self))
-        return notes->callback != NULL;
-    hop_warn(net->scope,
-             "node %s, step %" PRIu64 ": its `%s` callback draws a number from something that "
-             "nodes share, such as a pool or malloc. That is harmless if the number only names an "
-             "entry, but the search for shared state ends here; compare a run on several ranks",
-             hop_topology_name(net->topology, notes->node).text, notes->step, notes->callback);
-    return false;
+    network *const net = &self->run->network;
+    net->rehearsal = &self->notes;
+    net->reference_only = true;
+    net->is_watched = net->has_fences = false;
+    self->run->algorithm->run(self->run, self->data);
 }
 
 static hop_status fail_at_shared_state(const network *net, const rehearsal *notes)
@@ -163,7 +117,8 @@ hop_status guard_run(hop_run *run, void *data, bool skips_rehearsal)
         return guard_stage(run, data, "run", run->algorithm->run);
     const double start = seconds_now();
     *self = (performance){run, data, .notes = {.phases_left = REHEARSED_PHASES}};
-    const bool shares = finds_shared_state(self);
+    in_a_copy(rehearse, self);
+    const bool shares = self->notes.callback != NULL;
     net->planning_seconds += seconds_now() - start;
     net->reference_only |= self->notes.met_trouble; /* which then says where it is */
     hop_status status = HOP_OK;

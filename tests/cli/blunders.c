@@ -80,9 +80,8 @@ static void receive(hop_node *node, void *memory, const hop_packet *packet)
 {
     state *const self = memory;
     const common *const all = hop_node_user(node);
-    hop_set_timer(node, 1,
-                  does("pointer") ? (uintptr_t)hop_alloc(hop_node_scope(node), 1, 1)
-                                  : slots[self->entry % MOST_NODES]);
+    *self->own = slots[self->entry % MOST_NODES];
+    hop_set_timer(node, 1, does("pointer") ? (uintptr_t)self->own : *self->own);
     if (hop_node_id(node) != CULPRIT)
         return;
     go_wrong("receive");
@@ -103,6 +102,8 @@ static void receive(hop_node *node, void *memory, const hop_packet *packet)
 static void timer(hop_node *node, void *memory, uint64_t tag)
 {
     state *const self = memory;
+    if (does("pointer"))
+        tag = *(const hop_word *)(uintptr_t)tag; /* NOLINT(performance-no-int-to-ptr) */
     self->heard = self->input + tag;
     if (hop_node_id(node) == CULPRIT)
         go_wrong("timer");

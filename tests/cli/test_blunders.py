@@ -33,11 +33,12 @@ class Blunders(ShellCase):
         self.assertEqual(printed.count("node starts"), 8)
         self.assertEqual(self.record(ROUTE)["machine"]["engine"], "fast")
 
-    def test_a_number_from_a_common_pool_passes_unless_the_answer_depends_on_it(self):
-        for habit, callback in ("pool", "start"), ("pointer", "receive"):
-            self.assertRegex(self.hopstep(RUN, env={"BLUNDER": habit}).stderr,
-                             f"warning: node .*: its `{callback}` callback draws a number")
-        self.ends("numbering", RUN, "node 1, step 0: nodes share state")
+    def test_numbers_from_a_common_counter_are_shared_state(self):
+        for habit in "pool", "numbering":
+            self.ends(habit, RUN, "node 1, step 0: nodes share state")
+
+    def test_a_timer_may_point_to_the_node_s_own_memory(self):
+        self.assertEqual(self.hopstep(RUN, env={"BLUNDER": "pointer"}).stderr, "")
 
     def test_a_crash_names_node_step_and_callback_and_keeps_the_trace(self):
         for step, where in enumerate(("start", "receive", "timer")):

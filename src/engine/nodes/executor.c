@@ -185,16 +185,6 @@ static hop_time play_with_faults(void *user)
     return next_busy_step(self, self->net->now + 1);
 }
 
-static hop_time play_descending(void *user)
-{
-    executor *const self = user;
-    self->node.time = self->net->now;
-    if (self->net->has_faults)
-        losses_follow_outages(self);
-    turns_take_descending(self);
-    return self->net->has_faults ? play_with_faults(self) : play(self);
-}
-
 /* A node without a link to another rank need not wait for that rank's packets. */
 static void play_interior(void *user)
 {
@@ -210,7 +200,7 @@ static void play_interior(void *user)
 static void play_and_note(void *user)
 {
     executor *const self = user;
-    self->next_step = self->play(self);
+    self->next_step = self->net->has_faults ? play_with_faults(self) : play(self);
 }
 
 static hop_time play_watched(void *user)
@@ -259,15 +249,14 @@ hop_status executor_run(executor *self, size_t first, size_t count)
     self->first_starting = first;
     self->starting = count;
     self->net->turn.node = &self->node;
-    self->play = self->net->turns_descend ? play_descending
-                 : self->net->has_faults  ? play_with_faults
-                                          : play;
     const bool watched = self->net->is_watched;
     const size_t copies = self->net->model.faults.duplicate > 0 ? 2 : 1;
     HOP_TRY(clock_run(
         self->net,
         &(stepper){.executor = self,
-                   .play = watched ? play_watched : self->play,
+                   .play = watched                 ? play_watched
+                           : self->net->has_faults ? play_with_faults
+                                                   : play,
                    .receive = receive,
                    .packet_words =
                        copies * (self->timed + packet_words(self, self->program.max_words, true)),

@@ -111,9 +111,8 @@ struct executor {
 
     struct inspector *inspector; /* see inspect.h */
     bool is_replaying, has_crashed;
-    bool is_left_out; /* of a replay: the node of a program that relays launches nothing */
-    hop_time (*play)(void *executor);
-    hop_time next_step; /* what that has returned under the watch */
+    bool is_left_out;   /* of a replay: the node of a program that relays launches nothing */
+    hop_time next_step; /* what `play` has returned under the watch */
 };
 
 static inline executor *executor_of(const hop_node *node)
@@ -241,9 +240,6 @@ void turns_start(executor *self, size_t first, size_t count);
 void turns_deliver(executor *self, const uint64_t *spared);
 void turns_list_awake(inbox *box, size_t nodes);
 void turns_receive(executor *self, const envelope *packet);
-
-/* All starts and turns of this step, from the highest node down. */
-void turns_take_descending(executor *self);
 
 /* deadlock.c. Collective, after a phase: fails if a node still waits. */
 hop_status deadlock_check(executor *self);

@@ -31,7 +31,7 @@ const char *callback_name(callback_kind kind);
 hop_status fences_attach(executor *self);
 
 /* isolation.c, for a process that rehearses the run. Before a phase, finds out whether its nodes
- * seem to share state, and if so notes where and ends the process. */
+ * share state, and if so notes where and ends the process. */
 void isolation_check(executor *self, size_t starting);
 
 /* While that replays a callback, the engine's calls do nothing but pass their arguments here. */

@@ -2,10 +2,7 @@
  * the first callbacks of a phase. Another replays them all, and notes what each does. Further
  * copies replay only the nodes that have one bit of their index set, or clear, and so part any two
  * nodes at some point; the others' states are spoilt. A node that then acts differently has learnt
- * something without a packet. Scratch space and counters change no node's acts, and pass.
- *
- * The number of an entry in a common pool differs too, and may be harmless. Such a number is known
- * by being new in each of two calls from the same state; run/guard.c then judges the outcome. */
+ * something without a packet. Scratch space and counters change no node's acts, and pass. */
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -17,16 +14,11 @@
 enum { LOG_WORDS = 1 << 20, LOG_TICKS = CLOCKS_PER_SEC / 20 };
 enum { USUAL_FRAME_WORDS = 1 << 8, MOST_BUFFER_WORDS = 1 << 13 };
 
-/* Hashes of a call's messages and timers: where and when they go, and the words and tags. */
-typedef struct acts {
-    uint64_t ways, words;
-} acts;
-
 typedef struct entry {
     size_t index;
     hop_time time;
     callback call;
-    acts done;
+    uint64_t acts;    /* a hash of the call's messages and timers */
     hop_word words[]; /* the state after the call, the packet's header, and its payload */
 } entry;
 
@@ -43,7 +35,7 @@ typedef struct trial {
     size_t starting;
     phase_log *log;
     size_t mask, match; /* the indices to replay; without a mask, all are noted */
-    acts done;
+    uint64_t acts;
 } trial;
 
 static size_t state_words(const executor *self)
@@ -63,7 +55,7 @@ static void log_call(executor *self, const callback *call)
     if (log->end + entry_words(self, call) > LOG_WORDS || clock() > LOG_TICKS)
         _exit(0);
     entry *const noted = (entry *)&log->words[log->end];
-    *noted = (entry){self->node.index, self->node.time, *call, {0}};
+    *noted = (entry){self->node.index, self->node.time, *call, 0};
     if (call->kind == CALLS_RECEIVE) {
         hop_word *const header = noted->words + state_words(self);
         const size_t header_words = self->program.header_words;
@@ -90,15 +82,23 @@ static void mix(uint64_t *hash, const hop_word *words, size_t count)
         *hash = hop_random(hop_stream_for(*hash, "acts"), words[i], 0);
 }
 
+static bool is_address(hop_word word)
+{
+    const uintptr_t page = (uintptr_t)word & -(uintptr_t)getpagesize();
+    return msync((void *)page, 1, MS_ASYNC) == 0; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 void isolation_note(executor *self, uint64_t where, const hop_message *message)
 {
-    acts *const done = &((trial *)self->inspector)->done;
-    const hop_word ways[] = {where, message->count, message->type, message->bytes,
-                             message->priority};
-    mix(&done->ways, ways, HOP_COUNT_OF(ways));
-    mix(&done->words, &message->sent_tag, 1);
-    mix(&done->words, message->header, self->program.header_words);
-    mix(&done->words, message->words, hop_min(message->count, self->program.max_words));
+    trial *const replaying = (trial *)self->inspector;
+    /* A logged tag that points to the node's own memory would dangle once others are left out. */
+    if (!replaying->mask && message->sent_tag && is_address(message->sent_tag))
+        _exit(0);
+    const hop_word fields[] = {where,          message->count,    message->type,
+                               message->bytes, message->priority, message->sent_tag};
+    mix(&replaying->acts, fields, HOP_COUNT_OF(fields));
+    mix(&replaying->acts, message->header, self->program.header_words);
+    mix(&replaying->acts, message->words, hop_min(message->count, self->program.max_words));
 }
 
 /* What the program leaves uninitialised, such as padding, then comes out alike in all replays. */
@@ -106,12 +106,6 @@ static HOP_NEVER_INLINE void clean_stack(const hop_program *program)
 {
     hop_word stack[USUAL_FRAME_WORDS + hop_min(2 * (size_t)program->max_words, MOST_BUFFER_WORDS)];
     explicit_bzero(stack, sizeof stack);
-}
-
-static bool is_address(hop_word word)
-{
-    const uintptr_t page = (uintptr_t)word & -(uintptr_t)getpagesize();
-    return msync((void *)page, 1, MS_ASYNC) == 0; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* A node's own allocations lie elsewhere once those of the others are left out. */
@@ -133,7 +127,7 @@ static void *replay_call(trial *self, const entry *noted)
     nodes->node.index = noted->index;
     nodes->node.id = placement_node(&nodes->net->placement, noted->index);
     nodes->node.time = nodes->net->now = noted->time;
-    self->done = (acts){0};
+    self->acts = 0;
     clean_stack(&nodes->program);
     inspector_call(nodes, &nodes->program, &noted->call);
     return state_of(nodes, noted->index);
@@ -142,13 +136,13 @@ static void *replay_call(trial *self, const entry *noted)
 static void note_acts(trial *self, entry *noted)
 {
     memcpy(noted->words, replay_call(self, noted), self->nodes->program.state_size);
-    noted->done = self->done;
+    noted->acts = self->acts;
 }
 
 static bool acts_alike(trial *self, const entry *noted)
 {
     return is_same_state(replay_call(self, noted), noted->words, self->nodes->program.state_size) &&
-           self->done.ways == noted->done.ways && self->done.words == noted->done.words;
+           self->acts == noted->acts;
 }
 
 static bool is_replayed(const trial *self, size_t index)
@@ -206,37 +200,6 @@ static bool find_difference(trial *self)
     return self->mask != 0;
 }
 
-static void seed_c_library(void)
-{
-    srand(1); /* NOLINT(cert-msc32-c,cert-msc51-cpp) */
-    srand48(1);
-}
-
-/* Makes the call that differs twice. What rand() gives is never just a name, so it is repeated. */
-static void ask_if_it_draws(void *user)
-{
-    trial *const self = user;
-    executor *const nodes = self->nodes;
-    replay(self);
-    entry *const differing = (entry *)&self->log->words[self->log->end];
-    const uint64_t ways = differing->done.ways;
-    const size_t size = nodes->program.state_size;
-    void *const state = state_of(nodes, differing->index);
-    void *const before = hop_alloc(nodes->net->scope, 1, size);
-    if (!before)
-        return;
-    memcpy(before, state, size);
-    nodes->is_left_out = false;
-    seed_c_library();
-    note_acts(self, differing);
-    if (differing->done.ways != ways)
-        return;
-    nodes->net->rehearsal->draws = true; /* also if a second call is too much for it */
-    memcpy(state, before, size);
-    seed_c_library();
-    nodes->net->rehearsal->draws = !acts_alike(self, differing);
-}
-
 void isolation_check(executor *self, size_t starting)
 {
     rehearsal *const outcome = self->net->rehearsal;
@@ -250,7 +213,6 @@ void isolation_check(executor *self, size_t starting)
         outcome->callback = callback_name(differing->call.kind);
         outcome->node = placement_node(&self->net->placement, differing->index);
         outcome->step = differing->time;
-        in_a_copy(ask_if_it_draws, &phase);
     }
     if (outcome->callback || !phase.log->is_complete || --outcome->phases_left == 0)
         _exit(0);

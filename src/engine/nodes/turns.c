@@ -406,14 +406,3 @@ void turns_deliver(executor *self, const uint64_t *spared)
         take_turns(self, box->awake, box->awake + awake);
     }
 }
-
-void turns_take_descending(executor *self)
-{
-    inbox *const box = &self->current;
-    while (self->starting > 0)
-        turns_start(self, self->first_starting + --self->starting, 1);
-    timed_release_due(self);
-    turns_list_awake(box, self->net->placement.local_count);
-    for (; box->awake_count > 0; box->awake_count--)
-        take_turns(self, box->awake + box->awake_count - 1, box->awake + box->awake_count);
-}
