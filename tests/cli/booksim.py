@@ -1,7 +1,8 @@
 """Runs the rows of data/booksim.tsv and compares the figures; `make validate` runs this file.
 
 Each argument is a word, and only the rows that have all of them are run. The means go to
-validation.jsonl, beside BookSim's, for `hopstep report`."""
+validation.jsonl, beside BookSim's. The manual's curves are drawn from that by
+`hopstep report --x load --y latency,accepted --by case,simulator`."""
 import csv
 import json
 import statistics
@@ -10,7 +11,7 @@ import sys
 
 from harness import PROGRAM, SOURCE, TIME_LIMIT
 
-SEEDS, MOST_SEEDS = 5, 40
+SEEDS = 5
 LATENCY_TOLERANCES = {"idle": 0.03, "50%": 0.03, "80%": 0.05}  # at 95% it is too noisy
 ACCEPTED_TOLERANCE = 0.05
 
@@ -43,18 +44,10 @@ def run(row, seed):
     return result["latency"]["mean"], result["accepted"]
 
 
-def is_settled(loads):
-    standard_error = statistics.stdev(loads) / len(loads) ** 0.5
-    return standard_error <= statistics.mean(loads) * ACCEPTED_TOLERANCE / 4
-
-
 def measure(row):
-    """Our mean latency and accepted load, and the number of seeds. What some overloaded networks
-    accept varies by more than the tolerance from seed to seed, and those get more."""
-    runs = [run(row, seed + 1) for seed in range(SEEDS)]
-    while len(runs) < MOST_SEEDS and not is_settled([accepted for _, accepted in runs]):
-        runs.append(run(row, len(runs) + 1))
-    return *map(statistics.mean, zip(*runs)), len(runs)
+    """Our mean latency and accepted load."""
+    runs = [run(row, seed + 1) for seed in range(int(row["seeds"] or SEEDS))]
+    return map(statistics.mean, zip(*runs))
 
 
 def compare(row, latency, accepted):
@@ -79,10 +72,10 @@ def main():
     rows, agreeing = rows_with(*sys.argv[1:]), 0
     with open("validation.jsonl", "w", encoding="ascii") as out:
         for row in rows:
-            *ours, seeds = measure(row)
+            ours = list(measure(row))
             agrees, text = compare(row, *ours)
             agreeing += agrees
-            print(text + (f"  ({seeds} seeds)" if seeds > SEEDS else ""), flush=True)
+            print(text, flush=True)
             print(as_record(row, "hopstep", *ours), file=out)
             print(as_record(row, "BookSim2", row["latency"], float(row["accepted"])), file=out)
     print(f"{agreeing} of {len(rows)} rows agree with BookSim2")
