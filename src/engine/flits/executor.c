@@ -69,14 +69,14 @@ void flits_note_crossing(flit_executor *self, uint32_t out, uint32_t head, hop_t
     const hop_routed *const program = self->program;
     const stored_packet *const packet = packet_numbered(self, head);
     const hop_word *const words = packet->body + self->tag_words;
+    const hop_message message = {
+        .words = words + program->header_words, .count = program->words, .bytes = program->bytes};
     char name[TRACE_TEXT];
     snprintf(name, sizeof name, "VC %" PRIu32, vc_of(self, out));
     /* A packet has no room for a number, but its address and first word stay the same. */
     const uint64_t number = hop_hash(hop_hash(packet->from, packet->to), words[0]);
     trace_packet(net, TRACE_HOP, port->node, port->number, net->now + port_delay(self, port) + lag,
-                 &(traced_packet){
-                     number, packet->from, packet->to, name,
-                     .message = {.words = words + program->header_words, .count = program->words}});
+                 &(traced_packet){number, packet->from, packet->to, name, .message = message});
 }
 
 static void trace_fills(const flit_executor *self)
