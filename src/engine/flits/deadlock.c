@@ -1,6 +1,7 @@
 /* Names a cycle of buffers that wait for each other. Once nothing moves, every lane that holds
  * flits waits for exactly one other such lane, so following those from anywhere ends in a cycle.
- * The search starts at the first of them. */
+ * The search starts at the first of them. Sources stop in the end, so a deadlock in a part of the
+ * network comes to this too. */
 #include <inttypes.h>
 #include <stdio.h>
 
