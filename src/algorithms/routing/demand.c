@@ -123,11 +123,6 @@ hop_status demand_from_options(hop_run *run, endpoints ends, demand *wanted)
     return read_targets(run, wanted);
 }
 
-hop_status demand_refuse_options(hop_run *run)
-{
-    return hop_run_refuse_option(run, "pattern target fraction", "with --input");
-}
-
 double demand_targets(const demand *wanted)
 {
     return (double)(wanted->pattern->has_target ? wanted->numbered.target_count

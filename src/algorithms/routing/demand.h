@@ -16,6 +16,7 @@ typedef struct demand {
     hop_stream sender_stream;
 } demand;
 
+#define PATTERN_OPTION_NAMES "pattern target fraction"
 #define PATTERN_OPTIONS(usual)                                                    \
     {"pattern", HOP_TEXT, "NAME", usual,                                          \
      .help = "who sends to whom; see `hopstep list patterns`"},                   \
@@ -28,9 +29,6 @@ typedef struct demand {
 
 /* Reads those options, and refuses a pattern that does not fit. */
 hop_status demand_from_options(hop_run *run, endpoints ends, demand *wanted);
-
-/* For a run whose --input takes their place. */
-hop_status demand_refuse_options(hop_run *run);
 
 /* For estimates: about how many senders faults leave, together with their destinations. */
 double demand_live_pairs(const demand *wanted);

@@ -48,12 +48,6 @@ static hop_status plan_pattern(hop_run *run, route_run *self)
     return HOP_OK;
 }
 
-static hop_status plan_input(hop_run *run)
-{
-    HOP_TRY(demand_refuse_options(run));
-    return hop_run_refuse_option(run, "packets-per-node", "with --input");
-}
-
 static void expect_memory(hop_run *run, const route_run *self)
 {
     const double packets = self->input ? hop_table_likely_rows(self->input)
@@ -73,7 +67,9 @@ static hop_status route_plan(hop_run *run, void *data)
     self->scope = hop_run_scope(run);
     self->input = hop_option_text(hop_run_options(run), "input");
     HOP_TRY(router_plan(run, false, &self->chosen));
-    HOP_TRY(self->input ? plan_input(run) : plan_pattern(run, self));
+    HOP_TRY(self->input ? hop_run_refuse_option(run, PATTERN_OPTION_NAMES " packets-per-node",
+                                                "with --input")
+                        : plan_pattern(run, self));
     expect_memory(run, self);
     return HOP_OK;
 }

@@ -6,8 +6,6 @@
 #include <hopstep/node.h>
 #include <hopstep/routes.h>
 
-#include "algorithms/routing/demand.h"
-
 enum { QUEUE_FIFO, QUEUE_FARTHEST_FIRST };
 
 static uint64_t farthest_first(void *user, hop_id at, hop_id to)

@@ -13,7 +13,7 @@ hop_status sources_plan(hop_run *run, endpoints ends, sources *self)
         return demand_from_options(run, ends, &self->wanted);
     const double pairs = hop_table_likely_rows(self->input);
     hop_run_expect_memory(run, (3 * pairs + (double)self->nodes) * sizeof(hop_word), 0);
-    return demand_refuse_options(run);
+    return hop_run_refuse_option(run, PATTERN_OPTION_NAMES, "with --input");
 }
 
 hop_status sources_setup(sources *self, const endpoints *ends, uint64_t bytes)

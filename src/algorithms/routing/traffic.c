@@ -1,7 +1,6 @@
 /* Sends packets at a steady rate, and measures what the network makes of them. */
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include <hopstep/bits.h>
 #include <hopstep/routes.h>
@@ -32,12 +31,6 @@ typedef struct traffic_run {
     uint64_t measured_packets[2], latency_sums[2]; /* by the half in which they were sent */
 } traffic_run;
 
-static bool fails_at_a_step(const hop_run *run, const char *option)
-{
-    const char *const faults = hop_option_text(hop_run_options(run), option);
-    return hop_run_model(run).has_faults && faults && strchr(faults, '@');
-}
-
 static hop_status plan_load(hop_run *run, traffic_run *self)
 {
     const hop_options *const options = hop_run_options(run);
@@ -49,15 +42,12 @@ static hop_status plan_load(hop_run *run, traffic_run *self)
         HOP_TRY(hop_run_refuse_option(run, "queue-limit", "with --buffer"));
         self->chosen.program.queue_limit = UINT32_MAX; /* no buffer is as large */
     }
-    if (self->searches &&
-        (fails_at_a_step(run, "fail-nodes") || fails_at_a_step(run, "fail-links")))
+    if (self->searches && hop_run_model(run).has_outages)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                         "--load saturation needs the same network in all its trials, so a fault "
                         "cannot have a step (@)");
-    if (self->searches) {
-        HOP_TRY(hop_run_refuse_option(run, "warmup-steps", "with --load saturation"));
-        return hop_run_refuse_option(run, "queue-limit", "with --load saturation");
-    }
+    if (self->searches)
+        return hop_run_refuse_option(run, "warmup-steps queue-limit", "with --load saturation");
     if (self->load <= 0 || self->load > MOST_LOAD)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                         "--load must be above 0 and at most %d, not %g", MOST_LOAD, self->load);

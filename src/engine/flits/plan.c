@@ -6,9 +6,6 @@
 
 hop_status flits_choose(const hop_options *options, network *net)
 {
-    static const char *const dependent[] = {"vcs", "router-delay", "vc-classes"};
-    static const char *const foreign[] = {"on",   "jitter",    "overhead",
-                                          "loss", "duplicate", "reliable"};
     const bool wormhole = option_is(options, "switching", "wormhole");
     net->flow = (flow_control){
         .buffer = (uint32_t)hop_option_count(options, "buffer"),
@@ -18,13 +15,11 @@ hop_status flits_choose(const hop_options *options, network *net)
         .classless = option_is(options, "vc-classes", "none"),
     };
     if (net->flow.buffer == 0) {
-        for (size_t i = 0; i < HOP_COUNT_OF(dependent); i++)
-            HOP_TRY(options_refuse(options, dependent[i], "without --buffer"));
+        HOP_TRY(options_refuse(options, "vcs router-delay vc-classes", "without --buffer"));
         return wormhole ? hop_fail(net->scope, HOP_BAD_INPUT, "--switching wormhole needs --buffer")
                         : HOP_OK;
     }
-    for (size_t i = 0; i < HOP_COUNT_OF(foreign); i++)
-        HOP_TRY(options_refuse(options, foreign[i], "with --buffer"));
+    HOP_TRY(options_refuse(options, "on jitter overhead loss duplicate reliable", "with --buffer"));
     if (net->model.faults.down.count > 0)
         return hop_fail(net->scope, HOP_BAD_INPUT,
                         "a failure at a time, as in 3:7@100, does not apply with --buffer");
