@@ -1,4 +1,5 @@
 """Runs the program as a user does. HOPSTEP names it, and MPIEXEC its launcher."""
+import ctypes
 import json
 import os
 import re
@@ -13,6 +14,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(PROGRAM).parent
 LAUNCHER = [str(SOURCE / "tests/mpirun")]
 TIME_LIMIT = 120
+PR_SET_THP_DISABLE = 41
 PROGRESS = re.compile(r"^hopstep: (?!error: |warning: ).* \d+%?, \d+ s(?:, about .*)?\n", re.M)
 
 
@@ -60,6 +62,16 @@ class Case(unittest.TestCase):
         self.assertEqual(len(messages), 1, errors)
         for phrase in phrases:
             self.assertIn(phrase, messages[0])
+
+    def assert_near_the_peak(self, line, ranks=None):
+        """Of the estimate for `run LINE`. Whether the kernel has huge pages to round arrays up to
+        is a matter of chance, so they are turned off here, and thus in the program."""
+        prctl = ctypes.CDLL(None).prctl
+        prctl(PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+        self.addCleanup(prctl, PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (0, 0, 0, 0)))
+        real = self.record(f"run {line}", ranks=ranks)["machine"]
+        dry = self.record(f"run {line} --dry-run --ranks {ranks or 1}")["machine"]
+        self.assertAlmostEqual(dry["peak_bytes"] / real["peak_bytes"], 1, delta=0.25)
 
     def commands(self):
         """The names of all commands, from the help."""

@@ -13,10 +13,6 @@ class Estimates(ShellCase):
     def estimate(self, line, ranks=1):
         return self.record(f"run {line} --dry-run --ranks {ranks}")["machine"]
 
-    def assert_near_the_peak(self, line, ranks=None):
-        peak = self.record(f"run {line}", ranks=ranks)["machine"]["peak_bytes"]
-        self.assertAlmostEqual(self.estimate(line, ranks or 1)["peak_bytes"] / peak, 1, delta=0.25)
-
     def test_states_tables_and_declared_packets_are_near_the_peak(self):
         self.write("requests.txt", "".join(f"{step} 0\n" for step in range(300000)))
         for line in ("bitonic-sort hypercube:22", "bitonic-sort hypercube:17 --engine reference",

@@ -86,13 +86,12 @@ class DryRun(harness.Case):
 
     @unittest.skipIf("-fsanitize" in os.environ.get("CFLAGS", ""), "sanitizers add memory")
     def test_the_estimate_counts_the_partitioning(self):
-        line = "run broadcast butterfly:14 --fail-nodes 1"
-        real = self.record(line, ranks=2)["machine"]
-        dry = self.record(line + " --dry-run --ranks 2")["machine"]
-        blocks = self.record(line + " --dry-run --ranks 2 --placement block")["machine"]
+        line = "broadcast butterfly:14 --fail-nodes 1"
+        self.assert_near_the_peak(line, ranks=2)
+        dry = self.record(f"run {line} --dry-run --ranks 2")["machine"]
+        blocks = self.record(f"run {line} --dry-run --ranks 2 --placement block")["machine"]
         least = {"metis": 4e6, "bisection": 2e6}[dry["placement"]]
         self.assertGreater(dry["bytes_per_rank"], blocks["bytes_per_rank"] + least)
-        self.assertAlmostEqual(dry["peak_bytes"] / real["peak_bytes"], 1, delta=0.25)
 
     def test_faults_keep_the_blocks_of_a_hypercube(self):
         dry = self.record("run broadcast hypercube:8 --fail-links 0:1 --dry-run --ranks 2")

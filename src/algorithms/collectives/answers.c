@@ -149,8 +149,12 @@ static size_t expected_values(const collective *self)
 void collective_expect_check(const collective *self)
 {
     const double values = (double)(expected_values(self) + drawn_values(self));
-    if (expected_values(self) > 1) /* a single value fits where the packets were */
-        hop_run_expect_memory(self->run, 0, values * self->words * sizeof(hop_word));
+    const double value_bytes = (double)self->words * sizeof(hop_word);
+    /* A single value fits where the packets were, but a rank without nodes has had none. */
+    if (expected_values(self) > 1)
+        hop_run_expect_memory(self->run, 0, values * value_bytes);
+    else if (hop_run_rank_count(self->run) > self->facts.nodes)
+        hop_run_expect_memory(self->run, 0, value_bytes);
 }
 
 static hop_status check_answers(const collective *self)
