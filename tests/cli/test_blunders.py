@@ -12,6 +12,12 @@ class Blunders(ShellCase):
         self.shell(f"mpicc -O1 -shared -fPIC -o mine.so '{SOURCE}/tests/cli/blunders.c' "
                    "$(pkg-config --cflags --libs hopstep)")
 
+    def hopstep(self, line, *arguments, **how):
+        """The search for shared state gives up after a time, so the clock stands still, unless a
+        time limit is what is tested."""
+        clock = () if "--callback-timeout" in line else self.preloading("clock")
+        return super().hopstep(line, *arguments, through=clock, **how)
+
     def ends(self, blunder, line, *phrases, where="", **how):
         with self.subTest(blunder=blunder, where=where, line=line):
             self.refused(line, *phrases, status=1, env={"BLUNDER": blunder, "WHERE": where}, **how)

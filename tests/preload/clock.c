@@ -1,6 +1,6 @@
 /* A clock that does not depend on the machine's load: each of hopstep's readings moves it on by
- * TICK_MILLISECONDS, which may be 0, and no alarm rings. With SIGTERM_AT_SECONDS, that signal comes
- * at that time. The MPI library keeps the real clock. */
+ * TICK_MILLISECONDS, which may be 0. No alarm rings, and no processor time passes. With
+ * SIGTERM_AT_SECONDS, that signal comes at that time. The MPI library keeps the real clock. */
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -25,6 +25,11 @@ int clock_gettime(clockid_t id, struct timespec *tp)
     if (milliseconds > 0 && milliseconds == 1000 * setting("SIGTERM_AT_SECONDS"))
         raise(SIGTERM);
     *tp = (struct timespec){1 + milliseconds / 1000, milliseconds % 1000 * 1000000};
+    return 0;
+}
+
+clock_t clock(void)
+{
     return 0;
 }
 
