@@ -1,5 +1,7 @@
 """What the tests of sweeps and jobs share."""
+import contextlib
 import json
+import os
 import time
 
 PATIENCE = 120
@@ -22,3 +24,19 @@ def wait_until(condition):
         if time.monotonic() > deadline:
             raise TimeoutError(f"still waiting after {PATIENCE} s")
         time.sleep(0.01)
+
+
+@contextlib.contextmanager
+def pipe_at(path):
+    """A pipe, whose reads do not wait. A point that writes more to it than it holds cannot end
+    before `drain`. An empty file takes its place, so that the point counts as done."""
+    os.mkfifo(path)
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+        yield pipe
+    path.unlink()
+    path.touch()
+
+
+def drain(pipe):
+    os.set_blocking(pipe.fileno(), True)
+    pipe.read()

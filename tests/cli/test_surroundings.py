@@ -47,6 +47,12 @@ class Signals(Case):
             self.assertEqual(os.listdir(self.directory), ["g.edges"])
             self.assertEqual(self.read("g.edges"), "old")
 
+    def test_a_killed_program_leaves_the_old_file_whole(self):
+        self.write("g.edges", "old")
+        through = self.preloading("storage", f"SIGNAL_AT_SYNC={signal.SIGKILL:d}")
+        self.hopstep("export ring:3 -o g.edges", through=through, status=-signal.SIGKILL)
+        self.assertEqual(self.read("g.edges"), "old")
+
     def test_nohup_still_protects(self):
         self.assertEqual(self.signalled(signal.SIGHUP, signal.SIG_IGN), 0)
 

@@ -6,7 +6,7 @@ import subprocess
 from datetime import datetime, timezone
 
 from harness import BUILD, LAUNCHER, PROGRAM, SOURCE, TIME_LIMIT, Case
-from sweeps import model_part, records_in, wait_until
+from sweeps import drain, model_part, pipe_at, records_in, wait_until
 
 SWEEP = "sweep plan -o results"
 
@@ -230,10 +230,8 @@ class Interruptions(SweepCase):
     def interrupt(self, number):
         self.write("plan", "".join(
             f"run bitonic-sort hypercube:16 --seed {seed} -o sorted-{seed}\n" for seed in range(5)))
-        pipe = self.directory / "sorted-2"
-        os.mkfifo(pipe)
         note_pid = 'echo $$ >"pid-${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"; exec "$@"'
-        with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as keys:
+        with pipe_at(self.directory / "sorted-2") as keys:
             job = subprocess.Popen(
                 [*LAUNCHER, "-np", "2", "sh", "-c", note_pid, "sh", PROGRAM, *SWEEP.split()],
                 cwd=self.directory, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
@@ -242,12 +240,8 @@ class Interruptions(SweepCase):
             wait_until(lambda: keys.read(1) or job.poll() is not None)
             os.kill(int(self.read("pid-1")), number)
             if number != signal.SIGKILL:
-                os.set_blocking(keys.fileno(), True)
-                keys.read()
-            status = job.wait(TIME_LIMIT)
-        pipe.unlink()
-        self.write(pipe.name, "")
-        return status
+                drain(keys)
+            return job.wait(TIME_LIMIT)
 
     def check_resumption(self, done):
         self.assertEqual(len(self.results()), done)

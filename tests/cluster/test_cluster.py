@@ -1,11 +1,12 @@
 """The job scripts as shipped, on the hosts n1 to n4 and their Slurm. Start it with `run`."""
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
 from harness import PROGRAM, SOURCE, TIME_LIMIT, Case
-from sweeps import model_part, records_in, wait_until
+from sweeps import drain, model_part, pipe_at, records_in, wait_until
 
 PLAN = """\
 run {bitonic-sort,route} {hypercube:8,torus:9x9} --transport {neighbor,p2p}
@@ -99,14 +100,21 @@ class Slurm(ClusterCase):
 
     def test_requeue(self):
         """Slurm sends its warning only every 30 s, and holds a requeued job for 2 minutes, so
-        the test does the first itself and cuts the second short."""
-        self.write("plan", "run route hypercube:19 --seed {1..12}\n")
-        job = self.submit("slurm-requeue.sh", "plan")
-        wait_until(lambda: self.found("results.jsonl") or self.state(job) == {"FAILED"})
-        self.shell("scancel", "--signal=USR1", job)
+        the test does the first itself and cuts the second short. The second point cannot end
+        before a node has logged the warning."""
+        self.write("plan", "".join(f"run bitonic-sort hypercube:16 --seed {seed} -o sorted-{seed}\n"
+                                   for seed in range(4)))
+        logs = list(Path(os.environ["CLUSTER"]).glob("n*.log"))
+        with pipe_at(self.directory / "sorted-1") as keys:
+            job = self.submit("slurm-requeue.sh", "plan")
+            wait_until(lambda: keys.read(1) or self.state(job) == {"FAILED"})
+            self.shell("scancel", "--signal=USR1", job)
+            sent = f"Sent signal {signal.SIGUSR1:d} to StepId={job}.0"
+            wait_until(lambda: any(sent in log.read_text(errors="replace") for log in logs))
+            drain(keys)
         wait_until(lambda: not self.state(job) & {"RUNNING", "COMPLETING"})
         self.assertEqual(self.state(job), {"PENDING"})
-        self.assertLess(len(self.found("results.jsonl")), 12)
+        self.assertEqual(len(self.found("results.jsonl")), 2)
         # A node refuses a job whose credentials it has revoked in that same second.
         self.shell("scontrol", "update", "job", job, "StartTime=now+2")
         self.finish(job)
@@ -142,8 +150,16 @@ class WithoutSlurm(ClusterCase):
         self.assert_as_on_one_rank(records)
 
 
+def on_wire(size, megabits):
+    """The seconds of so many bytes, without headers and bursts."""
+    return 8 * size / (megabits * 1e6)
+
+
 class LimitedLinks(ClusterCase):
-    """The rates are so low that they decide the times, however busy the processors are."""
+    """The rates are so low that they decide the times. A busy machine can only add to those, so a
+    measurement that is slower than the rates allow is taken again."""
+
+    ATTEMPTS = 10
 
     def limit(self, *megabits):
         for host, rate in enumerate(megabits, 1):
@@ -156,38 +172,61 @@ class LimitedLinks(ClusterCase):
         for host in "n1", "n2", "n3", "n4":
             self.addCleanup(self.shell, "tc", "-n", host, "qdisc", "del", "dev", "eth0", "root")
 
-    def bench(self, hosts, line):
-        return self.shell("mpiexec", "-host", hosts, PROGRAM, "bench", *line.split(), "-x", "0",
-                          "--format", "json")
+    def bench(self, hosts, line, is_undisturbed):
+        """The first record whose `time` passes that test."""
+        times = []
+        for _ in range(self.ATTEMPTS):
+            record = json.loads(self.shell("mpiexec", "-host", hosts, PROGRAM, "bench",
+                                           *line.split(), "-x", "0", "--format", "json"))
+            if is_undisturbed(record["time"]):
+                return record
+            times.append(record["time"])
+        self.fail(f"bench {line} is always slower than its links: {times}")
+
+    def verdict_on_hosts(self, *megabits):
+        each = [on_wire(64 << 10, rate) for rate in megabits]
+        self.limit(*megabits)
+        result = self.bench(
+            "n1,n2,n3,n4", "link --all-pairs -m 64KiB:64KiB -i 3 --slow-factor 2",
+            lambda time: all(time["pairs"][one][other] < 1.7 * (each[one] + each[other]) / 2
+                             for one in range(4) for other in range(one)))["result"]
+        return result["slow_hosts"], [(at["from"], at["to"]) for at in result["slow_links"]]
 
     def test_a_slow_host_is_named_and_no_other(self):
-        def verdict():
-            line = "link --all-pairs -m 64KiB:64KiB -i 3 --slow-factor 2"
-            result = json.loads(self.bench("n1,n2,n3,n4", line))["result"]
-            return result["slow_hosts"], [(at["from"], at["to"]) for at in result["slow_links"]]
+        self.assertEqual(self.verdict_on_hosts(20, 20, 20, 20), ([], []))
+        self.assertEqual(self.verdict_on_hosts(20, 20, 2, 20),
+                         (["n3"], [("n1", "n3"), ("n2", "n3"), ("n3", "n4")]))
 
-        self.assertEqual(verdict(), ([], []))
-        self.limit(40, 40, 4, 40)
-        self.assertEqual(verdict(), (["n3"], [("n1", "n3"), ("n2", "n3"), ("n3", "n4")]))
+    def bandwidth_at(self, megabits):
+        self.limit(megabits, megabits)
+        each = on_wire(32 << 10, megabits)
+        return json.dumps(self.bench(
+            "n1,n2", "bandwidth -m 32KiB:32KiB --window 4 -i 5",
+            lambda time: time["median"] < 1.12 * each and time["ci_high"] < 1.8 * each))
 
     def test_compare_flags_a_halved_rate_and_passes_an_unchanged_one(self):
         for name, rate in ("old", 10), ("same", 10), ("halved", 5):
-            self.limit(rate, rate)
-            self.write(name, self.bench("n1,n2", "bandwidth -m 32KiB:32KiB --window 4 -i 5"))
+            self.write(name, self.bandwidth_at(rate))
         self.assertEqual(self.record("compare old same")["result"]["same"], 1)
         self.assertEqual(self.record("compare old halved", status=1)["result"]["slower"], 1)
 
     def test_two_long_messages_cross_at_once(self):
-        """They take twice as long if the ranks post their receives first."""
+        """They always take twice as long if the ranks post their receives first."""
         self.limit(40, 40)
-        line = "allreduce --method ring -m 1MiB:1MiB -i 3"
-        one_way = 8 * (1 << 20) / 40e6
-        self.assertLess(json.loads(self.bench("n1,n2", line))["time"]["median"], 1.6 * one_way)
+        self.bench("n1,n2", "allreduce --method ring -m 1MiB:1MiB -i 3",
+                   lambda time: time["median"] < 1.6 * on_wire(1 << 20, 40))
 
     def test_a_model_with_the_fitted_figures_takes_as_long_as_the_hosts(self):
-        """Open MPI sends this size eagerly. The handshake of larger ones is not in the model."""
+        """Open MPI sends this size eagerly. The handshake of larger ones is not in the model.
+        Both times come from measurements, so the least of each counts."""
         self.limit(10, 10, 10)
-        times = json.loads(self.shell(SOURCE / "tests/cluster/fitted_machine.py", 1 << 15))
-        self.assertEqual(len(times), 3)
-        for line, (emulated, measured) in times.items():
-            self.assertAlmostEqual(emulated / measured, 1, delta=0.2, msg=line)
+        least = {}
+        for _ in range(self.ATTEMPTS):
+            times = json.loads(self.shell(SOURCE / "tests/cluster/fitted_machine.py", 1 << 15))
+            least = {line: list(map(min, both, least.get(line, both)))
+                     for line, both in times.items()}
+            errors = [abs(emulated / measured - 1) for emulated, measured in least.values()]
+            if max(errors) <= 0.2:
+                break
+        self.assertEqual(len(errors), 3)
+        self.assertLessEqual(max(errors), 0.2, least)
