@@ -206,7 +206,7 @@ static hop_status apply_faults(loading *self, const hop_topology **topology)
     const fault_lists links = fault_lists_of(scope, *topology, loader_option(loader, "fail-links"));
     if ((nodes.timed || links.timed) && !loader->is_for_run)
         return hop_fail(scope, HOP_BAD_INPUT,
-                        "--fail-%s %s: a failure at a time applies only to a run of an algorithm",
+                        "--fail-%s %s: a timed failure applies only to a run of an algorithm",
                         nodes.timed ? "nodes" : "links", nodes.timed ? nodes.timed : links.timed);
     const uint64_t seed = nodes.has_random || links.has_random ? take_seed(self) : 0;
     if (!nodes.untimed && !links.untimed)

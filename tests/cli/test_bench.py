@@ -119,7 +119,7 @@ class Bench(Case):
         self.refused("bench scan ring:4 --native", "one rank for each node")
         self.refused("bench scan ring:4 --words 2", "-m")
         self.refused("bench scan ring:4 --jitter 2", "--jitter")
-        self.refused("bench link ring:4 --fail-links 0:1@0", "--fail-links", "at a time")
+        self.refused("bench link ring:4 --fail-links 0:1@0", "--fail-links", "timed failure")
         self.refused("bench scan ring:4 --per-link", "--per-link")
         for sizes in "64:8", "4Q", "1:2:3", "99999999999":
             self.refused(f"bench exchange ring:4 -m {sizes}", "-m", sizes)

@@ -63,7 +63,7 @@ static hop_status plan_delivery(hop_run *run, contest *rules)
     if (hop_run_model(run).has_outages)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
                         "--delivery tree needs routes that stay, or its messages lose their order; "
-                        "with failures during the run, use --delivery unicast");
+                        "with timed failures, use --delivery unicast");
     if (!sets->holds_its_routes || rules->has_switches ||
         !hop_topology_is(rules->topology, "hypercube"))
         rules->mask_words = (uint32_t)hop_ceil_div(sets->slots, 64);

@@ -251,7 +251,7 @@ static hop_status setup(pram_machine *machine)
         return combiners_open(machine);
     if (pram_allows_concurrent(machine->rules.shape.model, READING))
         hop_warn(hop_run_scope(machine->run),
-                 "with failures during the run, --method hashing combines no accesses");
+                 "with timed failures, --method hashing combines no accesses");
     return HOP_OK;
 }
 

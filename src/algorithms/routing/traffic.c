@@ -44,8 +44,8 @@ static hop_status plan_load(hop_run *run, traffic_run *self)
     }
     if (self->searches && hop_run_model(run).has_outages)
         return hop_fail(hop_run_scope(run), HOP_BAD_INPUT,
-                        "--load saturation needs the same network in all its trials, so a fault "
-                        "cannot have a step (@)");
+                        "--load saturation needs the same network in all its trials, so it takes "
+                        "no timed failure (@)");
     if (self->searches)
         return hop_run_refuse_option(run, "warmup-steps queue-limit", "with --load saturation");
     if (self->load <= 0 || self->load > MOST_LOAD)

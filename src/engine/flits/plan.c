@@ -22,7 +22,7 @@ hop_status flits_choose(const hop_options *options, network *net)
     HOP_TRY(options_refuse(options, "on jitter overhead loss duplicate reliable", "with --buffer"));
     if (net->model.faults.down.count > 0)
         return hop_fail(net->scope, HOP_BAD_INPUT,
-                        "a failure at a time, as in 3:7@100, does not apply with --buffer");
+                        "a timed failure, as in 3:7@100, does not apply with --buffer");
     if (net->model.one_port || option_is(options, "switching", "store"))
         return hop_fail(net->scope, HOP_BAD_INPUT, "%s does not apply with --buffer",
                         net->model.one_port ? "--ports one" : "--switching store");
