@@ -51,6 +51,11 @@ class FlowControl(ShellCase):
         self.assertEqual(*found)
         self.assertEqual(self.read("None.txt"), self.read("3.txt"))
 
+    def test_ugal_says_when_the_buffers_are_below_its_threshold(self):
+        line = "run route dragonfly:1 --router ugal --buffer "
+        self.assertIn("routes as greedy does", self.hopstep(line + "30").stderr)
+        self.assertEqual(self.hopstep(line + "31").stderr, "")
+
     def test_ugal_and_spread_get_past_a_busy_link(self):
         for network, router in (("dragonfly:2 --pattern next-group --load 0.2", "ugal"),
                                 ("fattree:8x2 --pattern bit-reversal --load 0.5", "spread")):

@@ -1,5 +1,7 @@
 /* Universal globally adaptive load balancing on a dragonfly: the first router sends a packet
  * through a random group if the minimal route looks busier, by its own queues. */
+#include <hopstep/node.h>
+
 #include "algorithms/routing/router.h"
 
 /* A detour is about twice as long, and is not worth taking for a short queue. */
@@ -23,6 +25,12 @@ static hop_status plan(hop_run *run, void *data)
     const hop_id hosts = facts.nodes - facts.switches;
     *(ugal *)data = (ugal){hop_run_topology(run), hop_run_stream(run, "ugal"),  facts.groups, hosts,
                            hosts / facts.groups,  facts.switches / facts.groups};
+    const uint32_t buffer = hop_run_model(run).buffer;
+    if (buffer > 0 && buffer <= THRESHOLD)
+        hop_warn(hop_run_scope(run),
+                 "ugal detours only where a port lacks over %d credits, which one channel of "
+                 "--buffer %u cannot; unless packets fill several, it routes as greedy does",
+                 THRESHOLD, (unsigned)buffer);
     return HOP_OK;
 }
 
