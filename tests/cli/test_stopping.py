@@ -37,6 +37,13 @@ class Stopping(Case):
         self.assertRegex(done.stderr, r"^hopstep: error: stopped by SIGTERM at: running \d+%$")
         self.assertEqual((done.stdout, os.listdir(self.directory)), ("", []))
 
+    def test_an_export_is_stopped_while_it_writes(self):
+        clock = self.preloading("clock", "TICK_MILLISECONDS=500", "SIGTERM_AT_SECONDS=10")
+        for name, part in ("g.edges", "edges"), ("g.gml", "nodes"):
+            self.refused(f"export hypercube:16 -o {name}", f"at: writing {part} ", status=75,
+                         through=clock)
+        self.assertEqual(os.listdir(self.directory), [])
+
     def test_a_signal_to_one_rank_ends_all(self):
         job = self.start("run token ring:4 --hops 1000000000", ranks=2,
                          through=self.preloading("clock", "TICK_MILLISECONDS=500"))

@@ -244,7 +244,7 @@ static hop_status read_adjacency_list(graph_draft *draft)
 static hop_status write_adjacency_list(hop_scope *scope, const link_timing *network, FILE *out)
 {
     const hop_topology *const topology = network->topology;
-    for (hop_id node = 0; node < topology->nodes; node++) {
+    for (hop_id node = 0; graph_writes_node(topology, node); node++) {
         fprintf(out, "%" PRIu64, node);
         for (hop_port port = 0; port < topology_ports(topology, node); port++)
             if (topology_neighbor(topology, node, port) != HOP_NO_NODE)

@@ -182,7 +182,7 @@ static hop_status write_adjacency_matrix(hop_scope *scope, const link_timing *ne
     HOP_TRY(topology_require_within(scope, topology, MOST_WRITTEN, FILE_MOST_EDGES,
                                     "an adjacency matrix"));
     char *const row = hop_alloc(scope, topology->nodes, 2);
-    for (hop_id node = 0; row && node < topology->nodes; node++) {
+    for (hop_id node = 0; row && graph_writes_node(topology, node); node++) {
         for (size_t at = 0; at < 2 * topology->nodes; at++)
             row[at] = at % 2 ? ' ' : '0';
         row[2 * topology->nodes - 1] = '\n';

@@ -87,7 +87,7 @@ static hop_status write_anynet(hop_scope *scope, const link_timing *network, FIL
         nodes[node].terminal = is_leaf_terminal(topology, node);
         nodes[node].number = counts[nodes[node].terminal]++;
     }
-    for (hop_id node = 0; node < topology->nodes; node++) {
+    for (hop_id node = 0; graph_writes_node(topology, node); node++) {
         if (nodes[node].terminal)
             continue;
         fprintf(out, "router %" PRIu32, nodes[node].number);

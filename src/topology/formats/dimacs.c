@@ -75,7 +75,7 @@ static hop_status write_dimacs(hop_scope *scope, const link_timing *network, FIL
 {
     const hop_topology *const topology = network->topology;
     fprintf(out, "p edge %" PRIu64 " %" PRIu64 "\n", topology->nodes, topology->edges);
-    for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);)
+    for (edge_walk edge = {.topology = topology}; graph_writes_edge(&edge);)
         fprintf(out, "e %" PRIu64 " %" PRIu64 "\n", edge.from + 1, edge.to + 1);
     return scope->status;
 }

@@ -236,9 +236,9 @@ static hop_status write_dot(hop_scope *scope, const link_timing *network, FILE *
 {
     const hop_topology *const topology = network->topology;
     fputs("graph {\n", out);
-    for (hop_id node = 0; node < topology->nodes; node++)
+    for (hop_id node = 0; graph_writes_node(topology, node); node++)
         HOP_TRY(write_node(scope, out, topology, node));
-    for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);) {
+    for (edge_walk edge = {.topology = topology}; graph_writes_edge(&edge);) {
         fputs("  ", out);
         write_string(out, hop_topology_name(topology, edge.from).text, false);
         fputs(" -- ", out);

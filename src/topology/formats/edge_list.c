@@ -166,9 +166,9 @@ static void write_row(FILE *out, const link_timing *network, const edge_walk *ed
 static void write_rows(FILE *out, const link_timing *network, char separator, unsigned contents)
 {
     const hop_topology *const topology = network->topology;
-    for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);)
+    for (edge_walk edge = {.topology = topology}; graph_writes_edge(&edge);)
         write_row(out, network, &edge, separator, contents);
-    for (hop_id node = 0; node < topology->nodes; node++)
+    for (hop_id node = 0; graph_writes_node(topology, node); node++)
         if (hop_topology_degree(topology, node) == 0)
             write_row(out, network, &(edge_walk){topology, node, node, HOP_NO_PORT}, separator,
                       contents);

@@ -107,3 +107,22 @@ bool graph_marks_terminal(const hop_topology *topology, hop_id node)
     return topology_terminal_count(topology) < topology->nodes &&
            hop_topology_is_terminal(topology, node);
 }
+
+static bool goes_on(const hop_topology *topology, hop_id node, const char *what)
+{
+    enum { PORTS_BETWEEN_REPORTS = 1 << 12 };
+    return node % (1 + PORTS_BETWEEN_REPORTS / ((hop_id)topology->ports + 1)) != 0 ||
+           hop_progress(topology->scope, what, (double)node, (double)topology->nodes) == HOP_OK;
+}
+
+bool graph_writes_node(const hop_topology *topology, hop_id node)
+{
+    return node < topology->nodes && goes_on(topology, node, "writing nodes");
+}
+
+bool graph_writes_edge(edge_walk *edge)
+{
+    const hop_id before = edge->from;
+    return edge_walk_next(edge) &&
+           (edge->from == before || goes_on(edge->topology, edge->from, "writing edges"));
+}

@@ -57,6 +57,11 @@ bool attribute_walk_next(attribute_walk *walk);
 
 extern const char *const attribute_names[EDGE_ROLES];
 
+/* The conditions of a writer's loops over the nodes and the edges. They report progress, and are
+ * false after a signal, which has then failed the topology's scope. */
+bool graph_writes_node(const hop_topology *topology, hop_id node);
+bool graph_writes_edge(edge_walk *edge);
+
 /* The KEEPS_ bits for what the network has. */
 unsigned graph_contents(const link_timing *network);
 

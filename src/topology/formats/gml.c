@@ -161,9 +161,9 @@ static hop_status write_gml(hop_scope *scope, const link_timing *network, FILE *
 {
     const hop_topology *const topology = network->topology;
     fputs("graph [\n  directed 0\n", out);
-    for (hop_id node = 0; node < topology->nodes; node++)
+    for (hop_id node = 0; graph_writes_node(topology, node); node++)
         write_node(out, topology, node);
-    for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);) {
+    for (edge_walk edge = {.topology = topology}; graph_writes_edge(&edge);) {
         fprintf(out, "  edge [ source %" PRIu64 " target %" PRIu64, edge.from, edge.to);
         for (attribute_walk each = attributes_of(network, &edge); attribute_walk_next(&each);)
             fprintf(out, each.is_number ? " %s %s" : " %s \"%s\"", each.name, each.value.text);

@@ -234,9 +234,9 @@ static hop_status write_graphml(hop_scope *scope, const link_timing *network, FI
     for (edge_role role = 0; role < EDGE_ROLES; role++)
         write_key(out, attribute_names[role], "edge", "string");
     fputs("  <graph edgedefault=\"undirected\">\n", out);
-    for (hop_id node = 0; node < topology->nodes; node++)
+    for (hop_id node = 0; graph_writes_node(topology, node); node++)
         write_node(out, topology, node);
-    for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);) {
+    for (edge_walk edge = {.topology = topology}; graph_writes_edge(&edge);) {
         fputs("    <edge", out);
         write_name(out, "source", topology, edge.from);
         write_name(out, "target", topology, edge.to);

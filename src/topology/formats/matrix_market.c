@@ -137,7 +137,7 @@ static hop_status write_matrix(hop_scope *scope, const link_timing *network, FIL
     fputs("%%MatrixMarket matrix coordinate pattern symmetric\n", out);
     fprintf(out, "%" PRIu64 " %" PRIu64 " %" PRIu64 "\n", topology->nodes, topology->nodes,
             topology->edges);
-    for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);)
+    for (edge_walk edge = {.topology = topology}; graph_writes_edge(&edge);)
         fprintf(out, "%" PRIu64 " %" PRIu64 "\n", edge.to + 1, edge.from + 1);
     return scope->status;
 }

@@ -98,7 +98,7 @@ static hop_status write_metis(hop_scope *scope, const link_timing *network, FILE
 {
     const hop_topology *const topology = network->topology;
     fprintf(out, "%" PRIu64 " %" PRIu64 "\n", topology->nodes, topology->edges);
-    for (hop_id node = 0; node < topology->nodes; node++) {
+    for (hop_id node = 0; graph_writes_node(topology, node); node++) {
         const char *gap = "";
         for (hop_port port = 0; port < topology_ports(topology, node); port++) {
             const hop_id neighbor = topology_neighbor(topology, node, port);

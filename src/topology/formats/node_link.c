@@ -220,7 +220,7 @@ static hop_status write_node_link(hop_scope *scope, const link_timing *network, 
 {
     const hop_topology *const topology = network->topology;
     fputs("{\"directed\": false, \"multigraph\": false, \"graph\": {},\n\"nodes\": [", out);
-    for (hop_id node = 0; node < topology->nodes; node++) {
+    for (hop_id node = 0; graph_writes_node(topology, node); node++) {
         fputs(node ? ",\n  {" : "\n  {", out);
         write_id(out, "id", topology, node);
         if (graph_marks_terminal(topology, node))
@@ -232,7 +232,7 @@ static hop_status write_node_link(hop_scope *scope, const link_timing *network, 
     }
     fputs("\n],\n\"edges\": [", out);
     const char *opening = "\n  {";
-    for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge); opening = ",\n  {") {
+    for (edge_walk edge = {.topology = topology}; graph_writes_edge(&edge); opening = ",\n  {") {
         fputs(opening, out);
         write_id(out, "source", topology, edge.from);
         fputs(", ", out);

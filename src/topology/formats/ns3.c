@@ -172,7 +172,7 @@ static hop_status write_ns3(hop_scope *scope, const link_timing *network, FILE *
         if (!hop_topology_is_terminal(topology, node))
             fprintf(out, "%" PRIu64 " ", node);
     fputc('\n', out);
-    for (edge_walk edge = {.topology = topology}; edge_walk_next(&edge);)
+    for (edge_walk edge = {.topology = topology}; graph_writes_edge(&edge);)
         HOP_TRY(write_link(scope, network, &edge, out));
     return HOP_OK;
 }
