@@ -6,6 +6,13 @@
 
 #include "base/text.h"
 
+static const hop_option list[] = {FILE_OPTIONS};
+
+static bool is_for_tables(const char *option)
+{
+    return strcmp(option, "encoding") != 0;
+}
+
 bool option_names_file(const hop_option *option, const char *text)
 {
     for (const char *bar = option->value; bar && (bar = strchr(bar, '|')); bar++)
@@ -49,11 +56,24 @@ hop_status file_option(const input_file *file, const char *name, const char **va
         return HOP_OK;
     *value = plain;
     const char *const other = other_input(file->options, file->path);
-    if (!other || strcmp(name, "encoding") == 0)
+    if (!other || !is_for_tables(name))
         return HOP_OK;
     return hop_fail(file->scope, HOP_BAD_INPUT,
                     "--%s does not say which file it is for; write --%s %s=%s or --%s %s=%s", name,
                     name, other, plain, name, file->path, plain);
+}
+
+hop_status file_options_refuse_table(const input_file *file)
+{
+    for (const hop_option *option = list; option < list + HOP_COUNT_OF(list); option++) {
+        const char *value;
+        HOP_TRY(file_option(file, option->name, &value));
+        if (value && is_for_tables(option->name))
+            return hop_fail(file->scope, HOP_BAD_INPUT,
+                            "--%s does not apply to %s, which is no table", option->name,
+                            file->path);
+    }
+    return HOP_OK;
 }
 
 /* Whether FILE=VALUE names this file, which may be the end of a spec such as bsn:group.edges. */
@@ -83,9 +103,8 @@ static bool is_for_input(const hop_options *options, const char *text)
 hop_status file_options_check(const hop_options *options, const char *const specs[2],
                               graph_text read)
 {
-    static const hop_option list[] = {FILE_OPTIONS};
     for (const hop_option *option = list; option < list + HOP_COUNT_OF(list); option++) {
-        const graph_text needed = strcmp(option->name, "encoding") ? GRAPH_TABLE : GRAPH_TEXT;
+        const graph_text needed = is_for_tables(option->name) ? GRAPH_TABLE : GRAPH_TEXT;
         if (read < needed && !other_input(options, ""))
             HOP_TRY(
                 options_refuse(options, option->name,

@@ -31,6 +31,9 @@ typedef struct input_file {
  * command reads another file too, since it might spoil that one; an encoding is for all. */
 hop_status file_option(const input_file *file, const char *name, const char **value);
 
+/* For a file that has turned out to be no table: refuses the options that are for tables. */
+hop_status file_options_refuse_table(const input_file *file);
+
 /* False for one of the words that an option takes in place of a file, as in "FILE|random". */
 bool option_names_file(const hop_option *option, const char *text);
 

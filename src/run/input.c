@@ -44,7 +44,7 @@ static hop_status open_input(reading *self)
     HOP_TRY(lines_open_input(&file, &source));
     if (input->is_no_table && input->is_no_table(input->user, lines_peek(source))) {
         self->lines = source;
-        return HOP_OK;
+        return file_options_refuse_table(&file);
     }
     HOP_TRY(table_sample(&file, source, &layout, &self->table));
     return table_start(self->table, &layout);

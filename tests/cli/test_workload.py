@@ -28,6 +28,13 @@ class Workload(Case):
         self.refused("run workload torus:4x4 --on ring:4", "--on does not apply", "--map")
         self.refused("run workload ring:4 --loss 0.9", "no message has come", "lost", status=1)
 
+    def test_a_schedule_takes_no_options_of_tables(self):
+        self.write("w.goal", "num_ranks 1\nrank 0 {\na: calc 3\n}\n")
+        self.write("g.csv", "0;1\n")
+        for option in "--columns 1,2", "--separator ,", "--header w.goal=no", "--skip-rows 1":
+            self.refused(f"run workload line:2 --input w.goal {option}", "w.goal, which is no")
+        self.record("run workload g.csv --input w.goal --separator 'g.csv=;' --encoding utf-8")
+
     def test_route_points_here(self):
         self.write("timed.csv", "time,from,to\n5,0,1\n")
         self.refused("run route ring:4 --input timed.csv", "timed.csv:2", "run workload")
