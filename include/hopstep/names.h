@@ -32,12 +32,13 @@ HOP_API hop_id hop_node_set_count_below(const hop_node_set *set, hop_id node);
 
 HOP_API hop_status hop_run_read_node(hop_run *run, const char *option, hop_id *node);
 
-/* Terminals: `all`, a list such as `0,1,11-13`, or `random:K`, whose stream `purpose` names. */
+/* Terminals: `all`, `roots`, a list such as `0,1,11-13`, or `random:K` or `random:P%`, whose stream
+ * `purpose` names. */
 HOP_API hop_status hop_run_read_nodes(hop_run *run, const char *option, const char *purpose,
                                       hop_node_set *set);
 
-/* For `plan`: the size of that set, which must not be 0. It draws no `random:K`, which can take
- * seconds, so that a run that is too large is refused at once. */
+/* For `plan`: the size of that set, which must not be 0. It declares the set's memory, but draws
+ * no `random:K`, which can take seconds, so that a run that is too large is refused at once. */
 HOP_API hop_status hop_run_count_nodes(hop_run *run, const char *option, hop_id *count);
 
 #endif

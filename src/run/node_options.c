@@ -37,6 +37,8 @@ hop_status hop_run_count_nodes(hop_run *run, const char *option, hop_id *count)
     if (!drawn || parse_unsigned(drawn, &set.count) != NUMBER_OK ||
         set.count > topology_terminal_count(hop_run_topology(run)))
         HOP_TRY(hop_run_read_nodes(run, option, option, &set));
+    if (drawn || set.members)
+        hop_run_expect_memory(run, 0, (double)set.count * sizeof *set.members);
     hop_free(hop_run_scope(run), (void *)set.members);
     *count = set.count;
     if (set.count == 0)

@@ -23,6 +23,7 @@ class Estimates(ShellCase):
                      "mutex hypercube:9 --protocol lamport", "distribute ccc:13 --leaders random:4",
                      "alltoall hypercube:10", "scatter hypercube:3 --words 500000",
                      "gather hypercube:19", "allreduce fattree:96",
+                     "broadcast hypercube:20 --to 0-999999",
                      "allreduce hypercube:10 --method rabenseifner --bytes 1GiB",
                      "route hypercube:18", "route hypercube:16 --router adaptive",
                      "route complete:1000 --packets-per-node 500 --pattern uniform",

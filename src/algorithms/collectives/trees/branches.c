@@ -19,6 +19,9 @@ hop_status branches_plan(const collective *call)
     const double each = 2 * sizeof(hop_port) + sizeof(size_t);
     if (form_for(call) == LISTED)
         hop_run_expect_memory(call->run, (double)call->facts.nodes * each, 0);
+    /* A tree has an edge for each member, and both ranks list one that lies between two. */
+    if (paths_source(call) != WHOLE && call->group.count < call->facts.terminals)
+        hop_run_expect_memory(call->run, 1.5 * (double)call->group.count * sizeof(link_end), 0);
     return paths_plan(call);
 }
 
