@@ -202,7 +202,9 @@ function showQueues(queues, followed) {
       add(bar, "title", {}, `${describeLeg(leg)}, one of ${queue.length} that wait`);
       packetOf.set(bar, leg.packet);
     });
-    const transform = `translate(${DISC + 3 * shown.length} -30) rotate(${-angle})`;
+    // Ahead of the bars, where it cannot be read as a digit of the node's state.
+    const ahead = DISC + 6 * shown.length + 3 + 4 * String(queue.length).length;
+    const transform = `translate(${ahead} -15) rotate(${-angle})`;
     add(group, "text", { transform }, queue.length);
   }
 }
