@@ -71,7 +71,8 @@ HOP_API hop_status hop_topology_require_connected(hop_scope *scope, const hop_to
                                                   const char *who);
 
 /* As many paths between two different nodes as can be without a common edge, shortest first. The
- * empty vector `paths` gets a vector of hop_id for each, with both ends. */
+ * empty vector `paths` gets a vector of hop_id for each, with both ends. It also fails if the
+ * search takes too much work. */
 HOP_API hop_status hop_topology_disjoint_paths(hop_scope *scope, const hop_topology *topology,
                                                hop_id from, hop_id to, hop_vector *paths);
 

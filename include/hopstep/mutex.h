@@ -14,10 +14,10 @@ typedef struct hop_access {
 #define HOP_MUTEX_MOST_ACCESSES (UINT64_C(1) << 40)
 
 /* Collective, for the `check` stage; each rank gives its own nodes' accesses. Rejects the run
- * unless all were served and no two overlap: a node may enter in the step in which another leaves,
- * but not in which another enters. Gives the digest, and the results `accesses`, `wait`, `handover`
- * and `max_bypass`. The ranks share the work, and each needs about 100 bytes for each access of its
- * share. Fails past the limit above, or for lack of memory. */
+ * unless there are some, all were served and no two overlap: a node may enter in the step in which
+ * another leaves, but not in which another enters. Gives the digest, and the results `accesses`,
+ * `wait`, `handover` and `max_bypass`. The ranks share the work, and each needs about 100 bytes for
+ * each access of its share. Fails past the limit above, or for lack of memory. */
 HOP_API hop_status hop_check_mutex(hop_run *run, const hop_access *accesses, size_t count);
 
 #endif

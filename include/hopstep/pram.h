@@ -23,7 +23,7 @@ typedef struct hop_pram_shape {
     uint64_t processors, cells;
     uint64_t steps;       /* the program ends after so many, unless it halts before */
     size_t registers;     /* a processor's own words, which start as zeros */
-    uint64_t spacing;     /* cell i has the address i * spacing; preset to 1 */
+    uint64_t spacing;     /* cell i has the address i * spacing, below 2^60; preset to 1 */
     hop_pram_model model; /* preset to the one that will be used; --pram-model overrules a change */
     const void *user;     /* preset to the program's */
 } hop_pram_shape;

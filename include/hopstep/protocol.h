@@ -1,7 +1,7 @@
 /* Protocols for mutual exclusion, for `run mutex --protocol NAME`. A protocol is a state machine
  * that knows nothing of links or time. `mutex` gives it the workload, carries and counts its
  * messages, and checks that no two nodes are ever inside together. Messages of a pair keep their
- * order.
+ * order, unless --reorder or a fault without --reliable breaks it.
  *
  * Only terminals take part, and here a node is its number among them, from 0. In a network without
  * switches that is its id. */

@@ -74,7 +74,8 @@ HOP_API hop_status hop_table_node(const hop_table *table, size_t field,
 HOP_API hop_status hop_table_terminal(const hop_table *table, size_t field,
                                       const hop_topology *topology, hop_id *node);
 
-/* A bare number takes the unit that its heading ends with, as in time_us. */
+/* A bare number takes the unit that its heading ends with, as in time_us. Without one, a time
+ * must be a whole number of steps. */
 HOP_API hop_status hop_table_quantity(const hop_table *table, size_t field, hop_dimension dimension,
                                       hop_quantity *value);
 

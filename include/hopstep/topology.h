@@ -10,10 +10,12 @@ typedef struct hop_topology hop_topology;
 typedef enum hop_link_class { HOP_INTRA, HOP_INTER } hop_link_class;
 
 HOP_API hop_id hop_topology_nodes(const hop_topology *topology);
-HOP_API const char *hop_topology_family(const hop_topology *topology); /* the topology owns it */
 
-/* Whether it is a member of this family, without faults. A member may belong to a second family:
- * bsn-mot:3 is also a bsn. */
+/* The topology owns it. It is "faulty" with faults, and otherwise "switched" with --terminals. */
+HOP_API const char *hop_topology_family(const hop_topology *topology);
+
+/* Whether it is a member of this family, without faults or --terminals. A member may belong to a
+ * second family: bsn-mot:3 is also a bsn. */
 HOP_API bool hop_topology_is(const hop_topology *topology, const char *family);
 
 /* What is known of a topology without a search. The topology owns what the pointers point to. */
@@ -33,7 +35,7 @@ typedef struct hop_facts {
      * the switches. */
     const hop_id *sides; /* mesh, torus: the slowest coordinate first; line, ring: one side */
     unsigned side_count;
-    hop_id side;               /* the n of mct, mot, mmt, omult and crossbar */
+    hop_id side;               /* the n of mct, mmt, omult, crossbar and a two-dimensional mot */
     const hop_topology *group; /* of bsn, otis and bsn-mot */
     hop_id groups; /* of those and dragonfly: equal runs of the switches, or else of the nodes */
 } hop_facts;

@@ -150,7 +150,7 @@ uint64_t topology_distance(const hop_topology *topology, hop_id at, hop_id to)
 
 hop_port hop_topology_port_to(const hop_topology *topology, hop_id node, hop_id neighbor)
 {
-    const hop_port ports = hop_topology_ports(topology, node);
+    const hop_port ports = neighbor == HOP_NO_NODE ? 0 : hop_topology_ports(topology, node);
     for (hop_port port = 0; port < ports; port++)
         if (topology_neighbor(topology, node, port) == neighbor)
             return port;

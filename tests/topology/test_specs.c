@@ -261,6 +261,12 @@ START_TEST(faults_remove_exactly_what_is_asked)
 }
 END_TEST
 
+START_TEST(an_empty_port_leads_to_no_neighbour)
+{
+    ck_assert_uint_eq(hop_topology_port_to(test_topology("line:3"), 0, HOP_NO_NODE), HOP_NO_PORT);
+}
+END_TEST
+
 static uint64_t triangles(const hop_topology *graph)
 {
     uint64_t corners = 0;
@@ -333,6 +339,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, survivors_keep_their_names_and_ports);
     tcase_add_test(tests, a_fault_costs_little_among_billions_of_hosts);
     tcase_add_loop_test(tests, faults_remove_exactly_what_is_asked, 0, HOP_COUNT_OF(fragile));
+    tcase_add_test(tests, an_empty_port_leads_to_no_neighbour);
     tcase_add_test(tests, random_regular_graphs_forget_their_start);
 }
 
