@@ -86,6 +86,16 @@ class Bench(Case):
         self.assertEqual([each["verified"] for each in records_in(self.directory / "r")],
                          [False] * len(names))
 
+    def test_long_messages_are_sent_before_they_are_awaited(self):
+        """Otherwise two that cross over TCP often go one after the other."""
+        names = ("allreduce --method ring", "route --pattern bit-complement",
+                 "exchange --transport p2p")
+        self.write("plan", "\n".join(f"bench {name} -m 32KiB:32KiB -i 2 -x 0" for name in names))
+        self.hopstep("sweep plan -o r", ranks=2, through=self.preloading("order"))
+        for log in "order-0", "order-1":
+            self.assertNotIn("RS", self.read(log))
+            self.assertGreaterEqual(self.read(log).count("SR"), 8)
+
     def test_the_delays_of_a_file_are_not_timed(self):
         self.write("slow.csv", "from,to,delay,bandwidth\n0,1,5,1\n")
         done = self.hopstep("bench exchange slow.csv -m 64:64 -i 2 -x 0 --format json")

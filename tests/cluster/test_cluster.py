@@ -211,10 +211,11 @@ class LimitedLinks(ClusterCase):
         self.assertEqual(self.record("compare old halved", status=1)["result"]["slower"], 1)
 
     def test_two_long_messages_cross_at_once(self):
-        """They always take twice as long if the ranks post their receives first."""
+        """If the ranks post their receives first, they take half as long again, but not every
+        time; tests/cli/test_bench.py has the order of the calls."""
         self.limit(40, 40)
         self.bench("n1,n2", "allreduce --method ring -m 1MiB:1MiB -i 3",
-                   lambda time: time["median"] < 1.6 * on_wire(1 << 20, 40))
+                   lambda time: time["median"] < 1.4 * on_wire(1 << 20, 40))
 
     def test_a_model_with_the_fitted_figures_takes_as_long_as_the_hosts(self):
         """Open MPI sends this size eagerly. The handshake of larger ones is not in the model.
