@@ -151,6 +151,8 @@ static hop_status form_lots(hop_scope *scope, const char *items, const int *owne
 hop_status comm_deal(const comm *ranks, const void *items, const int *owners, size_t count,
                      size_t size, void **received, size_t *total)
 {
+    if (ranks->size == 1) /* which needs no sorted copy */
+        return comm_collect(ranks, 0, items, count, size, received, total);
     char *by_owner = NULL;
     hop_vector going = {0};
     HOP_TRY(form_lots(ranks->scope, items, owners, count, size, &by_owner, &going));

@@ -139,12 +139,11 @@ static hop_status place_ranks(hop_run *run, schedule *self, statement *statement
     return HOP_OK;
 }
 
-/* A rank's dependencies come after its operations. */
+/* Of one node. A rank's dependencies come after its operations. */
 static int compare_statements(const void *left, const void *right)
 {
     const statement *const a = left, *const b = right;
-    const uint64_t keys[][2] = {{a->node, b->node},
-                                {a->operation.not_before, b->operation.not_before},
+    const uint64_t keys[][2] = {{a->operation.not_before, b->operation.not_before},
                                 {a->operation.rank, b->operation.rank},
                                 {a->count == 0, b->count == 0},
                                 {a->operation.line, b->operation.line}};
@@ -179,6 +178,36 @@ static hop_status add_statements(hop_run *run, schedule *self, const statement *
     return HOP_OK;
 }
 
+/* One sort of all the statements would miss the cache at each comparison, so they are chained by
+ * node, and each node's are sorted apart. */
+static hop_status add_by_node(hop_run *run, schedule *self, const statement *statements,
+                              size_t count)
+{
+    hop_scope *const scope = hop_run_scope(run);
+    const size_t nodes = hop_run_local_nodes(run);
+    size_t *const first = hop_alloc(scope, nodes, sizeof *first); /* an index + 1, or 0 */
+    size_t *const next = hop_alloc(scope, count, sizeof *next);
+    if (!first || !next || !hop_vector_reserve(scope, &self->operations, count, sizeof(operation)))
+        return HOP_NO_RESOURCE;
+    for (size_t i = count; i > 0; i--) {
+        size_t *const head = &first[hop_run_local_index(run, statements[i - 1].node)];
+        next[i - 1] = *head;
+        *head = i;
+    }
+    hop_vector own = {0};
+    for (size_t node = 0; node < nodes; node++) {
+        own.count = 0;
+        for (size_t i = first[node]; i > 0; i = next[i - 1])
+            HOP_TRY(hop_vector_append(scope, &own, &statements[i - 1], sizeof(statement)));
+        if (own.count == 0)
+            continue;
+        qsort(own.items, own.count, sizeof(statement), compare_statements);
+        HOP_TRY(add_statements(run, self, own.items, own.count));
+    }
+    HOP_FREE_ALL(scope, first, next, own.items);
+    return HOP_OK;
+}
+
 hop_status schedule_read(hop_run *run, const char *path, uint64_t bytes, schedule *self)
 {
     hop_scope *const scope = hop_run_scope(run);
@@ -191,9 +220,7 @@ hop_status schedule_read(hop_run *run, const char *path, uint64_t bytes, schedul
     HOP_TRY(place_ranks(run, self, read.items, read.count));
     HOP_TRY(hop_run_deal(run, read.items, read.count, sizeof(statement), &mine, &count));
     hop_free(scope, read.items);
-    if (count > 0)
-        qsort(mine, count, sizeof(statement), compare_statements);
-    HOP_TRY(add_statements(run, self, mine, count));
+    HOP_TRY(add_by_node(run, self, mine, count));
     hop_free(scope, mine);
     return HOP_OK;
 }
