@@ -73,8 +73,9 @@ static const named_schedule *find_schedule(const collective *self, const char *n
 
 static hop_status use_named(collective *self, const char *name)
 {
-    if (find_schedule(self, name)) {
-        use_schedule(self, find_schedule(self, name));
+    const named_schedule *const named = find_schedule(self, name);
+    if (named) {
+        use_schedule(self, named);
         return HOP_OK;
     }
     const char *known = "";
@@ -109,8 +110,9 @@ static hop_status use_suited(collective *self, const hop_options *options)
         2 * hop_run_link_delay(self->run, 0, 0) >
             hop_run_link_occupancy(self->run, 0, 0, self->bytes) + 1)
         use_schedule(self, find_schedule(self, "cheap"));
-    if (offers(self, find_schedule(self, "pipeline")))
-        use_schedule(self, find_schedule(self, "pipeline"));
+    const named_schedule *const pipeline = find_schedule(self, "pipeline");
+    if (offers(self, pipeline))
+        use_schedule(self, pipeline);
     schedule_forecast own;
     HOP_TRY(forecast_schedule(self, &own));
     if (self->method == &pipeline_method && own.segments == 1)

@@ -181,23 +181,20 @@ static void replay(void *user)
     }
 }
 
-/* Ends the log at the earliest entry at which some half of the nodes differs or crashes, and
- * chooses that half. False if there is none. */
+/* Ends the log at the earliest entry at which some half of the nodes differs or crashes. False
+ * if there is none. */
 static bool find_difference(trial *self)
 {
     phase_log *const log = self->log;
     in_a_copy(replay, self);
-    log->end = log->at;
-    trial part = *self;
+    const size_t replayed = log->end = log->at;
     for (unsigned half = 0; (self->nodes->net->placement.local_count - 1) >> half / 2; half++) {
-        part.mask = hop_power_of_2(half / 2);
-        part.match = half % 2 * part.mask;
-        if (in_a_copy(replay, &part) != COPY_INTERRUPTED && log->at < log->end) {
+        self->mask = hop_power_of_2(half / 2);
+        self->match = half % 2 * self->mask;
+        if (in_a_copy(replay, self) != COPY_INTERRUPTED && log->at < log->end)
             log->end = log->at;
-            *self = part;
-        }
     }
-    return self->mask != 0;
+    return log->end < replayed;
 }
 
 void isolation_check(executor *self, size_t starting)
